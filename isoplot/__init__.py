@@ -1,0 +1,67 @@
+"""Plot implicit curves, regions and surfaces, at constant thickness and right on every pixel."""
+
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+from typing import Any as _Any
+
+if _TYPE_CHECKING:
+    from . import sdf, terminal
+    from ._errors import EquationError, IsoplotWarning
+    from ._field.field import Field
+    from ._mpl.contours import contour
+    from ._mpl.curve import Curve
+    from ._mpl.plotting import fill, plot
+    from ._mpl.region import Region
+    from ._mpl.surface import Surface, plot3d
+    from ._plane.pictures import distance, polylines, render, sample
+    from ._space.camera import Camera
+    from ._space.frame import Frame, raymarch
+
+__all__ = [
+    "Camera",
+    "Curve",
+    "EquationError",
+    "Field",
+    "Frame",
+    "IsoplotWarning",
+    "Region",
+    "Surface",
+    "contour",
+    "distance",
+    "fill",
+    "plot",
+    "plot3d",
+    "polylines",
+    "raymarch",
+    "render",
+    "sample",
+    "sdf",
+    "terminal",
+]
+
+# Names load on first use, so that `import isoplot` costs nothing and arrays need no matplotlib.
+_HOMES = {
+    "._errors": ("EquationError", "IsoplotWarning"),
+    "._field.field": ("Field",),
+    "._mpl.contours": ("contour",),
+    "._mpl.curve": ("Curve",),
+    "._mpl.plotting": ("fill", "plot"),
+    "._mpl.region": ("Region",),
+    "._mpl.surface": ("Surface", "plot3d"),
+    "._plane.pictures": ("distance", "polylines", "render", "sample"),
+    "._space.camera": ("Camera",),
+    "._space.frame": ("Frame", "raymarch"),
+}
+
+
+def __getattr__(name: str) -> _Any:
+    for home, names in _HOMES.items():
+        if name in names:
+            return getattr(_import_module(home, __name__), name)
+    if name in __all__:
+        return _import_module(f".{name}", __name__)
+    raise AttributeError(f"module 'isoplot' has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return __all__.copy()

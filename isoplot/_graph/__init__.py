@@ -1,0 +1,1 @@
+"""The expression graph: operations, and their NumPy, JAX and interval forms."""

@@ -1,0 +1,184 @@
+"""Rules for sums, products, quotients, powers and steps."""
+
+import numpy as np
+
+from .core import (
+    Array,
+    Function,
+    Gap,
+    Interval,
+    Rule,
+    between,
+    certain_sign,
+    gap_where,
+    keeping_sign,
+)
+
+
+def add(a: Interval, b: Interval) -> Interval:
+    return Interval(a.lo + b.lo, a.hi + b.hi)
+
+
+def subtract(a: Interval, b: Interval) -> Interval:
+    return Interval(a.lo - b.hi, a.hi - b.lo)
+
+
+def negative(a: Interval) -> Interval:
+    return Interval(-a.hi, -a.lo)
+
+
+def absolute(a: Interval) -> Interval:
+    return Interval(a.least_size(), a.greatest_size())
+
+
+def minimum(a: Interval, b: Interval) -> Interval:
+    return Interval(np.minimum(a.lo, b.lo), np.minimum(a.hi, b.hi))
+
+
+def maximum(a: Interval, b: Interval) -> Interval:
+    return Interval(np.maximum(a.lo, b.lo), np.maximum(a.hi, b.hi))
+
+
+def hypot(a: Interval, b: Interval) -> Interval:
+    least = np.hypot(a.least_size(), b.least_size())
+    return Interval(least, np.hypot(a.greatest_size(), b.greatest_size()))
+
+
+def _is_number(a: Interval) -> bool:
+    return isinstance(a.lo, float) and a.lo == a.hi
+
+
+def _corners(f: Function, a: Interval, b: Interval) -> Interval:
+    """The hull of f at the four corners. fmin and fmax pass over 0 * inf, which is no extreme."""
+    p, q, r, s = f(a.lo, b.lo), f(a.lo, b.hi), f(a.hi, b.lo), f(a.hi, b.hi)
+    return Interval(np.fmin(np.fmin(p, q), np.fmin(r, s)), np.fmax(np.fmax(p, q), np.fmax(r, s)))
+
+
+def multiply(a: Interval, b: Interval) -> Interval:
+    if _is_number(a):
+        a, b = b, a
+    if not _is_number(b):
+        product = _corners(np.multiply, a, b)
+    elif b.lo == 0:
+        return b._replace(whole=np.True_, empty=np.False_)
+    else:
+        lo, hi = (a.lo, a.hi) if b.lo > 0 else (a.hi, a.lo)
+        product = Interval(lo * b.lo, hi * b.lo)
+        if abs(b.lo) >= 1:
+            return product
+    return keeping_sign(product, lambda: certain_sign(a) * certain_sign(b))
+
+
+def chain(slope: Interval, change: Interval) -> Interval:
+    """A product in which a change of exactly 0 wins over an infinite or undefined slope."""
+    product = multiply(slope, change)
+    if slope.whole is np.True_:
+        return Interval(product.lo, product.hi, change.whole, change.empty)
+    still = (change.lo == 0) & (change.hi == 0)
+    lo = np.where(change.holds_zero(), np.minimum(product.lo, 0), product.lo)
+    hi = np.where(change.holds_zero(), np.maximum(product.hi, 0), product.hi)
+    empty = change.empty | slope.empty & ~change.holds_zero()
+    whole = change.whole & (slope.whole | still)
+    return Interval(np.where(still, 0.0, lo), np.where(still, 0.0, hi), whole, empty)
+
+
+def divide(a: Interval, b: Interval) -> Interval:
+    whole = (b.lo > 0) | (b.hi < 0)
+    if whole.all():
+        quotient = _corners(np.divide, a, b)
+    else:
+        # An end at 0 is neared from inside the interval, which the zero's sign must say.
+        signed = Interval(b.lo + 0.0, -(0.0 - b.hi))
+        lo, hi, *_ = _corners(np.divide, a, signed)
+        leaps = (b.lo < 0) & (b.hi > 0)
+        nought = (a.lo == 0) & (a.hi == 0)
+        lo = np.where(nought, 0.0, np.where(leaps, -np.inf, lo))
+        hi = np.where(nought, 0.0, np.where(leaps, np.inf, hi))
+        quotient = Interval(lo, hi, whole, (b.lo == 0) & (b.hi == 0))
+    return keeping_sign(quotient, lambda: certain_sign(a) * certain_sign(b))
+
+
+def divide_gap(_: Interval, a: Interval, b: Interval) -> Gap:
+    left, right = a.least_size() / b.lo, a.least_size() / b.hi
+    below, above = np.where(a.lo > 0, left, -right), np.where(a.lo > 0, right, -left)
+    return gap_where((b.lo < 0) & (b.hi > 0), below, above)
+
+
+def raised(x: Array, n: int) -> Array:
+    """x**n for a whole n >= 1, by squaring, which is many times faster than pow."""
+    if n == 1:
+        return x
+    half = raised(x, n // 2)
+    return half * half * x if n % 2 else half * half
+
+
+def whole_power(n: int) -> Rule:
+    def bounds(a: Interval) -> Interval:
+        base = a if n % 2 else absolute(a)
+        result = Interval(raised(base.lo, n), raised(base.hi, n))
+        if np.count_nonzero(result.lo) == np.count_nonzero(base.lo) and n % 2 == 0:
+            return result
+        return keeping_sign(result, lambda: certain_sign(base))
+
+    return bounds
+
+
+def power(a: Interval, b: Interval) -> Interval:
+    """A negative base counts only under an exponent that can rest on a whole number."""
+    if (a.lo > 0).all():
+        return keeping_sign(_corners(np.power, a, b), lambda: 1.0)
+    n = np.ceil(b.lo)
+    fixed = (n <= b.hi) & (b.hi - b.lo < 1e-9)
+    stepping = (n <= b.hi) & ~b.whole & ~fixed & (a.lo < 0)
+    signed = fixed | stepping
+    least = np.where(signed, a.least_size(), np.maximum(a.lo, 0)) + 0.0
+    greatest = np.where(signed, a.greatest_size(), np.maximum(a.hi, 0)) + 0.0
+    size = keeping_sign(_corners(np.power, Interval(least, greatest), b), lambda: 1.0 * (least > 0))
+    pole = (least == 0) & (b.lo < 0)
+    odd = fixed & (n % 2 == 1) & (a.lo < 0)
+    left = -np.power(np.abs(a.lo), n)
+    ends = between(left, np.copysign(np.power(np.abs(a.hi), n), np.where(a.hi == 0, -1, a.hi)))
+    lo = np.where(stepping | odd & pole, -size.hi, np.where(odd, ends.lo, size.lo))
+    hi = np.where(odd & ~pole, ends.hi, size.hi)
+    whole = (a.lo > 0) | (a.lo == 0) & (b.lo > 0) | fixed & ~pole
+    return Interval(lo, hi, whole, (a.hi < 0) & ~signed)
+
+
+def power_gap(_: Interval, a: Interval, b: Interval) -> Gap:
+    pole = (a.lo < 0) & (a.hi > 0) & (b.lo == b.hi) & (b.lo < 0) & (b.lo % 2 == 1)
+    return gap_where(pole, np.power(a.lo, b.lo), np.power(a.hi, b.lo))
+
+
+def steps(f: Function) -> Rule:
+    """For a rising function with whole values."""
+
+    def bounds(a: Interval) -> Interval:
+        lo, hi = f(a.lo), f(a.hi)
+        return Interval(lo, hi, lo == hi)
+
+    return bounds
+
+
+def step_gap(result: Interval, *_: Interval) -> Gap:
+    return gap_where(result.lo < result.hi, result.lo, result.lo + 1)
+
+
+def _turns(a: Interval, b: Interval) -> Interval:
+    quotient = _corners(np.floor_divide, a, b)
+    known = ((b.lo > 0) | (b.hi < 0)) & np.isfinite(a.hi - a.lo)
+    return Interval(quotient.lo, np.where(known, quotient.hi, np.inf))
+
+
+def remainder(a: Interval, b: Interval) -> Interval:
+    turns = _turns(a, b)
+    whole = turns.lo == turns.hi
+    ends = _corners(np.remainder, a, b)
+    lo = np.where(whole, ends.lo, np.minimum(b.lo, 0))
+    hi = np.where(whole, ends.hi, np.maximum(b.hi, 0))
+    return Interval(lo, hi, whole, (b.lo == 0) & (b.hi == 0))
+
+
+def remainder_gap(_: Interval, a: Interval, b: Interval) -> Gap:
+    turns = _turns(a, b)
+    once = (turns.hi == turns.lo + 1) & (b.lo == b.hi)
+    return gap_where(once, np.remainder(a.hi, b.lo), np.remainder(a.lo, b.lo))

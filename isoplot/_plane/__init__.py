@@ -1,0 +1,1 @@
+"""2D pictures as arrays: cull, land, stroke, regions, polylines and framing."""

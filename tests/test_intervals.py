@@ -1,0 +1,122 @@
+"""Every interval rule holds every sample, and its flags never lie."""
+
+import numpy as np
+import pytest
+
+from isoplot._graph.intervals.core import Interval
+from isoplot._graph.node import COORDINATES, X, Y, Z, apply
+from isoplot._graph.operations import OPERATIONS, bessel, whole_power
+from isoplot._graph.program import SIDES, program
+
+BOXES, SAMPLES = 1500, 65
+LANDMARKS = [0, 0, 0, 1, -1, 2, -2, -3, 0.5, np.pi / 2, -np.pi, 1.4616, 30, -30, 800, -800]
+FAMILIES = [whole_power(n) for n in (2, 3, 8, 1001)] + [
+    bessel(name, order) for name in ("jv", "iv", "kv") for order in (0, 1, 4)
+]
+
+
+def formula(operation):
+    if operation.name == "where":
+        return apply("where", apply("less", X, 0.3), apply("sqrt", Y), Z)
+    if operation.name.startswith("logical"):
+        return apply(operation, *(apply("less", x, 0.3) for x in COORDINATES[: operation.arity]))
+    return apply(operation, *COORDINATES[: operation.arity])
+
+
+CASES = {f"{op.name}{op.order or ''}": formula(op) for op in [*OPERATIONS.values(), *FAMILIES]}
+CASES |= {f"x^{n}": X**n for n in (-1, -2, 1 / 3, -0.5, 2.5)}
+CASES |= {
+    "x^floor(y)": X ** apply("floor", Y),
+    "sqrt(x) < y": apply("less", apply("sqrt", X), Y),
+    "isnan(log x)": apply("isnan", apply("log", X)),
+    "overflow": apply("exp", X) - apply("exp", Y) * Z,
+    "two poles": 1 / X + apply("tan", Y),
+    "chain at a kink": apply("chain", 1 / apply("sqrt", X), apply("maximum", Y, 0.0)),
+}
+
+
+def random_intervals(rng):
+    centre = np.where(
+        rng.random(BOXES) < 0.5, rng.choice(LANDMARKS, BOXES), rng.normal(0, 3, BOXES)
+    )
+    below, above = 10 ** rng.uniform(-4, 1, (2, BOXES)) * (rng.random((2, BOXES)) < 0.8)
+    return Interval(centre - below, centre + above)
+
+
+def along(boxes, share):
+    """Points on a diagonal of each box."""
+    return {
+        k: np.clip(b.lo + s * (b.hi - b.lo), b.lo, b.hi)
+        for k, (b, s) in enumerate(zip(boxes, share, strict=True))
+    }
+
+
+def values(steps, inputs):
+    return steps.evaluate(inputs)[0] * np.ones_like(inputs[0])
+
+
+def holds(bounds, samples):
+    with np.errstate(all="ignore"):
+        slack = np.where(np.isfinite(samples), 1e-12 * np.abs(samples) + 1e-300, 0)
+        return (samples >= bounds.lo - slack) & (samples <= bounds.hi + slack) & ~bounds.empty
+
+
+@pytest.fixture(params=CASES)
+def trial(request):
+    rng = np.random.default_rng(7)
+    return (
+        request.param,
+        program(CASES[request.param]),
+        [random_intervals(rng) for _ in range(3)],
+        rng,
+    )
+
+
+def test_bounds_hold_every_sample(trial):
+    name, steps, boxes, rng = trial
+    shares = rng.uniform(-0.2, 1.2, (3, SAMPLES, BOXES)).clip(0, 1)
+    inputs = along(boxes, shares)
+    samples = values(steps, inputs)
+    counted = np.isfinite(samples)
+    if name == "power":  # lone whole exponents of a negative base are left out by design
+        counted &= (inputs[0] >= 0) | (boxes[1].lo == boxes[1].hi)
+    (bounds,) = steps.bound(dict(enumerate(boxes)), rounded=True)
+    (sides,) = steps.bound(dict(enumerate(boxes)), side=np.arange(SIDES)[:, None, None])
+    assert not np.isnan([bounds.lo, bounds.hi]).any()
+    assert holds(bounds, samples)[counted].all()
+    assert (holds(sides, samples) | np.zeros((SIDES, 1, 1), bool)).any(axis=0)[counted].all()
+
+
+def test_the_continuity_flag_never_lies(trial):
+    name, steps, boxes, rng = trial
+    whole = steps.bound(dict(enumerate(boxes)))[0].whole & np.ones(BOXES, bool)
+    backward = rng.random((3, 1, BOXES)) < 0.5
+    low, high = np.zeros(BOXES), np.ones(BOXES)
+    leaps = []
+    for _ in range(6):  # close in on the largest step along the diagonal
+        share = np.linspace(low, high, SAMPLES)
+        samples = values(steps, along(boxes, np.where(backward, 1 - share, share)))
+        assert name == "overflow" or not np.isnan(samples[:, whole]).any()
+        with np.errstate(all="ignore"):
+            steps_along = np.abs(np.diff(samples, axis=0))
+        widest = np.nan_to_num(steps_along).argmax(axis=0)
+        low, high = share[widest, range(BOXES)], share[widest + 1, range(BOXES)]
+        leaps.append(steps_along.max(axis=0))
+    judged = whole & np.isfinite(leaps[0]) & (leaps[0] > 1e-9)
+    if name == "power":  # x^y is continuous at x = 0, but for a small y only barely
+        judged &= boxes[0].lo != 0
+    assert whole.any()
+    assert (leaps[-1] <= 0.1 * leaps[0])[judged].all()
+
+
+def test_a_pole_leaves_a_gap_around_zero():
+    (sides,) = program(1 / X).bound(
+        {0: Interval(np.array([-0.5]), np.array([0.25]))}, side=np.arange(2)
+    )
+    assert (sides.lo.tolist(), sides.hi.tolist()) == ([-np.inf, 4], [-2, np.inf])
+
+
+def test_underflow_keeps_its_sign_through_products():
+    far = Interval(np.array([40.0]), np.array([41.0]))
+    (bounds,) = program(apply("exp", -(X**2)) * apply("exp", -X * 30) * -1e-5).bound({0: far})
+    assert bounds.hi[0] < 0
