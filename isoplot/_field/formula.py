@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from .._graph.node import Node
+from .._graph.node import Node, Y, Z, inputs_of
 
 
 @dataclass(frozen=True)
@@ -10,3 +10,14 @@ class Formula:
     root: Node  # a value, whose zeros are wanted, or a condition
     dimensions: int  # 2 or 3
     explicit: bool = False  # the value is y - g(x)
+
+
+def formula_of(root: Node, declared: int = 0) -> Formula:
+    """What a written expression means, given how many coordinates its function is said to take."""
+    inputs = inputs_of(root)
+    if declared == 3 or Z.key in inputs:
+        return Formula(root, 3)
+    if declared < 2 and not root.is_condition and Y.key not in inputs:
+        return Formula(Y - root, 2, explicit=True)
+    is_solved = root.name == "equal" and root.args[0] is Y
+    return Formula(root, 2, explicit=is_solved and Y.key not in inputs_of(root.args[1]))
