@@ -1,0 +1,51 @@
+"""The `f(x, y) =` that may open an equation."""
+
+from dataclasses import dataclass
+
+from ..._graph.node import COORDINATES
+from .mistakes import Mistake
+from .names import Vocabulary, nearest_name
+from .tokens import Token
+
+
+@dataclass(frozen=True)
+class Heading:
+    name: Token
+    coordinates: list[Token]  # the arguments that aren't parameters
+    body: list[Token]
+
+    def variables(self) -> list[str] | None:
+        """The names that it gives the coordinates, unless they are the usual ones."""
+        names = [word.text for word in self.coordinates]
+        if sorted(name.lower() for name in names) == list("xyz"[: len(names)]):
+            return None
+        if len(names) > 3 or len(set(names)) < len(names):
+            cause = "a function takes 1, 2 or 3 different coordinates; make the rest parameters"
+            raise Mistake(cause, self.coordinates[0], self.coordinates[-1])
+        return names
+
+    def resolved_body(self, names: Vocabulary) -> list[Token]:
+        """The body, which may use no coordinate that the heading lacks."""
+        body = names.resolve(self.body)
+        allowed = {token.node for token in names.resolve([*self.coordinates, body[-1]])}
+        for token in body:
+            if token.node in COORDINATES and token.node not in allowed:
+                raise Mistake("this coordinate is not among the function's arguments", token)
+        return body
+
+
+def heading_of(tokens: list[Token], names: Vocabulary) -> Heading | None:
+    """The heading of `g(t) = ...` or `y(x) = ...`; but `sin(x) = y` and `x(x) = y` have none."""
+    kinds = [token.kind for token in tokens]
+    equals = kinds.index("=") if "=" in kinds else 0
+    more_arguments = [",", "word"] * (equals // 2 - 2)
+    if kinds[:equals] != ["word", "(", "word", *more_arguments, ")"]:
+        return None
+    name, arguments = tokens[0], tokens[2:equals:2]
+    subject, inputs = names.value(name.text), [names.value(word.text) for word in arguments]
+    is_coordinate = subject in COORDINATES and subject not in inputs and inputs[0] in COORDINATES
+    is_new = not names.knows(name.text) and not nearest_name(name.text)
+    if not (is_new or is_coordinate):
+        return None
+    coordinates = [word for word in arguments if not names.is_parameter(word.text)]
+    return Heading(name, coordinates, tokens[equals + 1 :])
