@@ -1,0 +1,123 @@
+"""SymPy expressions have the values that SymPy itself gives them."""
+
+import numpy as np
+import pytest
+import sympy as sp
+from sympy.abc import a, k, t, w, x, y, z
+
+from isoplot import Field
+from isoplot._field.symbolic import read_sympy
+from isoplot._graph.program import program
+
+POINTS = np.random.default_rng(0).uniform(-2.5, 2.5, (12, 2))
+X, Y = POINTS.T
+Z = X - 2 * Y
+S = x + sp.I * y
+
+ELEMENTARY = "sin cos tan sec csc cot sinh cosh tanh sech csch coth"
+OTHERS = """
+    exp log sqrt cbrt Abs sign floor ceiling frac sinc Heaviside gamma digamma trigamma
+    factorial erf erfc erfi LambertW airyai Si Ei fresnels
+"""
+UNARY = [prefix + name for name in ELEMENTARY.split() for prefix in ("", "a")] + OTHERS.split()
+
+EXPRESSIONS = [getattr(sp, name)(x) + y for name in UNARY] + [
+    (x**2 + y**2 - 1) ** 3 - x**2 * y**3 / 7,
+    x / y / (x + 1) ** 2 - sp.pi * sp.E**y + sp.GoldenRatio + 10**20 * y / (10**20 + 1),
+    sp.Max(x, y, 0) - sp.Min(x, 1) + sp.Mod(x, y) + sp.atan2(y, x),
+    sp.besselj(2, x) + sp.besseli(1, y) + sp.bessely(0, x**2) + sp.besselk(y, x**2),
+    sp.real_root(x, 3) * y + sp.binomial(x, y) + sp.log(x**2, 3, evaluate=False),
+    sp.Piecewise((x * y, x < -1), (y, (x < 1) & (y > 0)), (2, True)),
+    sp.Piecewise((y, x > 0)),
+    sp.Abs(1 + S + S**2 / 2, evaluate=False) + sp.arg(1 / S),
+    sp.re(sp.sin(S) * sp.exp(S), evaluate=False) + sp.im(sp.log(S) * S**S, evaluate=False),
+]
+
+
+def exact(expr, point):
+    value = complex(expr.subs(dict(zip((x, y), point, strict=True))).evalf())
+    return value.real if abs(value.imag) < 1e-14 else np.nan
+
+
+@pytest.mark.parametrize("expr", EXPRESSIONS, ids=lambda expr: str(expr)[:30])
+def test_values_agree_with_sympy(expr):
+    np.testing.assert_allclose(Field(expr)(X, Y), [exact(expr, p) for p in POINTS], rtol=1e-9)
+
+
+def test_gradients_are_by_autodiff_where_there_are_rules():
+    expr = sp.gamma(x) * sp.besselj(1, y) / sp.cosh(x * y)
+    slopes = [[exact(expr.diff(axis), point) for axis in (x, y)] for point in POINTS]
+    field = Field(expr)
+    assert field.gradient == "autodiff"
+    np.testing.assert_allclose(field.grad(X, Y), slopes, rtol=1e-9)
+    assert Field(sp.airyai(x)).gradient == "central"
+
+
+@pytest.mark.parametrize(
+    "relation",
+    [
+        (x > 0) & (y <= x) | (y >= 1),
+        sp.Not((x < 0) & (y < 0)),
+        sp.Xor(x > 0, y > 0),
+        sp.Implies(x > 0, y > 0),
+        sp.ITE(x > 0, y > 0, y < -1),
+        sp.Ne(sp.floor(x), 0) & sp.Eq(sp.sign(y), 1),
+    ],
+    ids=str,
+)
+def test_relations_agree_with_sympy(relation):
+    (truth,) = program(read_sympy(relation, [], None).root).evaluate({0: X, 1: Y})
+    assert list(truth) == [bool(relation.subs({x: p, y: q})) for p, q in POINTS]
+
+
+@pytest.mark.parametrize(
+    ("expr", "explicit", "expected"),
+    [
+        (x**2, True, Y - X**2),
+        (sp.Integer(2), True, Y - 2),
+        (sp.Eq(y, x**2), True, Y - X**2),
+        (sp.Poly(x**2 - 1), True, Y - X**2 + 1),
+        (sp.Lambda(t, t**2), True, Y - X**2),
+        (sp.Eq(sp.Function("u")(t), t**2), True, Y - X**2),
+        (sp.Eq(x, y**2), False, X - Y**2),
+        (x > y, False, Y - X),
+        (sp.Lambda((k, w), k - 1), False, X - 1),
+        (sp.Symbol("x", positive=True) * sp.Dummy("y"), False, X * Y),
+    ],
+)
+def test_each_kind_of_object_has_its_value(expr, explicit, expected):
+    assert read_sympy(expr, [], None).explicit == explicit
+    np.testing.assert_allclose(Field(expr)(X, Y), expected)
+
+
+def test_symbols_match_by_name():
+    np.testing.assert_allclose(Field(sp.Eq(x * y, z))(X, Y, Z), X * Y - Z)
+    field = Field(w - a * k, params={a: 2}, variables=(k, w))
+    np.testing.assert_allclose(field(X, Y), Y - 2 * X)
+    np.testing.assert_allclose(field.with_params(a=3)(X, Y), Y - 3 * X)
+
+
+def test_shared_subexpressions_are_read_once():
+    expr, expected = y, Y
+    for _ in range(40):
+        expr = sp.Add(*(f(expr, evaluate=False) for f in (sp.sin, sp.cos)), evaluate=False)
+        expected = np.sin(expected) + np.cos(expected)
+    np.testing.assert_allclose(Field(expr)(X, Y), expected)
+
+
+@pytest.mark.parametrize(
+    ("expr", "message"),
+    [
+        (a * x, "symbol 'a'.*params="),
+        (S, "complex"),
+        (sp.Abs(sp.gamma(S), evaluate=False), "gamma of a complex"),
+        (sp.Derivative(sp.sin(x), x), r"Derivative.*doit\(\)"),
+        (sp.Function("g")(x) + y, "SymPy 'g'"),
+        (sp.DiracDelta(x), "DiracDelta"),
+        (sp.ImmutableMatrix([x, y]), "Matrix"),
+        (sp.Lambda((x, y, z, t), x), "1, 2 or 3"),
+    ],
+)
+def test_what_cannot_be_read_is_named(expr, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        Field(expr)
