@@ -103,6 +103,8 @@ class Model:
 
 
 def _read(f: Any, params: Params, variables: Variables) -> Formula:
+    if isinstance(f, Formula):
+        return f
     if isinstance(f, str):
         from .text import read_text
 
