@@ -13,6 +13,7 @@ from isoplot import Field
 from isoplot._field.function import Function
 from isoplot._graph.node import COORDINATES, apply
 from isoplot._graph.operations import OPERATIONS, bessel
+from isoplot._graph.program import program
 
 X, Y, Z = np.random.default_rng(0).uniform(0.1, 0.9, (3, 40))
 
@@ -74,6 +75,7 @@ def test_every_operation_has_the_right_slope_and_jax_form(op):
     value, slopes = f.values_and_gradient(point)
     expected = Function(f.node, 2, {}, "central").values_and_gradient(point)[1]
     assert f.method == "autodiff"
+    assert program(*f.slopes).has_bounds or op.name in ("digamma", "yv")
     assert np.array(slopes) == pytest.approx(np.array(expected), rel=1e-5, abs=1e-7)
     with jax.enable_x64(True):
         assert np.asarray(f.emit(point, {})) == pytest.approx(value)

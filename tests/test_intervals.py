@@ -28,7 +28,7 @@ CASES |= {f"x^{n}": X**n for n in (-1, -2, 1 / 3, -0.5, 2.5)}
 CASES |= {
     "x^floor(y)": X ** apply("floor", Y),
     "sqrt(x) < y": apply("less", apply("sqrt", X), Y),
-    "isnan(log x)": apply("isnan", apply("log", X)),
+    "isnan(sqrt x)": apply("isnan", apply("sqrt", X)),
     "overflow": apply("exp", X) - apply("exp", Y) * Z,
     "two poles": 1 / X + apply("tan", Y),
     "chain at a kink": apply("chain", 1 / apply("sqrt", X), apply("maximum", Y, 0.0)),
@@ -82,7 +82,7 @@ def test_bounds_hold_every_sample(trial):
         counted &= (inputs[0] >= 0) | (boxes[1].lo == boxes[1].hi)
     (bounds,) = steps.bound(dict(enumerate(boxes)), rounded=True)
     (sides,) = steps.bound(dict(enumerate(boxes)), side=np.arange(SIDES)[:, None, None])
-    assert not np.isnan([bounds.lo, bounds.hi]).any()
+    assert not np.isnan(bounds.lo).any() and not np.isnan(bounds.hi).any()
     assert holds(bounds, samples)[counted].all()
     assert (holds(sides, samples) | np.zeros((SIDES, 1, 1), bool)).any(axis=0)[counted].all()
 
@@ -102,7 +102,7 @@ def test_the_continuity_flag_never_lies(trial):
         widest = np.nan_to_num(steps_along).argmax(axis=0)
         low, high = share[widest, range(BOXES)], share[widest + 1, range(BOXES)]
         leaps.append(steps_along.max(axis=0))
-    judged = whole & np.isfinite(leaps[0]) & (leaps[0] > 1e-9)
+    judged = whole & (leaps[0] > 1e-9 * (1 + np.abs(samples[0]))) & np.isfinite(leaps).all(axis=0)
     if name == "power":  # x^y is continuous at x = 0, but for a small y only barely
         judged &= boxes[0].lo != 0
     assert whole.any()

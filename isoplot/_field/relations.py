@@ -76,9 +76,14 @@ def value_of(root: Node) -> Node | None:
     return None if root.is_condition else root
 
 
-def inequalities(area: Node) -> list[Node]:
-    """The comparisons that an area is joined from. The first argument of each is its value."""
-    return [node for node, _ in _wanted_senses(area) if node.name in _COMPARISONS]
+def terms_of(area: Node) -> list[Node]:
+    """What an area is joined from: mostly inequalities, whose first argument is their value."""
+    terms = (node for node, _ in _wanted_senses(area) if node.name not in _CONNECTIVES)
+    return [node for node in dict.fromkeys(terms) if node.operation]
+
+
+def is_inequality(term: Node) -> bool:
+    return term.name in ("less", "less_equal")
 
 
 def _wanted_senses(root: Node) -> dict[tuple[Node, bool], None]:

@@ -4,6 +4,7 @@ JAX differentiates each operation once, and the chain rule joins the results. Th
 thus a graph like any other, with bounds of its own, and a new function costs no new JAX trace.
 """
 
+import math
 from collections.abc import Callable
 from functools import lru_cache, reduce
 
@@ -94,7 +95,10 @@ _SLOPES: dict[str, Callable[..., tuple[Node, ...]]] = {
     "power": lambda node, a, b: (b * a ** (b - 1), node * call("log", a)),
     "remainder": lambda node, a, b: (constant(1.0), -call("floor_divide", a, b)),
     "hypot": lambda node, a, b: (a / node, b / node),
+    "arctan2": lambda node, y, x: (x / (x * x + y * y), -y / (x * x + y * y)),
     "tanh": lambda node, a: (call("cosh", a) ** -2,),
+    "erf": lambda node, a: (call("exp", -(a * a)) * (2 / math.pi**0.5),),
+    "erfc": lambda node, a: (call("exp", -(a * a)) * (-2 / math.pi**0.5),),
     "expit": lambda node, a: (node * call("expit", -a),),
     "sinc": lambda node, a: (call("sinc_slope", a),),
     "gamma": lambda node, a: (node * call("digamma", a),),

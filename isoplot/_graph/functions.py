@@ -109,6 +109,7 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "fmin": partial(_ignoring_nan, "minimum"),
     "fmax": partial(_ignoring_nan, "maximum"),
     "clip": lambda a, low, high: call("minimum", call("maximum", a, low), high),
+    "gammasgn": lambda a: call("sign", call("gamma", a)),
     "heaviside": _heaviside,
     "copysign": lambda a, b: call("absolute", a) * _where(call("less", b, 0.0), *_SIGNS),
     "signbit": lambda a: call("less", a, 0.0),

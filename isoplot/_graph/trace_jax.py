@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .complexes import Complex
+from .complexes import Complex, Scalar, call_scalar
 from .functions import Untraceable, as_condition, as_number
 from .intervals.core import Array
 from .jax_scope import jax_scope
@@ -98,7 +98,7 @@ def _read_equation(equation: Any, args: list[Tensor]) -> list[Tensor]:
     if name in _CALLS:
         body = params[_CALLS[name]]
         if _library_function(body) in _WHOLE_FUNCTIONS:
-            return [elementwise(_library_function(body), *args)]
+            return [elementwise(_WHOLE_FUNCTIONS[_library_function(body)], *args)]
         return _read(body, args)
     if name in _SEVERAL_RESULTS:
         return list(_SEVERAL_RESULTS[name](args, params))
@@ -164,6 +164,21 @@ def _dot(args: list[Tensor], params: Any) -> Tensor:
     return contract(args[0], args[1], a_axes, b_axes)
 
 
+def _multiply(a: Scalar, b: Scalar) -> Scalar:
+    """A product, or the gamma function, which JAX spells as its sign times its size."""
+    if isinstance(a, Node) and a.name == "sign" and (gamma := a.args[0]).name == "gamma":
+        size = apply("exp", apply("gammaln", *gamma.args))
+        return gamma if b is size else call_scalar("multiply", a, b)
+    return call_scalar("multiply", a, b)
+
+
+def _polynomial(args: list[Tensor], _: Any) -> Tensor:
+    x, *coefficients, result = args
+    for coefficient in reversed(coefficients):
+        result = elementwise("add", elementwise("multiply", result, x), coefficient)
+    return result
+
+
 def _round(args: list[Tensor], params: Any) -> Tensor:
     if params["rounding_method"].name == "TO_NEAREST_EVEN":
         return elementwise("rint", *args)
@@ -203,15 +218,19 @@ _CALLS = {
     "custom_vjp_call": "call_jaxpr",
 }
 
-# JAX builds these from comparisons and selections, which would look like jumps.
-_WHOLE_FUNCTIONS = {"hypot", "remainder", "sinc", "logaddexp", "gamma", "floor_divide", "copysign"}
+# JAX builds these from comparisons, selections and bits, which would look like jumps.
+_WHOLE_FUNCTIONS = {
+    **{name: name for name in ("hypot", "remainder", "sinc", "logaddexp", "floor_divide")},
+    **{name: name for name in ("copysign", "signbit", "gammasgn")},
+    "gamma_real_impl": "gamma",
+}
 
 _SAME_NAME = (
     "add sqrt cbrt square exp exp2 expm1 log log2 log1p sin cos tan sinh cosh tanh floor ceil sign "
     "erf erfc digamma real imag"
 )
 _RENAMED = (
-    "sub:subtract mul:multiply div:divide neg:negative pow:power rem:fmod abs:absolute "
+    "sub:subtract div:divide neg:negative pow:power rem:fmod abs:absolute "
     "min:minimum max:maximum add_any:add asin:arcsin acos:arccos atan:arctan atan2:arctan2 "
     "asinh:arcsinh acosh:arccosh atanh:arctanh lgamma:gammaln erf_inv:erfinv logistic:expit "
     "lt:less le:less_equal gt:greater ge:greater_equal eq:equal ne:not_equal is_finite:isfinite "
@@ -224,8 +243,11 @@ _RULES: dict[str, Callable[[list[Tensor], Any], Tensor]] = {
     **dict.fromkeys(("copy", "copy_p", "stop_gradient"), lambda args, _: args[0]),
     "integer_pow": lambda args, params: elementwise("power", args[0], params["y"]),
     "rsqrt": lambda args, _: elementwise("reciprocal", elementwise("sqrt", *args)),
+    "one_minus_square": lambda args, _: each(lambda a: 1 - a * a, *args),
     "clamp": lambda args, _: elementwise("clip", args[1], args[0], args[2]),
     "complex": lambda args, _: each(Complex, *args),
+    "mul": lambda args, _: each(_multiply, *args),
+    "polynomial": _polynomial,
     "round": _round,
     "convert_element_type": _convert,
     "select_n": _select,

@@ -4,6 +4,8 @@ import numpy as np
 
 from .core import Array, Function, Gap, Interval, Rule, gap_where
 
+_POLE = 1e15  # tan passes this only at a float that stands for a pole
+
 
 def wave(f: Function, crest: float) -> Rule:
     """For sine or cosine, whose crest lies at the fraction `crest` of a turn."""
@@ -20,7 +22,7 @@ def wave(f: Function, crest: float) -> Rule:
 def tan(a: Interval) -> Interval:
     lo, hi, width = np.tan(a.lo), np.tan(a.hi), a.hi - a.lo
     # Within half a period, tan falls from end to end only by passing a pole.
-    whole = (lo <= hi) & (width < 3)
+    whole = (lo <= hi) & (width < 3) & (np.maximum(-lo, hi) < _POLE)
     return Interval(np.where(whole, lo, -np.inf), np.where(whole, hi, np.inf), whole)
 
 

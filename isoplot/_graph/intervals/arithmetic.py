@@ -171,7 +171,7 @@ def _turns(a: Interval, b: Interval) -> Interval:
 
 def remainder(a: Interval, b: Interval) -> Interval:
     turns = _turns(a, b)
-    whole = turns.lo == turns.hi
+    whole = (turns.lo == turns.hi) & np.isfinite(turns.hi)
     ends = _corners(np.remainder, a, b)
     lo = np.where(whole, ends.lo, np.minimum(b.lo, 0))
     hi = np.where(whole, ends.hi, np.maximum(b.hi, 0))

@@ -30,7 +30,7 @@ def equal(a: Interval, b: Interval) -> Interval:
 
 
 def isnan(a: Interval) -> Interval:
-    return _truth(a.empty, ~a.whole)
+    return _truth(a.empty, ~a.whole | a.empty)
 
 
 def isinf(a: Interval) -> Interval:

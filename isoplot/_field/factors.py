@@ -1,0 +1,54 @@
+"""Simpler values with the same zeros. A square or a product hides a plain change of sign."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from .._graph.node import Node, in_order
+
+_KEEP_ZEROS = {
+    *("negative", "absolute", "sign", "whole_power", "sqrt", "cbrt", "expm1", "log1p", "erf"),
+    *("sinh", "tanh", "arcsin", "arctan", "arcsinh", "arctanh"),
+}
+_NEVER_ZERO = {"exp", "cosh", "expit", "erfc"}
+_MOST_FACTORS = 64
+
+
+@lru_cache(maxsize=64)
+def factors_of(value: Node) -> tuple[Node, ...]:
+    """Values whose zeros, taken together, are those of `value`."""
+    total: set[Node] = set()
+    for node in in_order([value]):
+        if node.operation is None or node.operation.total and total.issuperset(node.args):
+            total.add(node)
+    found, seen, stack = [], set(), [value]
+    while stack:
+        node = stack.pop()
+        if node not in seen:
+            seen.add(node)
+            parts = _parts(node, total, may_split=len(found) + len(stack) < _MOST_FACTORS)
+            found += [node] if parts is None else []
+            stack += parts or []
+    return tuple(found)
+
+
+def _parts(node: Node, total: set[Node], may_split: bool) -> list[Node] | None:
+    def never_zero(part: Node) -> bool:
+        if part.value is not None:
+            return bool(np.isfinite(part.value) and part.value != 0)
+        return part.name in _NEVER_ZERO and part in total
+
+    if node.name in _KEEP_ZEROS:
+        return [node.args[0]]
+    if node.name == "power" and node.args[1].value is not None and node.args[1].value > 0:
+        return [node.args[0]]
+    if node.name in ("multiply", "divide") and never_zero(node.args[1]):
+        return [node.args[0]]
+    if node.name == "multiply" and never_zero(node.args[0]):
+        return [node.args[1]]
+    # A factor that has poles or gaps could cancel, or leave undefined, the zeros of the other.
+    if node.name == "multiply" and node in total and may_split:
+        return list(node.args)
+    if node.name == "subtract" and node.args[0].name == node.args[1].name == "exp":
+        return [node.args[0].args[0] - node.args[1].args[0]]
+    return None

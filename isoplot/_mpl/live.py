@@ -1,0 +1,117 @@
+"""What the 2D artists share: a subject that is searched afresh whenever the view changes."""
+
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
+from matplotlib.path import Path
+from matplotlib.transforms import Bbox
+from numpy.typing import NDArray
+
+from .._errors import warn
+from .._graph.intervals.core import Array
+from .._plane.estimate import plain_coverage
+from .._plane.paths import link
+from .._plane.scene import Scene, Subject, find_scene
+from .painting import Color, compound_path, paint
+from .screen import Screen
+
+_LEAST_MARGIN = 8.0  # px; enough for most lines, so that a change of width needs no new search
+
+
+class Live(Artist):
+    _subject: Subject
+    _refine = True
+    _frame: Array = np.empty((0, 2))  # points that keep the Axes' data limits around it
+    _chose_aspect = False
+    _found: dict[Subject, tuple[Hashable, float, Scene]]
+    _has_warned = False
+    _fingerprint: tuple[Any, Array] | None = None
+
+    def set_params(self, **values: Any) -> None:
+        """Give new `values` to parameters of f. This needs no new trace or compile."""
+        self._subject = self._subject.with_params(values)
+        self._found, self._fingerprint, self.stale = {}, None, True
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_found": {}}
+
+    @property
+    def _is_attached(self) -> bool:
+        return self.axes is not None and hasattr(self, "_subject")
+
+    @property
+    def _ax(self) -> Axes:
+        if not isinstance(self.axes, Axes):
+            raise ValueError("this artist has been removed from its Axes, so it has no view")
+        return self.axes
+
+    def _scene(self, screen: Screen, margin: float = 0, subject: Subject | None = None) -> Scene:
+        subject = subject or self._subject
+        key, reached, scene = self._found.get(subject, (None, 0.0, None))
+        if scene is None or key != screen.key or reached < margin:
+            margin = max(margin, _LEAST_MARGIN)
+            scene = find_scene(subject, screen.view, margin)
+            self._found[subject] = screen.key, margin, scene
+            if scene.undecided and not self._has_warned:
+                self._has_warned = True
+                scene.warn_if_misleading()
+        return scene
+
+    def _try_out(self) -> None:
+        """Search once now, so that f's errors and our warnings come from the user's own call."""
+        screen = Screen(self._ax)
+        self._check_unchanged(screen)
+        if self._refine and not (scene := self._scene(screen)).undecided:
+            scene.warn_if_misleading()
+
+    def _check_unchanged(self, screen: Screen) -> None:
+        model = self._subject.model
+        if not model.whole.black_boxes:
+            return
+        window, before = self._fingerprint or (screen.view.window, None)
+        now = model.fingerprint(window)
+        self._fingerprint = window, now
+        if before is not None and not np.allclose(now, before, 1e-6, 0, equal_nan=True):
+            self._found = {}
+            warn(
+                "f can't be traced, and its values have changed since it was plotted; if it reads "
+                "a loop variable, bind that (lambda x, y, a=a: ...) or pass it in params="
+            )
+
+    def _lines(self) -> list[NDArray[np.float64]]:
+        screen = Screen(self._ax)
+        lines = link(screen.inside(self._scene(screen).outline))
+        return [screen.to_data(screen.densified(line)) for line in lines]
+
+    def _paint_estimate(self, renderer: RendererBase, linewidth: float, color: Color) -> None:
+        screen = Screen(self._ax, renderer.get_image_magnification())
+        width = renderer.points_to_pixels(linewidth) * screen.zoom
+        image = plain_coverage(self._subject, screen.raster_view(), width)
+        paint(renderer, screen, image, color, self)
+
+    def _footprint(self, find_lines: Callable[[], list[Array]]) -> Path:
+        """The path that the legend avoids and `relim` measures.
+
+        It is held inside the data limits, or each `relim` would widen the view a little more.
+        """
+        if not self._is_attached:
+            return compound_path([])
+        ax, lines = self._ax, find_lines() if self._refine else []
+        corners = np.vstack([self._frame, ax.dataLim.get_points()])
+        known = np.where(np.isfinite(corners), corners, np.nan)
+        fixed = np.array([not ax.get_autoscalex_on(), not ax.get_autoscaley_on()])
+        low = np.where(fixed, -np.inf, np.fmin.reduce(known))
+        high = np.where(fixed, np.inf, np.fmax.reduce(known))
+        held = [] if np.isnan(low).any() else [line.clip(low, high) for line in lines]
+        return compound_path([*held, *self._frame[:, None]])
+
+    def _extent(self) -> Bbox:
+        lines = self._lines() if self._refine else []
+        box = Bbox.null()
+        for line in lines:
+            box.update_from_data_xy(self._ax.transData.transform(line), ignore=False)
+        return box if lines else self._ax.bbox.frozen()

@@ -1,0 +1,144 @@
+"""Put strokes and fills on a renderer: as smoothstep pixels on Agg, and as paths elsewhere."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import RendererBase
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.colors import to_rgba
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.transforms import IdentityTransform, TransformedPath
+
+from .._graph.intervals.core import Array
+from .._plane.paths import link, polygons
+from .._plane.pieces import Segments
+from .._plane.raster import nearby_pixels
+from .._plane.stroke import coverage, reach_of
+from .screen import Screen
+
+Color = tuple[float, float, float, float]
+
+_PATCH = 16  # px; only patches this large that hold ink are handed to the renderer
+
+
+def takes_pixels(renderer: RendererBase, artist: Any) -> bool:
+    plain = not artist.get_path_effects() and artist.get_sketch_params() is None
+    return isinstance(renderer, RendererAgg) and plain and artist.get_antialiased()
+
+
+def stroke(renderer: RendererBase, screen: Screen, segments: Segments, pen: Line2D) -> None:
+    """Draw segments of the view in the style of a line."""
+    segments = screen.to_raster(segments)
+    width = renderer.points_to_pixels(pen.get_linewidth())
+    is_plain = pen.get_linestyle() == "-" and pen.get_marker() in ("None", "none", "", " ")
+    if not (is_plain and takes_pixels(renderer, pen)):
+        _stroke_paths(renderer, [screen.to_display(line) for line in link(segments)], pen)
+    elif width > 0:
+        near = nearby_pixels(segments, screen.size, reach_of(width))
+        ink = ((index, coverage(distance, width)) for index, distance in near)
+        _paint_sparse(renderer, screen, ink, to_rgba(pen.get_color(), pen.get_alpha()), pen)
+
+
+def paint(renderer: RendererBase, screen: Screen, image: Array, color: Color, like: Artist) -> None:
+    """Draw an image of coverage over the raster."""
+    pen = _context(renderer, like)
+    if screen.ax.figure.canvas.get_default_filetype() == "ps":  # PostScript has no transparency
+        outline = compound_path([screen.to_display(line) for line in polygons(image)], closed=True)
+        pen.set_clip_path(TransformedPath(outline, IdentityTransform()))
+    corner = screen.left / screen.zoom, screen.bottom / screen.zoom
+    renderer.draw_image(pen, *corner, _as_rgba(_packed(image, color)))
+    pen.restore()
+
+
+def outlines(screen: Screen, image: Array) -> Path:
+    """Where an image of the view is covered, as a path in display units."""
+    return compound_path([screen.outline_to_display(line) for line in polygons(image)], closed=True)
+
+
+def fill_path(renderer: RendererBase, path: Path, like: Artist, **style: Any) -> None:
+    patch = PathPatch(path)
+    copy_style(like, patch)
+    patch.set(linewidth=0, **style)
+    patch.draw(renderer)
+
+
+def compound_path(lines: list[Array], *, closed: bool = False) -> Path:
+    """One path of many lines. Unless all are `closed`, those that end where they start are."""
+    paths = []
+    for line in lines:
+        is_loop = len(line) > 2 and (closed or (line[0] == line[-1]).all())
+        paths.append(Path(line, closed=is_loop))
+    return Path.make_compound_path(*paths)
+
+
+def drawable(line: Array) -> Array:
+    """A dot gets a little length, without which it draws nothing, even with round caps."""
+    return line if len(line) > 1 else line + [[0, 0], [0.01, 0]]
+
+
+def copy_style(source: Any, target: Any) -> None:
+    """Make a stand-in, which is in display units, look like `source`."""
+    if any(isinstance(source, kind) and isinstance(target, kind) for kind in (Line2D, PathPatch)):
+        target.update_from(source)
+    else:
+        Artist.update_from(target, source)
+    target.set(transform=IdentityTransform(), snap=False, url=source.get_url())
+    target.set_figure(source.figure)
+
+
+def _stroke_paths(renderer: RendererBase, lines: list[Array], pen: Line2D) -> None:
+    gap = np.full((1, 2), np.nan)
+    for is_dot in (False, True):
+        parts = [np.vstack([drawable(line), gap]) for line in lines if (len(line) == 1) == is_dot]
+        if parts:
+            line = Line2D(*np.concatenate(parts).T)
+            copy_style(pen, line)
+            line.set(antialiased=pen.get_antialiased(), markevery=pen.get_markevery())
+            if is_dot and line.is_dashed():
+                line.set_linestyle("-")
+            line.draw(renderer)
+
+
+def _paint_sparse(
+    renderer: RendererBase,
+    screen: Screen,
+    ink: Iterable[tuple[Array, Array]],
+    color: Color,
+    like: Artist,
+) -> None:
+    width, height = screen.size
+    pixels = np.zeros((height, width), "<u4")
+    inked = np.zeros((height // _PATCH + 1, width // _PATCH + 3), np.int8)
+    for index, amount in ink:
+        np.maximum.at(pixels.reshape(-1), index, _packed(amount, color))
+        inked[index // (width * _PATCH), index % width // _PATCH + 1] = 1
+    rows, turns = np.nonzero(np.diff(inked))
+    pen = _context(renderer, like)
+    for top, left, right in (np.c_[rows[::2], turns[::2], turns[1::2]] * _PATCH).tolist():
+        run = pixels[top : top + _PATCH, left:right]
+        renderer.draw_image(pen, screen.left + left, screen.top - top - len(run), _as_rgba(run))
+    pen.restore()
+
+
+def _packed(amount: Array, color: Color) -> Array:
+    """Colours as 32-bit words with alpha on top, so that the larger word has more ink."""
+    red, green, blue = (round(255 * channel) for channel in color[:3])
+    alpha = (amount * (255 * color[3]) + 0.5).astype("<u4")
+    return alpha << 24 | red | green << 8 | blue << 16
+
+
+def _as_rgba(pixels: Array) -> Array:
+    return np.array(pixels[::-1], "<u4").view(np.uint8).reshape(*pixels.shape, 4)
+
+
+def _context(renderer: RendererBase, like: Any) -> Any:
+    pen = renderer.new_gc()
+    if like.get_clip_on():
+        pen.set_clip_rectangle(like.get_clip_box())
+        pen.set_clip_path(like.get_clip_path())
+    pen.set_url(like.get_url())
+    return pen

@@ -1,0 +1,39 @@
+"""How much work a picture may take. It is counted in steps of f, never timed."""
+
+import numpy as np
+
+from .._field.function import Function
+from .._graph.intervals.core import Array
+from .cells import TILE, Cells
+
+_STEPS_PER_TILE = 600_000  # at each size of cell
+_CELLS_PER_TILE = (1024, 24_576)  # however long or short f is
+_STEPS_PER_PIXEL = 300
+_LEAST_STEPS = 600_000_000
+_OVERHEAD = 8  # steps that handling a cell costs, beside f's own
+
+
+class Budget:
+    """Each tile has its own allowance, so that windows rendered apart agree.
+
+    The allowance for the whole picture is only a brake, for a formula that is hard everywhere.
+    """
+
+    def __init__(self, size: tuple[int, int], effort: float = 1) -> None:
+        self._effort = effort
+        self._left = effort * max(_STEPS_PER_PIXEL * size[0] * size[1], _LEAST_STEPS)
+
+    @property
+    def is_spent(self) -> bool:
+        return self._left < 0
+
+    def spend(self, f: Function, cells: int) -> None:
+        self._left -= cells * (f.program.length + _OVERHEAD)
+
+    def exceeded(self, f: Function, cells: Cells, share: float = 1) -> Array:
+        """Which cells lie in a tile that can't afford, from a `share` of its budget, to split."""
+        affordable = self._effort * _STEPS_PER_TILE / (f.program.length + _OVERHEAD)
+        parents = share * min(max(affordable, _CELLS_PER_TILE[0]), _CELLS_PER_TILE[1]) / 16
+        if cells.size >= TILE or cells.number <= parents and not self.is_spent:
+            return np.zeros(cells.number, bool)
+        return (cells.company() > parents) | self.is_spent

@@ -1,0 +1,94 @@
+"""The last word on leaves: cells at poles, jumps, domain edges, cusps and touching zeros."""
+
+import numpy as np
+
+from .._graph.intervals.core import Array, Interval
+from .cells import NEXT, Cells
+from .crossings import connect, edges_of, find_roots
+from .pieces import Segments, along, joined
+from .probe import pins_a_zero, probe
+from .view import PixelFunction
+
+_EDGE_ROUNDS, _INSIDE_ROUNDS = 6, 9
+_PINCH = 1e-5  # of an edge
+
+
+def resolve_leaves(f: PixelFunction, cells: Cells, corners: Array) -> Segments:
+    """The curve in leaves that bounds could not rule out, and whose corners prove nothing."""
+    scale = _scale(f, cells, corners)
+    glance = probe(f.f, _diagonals(f, cells), scale, (4, 4), rounds=1)
+    kept = glance.open | ~np.isnan(glance.zeros[0])
+    if not kept.any():
+        return joined([])
+    cells, scale = cells.select(kept), scale[kept]
+    shares = _touching_zeros(f, cells, scale)
+    unknown = np.isnan(shares) & (np.isnan(shares).sum(axis=0) > 2)
+    still_open = np.zeros(shares.shape, bool)
+    edges, scales = edges_of(cells), np.broadcast_to(scale, shares.shape)
+    for axis in (0, 1):
+        chosen = unknown & (np.arange(4) % 2 == axis)[:, None]
+        shares[chosen], still_open[chosen] = _probe_edges(
+            f, edges[..., chosen], scales[chosen], axis
+        )
+    enclosed = np.isnan(shares).all(axis=0) & ~still_open.any(axis=0)
+    return joined([connect(cells, shares), _dots(f, cells.select(enclosed), scale[enclosed])])
+
+
+def corner_scale(corners: Array) -> Array:
+    return np.where(np.isfinite(corners), np.abs(corners), 0).max(axis=0)
+
+
+def _scale(f: PixelFunction, cells: Cells, corners: Array) -> Array:
+    """The size of f around each leaf, beside which a value can be called small."""
+    scale = corner_scale(corners)
+    if not scale.all():
+        bounds = f.f.bounds(f.view.box(*cells))
+        scale = np.where(scale > 0, scale, corner_scale(np.array(bounds[:2])))
+    return scale
+
+
+def _in_data(f: PixelFunction, segments: Segments) -> Array:
+    return np.array([f.view.data(*end) for end in segments])
+
+
+def _diagonals(f: PixelFunction, cells: Cells) -> Array:
+    corner = np.array([cells.u, cells.v])
+    return _in_data(f, np.array([corner, corner + cells.size]))
+
+
+def _touching_zeros(f: PixelFunction, cells: Cells, scale: Array) -> Array:
+    """A short cut: where f turns round on an edge, see if it reaches 0 at the turn."""
+    shares, edges = np.full((4, cells.number), np.nan), edges_of(cells)
+    slopes = f.values_and_slopes(*cells.corners())[1]
+    for axis, slope in enumerate(slopes):
+        turns = (np.sign(slope) * np.sign(slope[NEXT]) < 0) & (np.arange(4) % 2 == axis)[:, None]
+        if not turns.any():
+            continue
+
+        def slope_at(u: Array, v: Array, axis: int = axis) -> Array:
+            return f.values_and_slopes(u, v)[1][axis]
+
+        turning = edges[..., turns]
+        share = find_roots(slope_at, turning, slope[turns], slope[NEXT][turns])[0]
+        ends = _in_data(f, np.array([along(turning, share + d) for d in (-_PINCH, _PINCH)]))
+        box = [Interval(*pair) for pair in np.sort(ends, axis=0).swapaxes(0, 1)]
+        touches = pins_a_zero(f.f, box, np.broadcast_to(scale, turns.shape)[turns])
+        shares[turns] = np.where(touches, share, np.nan)
+    return shares
+
+
+def _probe_edges(f: PixelFunction, edges: Segments, scale: Array, axis: int) -> tuple[Array, Array]:
+    """Where edges that run along one axis hold a zero, and which are still in doubt."""
+    middles = np.round((edges[0] + edges[1]) * 4096)
+    _, first, twin = np.unique(middles[0] + 1j * middles[1], return_index=True, return_inverse=True)
+    ends = _in_data(f, edges)
+    found = probe(f.f, ends[..., first], scale[first], (1, 16) if axis else (16, 1), _EDGE_ROUNDS)
+    start, end = ends[:, axis]
+    return (found.zeros[axis, twin] - start) / (end - start), found.open[twin]
+
+
+def _dots(f: PixelFunction, cells: Cells, scale: Array) -> Segments:
+    start, end = ends = _diagonals(f, cells)
+    shares = (probe(f.f, ends, scale, (4, 4), _INSIDE_ROUNDS).zeros - start) / (end - start)
+    points = np.array([cells.u, cells.v]) + cells.size * shares
+    return np.array([points, points])[..., ~np.isnan(shares[0])]

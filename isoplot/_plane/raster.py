@@ -1,0 +1,129 @@
+"""From pieces to pixels. Only the pixels near a piece are touched."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from .._graph.intervals.core import Array
+from .cells import Cells
+from .pieces import Segments, cropped, lengths, ranks, shortened
+from .regions import Area
+from .scene import Scene
+from .stroke import SOFTNESS, coverage, reach_of, smoothstep
+
+Size = tuple[int, int]
+
+_BATCH = 60_000  # pairs of a pixel and a segment; this many stay in the processor's cache
+_TREE_COST = 150  # of such pairs, for one look-up in a k-d tree
+
+
+def stroke_into(image: Array, segments: Segments, width: float) -> None:
+    """Raise the coverage in `image` to that of a stroke."""
+    for index, distance in nearby_pixels(segments, image.shape[::-1], reach_of(width)):
+        np.maximum.at(image.reshape(-1), index, coverage(distance, width))
+
+
+def distance_into(image: Array, segments: Segments, reach: float) -> None:
+    """Lower the distances in `image` to those of the segments within `reach`."""
+    for index, distance in nearby_pixels(segments, image.shape[::-1], reach):
+        np.minimum.at(image.reshape(-1), index, distance)
+
+
+def fill_into(image: Array, solids: Iterable[Cells], value: float) -> None:
+    """Set the pixels whose centres lie in solid cells."""
+    height, width = image.shape
+    for cells in solids:
+        left, top = (np.ceil(x - 0.5).astype(int) for x in (cells.u, cells.v))
+        side = round(cells.size)
+        if side >= 16:
+            for row, column in zip(top.tolist(), left.tolist(), strict=True):
+                rows, columns = (slice(max(k, 0), max(k + side, 0)) for k in (row, column))
+                image[rows, columns] = value
+            continue
+        covered = (left + 0.5 < cells.u + cells.size) & (top + 0.5 < cells.v + cells.size)
+        down, across = np.divmod(np.arange(max(side, 1) ** 2), max(side, 1))
+        rows, columns = top[covered, None] + down, left[covered, None] + across
+        seen = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+        image[rows[seen], columns[seen]] = value
+
+
+def filled(scene: Scene) -> Array:
+    """The coverage of a scene's region, and of the areas over which its equations hold."""
+    size = scene.f.view.size
+    image = _area_coverage(scene.area, size) if scene.area else np.zeros(size[::-1], np.float32)
+    fill_into(image, scene.curve.solids, 1)
+    return image
+
+
+def _area_coverage(area: Area, size: Size) -> Array:
+    image = np.zeros(size[::-1], np.float32)
+    fill_into(image, area.inside.solids, 1)
+    flat = image.reshape(-1)
+    # A pixel's coverage only ever moves toward 1/2, so it keeps showing which side it is on.
+    for index, distance in nearby_pixels(area.edge, size, SOFTNESS / 2):
+        inside, depth = flat[index] > 0.5, np.maximum(distance, 1e-6)
+        np.minimum.at(flat, index[inside], smoothstep(depth[inside]))
+        np.maximum.at(flat, index[~inside], smoothstep(-depth[~inside]))
+    return image
+
+
+def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[tuple[Array, Array]]:
+    """Batches of flat pixel indices, each with its distance to a segment within `reach`."""
+    if not segments.size:
+        return
+    band = int(2 * reach * np.sqrt(2)) + 1
+    costs = np.cumsum((np.abs(segments[1] - segments[0]).max(axis=0) + 2 * reach) * band)
+    if costs[-1] > _TREE_COST * size[0] * size[1] + 1e6 or band**2 > 20 * _BATCH:
+        yield from _by_tree(cropped(segments, size, reach), size, reach)
+        return
+    cuts = np.searchsorted(costs, np.arange(_BATCH, costs[-1], _BATCH))
+    for batch in np.split(segments, np.unique(cuts), axis=-1):
+        yield _by_bands(batch, size, reach, band)
+
+
+@np.errstate(all="ignore")
+def _by_bands(segments: Segments, size: Size, reach: float, band: int) -> tuple[Array, Array]:
+    """Walk along each segment's longer axis, a, and visit a band of pixels along the other, b."""
+    change = np.abs(segments[1] - segments[0])
+    steep = change[1] > change[0]
+    (a0, b0), (a1, b1) = np.where(steep, segments[:, ::-1], segments) - 0.5
+    a_size, b_size = np.where(steep, size[1], size[0]), np.where(steep, size[0], size[1])
+    first = np.maximum(np.ceil(np.minimum(a0, a1) - reach), 0)
+    last = np.minimum(np.floor(np.maximum(a0, a1) + reach), a_size - 1)
+    source, place = ranks(np.maximum(last - first + 1, 0).astype(int))
+    da, db = a1 - a0, b1 - b0
+    slope, scale = np.where(da == 0, 0, db / da), 1 / np.maximum(da * da + db * db, 1e-18)
+    a = first[source] + place
+    from_a, b0 = a - a0[source], b0[source]
+    b = np.ceil(b0 + from_a * slope[source] - band / 2)
+    da, db, scale = (x.astype(np.float32)[source] for x in (da, db, scale))
+    steps = np.arange(band)[:, None]
+    from_b = (b - b0).astype(np.float32) + steps.astype(np.float32)
+    from_a = from_a.astype(np.float32)
+    share = np.clip(from_b * (db * scale) + from_a * da * scale, 0, 1)
+    squared = (from_a - share * da) ** 2 + (from_b - share * db) ** 2
+    near = squared <= reach * reach
+    if b.min(initial=0) < 0 or (b + band > b_size[source]).any():
+        near &= (steps >= -b) & (steps < b_size[source] - b)
+    a_stride, b_stride = (np.where(steep, *pair)[source] for pair in ((size[0], 1), (1, size[0])))
+    index = (a * a_stride + b * b_stride).astype(int) + steps * b_stride
+    return index[near], np.sqrt(squared[near])
+
+
+def _by_tree(segments: Segments, size: Size, reach: float) -> Iterator[tuple[Array, Array]]:
+    """Ask, for every pixel, which segments are nearest. This suits a long reach."""
+    from scipy.spatial import KDTree
+
+    segments = shortened(segments, 1.0)
+    tree = KDTree(segments.mean(axis=0).T, compact_nodes=False, balanced_tree=False)
+    scale = 1 / np.maximum(lengths(segments) ** 2, 1e-18)
+    for first in range(0, size[0] * size[1] if segments.size else 0, _BATCH):
+        index = np.arange(first, min(first + _BATCH, size[0] * size[1]))
+        centres = np.array(np.divmod(index, size[0]))[::-1] + 0.5
+        nearest = tree.query(centres.T, k=2, distance_upper_bound=reach + 0.5)[1]
+        pixel, rank = np.nonzero(nearest < tree.n)
+        start, end = segments[..., nearest[pixel, rank]]
+        offset, change = centres[:, pixel] - start, end - start
+        share = np.clip((offset * change).sum(axis=0) * scale[nearest[pixel, rank]], 0, 1)
+        distance = np.hypot(*(offset - share * change)).astype(np.float32)
+        yield index[pixel[distance <= reach]], distance[distance <= reach]

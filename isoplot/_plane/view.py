@@ -1,0 +1,67 @@
+"""The map from pixels to data, and a function seen through it.
+
+Pixel coordinates are u (rightward) and v (downward), from the window's top left corner.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from .._arguments import Limits
+from .._field.function import Function
+from .._graph.intervals.core import Array, Interval, between
+from .._graph.node import Node
+
+
+@dataclass(frozen=True)
+class View:
+    """`x` and `y` are monotonic functions of u and v, which is all that a log axis needs."""
+
+    x: Callable[[Array], Array]
+    y: Callable[[Array], Array]
+    size: tuple[int, int]
+
+    @classmethod
+    def linear(cls, xlim: Limits, ylim: Limits, size: tuple[int, int]) -> "View":
+        across, down = (xlim[1] - xlim[0]) / size[0], (ylim[0] - ylim[1]) / size[1]
+        return cls(lambda u: xlim[0] + u * across, lambda v: ylim[1] + v * down, size)
+
+    @property
+    def window(self) -> list[Limits]:
+        left, right = self.x(np.array([0.0, self.size[0]]))
+        top, bottom = self.y(np.array([0.0, self.size[1]]))
+        return [(left, right), (bottom, top)]
+
+    def data(self, u: Array, v: Array) -> list[Array]:
+        return [self.x(u), self.y(v)]
+
+    def pitch(self, u: Array, v: Array) -> list[Array]:
+        """How far the data moves in one pixel, along each axis."""
+        return [self.x(u + 0.5) - self.x(u - 0.5), self.y(v + 0.5) - self.y(v - 0.5)]
+
+    def per_pixel(self, gradient: list[Array], pitch: list[Array], *_: Array) -> list[Array]:
+        """A gradient in data units, as the slopes along u and v at the pixels that follow."""
+        return [slope * step for slope, step in zip(gradient, pitch, strict=True)]
+
+    def box(self, u: Array, v: Array, size: float) -> list[Interval]:
+        return [between(self.x(u), self.x(u + size)), between(self.y(v), self.y(v + size))]
+
+
+@dataclass(frozen=True)
+class PixelFunction:
+    """f as a function of pixel coordinates, so that its slopes and distances are in pixels."""
+
+    f: Function
+    view: View
+
+    def of(self, node: Node) -> "PixelFunction":
+        return PixelFunction(self.f.of(node), self.view)
+
+    def values(self, u: Array, v: Array) -> Array:
+        return self.f.values(self.view.data(u, v))
+
+    def values_and_slopes(self, u: Array, v: Array) -> tuple[Array, list[Array]]:
+        pitch = self.view.pitch(u, v)
+        value, gradient = self.f.values_and_gradient(self.view.data(u, v), pitch)
+        return value, self.view.per_pixel(gradient, pitch, u, v)
