@@ -107,10 +107,15 @@ def test_colour_follows_the_environment(monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     assert "▀" in printed("y = x")
     latin = io.TextIOWrapper(io.BytesIO(), "latin-1")
-    terminal.show("y = x", file=latin)
-    assert b"@" in latin.buffer.getvalue()
+    terminal.show(["y = x", "y = π"], file=latin)
+    assert b"@" in latin.buffer.getvalue() and b"y = ?" in latin.buffer.getvalue()
     monkeypatch.setenv("NO_COLOR", "1")
     assert "\x1b" not in printed("y = x", file=Tty())
+
+
+def test_numbers_near_overflow_are_drawn():
+    assert printed("sinh(200x)", heightmap=True).count("@") > 100
+    assert "1e+300" in printed("x = 1", (0, 1e300), (0, 1e-300), aspect="equal")
 
 
 def test_a_deep_zoom_shows_limits_that_differ():

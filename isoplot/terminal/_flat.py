@@ -22,6 +22,7 @@ Size = tuple[int, int]
 _AXIS_COLOR = (0.2, 0.22, 0.26)
 _AREA_ALPHA = 0.55
 _MARGIN = 1.12
+_HUGE = 1e300  # leaves room for sums and small factors
 _USUAL_SPAN = (-6.0, 6.0)
 
 
@@ -30,7 +31,7 @@ class Flat:
 
     def __init__(self, request: Request, xlim: Limits, ylim: Limits, *, may_be_equal: bool) -> None:
         self.request, self.box = request, (xlim, ylim)
-        self._shape = abs((xlim[1] - xlim[0]) / (ylim[1] - ylim[0]))
+        self._shape = min(max(abs((xlim[1] - xlim[0]) / (ylim[1] - ylim[0])), 1 / _HUGE), _HUGE)
         suits_equal = may_be_equal and are_comparable(xlim, ylim)
         self.equal = request.aspect == "equal" if request.aspect else suits_equal
 
@@ -91,7 +92,7 @@ class HeightMap(Flat):
                 np.array([self.heights(box, (side, side), t) for t in self.request.moments()])
                 for side in (64, 256)
             )
-            self._ranges[box] = _range_of(coarse[np.isfinite(coarse)], fine[np.isfinite(fine)])
+            self._ranges[box] = _range_of(coarse[abs(coarse) < _HUGE], fine[abs(fine) < _HUGE])
         return self._zlim or self._ranges[box]
 
     def picture(self, room: Size, seconds: float) -> Picture:
@@ -124,7 +125,7 @@ def _height(model: Model) -> Node:
 def _range_of(coarse: Array, fine: Array) -> Limits:
     """Extremes that change with the sampling are poles, and give way to quantiles."""
     if not fine.size:
-        raise ValueError("f is undefined everywhere in view; check the window against its domain")
+        raise ValueError("f is undefined or overflows everywhere in view; choose another window")
     is_tame = not coarse.size or 0.6 * np.ptp(fine) <= np.ptp(coarse) <= 1.6 * np.ptp(fine)
     low, high = np.quantile(fine, [0, 1] if is_tame else [0.05, 0.95], method="nearest").tolist()
     return (low, high) if low < high else (low - max(abs(low), 1), high + max(abs(high), 1))
@@ -142,8 +143,8 @@ def _axes(box: tuple[Limits, Limits], size: Size) -> Array:
     """The background, with faint lines at x = 0 and y = 0."""
     rgb = np.full((size[1], size[0], 3), BACKGROUND)
     (left, right), (bottom, top) = box
-    rgb[:, np.arange(size[0]) == size[0] * left // (left - right)] = _AXIS_COLOR
-    rgb[np.arange(size[1]) == size[1] * top // (top - bottom)] = _AXIS_COLOR
+    rgb[:, np.arange(size[0]) == left / (left - right) * size[0] // 1] = _AXIS_COLOR
+    rgb[np.arange(size[1]) == top / (top - bottom) * size[1] // 1] = _AXIS_COLOR
     return rgb
 
 

@@ -14,6 +14,8 @@ BACKGROUND = np.array([0.06, 0.07, 0.09])
 RAMP = " .:-=+*#%@"
 RESET = "\x1b[0m"
 
+_NUMERALS = np.array([str(level) for level in range(256)], object)
+
 
 class Picture(NamedTuple):
     rgb: Array  # (rows, columns, 3), from 0 to 1
@@ -27,10 +29,17 @@ def painted_over(below: Array, rgb: Array, alpha: Array) -> Array:
 
 
 def half_blocks(rgb: Array) -> list[str]:
-    """Lines of "▀", whose ink is the upper pixel and whose background is the lower."""
+    """Lines of "▀", whose ink is the upper pixel and whose background is the lower.
+
+    Colours are set only where they change.
+    """
     levels = np.rint(255 * rgb).astype(np.uint8)
     cells = np.concatenate([levels[0::2], levels[1::2]], axis=-1)
-    return [_runs(row) for row in cells]
+    changes = np.ones(cells.shape[:2], bool)
+    changes[:, 1:] = (cells[:, 1:] != cells[:, :-1]).any(axis=-1)
+    patterns = np.array(["▀", "\x1b[38;2;%s;%s;%s;48;2;%s;%s;%sm▀"], object)[changes.astype(int)]
+    pattern = "\n".join("".join(row) + RESET for row in patterns.tolist())
+    return (pattern % tuple(_NUMERALS[cells[changes].ravel()].tolist())).split("\n")
 
 
 def shading(ink: Array) -> list[str]:
@@ -42,14 +51,3 @@ def shading(ink: Array) -> list[str]:
 def tinted(text: str, rgb: Sequence[float]) -> str:
     red, green, blue = (round(255 * part) for part in rgb)
     return f"\x1b[38;2;{red};{green};{blue}m{text}{RESET}"
-
-
-def _runs(cells: Array) -> str:
-    """One line, which sets the colours only where they change."""
-    starts = np.flatnonzero(np.append(True, (cells[1:] != cells[:-1]).any(axis=1)))
-    runs = zip(cells[starts].tolist(), np.diff(starts, append=len(cells)).tolist(), strict=True)
-    parts = [
-        f"\x1b[38;2;{r};{g};{b};48;2;{r2};{g2};{b2}m{'▀' * count}"
-        for (r, g, b, r2, g2, b2), count in runs
-    ]
-    return "".join(parts) + RESET

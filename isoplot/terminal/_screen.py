@@ -30,7 +30,8 @@ class Screen:
         self._size = None if size is None else _checked_size(size)
         self._is_terminal = self._file.isatty() and os.environ.get("TERM") != "dumb"
         wants_color = self._is_terminal or os.environ.get("FORCE_COLOR")
-        has_blocks = (self._file.encoding or "utf-8").lower().startswith("utf")
+        self._encoding = self._file.encoding or "utf-8"
+        has_blocks = self._encoding.lower().startswith("utf")
         self._in_color = bool(wants_color and has_blocks and not os.environ.get("NO_COLOR"))
 
     def show(self, frames: Frames, seconds: float = 0.0) -> None:
@@ -77,7 +78,7 @@ class Screen:
             self._write(_RELEASE + _LEAVE)
 
     def _write(self, text: str) -> None:
-        self._file.write(text)
+        self._file.write(text.encode(self._encoding, "replace").decode(self._encoding))
         self._file.flush()
 
 

@@ -24,6 +24,9 @@ from ._request import PERIOD, RGB, Request
 # About an upright axis, a donut or a vase would seem to stand still.
 _LEAN = math.radians(30)
 
+# In motion the eye misses these, and they would halve the frame rate.
+_HASTE: dict[str, Any] = {"samples": 1, "occlusion": False}
+
 
 class Surfaces:
     def __init__(self, request: Request) -> None:
@@ -61,7 +64,9 @@ class Surfaces:
         frame = raymarch(
             self.model(seconds), *self.box, size=room, camera=self.camera(room, seconds)
         )
-        image = frame.shade(color=self.color(seconds), samples=4) / 255
+        image = (
+            frame.shade(color=self.color(seconds), **(_HASTE if self.request.moves else {})) / 255
+        )
         rgb, alpha = image[..., :3], image[..., 3]
         return Picture(painted_over(BACKGROUND, rgb, alpha), _relief(rgb, alpha), self.box)
 

@@ -1,0 +1,5 @@
+"""The `isoplot` command."""
+
+from .entry import main
+
+__all__ = ["main"]

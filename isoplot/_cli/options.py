@@ -1,0 +1,99 @@
+"""The command's arguments. Numbers stay as text here, since reading -2pi takes NumPy."""
+
+import argparse
+import re
+from collections.abc import Iterator, Sequence
+from typing import NoReturn
+
+_DESCRIPTION = """\
+Plot equations and inequalities in x and y, or surfaces in x, y and z.
+With no -o and no --show, the picture is drawn in the terminal."""
+
+_EXAMPLES = """\
+examples:
+  isoplot "x^2 + y^2 = 1" --xlim -2 2 --ylim -2 2 -o circle.png
+  isoplot "y = tan x" "y = a sin x" -p a=2 --xlim -2pi 2pi -o waves.svg
+  isoplot "1 < x^2 + y^2 <= 4 and y > x"
+  isoplot "(sqrt(x^2 + y^2) - 1)^2 + z^2 = 0.16" --spin
+  isoplot "sin(x) + sin(y) + sin(t)" --heightmap --animate -o ripple.gif"""
+
+_OPTION = re.compile(r"-[hop]|--[a-z][a-z-]+(=.*)?", re.DOTALL)
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise ValueError(f"{message}; see isoplot --help")
+
+
+def parse_options(argv: Sequence[str]) -> argparse.Namespace:
+    return _parser().parse_intermixed_args(list(_shielded(argv)))
+
+
+def _shielded(argv: Sequence[str]) -> Iterator[str]:
+    """A space before -x^2 or -2pi keeps argparse from taking it for an option."""
+    past_options = False
+    for argument in argv:
+        if argument == "--" and not past_options:
+            past_options = True
+        elif argument.startswith("-") and (past_options or not _OPTION.fullmatch(argument)):
+            yield f" {argument}"
+        else:
+            yield argument
+
+
+def _unshielded(argument: str) -> str:
+    return argument[1:] if argument.startswith(" -") else argument
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = _Parser(
+        prog="isoplot",
+        usage="isoplot EQUATION [EQUATION ...] [options]",
+        description=_DESCRIPTION,
+        epilog=_EXAMPLES,
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+        allow_abbrev=False,
+    )
+    parser.register("type", None, _unshielded)
+    add = parser.add_argument
+    add("equations", nargs="+", metavar="EQUATION", help="in quotes; several get a legend")
+    add("-p", "--param", action="append", default=[], metavar="NAME=VALUE", help="set a parameter")
+    _add_output(parser.add_argument_group("output"))
+    _add_view(parser.add_argument_group("view"))
+    _add_style(parser.add_argument_group("style"))
+    _add_motion(parser.add_argument_group("motion"))
+    return parser
+
+
+def _add_output(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("-o", "--output", metavar="FILE", help="write a .png, .svg, .pdf or .gif file")
+    add("--show", action="store_true", help="open matplotlib's window")
+    add("--size", nargs=2, metavar=("W", "H"), help="pixels (800 600), or terminal characters")
+    add("--dpi", default="100", help="pixels per inch, which scales text and lines (100)")
+
+
+def _add_view(group: argparse._ArgumentGroup) -> None:
+    add, ends = group.add_argument, ("LOW", "HIGH")
+    add("--xlim", nargs=2, metavar=ends, help="the window, such as -2pi 2pi; by default, fitted")
+    add("--ylim", nargs=2, metavar=ends, help="likewise for y")
+    add("--zlim", nargs=2, metavar=ends, help="likewise for z, or a height map's values")
+    add("--aspect", choices=("equal", "auto"), help="by default, equal for an implicit curve")
+    add("--view", nargs=2, metavar=("ELEV", "AZIM"), help="degrees to see a surface from (30 -60)")
+    add("--heightmap", action="store_true", help="show the values of f(x, y), not its zeros")
+
+
+def _add_style(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--linewidth", default="1.5", metavar="POINTS", help="pixels in the terminal (1.5)")
+    add("--color", action="append", help="a matplotlib colour; repeat it for each equation")
+    add("--cmap", default="viridis", help="a height map's colour map (viridis)")
+    add("--title", default="", help="text above the picture")
+    add("--bare", action="store_true", help="the picture alone: no axes, limits or legend")
+
+
+def _add_motion(group: argparse._ArgumentGroup) -> None:
+    add = group.add_argument
+    add("--spin", action="store_true", help="turn a surface")
+    add("--animate", action="store_true", help="run the parameter t, in seconds")
+    add("--frames", metavar="N", help="stop after N frames; a GIF has N for one period (63)")

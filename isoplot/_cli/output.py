@@ -1,0 +1,96 @@
+"""Sending a figure to a file or a window."""
+
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PIL import Image
+from tqdm import tqdm
+
+from ..terminal._plots import Plot
+from ..terminal._request import PERIOD
+from .figures import Clock, Look, draw
+
+MAX_GIF_FRAMES = 1000
+MAX_GIF_PIXELS = 2**30  # in all frames together, which Pillow holds until it writes them
+
+_FORMATS = ("png", "svg", "pdf", "gif")
+_GIF_FRAMES = 63  # a tenth of a second each
+_SHORTEST_GIF_FRAME = 2  # hundredths of a second; browsers slow down anything shorter
+
+
+def save(plot: Plot, look: Look, name: str, frames: int | None) -> None:
+    kind = Path(name).suffix.lower().removeprefix(".")
+    if kind not in _FORMATS:
+        raise ValueError(f"-o must end in .png, .svg, .pdf or .gif, but got {name!r}")
+    if plot.request.moves and kind != "gif":
+        raise ValueError(f"an animation is saved as a .gif, but -o is {name!r}")
+    count = (frames or _GIF_FRAMES) if plot.request.moves else 1
+    if count > MAX_GIF_FRAMES or count * look.size[0] * look.size[1] > MAX_GIF_PIXELS:
+        raise ValueError(
+            f"a GIF is limited to {MAX_GIF_FRAMES:,} frames and {MAX_GIF_PIXELS:,} px in all; "
+            "ask for fewer --frames or a smaller --size"
+        )
+    with _replacing(name) as draft:
+        figure = Figure(**look.figure_options())
+        clock = draw(plot, figure, look)
+        if kind == "gif":
+            _write_gif(draft, FigureCanvasAgg(figure), clock, count)
+        else:
+            figure.savefig(draft, format=kind, dpi=look.dpi)
+
+
+def open_window(plot: Plot, look: Look, frames: int | None) -> None:
+    from matplotlib import pyplot
+    from matplotlib.animation import FuncAnimation
+
+    if pyplot.get_backend().lower() == "agg":
+        raise OSError("--show needs a display and Tk or Qt; use -o to write a file instead")
+    figure = pyplot.figure("isoplot", **look.figure_options())
+    clock, start = draw(plot, figure, look), time.monotonic()
+
+    def advance(_: int) -> tuple[()]:
+        clock(time.monotonic() - start)
+        return ()
+
+    playing = []  # an animation lasts only as long as something refers to it
+    if plot.request.moves:
+        options = {"interval": 15, "repeat": False, "cache_frame_data": False}
+        playing.append(FuncAnimation(figure, advance, frames, **options))  # type: ignore[arg-type]
+    pyplot.show()
+
+
+def _write_gif(path: Path, canvas: FigureCanvasAgg, clock: Clock, count: int) -> None:
+    """`count` frames over one period, so that the picture loops."""
+
+    def images() -> Iterator[Image.Image]:
+        for index in tqdm(range(count), "drawing", unit="frame", leave=False, disable=None):
+            clock(index * PERIOD / count)
+            canvas.draw()
+            canvas.figure.set_layout_engine("none")  # or the Axes would shift between frames
+            yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+    milliseconds = 10 * max(round(100 * PERIOD / count), _SHORTEST_GIF_FRAME)
+    rest = images()
+    next(rest).save(path, "gif", save_all=True, append_images=rest, duration=milliseconds, loop=0)
+
+
+@contextmanager
+def _replacing(name: str) -> Iterator[Path]:
+    """A path to write to, which takes the place of `name` only once it is complete."""
+    target = Path(name).resolve()
+    try:
+        with tempfile.TemporaryDirectory(prefix=".isoplot-", dir=target.parent) as folder:
+            draft = Path(folder, target.name)
+            yield draft
+            if target.is_file():
+                shutil.copymode(target, draft)
+            draft.replace(target)
+    except OSError as error:
+        raise OSError(f"can't write {name!r}: {error.strerror or error}") from None
