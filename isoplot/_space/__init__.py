@@ -1,0 +1,1 @@
+"""Three dimensions, as arrays: camera, march and shade."""

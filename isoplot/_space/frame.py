@@ -1,0 +1,152 @@
+"""`raymarch`, and the `Frame` that it gives."""
+
+import io
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._arguments import Limits, describe, number, picture_size, positive
+from .._field.field import model_of
+from .._field.model import Gradient, Params, Variables
+from .camera import Camera, checked_camera
+from .framing import frame_surface
+from .image import Pixels, painted
+from .march import Marcher
+from .outline import draw_outline
+from .paint import Painter, by_depth, by_light, by_normal
+from .scene import Box, Scene, require_three_dimensions, scene_of
+
+_MODES = ("lit", "normals", "depth")
+_MOST_SAMPLES = 256
+_WIDEST_OUTLINE = 256
+
+
+class Frame:
+    """What a camera sees of a surface. Get one from `raymarch`; it shows itself in Jupyter."""
+
+    def __init__(self, scene: Scene, camera: Camera, size: tuple[int, int]) -> None:
+        self._camera = camera
+        self._pixels = Pixels(Marcher(scene, camera, size))
+
+    def __repr__(self) -> str:
+        width, height = self._pixels.marcher.size
+        return f"<Frame of {width} x {height} px from {self._camera}>"
+
+    @property
+    def depth(self) -> NDArray[np.float64]:
+        """The distance along each pixel's central ray, in data units; inf where it misses."""
+        return self._pixels.depth
+
+    @property
+    def normals(self) -> NDArray[np.float32]:
+        """∇f / |∇f| where each pixel's ray lands, as (rows, columns, 3); NaN where it misses."""
+        return self._pixels.normals
+
+    @property
+    def camera(self) -> Camera:
+        """The camera that was given or chosen."""
+        return self._camera
+
+    @property
+    def limits(self) -> Box:
+        """The box that was given or chosen, as (xlim, ylim, zlim) in data units."""
+        return self._pixels.marcher.scene.box
+
+    def shade(
+        self,
+        *,
+        mode: str = "lit",
+        color: Any = None,
+        light: ArrayLike | None = None,
+        shadows: bool = True,
+        occlusion: bool = True,
+        outline: float = 0.0,
+        samples: int = 16,
+    ) -> NDArray[np.uint8]:
+        """The picture, as (rows, columns, 4) sRGB with a transparent background.
+
+        Args:
+            mode: "lit"; "normals", which shows x, y and z as red, green and blue; or "depth",
+                from white at the nearest pixel to near black at the farthest.
+            color: A matplotlib colour, or a function of arrays (x, y, z) that returns
+                (red, green, blue) or an (n, 3) array, from 0 to 1. The default is an `sdf`
+                shape's own colours, or blue.
+            light: The direction toward the key light, in data coordinates. By default it is
+                above and to the left of the camera.
+            shadows: Whether the key light casts soft shadows.
+            occlusion: Whether creases and hollows get less ambient light.
+            outline: The width in pixels of a dark line along silhouettes and creases.
+            samples: The number of rays for each pixel on an edge; 1 turns antialiasing off.
+        """
+        outline, samples = _checked_outline(outline), _checked_samples(samples)
+        paint = self._painter(mode, color, light, bool(shadows), bool(occlusion))
+        # The user's own function may not be safe to call from several threads.
+        image = painted(self._pixels, paint, samples, in_turn=callable(color))
+        if outline:
+            draw_outline(image, self._pixels, outline)
+        return image
+
+    def _painter(self, mode: str, *lighting: Any) -> Painter:
+        marcher = self._pixels.marcher
+        if not isinstance(mode, str) or mode not in _MODES:
+            raise ValueError(f"mode must be 'lit', 'normals' or 'depth', but got {describe(mode)}")
+        if mode == "lit":
+            return by_light(marcher, *lighting)
+        if mode == "normals":
+            return by_normal
+        farthest = self.depth.max(initial=0, where=np.isfinite(self.depth))
+        return by_depth(self.depth.min() / marcher.scene.radius, farthest / marcher.scene.radius)
+
+    def _repr_png_(self) -> bytes:
+        from PIL import Image
+
+        file = io.BytesIO()
+        Image.fromarray(self.shade()).save(file, "png")
+        return file.getvalue()
+
+
+def raymarch(
+    f: Any,
+    xlim: Limits | None = None,
+    ylim: Limits | None = None,
+    zlim: Limits | None = None,
+    *,
+    size: tuple[int, int] = (800, 600),
+    camera: Camera | None = None,
+    lipschitz: float | None = None,
+    params: Params | None = None,
+    variables: Variables = None,
+    gradient: Gradient = "auto",
+) -> Frame:
+    """Find where each pixel's ray first meets the surface f(x, y, z) = 0.
+
+    Args:
+        f: Anything that `Field` takes, of three coordinates. An inequality gives the boundary
+            of the solid where it holds.
+        xlim, ylim, zlim: The box to look in, as (low, high) in data units. Those left out are
+            fitted to the surface. The box cuts the surface, and adds no caps.
+        size: The picture's (width, height) in pixels.
+        camera: The point of view. By default, one that shows the whole surface.
+        lipschitz: An upper bound on |∇f| in the box, such as 1 for a distance function. It
+            makes marching several times faster. An `sdf` shape gives its own.
+        params: Values for f's named parameters.
+        variables: The names of the coordinates, where they can't be told from f.
+        gradient: How normals are found; see `Field`.
+    """
+    size, camera = picture_size(size), checked_camera(camera)
+    model = model_of(f, params, variables, gradient)
+    require_three_dimensions(model)
+    framing = frame_surface(model, xlim, ylim, zlim)
+    return Frame(scene_of(model, framing.box, lipschitz), camera or framing.camera(size), size)
+
+
+def _checked_outline(outline: Any) -> float:
+    return number("outline", outline) and positive("outline", outline, most=_WIDEST_OUTLINE)
+
+
+def _checked_samples(samples: Any) -> int:
+    count = positive("samples", samples, most=_MOST_SAMPLES)
+    if count % 1:
+        raise ValueError(f"samples must be a whole number, such as 16, but got {count:g}")
+    return int(count)
