@@ -217,6 +217,21 @@ def test_ctrl_c_restores_the_cursor_and_the_screen():
     assert tty.writes[-1].endswith("\x1b[0m\x1b[?25h\x1b[?1049l")
 
 
+def test_a_ctrl_c_that_lands_in_a_finaliser_still_ends_the_animation():
+    class Unlucky:
+        def __del__(self):
+            raise KeyboardInterrupt
+
+    class UnluckyTty(Tty):
+        def flush(self):
+            if len(self.writes) == 2:
+                Unlucky()
+
+    tty = UnluckyTty()
+    terminal.animate("x + t", heightmap=True, frames=300, file=tty)
+    assert len(tty.writes) < 300 and tty.writes[-1].endswith("\x1b[?1049l")
+
+
 def test_a_bug_in_f_restores_the_screen_and_is_raised():
     tty = Tty()
 

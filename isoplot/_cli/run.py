@@ -9,6 +9,7 @@ from typing import Any
 from .._arguments import number, positive
 from .._errors import EquationError
 from .._field.text import read_number
+from ..terminal._interrupts import interruptible
 from ..terminal._plots import Plot, checked_limits, lines_of, plot_of
 from ..terminal._request import Request, models_of, uses_t
 from ..terminal._screen import Screen, checked_frames
@@ -16,6 +17,7 @@ from ..terminal._screen import Screen, checked_frames
 _TERMINAL_FPS = 60
 
 
+@interruptible()
 def run(options: Namespace) -> None:
     size = _numbers("--size", options.size)
     frames = None if options.frames is None else checked_frames(_number("--frames", options.frames))

@@ -10,6 +10,7 @@ from itertools import count, islice
 from typing import Any, TextIO
 
 from .._arguments import describe, number, positive
+from ._interrupts import interruptible
 from ._picture import RESET
 
 Cells = tuple[int, int]
@@ -47,7 +48,7 @@ class Screen:
             for index in range(total or 1):
                 self.show(frames, index * interval)
             return
-        with suppress(KeyboardInterrupt):
+        with suppress(KeyboardInterrupt), interruptible():
             # Whatever is to be raised, warned of or compiled comes before the screen is taken.
             frames(0.0, self._cells(), self._in_color)
             with self._taken():
