@@ -1,0 +1,153 @@
+"""The shapes that models start from. All but the ellipsoid are exact distances."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from .._arguments import Limits, describe, positive
+from .._field.field import Field, model_of
+from . import _checks as check
+from . import _distances as distances
+from ._parts import OUTWARD, Array, Offset, Part, Primitive
+from ._shapes import Shape2D, Shape3D
+
+
+def circle(radius: float = 1) -> Shape2D:
+    """A disc of `radius`, in data units."""
+    return Shape2D(_ball(radius, 2))
+
+
+def rectangle(size: ArrayLike = 1, *, radius: float = 0) -> Shape2D:
+    """A rectangle of full `size` (width, height), or a square, with corners of `radius`."""
+    return Shape2D(_block(size, radius, 2))
+
+
+def segment(start: ArrayLike, end: ArrayLike, *, radius: float = 0) -> Shape2D:
+    """The points within `radius` of the line from `start` to `end`, each (x, y)."""
+    return Shape2D(Offset(_segment(start, end, 2), check.not_negative("radius", radius)))
+
+
+def polygon(vertices: ArrayLike) -> Shape2D:
+    """The polygon through `vertices`, three or more (x, y) in either order. It may be concave."""
+    if not np.iterable(vertices):
+        raise TypeError(f"vertices must be a list of (x, y), but got {describe(vertices)}")
+    points = np.array([check.numbers("each of vertices", v, 2) for v in vertices]).reshape(-1, 2)
+    points = points[(points != np.roll(points, 1, axis=0)).any(axis=1)]
+    if len(points) < 3:
+        raise ValueError(f"vertices must hold 3 or more different points, but got {len(points)}")
+    return Shape2D(Primitive(partial(distances.polygon, points), _around(points)))
+
+
+def regular_polygon(sides: int, radius: float = 1) -> Shape2D:
+    """A polygon of equal `sides`, with corners `radius` from its centre and one at the top."""
+    sides = check.whole("sides", sides, least=3)
+    angles = np.arange(sides) * (2 * np.pi / sides)
+    corners = np.transpose([np.sin(angles), np.cos(angles)]).round(15)
+    return polygon(positive("radius", radius) * corners)
+
+
+def sphere(radius: float = 1) -> Shape3D:
+    """A ball of `radius`, in data units."""
+    return Shape3D(_ball(radius, 3))
+
+
+def box(size: ArrayLike = 1) -> Shape3D:
+    """A box of full `size` (x, y, z), or a cube."""
+    return Shape3D(_block(size, 0, 3))
+
+
+def rounded_box(size: ArrayLike = 1, radius: float = 0.1) -> Shape3D:
+    """A box of full `size` (x, y, z), or a cube, with edges rounded off to `radius`."""
+    return Shape3D(_block(size, radius, 3))
+
+
+def torus(radius: float = 1, tube_radius: float = 0.25) -> Shape3D:
+    """The points within `tube_radius` of a circle of `radius` around the z axis."""
+    tube = circle(positive("tube_radius", tube_radius))
+    return tube.translate((positive("radius", radius), 0)).revolve()
+
+
+def capsule(start: ArrayLike, end: ArrayLike, radius: float = 0.25) -> Shape3D:
+    """The points within `radius` of the line from `start` to `end`, each (x, y, z)."""
+    return Shape3D(Offset(_segment(start, end, 3), positive("radius", radius)))
+
+
+def cylinder(radius: float = 1, height: float = 1) -> Shape3D:
+    """A capped cylinder of `radius` and full `height`, along z."""
+    return circle(radius).extrude(height)
+
+
+def cone(radius: float = 1, height: float = 1) -> Shape3D:
+    """A cone along z, with a base of `radius` at -`height` / 2 and its tip at `height` / 2."""
+    radius, top = positive("radius", radius), positive("height", height) / 2
+    return polygon([(-radius, -top), (radius, -top), (0, top)]).revolve()
+
+
+def ellipsoid(size: ArrayLike) -> Shape3D:
+    """An ellipsoid of full `size` (x, y, z). Its value is at most the true distance."""
+    return sphere(0.5).scale(check.sizes("size", size, 3))
+
+
+def plane(normal: str | ArrayLike = (0, 0, 1)) -> Shape3D:
+    """All of space behind a plane through the origin. `normal` points out of it."""
+    unit = check.unit_vector("normal", normal)
+    is_flat_end = unit[:, None] == OUTWARD
+    bounds = np.where(is_flat_end & (np.count_nonzero(unit) == 1), 0, np.inf * OUTWARD)
+    return Shape3D(Primitive(partial(distances.half_space, unit), bounds))
+
+
+def octahedron(radius: float = 1) -> Shape3D:
+    """A regular octahedron with its corners on the axes, `radius` from its centre."""
+    radius = positive("radius", radius)
+    return Shape3D(Primitive(partial(distances.octahedron, radius), _centred([radius] * 3)))
+
+
+def from_function(
+    f: Any, *, bounds: Sequence[Limits] | None = None, steepness: float | None = None
+) -> Any:
+    """Your own function as a `Shape2D` or a `Shape3D`, by its number of coordinates.
+
+    Args:
+        f: Anything that `isoplot.Field` takes, with a value that is negative inside. Blends,
+            `offset` and `shell` treat that value as a distance.
+        bounds: (low, high) along each axis, of a box that holds the shape. Without it, a
+            picture's box is found by search.
+        steepness: A bound on |∇f|. Without it, marching is slower but as safe.
+    """
+    model = model_of(f, None, None, "auto")
+    count = model.function.dimensions
+    box = _centred([np.inf] * count) if bounds is None else check.box_of("bounds", bounds, count)
+    slope = np.inf if steepness is None else positive("steepness", steepness)
+    return (Shape2D if count == 2 else Shape3D)(Primitive(Field(model), box, slope))
+
+
+def _ball(radius: float, count: int) -> Part:
+    radius = positive("radius", radius)
+    return Primitive(partial(distances.ball, radius), _centred([radius] * count))
+
+
+def _block(size: Any, radius: float, count: int) -> Part:
+    half_sides, radius = check.sizes("size", size, count) / 2, check.not_negative("radius", radius)
+    if radius > half_sides.min():
+        raise ValueError(
+            f"radius must be at most half the shortest side, {half_sides.min():g}, "
+            f"but got {radius:g}"
+        )
+    core = half_sides - radius
+    return Offset(Primitive(partial(distances.block, core), _centred(core)), radius)
+
+
+def _segment(start: Any, end: Any, count: int) -> Part:
+    ends = check.numbers("start", start, count), check.numbers("end", end, count)
+    return Primitive(partial(distances.segment, *ends), _around(ends))
+
+
+def _centred(half_sides: Array) -> Array:
+    return np.outer(half_sides, OUTWARD)
+
+
+def _around(points: Array) -> Array:
+    return np.transpose([np.min(points, axis=0), np.max(points, axis=0)])

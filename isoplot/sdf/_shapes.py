@@ -1,0 +1,210 @@
+"""The shape types, whose methods are the operators."""
+
+import math
+import sys
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._arguments import Limits, describe, number, positive
+from .._field.field import Field
+from .._graph.trace_numpy import Symbol
+from . import _checks as check
+from ._parts import Array, Combined, Extruded, Offset, Outside, Painted, Part, Skin
+from ._warps import Coiled, Mirrored, Placed, Repeated, Revolved, Sliced, rotation
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Shape:
+    """What 2D and 3D shapes share. Get one from a function of `isoplot.sdf`.
+
+    Every operator returns a new shape. `a | b`, `a & b` and `a - b` are `union`, `intersect`
+    and `subtract`. Lengths are in data units.
+    """
+
+    _part: Part
+    _dimensions: ClassVar[int]
+
+    def __repr__(self) -> str:
+        sides = " x ".join(f"[{low:.3g}, {high:.3g}]" for low, high in self.bounds)
+        return f"<{type(self).__name__} within {sides}>"
+
+    @property
+    def bounds(self) -> tuple[Limits, ...]:
+        """(low, high) along each axis, of a box that holds the shape. An end may be infinite."""
+        return tuple((float(low), float(high)) for low, high in self._part.extent(0.0))
+
+    def steepness(self, box: Sequence[Limits] | None = None) -> float:
+        """A bound on |∇f|: 1 for most shapes, more once twisted or bent, and inf if unknown.
+
+        Args:
+            box: Where the bound must hold, as (low, high) along each axis. By default, `bounds`.
+        """
+        within = (
+            self._part.extent(0.0) if box is None else check.box_of("box", box, self._dimensions)
+        )
+        return float(self._part.steepness(within))
+
+    def color_at(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
+        """RGB at the `coordinates` x, y[, z], along a new last axis; NaN where it has no colour."""
+        if len(coordinates) != self._dimensions:
+            raise TypeError(
+                f"this shape takes {self._dimensions} coordinates, not {len(coordinates)}"
+            )
+        point = np.broadcast_arrays(*(np.asarray(x, float) for x in coordinates))
+        return np.array(np.broadcast_to(self._part.color(point), (*point[0].shape, 3)))
+
+    def union(self, *others: Self, smooth: float = 0) -> Self:
+        """The points in this shape or any of `others`, with fillets about `smooth` wide."""
+        return self._combined(self._parts_of(others), True, smooth)
+
+    def intersect(self, *others: Self, smooth: float = 0) -> Self:
+        """The points in this shape and all of `others`, with edges rounded over about `smooth`."""
+        return self._combined(self._parts_of(others), False, smooth)
+
+    def subtract(self, *others: Self, smooth: float = 0) -> Self:
+        """The points in this shape and none of `others`, with edges rounded over about `smooth`."""
+        return self._combined([Outside(part) for part in self._parts_of(others)], False, smooth)
+
+    def __or__(self, other: Self) -> Self:
+        return self.union(other)
+
+    def __and__(self, other: Self) -> Self:
+        return self.intersect(other)
+
+    def __sub__(self, other: Self) -> Self:
+        return self.subtract(other)
+
+    def translate(self, offset: ArrayLike) -> Self:
+        """Move by `offset`, which has a number for each axis."""
+        shift = check.numbers("offset", offset, self._dimensions)
+        return type(self)(Placed(self._part, np.eye(self._dimensions), shift))
+
+    def scale(self, factor: ArrayLike) -> Self:
+        """Enlarge about the origin by a positive `factor`, or by one for each axis.
+
+        With unequal factors the value is less than the true distance, and still safe to march.
+        """
+        return self._transformed(np.diag(check.sizes("factor", factor, self._dimensions)))
+
+    def swap_axes(self, first: str, second: str) -> Self:
+        """Exchange the axes `first` and `second`, each "x", "y" or "z"."""
+        matrix = np.eye(self._dimensions)
+        axes = [self._axis("first", first), self._axis("second", second)]
+        matrix[axes] = matrix[axes[::-1]]
+        return self._transformed(matrix)
+
+    def mirror(self, axis: str) -> Self:
+        """Keep the half on the positive side of `axis` ("x", "y" or "z"), and add its reflection."""
+        return type(self)(Mirrored(self._part, self._axis("axis", axis)))
+
+    def repeat(self, spacing: ArrayLike, *, count: ArrayLike | None = None) -> Self:
+        """Copies on a grid that is centred where this shape is. They may touch, but not overlap.
+
+        Args:
+            spacing: The distance between copies, or one for each axis; 0 leaves an axis alone.
+            count: The number of copies, or one for each axis. By default they have no end.
+        """
+        steps = check.sizes("spacing", spacing, self._dimensions, check.not_negative)
+        counts = np.inf if count is None else check.sizes("count", count, len(steps), check.whole)
+        counts = np.where(steps > 0, counts, 1)
+        box = np.where(counts[:, None] > 1, self.bounds, 0)
+        if (np.ptp(box, axis=1) > steps * (1 + 1e-9)).any():
+            raise ValueError(
+                f"spacing must be at least the shape's size, {np.ptp(box, axis=1).tolist()}, but "
+                f"got {spacing!r}; for copies that overlap, join translated ones with union"
+            )
+        return type(self)(Repeated(self._part, steps, counts, box.mean(axis=1)))
+
+    def bend(self, rate: float) -> Self:
+        """Curl the x axis toward y, turning each point by `rate` degrees for each unit of x."""
+        return type(self)(Coiled(self._part, math.radians(number("rate", rate)), 0))
+
+    def offset(self, distance: float) -> Self:
+        """Grow by `distance` all round, which rounds corners. A negative one shrinks."""
+        return type(self)(Offset(self._part, number("distance", distance)))
+
+    def shell(self, thickness: float) -> Self:
+        """A hollow wall of full `thickness`, centred on this shape's boundary."""
+        return type(self)(Offset(Skin(self._part), positive("thickness", thickness) / 2))
+
+    def color(self, color: Any) -> Self:
+        """Paint the whole shape in a matplotlib `color`, which shows when it is shaded in 3D."""
+        return type(self)(Painted(self._part, check.rgb(color)))
+
+    def _value(self, *point: Any) -> Any:
+        if "jax" in sys.modules and any(
+            isinstance(x, sys.modules["jax"].core.Tracer) for x in point
+        ):
+            return Field(self)(*point)
+        if any(isinstance(x, Symbol) for x in point):
+            return self._part.value(point)
+        return self._part.value(np.broadcast_arrays(*(np.asarray(x, float) for x in point)))
+
+    def _axis(self, name: str, value: Any) -> int:
+        return check.axis_index(name, value, self._dimensions)
+
+    def _transformed(self, matrix: Array) -> Self:
+        return type(self)(Placed(self._part, matrix, np.zeros(len(matrix))))
+
+    def _parts_of(self, others: Sequence[Any]) -> list[Part]:
+        for other in others:
+            if type(other) is not type(self):
+                raise TypeError(
+                    f"a {type(self).__name__} combines only with another, but got {describe(other)}"
+                    "; convert it with extrude, revolve, slice or sdf.from_function"
+                )
+        return [other._part for other in others]
+
+    def _combined(self, others: list[Part], is_union: bool, smooth: float) -> Self:
+        part, smooth = self._part, check.not_negative("smooth", smooth)
+        for other in others:
+            part = Combined(part, other, is_union, smooth)
+        return type(self)(part)
+
+
+class Shape2D(Shape):
+    """A signed distance in the plane, for `isoplot.plot` and `isoplot.fill`."""
+
+    _dimensions = 2
+
+    def __call__(self, x: ArrayLike, y: ArrayLike) -> NDArray[np.float64]:
+        """The value at the points (`x`, `y`), in data units; negative inside."""
+        return self._value(x, y)
+
+    def rotate(self, angle: float) -> Self:
+        """Turn anticlockwise about the origin by `angle` degrees."""
+        return self._transformed(rotation(number("angle", angle), np.eye(3)[2])[:2, :2])
+
+    def extrude(self, height: float) -> "Shape3D":
+        """A prism of full `height` along z, centred on the xy plane."""
+        return Shape3D(Extruded(self._part, positive("height", height) / 2))
+
+    def revolve(self) -> "Shape3D":
+        """Sweep the half with x > 0 around the z axis: x becomes the radius, and y becomes z."""
+        return Shape3D(Revolved(self._part))
+
+
+class Shape3D(Shape):
+    """A signed distance in space, for `isoplot.plot3d` and `isoplot.raymarch`."""
+
+    _dimensions = 3
+
+    def __call__(self, x: ArrayLike, y: ArrayLike, z: ArrayLike) -> NDArray[np.float64]:
+        """The value at the points (`x`, `y`, `z`), in data units; negative inside."""
+        return self._value(x, y, z)
+
+    def rotate(self, angle: float, axis: str | ArrayLike = "z") -> Self:
+        """Turn right-handedly by `angle` degrees about `axis`: "x", "y", "z" or a direction."""
+        return self._transformed(rotation(number("angle", angle), check.unit_vector("axis", axis)))
+
+    def twist(self, rate: float) -> Self:
+        """Turn each level about the z axis, by `rate` degrees for each unit of z."""
+        return type(self)(Coiled(self._part, math.radians(number("rate", rate)), 2))
+
+    def slice(self, z: float = 0) -> Shape2D:
+        """The cross-section at the height `z`."""
+        return Shape2D(Sliced(self._part, number("z", z)))

@@ -1,0 +1,180 @@
+"""Parts that move space: each looks up another part at a different point."""
+
+import math
+from dataclasses import dataclass
+from functools import reduce
+from itertools import product
+
+import numpy as np
+
+from ._distances import weighted_sum
+from ._parts import OUTWARD, Array, Box, Modified, Point, hull, norm
+
+
+class Warp(Modified):
+    def source(self, point: Point) -> Point:
+        """Where `inner` is looked up."""
+        raise NotImplementedError
+
+    def value(self, point: Point) -> Array:
+        return self.inner.value(self.source(point))
+
+    def color(self, point: Point) -> Array:
+        return self.inner.color(self.source(point))
+
+
+@dataclass(frozen=True, eq=False)
+class Placed(Warp):
+    """`inner` at matrix @ p + shift. Its values shrink as its shortest axis does."""
+
+    matrix: Array
+    shift: Array
+
+    def source(self, point: Point) -> Point:
+        moved = [x - shift for x, shift in zip(point, self.shift, strict=True)]
+        return [weighted_sum(row, moved) for row in np.linalg.inv(self.matrix)]
+
+    def value(self, point: Point) -> Array:
+        return super().value(point) * self._shrink()
+
+    def extent(self, level: float) -> Box:
+        return _mapped(self.matrix, self.inner.extent(level / self._shrink())) + self.shift[:, None]
+
+    def steepness(self, box: Box) -> float:
+        return self.inner.steepness(_mapped(np.linalg.inv(self.matrix), box - self.shift[:, None]))
+
+    def _shrink(self) -> float:
+        least = float(np.linalg.norm(self.matrix, -2))
+        return 1.0 if math.isclose(least, 1, rel_tol=1e-14) else least
+
+
+@dataclass(frozen=True, eq=False)
+class Mirrored(Warp):
+    axis: int
+
+    def source(self, point: Point) -> Point:
+        return [abs(x) if k == self.axis else x for k, x in enumerate(point)]
+
+    def extent(self, level: float) -> Box:
+        box = self.inner.extent(level).copy()
+        box[self.axis] = max(box[self.axis, 1], 0) * OUTWARD
+        return box
+
+    def steepness(self, box: Box) -> float:
+        box = box.copy()
+        box[self.axis] = 0, np.abs(box[self.axis]).max()
+        return self.inner.steepness(box)
+
+
+@dataclass(frozen=True, eq=False)
+class Coiled(Warp):
+    """Turns the xy plane by `rate` radians for each unit along `axis`: a twist, or a bend."""
+
+    rate: float
+    axis: int
+
+    def source(self, point: Point) -> Point:
+        x, y, *rest = point
+        angle = self.rate * point[self.axis]
+        cos, sin = np.cos(angle), np.sin(angle)
+        return [cos * x + sin * y, cos * y - sin * x, *rest]
+
+    def extent(self, level: float) -> Box:
+        return _spun(self.inner.extent(level))
+
+    def steepness(self, box: Box) -> float:
+        shear = abs(self.rate) * _reach(box[:2]) if self.rate else 0
+        stretch = (shear + math.hypot(shear, 2)) / 2 if self.axis == 2 else 1 + shear
+        return stretch * self.inner.steepness(_spun(box))
+
+
+class Revolved(Warp):
+    def source(self, point: Point) -> Point:
+        return [norm(point[:2]), point[2]]
+
+    def extent(self, level: float) -> Box:
+        across, up = self.inner.extent(level)
+        return np.array([max(across[1], 0) * OUTWARD] * 2 + [up])
+
+    def steepness(self, box: Box) -> float:
+        return self.inner.steepness(np.array([(0, _reach(box[:2])), box[2]]))
+
+
+@dataclass(frozen=True, eq=False)
+class Sliced(Warp):
+    z: float
+
+    def source(self, point: Point) -> Point:
+        return [*point, self.z]
+
+    def extent(self, level: float) -> Box:
+        return self.inner.extent(level)[:2]
+
+    def steepness(self, box: Box) -> float:
+        return self.inner.steepness(np.vstack([box, (self.z, self.z)]))
+
+
+@dataclass(frozen=True, eq=False)
+class Repeated(Modified):
+    """Copies of `inner` on a grid centred on it. A count may be infinite.
+
+    The copies to both sides of a point are measured. With only the nearest cell's, the value
+    would jump between cells unless `inner` were symmetric.
+    """
+
+    spacing: Array
+    counts: Array
+    middle: Array  # of `inner`
+
+    def value(self, point: Point) -> Array:
+        return reduce(np.minimum, map(self.inner.value, self._sources(point)))
+
+    def extent(self, level: float) -> Box:
+        spread = np.where(self.counts > 1, self.spacing, 1) * (self.counts - 1) / 2
+        return self.inner.extent(level) + spread[:, None] * OUTWARD
+
+    def steepness(self, box: Box) -> float:
+        cell = np.nan_to_num(self.middle)[:, None] + self.spacing[:, None] * OUTWARD
+        return self.inner.steepness(np.where(self.counts[:, None] > 1, hull([box, cell]), box))
+
+    def color(self, point: Point) -> Array:
+        least, color = np.inf, np.full(3, np.nan)
+        for source in self._sources(point):
+            value = self.inner.value(source)
+            color = np.where((value < least)[..., None], self.inner.color(source), color)
+            least = np.minimum(least, value)
+        return color
+
+    def _sources(self, point: Point) -> list[Point]:
+        return list(product(*map(_in_cells, point, self.spacing, self.counts, self.middle)))
+
+
+def _in_cells(x: Array, spacing: float, count: float, middle: float) -> list[Array]:
+    if count == 1:
+        return [x]
+    endless = math.isinf(count)
+    x = x if endless else x + spacing * (count - 1) / 2
+    cell = np.floor((x - middle) / spacing)
+    x = x - spacing * (cell if endless else np.clip(cell, 0, count - 2))
+    return [x, x - spacing]
+
+
+def rotation(angle: float, axis: Array) -> Array:
+    """Rodrigues's matrix for `angle` degrees. Right angles come out exact."""
+    cos, sin = (round(f(math.radians(angle % 360)), 15) for f in (math.cos, math.sin))
+    return cos * np.eye(3) + sin * np.cross(np.eye(3), axis) + (1 - cos) * np.outer(axis, axis)
+
+
+def _mapped(matrix: Array, box: Box) -> Box:
+    """A box around the image of `box`. A weight of 0 ignores an infinite end."""
+    ends = matrix[..., None] * np.where(matrix[..., None] == 0, 0, box)
+    return np.sort(ends).sum(axis=1)
+
+
+def _reach(box: Box) -> float:
+    return math.hypot(*np.abs(box).max(axis=1))
+
+
+def _spun(box: Box) -> Box:
+    """A box around `box` at every angle about the z axis."""
+    return np.vstack([[_reach(box[:2]) * OUTWARD] * 2, box[2:]])
