@@ -49,6 +49,15 @@ def _parts(node: Node, total: set[Node], may_split: bool) -> list[Node] | None:
     # A factor that has poles or gaps could cancel, or leave undefined, the zeros of the other.
     if node.name == "multiply" and node in total and may_split:
         return list(node.args)
-    if node.name == "subtract" and node.args[0].name == node.args[1].name == "exp":
-        return [node.args[0].args[0] - node.args[1].args[0]]
-    return None
+    return _unwrapped(*node.args) if node.name == "subtract" else None
+
+
+def _unwrapped(left: Node, right: Node) -> list[Node] | None:
+    """g(a) = g(b) without the g, which could underflow or overflow on both sides."""
+    operation = left.operation
+    if operation is None or operation is not right.operation:
+        return None
+    a, b = left.args[0], right.args[0]
+    if operation.name == "whole_power":
+        return [a - b] if operation.order % 2 else [a - b, a + b]
+    return [a - b] if operation.name in ("exp", "tanh", "erf", "expit", "sinh") else None

@@ -8,8 +8,8 @@ from .cells import TILE, Cells
 
 _STEPS_PER_TILE = 600_000  # at each size of cell
 _CELLS_PER_TILE = (1024, 24_576)  # however long or short f is
-_STEPS_PER_PIXEL = 300
-_LEAST_STEPS = 600_000_000
+_STEPS_PER_PIXEL = 500
+_LEAST_STEPS = 1_000_000_000
 _OVERHEAD = 8  # steps that handling a cell costs, beside f's own
 
 
@@ -22,10 +22,16 @@ class Budget:
     def __init__(self, size: tuple[int, int], effort: float = 1) -> None:
         self._effort = effort
         self._left = effort * max(_STEPS_PER_PIXEL * size[0] * size[1], _LEAST_STEPS)
+        self._reserve = self._left / 3
 
     @property
     def is_spent(self) -> bool:
         return self._left < 0
+
+    @property
+    def can_probe(self) -> bool:
+        """Bounds may use most of the allowance. The rest is kept for sampling what they left."""
+        return self._left > self._reserve
 
     def spend(self, f: Function, cells: int) -> None:
         self._left -= cells * (f.program.length + _OVERHEAD)
@@ -34,6 +40,8 @@ class Budget:
         """Which cells lie in a tile that can't afford, from a `share` of its budget, to split."""
         affordable = self._effort * _STEPS_PER_TILE / (f.program.length + _OVERHEAD)
         parents = share * min(max(affordable, _CELLS_PER_TILE[0]), _CELLS_PER_TILE[1]) / 16
-        if cells.size >= TILE or cells.number <= parents and not self.is_spent:
+        parents *= 4 if cells.is_halfway else 1
+        braked = not self.can_probe if f.program.has_bounds else self.is_spent
+        if cells.size >= TILE or cells.number <= parents and not braked:
             return np.zeros(cells.number, bool)
-        return (cells.company() > parents) | self.is_spent
+        return (cells.company() > parents) | braked

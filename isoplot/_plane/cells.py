@@ -1,6 +1,6 @@
-"""Square cells of the pixel plane, which split four by four."""
+"""Square cells of the pixel plane, which split in sixteen, at once or in two steps."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -30,6 +30,11 @@ class Cells(NamedTuple):
     def number(self) -> int:
         return len(self.u)
 
+    @property
+    def is_halfway(self) -> bool:
+        """Whether these came from a split in four, and need another to regain the usual sizes."""
+        return self.size in (8, 2, 0.5)
+
     def select(self, index: Array) -> "Cells":
         return Cells(self.u[index], self.v[index], self.size)
 
@@ -47,11 +52,22 @@ class Cells(NamedTuple):
         offsets = np.arange(-apron, parts + 1 + apron) * (self.size / parts)
         return self.u[:, None, None] + offsets, self.v[:, None, None] + offsets[:, None]
 
-    def near(self, size: tuple[int, int], margin: float) -> "Cells":
-        """Those that reach within `margin` of a window."""
+    def are_near(self, size: tuple[int, int], margin: float) -> Array:
+        """Which reach within `margin` of a window."""
         start = -margin - self.size
         across = (self.u > start) & (self.u < size[0] + margin)
-        return self.select(across & (self.v > start) & (self.v < size[1] + margin))
+        return across & (self.v > start) & (self.v < size[1] + margin)
+
+    def near(self, size: tuple[int, int], margin: float) -> "Cells":
+        return self.select(self.are_near(size, margin))
+
+    def chunks(self, most: int) -> Iterator["Cells"]:
+        return (self.select(np.s_[start : start + most]) for start in range(0, self.number, most))
+
+    def filtered(self, test: Callable[["Cells"], Array], most: int) -> "Cells":
+        """Those that pass a test, which is put to `most` at a time."""
+        verdicts = [test(chunk) for chunk in self.chunks(most)]
+        return self.select(np.concatenate(verdicts)) if verdicts else self
 
     def keys(self, size: float) -> Array:
         """A number for the square of `size` px that each lies in. Rows differ by `ROW`."""

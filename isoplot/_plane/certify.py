@@ -8,14 +8,18 @@ from .._field.function import Function
 from .._graph.intervals.core import Array, Interval, point
 from .cells import NEXT
 
-_WOBBLE = 1.6  # px: a cell's size times the angle through which the normal may turn in it
+_WOBBLE = 3.2  # px: a cell's size times the angle through which the normal may turn in it
+_STEEPENING = 20  # how much |∇f| may grow across a cell, for steps to land in it
+_OUTWARD = np.array([[-1.0], [1.0], [-1.0], [1.0]])
+
+Change = tuple[Array, Array]  # the least and the most that f changes across a box, along one axis
 
 
-def may_vanish(f: Function, box: Sequence[Interval], bounds: Interval) -> Array:
-    """Whether f can be 0 in each box, and not merely leap past it."""
+def may_vanish(f: Function, box: Sequence[Interval], bounds: Interval, few: int = 0) -> Array:
+    """Whether f can be 0 in each box, and not merely leap past it. A `few` leaps are let by."""
     possible = bounds.holds_zero()
     broken = possible & ~bounds.whole
-    if f.program.has_gaps and broken.any():
+    if f.program.has_gaps and np.count_nonzero(broken) > few:
         possible[broken] = f.bounds_by_side(boxes_at(box, broken)).holds_zero().any(axis=0)
     return possible
 
@@ -27,42 +31,45 @@ def boxes_at(box: Sequence[Interval], chosen: Array) -> list[Interval]:
     return [Interval(picked(axis.lo), picked(axis.hi)) for axis in box]
 
 
-def change_over(slope: Interval, span: Array) -> tuple[Array, Array]:
+def change_over(slope: Interval, span: Array) -> Change:
     """The least and the most that f changes along `span`, which may be negative."""
     a, b = slope.lo * span, slope.hi * span
     lo, hi = np.minimum(a, b), np.maximum(a, b)
     unknown = slope.empty | np.isnan(lo)
-    return np.where(unknown, -np.inf, lo), np.where(unknown, np.inf, hi)
+    if not unknown.any():
+        return lo, hi
+    most = np.where(span == 0, 0, np.inf)
+    return np.where(unknown, -most, lo), np.where(unknown, most, hi)
 
 
-def stays_clear(corners: Array, across: tuple[Array, Array], down: tuple[Array, Array]) -> Array:
+def stays_clear(corners: Array, across: Change, down: Change) -> Array:
     """Whether a continuous f keeps the sign of its four corners, by the mean value theorem."""
-    positive = corners[0] > 0
-    sizes = np.where(positive, corners, -corners)
-    right, left, below, above = (
-        np.maximum(np.where(positive, a, b), 0)  # the most that |f| can fall in each direction
-        for lo, hi in (across, down)
-        for a, b in ((-lo, hi), (hi, -lo))
-    )
-    falls = np.array([right + below, left + below, left + above, right + above])
-    return (sizes > falls).any(axis=0) | (2 * sizes > falls).all(axis=0)
+    signs = np.sign(corners)
+    clear = np.abs(signs.sum(axis=0)) == 4
+    sizes, positive = np.abs(corners[:, clear]), signs[0, clear] > 0
+    changes = np.array([*across, *down])[:, clear] * _OUTWARD
+    # The most that |f| can fall going right, left, down and up.
+    falls = np.maximum(np.where(positive, changes, changes[[1, 0, 3, 2]]), 0)
+    falls = falls[[0, 1, 1, 0]] + falls[[2, 2, 3, 3]]
+    clear[clear] = (sizes > falls).any(axis=0) | (2 * sizes > falls).all(axis=0)
+    return clear
 
 
-def is_one_arc(
-    corners: Array, across: tuple[Array, Array], down: tuple[Array, Array], size: float
-) -> Array:
+def is_one_arc(corners: Array, across: Change, down: Change, size: float) -> Array:
     """Whether the curve is nearly straight in a cell, and meets no edge twice."""
-    lo, hi = np.array([across, down]).swapaxes(0, 1)
+    lo, hi = np.array([across[0], down[0]]), np.array([across[1], down[1]])
     least, greatest = np.maximum(np.maximum(lo, -hi), 0), np.maximum(-lo, hi)
-    # The curve's slope against either axis is a ratio of the two changes.
-    ratios = np.array([lo[::-1] / lo, lo[::-1] / hi, hi[::-1] / lo, hi[::-1] / hi])
-    turn = np.where(
-        least > 0, np.arctan(ratios.max(axis=0)) - np.arctan(ratios.min(axis=0)), np.inf
+    # The sizes of the two changes bound the normal's angle; if one has both signs, twice over.
+    turns = (lo < 0) & (hi > 0)
+    steepest, flattest = np.arctan(greatest / least[::-1])
+    backward = np.minimum(-lo, hi) / least[::-1]
+    turn = np.where(turns, np.array([steepest, flattest]) + backward, 0).sum(axis=0)
+    turn = np.where(turns.any(axis=0), turn, steepest + flattest - np.pi / 2)
+    straight = (turn < min(_WOBBLE / size, 0.8)) & (
+        greatest[0] + greatest[1] < _STEEPENING * (least[0] + least[1])
     )
-    straight = np.fmin(*turn) < min(_WOBBLE / size, 0.8)
-    may_turn = np.where((lo < 0) & (hi > 0), greatest, 0)[[0, 1, 0, 1]]
-    sizes = np.abs(corners)
-    return straight & (sizes + sizes[NEXT] > may_turn).all(axis=0) & (sizes > 0).all(axis=0)
+    sizes, may_turn = np.abs(corners), (greatest * turns)[[0, 1, 0, 1]]
+    return straight & ((sizes + sizes[NEXT] > may_turn) & (sizes > 0)).all(axis=0)
 
 
 def flatness(f: Function, x: Array, y: Array) -> tuple[Array, Array]:

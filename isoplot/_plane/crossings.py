@@ -10,7 +10,7 @@ from .pieces import Segments, along, joined
 
 Sampler = Callable[[Array, Array], Array]
 
-_SETTLED = 1e-7  # of an edge's length
+_SETTLED = 2e-6  # of an edge's length
 
 
 def edges_of(cells: Cells) -> Segments:
@@ -28,25 +28,55 @@ def changes_sign(corners: Array) -> Array:
 def find_roots(f: Sampler, edges: Segments, at_start: Array, at_end: Array) -> tuple[Array, Array]:
     """The share of the way along each edge at which f changes sign, and f's last value there.
 
-    This is false position, with Anderson and Björck's cure for an end that sticks.
+    This is false position, with Anderson and Björck's cure for an end that sticks. Where that
+    is slow to settle, every other step is a bisection.
     """
-    a, b, fa, fb = np.zeros(len(at_start)), np.ones(len(at_start)), at_start, at_end
-    shares, residuals, active = a.copy(), a.copy(), np.arange(len(a))
-    for turn in range(24):
+    count = len(at_start)
+    shares, residuals, active = np.empty(count), np.empty(count), np.arange(count)
+    small = _SETTLED * np.abs(at_start - at_end)
+    a, b, fa, fb = np.zeros(count), np.ones(count), at_start, at_end
+    start, change = edges[0], edges[1] - edges[0]
+    for turn in range(30):
         weight = fb / (fb - fa)
-        c = b - (b - a) * (0.5 if turn % 6 == 5 else np.where(np.isfinite(weight), weight, 0.5))
-        fc = f(*along(edges, c))
-        shares[active], residuals[active] = c, fc
-        going = np.abs(fc * (c - b)) > _SETTLED * np.abs(fc - fb)
-        going |= np.abs(fc) > 1e-4 * np.abs(at_start[active] - at_end[active])
+        if turn > 4 and turn % 2 or not np.isfinite(weight).all():
+            weight = np.where(np.isfinite(weight) & (turn <= 4), weight, 0.5)
+        c = b + (a - b) * weight
+        fc = f(*(start + c * change))
+        going = np.abs(fc) > np.minimum(small, _SETTLED * np.abs((fc - fb) / (c - b)))
         passed, shrink = (fc > 0) != (fb > 0), 1 - fc / fb
         a, fa = np.where(passed, b, a), np.where(passed, fb, fa * np.where(shrink > 0, shrink, 0.5))
         b, fb = c, fc
-        if not going.any():
+        shares[active], residuals[active] = c, fc
+        remaining = np.count_nonzero(going)
+        if not remaining:
             break
-        if going.mean() < 0.5:
-            a, b, fa, fb, active, edges = (x[..., going] for x in (a, b, fa, fb, active, edges))
+        if remaining < len(going):
+            kept = np.flatnonzero(going)
+            a, b, fa, fb, small, active = (x[kept] for x in (a, b, fa, fb, small, active))
+            start, change = start[:, kept], change[:, kept]
     return shares, residuals
+
+
+def sampled_crossings(f: Sampler, cells: Cells, corners: Array) -> Array:
+    """Where f changes sign on each edge, unless it does so by a leap: then |f| doesn't shrink."""
+    shares, crossed = np.full(corners.shape, np.nan), changes_sign(corners)
+    if crossed.any():
+        edges, ends = edges_of(cells)[..., crossed], (corners[crossed], corners[NEXT][crossed])
+        share, residual = find_roots(f, edges, *ends)
+        smaller, larger = np.sort(np.abs(ends), axis=0)
+        # An end that dwarfs the other may stand beside a pole, and is no measure of smallness.
+        is_root = np.abs(residual) <= 1e-4 * np.minimum(larger, 1e3 * smaller)
+        if (rough := ~is_root).any():
+            is_root[rough] = _is_ramp(f, edges[..., rough], ends[0][rough], ends[1][rough])
+        shares[crossed] = np.where(is_root, share, np.nan)
+    return shares
+
+
+def _is_ramp(f: Sampler, edges: Segments, at_start: Array, at_end: Array) -> Array:
+    """Whether f keeps its slope beyond both ends: a root, though noise keeps |f| from 0."""
+    before, after = (f(*along(edges, share)) for share in (-2, 3))
+    slopes = np.array([at_start - before, after - at_end]) / (2 * (at_end - at_start))
+    return ((slopes > 0.6) & (slopes < 1.6)).all(axis=0)
 
 
 def find_flips(holds: Sampler, edges: Segments, at_start: Array, halvings: int = 8) -> Array:

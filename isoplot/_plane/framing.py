@@ -8,6 +8,7 @@ import numpy as np
 from .._arguments import Limits
 from .._field.model import Model
 from .._graph.intervals.core import Array
+from .._graph.node import TRUE, Node
 from .scene import Subject, find_scene
 from .view import View
 
@@ -63,6 +64,11 @@ def _around(
     x, y = (_axis(*pair) for pair in zip(given, logarithmic, strict=True))
     view = View(x, y, (_PIXELS, _PIXELS))
     try:
+        if not any(given) and _runs_off(subject, view):
+            usual = _part_of_endless(subject, np.empty((2, 0)), given, logarithmic, explicit)
+            defined = explicit and not np.isnan(_graph(subject, np.array(usual[0]), False)).all()
+            if defined or is_seen(subject, *usual):
+                return usual, False
         pixels = _points(subject, view)
     except Exception:
         if not subject.model.whole.black_boxes:
@@ -73,6 +79,18 @@ def _around(
         return _fitted(subject, view, pixels, given, logarithmic), True
     points = np.array(view.data(*pixels))
     return _part_of_endless(subject, points, given, logarithmic, explicit), False
+
+
+def _runs_off(subject: Subject, view: View) -> bool:
+    """A quick sign that a curve has no end, which saves searching all of a periodic one."""
+    f, relation = subject.seen(view)
+    side, ends = np.linspace(0, _PIXELS, 512), np.array([[0.0], [_PIXELS]])
+
+    def on_border(node: Node) -> Array:
+        return np.vstack([f.of(node).values(side, ends), f.of(node).values(ends, side)])
+
+    signs = [np.sign(on_border(each.value)) for each in relation.equations if each.guard is TRUE]
+    return on_border(relation.area).any() or any((abs(np.diff(s)) == 2).any() for s in signs)
 
 
 def _axis(limits: Limits | None, logarithmic: bool) -> Callable[[Array], Array]:
@@ -133,8 +151,7 @@ def _part_of_endless(
         assert fixed
         other = _spread_across(points, axis, fixed, logarithmic[axis])
         return [limits or other for limits in given]
-    sizes = np.abs(points[0] if explicit else points).reshape(-1, points.shape[1] or 1)
-    nearest = sizes.max(axis=0).min() if points.size else 0
+    nearest = np.abs(points[: 1 if explicit else 2]).max(axis=0).min() if points.size else 0
     reach = float(max(_DEFAULT_REACH if explicit else _DEFAULT_REACH / 2, 2.5 * nearest))
     window = [(0.1, 10 * reach) if log else (-reach, reach) for log in logarithmic]
     if explicit:

@@ -2,21 +2,47 @@
 
 import numpy as np
 
-from .._graph.intervals.core import Array, Interval
+from .._graph.intervals.core import Array, Interval, between
+from .budget import Budget
 from .cells import NEXT, Cells
-from .crossings import connect, edges_of, find_roots
+from .crossings import changes_sign, connect, edges_of, find_roots, sampled_crossings
 from .pieces import Segments, along, joined
 from .probe import pins_a_zero, probe
 from .view import PixelFunction
 
 _EDGE_ROUNDS, _INSIDE_ROUNDS = 6, 9
+_STATIONS = np.linspace(0, 1, 9)
+_FEW = 16
 _PINCH = 1e-5  # of an edge
 
 
-def resolve_leaves(f: PixelFunction, cells: Cells, corners: Array) -> Segments:
+def resolve_leaves(f: PixelFunction, cells: Cells, budget: Budget) -> Segments:
     """The curve in leaves that bounds could not rule out, and whose corners prove nothing."""
+    corners, whole = f.at_corners(cells), f.f.bounds(f.view.box(*cells)).whole
+    shares = np.full(corners.shape, np.nan)
+    if whole.any():
+        shares[:, whole] = _narrow_crossings(f, cells.select(whole))
+    passes = ~whole & (changes_sign(corners).sum(axis=0) == 2)
+    if 0 < passes.sum() <= _FEW:  # more than a few make a line of poles or jumps, not a curve
+        shares[:, passes] = sampled_crossings(f.values, cells.select(passes), corners[:, passes])
+    done = (~np.isnan(shares)).sum(axis=0) >= 2
+    probed = _probed(f, cells.select(~done), corners[:, ~done], budget)
+    return joined([connect(cells.select(done), shares[:, done]), probed])
+
+
+def _narrow_crossings(f: PixelFunction, cells: Cells) -> Array:
+    """A short cut for cusps and hairpins: a few samples along an edge may show the other sign."""
+    values = f.values(*along(edges_of(cells)[:, :, None], _STATIONS[:, None, None]))
+    other = np.sign(values) * np.sign(values[0]) < 0
+    middle = (other * _STATIONS[:, None, None]).sum(axis=0) / other.sum(axis=0)
+    return np.where(other.any(axis=0), middle, np.nan)
+
+
+def _probed(f: PixelFunction, cells: Cells, corners: Array, budget: Budget) -> Segments:
+    if not cells.number:
+        return joined([])
     scale = _scale(f, cells, corners)
-    glance = probe(f.f, _diagonals(f, cells), scale, (4, 4), rounds=1)
+    glance = probe(f.f, _diagonals(f, cells), scale, (4, 4), 1, budget)
     kept = glance.open | ~np.isnan(glance.zeros[0])
     if not kept.any():
         return joined([])
@@ -28,10 +54,13 @@ def resolve_leaves(f: PixelFunction, cells: Cells, corners: Array) -> Segments:
     for axis in (0, 1):
         chosen = unknown & (np.arange(4) % 2 == axis)[:, None]
         shares[chosen], still_open[chosen] = _probe_edges(
-            f, edges[..., chosen], scales[chosen], axis
+            f, edges[..., chosen], scales[chosen], axis, budget
         )
     enclosed = np.isnan(shares).all(axis=0) & ~still_open.any(axis=0)
-    return joined([connect(cells, shares), _dots(f, cells.select(enclosed), scale[enclosed])])
+    enclosed[enclosed] = ~_has_pole_on_edge(f, edges[..., enclosed])
+    return joined(
+        [connect(cells, shares), _dots(f, cells.select(enclosed), scale[enclosed], budget)]
+    )
 
 
 def corner_scale(corners: Array) -> Array:
@@ -49,6 +78,16 @@ def _scale(f: PixelFunction, cells: Cells, corners: Array) -> Array:
 
 def _in_data(f: PixelFunction, segments: Segments) -> Array:
     return np.array([f.view.data(*end) for end in segments])
+
+
+def _has_pole_on_edge(f: PixelFunction, edges: Segments) -> Array:
+    """Along a line of poles or holes, bounds never tighten, so a search inside would not end."""
+    bounds = f.f.bounds(_box_of(f, edges))
+    return (~bounds.whole & ~bounds.empty & np.isinf(bounds.hi - bounds.lo)).any(axis=0)
+
+
+def _box_of(f: PixelFunction, segments: Segments) -> list[Interval]:
+    return [between(*ends) for ends in _in_data(f, segments).swapaxes(0, 1)]
 
 
 def _diagonals(f: PixelFunction, cells: Cells) -> Array:
@@ -70,25 +109,28 @@ def _touching_zeros(f: PixelFunction, cells: Cells, scale: Array) -> Array:
 
         turning = edges[..., turns]
         share = find_roots(slope_at, turning, slope[turns], slope[NEXT][turns])[0]
-        ends = _in_data(f, np.array([along(turning, share + d) for d in (-_PINCH, _PINCH)]))
-        box = [Interval(*pair) for pair in np.sort(ends, axis=0).swapaxes(0, 1)]
+        box = _box_of(f, np.array([along(turning, share + d) for d in (-_PINCH, _PINCH)]))
         touches = pins_a_zero(f.f, box, np.broadcast_to(scale, turns.shape)[turns])
         shares[turns] = np.where(touches, share, np.nan)
     return shares
 
 
-def _probe_edges(f: PixelFunction, edges: Segments, scale: Array, axis: int) -> tuple[Array, Array]:
+def _probe_edges(
+    f: PixelFunction, edges: Segments, scale: Array, axis: int, budget: Budget
+) -> tuple[Array, Array]:
     """Where edges that run along one axis hold a zero, and which are still in doubt."""
     middles = np.round((edges[0] + edges[1]) * 4096)
     _, first, twin = np.unique(middles[0] + 1j * middles[1], return_index=True, return_inverse=True)
     ends = _in_data(f, edges)
-    found = probe(f.f, ends[..., first], scale[first], (1, 16) if axis else (16, 1), _EDGE_ROUNDS)
+    found = probe(
+        f.f, ends[..., first], scale[first], (1, 16) if axis else (16, 1), _EDGE_ROUNDS, budget
+    )
     start, end = ends[:, axis]
     return (found.zeros[axis, twin] - start) / (end - start), found.open[twin]
 
 
-def _dots(f: PixelFunction, cells: Cells, scale: Array) -> Segments:
+def _dots(f: PixelFunction, cells: Cells, scale: Array, budget: Budget) -> Segments:
     start, end = ends = _diagonals(f, cells)
-    shares = (probe(f.f, ends, scale, (4, 4), _INSIDE_ROUNDS).zeros - start) / (end - start)
+    shares = (probe(f.f, ends, scale, (4, 4), _INSIDE_ROUNDS, budget).zeros - start) / (end - start)
     points = np.array([cells.u, cells.v]) + cells.size * shares
     return np.array([points, points])[..., ~np.isnan(shares[0])]

@@ -9,13 +9,18 @@ from typing import NamedTuple
 import numpy as np
 
 from .._field.function import Function
-from .._graph.intervals.core import Array, Interval, certain_sign, point
+from .._graph.intervals.core import Array, Interval, point
+from .budget import Budget
 from .certify import boxes_at, change_over, may_vanish, stays_clear
 from .pieces import ranks
 
 _SMALL = 2e-5  # of a leaf: a box this small, with narrow bounds that hold 0, counts as a zero
 _NARROW = 0.01  # of the size of f at the leaf's corners
-_MOST_OPEN = 6  # boxes for each edge or leaf
+_MOST_OPEN = 4  # boxes for each edge or leaf
+APPROACH = np.array([[27000.0], [900.0], [30.0]])  # distances from a break, in widths of its box
+_CUT_COST = 100  # plain bounds that one cut is worth
+
+_BETWEEN_NODES, _AT_NODE = (np.s_[:-1], np.s_[1:]), (np.s_[:], np.s_[:])
 
 
 class Boxes(NamedTuple):
@@ -37,7 +42,9 @@ class Findings(NamedTuple):
     open: Array  # which of the others were not ruled out
 
 
-def probe(f: Function, ends: Array, scale: Array, fan: tuple[int, int], rounds: int) -> Findings:
+def probe(
+    f: Function, ends: Array, scale: Array, fan: tuple[int, int], rounds: int, budget: Budget
+) -> Findings:
     """Search boxes, given by two opposite corners, cutting each by `fan` in every round."""
     boxes = Boxes(ends.min(axis=0), ends.max(axis=0), np.arange(len(scale)))
     zeros = np.full((2, len(scale)), np.nan)
@@ -48,6 +55,7 @@ def probe(f: Function, ends: Array, scale: Array, fan: tuple[int, int], rounds: 
     for turn in range(1, rounds + 1):
         if not len(boxes.owner):
             break
+        budget.spend(f, _CUT_COST * len(boxes.owner))
         boxes, crossed = _cut(f, boxes, fan)
         record(boxes.select(crossed))
         if max(fan) ** -turn <= _SMALL:
@@ -78,9 +86,6 @@ def tends_to_zero(values: Array) -> Array:
     return (far > middle) & (middle > near) & (to_come > 0.9 * near)
 
 
-APPROACH = np.array([[27000.0], [900.0], [30.0]])  # distances from a break, in widths of its box
-
-
 def _ends_at_zero(f: Function, boxes: Boxes) -> Array:
     centre, width = (boxes.low + boxes.high) / 2, boxes.high - boxes.low
     found = np.zeros(len(boxes.owner), bool)
@@ -94,27 +99,60 @@ def _ends_at_zero(f: Function, boxes: Boxes) -> Array:
 
 def _cut(f: Function, boxes: Boxes, fan: tuple[int, int]) -> tuple[Boxes, Array]:
     """The most promising parts of the boxes, and which of those hold a change of sign."""
-    x, y = (
-        np.linspace(low, high, parts + 1) if parts > 1 else low[None]
-        for low, high, parts in zip(boxes.low, boxes.high, fan, strict=True)
-    )
-    (left, right), (top, bottom) = (
-        (np.s_[:-1], np.s_[1:]) if n > 1 else [np.s_[:]] * 2 for n in fan
-    )
+    x, y = (_nodes(*ends) for ends in zip(boxes.low, boxes.high, fan, strict=True))
+    (left, right), (top, bottom) = (_BETWEEN_NODES if n > 1 else _AT_NODE for n in fan)
     box = [Interval(x[None, left], x[None, right]), Interval(y[top, None], y[bottom, None])]
-    bounds, gradient = f.bounds_with_gradient(box, rounded=True)
+    bounds = f.bounds(box, rounded=True)
     at_nodes = f.bounds([point(x[None]), point(y[:, None])], rounded=True)
-    sure = certain_sign(at_nodes) * at_nodes.least_size()
-    corners = np.array([sure[top, left], sure[top, right], sure[bottom, right], sure[bottom, left]])
-    changes = [
-        change_over(slope, axis.hi - axis.lo) if parts > 1 else (0.0, 0.0)
-        for slope, axis, parts in zip(gradient, box, fan, strict=True)
-    ]
-    alive = may_vanish(f, box, bounds) & ~(bounds.whole & stays_clear(corners, *changes))
-    crossed = (bounds.whole & (corners.min(axis=0) < 0) & (corners.max(axis=0) > 0))[alive]
+    if (holed := _has_hole(bounds)).any():
+        bounds = bounds._replace(empty=bounds.empty | holed & _is_calm(at_nodes))
+    alive = may_vanish(f, box, bounds)
+    sure = np.maximum(at_nodes.lo, 0) + np.minimum(at_nodes.hi, 0)
+    sure[at_nodes.empty] = 0
+    places = (top, left), (top, right), (bottom, right), (bottom, left)
+    corners = np.array([sure[place][alive] for place in places])
     low, high = np.array([axis[:2] for axis in boxes_at(box, alive)]).swapaxes(0, 1)
     parts = Boxes(low, high, np.broadcast_to(boxes.owner, alive.shape)[alive])
-    nearness = np.where(bounds.whole, np.abs(corners).min(axis=0), -1)[alive]
-    order = np.lexsort((nearness, ~crossed, parts.owner))
-    best = order[ranks(np.bincount(parts.owner))[1] < _MOST_OPEN]
-    return parts.select(best), crossed[best]
+    return _best(f, parts, corners, bounds.whole[alive])
+
+
+def _nodes(low: Array, high: Array, parts: int) -> Array:
+    if parts == 1:
+        return low[None]
+    nodes = low + (high - low) * (np.arange(parts + 1)[:, None] / parts)
+    nodes[-1] = high
+    return nodes
+
+
+def _best(f: Function, parts: Boxes, corners: Array, whole: Array) -> tuple[Boxes, Array]:
+    """A few parts of each box: those that change sign, then those that break, then the lowest."""
+    crossed = whole & (corners.min(axis=0) < 0) & (corners.max(axis=0) > 0)
+    kept = crossed | ~np.isin(parts.owner, parts.owner[crossed], kind="table")
+    smooth = kept & whole & ~crossed
+    if smooth.any():
+        box = parts.select(smooth).intervals()
+        gradient = f.bounds_with_gradient(box, rounded=True)[1]
+        changes = map(change_over, gradient, (axis.hi - axis.lo for axis in box))
+        kept[smooth] = ~stays_clear(corners[:, smooth], *changes)
+    index = np.flatnonzero(kept)
+    nearness = np.where(whole[index], np.abs(corners[:, index]).min(axis=0), -1)
+    index = index[np.lexsort((nearness, parts.owner[index]))]
+    index = index[ranks(np.bincount(parts.owner[index]))[1] < _MOST_OPEN]
+    return parts.select(index), crossed[index]
+
+
+def _has_hole(bounds: Interval) -> Array:
+    return (~bounds.whole & np.isinf(bounds.hi - bounds.lo)).any(axis=(0, 1))
+
+
+def _is_calm(at_nodes: Interval) -> Array:
+    """Whether f runs straight across each box, well clear of 0.
+
+    Bounds are infinite at a hole, as of sin(x)/x, however small the box. A true pole would bend f.
+    """
+    values = np.where(at_nodes.whole, at_nodes.lo, np.nan)
+    low, high = (f.reduce(values, axis=(0, 1)) for f in (np.fmin, np.fmax))
+    size = np.maximum(low, -high)
+    bends = [np.abs(np.diff(values, 2, axis)) for axis in (0, 1) if values.shape[axis] > 2]
+    bend = np.maximum.reduce([np.fmax.reduce(each, axis=(0, 1)) for each in bends])
+    return (size > high - low) & (bend < 2e-6 * size)

@@ -1,132 +1,107 @@
-"""Find the zeros of a function that has no bounds, from a sample at each pixel."""
+"""Find zeros from samples alone: for a function with no bounds, or where bounds cost too much."""
+
+from typing import NamedTuple
 
 import numpy as np
 
 from .._graph.intervals.core import Array
 from .budget import Budget
-from .cells import LEAF, NEXT, Cells, corners_of, cover
-from .crossings import changes_sign, connect, edges_of, outline
-from .crowds import rough_pieces, sampled_crossings, thin_crowds
+from .cells import NEXT, Cells, corners_of, cover
+from .closing import sink_along, sink_within
+from .crossings import changes_sign, connect, edges_of, outline, sampled_crossings
+from .crowds import holds_both_signs, thin_crowds
 from .leaves import corner_scale
-from .pieces import Pieces, Segments
-from .probe import APPROACH, tends_to_zero
+from .pieces import Pieces
 from .view import PixelFunction
 
 _SAMPLES = 131_072  # in one batch
-_CLOSINGS = 14
+_BLOCK = 32  # px
+
+
+class _Sampled(NamedTuple):
+    cells: Cells
+    corners: Array  # f, shaped (4, n)
+    dips: Array  # the edges along which |f| may sink to 0, shaped (4, n)
+
+    def select(self, index: Array) -> "_Sampled":
+        return _Sampled(self.cells.select(index), self.corners[:, index], self.dips[:, index])
+
+    @property
+    def is_promising(self) -> Array:
+        kinds = np.nan_to_num(np.sign(self.corners), nan=2)
+        return (kinds != kinds[0]).any(axis=0) | self.dips.any(axis=0)
 
 
 def sample_search(f: PixelFunction, margin: float, budget: Budget) -> Pieces:
     """The zeros of f in its window, and up to `margin` px outside, as far as samples show."""
     found = Pieces()
     blocks = cover(f.view.size, margin).split(2).near(f.view.size, margin)
-    for batch in blocks.batches(_SAMPLES // 32**2):
-        pixels = _candidates(f, batch, 32, found)[0].near(f.view.size, margin)
+    for batch in blocks.batches(_SAMPLES // _BLOCK**2):
+        pixels = _promising(_sampled(f, batch, _BLOCK), found).cells.near(f.view.size, margin)
         if budget.exceeded(f.f, pixels, share=0.25).any():
             pixels = thin_crowds(f, pixels, found)
-        over = budget.exceeded(f.f, pixels)
-        found.add(rough_pieces(f, pixels.select(over)))
+        over = budget.exceeded(f.f, pixels, share=2)
+        found.add(rough_pieces(f, pixels.select(over), budget))
         for parents in pixels.select(~over).batches(_SAMPLES // 49):
-            budget.spend(f.f, 400 * parents.number)
-            _resolve(f, *_candidates(f, parents, 4, found), found)
+            budget.spend(f.f, 49 * parents.number)
+            _resolve(f, _promising(_sampled(f, parents, 4), found), found, budget)
     return found
 
 
-def _candidates(f: PixelFunction, cells: Cells, parts: int, found: Pieces) -> tuple[Cells, Array]:
-    """The parts that may hold a zero, with f at their corners. Those that are all 0 are solid."""
+def rough_pieces(f: PixelFunction, cells: Cells, budget: Budget) -> Pieces:
+    """What a few samples a pixel show. Pixels in which they show nothing are undecided."""
+    found, parts = Pieces(), max(round(cells.size), 1)
+    for batch in cells.batches(_SAMPLES // (parts + 3) ** 2):
+        pixels = _sampled(f, batch, parts)
+        promising = pixels.is_promising
+        promising[promising] = _resolve(f, pixels.select(promising), found, budget)
+        rest = pixels.cells.select(~promising)
+        hidden = holds_both_signs(f, rest) if parts == 1 else np.zeros(rest.number, bool)
+        centres = np.array([rest.u, rest.v])[:, hidden] + rest.size / 2
+        found.lines.append(np.array([centres, centres]))
+        found.undecided += int(np.ceil((~hidden).sum() * rest.size**2))
+    return found
+
+
+def _sampled(f: PixelFunction, cells: Cells, parts: int) -> _Sampled:
     lattice = f.values(*cells.lattice(parts, apron=1))
-    corners, children = corners_of(lattice[:, 1:-1, 1:-1]), cells.split(parts)
-    kinds = np.nan_to_num(np.sign(corners), nan=2)
-    solid = (kinds == 0).all(axis=0)
-    found.solids.append(children.select(solid))
-    chosen = (kinds != kinds[0]).any(axis=0) | corners_of(_valleys(lattice)).any(axis=0) & ~solid
-    return children.select(chosen), corners[:, chosen]
-
-
-def _valleys(lattice: Array) -> Array:
-    """Inner nodes where |f| is least along a row or column, and falls steeply enough to reach 0."""
-    middle = lattice[:, 1:-1, 1:-1]
-    sign, size = np.sign(middle), np.abs(middle)
-    found = np.zeros(middle.shape, bool)
     rows, columns = lattice[:, 1:-1], lattice[:, :, 1:-1]
-    for before, after in ((rows[..., :-2], rows[..., 2:]), (columns[:, :-2], columns[:, 2:])):
-        a, b = before * sign, after * sign
-        found |= (np.minimum(a, b) >= size) & (np.maximum(a, b) > 1.2 * size)
-    return found
+    middle = rows[..., 1:-1]
+    across = corners_of(_is_valley(rows[..., :-2], middle, rows[..., 2:]))
+    down = corners_of(_is_valley(columns[:, :-2], middle, columns[:, 2:]))
+    dips = np.where(np.arange(4)[:, None] % 2, down | down[NEXT], across | across[NEXT])
+    return _Sampled(cells.split(parts), corners_of(middle), dips)
 
 
-def _resolve(f: PixelFunction, leaves: Cells, corners: Array, found: Pieces) -> None:
+def _is_valley(before: Array, middle: Array, after: Array) -> Array:
+    """Whether |f| is least in the middle, and falls steeply enough that it could reach 0."""
+    sign, size = np.sign(middle), np.abs(middle)
+    a, b = before * sign, after * sign
+    return (np.minimum(a, b) >= size) & (np.maximum(a, b) > 1.2 * size)
+
+
+def _promising(sampled: _Sampled, found: Pieces) -> _Sampled:
+    """Those that may hold a curve. Those that are 0 at every corner are solid."""
+    found.solids.append(sampled.cells.select((sampled.corners == 0).all(axis=0)))
+    return sampled.select(sampled.is_promising)
+
+
+def _resolve(f: PixelFunction, sampled: _Sampled, found: Pieces, budget: Budget) -> Array:
+    """Add the curve in each cell, and tell which cells had any."""
+    cells, corners, dips = sampled
     zero = corners == 0
-    at_area = zero.any(axis=0)
-    border = outline(lambda u, v: f.values(u, v) == 0, leaves.select(at_area), zero[:, at_area])
-    leaves, corners = leaves.select(~at_area), corners[:, ~at_area]
-    shares, edges = sampled_crossings(f, leaves, corners), edges_of(leaves)
-    scale = corner_scale(corners)
-    doubtful = np.isnan(shares) & (np.isnan(shares).sum(axis=0) > 2)
-    doubtful &= ~(np.isnan(corners) & np.isnan(corners[NEXT]))
+    at_area = zero.any(axis=0) & (not f.f.program.has_bounds)
+    border = outline(lambda u, v: f.values(u, v) == 0, cells.select(at_area), zero[:, at_area])
+    shares, scale = sampled_crossings(f.values, cells, corners), corner_scale(corners)
+    doubtful = dips | changes_sign(corners) | (np.isnan(corners) != np.isnan(corners[NEXT]))
+    doubtful &= np.isnan(shares) & (np.isnan(shares).sum(axis=0) > 2) & ~at_area
+    if budget.is_spent:
+        found.undecided += int(np.ceil(doubtful.any(axis=0).sum() * cells.size**2))
+        doubtful[:] = False
     scales = np.broadcast_to(scale, shares.shape)[doubtful]
-    shares[doubtful] = _close_in(f, edges[..., doubtful], scales)
-    bare = np.isnan(shares).all(axis=0) & np.isfinite(corners).all(axis=0)
-    bare &= ~changes_sign(corners).any(axis=0)
-    found.lines += [border, connect(leaves, shares), _dots(f, leaves.select(bare), scale[bare])]
-
-
-def _close_in(f: PixelFunction, edges: Segments, scale: Array) -> Array:
-    """The share of the way along each edge at which |f| sinks to 0; NaN if it doesn't."""
-
-    def values(shares: Array, index: Array) -> Array:
-        start, end = edges[..., None, index]
-        return f.values(*(start + shares * (end - start)))
-
-    result, active = np.full(len(scale), np.nan), np.arange(len(scale))
-    best, width = np.full(len(scale), 0.5), 1.0
-    for _ in range(_CLOSINGS):
-        if not len(active):
-            return result
-        shares = np.clip(best + width * np.linspace(-0.5, 0.5, 9)[:, None], 0, 1)
-        samples = values(shares, active)
-        pick, least, hopeful = _lowest(samples)
-        best, width = shares[pick, np.arange(len(active))], width / 4
-        landed = least <= 1e-7 * scale[active]
-        result[active[landed]] = best[landed]
-        going = hopeful & ~landed
-        active, best, least, broken = (
-            x[going] for x in (active, best, least, np.isnan(samples).any(axis=0))
-        )
-    trends = (tends_to_zero(values(best + side * width * APPROACH, active)) for side in (-1, 1))
-    reached = (least <= 1e-3 * scale[active]) & ~broken | broken & np.logical_or(*trends)
-    result[active[reached]] = best[reached]
-    return result
-
-
-def _dots(f: PixelFunction, leaves: Cells, scale: Array) -> Segments:
-    """Isolated zeros, by a search that shrinks its pattern only once that holds the lowest point."""
-    pattern = np.reshape(np.meshgrid(*[np.linspace(-0.5, 0.5, 7)] * 2), (2, -1, 1))
-    centres = np.array([leaves.u, leaves.v]) + LEAF / 2
-    best, width, dots = centres, np.full(leaves.number, LEAF), [np.empty((2, 0))]
-    for _ in range(3 * _CLOSINGS):
-        if not len(width):
-            break
-        points = best[:, None] + width * pattern
-        samples = f.values(*points)
-        pick, least, hopeful = _lowest(samples)
-        best = points[:, pick, np.arange(len(width))]
-        width = width / np.where(np.abs(pattern[:, pick, 0]).max(axis=0) < 0.5, 2, 1)
-        inside = np.abs(best - centres).max(axis=0) < LEAF
-        landed = inside & (least <= 1e-7 * scale)
-        landed |= (
-            inside & (samples.min(axis=0) < 0) & (samples.max(axis=0) > 0) & (least < scale / 9)
-        )
-        dots.append(best[:, landed])
-        going = hopeful & inside & ~landed
-        best, width, centres, scale = (x[..., going] for x in (best, width, centres, scale))
-    return np.array([np.concatenate(dots, axis=1)] * 2)
-
-
-def _lowest(samples: Array) -> tuple[Array, Array, Array]:
-    """Which sample has the least |f|, that size, and whether f varies enough to reach 0 nearby."""
-    sizes = np.where(np.isnan(samples), np.inf, np.abs(samples))
-    least = sizes.min(axis=0)
-    spread = np.fmax.reduce(samples) - np.fmin.reduce(samples)
-    hopeful = (least <= 4 * spread) | np.isnan(samples).any(axis=0)
-    return sizes.argmin(axis=0), least, hopeful & np.isfinite(least)
+    shares[doubtful] = sink_along(f, edges_of(cells)[..., doubtful], scales, budget)
+    met = ~np.isnan(shares).all(axis=0)
+    hollow = ~met & (doubtful & dips)[::2].any(axis=0) & (doubtful & dips)[1::2].any(axis=0)
+    dots = sink_within(f, cells.select(hollow), scale[hollow], budget)
+    found.lines += [border, connect(cells.select(met), shares[:, met]), np.array([dots, dots])]
+    return met | at_area

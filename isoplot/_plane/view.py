@@ -12,6 +12,7 @@ from .._arguments import Limits
 from .._field.function import Function
 from .._graph.intervals.core import Array, Interval, between
 from .._graph.node import Node
+from .cells import Cells
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,9 @@ class View:
         """A gradient in data units, as the slopes along u and v at the pixels that follow."""
         return [slope * step for slope, step in zip(gradient, pitch, strict=True)]
 
+    def spans(self, u: Array, v: Array, size: float) -> list[Array]:
+        return [self.x(u + size) - self.x(u), self.y(v + size) - self.y(v)]
+
     def box(self, u: Array, v: Array, size: float) -> list[Interval]:
         return [between(self.x(u), self.x(u + size)), between(self.y(v), self.y(v + size))]
 
@@ -60,6 +64,11 @@ class PixelFunction:
 
     def values(self, u: Array, v: Array) -> Array:
         return self.f.values(self.view.data(u, v))
+
+    def at_corners(self, cells: Cells) -> Array:
+        """f at the cells' corners, shaped (4, n). What depends on x or y alone is done once."""
+        ends = np.array([[0.0], [cells.size]])
+        return self.values(cells.u + ends, (cells.v + ends)[:, None])[[0, 0, 1, 1], [0, 1, 1, 0]]
 
     def values_and_slopes(self, u: Array, v: Array) -> tuple[Array, list[Array]]:
         pitch = self.view.pitch(u, v)
