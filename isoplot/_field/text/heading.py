@@ -36,6 +36,8 @@ class Heading:
 
 def heading_of(tokens: list[Token], names: Vocabulary) -> Heading | None:
     """The heading of `g(t) = ...` or `y(x) = ...`; but `sin(x) = y` and `x(x) = y` have none."""
+    if tokens[0].text in ("y", "Y") and tokens[1].kind == "=":  # y = f(x) = ...
+        tokens = tokens[2:]
     kinds = [token.kind for token in tokens]
     equals = kinds.index("=") if "=" in kinds else 0
     more_arguments = [",", "word"] * (equals // 2 - 2)

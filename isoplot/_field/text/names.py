@@ -63,7 +63,7 @@ class Vocabulary:
         if pieces is None or _looks_like_parameter(word.text, self) and not is_called:
             raise Mistake(self._unknown(word.text), word)
         may_be_power = pieces[-1].isdigit() and following.kind == "("
-        may_be_base = len(pieces) > 1 and re.search(r"(?i)log\d+\D", word.text)
+        may_be_base = len(pieces) > 1 and re.search(r"(?i)log(?!10\D)\d+\D", word.text)
         if may_be_power or may_be_base:
             cause = "is ambiguous; write the number as in sin(2x), sin(x)^2 or log_2(x)"
             raise Mistake(f"{quoted(word.text)} {cause}", word)

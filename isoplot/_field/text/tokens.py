@@ -50,7 +50,7 @@ _SYMBOLS = [*_SYNONYMS, "<=", ">=", "!=", "//", *"+-*/%^=<>!|,()[]{}⌊⌋⌈⌉
 
 _TOKEN = re.compile(
     r"""(?P<gap>\s*) (?:
-        (?P<number> (?:[0-9]+\.?[0-9]*|\.[0-9]+) (?:[eE][-+]?[0-9]+)? )
+        (?P<number> (?:[0-9]+(?:_[0-9]{3})*\.?[0-9]*|\.[0-9]+) (?:[eE][-+]?[0-9]+)? )
       | (?:(?:np|numpy|jnp|jax|[mM]ath|sp|scipy|special|sympy)\.(?=[^\W\d]))*
         (?P<word> (?:_\{\w+\}|[^\W\d]) (?:_\{\w+\}|\w)* )
       | (?P<symbol> SYMBOLS )
@@ -63,6 +63,7 @@ _TOKEN = re.compile(
 _STRAY_ADVICE = {
     **dict.fromkeys("\\$", r"LaTeX isn't read; type \frac{a}{b} as (a)/(b), and \sin x as sin x"),
     **dict.fromkeys("'′\"", "there are no derivatives or strings in an equation"),
+    **dict.fromkeys("?:", "define f(x) = ..., and choose between values with where(x < 0, a, b)"),
     ";": "join several equations with 'or'",
     ".": "a dot belongs in a number; multiply with *",
 }
