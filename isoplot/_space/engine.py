@@ -6,14 +6,13 @@ import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from .._graph.intervals.core import Array
 from .._graph.jax_scope import jax_scope
-from .._graph.program import program
 from .probes import JaxProbe, Numbers, NumpyProbe, Probe
 from .scene import Scene
 
@@ -32,8 +31,9 @@ class _Batch(NamedTuple):
     lanes: int
 
 
-# A processor is fastest on tiles that stay in its cache and finish early; a GPU on one wide tile.
-_CPU_BATCH, _ACCELERATOR_BATCH = _Batch(64, 256), _Batch(1, 2**18)
+# On a processor, small tiles finish early, and XLA runs them with no scheduling overhead if no
+# array exceeds 512 bytes. A GPU wants one wide tile.
+_CPU_BATCH, _ACCELERATOR_BATCH = _Batch(256, 64), _Batch(1, 2**18)
 
 _kernels: OrderedDict[Hashable, Any] = OrderedDict()
 _kernels_lock = threading.Lock()
@@ -44,15 +44,13 @@ class Engine:
 
     def __init__(self, scene: Scene, pitch: float) -> None:
         self.scene = scene
-        f = scene.function
-        self._compiles = program(f.node, *f.slopes).is_native_jax
-        as_float = scene.float_type if self._compiles else np.float64
+        as_float = scene.float_type
         self.numbers = Numbers(
             scene.centre.astype(as_float),
             as_float(scene.radius),
             as_float((scene.lipschitz or 1) * scene.radius),
             as_float(pitch),
-            {name: as_float(value) for name, value in f.params.items()},
+            {name: as_float(value) for name, value in scene.function.params.items()},
         )
 
     @cached_property
@@ -62,7 +60,7 @@ class Engine:
 
     def run(self, kernel: Kernel, settings: Any, rows: Array) -> list[Array]:
         """The kernel's results for the rays that are the columns of `rows`."""
-        if not self._compiles:
+        if not self.scene.compiles:
             with np.errstate(all="ignore"):
                 return list(kernel(self.host, settings, rows))
         count, size = rows.shape[1], self._batch.tiles * self._batch.lanes
@@ -78,7 +76,7 @@ class Engine:
         self, job: Callable[[Any], Item], items: Array, *, rays_each: int = 1, in_turn: bool = False
     ) -> list[Item]:
         """The results of `job` on runs of `items`, spread over the cores unless `in_turn`."""
-        threads = min(_cores(), _MOST_THREADS) if self._compiles and not in_turn else 1
+        threads = min(_cores(), _MOST_THREADS) if self.scene.compiles and not in_turn else 1
         longest = max(self._batch.tiles * self._batch.lanes // rays_each, 1)
         shortest = max(1024 // rays_each, 1)
         step = min(max(-(-len(items) // threads), shortest), longest)
@@ -93,7 +91,7 @@ class Engine:
 
     @cached_property
     def _batch(self) -> _Batch:
-        if not self._compiles:
+        if not self.scene.compiles:
             return _CPU_BATCH
         import jax
 
@@ -129,17 +127,22 @@ def _compile(kernel: Kernel, scene: Scene, arguments: tuple[Any, ...]) -> Any:
     import jax
     import jax.numpy as jnp
 
+    take = partial(jax.lax.dynamic_index_in_dim, keepdims=False, allow_negative_indices=False)
+    put = partial(jax.lax.dynamic_update_index_in_dim, allow_negative_indices=False)
+
     def over_tiles(numbers: Numbers, settings: Any, rows: Array, used: Array) -> list[Array]:
         @jax.jit
-        def on_tile(tile: Array) -> Sequence[Array]:
+        def on_tile(*tile: Array) -> Sequence[Array]:
             return kernel(JaxProbe(scene, numbers), settings, tile)
 
         def fill(k: Array, results: list[Array]) -> list[Array]:
-            parts = on_tile(rows[:, k])
-            return [whole.at[k].set(part) for whole, part in zip(results, parts, strict=True)]
+            # The condition always holds. It keeps XLA from fusing the slices into the kernel,
+            # which would stop that from being vectorized.
+            parts = jax.lax.cond(k < used, on_tile, lambda *_: blanks, *take(rows, k, 1))
+            return [put(whole, part, k, 0) for whole, part in zip(results, parts, strict=True)]
 
-        blanks = [jnp.zeros(rows.shape[1:], part.dtype) for part in on_tile.eval_shape(rows[:, 0])]
-        return jax.lax.fori_loop(0, used, fill, blanks)
+        blanks = [jnp.zeros(part.shape, part.dtype) for part in on_tile.eval_shape(*rows[:, 0])]
+        return jax.lax.fori_loop(0, used, fill, [jnp.tile(b, (rows.shape[1], 1)) for b in blanks])
 
     return jax.jit(over_tiles).lower(*arguments).compile()
 

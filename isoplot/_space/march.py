@@ -15,7 +15,7 @@ from .root_search import search_roots
 from .scene import Scene
 from .sphere_tracing import trace_spheres
 
-TILE = 16  # pixels a side
+TILE = 8  # pixels a side
 
 
 class Hits(NamedTuple):
@@ -64,16 +64,13 @@ class Marcher:
     def picture(self) -> tuple[Array, Array]:
         """Every pixel's depth, in data units, and normal."""
         across, down = (-(-side // TILE) for side in self.size)
-        depth = np.empty((down, TILE, across, TILE))
-        normals = np.empty((down, TILE, across, TILE, 3), np.float32)
+        depth = np.full((down, TILE, across, TILE), np.inf)
+        normals = np.full((down, TILE, across, TILE, 3), np.nan, np.float32)
         rows, columns = np.indices((down, across)).reshape(2, -1)
         u, v = self.position(TILE * rows, TILE * columns)
         starts = self._tile_starts(u + (TILE - 1) / 2, v - (TILE - 1) / 2)
         lower, further = np.indices((TILE, TILE), np.float32).reshape(2, -1)
         u, v = u.astype(np.float32)[:, None], v.astype(np.float32)[:, None]
-
-        def clear(band: range) -> None:
-            depth[band.start : band.stop], normals[band.start : band.stop] = np.inf, np.nan
 
         def fill(tiles: Array) -> None:
             start = np.repeat(starts[tiles], TILE * TILE)
@@ -82,7 +79,6 @@ class Marcher:
             depth[place] = hits.depth.reshape(-1, TILE, TILE) * self.scene.radius
             normals[place] = np.stack(list(hits.normal), axis=-1).reshape(-1, TILE, TILE, 3)
 
-        clear(range(down))
         self.engine.share(fill, np.flatnonzero(np.isfinite(starts)), rays_each=TILE * TILE)
         crop = slice(self.size[1]), slice(self.size[0])
         whole = down * TILE, across * TILE
@@ -110,29 +106,35 @@ def _first_hits(probe: Probe, settings: tuple[View, Array], rows: Array) -> list
     """
     xp, (view, reach) = probe.xp, settings
     margin = reach * view.footprint(xp.linalg.norm(view.eye) + 1)
+    near, rays = _rays_in_box(probe, view, rows, margin)
+    footprint = rays.footprint
+    if probe.knows_steepness:
+        margin = xp.full_like(footprint, margin)
+        t = trace_spheres(probe, rays, margin, xp.minimum(footprint / 16, 1e-4) + margin / 4)
+        is_wall = xp.zeros_like(t, bool)
+    else:
+        t, is_wall = search_roots(probe, rays)
+    value, gradient = probe.value_and_gradient(rays.at(t))
+    newton = -value / dot(gradient, rays.direction)
+    t = xp.where((xp.abs(newton) < footprint / 2) & (reach == 0) & ~is_wall, t + newton, t)
+    slope = length(gradient, xp)
+    known = xp.isfinite(t) & xp.isfinite(slope)
+    normal = [xp.where(is_wall, xp.inf, xp.where(known, g / slope, xp.nan)) for g in gradient]
+    return [near + t, *(part.astype(np.float32) for part in normal)]
+
+
+def _rays_in_box(probe: Probe, view: View, rows: Array, margin: Array) -> tuple[Array, Rays]:
+    """The depth at which each ray's search starts, and the ray from there.
+
+    Rays are set up in float64 and marched from the box, so a distant eye costs no precision.
+    """
+    xp, as_float = probe.xp, probe.float_type
     origin, direction = lines_of_sight(view, rows[0], rows[1], xp)
     near, far = box_span(origin, direction, view.half_sides + margin, xp)
     near = xp.maximum(near, rows[2])
-    # Rays are set up in float64 and marched from the box, so a distant eye costs no precision.
-    as_float = probe.float_type if xp is not np else np.float64
-    rays = Rays(
+    return near, Rays(
         [part.astype(as_float) for part in along(origin, direction, near)],
         [part.astype(as_float) for part in direction],
         (far - near).astype(as_float),
         view.footprint(xp.maximum(near, (near + far) / 8)).astype(as_float),
     )
-    if probe.knows_steepness:
-        slack = xp.minimum(rays.footprint / 16, 1e-4) + (margin / 4).astype(as_float)
-        t = trace_spheres(probe, rays, xp.full_like(slack, margin), slack)
-        is_wall = False
-    else:
-        t, is_wall = search_roots(probe, rays)
-    value, gradient = probe.value_and_gradient(rays.at(t))
-    newton = -value / dot(gradient, rays.direction)
-    t = xp.where(
-        (xp.abs(newton) < 2 * rays.footprint) & (reach == 0) & ~xp.asarray(is_wall), t + newton, t
-    )
-    slope = length(gradient, xp)
-    known = xp.isfinite(t) & xp.isfinite(slope)
-    normal = [xp.where(is_wall, xp.inf, xp.where(known, g / slope, xp.nan)) for g in gradient]
-    return [near + t, *(part.astype(np.float32) for part in normal)]

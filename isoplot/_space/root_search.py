@@ -19,6 +19,8 @@ _HURRY = 2e-8  # times the turn squared is added to the least step
 _MOST_TURNS = 1500
 _NARROWING = 256  # a bracket ends this many times narrower than the least step
 _GRAZE = 0.6  # pixels within which a zero that never changes sign is seen
+_DESCENT_TURNS = 10
+_ROUNDING = 1e-9
 _UNDEFINED, _NOT_STARTED = -0.123, -0.456  # kinds that no sign and piece add up to
 
 
@@ -99,7 +101,7 @@ def _decide(search: _Search, rays: Rays, turn: Array, probe: Probe) -> _Search:
     is_closed = search.changed - search.clear < least / _NARROWING
     found = _root(search, converging, is_closed, probe)
     found = xp.where(xp.isnan(found) & (search.clear >= rays.length), xp.inf, found)
-    grazes = converging | (size < search.last_size) & (here.estimate < search.last_estimate)
+    grazes = (size < search.last_size) & (here.estimate < search.last_estimate)
     grazes &= (here.estimate < _GRAZE * rays.footprint) & xp.isnan(search.root)
     grazes &= xp.isinf(search.graze) | (t - search.graze < 2 * rays.footprint)
 
@@ -169,33 +171,30 @@ def _inside_bracket(search: _Search, converging: Array, xp: ModuleType) -> Array
 
 
 class _Descent(NamedTuple):
-    value: Array
-    step: list[Array]  # to where the distance estimate puts the zero
-    lowest: Array  # the least value since, as a share of `value`
+    point: list[Array]
+    first_value: Array
+    lowest: Array  # the least value since, as a share of the first
 
 
 def _touches(probe: Probe, rays: Rays, graze: Array) -> Array:
     """Whether the zero that a ray passed is one with no inside, such as a curve or a fractal.
 
-    Walking down the gradient, f must fall near 0 and not pass it. An ordinary surface, whose
-    outline would be fattened by counting near misses, fails that.
+    Overstepping down the gradient, f must fall near 0 and never pass it. An ordinary surface,
+    whose outline would be fattened by counting near misses, fails that.
     """
     xp = probe.xp
 
-    def is_busy(_: _Descent, fixed: tuple[Rays, Array], turn: Array) -> Array:
-        return xp.isfinite(fixed[1]) & (turn < 5)
+    def is_busy(descent: _Descent, graze: Array, turn: Array) -> Array:
+        return xp.isfinite(graze) & (descent.lowest >= -_ROUNDING) & (turn < _DESCENT_TURNS)
 
-    def advance(descent: _Descent, fixed: tuple[Rays, Array], turn: Array) -> _Descent:
-        point = along(fixed[0].at(fixed[1]), descent.step, 2.0 ** (turn - 2))
-        value, gradient = probe.value_and_gradient(point, rough=True)
-        slope = length(gradient, xp)
-        step = [-value / slope * (part / slope) for part in gradient]
-        return _Descent(
-            xp.where(turn == 0, value, descent.value),
-            [xp.where(turn == 0, new, old) for new, old in zip(step, descent.step, strict=True)],
-            xp.where(turn == 0, 1.0, xp.fmin(descent.lowest, value / descent.value)),
-        )
+    def advance(descent: _Descent, _: Array, turn: Array) -> _Descent:
+        value, gradient = probe.value_and_gradient(descent.point, rough=True)
+        # Half a step comes first, since that is what reaches the floor of a square root's cusp.
+        step = xp.where(turn == 0, 0.5, 1.5) * distance_estimate(value, gradient, xp)
+        point = along(descent.point, gradient, -xp.sign(value) * step / length(gradient, xp))
+        first = xp.where(turn == 0, value, descent.first_value)
+        return _Descent(point, first, xp.fmin(descent.lowest, value / first))
 
-    zero = xp.zeros_like(graze)
-    end = probe.repeat(advance, is_busy, _Descent(zero, [zero] * 3, zero + 1), (rays, graze))
-    return xp.isfinite(graze) & (end.lowest > -1e-6) & (end.lowest < 0.45)
+    one = xp.ones_like(graze)
+    end = probe.repeat(advance, is_busy, _Descent(rays.at(graze), one, one), graze)
+    return xp.isfinite(graze) & (end.lowest >= -_ROUNDING) & (end.lowest < 0.02)

@@ -13,6 +13,7 @@ from .._field.function import Function
 from .._field.model import Model
 from .._graph.intervals.core import Array
 from .._graph.node import in_order
+from .._graph.program import program
 from .zero_set import is_solid, piece_label, surface_value
 
 Box = tuple[Limits, Limits, Limits]
@@ -24,7 +25,8 @@ _SINGLE_PRECISION_RANGE = 50  # in radii of the box; rounding then stays under 1
 class KnownShape(Protocol):
     """What an `isoplot.sdf` shape tells about itself."""
 
-    bounds: tuple[Limits, ...]
+    @property
+    def bounds(self) -> tuple[Limits, ...]: ...
 
     def steepness(self, box: Any = None) -> float: ...
 
@@ -59,14 +61,20 @@ class Scene:
         return self.function.of(piece_label(self.function.node))
 
     @cached_property
+    def compiles(self) -> bool:
+        """Whether JAX can run f with no calls back into Python."""
+        return program(self.function.node, *self.function.slopes).is_native_jax
+
+    @cached_property
     def float_type(self) -> type[np.floating[Any]]:
         """float32, which is twice as fast, for a distance function with no large number in it."""
-        if self.lipschitz is None or not 1e-6 < self.radius < 1e6 or not self.function.slopes:
+        if self.lipschitz is None or not (self.compiles and self.function.slopes):
             return np.float64
         constants = [node.value for node in in_order([self.function.node])]
         numbers = [*self.centre, *self.function.params.values(), *filter(None, constants)]
+        sizes = self.radius, self.lipschitz
         modest = max(map(abs, numbers)) < _SINGLE_PRECISION_RANGE * self.radius
-        return np.float32 if modest and 1e-6 < self.lipschitz < 1e6 else np.float64
+        return np.float32 if modest and 1e-6 < min(sizes) <= max(sizes) < 1e6 else np.float64
 
     def to_data(self, point: Array) -> list[Array]:
         """Coordinates in data units, from coordinates in box units."""

@@ -7,7 +7,7 @@ import numpy as np
 from .._field.gradients import distance_estimate, length
 from .._graph.intervals.core import Array
 from .probes import Probe
-from .rays import Rays, Vectors, along, box_span, dot
+from .rays import Vectors, along, box_span, dot
 
 _PENUMBRA = 0.11  # the growth of a shadow's soft edge with distance
 _FIRST_STEP = 0.004  # in box units, like every length here
@@ -28,24 +28,27 @@ class _Surroundings(NamedTuple):
     leaves_root: Array  # |f| grows along the ray, as it does past a root but not past a pole
 
 
+class _Rays(NamedTuple):
+    origin: Vectors
+    direction: Vectors
+    length: Array
+    slope: Array  # |∇f| at the origin
+
+
 def light_reaching(probe: Probe, lighting: Lighting, rows: Array) -> list[Array]:
     """The shares of key light and of sky, for rows of points and normals that face the eye."""
     xp = probe.xp
-    as_float = probe.float_type if xp is not np else np.float64
-    toward_light, half_sides, wanted = (part.astype(as_float) for part in lighting)
-    point, normal = (
-        [rows[k].astype(as_float) for k in range(first, first + 3)] for first in (0, 3)
-    )
+    toward_light, half_sides, wanted = (part.astype(probe.float_type) for part in lighting)
+    columns = [row.astype(probe.float_type) for row in rows]
+    point, normal = columns[:3], columns[3:]
     origin = along(point, normal, _FIRST_STEP / 4)
     slope = length(probe.value_and_gradient(origin, rough=True)[1], xp)
     slope = xp.where(slope > 0, slope, xp.inf)
-    direction = [xp.zeros_like(slope) + toward_light[k] for k in range(3)]
-    faces_light = (dot(normal, direction) > 0) & (wanted[0] > 0)
-    span = xp.where(faces_light, box_span(origin, direction, half_sides, xp)[1], 0)
-    key = _key_light(probe, Rays(origin, direction, span, slope), half_sides)
-    sky = _sky_light(
-        probe, Rays(point, normal, xp.zeros_like(slope) + wanted[1], slope), half_sides
-    )
+    direction = [xp.full_like(slope, part) for part in toward_light]
+    faces_light = dot(normal, direction) > 0
+    span = wanted[0] * xp.where(faces_light, box_span(origin, direction, half_sides, xp)[1], 0)
+    key = _key_light(probe, _Rays(origin, direction, span, slope), half_sides)
+    sky = _sky_light(probe, _Rays(point, normal, xp.full_like(slope, wanted[1]), slope), half_sides)
     return [key.astype(np.float32), sky.astype(np.float32)]
 
 
@@ -57,14 +60,14 @@ class _Shadow(NamedTuple):
     light: Array
 
 
-def _key_light(probe: Probe, rays: Rays, half_sides: Array) -> Array:
+def _key_light(probe: Probe, rays: _Rays, half_sides: Array) -> Array:
     """The narrowest gap between each ray and the surface, as a share of the light's own cone."""
     xp = probe.xp
 
-    def is_busy(shadow: _Shadow, rays: Rays, _: Array) -> Array:
+    def is_busy(shadow: _Shadow, rays: _Rays, _: Array) -> Array:
         return (shadow.t < rays.length) & (shadow.light > 0)
 
-    def advance(shadow: _Shadow, rays: Rays, turn: Array) -> _Shadow:
+    def advance(shadow: _Shadow, rays: _Rays, turn: Array) -> _Shadow:
         here, cone = shadow.here, _PENUMBRA * shadow.t
         share = _clearance(probe, here, rays, shadow.t, half_sides) / cone
         crossed = xp.sign(here.value) * xp.sign(shadow.last_value) < 0
@@ -83,14 +86,14 @@ def _key_light(probe: Probe, rays: Rays, half_sides: Array) -> Array:
     return xp.sin(xp.maximum(end.light, 0) * (xp.pi / 2)) ** 2
 
 
-def _sky_light(probe: Probe, rays: Rays, half_sides: Array) -> Array:
+def _sky_light(probe: Probe, rays: _Rays, half_sides: Array) -> Array:
     """In the open, a point some way along the normal is that far from the surface."""
     xp = probe.xp
 
-    def is_busy(_: Array, rays: Rays, turn: Array) -> Array:
+    def is_busy(_: tuple[Array], rays: _Rays, turn: Array) -> Array:
         return (rays.length > 0) & (turn < _SKY_SAMPLES)
 
-    def advance(state: tuple[Array], rays: Rays, turn: Array) -> tuple[Array]:
+    def advance(state: tuple[Array], rays: _Rays, turn: Array) -> tuple[Array]:
         t = _SKY_REACH * ((turn + 1) / _SKY_SAMPLES) ** 2
         share = _clearance(probe, _surroundings(probe, rays, t), rays, t, half_sides) / t
         return (state[0] - (1 - xp.fmin(share, 1)) / _SKY_SAMPLES,)
@@ -98,8 +101,8 @@ def _sky_light(probe: Probe, rays: Rays, half_sides: Array) -> Array:
     return probe.repeat(advance, is_busy, (xp.ones_like(rays.length),), rays)[0]
 
 
-def _surroundings(probe: Probe, rays: Rays, t: Array) -> _Surroundings:
-    xp, point = probe.xp, rays.at(t)
+def _surroundings(probe: Probe, rays: _Rays, t: Array) -> _Surroundings:
+    xp, point = probe.xp, along(rays.origin, rays.direction, t)
     if probe.knows_steepness:
         value = probe.value(point)
         return _Surroundings(value, xp.abs(value) / probe.steepness, xp.isfinite(value))
@@ -109,15 +112,15 @@ def _surroundings(probe: Probe, rays: Rays, t: Array) -> _Surroundings:
 
 
 def _clearance(
-    probe: Probe, here: _Surroundings, rays: Rays, t: Array, half_sides: Vectors
+    probe: Probe, here: _Surroundings, rays: _Rays, t: Array, half_sides: Vectors
 ) -> Array:
     """About how far the surface is.
 
     The estimate alone falls short beside a pole or a multiple root, and would cast false shade.
     |f| over the slope at the ray's origin errs the other way there, so the greater is taken.
     """
-    xp, point = probe.xp, rays.at(t)
-    result = xp.maximum(here.estimate, xp.abs(here.value) / rays.footprint)
+    xp, point = probe.xp, along(rays.origin, rays.direction, t)
+    result = xp.maximum(here.estimate, xp.abs(here.value) / rays.slope)
     for k in range(3):
         result = xp.maximum(result, 2 * (xp.abs(point[k]) - half_sides[k]))
     return result
