@@ -11,6 +11,8 @@ from matplotlib.patches import Patch
 from .._arguments import picture_size, positive
 from .._field.text import printable
 from .._mpl.plotting import plot as plot_curve
+from .._mpl.surface import Surface, plot3d
+from .._space.camera import Camera
 from ..terminal._flat import Curves, Flat, HeightMap
 from ..terminal._plots import Plot
 from ..terminal._request import uses_t
@@ -96,18 +98,17 @@ def _height_map(plot: HeightMap, ax: Axes, look: Look) -> Clock:
 
 
 def _surfaces(plot: Surfaces, ax: Axes, look: Look) -> Clock:
-    from .._mpl.surface import plot3d
-
-    def surface_at(seconds: float) -> Any:
-        camera, color = plot.camera(look.size, seconds), plot.color(seconds)
+    def surface_at(seconds: float, camera: Camera) -> Surface:
+        color = plot.color(seconds)
         return plot3d(plot.model(seconds), *plot.box, ax=ax, camera=camera, color=color)
 
-    surface = surface_at(0.0)
+    surface = surface_at(0.0, plot.camera(look.size, 0.0))
 
     def set_time(seconds: float) -> None:
         nonlocal surface
+        camera = plot.camera(look.size, seconds) if plot.request.spin else surface.get_camera()
         surface.remove()
-        surface = surface_at(seconds)
+        surface = surface_at(seconds, camera)
 
     _add_legend(plot, ax, look, [Patch(color=color) for _, color in plot.request.legend()])
     return set_time

@@ -22,7 +22,7 @@ from ._picture import BACKGROUND, Picture, painted_over
 from ._request import PERIOD, RGB, Request
 
 # About an upright axis, a donut or a vase would seem to stand still.
-_LEAN = math.radians(30)
+_LEAN = math.radians(20)
 
 # In motion the eye misses these, and they would halve the frame rate.
 _HASTE: dict[str, Any] = {"samples": 1, "occlusion": False}
