@@ -6,6 +6,7 @@ from typing import Any
 
 MAX_SIDE = 32_768
 MAX_PIXELS = 2**29
+_FEWEST_FLOATS = 64  # across a window
 
 Limits = tuple[float, float]
 
@@ -45,6 +46,11 @@ def limits(name: str, value: Any) -> Limits:
     first, last = (number(name, end) for end in _pair(name, value, "(low, high), such as (-2, 2)"))
     if first == last:
         raise ValueError(f"{name} is empty: got ({first:g}, {last:g}); give two different ends")
+    if abs(last - first) < _FEWEST_FLOATS * math.ulp(max(abs(first), abs(last))):
+        raise ValueError(
+            f"{name} is too narrow for double precision: got ({first!r}, {last!r}); "
+            "widen it, or shift the coordinates so that the window lies near 0"
+        )
     if math.isinf(last - first):
         raise ValueError(f"{name} spans more than a float holds: got {value!r}; narrow it")
     return first, last

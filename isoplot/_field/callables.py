@@ -112,7 +112,7 @@ def _matches(root: Node, call: Caller, params: Params) -> bool:
     """Whether the graph gives what f gives at a few points. f may branch on its input's type."""
     points = _CHECK_POINTS[:, : len(call.coordinates)]
     numbers = {name: np.float64(value) for name, value in params.items() if is_number(value)}
-    (traced,) = program(root).evaluate({**numbers, **dict(enumerate(points.T))})
+    (traced,) = program(root).evaluate(dict([*numbers.items(), *enumerate(points.T)]))
     with user_scope(), np.errstate(all="ignore"):
         for point, ours in zip(points, np.broadcast_to(traced * 1.0, len(points)), strict=True):
             try:

@@ -21,7 +21,8 @@ def factors_of(value: Node) -> tuple[Node, ...]:
     for node in in_order([value]):
         if node.operation is None or node.operation.total and total.issuperset(node.args):
             total.add(node)
-    found, seen, stack = [], set(), [value]
+    found: list[Node] = []
+    seen, stack = set(), [value]
     while stack:
         node = stack.pop()
         if node not in seen:

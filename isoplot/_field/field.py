@@ -72,7 +72,7 @@ class Field:
 
     def distance(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """|f| / |∇f| at the `coordinates` x, y[, z]: about how far a zero is, in data units."""
-        return self._derived(coordinates, lambda xp, *found: distance_estimate(*found, xp))
+        return self._derived(coordinates, lambda xp, f, slopes: distance_estimate(f, slopes, xp))
 
     def normal(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """∇f / |∇f| at the points with the `coordinates` x, y[, z], along a new last axis."""

@@ -15,8 +15,11 @@ _RUNGS = 12
 
 
 def length(vector: Point, xp: ModuleType = np) -> Array:
-    """The Euclidean length, safe from overflow and underflow."""
-    return reduce(xp.hypot, vector)
+    """The Euclidean length, safe from overflow and underflow like hypot, but much faster."""
+    largest = reduce(xp.maximum, map(xp.abs, vector))
+    floats = np.finfo(largest.dtype)
+    unit = xp.minimum(xp.maximum(largest, floats.tiny), 1 / floats.tiny)
+    return unit * xp.sqrt(sum((part / unit) ** 2 for part in vector))
 
 
 def distance_estimate(value: Array, gradient: Point, xp: ModuleType = np) -> Array:

@@ -237,7 +237,7 @@ _RENAMED = (
     "and:bitwise_and or:bitwise_or xor:bitwise_xor not:invert conj:conjugate"
 )
 _ELEMENTWISE = {name: name for name in _SAME_NAME.split()}
-_ELEMENTWISE.update(pair.split(":") for pair in _RENAMED.split())
+_ELEMENTWISE.update(pair.partition(":")[::2] for pair in _RENAMED.split())
 
 _RULES: dict[str, Callable[[list[Tensor], Any], Tensor]] = {
     **dict.fromkeys(("copy", "copy_p", "stop_gradient"), lambda args, _: args[0]),

@@ -73,6 +73,7 @@ def contour(
 class Contours(Live, ContourSet):
     """A contour set that is computed afresh for each view, leaving gaps for inline labels."""
 
+    cvalues: Array
     _gaps: tuple[tuple[Text, float], ...] = ()  # each label, with the space beside it in points
 
     def set_params(self, **values: Any) -> None:
@@ -135,7 +136,7 @@ def _without_label(
         label.get_text(), label.get_fontproperties(), False
     )[0]
     if "$" in label.get_text():
-        width = label.get_window_extent(renderer).size.max()
+        width = max(label.get_window_extent(renderer).size)
     radius = (width / 2 + renderer.points_to_pixels(spacing)) * screen.zoom
     x, y = screen.from_display(label.get_transform().transform(label.get_position()))
     return kept_where(lambda u, v: np.hypot(u - x, v - y) > radius, segments)

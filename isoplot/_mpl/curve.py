@@ -39,7 +39,7 @@ class Curve(Live, Line2D):
         color = to_rgba(self.get_color(), self.get_alpha())
         renderer.open_group("curve", self.get_gid())
         if self._refine:
-            width = renderer.points_to_pixels(self.get_linewidth()) * screen.zoom
+            width = screen.pixels(renderer, self.get_linewidth())
             scene = self._scene(screen, reach_of(width))
             self._fill_areas(renderer, screen, scene)
             stroke(renderer, screen, scene.curve.segments, self)
@@ -64,7 +64,7 @@ class Curve(Live, Line2D):
         for line in self._lines():
             x, y = self._ax.transData.transform(line).T
             with np.errstate(all="ignore"):
-                if len(segment_hits(mouseevent.x, mouseevent.y, x, y, radius)):
+                if np.size(segment_hits(mouseevent.x, mouseevent.y, x, y, radius)):
                     return True, {}
         return False, {}
 

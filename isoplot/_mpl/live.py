@@ -37,7 +37,8 @@ class Live(Artist):
         self._found, self._fingerprint, self.stale = {}, None, True
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_found": {}}
+        state: Any = super().__getstate__()
+        return {**state, "_found": {}}
 
     @property
     def _is_attached(self) -> bool:
@@ -89,7 +90,7 @@ class Live(Artist):
 
     def _paint_estimate(self, renderer: RendererBase, linewidth: float, color: Color) -> None:
         screen = Screen(self._ax, renderer.get_image_magnification())
-        width = renderer.points_to_pixels(linewidth) * screen.zoom
+        width = screen.pixels(renderer, linewidth)
         image = plain_coverage(self._subject, screen.raster_view(), width)
         paint(renderer, screen, image, color, self)
 

@@ -33,7 +33,7 @@ def takes_pixels(renderer: RendererBase, artist: Any) -> bool:
 def stroke(renderer: RendererBase, screen: Screen, segments: Segments, pen: Line2D) -> None:
     """Draw segments of the view in the style of a line."""
     segments = screen.to_raster(segments)
-    width = renderer.points_to_pixels(pen.get_linewidth())
+    width = screen.pixels(renderer, pen.get_linewidth())
     is_plain = pen.get_linestyle() == "-" and pen.get_marker() in ("None", "none", "", " ")
     if not (is_plain and takes_pixels(renderer, pen)):
         _stroke_paths(renderer, [screen.to_display(line) for line in link(segments)], pen)

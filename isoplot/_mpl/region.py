@@ -51,7 +51,7 @@ class Region(Live, PathPatch):
         self._check_unchanged(screen)
         renderer.open_group("region", self.get_gid())
         if self._refine:
-            width = renderer.points_to_pixels(self.get_linewidth()) * screen.zoom
+            width = screen.pixels(renderer, self.get_linewidth())
             scene = self._scene(screen, reach_of(width))
             self._draw_face(renderer, screen, scene)
             for segments, linestyle in self._edges(scene):

@@ -46,6 +46,10 @@ class Screen:
         is_raster = isinstance(renderer, RendererAgg)
         return cls(ax, 1 if is_raster else max(renderer.get_image_magnification(), _VECTOR_ZOOM))
 
+    def pixels(self, renderer: Any, points: float) -> float:
+        """A length in points, in pixels of the raster."""
+        return renderer.points_to_pixels(points) * self.zoom
+
     def to_data(self, points: Array) -> Array:
         """Points of the view, shaped (n, 2), in data units."""
         return np.stack(self.view.data(*points.T), axis=-1)

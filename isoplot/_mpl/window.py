@@ -52,6 +52,8 @@ def choose_window(ax: Axes, subjects: Sequence[Subject], given: list[Limits | No
     framings = [_framing(ax, subject, kept, logarithmic) for subject in subjects]
     spans = np.array([(each.xlim, each.ylim) for each in framings])
     union = [(spans[:, axis].min(), spans[:, axis].max()) for axis in (0, 1)]
+    if ax.name == "polar" and union[1][1] > 0 and not logarithmic[1]:
+        union[1] = 0.0, union[1][1]
     framed = [None if ends else span for ends, span in zip(kept, union, strict=True)]
     is_free = all(ends is None or ends is asked for ends, asked in zip(kept, given, strict=True))
     linear = ax.name == "rectilinear" and ax.get_xscale() == ax.get_yscale() == "linear"
@@ -70,7 +72,7 @@ def show(ax: Axes, window: Window, artist: Live) -> None:
     earlier = _framers(ax)
     artist._frame = _side_midpoints(window.box[0] or ax.get_xlim(), window.box[1] or ax.get_ylim())
     ax.update_datalim(artist._frame, *(ends is not None for ends in window.framed))
-    ax.autoscale(enable=None)
+    ax.autoscale_view()
     if window.equal and not earlier and ax.get_aspect() == "auto":
         artist._chose_aspect = True
         ax.set_aspect("equal")

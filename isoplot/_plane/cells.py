@@ -36,10 +36,16 @@ class Cells(NamedTuple):
         return self.size in (8, 2, 0.5)
 
     def select(self, index: Array) -> "Cells":
+        if getattr(index, "dtype", None) == bool:
+            index = index.nonzero()[0]  # several times faster than masking twice
         return Cells(self.u[index], self.v[index], self.size)
 
     def corners(self) -> tuple[Array, Array]:
         return self.u + self.size * CORNER_U, self.v + self.size * CORNER_V
+
+    def pixel_centres(self) -> Array:
+        """For cells of 1 px, which lie a little off the picture's pixels: the centre in each."""
+        return np.ceil(np.array([self.u, self.v]) - 0.5) + 0.5
 
     def split(self, parts: int = 4) -> "Cells":
         size = self.size / parts

@@ -8,9 +8,9 @@ from .._field.function import Function
 from .._graph.intervals.core import Array, Interval, point
 from .cells import NEXT
 
-_WOBBLE = 3.2  # px: a cell's size times the angle through which the normal may turn in it
-_STEEPENING = 20  # how much |∇f| may grow across a cell, for steps to land in it
-_OUTWARD = np.array([[-1.0], [1.0], [-1.0], [1.0]])
+_WOBBLE = 4.0  # px: a cell's size times the tangent of the angle by which the normal may turn in it
+_STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
+_MOST_TURN = 3.0  # the tangent of that angle, however small the cell
 
 Change = tuple[Array, Array]  # the least and the most that f changes across a box, along one axis
 
@@ -43,33 +43,38 @@ def change_over(slope: Interval, span: Array) -> Change:
 
 
 def stays_clear(corners: Array, across: Change, down: Change) -> Array:
-    """Whether a continuous f keeps the sign of its four corners, by the mean value theorem."""
-    signs = np.sign(corners)
-    clear = np.abs(signs.sum(axis=0)) == 4
-    sizes, positive = np.abs(corners[:, clear]), signs[0, clear] > 0
-    changes = np.array([*across, *down])[:, clear] * _OUTWARD
-    # The most that |f| can fall going right, left, down and up.
-    falls = np.maximum(np.where(positive, changes, changes[[1, 0, 3, 2]]), 0)
-    falls = falls[[0, 1, 1, 0]] + falls[[2, 2, 3, 3]]
-    clear[clear] = (sizes > falls).any(axis=0) | (2 * sizes > falls).all(axis=0)
-    return clear
+    """Whether a continuous f keeps one sign in a box, by the mean value theorem.
+
+    Either one corner is too far from 0 for the whole box, or each is for its own quarter.
+    """
+    sign = np.sign(corners[0])
+    rightward, leftward, downward, upward = (
+        np.maximum(fall, 0)
+        for a, b in ((lo * sign, hi * sign) for lo, hi in (across, down))
+        for fall in (-np.minimum(a, b), np.maximum(a, b))
+    )
+    falls = np.array(
+        [rightward + downward, leftward + downward, leftward + upward, rightward + upward]
+    )
+    sizes = corners * sign
+    return (sizes > falls).any(axis=0) | (sizes + sizes > falls).all(axis=0)
 
 
 def is_one_arc(corners: Array, across: Change, down: Change, size: float) -> Array:
     """Whether the curve is nearly straight in a cell, and meets no edge twice."""
     lo, hi = np.array([across[0], down[0]]), np.array([across[1], down[1]])
-    least, greatest = np.maximum(np.maximum(lo, -hi), 0), np.maximum(-lo, hi)
-    # The sizes of the two changes bound the normal's angle; if one has both signs, twice over.
-    turns = (lo < 0) & (hi > 0)
-    steepest, flattest = np.arctan(greatest / least[::-1])
-    backward = np.minimum(-lo, hi) / least[::-1]
-    turn = np.where(turns, np.array([steepest, flattest]) + backward, 0).sum(axis=0)
-    turn = np.where(turns.any(axis=0), turn, steepest + flattest - np.pi / 2)
-    straight = (turn < min(_WOBBLE / size, 0.8)) & (
-        greatest[0] + greatest[1] < _STEEPENING * (least[0] + least[1])
-    )
-    sizes, may_turn = np.abs(corners), (greatest * turns)[[0, 1, 0, 1]]
-    return straight & ((sizes + sizes[NEXT] > may_turn) & (sizes > 0)).all(axis=0)
+    # Mirrored so that each change is mostly positive; `least` is negative if it has both signs.
+    least, most = np.maximum(lo, -hi), np.maximum(hi, -lo)
+    turns = least < 0
+    sizes, may_turn = np.abs(corners), most * turns
+    pairs = sizes + sizes[NEXT]
+    clean = (pairs.reshape(2, 2, -1) > may_turn).all(axis=(0, 1)) & (sizes > 0).all(axis=0)
+    # The gradient lies between the directions (far[0], near[1]) and (near[0], far[1]).
+    unit = 1 / (most[0] + most[1])
+    near, far = least * unit, np.where(turns[::-1], least, most) * unit
+    cross, dot = far[0] * far[1] - near[0] * near[1], far[0] * near[0] + near[1] * far[1]
+    straight = cross < dot * min(_WOBBLE / size, _MOST_TURN)
+    return clean & straight & (np.maximum(*near) > 1 / _STEEPENING)
 
 
 def flatness(f: Function, x: Array, y: Array) -> tuple[Array, Array]:

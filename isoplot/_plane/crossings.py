@@ -10,8 +10,6 @@ from .pieces import Segments, along, joined
 
 Sampler = Callable[[Array, Array], Array]
 
-_SETTLED = 2e-6  # of an edge's length
-
 
 def edges_of(cells: Cells) -> Segments:
     """Each cell's four edges, shaped (2, 2, 4, n)."""
@@ -25,7 +23,9 @@ def changes_sign(corners: Array) -> Array:
     return signs * signs[NEXT] < 0
 
 
-def find_roots(f: Sampler, edges: Segments, at_start: Array, at_end: Array) -> tuple[Array, Array]:
+def find_roots(
+    f: Sampler, edges: Segments, at_start: Array, at_end: Array, last_step: float = 1e-7
+) -> tuple[Array, Array]:
     """The share of the way along each edge at which f changes sign, and f's last value there.
 
     This is false position, with Anderson and Björck's cure for an end that sticks. Where that
@@ -33,28 +33,31 @@ def find_roots(f: Sampler, edges: Segments, at_start: Array, at_end: Array) -> t
     """
     count = len(at_start)
     shares, residuals, active = np.empty(count), np.empty(count), np.arange(count)
-    small = _SETTLED * np.abs(at_start - at_end)
     a, b, fa, fb = np.zeros(count), np.ones(count), at_start, at_end
-    start, change = edges[0], edges[1] - edges[0]
-    for turn in range(30):
-        weight = fb / (fb - fa)
-        if turn > 4 and turn % 2 or not np.isfinite(weight).all():
-            weight = np.where(np.isfinite(weight) & (turn <= 4), weight, 0.5)
-        c = b + (a - b) * weight
+    start, change, c = edges[0], edges[1] - edges[0], _false_position(a, b, fa, fb)
+    for turn in range(40):
         fc = f(*(start + c * change))
-        going = np.abs(fc) > np.minimum(small, _SETTLED * np.abs((fc - fb) / (c - b)))
         passed, shrink = (fc > 0) != (fb > 0), 1 - fc / fb
-        a, fa = np.where(passed, b, a), np.where(passed, fb, fa * np.where(shrink > 0, shrink, 0.5))
-        b, fb = c, fc
+        a, fa = np.where(passed, b, a), np.where(passed, fb, fa * np.maximum(shrink, 1e-3))
+        by_secant = np.abs(fc * (c - b)) <= last_step * np.abs(fc - fb)
+        has_shrunk = np.abs(fc) <= 0.2 * np.abs(fb)
+        b, fb, c = c, fc, _false_position(a, c, fa, fc)
         shares[active], residuals[active] = c, fc
-        remaining = np.count_nonzero(going)
-        if not remaining:
+        settled = by_secant & has_shrunk & (turn > 0) | (np.abs(a - b) < last_step) | (fc == 0)
+        going = np.flatnonzero(~settled)
+        if not len(going):
             break
-        if remaining < len(going):
-            kept = np.flatnonzero(going)
-            a, b, fa, fb, small, active = (x[kept] for x in (a, b, fa, fb, small, active))
-            start, change = start[:, kept], change[:, kept]
+        if len(going) < len(active):
+            a, b, c, fa, fb, active = (x[going] for x in (a, b, c, fa, fb, active))
+            start, change = start.take(going, axis=1), change.take(going, axis=1)
+        if turn > 3 and turn % 2:
+            c = (a + b) / 2
     return shares, residuals
+
+
+def _false_position(a: Array, b: Array, fa: Array, fb: Array) -> Array:
+    weight = fb / (fb - fa)
+    return b + (a - b) * (weight if np.isfinite(weight).all() else np.nan_to_num(weight, nan=0.5))
 
 
 def sampled_crossings(f: Sampler, cells: Cells, corners: Array) -> Array:

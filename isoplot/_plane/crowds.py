@@ -3,8 +3,9 @@
 import numpy as np
 
 from .._graph.intervals.core import Array
+from .budget import Budget
 from .cells import ROW, Cells
-from .pieces import Pieces
+from .pieces import Pieces, Segments
 from .view import PixelFunction
 
 # Multiples of two irrationals: spread evenly, and in step with no oscillation.
@@ -12,18 +13,37 @@ _SCATTER = np.arange(1, 201)[:, None] * np.array([0.7548776662, 0.5698402910])[:
 _NEIGHBOURS = [row * ROW + column for row in (-1, 0, 1) for column in (-1, 0, 1)]
 
 
-def thin_crowds(f: PixelFunction, pixels: Cells, found: Pieces) -> Cells:
-    """Fill each pixel that holds a zero, as do all around it, and return the others.
+def thin_crowds(f: PixelFunction, pixels: Cells, found: Pieces, budget: Budget) -> Cells:
+    """Draw through each pixel that holds a zero, as do all around it, and return the others.
 
-    Any stroke covers such a pixel, so only the rim of a crowd needs finer work.
+    Any stroke covers such a pixel, so only the rim of a crowd needs finer work. A zero close to
+    the centre makes that exact; one anywhere in the pixel is accepted only to meet the budget.
     """
-    proven, keys = holds_both_signs(f, pixels), pixels.keys(1)
+    for core, share in ((0.4, 0.25), (1.0, 1.0)):
+        if budget.exceeded(f.f, pixels, share).any():
+            crowded = _crowded(f, pixels, core)
+            found.lines.append(_hatching(pixels.select(crowded)))
+            pixels = pixels.select(~crowded)
+    return pixels
+
+
+def _crowded(f: PixelFunction, pixels: Cells, core: float) -> Array:
+    u, v = pixels.pixel_centres() - core / 2
+    proven, keys = holds_both_signs(f, Cells(u, v, core)), pixels.keys(1)
     crowd = np.append(np.sort(keys[proven]), np.iinfo(np.int64).max)
     for offset in _NEIGHBOURS:
         wanted = keys[proven] + offset
         proven[proven] = crowd[np.searchsorted(crowd, wanted)] == wanted
-    found.solids.append(pixels.select(proven))
-    return pixels.select(~proven)
+    return proven
+
+
+def _hatching(pixels: Cells) -> Segments:
+    """Upright lines through the centres of the pixels, one for each run."""
+    centres = pixels.pixel_centres()
+    centres = centres[:, np.lexsort(centres[::-1])]
+    breaks = (np.diff(centres, prepend=np.nan, append=np.nan) != [[0], [1]]).any(axis=0)
+    runs = np.array([centres[:, breaks[:-1]], centres[:, breaks[1:]]])
+    return runs + np.array([[[0], [-0.5]], [[0], [0.5]]])
 
 
 def holds_both_signs(f: PixelFunction, cells: Cells) -> Array:

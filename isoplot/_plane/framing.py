@@ -93,10 +93,12 @@ def _runs_off(subject: Subject, view: View) -> bool:
     return on_border(relation.area).any() or any((abs(np.diff(s)) == 2).any() for s in signs)
 
 
+def _scale(logarithmic: bool) -> tuple[Callable[..., Array], Callable[..., Array]]:
+    return (np.log, np.exp) if logarithmic else (np.positive, np.positive)
+
+
 def _axis(limits: Limits | None, logarithmic: bool) -> Callable[[Array], Array]:
-    forward, back = (np.log, np.exp) if logarithmic else (np.positive, np.positive)
-    if limits is None and not logarithmic:
-        forward, back = np.arcsinh, np.sinh
+    forward, back = _scale(logarithmic) if limits or logarithmic else (np.arcsinh, np.sinh)
     ends = limits or (1 / _FARTHEST if logarithmic else -_FARTHEST, _FARTHEST)
     low, high = forward(ends)
     return lambda pixel: back(low + (high - low) * pixel / _PIXELS)
@@ -191,7 +193,7 @@ def _range_of_graph(subject: Subject, xlim: Limits, logarithmic: Sequence[bool])
     y = _graph(subject, x, logarithmic[1])
     if np.isnan(y).all():
         return _about(1.0 * logarithmic[1], 1, logarithmic[1])
-    forward, back = (np.log, np.exp) if logarithmic[1] else (np.positive, np.positive)
+    forward, back = _scale(logarithmic[1])
     fences = back(_without_outliers(forward(y[~np.isnan(y)])))
     low, high = (
         float(fence if (peak := _peak(subject, x, y, sign, logarithmic[1])) is None else peak)

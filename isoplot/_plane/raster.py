@@ -13,7 +13,7 @@ from .stroke import SOFTNESS, coverage, reach_of, smoothstep
 
 Size = tuple[int, int]
 
-_BATCH = 60_000  # pairs of a pixel and a segment; this many stay in the processor's cache
+_BATCH = 100_000  # pairs of a pixel and a segment; this many stay in the processor's cache
 _TREE_COST = 150  # of such pairs, for one look-up in a k-d tree
 
 
@@ -93,21 +93,24 @@ def _by_bands(segments: Segments, size: Size, reach: float, band: int) -> tuple[
     source, place = ranks(np.maximum(last - first + 1, 0).astype(int))
     da, db = a1 - a0, b1 - b0
     slope, scale = np.where(da == 0, 0, db / da), 1 / np.maximum(da * da + db * db, 1e-18)
-    a = first[source] + place
-    from_a, b0 = a - a0[source], b0[source]
-    b = np.ceil(b0 + from_a * slope[source] - band / 2)
+    from_a = (first - a0)[source] + place
+    b = np.ceil(b0[source] + from_a * slope[source] - band / 2)
+    steps = np.arange(band, dtype=np.float32)[:, None]
+    from_a, from_b = from_a.astype(np.float32), (b - b0[source]).astype(np.float32) + steps
     da, db, scale = (x.astype(np.float32)[source] for x in (da, db, scale))
-    steps = np.arange(band)[:, None]
-    from_b = (b - b0).astype(np.float32) + steps.astype(np.float32)
-    from_a = from_a.astype(np.float32)
-    share = np.clip(from_b * (db * scale) + from_a * da * scale, 0, 1)
-    squared = (from_a - share * da) ** 2 + (from_b - share * db) ** 2
+    share = from_b * (db * scale)
+    share += from_a * da * scale
+    np.minimum(np.maximum(share, 0, out=share), 1, out=share)
+    from_b -= share * db
+    squared = (from_a - share * da) ** 2 + from_b * from_b
     near = squared <= reach * reach
-    if b.min(initial=0) < 0 or (b + band > b_size[source]).any():
-        near &= (steps >= -b) & (steps < b_size[source] - b)
-    a_stride, b_stride = (np.where(steep, *pair)[source] for pair in ((size[0], 1), (1, size[0])))
-    index = (a * a_stride + b * b_stride).astype(int) + steps * b_stride
-    return index[near], np.sqrt(squared[near])
+    if b.min(initial=0) < 0 or (np.maximum(b0, b1) + 2 * band > b_size).any():
+        near &= (steps >= -b.astype(np.float32)) & (steps < (b_size[source] - b).astype(np.float32))
+    a_stride, b_stride = np.where(steep, size[0], 1), np.where(steep, 1, size[0])[source]
+    index = ((first * a_stride)[source] + place * a_stride[source] + b * b_stride).astype(np.int32)
+    index = index + steps.astype(np.int32) * b_stride.astype(np.int32)
+    kept = np.flatnonzero(near)
+    return index.take(kept), np.sqrt(squared.take(kept))
 
 
 def _by_tree(segments: Segments, size: Size, reach: float) -> Iterator[tuple[Array, Array]]:

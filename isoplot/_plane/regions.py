@@ -63,7 +63,7 @@ def _fill(truth: PixelFunction, cells: Cells, margin: float, budget: Budget, are
         pixels, corners = batch.split(parts), corners_of(truth.values(*batch.lattice(parts)))
         mixed = corners.any(axis=0) & ~corners.all(axis=0)
         rim = pixels.select(mixed)
-        at_centres = truth.values(np.ceil(rim.u - 0.5) + 0.5, np.ceil(rim.v - 0.5) + 0.5)
+        at_centres = truth.values(*rim.pixel_centres())
         area.inside.solids += [pixels.select(corners.all(axis=0)), rim.select(at_centres)]
         _outline_breaks(truth, rim.select(_is_broken(truth, rim)), budget, area)
 
@@ -119,7 +119,7 @@ def _separating(
         for _ in range(2):
             points = land(f, points, 0.06)[0]
         sides = np.array([truth.values(*(points[:, None] + d * _COMPASS)) for d in _ASIDE])
-        result = (sides.any(axis=1) & ~sides.all(axis=1)).any(axis=0)
+        result: Array = (sides.any(axis=1) & ~sides.all(axis=1)).any(axis=0)
         alone = ~sides.any(axis=(0, 1))
         if is_closed and alone.any():
             result[alone] = belongs(u[alone], v[alone])

@@ -38,8 +38,7 @@ def sample_search(f: PixelFunction, margin: float, budget: Budget) -> Pieces:
     blocks = cover(f.view.size, margin).split(2).near(f.view.size, margin)
     for batch in blocks.batches(_SAMPLES // _BLOCK**2):
         pixels = _promising(_sampled(f, batch, _BLOCK), found).cells.near(f.view.size, margin)
-        if budget.exceeded(f.f, pixels, share=0.25).any():
-            pixels = thin_crowds(f, pixels, found)
+        pixels = thin_crowds(f, pixels, found, budget)
         over = budget.exceeded(f.f, pixels, share=2)
         found.add(rough_pieces(f, pixels.select(over), budget))
         for parents in pixels.select(~over).batches(_SAMPLES // 49):

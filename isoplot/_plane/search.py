@@ -7,13 +7,13 @@ import numpy as np
 
 from .._graph.intervals.core import Array, Interval
 from .budget import Budget
-from .cells import LEAF, NEXT, Cells, coarse_cover
+from .cells import CORNER_U, CORNER_V, LEAF, NEXT, Cells, coarse_cover
 from .certify import change_over, flatness, is_one_arc, may_vanish, stays_clear
-from .crossings import changes_sign, connect, edges_of, find_roots, outline
+from .crossings import changes_sign, connect, find_roots, outline
 from .crowds import thin_crowds
 from .land import bent
 from .leaves import resolve_leaves
-from .pieces import Pieces, along
+from .pieces import Pieces, Segments, along
 from .sampling import rough_pieces
 from .view import PixelFunction
 
@@ -21,6 +21,7 @@ _LARGEST_ARC = 16  # px
 _GENERATION = 262_144  # cells of one size that may be held at once
 _BATCH = 8192  # cells or edges in one evaluation, which then stays in the processor's cache
 _HARD_BATCH = 1024  # leaves in one deep search
+_CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
 _MANY = 400  # cells, beyond which the work on them outweighs NumPy's cost for each call
 
 
@@ -36,7 +37,7 @@ class _Search:
     def __init__(self, f: PixelFunction, margin: float, budget: Budget) -> None:
         self.f, self.margin, self.budget = f, margin, budget
         self.found = Pieces()
-        self._crossed: list[tuple[Array, Array, Array]] = []  # edges, with f at their two ends
+        self._crossed: list[tuple[Segments, Array]] = []  # edges, with f at their two ends
 
     def descend(self, cells: Cells) -> None:
         cells = cells.filtered(self._may_hold_zero, _BATCH)
@@ -54,8 +55,10 @@ class _Search:
     def land_arcs(self) -> None:
         """Turn the crossed edges, two to a cell, into segments. A full batch is fastest."""
         if self._crossed:
-            edges, *values = (np.concatenate(part, -1) for part in zip(*self._crossed, strict=True))
-            points = along(edges, find_roots(self.f.values, edges, *values)[0])
+            edges, ends = (np.concatenate(part, -1) for part in zip(*self._crossed, strict=True))
+            points = along(
+                edges, find_roots(self.f.values, edges, ends[0], ends[1], _CLOSE_ENOUGH)[0]
+            )
             self.found.lines.append(bent(self.f, np.array([points[:, ::2], points[:, 1::2]])))
             self._crossed = []
 
@@ -67,8 +70,8 @@ class _Search:
 
     def _affordable(self, cells: Cells) -> Cells:
         """The cells that may be split. The rest are drawn from samples."""
-        if cells.size == 1 and self.budget.exceeded(self.f.f, cells, share=0.25).any():
-            cells = thin_crowds(self.f, cells, self.found)
+        if cells.size == 1:
+            cells = thin_crowds(self.f, cells, self.found, self.budget)
         over = self.budget.exceeded(self.f.f, cells)
         if not over.any():
             return cells
@@ -95,7 +98,7 @@ class _Search:
             simple = left & bounds.whole & corners.all(axis=0) & changes_sign(corners).any(axis=0)
         else:
             simple = left & bounds.whole & is_one_arc(corners, across, down, cells.size)
-        self._keep_arcs(cells.select(simple), corners[:, simple])
+        self._keep_arcs(cells.select(simple), corners.compress(simple, axis=1))
         return left & ~simple
 
     def _keep_arcs(self, cells: Cells, corners: Array) -> None:
@@ -103,11 +106,14 @@ class _Search:
         if (saddle := crossed.all(axis=0)).any():
             shares = np.nan_to_num(corners / (corners - corners[NEXT]), nan=0.5)
             self.found.lines.append(connect(cells.select(saddle), shares[:, saddle]))
-        cell, edge = np.nonzero((crossed & (crossed.sum(axis=0) == 2)).T)
+        cell, edge = np.divmod(np.flatnonzero((crossed & (crossed.sum(axis=0) == 2)).T), 4)
         if len(cell):
-            ends = corners[edge, cell], corners[(edge + 1) % 4, cell]
-            self._crossed.append((edges_of(cells)[..., edge, cell], *ends))
-        if sum(len(values) for _, values, _ in self._crossed) > _BATCH:
+            corner = np.array([edge, (edge + 1) % 4])
+            u = cells.u[cell] + cells.size * CORNER_U.take(corner)
+            v = cells.v[cell] + cells.size * CORNER_V.take(corner)
+            values = corners.take(corner * cells.number + cell)
+            self._crossed.append((np.stack([u, v], axis=1), values))
+        if sum(edges.shape[-1] for edges, _ in self._crossed) > _BATCH:
             self.land_arcs()
 
     def _settle_areas(self, cells: Cells, corners: Array, bounds: Interval, smooth: Array) -> Array:

@@ -4,6 +4,8 @@ import numpy as np
 
 from .core import Array, Function, Gap, Interval, Rule, gap_where
 
+_LARGE = 1000  # intervals, from which a rough cosine pays
+_ROUGH_ERROR = 4e-7
 _POLE = 1e15  # tan passes this only at a float that stands for a pole
 
 
@@ -12,11 +14,27 @@ def wave(f: Function, crest: float) -> Rule:
 
     def bounds(a: Interval) -> Interval:
         first, last = a.lo * (0.5 / np.pi) - crest, a.hi * (0.5 / np.pi) - crest
-        p, q = f(a.lo), f(a.hi)
-        lo = np.where(np.floor(last - 0.5) + 0.5 >= first, -1.0, np.minimum(p, q))
-        return Interval(lo, np.where(np.floor(last) >= first, 1.0, np.maximum(p, q)))
+        if np.size(first) > _LARGE and _is_coarse(first, last):
+            p, q, error = _rough_cosine(first), _rough_cosine(last), _ROUGH_ERROR
+        else:
+            p, q, error = f(a.lo), f(a.hi), 0
+        # fmin and fmax with 2 or -2 select without branching, and pass over the NaN of f(inf).
+        trough, top = np.floor(last - 0.5) + 0.5 >= first, np.floor(last) >= first
+        lo = np.fmin(np.minimum(p, q) - error, 2.0 - 4.0 * trough)
+        hi = np.fmax(np.maximum(p, q) + error, 4.0 * top - 2.0)
+        return Interval(np.maximum(lo, -1.0), np.minimum(hi, 1.0))
 
     return bounds
+
+
+def _is_coarse(first: Array, last: Array) -> bool:
+    """Whether the intervals, in turns, are wide enough that single precision loses nothing."""
+    return bool((last - first).min() > 1e-4 and first.min() > -1e6 and last.max() < 1e6)
+
+
+def _rough_cosine(turns: Array) -> Array:
+    """NumPy vectorises cosine only in single precision, where it is seven times as fast."""
+    return np.cos(((turns - np.rint(turns)) * (2 * np.pi)).astype(np.float32)).astype(float)
 
 
 def tan(a: Interval) -> Interval:

@@ -1,5 +1,6 @@
 """The interval type, and the families that most rules belong to."""
 
+import math
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -98,7 +99,7 @@ def never_zero(rule: Rule) -> Rule:
 
 def short_of(rule: Rule, low: float, high: float) -> Rule:
     """For a function that nears `low` and `high`, and reaches them only by rounding."""
-    inner = np.nextafter(low, high), np.nextafter(high, low)
+    inner = math.nextafter(low, high), math.nextafter(high, low)
 
     def bounds(a: Interval) -> Interval:
         result = rule(a)

@@ -1,0 +1,132 @@
+"""The view that an Axes gets when a curve is plotted on it."""
+
+import numpy as np
+import pytest
+from matplotlib.figure import Figure
+
+import isoplot
+
+CIRCLE = "x^2 + y^2 = 1"
+
+
+@pytest.fixture
+def ax():
+    return Figure().add_subplot()
+
+
+def view(ax):
+    return np.array([ax.get_xlim(), ax.get_ylim()])
+
+
+@pytest.mark.parametrize("traced", [True, False])
+@pytest.mark.parametrize(
+    ("x0", "y0", "r"), [(0, 0, 1), (0, 0, 0.01), (40, -7, 0.01), (9e3, 2e4, 500)]
+)
+def test_a_circle_is_framed_wherever_it_is(ax, x0, y0, r, traced):
+    def f(x, y):
+        return ((x if traced else np.asarray(x, float)) - x0) ** 2 + (y - y0) ** 2 - r**2
+
+    isoplot.plot(f, ax=ax)
+    assert (view(ax) - [[x0], [y0]]) / r == pytest.approx(np.array([[-1.1, 1.1]] * 2), abs=0.02)
+    assert ax.get_aspect() == 1
+
+
+def test_a_long_thin_curve_is_not_given_equal_aspect(ax):
+    isoplot.plot("(x/100)^2 + y^2 = 1", ax=ax)
+    assert ax.get_aspect() == "auto"
+    assert ax.get_ylim() == pytest.approx((-1.1, 1.1), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "f", ["x y = 1", "x = 1000", "y = 1e5 + x", "sqrt(x - 50)", "x^2 + y^2 = 0", "y > x^2"]
+)
+def test_a_curve_with_no_ends_or_no_size_is_in_view(ax, f):
+    assert isoplot.plot(f, ax=ax).polylines()
+
+
+@pytest.mark.parametrize(
+    ("f", "xlim", "least", "most"),
+    [(np.tan, (-5, 5), 2, 20), ("1/x", (-3, 3), 1, 20), ("10 sinc(x)", (-50, 50), 10, 11), (np.exp, (0, 9), 8103, 9000)],
+)  # fmt: skip
+def test_an_explicit_range_ignores_poles_and_keeps_peaks(ax, f, xlim, least, most):
+    isoplot.plot(f, xlim, ax=ax)
+    assert ax.get_xlim() == xlim
+    assert least < ax.get_ylim()[1] < most
+
+
+def test_with_only_xlim_y_is_framed(ax):
+    isoplot.plot("x^2 + (y - 50)^2 = 4", (-3, 3), ax=ax)
+    assert view(ax) == pytest.approx(np.array([[-3, 3], [47.8, 52.2]]), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    "prepare",
+    [
+        lambda ax: ax.plot([0, 9], [0, 5]),
+        lambda ax: ax.scatter([0, 9], [0, 5]),
+        lambda ax: ax.imshow(np.eye(3)),
+        lambda ax: ax.set(xlim=(3, 4), ylim=(5, 6)),
+    ],
+)
+def test_axes_with_data_or_limits_keep_their_view(ax, prepare):
+    prepare(ax)
+    before = view(ax)
+    isoplot.plot(CIRCLE, ax=ax)
+    isoplot.contour("x y", ax=ax)
+    ax.figure.draw_without_rendering()
+    assert view(ax) == pytest.approx(before)
+
+
+def test_axhline_and_axvline_are_not_data(ax):
+    ax.axhline(0)
+    ax.axvline(0)
+    isoplot.plot("x^2 + y^2 = 100", ax=ax)
+    assert view(ax) == pytest.approx(np.array([[-11, 11]] * 2), abs=0.1)
+
+
+def test_later_curves_and_lines_widen_the_frame(ax):
+    isoplot.plot(CIRCLE, ax=ax)
+    isoplot.plot("(x - 3)^2 + y^2 = 1", ax=ax)
+    isoplot.plot("x + y = 0", ax=ax)
+    ax.plot([0], [3])
+    assert view(ax) == pytest.approx(np.array([[-1.25, 4.25], [-1.2, 3.2]]), abs=0.03)
+
+
+def test_relim_neither_loses_nor_grows_the_frame(ax):
+    isoplot.plot("x y = 1", ax=ax)
+    isoplot.fill("y > x^2", ax=ax)
+    before = view(ax)
+    for _ in range(3):
+        ax.figure.draw_without_rendering()
+        ax.relim()
+        ax.autoscale_view()
+    assert view(ax) == pytest.approx(before)
+
+
+def test_a_twin_keeps_x_and_frames_y(ax):
+    ax.plot([0, 3], [0, 1])
+    before, twin = ax.get_xlim(), ax.twinx()
+    isoplot.plot("100 sin(x)", ax=twin)
+    ax.figure.draw_without_rendering()
+    assert twin.get_xlim() == before
+    assert 100 < twin.get_ylim()[1] < 110
+
+
+def test_panning_shows_more_of_the_curve(ax):
+    curve = isoplot.plot(np.sin, (0, 1), (-2, 2), ax=ax)
+    ax.set_xlim(100, 110)
+    (line,) = curve.polylines()
+    assert sorted(line[[0, -1], 0]) == pytest.approx([100, 110])
+
+
+def test_log_axes_are_framed_with_positive_limits(ax):
+    ax.set(xscale="log", yscale="log")
+    curve = isoplot.plot("y = x^2", ax=ax)
+    assert view(ax).min() > 0
+    assert len(curve.polylines()) == 1
+
+
+def test_polar_axes_are_framed_from_the_pole():
+    ax = Figure().add_subplot(projection="polar")
+    isoplot.plot(lambda theta: 3 * np.cos(2 * theta), ax=ax)
+    assert view(ax) == pytest.approx(np.array([[0, 2 * np.pi], [0, 3.15]]), abs=0.01)
