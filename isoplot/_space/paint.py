@@ -22,10 +22,10 @@ DEFAULT_COLOR = (0.33, 0.58, 0.85)
 # Directions are (forward, right, up) of the camera, so the lights turn with it.
 _KEY = np.array([-0.55, -0.5, 0.72])
 _FILL = np.array([-0.45, 0.88, -0.1])
-_KEY_COLOR = np.array([[1.0], [0.95], [0.86]], np.float32) * 0.92
-_FILL_COLOR = np.array([[0.15], [0.16], [0.19]], np.float32)
+_KEY_COLOR = np.array([[1.0], [0.95], [0.86]], np.float32) * 0.86
+_FILL_COLOR = np.array([[0.19], [0.19], [0.22]], np.float32)
 _SKY_COLOR = np.array([[0.25], [0.28], [0.33]], np.float32)
-_GROUND_COLOR = np.array([[0.09], [0.08], [0.07]], np.float32)
+_GROUND_COLOR = np.array([[0.13], [0.115], [0.1]], np.float32)
 _SHOULDER = 0.8  # brighter light is eased toward 1, so that a highlight has no flat top
 
 

@@ -94,7 +94,7 @@ def _decide(search: _Search, rays: Rays, turn: Array, probe: Probe) -> _Search:
     size = xp.abs(here.value)
     # Toward a pole |f| grows, and away from one the estimate does: only a root shrinks both.
     converging = (size <= search.last_size / 2) & (here.estimate < search.last_estimate)
-    overshot = _may_have_overshot(search, least)
+    overshot = _may_have_overshot(search, least, xp)
     search = _bracketed(search, overshot, xp)
 
     is_open = xp.isinf(search.changed)
@@ -119,11 +119,15 @@ def _decide(search: _Search, rays: Rays, turn: Array, probe: Probe) -> _Search:
     )
 
 
-def _may_have_overshot(search: _Search, least: Array) -> Array:
-    """Whether the last step crossed a valley of |f| so sharp that its floor may be below 0."""
+def _may_have_overshot(search: _Search, least: Array, xp: ModuleType) -> Array:
+    """Whether the last step may have passed two changes of sign, which hide each other."""
     step, before, after = search.t - search.clear, search.clear_newton, search.here.newton
-    is_valley = (before > 0) & (after < 0) & (search.here.kind == search.clear_kind)
-    return is_valley & (before - after < 3 * step) & (step > 2 * least) & (search.changed > 1e9)
+    is_sharp_valley = (before > 0) & (after < 0) & (before - after < 3 * step)
+    fell = xp.abs(search.here.value) < xp.abs(search.clear_value)
+    defies_slopes = xp.where(fell, xp.maximum(before, after) < 0, xp.minimum(before, after) > 0)
+    defies_slopes &= xp.isfinite(before + after)
+    is_plain_step = (search.here.kind == search.clear_kind) & xp.isinf(search.changed)
+    return (is_sharp_valley | defies_slopes) & is_plain_step & (step > 2 * least)
 
 
 def _bracketed(search: _Search, overshot: Array, xp: ModuleType) -> _Search:
@@ -189,8 +193,9 @@ def _touches(probe: Probe, rays: Rays, graze: Array) -> Array:
 
     def advance(descent: _Descent, _: Array, turn: Array) -> _Descent:
         value, gradient = probe.value_and_gradient(descent.point, rough=True)
-        # Half a step comes first, since that is what reaches the floor of a square root's cusp.
-        step = xp.where(turn == 0, 0.5, 1.5) * distance_estimate(value, gradient, xp)
+        # A first half step reaches the floor of a cusp, and a last long one passes a triple root.
+        share = xp.where(turn == 0, 0.5, xp.where(turn == _DESCENT_TURNS - 2, 8, 1.5))
+        step = share * distance_estimate(value, gradient, xp)
         point = along(descent.point, gradient, -xp.sign(value) * step / length(gradient, xp))
         first = xp.where(turn == 0, value, descent.first_value)
         return _Descent(point, first, xp.fmin(descent.lowest, value / first))

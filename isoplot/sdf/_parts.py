@@ -39,6 +39,9 @@ class Part:
         """RGB along a last axis, which may need broadcasting; NaN where there is no paint."""
         return np.full(3, np.nan)
 
+    def value_and_color(self, point: Point) -> tuple[Array, Array]:
+        return self.value(point), self.color(point)
+
 
 @dataclass(frozen=True, eq=False)
 class Primitive(Part):
@@ -136,12 +139,7 @@ class Combined(Part):
     smooth: float
 
     def value(self, point: Point) -> Array:
-        a, b = self.a.value(point), self.b.value(point)
-        sharp = np.minimum(a, b) if self.is_union else np.maximum(a, b)
-        if not self.smooth:
-            return sharp
-        fillet = np.maximum(self.smooth - abs(a - b), 0) ** 2 * (0.25 / self.smooth)
-        return sharp - fillet if self.is_union else sharp + fillet
+        return self._joined(self.a.value(point), self.b.value(point))
 
     def extent(self, level: float) -> Box:
         if self.is_union:
@@ -153,19 +151,40 @@ class Combined(Part):
         return max(self.a.steepness(box), self.b.steepness(box))
 
     def color(self, point: Point) -> Array:
-        first, second = self.a.color(point), self.b.color(point)
+        return self.value_and_color(point)[1]
+
+    def value_and_color(self, point: Point) -> tuple[Array, Array]:
+        (a, first), (b, second) = self.a.value_and_color(point), self.b.value_and_color(point)
+        return self._joined(a, b), self._mixed(first, second, a - b if self.is_union else b - a)
+
+    def _joined(self, a: Array, b: Array) -> Array:
+        sharp = np.minimum(a, b) if self.is_union else np.maximum(a, b)
+        if not self.smooth:
+            return sharp
+        fillet = np.maximum(self.smooth - abs(a - b), 0) ** 2 * (0.25 / self.smooth)
+        return sharp - fillet if self.is_union else sharp + fillet
+
+    def _mixed(self, first: Array, second: Array, lead: Array) -> Array:
+        """`lead` is positive where the second part makes the surface."""
         if first.ndim == second.ndim == 1 and np.array_equal(first, second, equal_nan=True):
             return first
-        lead = (self.a.value(point) - self.b.value(point))[..., None]
-        lead = lead if self.is_union else -lead
         if not self.is_union:  # the face of a cut takes the body's colour, if it has none
             second = np.where(np.isnan(second), first, second)
-        winner = np.where(lead > 0, second, first)
+        winner = np.where(lead[..., None] > 0, second, first)
         if not self.smooth:
             return winner
         share = (1 + np.sin(np.pi / 2 * np.clip(lead / self.smooth, -1, 1))) / 2
-        blend = first + (second - first) * share
+        blend = first + (second - first) * share[..., None]
         return np.where(np.isnan(blend), winner, blend)
+
+
+def combine(parts: Sequence[Part], is_union: bool, smooth: float) -> Part:
+    """A balanced tree, which stays shallow however many parts there are."""
+    if len(parts) == 1:
+        return parts[0]
+    half = (len(parts) + 1) // 2
+    a, b = (combine(side, is_union, smooth) for side in (parts[:half], parts[half:]))
+    return Combined(a, b, is_union, smooth)
 
 
 def hull(boxes: Sequence[Box]) -> Box:

@@ -13,7 +13,7 @@ from .._arguments import Limits, describe, number, positive
 from .._field.field import Field
 from .._graph.trace_numpy import Symbol
 from . import _checks as check
-from ._parts import Array, Combined, Extruded, Offset, Outside, Painted, Part, Skin
+from ._parts import Array, Extruded, Offset, Outside, Painted, Part, Skin, combine
 from ._warps import Coiled, Mirrored, Placed, Repeated, Revolved, Sliced, rotation
 
 
@@ -160,10 +160,8 @@ class Shape:
         return [other._part for other in others]
 
     def _combined(self, others: list[Part], is_union: bool, smooth: float) -> Self:
-        part, smooth = self._part, check.not_negative("smooth", smooth)
-        for other in others:
-            part = Combined(part, other, is_union, smooth)
-        return type(self)(part)
+        parts, smooth = [self._part, *others], check.not_negative("smooth", smooth)
+        return type(self)(combine(parts, is_union, smooth))
 
 
 class Shape2D(Shape):

@@ -140,8 +140,8 @@ class Repeated(Modified):
     def color(self, point: Point) -> Array:
         least, color = np.inf, np.full(3, np.nan)
         for source in self._sources(point):
-            value = self.inner.value(source)
-            color = np.where((value < least)[..., None], self.inner.color(source), color)
+            value, paint = self.inner.value_and_color(source)
+            color = np.where((value < least)[..., None], paint, color)
             least = np.minimum(least, value)
         return color
 
