@@ -19,7 +19,7 @@ def barth(x, y, z):
 
 
 def by_radius(x, y, z):
-    return plt.cm.plasma(0.95 - 0.75 * (np.sqrt(x**2 + y**2 + z**2) - 0.6) / 1.6)
+    return plt.cm.cool((np.sqrt(x**2 + y**2 + z**2) - 0.7) / 1.5)
 
 
 fig, ax = plt.subplots(figsize=(5.5, 5.5), layout="constrained")

@@ -16,5 +16,5 @@ bite = bite.rotate(58, "y").rotate(-38).color("#f7ecc4")
 apple = sdf.sphere(1).color("#d22f27").subtract(bite, smooth=0.02)
 
 fig, ax = plt.subplots(figsize=(5, 5), layout="constrained")
-isoplot.plot3d(apple, elev=20, light=(0.5, -0.9, 0.9))
+isoplot.plot3d(apple, elev=20, light=(0.1, -1, 0.85))
 plt.show()

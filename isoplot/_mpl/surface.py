@@ -90,14 +90,14 @@ class Surface(Artist):
             return
         self._listen()
         zoom = renderer.get_image_magnification()
-        corner = np.rint(self.axes.bbox.min * zoom)
+        corner = np.rint(np.multiply(self.axes.bbox.min, zoom))
         # The size ignores the corner's rounding, so a layout's trial draw renders the real picture.
-        width, height = np.maximum(np.rint(self.axes.bbox.size * zoom), 1)
+        width, height = np.maximum(np.rint(np.multiply(self.axes.bbox.size, zoom)), 1)
         image = self._image(picture_size((width, height), "the size of the Axes"), zoom, renderer)
         image = np.array(image[::-1])
         if (alpha := self.get_alpha()) is not None:
             image[..., 3] = np.rint(image[..., 3] * alpha)
-        pen = renderer.new_gc()
+        pen: Any = renderer.new_gc()
         if self.get_clip_on():
             pen.set_clip_rectangle(self.get_clip_box())
             pen.set_clip_path(self.get_clip_path())
@@ -106,7 +106,7 @@ class Surface(Artist):
             pen.set_clip_path(
                 TransformedPath(compound_path(lines, closed=True), IdentityTransform())
             )
-        renderer.draw_image(pen, *(corner / zoom), image)
+        renderer.draw_image(pen, corner[0] / zoom, corner[1] / zoom, image)
         pen.restore()
         self.stale = False
 
@@ -119,7 +119,8 @@ class Surface(Artist):
         super().remove()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_kept": None, "_connections": [], "_grip": None}
+        state: Any = super().__getstate__()
+        return {**state, "_kept": None, "_connections": [], "_grip": None}
 
     def _image(self, size: tuple[int, int], zoom: float, renderer: RendererBase) -> Array:
         point = float(np.asarray(renderer.points_to_pixels(1))) * zoom

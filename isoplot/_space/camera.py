@@ -1,7 +1,7 @@
 """Where a surface is seen from."""
 
 import math
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -29,7 +29,6 @@ class Camera:
 
     eye: Vector
     target: Vector
-    _: KW_ONLY
     up: Vector
     fov: float
     height: float | None
@@ -101,7 +100,7 @@ class Camera:
         now = math.degrees(math.atan2(-forward @ up, -forward @ outward))
         raised = min(max(now + number("elev", elev), -_STEEPEST), _STEEPEST)
         offset = _heading(raised, number("azim", azim)) @ np.array([outward, right, up])
-        return replace(self, eye=self.target + self.distance * offset)
+        return replace(self, eye=tuple(self.target + self.distance * offset))
 
 
 def axes_of(camera: Camera) -> NDArray[np.float64]:

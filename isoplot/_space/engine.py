@@ -4,7 +4,7 @@ import os
 import sys
 import threading
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
@@ -35,7 +35,7 @@ class _Batch(NamedTuple):
 # array exceeds 512 bytes. A GPU wants one wide tile.
 _CPU_BATCH, _ACCELERATOR_BATCH = _Batch(256, 64), _Batch(1, 2**18)
 
-_kernels: OrderedDict[Hashable, Any] = OrderedDict()
+_kernels: OrderedDict[tuple[Any, ...], Any] = OrderedDict()
 _kernels_lock = threading.Lock()
 
 

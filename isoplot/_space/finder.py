@@ -71,7 +71,7 @@ class Finder:
             is_close = is_close | halved & (distance < 1e-7 * size)
             is_close |= (new_value == 0) & (distance < reach) & (np.abs(value) > 1e-200)
             reach = np.where(better, 4 * reach, np.minimum(reach, distance) / 4)
-            point, step = np.where(better, moved, point), np.where(better, new_step, step)
+            point, step = np.where(better, [moved, new_step], [point, step])
             value = np.where(better, new_value, value)
             busy = np.where(is_close, halved, reach > 1e-3 * np.minimum(distance, scale))
             busy &= np.isfinite(step).all(axis=0)

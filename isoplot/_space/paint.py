@@ -17,7 +17,7 @@ from .shadows import Lighting, light_reaching
 Painter = Callable[[Hits], Array]  # red, green and blue along the first axis
 Colors = Callable[[Array], Array]  # from points in box units
 
-DEFAULT_COLOR = (0.33, 0.58, 0.85)
+_DEFAULT_COLOR = np.array([0.33, 0.58, 0.85], np.float32)
 
 # Directions are (forward, right, up) of the camera, so the lights turn with it.
 _KEY = np.array([-0.55, -0.5, 0.72])
@@ -54,7 +54,7 @@ def by_light(marcher: Marcher, color: Any, light: Any, shadows: bool, occlusion:
     key = _KEY @ axes if light is None else np.array(direction("light", light))
     key, fill = _unit(key / np.abs(key).max()), _unit(_FILL @ axes)
     lighting = Lighting(key, marcher.view.half_sides, np.array([shadows, occlusion], float))
-    key, fill, up = (np.float32(v) for v in (key, fill, axes[2]))
+    key, fill, up = (v.astype(np.float32) for v in (key, fill, axes[2]))
 
     def paint(hits: Hits) -> Array:
         point, heading = marcher.points(hits)
@@ -98,7 +98,7 @@ def _colors(scene: Scene, color: Any) -> Colors:
         color = scene.shape.color_at
     if callable(color):
         return lambda point: to_linear(_called(color, scene.to_data(point)))
-    fixed = to_linear(np.array(DEFAULT_COLOR if color is None else _rgb(color), np.float32))
+    fixed = to_linear(np.array(_DEFAULT_COLOR if color is None else _rgb(color), np.float32))
     return lambda _: fixed[:, None]
 
 
@@ -128,4 +128,4 @@ def _called(color: Callable[..., Any], point: list[Array]) -> Array:
             f"for {count} it returned shape {result.shape}; a colormap turns numbers into colours"
         )
     rgb = result[:, :3].T
-    return np.where(np.isnan(rgb), np.float32(DEFAULT_COLOR)[:, None], np.clip(rgb, 0, 1))
+    return np.where(np.isnan(rgb), _DEFAULT_COLOR[:, None], np.clip(rgb, 0, 1))

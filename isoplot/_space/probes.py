@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from operator import itemgetter
 from types import ModuleType
 from typing import Any, NamedTuple, TypeVar
 
@@ -91,8 +92,8 @@ class NumpyProbe(Probe):
             if not busy.all():
                 for whole, part in zip(_leaves(result), _leaves(state), strict=True):
                     whole[places[~busy]] = part[~busy]
-                kept = np.flatnonzero(busy)
-                places, state, fixed = _each_leaf(lambda a, i=kept: a[i], (places, state, fixed))
+                keep = itemgetter(np.flatnonzero(busy))
+                places, state, fixed = _each_leaf(keep, (places, state, fixed))
             if len(places):
                 state, turn = advance(state, fixed, turn), turn + 1
         return result

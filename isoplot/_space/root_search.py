@@ -19,7 +19,7 @@ _HURRY = 2e-8  # times the turn squared is added to the least step
 _MOST_TURNS = 1500
 _NARROWING = 256  # a bracket ends this many times narrower than the least step
 _GRAZE = 0.6  # pixels within which a zero that never changes sign is seen
-_DESCENT_TURNS = 10
+_DESCENT_TURNS = 20
 _ROUNDING = 1e-9
 _UNDEFINED, _NOT_STARTED = -0.123, -0.456  # kinds that no sign and piece add up to
 
@@ -36,6 +36,7 @@ class _Search(NamedTuple):
     here: _Sample
     last_size: Array  # |f| at the previous sample
     last_estimate: Array
+    far_size: Array  # |f| at the latest sample well away from any zero or pole, or the first
     clear: Array  # there is no root before this distance
     clear_value: Array
     clear_newton: Array
@@ -71,10 +72,21 @@ def search_roots(probe: Probe, rays: Rays) -> Roots:
 def _start(rays: Rays, xp: ModuleType) -> _Search:
     zero = xp.zeros_like(rays.length)
     never, unknown, kind = zero + xp.inf, zero + xp.nan, zero + _NOT_STARTED
-    here = _Sample(unknown, unknown, unknown, kind)
-    root = xp.where(rays.length > 0, unknown, never)
     return _Search(
-        zero, here, zero, zero, zero, unknown, unknown, kind, never, unknown, zero, never, root
+        t=zero,
+        here=_Sample(unknown, unknown, unknown, kind),
+        last_size=zero,
+        last_estimate=zero,
+        far_size=unknown,
+        clear=zero,
+        clear_value=unknown,
+        clear_newton=unknown,
+        clear_kind=kind,
+        changed=never,
+        changed_value=unknown,
+        first_leap=zero,
+        graze=never,
+        root=xp.where(rays.length > 0, unknown, never),
     )
 
 
@@ -101,17 +113,20 @@ def _decide(search: _Search, rays: Rays, turn: Array, probe: Probe) -> _Search:
     is_closed = search.changed - search.clear < least / _NARROWING
     found = _root(search, converging, is_closed, probe)
     found = xp.where(xp.isnan(found) & (search.clear >= rays.length), xp.inf, found)
-    grazes = (size < search.last_size) & (here.estimate < search.last_estimate)
+    grazes = (size < search.last_size) & (size < search.far_size)
+    grazes &= here.estimate < search.last_estimate
     grazes &= (here.estimate < _GRAZE * rays.footprint) & xp.isnan(search.root)
     grazes &= xp.isinf(search.graze) | (t - search.graze < 2 * rays.footprint)
 
     ahead = t + _stride(here, rays, xp.where(converging, 0.0, least), xp)
     ahead = xp.where(overshot, (search.clear + t) / 2, xp.minimum(ahead, rays.length))
     inner = xp.where(is_closed, search.changed, _inside_bracket(search, converging, xp))
+    is_far = (here.estimate > rays.footprint / 8) | xp.isnan(search.far_size)
     return search._replace(
         t=xp.where(turn == 0, 0.0, xp.where(is_open, ahead, inner)),
         last_size=xp.where(is_closed, 0.0, size),
         last_estimate=here.estimate,
+        far_size=xp.where(is_far, size, search.far_size),
         clear_kind=xp.where(is_closed, _NOT_STARTED, search.clear_kind),
         changed=xp.where(is_closed, xp.inf, search.changed),
         graze=xp.where(grazes, t, search.graze),
@@ -123,11 +138,12 @@ def _may_have_overshot(search: _Search, least: Array, xp: ModuleType) -> Array:
     """Whether the last step may have passed two changes of sign, which hide each other."""
     step, before, after = search.t - search.clear, search.clear_newton, search.here.newton
     is_sharp_valley = (before > 0) & (after < 0) & (before - after < 3 * step)
+    is_sharp_valley &= step > least / 16
     fell = xp.abs(search.here.value) < xp.abs(search.clear_value)
     defies_slopes = xp.where(fell, xp.maximum(before, after) < 0, xp.minimum(before, after) > 0)
-    defies_slopes &= xp.isfinite(before + after)
+    defies_slopes &= xp.isfinite(before + after) & (step > 2 * least)
     is_plain_step = (search.here.kind == search.clear_kind) & xp.isinf(search.changed)
-    return (is_sharp_valley | defies_slopes) & is_plain_step & (step > 2 * least)
+    return (is_sharp_valley | defies_slopes) & is_plain_step
 
 
 def _bracketed(search: _Search, overshot: Array, xp: ModuleType) -> _Search:
@@ -154,7 +170,9 @@ def _root(search: _Search, converging: Array, is_closed: Array, probe: Probe) ->
     before, after = search.clear_value, search.changed_value
     crosses = is_closed & ((before < 0) != (after < 0))
     is_root = crosses & (xp.abs(after - before) < search.first_leap / 3)
-    is_root |= converging & (here.estimate < _TOLERANCE) & (search.t > 0)
+    # A difference taken across a pole or a jump can make the estimate tiny, but not f itself.
+    is_small = (here.estimate < _TOLERANCE) & (xp.abs(here.value) < search.far_size / 8)
+    is_root |= converging & is_small & (search.t > 0)
     root = xp.where(is_root, search.t, xp.nan)
     return xp.where(crosses & ~is_root, -search.t, root) if probe.solid else root
 
@@ -163,7 +181,7 @@ def _stride(here: _Sample, rays: Rays, least: Array, xp: ModuleType) -> Array:
     """The estimate, or within a pixel of the surface Newton's step, which a grazing ray needs."""
     greatest = xp.minimum(xp.clip(4 * rays.footprint, 0.025, 0.08), rays.length / 8)
     step = xp.fmax(here.estimate, xp.minimum(xp.abs(here.newton), xp.minimum(rays.footprint, 0.02)))
-    step = xp.where(xp.isnan(here.value), greatest / 2, xp.where(here.value == 0, 0.0, step))
+    step = xp.where(xp.isfinite(step), step, greatest / 3)  # f is flat or undefined: no hint
     return xp.maximum(xp.fmin(step, greatest), least)
 
 
@@ -177,6 +195,7 @@ def _inside_bracket(search: _Search, converging: Array, xp: ModuleType) -> Array
 class _Descent(NamedTuple):
     point: list[Array]
     first_value: Array
+    first_estimate: Array
     lowest: Array  # the least value since, as a share of the first
 
 
@@ -193,13 +212,18 @@ def _touches(probe: Probe, rays: Rays, graze: Array) -> Array:
 
     def advance(descent: _Descent, _: Array, turn: Array) -> _Descent:
         value, gradient = probe.value_and_gradient(descent.point, rough=True)
-        # A first half step reaches the floor of a cusp, and a last long one passes a triple root.
-        share = xp.where(turn == 0, 0.5, xp.where(turn == _DESCENT_TURNS - 2, 8, 1.5))
-        step = share * distance_estimate(value, gradient, xp)
+        # A first half step reaches the floor of a cusp, and a later long one passes a triple root.
+        share = xp.where(turn == 0, 0.5, xp.where(turn == 3, 8, 1.5))
+        estimate = distance_estimate(value, gradient, xp)
+        step = share * estimate
         point = along(descent.point, gradient, -xp.sign(value) * step / length(gradient, xp))
-        first = xp.where(turn == 0, value, descent.first_value)
-        return _Descent(point, first, xp.fmin(descent.lowest, value / first))
+        first_value = xp.where(turn == 0, value, descent.first_value)
+        first_estimate = xp.where(turn == 0, estimate, descent.first_estimate)
+        ratio = value / first_value
+        counts = (ratio < 0) | (estimate < first_estimate / 2)  # f also falls away from a pole
+        lowest = xp.where(counts, xp.minimum(descent.lowest, ratio), descent.lowest)
+        return _Descent(point, first_value, first_estimate, lowest)
 
     one = xp.ones_like(graze)
-    end = probe.repeat(advance, is_busy, _Descent(rays.at(graze), one, one), graze)
+    end = probe.repeat(advance, is_busy, _Descent(rays.at(graze), one, one, one), graze)
     return xp.isfinite(graze) & (end.lowest >= -_ROUNDING) & (end.lowest < 0.02)

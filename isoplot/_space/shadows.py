@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._field.gradients import distance_estimate, length
+from .._field.gradients import distance_estimate
 from .._graph.intervals.core import Array
 from .probes import Probe
 from .rays import Vectors, along, box_span, dot
@@ -12,7 +12,6 @@ from .rays import Vectors, along, box_span, dot
 _PENUMBRA = 0.11  # the growth of a shadow's soft edge with distance
 _FIRST_STEP = 0.004  # in box units, like every length here
 _GREATEST_STEP = 0.08
-_SKY_SAMPLES = 6
 _SKY_REACH = 0.22
 
 
@@ -42,7 +41,7 @@ def light_reaching(probe: Probe, lighting: Lighting, rows: Array) -> list[Array]
     columns = [row.astype(probe.float_type) for row in rows]
     point, normal = columns[:3], columns[3:]
     origin = along(point, normal, _FIRST_STEP / 4)
-    slope = length(probe.value_and_gradient(origin, rough=True)[1], xp)
+    slope = xp.abs(probe.value(origin) - probe.value(point)) / (_FIRST_STEP / 4)
     slope = xp.where(slope > 0, slope, xp.inf)
     direction = [xp.full_like(slope, part) for part in toward_light]
     faces_light = dot(normal, direction) > 0
@@ -89,14 +88,15 @@ def _key_light(probe: Probe, rays: _Rays, half_sides: Array) -> Array:
 def _sky_light(probe: Probe, rays: _Rays, half_sides: Array) -> Array:
     """In the open, a point some way along the normal is that far from the surface."""
     xp = probe.xp
+    samples = 6 if probe.knows_steepness else 14  # an estimate is rougher than a distance
 
     def is_busy(_: tuple[Array], rays: _Rays, turn: Array) -> Array:
-        return (rays.length > 0) & (turn < _SKY_SAMPLES)
+        return (rays.length > 0) & (turn < samples)
 
     def advance(state: tuple[Array], rays: _Rays, turn: Array) -> tuple[Array]:
-        t = _SKY_REACH * ((turn + 1) / _SKY_SAMPLES) ** 2
+        t = _SKY_REACH * ((turn + 1) / samples) ** 2
         share = _clearance(probe, _surroundings(probe, rays, t), rays, t, half_sides) / t
-        return (state[0] - (1 - xp.fmin(share, 1)) / _SKY_SAMPLES,)
+        return (state[0] - (1 - xp.fmin(share, 1)) / samples,)
 
     return probe.repeat(advance, is_busy, (xp.ones_like(rays.length),), rays)[0]
 

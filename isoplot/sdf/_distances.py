@@ -29,7 +29,8 @@ def segment(start: Array, end: Array, *point: Array) -> Array:
 
 def polygon(vertices: Array, x: Array, y: Array) -> Array:
     """A point is inside if a ray from it crosses an odd number of edges."""
-    squares, side = [], 1.0
+    squares = []
+    side: Array = 1.0
     for (x0, y0), (x1, y1) in zip(vertices, np.roll(vertices, -1, axis=0), strict=True):
         half = np.hypot(x1 - x0, y1 - y0) / 2
         tangent = np.array([x1 - x0, y1 - y0]) / (2 * half)

@@ -98,7 +98,7 @@ class Shape:
         return self._transformed(matrix)
 
     def mirror(self, axis: str) -> Self:
-        """Keep the half on the positive side of `axis` ("x", "y" or "z"), and add its reflection."""
+        """Keep the half where `axis` ("x", "y" or "z") is positive, and add its reflection."""
         return type(self)(Mirrored(self._part, self._axis("axis", axis)))
 
     def repeat(self, spacing: ArrayLike, *, count: ArrayLike | None = None) -> Self:

@@ -1,0 +1,225 @@
+"""Shapes against brute force, and against what they claim about themselves."""
+
+import inspect
+import pickle
+import subprocess
+import sys
+
+import jax.numpy as jnp
+import numpy as np
+import pytest
+from scipy.spatial import KDTree
+
+import isoplot
+from isoplot import sdf
+
+ARROW = [(-1, -0.8), (1, 0), (-1, 0.8), (-0.3, 0)]
+U, V = (grid.ravel() for grid in np.meshgrid(*[np.linspace(0, 1, 400)] * 2))
+TURN = 2 * np.pi * U
+
+
+def chain(*corners):
+    """Points along the straight lines through some corners."""
+    share = np.linspace(0, len(corners) - 1, 4000)
+    return np.transpose([np.interp(share, range(len(corners)), c) for c in np.transpose(corners)])
+
+
+def spun(*profile):
+    radius, z = chain(*profile)[np.rint(V * 3999).astype(int)].T
+    return np.c_[radius * np.cos(TURN), radius * np.sin(TURN), z]
+
+
+def cube_skin(size):
+    faces = [np.roll(np.c_[U, V, 0 * U + side], k, axis=1) for k in range(3) for side in (0, 1)]
+    return (np.vstack(faces) - 0.5) * size
+
+
+def octahedron_skin():
+    face = np.c_[U, (1 - U) * V, (1 - U) * (1 - V)]
+    return np.vstack([face * (2 * np.array(signs) - 1) for signs in np.ndindex(2, 2, 2)])
+
+
+def arc(centre, radius, start, stop):
+    angles = np.linspace(start, stop, 200)
+    return np.c_[np.cos(angles), np.sin(angles)] * radius + centre
+
+
+# shape, points that cover its boundary, and its area or volume
+EXACT = {
+    "circle": (sdf.circle(0.7), lambda: chain(*arc(0, 0.7, 0, 2 * np.pi)), np.pi * 0.49),
+    "rectangle": (
+        sdf.rectangle((2, 1)),
+        lambda: chain((-1, -0.5), (1, -0.5), (1, 0.5), (-1, 0.5), (-1, -0.5)),
+        2,
+    ),
+    "segment": (sdf.segment((-1, 0.2), (0.5, 1)), lambda: chain((-1, 0.2), (0.5, 1)), 0),
+    "polygon": (sdf.polygon(ARROW), lambda: chain(*ARROW, ARROW[0]), 1.04),
+    "reversed": (sdf.polygon(ARROW[::-1]), lambda: chain(*ARROW, ARROW[0]), 1.04),
+    "regular": (sdf.regular_polygon(4), lambda: chain((0, 1), (1, 0), (0, -1), (-1, 0), (0, 1)), 2),
+    "sphere": (sdf.sphere(), lambda: spun(*arc(0, 1, -np.pi / 2, np.pi / 2)), 4 * np.pi / 3),
+    "box": (sdf.box((2, 1, 1.5)), lambda: cube_skin((2, 1, 1.5)), 3),
+    "torus": (sdf.torus(0.8, 0.4), lambda: spun(*arc((0.8, 0), 0.4, 0, 2 * np.pi)), 2.527),
+    "capsule": (
+        sdf.capsule((0, 0, -0.5), (0, 0, 0.5), 0.6),
+        lambda: spun(
+            *arc((0, -0.5), 0.6, -np.pi / 2, 0),
+            *np.linspace((0.6, -0.5), (0.6, 0.5), 200),
+            *arc((0, 0.5), 0.6, 0, np.pi / 2),
+        ),
+        2.036,
+    ),
+    "cylinder": (sdf.cylinder(0.8, 2), lambda: spun((0, -1), (0.8, -1), (0.8, 1), (0, 1)), 4.021),
+    "cone": (sdf.cone(1, 2), lambda: spun((0, -1), (1, -1), (0, 1)), 2 * np.pi / 3),
+    "octahedron": (sdf.octahedron(), octahedron_skin, 4 / 3),
+}
+
+LUMP = sdf.box((0.9, 0.4, 0.6)).rotate(25, (1, 2, 3)).translate((0.2, 0.1, -0.1))
+FLAT = sdf.polygon(ARROW).scale(0.5)
+SHAPES = {name: case[0] for name, case in EXACT.items()} | {
+    "rounded box": sdf.rounded_box((2, 1, 1), 0.3),
+    "ellipsoid": sdf.ellipsoid((2, 0.3, 1)),
+    "plane": sdf.plane((1, -2, 2)),
+    "ground": sdf.plane("z").translate((0, 0, 0.3)).rotate(90, "x"),
+    "union": LUMP | sdf.sphere(0.4),
+    "intersection": LUMP & sdf.sphere(0.4),
+    "difference": LUMP - sdf.sphere(0.4),
+    "smooth union": LUMP.union(sdf.sphere(0.4), sdf.cone(), smooth=0.8),
+    "smooth intersection": LUMP.intersect(sdf.sphere(0.5), smooth=0.2),
+    "smooth difference": LUMP.subtract(sdf.sphere(0.3), smooth=0.2),
+    "stretched": LUMP.scale((2, 0.2, 1)),
+    "stretched and grown": sdf.sphere(0.3).scale((3, 1, 1)).offset(0.2),
+    "shrunk": LUMP.offset(-0.05),
+    "swapped": LUMP.swap_axes("x", "z"),
+    "mirrored": LUMP.mirror("y"),
+    "repeated": LUMP.repeat((1.3, 1.1, 0)),
+    "counted": LUMP.scale(0.5).repeat(0.7, count=(3, 2, 1)),
+    "twisted": LUMP.twist(200),
+    "twisted and moved": LUMP.twist(200).translate((1, 0, 0)).scale(0.7).mirror("x"),
+    "bent": LUMP.bend(80),
+    "shell": LUMP.shell(0.2),
+    "extruded": FLAT.extrude(0.8),
+    "revolved": FLAT.translate((0.8, 0)).revolve(),
+    "sliced": LUMP.twist(100).slice(0.1),
+    "flat": FLAT.rotate(40).bend(50).repeat((2, 0), count=2).shell(0.1),
+    "own": sdf.from_function(lambda x, y, z: 3 * (abs(x) + abs(y) + abs(z) - 1), steepness=5.2),
+}
+
+
+def points_for(shape, count, seed=0):
+    return np.random.default_rng(seed).uniform(-1.5, 1.5, (len(shape.bounds), count))
+
+
+@pytest.mark.parametrize("name", EXACT)
+def test_exact_shapes_match_brute_force(name):
+    shape, boundary, content = EXACT[name]
+    points = points_for(shape, 300)
+    nearest, _ = KDTree(boundary(), compact_nodes=False, balanced_tree=False).query(points.T)
+    assert np.abs(shape(*points)) == pytest.approx(nearest, abs=0.006)
+    share = (shape(*points_for(shape, 300_000)) < 0).mean()
+    assert share * 3 ** len(points) == pytest.approx(content, rel=0.03)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_steepness_holds(name):
+    shape = SHAPES[name]
+    a = points_for(shape, 50_000)
+    b = np.clip(a + points_for(shape, 50_000, seed=1) / 50, -1.5, 1.5)
+    slopes = np.abs(shape(*a) - shape(*b)) / np.linalg.norm(a - b, axis=0)
+    claimed = shape.steepness([(-1.5, 1.5)] * len(a))
+    assert claimed / 8 < slopes.max() <= claimed * (1 + 1e-9)
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_bounds_hold_the_shape(name):
+    shape = SHAPES[name]
+    points = points_for(shape, 200_000)
+    inside = points[:, shape(*points) < (0.01 if name == "segment" else 0)]
+    low, high = np.transpose(shape.bounds)
+    slack = 0.01 if name == "segment" else 0
+    assert (low - slack <= inside.min(axis=1)).all() and (inside.max(axis=1) <= high + slack).all()
+
+
+@pytest.mark.parametrize("name", SHAPES)
+def test_shapes_are_traced_and_keep_their_values(name):
+    shape = SHAPES[name]
+    field, points = isoplot.Field(shape), points_for(shape, 100)
+    assert field.gradient == "autodiff"
+    assert field(*points) == pytest.approx(shape(*points))
+
+
+def test_operators_move_things_the_stated_way():
+    dot = sdf.sphere(0.1).translate((1, 0, 0.5))
+    for shape, centre in [
+        (dot.rotate(90), (0, 1, 0.5)),
+        (dot.rotate(90, "y"), (0.5, 0, -1)),
+        (dot.rotate(120, (1, 1, 1)), (0.5, 1, 0)),
+        (dot.swap_axes("x", "z"), (0.5, 0, 1)),
+        (dot.mirror("x"), (-1, 0, 0.5)),
+        (dot.twist(180), (0, 1, 0.5)),
+        (dot.scale((1, 2, 3)), (1, 0, 1.5)),
+        (dot.repeat((0, 2, 0)), (1, -40, 0.5)),
+        (dot.repeat((1, 0, 0), count=4), (-0.5, 0, 0.5)),
+        (dot.slice(0.5).rotate(90), (0, 1)),
+    ]:
+        assert shape(*centre) == pytest.approx(-0.1)
+    assert dot.repeat((1, 0, 0), count=4)(3.5, 0, 0.5) == pytest.approx(0.9)
+    assert sdf.segment((-2, 0), (2, 0)).bend(45)(1, 1) == pytest.approx(0)
+    assert sdf.sphere().shell(0.2)([0.9, 1, 1.1], 0, 0) == pytest.approx([0, -0.1, 0])
+    assert sdf.rounded_box(2, 0.5)(1.5, 1.5, 0) == pytest.approx(2**0.5 - 0.5)
+    assert sdf.ellipsoid((2, 4, 6))(*np.diag([1, 2, 3])) == pytest.approx([0, 0, 0])
+    assert sdf.plane((0, 3, 4))(7, 1, 1) == pytest.approx(1.4)
+
+
+def test_colours_follow_their_parts():
+    red, blue = sdf.sphere().color("r"), sdf.sphere().color("b").translate((1, 0, 0))
+    assert (red | blue).color_at([-1, 2], 0, 0).tolist() == [[1, 0, 0], [0, 0, 1]]
+    assert red.union(blue, smooth=0.3).color_at(0.5, 1, 0) == pytest.approx([0.5, 0, 0.5])
+    assert (red - blue).color_at(0, 0, 0).tolist() == [0, 0, 1]
+    assert (red - sdf.sphere().translate((1, 0, 0))).color_at(0, 0, 0).tolist() == [1, 0, 0]
+    assert (red | blue).repeat((4, 0, 0)).color_at(10, 0, 0).tolist() == [0, 0, 1]
+    assert np.isnan(sdf.sphere().color_at(0, 0, 1)).all()
+
+
+@pytest.mark.parametrize("xp", [np, jnp])
+def test_a_shape_works_inside_a_function(xp):
+    field = isoplot.Field(lambda x, y, z: LUMP(x, y, z) + xp.sin(x))
+    x, y, z = points_for(LUMP, 50)
+    assert field.gradient == "autodiff"
+    assert field(x, y, z) == pytest.approx(LUMP(x, y, z) + np.sin(x))
+
+
+def test_shapes_are_plain_values():
+    shape = SHAPES["twisted and moved"].color("teal") | sdf.from_function("z = x y")
+    points = points_for(shape, 20)
+    assert (pickle.loads(pickle.dumps(shape))(*points) == shape(*points)).all()
+    assert list(inspect.signature(shape).parameters) == ["x", "y", "z"]
+    assert shape.steepness() == np.inf
+    with pytest.raises(AttributeError):
+        shape.bounds = None
+
+
+def test_modelling_does_not_import_jax():
+    code = "import sys; from isoplot import sdf; sdf.cone()(0, 0, 0); print('jax' in sys.modules)"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "False"
+
+
+@pytest.mark.parametrize(
+    ("make", "kind", "words"),
+    [
+        (lambda: sdf.sphere(-1), ValueError, "radius must be positive"),
+        (lambda: sdf.box((1, 2)), ValueError, "size must be 3 numbers"),
+        (lambda: sdf.rounded_box(1, 0.6), ValueError, "at most half"),
+        (lambda: sdf.polygon([(0, 0), (1, 1), (1, 1)]), ValueError, "3 or more"),
+        (lambda: sdf.regular_polygon(3.5), ValueError, "sides must be a whole"),
+        (lambda: sdf.plane((0, 0, 0)), ValueError, "normal must be a direction"),
+        (lambda: LUMP | FLAT, TypeError, "extrude"),
+        (lambda: LUMP.translate(1), TypeError, "offset must be 3 numbers"),
+        (lambda: LUMP.scale(0), ValueError, "factor must be positive"),
+        (lambda: LUMP.repeat(0.1), ValueError, "spacing must be at least"),
+        (lambda: LUMP.color("nope"), ValueError, "color must be"),
+        (lambda: FLAT.mirror("z"), ValueError, "axis must be one of"),
+    ],
+)
+def test_bad_input_is_named(make, kind, words):
+    with pytest.raises(kind, match=words):
+        make()

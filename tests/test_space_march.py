@@ -1,0 +1,339 @@
+"""Depth and normals against surfaces whose crossings with a ray are known exactly."""
+
+import gc
+import math
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import jax
+import numpy as np
+import pytest
+from scipy import ndimage
+
+import isoplot
+from isoplot import Camera, sdf
+from isoplot._field.model import Model
+from isoplot._space import engine
+from isoplot._space.framing import frame_surface
+
+SIZE = (60, 45)
+BOX = [(-1, 1)] * 3
+CAMERA = Camera((2.9, -3.7, 2.3))
+BALL = isoplot.Field(lambda x, y, z, r: np.sqrt(x * x + y * y + z * z) - r, params={"r": 0.8})
+
+
+def march(f, camera=CAMERA, box=BOX, size=SIZE, **options):
+    return isoplot.raymarch(f, *box, size=size, camera=camera, **options)
+
+
+def rays(camera, size=SIZE):
+    forward = np.subtract(camera.target, camera.eye) / camera.distance
+    right = np.cross(forward, camera.up)
+    right /= np.linalg.norm(right)
+    u, v = np.meshgrid(*(np.arange(side) + 0.5 - side / 2 for side in size))
+    aside = (u[..., None] * right - v[..., None] * np.cross(right, forward)) / size[1]
+    if camera.height:
+        return camera.eye + aside * camera.height, forward + 0 * aside
+    direction = forward + aside * 2 * np.tan(np.radians(camera.fov / 2))
+    return camera.eye + 0 * aside, direction / np.linalg.norm(direction, axis=-1, keepdims=True)
+
+
+def quadric_depth(quadrics, camera=CAMERA, keep=lambda x, y, z: True):
+    """The first root in the box of any of some polynomials of degree 2 or less."""
+    origin, direction = (np.moveaxis(part, -1, 0) for part in rays(camera))
+    depth, lead = np.full(SIZE[::-1], np.inf), 0.99 * camera.distance  # for precision
+    for quadric in quadrics:
+        behind, c, ahead = (quadric(*(origin + (lead + t) * direction)) for t in (-1, 0, 1))
+        a, b = (ahead + behind) / 2 - c, (ahead - behind) / 2
+        with np.errstate(all="ignore"):
+            for sign in (-1, 1):
+                t = lead + 2 * c / (-b + sign * np.sqrt(b * b - 4 * a * c))
+                point = origin + t * direction
+                counts = (t > 0) & (np.abs(point) <= 1).all(axis=0) & keep(*point)
+                depth = np.where(counts, np.minimum(depth, t), depth)
+    return depth
+
+
+def assert_depths(found, expected, rim=False):
+    """With `rim`, pixels next to the outline may be hits."""
+    hit = np.isfinite(expected)
+    wrong = ~np.isclose(found, expected, rtol=0, atol=5e-4)
+    if rim:
+        wrong &= hit | ~ndimage.binary_dilation(hit, np.ones((3, 3)))
+    assert hit.sum() > 100
+    assert wrong.sum() <= 0.005 * hit.sum()
+
+
+def ball(x, y, z):
+    return x * x + y * y + z * z - 0.64
+
+
+def opaque(f):
+    return lambda x, y, z: f(np.asarray(x, float), y, z)
+
+
+def saddle(x, y, z):
+    return z * x - 0.2 * y
+
+
+STAIRS = [lambda x, y, z, k=k: z - k / 5 for k in range(-3, 3)]
+
+# f, the polynomials that hold its surface, and which of their points belong
+SURFACES = {
+    "huge": (lambda x, y, z: 1e250 * ball(x, y, z), [ball], None),
+    "tiny": (lambda x, y, z: 1e-250 * ball(x, y, z), [ball], None),
+    "triple root": (lambda x, y, z: ball(x, y, z) ** 3, [ball], None),
+    "endless slope": (lambda x, y, z: np.cbrt(ball(x, y, z)), [ball], None),
+    "thin shell": (lambda x, y, z: np.sqrt(abs(ball(x, y, z))) - 0.003, [ball], None),
+    "pole": (lambda x, y, z: z - 0.2 * y / x, [saddle], None),
+    "pole in front": (lambda x, y, z: ball(x, y, z) / (y + 0.9), [ball], None),
+    "jumps": (
+        lambda x, y, z: z - np.floor(3 * x) / 5,
+        STAIRS,
+        lambda x, y, z: abs(z - np.floor(3 * x) / 5) < 1e-6,
+    ),
+    "domain edge": (
+        lambda x, y, z: z + np.sqrt(0.64 - x * x - y * y),
+        [ball],
+        lambda x, y, z: z < 0,
+    ),
+    "guarded": (lambda x, y, z: (ball(x, y, z) == 0) & (z < 0.3), [ball], lambda x, y, z: z < 0.3),
+    "either": (
+        lambda x, y, z: (ball(x, y, z) == 0) | (z == 0.1),
+        [ball, lambda x, y, z: z - 0.1],
+        None,
+    ),
+    "solid": (
+        lambda x, y, z: (ball(x, y, z) < 0) & (z < 0.3),
+        [ball, lambda x, y, z: z - 0.3],
+        lambda x, y, z: (ball(x, y, z) < 1e-9) & (z < 0.3 + 1e-9),
+    ),
+}
+COMPILED = ["huge", "triple root", "pole", "jumps", "domain edge", "solid"]
+
+
+@pytest.mark.parametrize(
+    ("name", "compiled"), [*((name, False) for name in SURFACES), *((n, True) for n in COMPILED)]
+)
+def test_hard_surfaces(name, compiled, monkeypatch):
+    f, quadrics, keep = SURFACES[name]
+    monkeypatch.setattr("isoplot._space.scene.Scene.compiles", compiled)
+    assert_depths(march(f).depth, quadric_depth(quadrics, keep=keep or (lambda *_: True)))
+
+
+@pytest.mark.parametrize("name", ["pole", "pole in front", "jumps", "domain edge", "solid"])
+def test_hard_surfaces_as_black_boxes(name):
+    f, quadrics, keep = SURFACES[name]
+    assert isoplot.Field(opaque(ball)).gradient == "central"
+    assert_depths(march(opaque(f)).depth, quadric_depth(quadrics, keep=keep or (lambda *_: True)))
+
+
+@pytest.mark.parametrize("bend", [np.square, np.abs])
+def test_zeros_that_only_touch(bend):
+    frame = march(lambda x, y, z: bend(ball(x, y, z)))
+    assert_depths(frame.depth, quadric_depth([ball]), rim=True)
+    assert np.isfinite(frame.normals[np.isfinite(frame.depth)]).all()
+
+
+def test_two_equations_draw_their_curve():
+    top = Camera((0, 0, 3), up=(0, 1, 0), height=2)
+    seen = np.isfinite(march("x^2 + y^2 = 0.5 and z = x y", top).depth)
+    x, y, _ = np.moveaxis(rays(top)[0], -1, 0)
+    pixels_off = np.abs(np.hypot(x, y) - 0.5**0.5) / (2 / SIZE[1])
+    assert seen[pixels_off < 0.3].mean() > 0.95
+    assert not seen[pixels_off > 1.5].any()
+
+
+@pytest.mark.parametrize("lipschitz", [None, 1])
+@pytest.mark.parametrize(
+    "camera",
+    [
+        CAMERA,
+        Camera((2, 1, 1), (0, 0.1, 0), height=2),
+        Camera((0.1, 0.2, 0), (1, 0, 0), fov=120),
+        Camera((0.9, 0.9, 0), fov=90),
+        Camera((3e3, 4e3, 0), fov=0.025),
+    ],
+    ids=["plain", "orthographic", "inside the ball", "inside the box", "distant"],
+)
+def test_depth_and_normals_from_any_camera(camera, lipschitz):
+    frame = march(BALL, camera, lipschitz=lipschitz)
+    assert_depths(frame.depth, quadric_depth([ball], camera))
+    origin, direction = rays(camera)
+    hit = np.isfinite(frame.depth)
+    points = origin[hit] + frame.depth[hit, None] * direction[hit]
+    assert np.quantile(np.abs(frame.normals[hit] - points / 0.8), 0.99) < 2e-3
+    assert np.isnan(frame.normals[~hit]).all()
+
+
+@pytest.mark.parametrize(
+    ("f", "gradient"),
+    [
+        (ball, "central"),
+        (opaque(ball), "forward"),
+        (opaque(ball), lambda x, y, z: (2 * x, 2 * y, 2 * z)),
+        (lambda x, y, z: math.hypot(x, y, z) - 0.8, "auto"),
+        (opaque(lambda x, y, z: ball(x, y, z) < 0), "auto"),
+    ],
+    ids=["central", "forward", "custom", "scalar only", "opaque condition"],
+)
+def test_every_gradient_gives_the_same_normals(f, gradient):
+    small = (20, 15)
+    found, expected = march(f, size=small, gradient=gradient), march(BALL, size=small)
+    assert np.nanmedian(np.abs(found.normals - expected.normals)) < 2e-3
+    assert (np.isfinite(found.depth) == np.isfinite(expected.depth)).all()
+
+
+def test_normals_of_a_box_are_its_axes():
+    normals = march(sdf.box(1.2)).normals
+    assert (np.abs(normals[np.isfinite(normals[..., 0])]).max(axis=-1) > 0.9999).mean() > 0.99
+
+
+def test_a_box_far_from_the_origin():
+    centre = np.array([1e7, -3e6, 5e5])
+    camera = Camera(centre + CAMERA.eye, centre)
+    frame = march(sdf.sphere(0.8).translate(centre), camera, centre[:, None] + BOX)
+    assert_depths(frame.depth, quadric_depth([ball]))
+
+
+def test_a_twisted_shape_has_no_holes():
+    shape = sdf.box((1.6, 0.1, 1.6)).twist(300)
+    origin, direction = (np.moveaxis(part, -1, 0) for part in rays(CAMERA))
+    first_inside = np.full(SIZE[::-1], np.inf)
+    for t in np.linspace(7, 3.5, 700):
+        first_inside[shape(*(origin + t * direction)) < 0] = t
+    depth = march(shape).depth
+    hit = np.isfinite(depth)
+    assert (depth <= first_inside + 1e-3).all()
+    assert np.abs(shape(*(origin + depth * direction)[:, hit])).max() < 3e-3
+
+
+@pytest.mark.parametrize(
+    ("f", "extent"),
+    [
+        ("x^2 + y^2 + z^2 = 1e-12", [(-1e-6, 1e-6)] * 3),
+        ("x^4 + y^4 + z^4 = 1e20", [(-1e5, 1e5)] * 3),
+        (
+            "(x - 1e6)^2 + y^2 + (z + 5)^2 = 0.01",
+            [(1e6 - 0.1, 1e6 + 0.1), (-0.1, 0.1), (-5.1, -4.9)],
+        ),
+        ("(sqrt(x^2 + y^2) - 1)^2 + z^2 = 0.16", [(-1.4, 1.4), (-1.4, 1.4), (-0.4, 0.4)]),
+        ("(x^2 + y^2 + z^2 - 4)^2 = 0", [(-2, 2)] * 3),
+        (opaque(lambda x, y, z: ball(x, y, z) < 0), [(-0.8, 0.8)] * 3),
+        (sdf.box((1, 2, 3)).translate((9, 0, 0)), [(8.5, 9.5), (-1, 1), (-1.5, 1.5)]),
+        ("z = x^2 + y^2", [(-3, 3), (-3, 3), (0, 3)]),
+        ("z = sin(x) cos(y)", [(-3, 3), (-3, 3), (-1, 1)]),
+    ],
+)
+def test_the_box_fits_the_surface(f, extent):
+    box = frame_surface(Model(f, None, None, "auto"), None, None, None).box
+    margin = (np.subtract(box, extent) * [-1, 1]) / np.ptp(extent, axis=1)[:, None]
+    assert (margin > 0).all() and (margin < 0.12).all()
+
+
+def test_given_limits_are_kept_and_the_rest_fitted():
+    box = frame_surface(Model("z = x^2 + y^2", None, None, "auto"), (1, -1), (-2, 2), None).box
+    assert box[:2] == ((-1, 1), (-2, 2))
+    assert box[2] == pytest.approx((-0.3, 5.3), abs=0.05)
+
+
+@pytest.mark.parametrize("size", [(60, 30), (30, 60)])
+def test_the_automatic_camera_shows_it_all(size):
+    frame = isoplot.raymarch(BALL, size=size, params={"r": 50})
+    seen = np.isfinite(frame.depth)
+    assert seen[1:-1, 1:-1].sum() == seen.sum() > 0.5 * 30**2
+    again = isoplot.raymarch(BALL, *frame.limits, size=size, camera=frame.camera, params={"r": 50})
+    assert (again.depth == frame.depth).all()
+
+
+def test_finding_no_surface_warns():
+    with pytest.warns(isoplot.IsoplotWarning, match="no surface"):
+        frame = isoplot.raymarch(BALL, size=SIZE, params={"r": -1})
+    for mode in ("lit", "normals", "depth"):
+        assert not frame.shade(mode=mode, outline=2).any()
+
+
+def test_orbit_matches_matplotlib():
+    assert Camera.orbit(elev=0, azim=90, distance=2, target=(1, 1, 1)).eye == pytest.approx(
+        (1, 3, 1)
+    )
+    turned = Camera.orbit(elev=10, azim=20).turned(elev=25, azim=-70)
+    assert turned.eye == pytest.approx(Camera.orbit(elev=35, azim=-50).eye)
+    assert Camera.orbit(distance=1).turned(elev=500).eye[2] == pytest.approx(1)
+
+
+@pytest.mark.parametrize("camera", [Camera((0, 0, 4)), Camera.orbit(elev=90, azim=-90)])
+def test_looking_down_shows_x_to_the_right_and_y_up(camera):
+    normals = march(BALL, camera).normals
+    assert normals[22, 38, 0] > 0.3 and normals[14, 30, 1] > 0.3
+
+
+def test_a_new_view_or_parameter_compiles_nothing():
+    compiles = []
+
+    def count(event, *_, **__):
+        compiles.extend([event] * event.endswith("backend_compile_duration"))
+
+    field = isoplot.Field(lambda x, y, z, a: x * x + y * y + 1.0123 * z * z - a, params={"a": 0.5})
+    jax.monitoring.register_event_duration_secs_listener(count)
+    try:
+        march(field).shade()
+        assert len(compiles) == 2
+        for k in range(1, 4):
+            camera = Camera((3, k, 2), height=None if k % 2 else 3)
+            frame = march(field.with_params(a=k / 5), camera, [(-k, k)] * 3, (50 * k, 37 * k))
+            frame.shade(shadows=k > 1, outline=k, light=(1, k, 1), color="red", samples=k)
+    finally:
+        jax.monitoring.unregister_event_duration_listener(count)
+    assert len(compiles) == 2
+
+
+def test_old_compiled_code_is_freed(monkeypatch):
+    monkeypatch.setattr(engine, "_kernels", type(engine._kernels)())
+    monkeypatch.setattr(engine, "_KEPT_KERNELS", 1)
+    march(sdf.sphere(0.51))
+    first = weakref.ref(*engine._kernels.values())
+    march(sdf.sphere(0.52))
+    gc.collect()
+    assert first() is None
+
+
+def test_threads_get_their_own_pictures():
+    def depth(radius):
+        return march(BALL, params={"r": radius}, size=(100, 80)).depth
+
+    radii = np.linspace(0.2, 0.9, 8)
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(depth, radii))
+    assert np.array_equal(together, [depth(radius) for radius in radii])
+    assert not jax.config.jax_enable_x64
+
+
+def test_the_wide_batch_of_an_accelerator_agrees(monkeypatch):
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    assert_depths(march(BALL, lipschitz=1).depth, quadric_depth([ball]))
+
+
+def test_a_bug_in_a_black_box_is_raised():
+    with pytest.raises(KeyError, match="oops"):
+        march(lambda x, y, z: {}["oops"])
+
+
+@pytest.mark.parametrize(
+    ("make", "kind", "words"),
+    [
+        (lambda: march(lambda x, y: x), TypeError, "three coordinates"),
+        (lambda: march(BALL, camera=(1, 2, 3)), TypeError, "camera must be a Camera"),
+        (lambda: march(BALL, box=[(0, 1), (0, 1), (1, 1)]), ValueError, "zlim is empty"),
+        (lambda: march(BALL, size=(0, 5)), ValueError, "size must be"),
+        (lambda: march(BALL, lipschitz=0), ValueError, "lipschitz must be positive"),
+        (lambda: Camera((1, 2)), ValueError, "eye must be three numbers"),
+        (lambda: Camera((0, 0, 0)), ValueError, "distance apart"),
+        (lambda: Camera((1, 0, 0), up=(0, 0, 0)), ValueError, "up must be a direction"),
+        (lambda: Camera((1, 0, 0), fov=180), ValueError, "fov is limited"),
+        (lambda: Camera.orbit(elev=np.nan), ValueError, "elev must be finite"),
+    ],
+)
+def test_bad_input_is_named(make, kind, words):
+    with pytest.raises(kind, match=words):
+        make()

@@ -1,0 +1,138 @@
+"""Shaded pictures against geometry: coverage, shadows, outlines and colours."""
+
+import io
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import isoplot
+from isoplot import Camera, sdf
+
+SIDE = 120
+ABOVE = Camera((0, 0, 3), up=(0, 1, 0), height=4)
+BOX = [(-2, 2)] * 3
+X, Y = np.meshgrid(*[(np.arange(SIDE) + 0.5) * 4 / SIDE - 2] * 2)
+Y = -Y
+
+
+def from_above(f, side=SIDE, **options):
+    return isoplot.raymarch(f, *BOX, size=(side, side), camera=ABOVE, **options)
+
+
+def ball_over_floor(x, y, z, height=1.0, floor=0.0):
+    return np.minimum(np.sqrt(x * x + y * y + (z - height) ** 2) - 0.5, z - floor)
+
+
+SCENE = isoplot.Field(ball_over_floor, params={"height": 1.0, "floor": 0.0})
+BALL = SCENE.with_params(floor=-3.0)
+
+
+@pytest.fixture(scope="module")
+def ball():
+    return from_above(BALL, lipschitz=1)
+
+
+def test_alpha_is_the_area_covered(ball):
+    fine = (np.arange(SIDE * 16) + 0.5) / (SIDE * 4) - 2
+    covered = (
+        (np.hypot(*np.meshgrid(fine, fine)) < 0.5).reshape(SIDE, 16, SIDE, 16).mean(axis=(1, 3))
+    )
+    alpha = ball.shade()[..., 3] / 255
+    assert np.abs(alpha - covered).max() < 0.15
+    assert alpha.sum() == pytest.approx(covered.sum(), rel=0.005)
+    assert set(np.unique(ball.shade(samples=1)[..., 3])) == {0, 255}
+
+
+def test_normals_and_depth_modes(ball):
+    inner = np.hypot(X, Y) < 0.35
+    colours = ball.shade(mode="normals")[inner, :3]
+    assert np.abs(colours - 255 * (ball.normals[inner] + 1) / 2).max() < 1.5
+    grey = ball.shade(mode="depth")[inner, 0]
+    assert np.corrcoef(grey, ball.depth[inner])[0, 1] < -0.999
+
+
+@pytest.mark.parametrize("lipschitz", [1, None])
+def test_a_shadow_falls_where_the_light_is_blocked(lipschitz):
+    frame = from_above(SCENE, lipschitz=lipschitz)
+    lit, plain = (frame.shade(light=(-1, 0, 1), shadows=s, occlusion=False) for s in (True, False))
+    loss = plain[..., 1].astype(int) - lit[..., 1]
+    off_axis, floor = np.hypot((X - 1) / 2**0.5, Y), np.hypot(X, Y) > 0.55
+    assert loss[floor & (off_axis < 0.47)].min() > 30
+    assert not loss[floor & (off_axis > 0.75)].any()
+    across_penumbra = loss[:60, 90]
+    assert (np.diff(across_penumbra) >= -1).all() and len(set(across_penumbra)) > 3
+
+
+def test_occlusion_darkens_only_near_other_things():
+    camera = Camera((0, -3, 1.5), (0, 0, 0.3), height=3)
+    frame = isoplot.raymarch(SCENE, *BOX, size=(80, 80), camera=camera, params={"height": 0.5})
+    with_it, without = (frame.shade(shadows=False, occlusion=o).astype(int) for o in (True, False))
+    loss = (without - with_it)[..., 2]
+    assert loss[47:52, 40].max() > 10
+    assert np.abs(loss[65:]).max() <= 1
+
+
+def test_a_pole_casts_no_shadow():
+    frame = from_above(lambda x, y, z: np.asarray(z, float) / (1 - z) ** 2, side=24)
+    assert np.isfinite(frame.depth).all()
+    assert np.array_equal(frame.shade(), frame.shade(shadows=False, occlusion=False))
+
+
+@pytest.mark.parametrize(("side", "width"), [(120, 1), (120, 5), (360, 5)])
+def test_an_outline_has_constant_width(side, width):
+    frame = from_above(BALL, side, lipschitz=1)
+    radius = side / 8
+    area = frame.shade(outline=width)[..., 3].sum() / 255
+    assert np.sqrt(area / np.pi) - radius == pytest.approx(width / 2, abs=0.15)
+
+
+def test_an_outline_follows_steps_in_depth():
+    image = from_above(SCENE, lipschitz=1).shade(outline=4, color="white", shadows=False)
+    pixels_off = np.abs(np.hypot(X, Y) - 0.5) * SIDE / 4
+    assert image[pixels_off < 1, :3].max() < 40
+    assert image[pixels_off > 4, :3].min() > 70
+
+
+def test_colours_come_from_the_argument_a_function_or_the_shape(ball):
+    def strongest(image, x):
+        return image[60, 60 + x, :3].argmax()
+
+    assert strongest(ball.shade(color="lime"), 8) == 1
+    halves = ball.shade(color=lambda x, y, z: (x < 0, 0, x >= 0))
+    assert (strongest(halves, -8), strongest(halves, 8)) == (0, 2)
+    pair = from_above(sdf.sphere(0.5).color("r").translate((-1, 0, 0)) | sdf.sphere(0.5))
+    assert (strongest(pair.shade(), -30), strongest(pair.shade(), 0)) == (0, 2)
+
+
+def test_edges_mix_light_and_not_its_encoding():
+    frame = from_above(SCENE, side=21, lipschitz=1, params={"height": 5.0})
+    row = frame.shade(color=lambda x, y, z: (x > 0,) * 3, light=(1, 0, 1))[10, :, 1] / 255
+    linear = ((row + 0.055) / 1.055) ** 2.4
+    assert linear[10] == pytest.approx((linear[8] + linear[12]) / 2, abs=0.01)
+
+
+def test_a_frame_shows_itself_as_a_png(ball):
+    assert np.array_equal(Image.open(io.BytesIO(ball._repr_png_())), ball.shade())
+
+
+def test_bands_leave_no_seam(ball, monkeypatch):
+    whole = ball.shade(outline=3)
+    monkeypatch.setattr("isoplot._space.image._BAND", 1)
+    assert np.abs(ball.shade(outline=3).astype(int) - whole).max() <= 3
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"mode": "flat"}, "mode must be"),
+        ({"color": "nope"}, "color must be a matplotlib colour"),
+        ({"color": lambda x, y, z: x}, "color must return"),
+        ({"light": (0, 0, 0)}, "light must be a direction"),
+        ({"outline": -1}, "outline must be positive"),
+        ({"samples": 2.5}, "samples must be a whole number"),
+    ],
+)
+def test_bad_input_is_named(ball, options, words):
+    with pytest.raises(ValueError, match=words):
+        ball.shade(**options)
