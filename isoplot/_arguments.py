@@ -6,6 +6,7 @@ from typing import Any
 
 MAX_SIDE = 32_768
 MAX_PIXELS = 2**29
+LARGEST = 1e300  # a window's margins must not overflow
 _FEWEST_FLOATS = 64  # across a window
 
 Limits = tuple[float, float]
@@ -51,8 +52,8 @@ def limits(name: str, value: Any) -> Limits:
             f"{name} is too narrow for double precision: got ({first!r}, {last!r}); "
             "widen it, or shift the coordinates so that the window lies near 0"
         )
-    if math.isinf(last - first):
-        raise ValueError(f"{name} spans more than a float holds: got {value!r}; narrow it")
+    if max(abs(first), abs(last)) > LARGEST:
+        raise ValueError(f"{name} is limited to ±{LARGEST:g}, but got {value!r}; rescale the axis")
     return first, last
 
 

@@ -92,11 +92,14 @@ def test_a_zoom_by_a_million_is_as_sharp():
 @pytest.mark.parametrize(
     ("f", "axes"),
     [
-        ("log10(x)^2 + log10(y)^2 = 1", {"xscale": "log", "yscale": "log", "xlim": (0.01, 100), "ylim": (0.01, 100)}),
+        (
+            "log10(x)^2 + log10(y)^2 = 1",
+            {"xscale": "log", "yscale": "log", "xlim": (0.01, 100), "ylim": (0.01, 100)},
+        ),
         (CIRCLE, {"xlim": (2, -2), "ylim": (2, -2)}),
         (lambda theta, r: r - 1, {"projection": "polar", "ylim": (0, 2)}),
     ],
-)  # fmt: skip
+)
 def test_other_axes_keep_the_width_on_the_screen(f, axes, format):
     ax = new_axes(**axes)
     isoplot.plot(f, ax=ax, c="k", lw=3)
@@ -111,9 +114,9 @@ def test_an_off_centre_circle_on_polar_axes(refine):
 
 
 def test_symlog_matches_a_finely_sampled_line():
-    images = []
+    images, x = [], np.linspace(-9, 9, 20_001)
     for draw in (lambda ax: isoplot.plot("x^3", ax=ax, c="k"), lambda ax: ax.plot(x, x**3, c="k")):
-        x, ax = np.linspace(-9, 9, 20_001), new_axes(yscale="symlog", xlim=(-8, 8), ylim=(-99, 99))
+        ax = new_axes(yscale="symlog", xlim=(-8, 8), ylim=(-99, 99))
         draw(ax)
         images.append(ink(ax.figure))
     assert np.abs(images[0] - images[1]).max() < 0.3

@@ -46,8 +46,14 @@ def test_a_curve_with_no_ends_or_no_size_is_in_view(ax, f):
 
 @pytest.mark.parametrize(
     ("f", "xlim", "least", "most"),
-    [(np.tan, (-5, 5), 2, 20), ("1/x", (-3, 3), 1, 20), ("10 sinc(x)", (-50, 50), 10, 11), (np.exp, (0, 9), 8103, 9000)],
-)  # fmt: skip
+    [
+        (np.tan, (-2 * np.pi, 2 * np.pi), 2, 20),
+        ("1/x", (0, 3), 1, 20),
+        ("1/x", (-3, 3), 1, 20),
+        ("10 sinc(x)", (-50, 50), 10, 11),
+        (np.exp, (0, 9), 8103, 9000),
+    ],
+)
 def test_an_explicit_range_ignores_poles_and_keeps_peaks(ax, f, xlim, least, most):
     isoplot.plot(f, xlim, ax=ax)
     assert ax.get_xlim() == xlim

@@ -126,3 +126,15 @@ def test_errors_come_from_the_call_and_leave_the_axes_alone(ax):
     with pytest.raises(TypeError, match="ordinary Axes"):
         plot(Figure().add_subplot(projection="3d"))
     assert ax.axison and not ax.artists
+
+
+def test_a_black_box_that_changes_before_the_draw_warns(ax):
+    radius = [0.5]
+
+    def f(x, y, z):
+        return np.linalg.norm(np.array([x, y, z], float), axis=0) - radius[0]
+
+    isoplot.plot3d(f, *BOX, ax=ax, camera=FRONT)
+    radius[0] = 0.6
+    with pytest.warns(isoplot.IsoplotWarning, match="have changed"):
+        assert disc(ax.figure)[2] == pytest.approx(0.3, abs=0.003)

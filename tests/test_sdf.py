@@ -223,3 +223,11 @@ def test_modelling_does_not_import_jax():
 def test_bad_input_is_named(make, kind, words):
     with pytest.raises(kind, match=words):
         make()
+
+
+@pytest.mark.parametrize("name", ["circle", "rectangle", "segment", "polygon", "regular"])
+def test_flat_shapes_are_drawn_as_curves(name):
+    window = {"xlim": (-1.5, 1.5), "ylim": (-1.5, 1.5), "size": (150, 150)}
+    exact = np.abs(isoplot.sample(SHAPES[name], **window)) * 50
+    found = isoplot.distance(SHAPES[name], **window, reach=8)
+    assert found[exact < 7] == pytest.approx(exact[exact < 7], abs=0.3)

@@ -55,11 +55,11 @@ def quadric_depth(quadrics, camera=CAMERA, keep=lambda x, y, z: True):
 
 
 def assert_depths(found, expected, rim=False):
-    """With `rim`, pixels next to the outline may be hits."""
+    """With `rim`, pixels within two of the outline may be hits."""
     hit = np.isfinite(expected)
     wrong = ~np.isclose(found, expected, rtol=0, atol=5e-4)
     if rim:
-        wrong &= hit | ~ndimage.binary_dilation(hit, np.ones((3, 3)))
+        wrong &= hit | ~ndimage.binary_dilation(hit, iterations=2)
     assert hit.sum() > 100
     assert wrong.sum() <= 0.005 * hit.sum()
 

@@ -59,7 +59,9 @@ def _real_array(result: Any) -> Array:
     if array.dtype.kind not in "biuf" and not all(hasattr(v, "__float__") for v in array.flat):
         raise ResultError(f"f must return a number or a condition, but got {describe(result)}")
     if isinstance(array, np.ma.MaskedArray):
-        return array.filled(False) if array.dtype == bool else array.astype(float).filled(np.nan)
+        return (
+            np.ma.filled(array, False) if array.dtype == bool else np.ma.filled(1.0 * array, np.nan)
+        )
     return np.asarray(array, float if array.dtype == object else None)
 
 

@@ -68,7 +68,7 @@ def _settled_slope(f: Values, point: Point, value: Array, axis: int) -> Array:
     size = np.abs(point[axis])
     longest = 0.03 * np.maximum(size, 1)
     shortest = np.maximum(1e-7 * np.clip(size, 1e-7, 1), 1e-14 * size)
-    best, least_doubt, previous = np.zeros_like(value), np.inf, np.nan
+    best, least_doubt, previous = (np.full(value.shape, x) for x in (0.0, np.inf, np.nan))
     for rung in range(_RUNGS):
         step = longest * (shortest / longest) ** (rung / (_RUNGS - 1))
         ahead, behind = (_one_sided(f, point, value, axis, s) for s in (step, -step))

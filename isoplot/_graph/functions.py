@@ -111,7 +111,7 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "clip": lambda a, low, high: call("minimum", call("maximum", a, low), high),
     "gammasgn": lambda a: call("sign", call("gamma", a)),
     "heaviside": _heaviside,
-    "copysign": lambda a, b: call("absolute", a) * _where(call("less", b, 0.0), *_SIGNS),
+    "copysign": lambda a, b: call("absolute", a) * call("where", call("less", b, 0.0), -1, 1),
     "signbit": lambda a: call("less", a, 0.0),
     "isfinite": lambda a: call("logical_not", call("add", call("isnan", a), call("isinf", a))),
     "greater": lambda a, b: apply("less", b, a),
@@ -119,5 +119,3 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "not_equal": lambda a, b: apply("logical_not", apply("equal", a, b)),
     "logical_xor": _exclusive_or,
 }
-
-_SIGNS = constant(-1.0), constant(1.0)

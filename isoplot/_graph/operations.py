@@ -156,8 +156,8 @@ def whole_power(n: int) -> Operation:
 @lru_cache(maxsize=1024)
 def bessel(name: str, order: float) -> Operation:
     """The Bessel function that SciPy calls `name` (jv, yv, iv or kv), of a fixed order."""
-    fast = {("jv", 0): "j0", ("jv", 1): "j1", ("yv", 0): "y0", ("yv", 1): "y1"}.get((name, order))
-    numpy = from_scipy(fast) if fast else from_scipy(name, order)
+    has_own_routine = order in (0, 1)
+    numpy = from_scipy(f"{name[0]}{int(order)}") if has_own_routine else from_scipy(name, order)
     bounds = None
     if name == "kv":
         bounds = on_domain(never_zero(decreasing(numpy)), 0, closed=False)

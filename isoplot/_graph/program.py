@@ -14,6 +14,13 @@ Inputs = Mapping[Hashable, Any]
 
 SIDES = 4  # `Program.bound` can follow either side of the first two leaps that it meets
 
+# Roughly how many additions the slower operations are worth.
+_COSTS = {
+    **dict.fromkeys(("sin", "cos", "tan", "hypot", "divide", "log", "exp", "erf"), 2),
+    **dict.fromkeys(("arctan2", "power", "remainder", "gammaln", "digamma"), 8),
+    **dict.fromkeys(("gamma", "jv", "yv", "iv", "kv"), 20),
+}
+
 
 class _Step(NamedTuple):
     operation: Operation
@@ -41,6 +48,7 @@ class Program:
         for slot in last_readers.keys() - self._outputs:
             last_readers[slot].spent.append(slot)
         self.length = len(self._steps)
+        self.cost = sum(_COSTS.get(step.operation.name, 1) for step in self._steps)
         self.has_bounds = all(step.operation.bounds for step in self._steps)
         self.has_gaps = any(step.operation.gap for step in self._steps)
         self.is_total = all(step.operation.total for step in self._steps)

@@ -12,6 +12,7 @@ from matplotlib.backend_bases import MouseButton, RendererBase
 from matplotlib.transforms import Bbox, IdentityTransform, TransformedPath
 
 from .._arguments import Limits, number, picture_size
+from .._errors import warn
 from .._field.field import model_of
 from .._field.model import Gradient, Model, Params, Variables
 from .._graph.intervals.core import Array
@@ -27,7 +28,7 @@ _SHADING = ("mode", "color", "light", "shadows", "occlusion", "outline", "sample
 _DRAG_TURN = 180  # degrees for a drag across the Axes
 _SCROLL_ZOOM = 1.15
 _PREVIEW_PIXELS = 60_000
-_TRIAL_SIZE = (8, 8)
+_TRIAL_SIZE = (16, 16)
 
 
 class Surface(Artist):
@@ -54,10 +55,12 @@ class Surface(Artist):
         self._grip: tuple[float, float] | None = None
         self._kept: tuple[Hashable, Array] | None = None
         self._connections: list[int] = []
+        self._fingerprint = self._values_now()
 
     def set_params(self, **values: Any) -> None:
         """Give new `values` to parameters of f, in the same box, with no new trace or compile."""
         self._model = self._model.with_params(values)
+        self._fingerprint = self._values_now()
         self.stale = True
 
     def get_camera(self) -> Camera:
@@ -89,6 +92,7 @@ class Surface(Artist):
         if not self.get_visible() or self.axes is None:
             return
         self._listen()
+        self._check_unchanged()
         zoom = renderer.get_image_magnification()
         corner = np.rint(np.multiply(self.axes.bbox.min, zoom))
         # The size ignores the corner's rounding, so a layout's trial draw renders the real picture.
@@ -121,6 +125,19 @@ class Surface(Artist):
     def __getstate__(self) -> dict[str, Any]:
         state: Any = super().__getstate__()
         return {**state, "_kept": None, "_connections": [], "_grip": None}
+
+    def _values_now(self) -> Array:
+        model = self._model
+        return model.fingerprint(self._framing.box) if model.whole.black_boxes else np.empty(0)
+
+    def _check_unchanged(self) -> None:
+        before, self._fingerprint = self._fingerprint, self._values_now()
+        if not np.allclose(self._fingerprint, before, 1e-6, 0, equal_nan=True):
+            self._kept = None
+            warn(
+                "f can't be traced, and its values have changed since it was plotted; if it reads "
+                "a loop variable, bind that (lambda x, y, z, a=a: ...) or pass it in params="
+            )
 
     def _image(self, size: tuple[int, int], zoom: float, renderer: RendererBase) -> Array:
         point = float(np.asarray(renderer.points_to_pixels(1))) * zoom

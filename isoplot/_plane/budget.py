@@ -6,10 +6,11 @@ from .._field.function import Function
 from .._graph.intervals.core import Array
 from .cells import TILE, Cells
 
-_STEPS_PER_TILE = 600_000  # at each size of cell
+_STEPS_PER_TILE = 800_000  # at each size of cell
 _CELLS_PER_TILE = (1024, 24_576)  # however long or short f is
 _STEPS_PER_PIXEL = 500
 _LEAST_STEPS = 1_000_000_000
+_LEAST_BATCH = 1500  # cells; fewer take as long, since NumPy's cost for each call is then the most
 _OVERHEAD = 8  # steps that handling a cell costs, beside f's own
 
 
@@ -34,11 +35,11 @@ class Budget:
         return self._left > self._reserve
 
     def spend(self, f: Function, cells: int) -> None:
-        self._left -= cells * (f.program.length + _OVERHEAD)
+        self._left -= max(cells, _LEAST_BATCH) * (f.program.cost + _OVERHEAD)
 
     def exceeded(self, f: Function, cells: Cells, share: float = 1) -> Array:
         """Which cells lie in a tile that can't afford, from a `share` of its budget, to split."""
-        affordable = self._effort * _STEPS_PER_TILE / (f.program.length + _OVERHEAD)
+        affordable = self._effort * _STEPS_PER_TILE / (f.program.cost + _OVERHEAD)
         parents = share * min(max(affordable, _CELLS_PER_TILE[0]), _CELLS_PER_TILE[1]) / 16
         parents *= 4 if cells.is_halfway else 1
         braked = not self.can_probe if f.program.has_bounds else self.is_spent

@@ -36,7 +36,7 @@ class Cells(NamedTuple):
         return self.size in (8, 2, 0.5)
 
     def select(self, index: Array) -> "Cells":
-        if getattr(index, "dtype", None) == bool:
+        if isinstance(index, np.ndarray) and index.dtype == bool:
             index = index.nonzero()[0]  # several times faster than masking twice
         return Cells(self.u[index], self.v[index], self.size)
 

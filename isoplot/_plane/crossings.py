@@ -33,7 +33,7 @@ def find_roots(
     """
     count = len(at_start)
     shares, residuals, active = np.empty(count), np.empty(count), np.arange(count)
-    a, b, fa, fb = np.zeros(count), np.ones(count), at_start, at_end
+    (a, b), fa, fb = np.linspace(np.zeros(count), 1, 2), at_start, at_end
     start, change, c = edges[0], edges[1] - edges[0], _false_position(a, b, fa, fb)
     for turn in range(40):
         fc = f(*(start + c * change))

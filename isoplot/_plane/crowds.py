@@ -10,7 +10,7 @@ from .view import PixelFunction
 
 # Multiples of two irrationals: spread evenly, and in step with no oscillation.
 _SCATTER = np.arange(1, 201)[:, None] * np.array([0.7548776662, 0.5698402910])[:, None, None] % 1
-_NEIGHBOURS = [row * ROW + column for row in (-1, 0, 1) for column in (-1, 0, 1)]
+_NEIGHBOURS = np.array([[row * ROW + column] for row in (-1, 0, 1) for column in (-1, 0, 1)])
 
 
 def thin_crowds(f: PixelFunction, pixels: Cells, found: Pieces, budget: Budget) -> Cells:
@@ -21,20 +21,21 @@ def thin_crowds(f: PixelFunction, pixels: Cells, found: Pieces, budget: Budget) 
     """
     for core, share in ((0.4, 0.25), (1.0, 1.0)):
         if budget.exceeded(f.f, pixels, share).any():
-            crowded = _crowded(f, pixels, core)
-            found.lines.append(_hatching(pixels.select(crowded)))
-            pixels = pixels.select(~crowded)
+            u, v = pixels.pixel_centres() - core / 2
+            proven = holds_both_signs(f, Cells(u, v, core))
+            keys = pixels.keys(1)
+            inner = proven & _neighbours_in(keys, keys[proven]).all(axis=0)
+            drawn = proven & _neighbours_in(keys, keys[inner]).any(axis=0)
+            found.lines.append(_hatching(pixels.select(drawn)))
+            pixels = pixels.select(~inner)
     return pixels
 
 
-def _crowded(f: PixelFunction, pixels: Cells, core: float) -> Array:
-    u, v = pixels.pixel_centres() - core / 2
-    proven, keys = holds_both_signs(f, Cells(u, v, core)), pixels.keys(1)
-    crowd = np.append(np.sort(keys[proven]), np.iinfo(np.int64).max)
-    for offset in _NEIGHBOURS:
-        wanted = keys[proven] + offset
-        proven[proven] = crowd[np.searchsorted(crowd, wanted)] == wanted
-    return proven
+def _neighbours_in(keys: Array, members: Array) -> Array:
+    """Whether each of the nine pixels at and around each key is a member, shaped (9, n)."""
+    members = np.append(np.sort(members), np.iinfo(np.int64).max)
+    wanted = keys + _NEIGHBOURS
+    return members[np.searchsorted(members, wanted)] == wanted
 
 
 def _hatching(pixels: Cells) -> Segments:
@@ -42,8 +43,7 @@ def _hatching(pixels: Cells) -> Segments:
     centres = pixels.pixel_centres()
     centres = centres[:, np.lexsort(centres[::-1])]
     breaks = (np.diff(centres, prepend=np.nan, append=np.nan) != [[0], [1]]).any(axis=0)
-    runs = np.array([centres[:, breaks[:-1]], centres[:, breaks[1:]]])
-    return runs + np.array([[[0], [-0.5]], [[0], [0.5]]])
+    return np.array([centres[:, breaks[:-1]], centres[:, breaks[1:]]])
 
 
 def holds_both_signs(f: PixelFunction, cells: Cells) -> Array:

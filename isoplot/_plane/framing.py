@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arguments import Limits
+from .._arguments import LARGEST, Limits
 from .._field.model import Model
 from .._graph.intervals.core import Array
 from .._graph.node import TRUE, Node
@@ -178,7 +178,7 @@ def _spread_across(points: Array, axis: int, fixed: Limits, logarithmic: bool) -
 
 def _graph(subject: Subject, x: Array, logarithmic: bool) -> Array:
     y = -subject.model.whole.values([x, np.zeros_like(x)])
-    return np.where(np.isfinite(y) & ((y > 0) | (not logarithmic)), y, np.nan)
+    return np.where((np.abs(y) < LARGEST) & ((y > 0) | (not logarithmic)), y, np.nan)
 
 
 def _domain(subject: Subject, xlim: Limits, logarithmic: bool) -> Limits:
@@ -189,12 +189,15 @@ def _domain(subject: Subject, xlim: Limits, logarithmic: bool) -> Limits:
 
 def _range_of_graph(subject: Subject, xlim: Limits, logarithmic: Sequence[bool]) -> Limits:
     """The range of an explicit f, less the parts that run off to a pole."""
-    x = _axis(xlim, logarithmic[0])(np.linspace(0, _PIXELS, 4001)).clip(min(xlim), max(xlim))
+    # Off the round numbers, where a sample could land on a pole and pass for a peak.
+    stations = np.arange(-0.618034, 4001) * (_PIXELS / 4000)
+    x = _axis(xlim, logarithmic[0])(stations[1:-1])
     y = _graph(subject, x, logarithmic[1])
     if np.isnan(y).all():
         return _about(1.0 * logarithmic[1], 1, logarithmic[1])
     forward, back = _scale(logarithmic[1])
     fences = back(_without_outliers(forward(y[~np.isnan(y)])))
+    x, y = np.r_[xlim[0], x, xlim[1]], np.r_[np.nan, y, np.nan]
     low, high = (
         float(fence if (peak := _peak(subject, x, y, sign, logarithmic[1])) is None else peak)
         for sign, fence in zip((-1, 1), fences, strict=True)
@@ -214,6 +217,7 @@ def _peak(subject: Subject, x: Array, y: Array, sign: int, logarithmic: bool) ->
         heights.append(y[best])
         x = np.linspace(x[max(best - 1, 0)], x[min(best + 1, len(x) - 1)], 65)
         y = _graph(subject, x, logarithmic)
+        y[[0, -1]] = np.nan
     scaled = np.log(heights) if logarithmic else np.array(heights)
     early, late = np.abs(np.diff(scaled[[0, len(scaled) // 2, -1]]))
     return None if late > 0.2 * early and late > 1e-6 * abs(scaled[-1]) else heights[-1]

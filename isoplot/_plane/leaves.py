@@ -18,10 +18,13 @@ _PINCH = 1e-5  # of an edge
 
 def resolve_leaves(f: PixelFunction, cells: Cells, budget: Budget) -> Segments:
     """The curve in leaves that bounds could not rule out, and whose corners prove nothing."""
+    glance = probe(f.f, _diagonals(f, cells), np.zeros(cells.number), (4, 4), 1, budget)
+    cells = cells.select(glance.open | ~np.isnan(glance.zeros[0]))
+    if not cells.number:
+        return joined([])
     corners, whole = f.at_corners(cells), f.f.bounds(f.view.box(*cells)).whole
     shares = np.full(corners.shape, np.nan)
-    if whole.any():
-        shares[:, whole] = _narrow_crossings(f, cells.select(whole))
+    shares[:, whole] = _narrow_crossings(f, cells.select(whole))
     passes = ~whole & (changes_sign(corners).sum(axis=0) == 2)
     if 0 < passes.sum() <= _FEW:  # more than a few make a line of poles or jumps, not a curve
         shares[:, passes] = sampled_crossings(f.values, cells.select(passes), corners[:, passes])
@@ -42,12 +45,8 @@ def _probed(f: PixelFunction, cells: Cells, corners: Array, budget: Budget) -> S
     if not cells.number:
         return joined([])
     scale = _scale(f, cells, corners)
-    glance = probe(f.f, _diagonals(f, cells), scale, (4, 4), 1, budget)
-    kept = glance.open | ~np.isnan(glance.zeros[0])
-    if not kept.any():
-        return joined([])
-    cells, scale = cells.select(kept), scale[kept]
-    shares = _touching_zeros(f, cells, scale)
+    is_long = cells.number > _FEW
+    shares = _touching_zeros(f, cells, scale) if is_long else np.full((4, cells.number), np.nan)
     unknown = np.isnan(shares) & (np.isnan(shares).sum(axis=0) > 2)
     still_open = np.zeros(shares.shape, bool)
     edges, scales = edges_of(cells), np.broadcast_to(scale, shares.shape)

@@ -21,6 +21,7 @@ Kernel = Callable[[Probe, Any, Array], Sequence[Array]]
 Item = TypeVar("Item")
 
 _KEPT_KERNELS = 24
+_FEWEST_RAYS = 1024  # that are worth a thread
 _MOST_THREADS = 8  # beyond this, the NumPy work between kernels queues for the interpreter
 
 
@@ -78,7 +79,7 @@ class Engine:
         """The results of `job` on runs of `items`, spread over the cores unless `in_turn`."""
         threads = min(_cores(), _MOST_THREADS) if self.scene.compiles and not in_turn else 1
         longest = max(self._batch.tiles * self._batch.lanes // rays_each, 1)
-        shortest = max(1024 // rays_each, 1)
+        shortest = max(max(_FEWEST_RAYS, self._batch.lanes) // rays_each, 1)
         step = min(max(-(-len(items) // threads), shortest), longest)
         runs = [items[first : first + step] for first in range(0, len(items), step)]
         if threads == 1 or len(runs) < 2:

@@ -17,6 +17,8 @@ from .sphere_tracing import trace_spheres
 
 TILE = 8  # pixels a side
 
+_SLACK = 1e-4  # box units from the surface at which sphere tracing stops, at most
+
 
 class Hits(NamedTuple):
     """What the rays at `u` px right of the picture's middle and `v` px above it meet."""
@@ -88,7 +90,10 @@ class Marcher:
         """For the tiles centred at (u, v), a depth that all their rays can skip, or inf."""
         reach = TILE / 2**0.5
         if self.scene.lipschitz is not None:
-            return (self._run(u, v, 0.0, reach)[0] * (1 - 1e-6)).astype(np.float32)
+            depths = self.engine.share(
+                lambda k: self._run(u[k], v[k], 0.0, reach)[0], np.arange(len(u))
+            )
+            return (np.concatenate(depths) * (1 - 1e-6)).astype(np.float32)
         margin = reach * self.view.footprint(np.linalg.norm(self.view.eye) + 1)
         near, far = box_span(*lines_of_sight(self.view, u, v), self.view.half_sides + margin)
         return np.where(near < far, 0, np.inf).astype(np.float32)
@@ -110,13 +115,14 @@ def _first_hits(probe: Probe, settings: tuple[View, Array], rows: Array) -> list
     footprint = rays.footprint
     if probe.knows_steepness:
         margin = xp.full_like(footprint, margin)
-        t = trace_spheres(probe, rays, margin, xp.minimum(footprint / 16, 1e-4) + margin / 4)
+        t = trace_spheres(probe, rays, margin, xp.minimum(footprint / 16, _SLACK) + margin / 4)
         is_wall = xp.zeros_like(t, bool)
     else:
         t, is_wall = search_roots(probe, rays)
     value, gradient = probe.value_and_gradient(rays.at(t))
     newton = -value / dot(gradient, rays.direction)
-    t = xp.where((xp.abs(newton) < footprint / 2) & (reach == 0) & ~is_wall, t + newton, t)
+    is_polish = (xp.abs(newton) < xp.minimum(footprint / 2, 10 * _SLACK)) & (reach == 0) & ~is_wall
+    t = xp.where(is_polish, t + newton, t)
     slope = length(gradient, xp)
     known = xp.isfinite(t) & xp.isfinite(slope)
     normal = [xp.where(is_wall, xp.inf, xp.where(known, g / slope, xp.nan)) for g in gradient]

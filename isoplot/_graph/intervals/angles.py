@@ -53,16 +53,12 @@ def _meets_cut(y: Interval, x: Interval) -> Array:
 
 
 def arctan2(y: Interval, x: Interval) -> Interval:
-    # Away from the cut the extreme angles are at the two corners that bound the view of the box.
-    lo = np.arctan2(np.where(x.hi > 0, y.lo, y.hi), np.where(y.lo > 0, x.hi, x.lo))
-    hi = np.arctan2(np.where(x.hi > 0, y.hi, y.lo), np.where(y.hi < 0, x.hi, x.lo))
-    astride = (x.lo < 0) & (x.hi > 0)
-    lo = np.where(astride & (y.hi < 0), np.arctan2(y.hi, x.lo), lo)
-    hi = np.where(astride & (y.lo > 0), np.arctan2(y.lo, x.lo), hi)
-    cut = _meets_cut(y, x)
-    on_axis = (y.lo == 0) & (y.hi == 0) & (x.hi < 0)
-    lo = np.where(cut & ~on_axis, -np.pi, lo)
-    return Interval(np.minimum(lo, hi), np.where(cut & ~on_axis, np.pi, hi), ~cut | on_axis)
+    # Away from the cut, the extreme angles are at the two corners that bound the view of the box.
+    first, last = np.where(y.lo > 0, x.hi, x.lo), np.where(y.hi < 0, x.hi, x.lo)
+    lo = np.arctan2(np.where(first > 0, y.lo, y.hi), first)
+    hi = np.arctan2(np.where(last > 0, y.hi, y.lo), last)
+    cut = _meets_cut(y, x) & ((y.lo < y.hi) | (x.hi >= 0))
+    return Interval(np.where(cut, -np.pi, lo), np.where(cut, np.pi, hi), ~cut)
 
 
 def arctan2_gap(_: Interval, y: Interval, x: Interval) -> Gap:

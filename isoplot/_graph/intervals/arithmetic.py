@@ -131,8 +131,8 @@ def power(a: Interval, b: Interval) -> Interval:
     fixed = (n <= b.hi) & (b.hi - b.lo < 1e-9)
     stepping = (n <= b.hi) & ~b.whole & ~fixed & (a.lo < 0)
     signed = fixed | stepping
-    least = np.where(signed, a.least_size(), np.maximum(a.lo, 0)) + 0.0
-    greatest = np.where(signed, a.greatest_size(), np.maximum(a.hi, 0)) + 0.0
+    least = np.abs(np.where(signed, a.least_size(), np.maximum(a.lo, 0)))
+    greatest = np.abs(np.where(signed, a.greatest_size(), np.maximum(a.hi, 0)))
     size = keeping_sign(_corners(np.power, Interval(least, greatest), b), lambda: 1.0 * (least > 0))
     pole = (least == 0) & (b.lo < 0)
     odd = fixed & (n % 2 == 1) & (a.lo < 0)
@@ -163,14 +163,16 @@ def step_gap(result: Interval, *_: Interval) -> Gap:
     return gap_where(result.lo < result.hi, result.lo, result.lo + 1)
 
 
-def _turns(a: Interval, b: Interval) -> Interval:
+def _turns(a: Interval, b: Interval) -> tuple[Interval, Interval]:
+    """How many times b goes into a; and a, or 0 where that is unknown, as it is slow to divide."""
+    known = a.greatest_size() < 1e17 * b.least_size()
+    a = Interval(np.where(known, a.lo, 0.0), np.where(known, a.hi, 0.0))
     quotient = _corners(np.floor_divide, a, b)
-    known = ((b.lo > 0) | (b.hi < 0)) & np.isfinite(a.hi - a.lo)
-    return Interval(quotient.lo, np.where(known, quotient.hi, np.inf))
+    return Interval(quotient.lo, np.where(known, quotient.hi, np.inf)), a
 
 
 def remainder(a: Interval, b: Interval) -> Interval:
-    turns = _turns(a, b)
+    turns, a = _turns(a, b)
     whole = (turns.lo == turns.hi) & np.isfinite(turns.hi)
     ends = _corners(np.remainder, a, b)
     lo = np.where(whole, ends.lo, np.minimum(b.lo, 0))
@@ -179,6 +181,6 @@ def remainder(a: Interval, b: Interval) -> Interval:
 
 
 def remainder_gap(_: Interval, a: Interval, b: Interval) -> Gap:
-    turns = _turns(a, b)
+    turns, a = _turns(a, b)
     once = (turns.hi == turns.lo + 1) & (b.lo == b.hi)
     return gap_where(once, np.remainder(a.hi, b.lo), np.remainder(a.lo, b.lo))
