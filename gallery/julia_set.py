@@ -29,7 +29,7 @@ def off_poles(x: float, y: float) -> bool:
 
 field = isoplot.Field(potential)
 fig, (whole, detail) = plt.subplots(1, 2, figsize=(11, 4.4), layout="constrained")
-for ax, xlim, ylim in [(whole, (-1.5, 1.5), (-1.2, 1.2)), (detail, (0.2, 0.6), (0.13, 0.45))]:
+for ax, xlim, ylim in [(whole, (-1.5, 1.5), (-1.2, 1.2)), (detail, (0.18, 0.56), (0.12, 0.424))]:
     inside = isoplot.sample(field, xlim, ylim) < 0
     ax.imshow(inside, extent=xlim + ylim, cmap="Blues", vmax=4)
     isoplot.plot(field, ax=ax, refine=False, where=off_poles, color="navy", linewidth=1)

@@ -1,6 +1,6 @@
 """Nullclines and fixed points
 
-A damped pendulum under a steady torque. The fixed points are found as the solutions of two
+A damped pendulum under a steady torque. The fixed points are plotted as the solutions of two
 equations at once, and are saddles where the Jacobian's determinant, cos θ, is negative.
 """
 
@@ -26,7 +26,7 @@ ax.set(xlim=(-7.5, 7.5), ylim=(-3.3, 3.3), xlabel=r"Angle $\theta$", ylabel=r"Sp
 isoplot.plot("y = 0", linewidth=2, label=r"$\dot\theta = 0$")
 isoplot.plot(acceleration, linewidth=2, label=r"$\dot\omega = 0$")
 for label, where, face in [("Stable", "cos(x) > 0", "black"), ("Saddle", "cos(x) < 0", "white")]:
-    points = np.vstack(isoplot.polylines(at_rest, ax.get_xlim(), ax.get_ylim(), where=where))
-    ax.plot(*points.T, "o", color="black", markerfacecolor=face, markersize=8, label=label)
+    dots = {"linestyle": "none", "marker": "o", "markersize": 8, "markerfacecolor": face}
+    isoplot.plot(at_rest, where=where, color="black", label=label, **dots)
 fig.legend(loc="outside upper center", ncols=4, frameon=False)
 plt.show()
