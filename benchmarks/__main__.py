@@ -1,0 +1,18 @@
+"""Time isoplot, and count its wrong pixels, beside its peers."""
+
+import argparse
+
+from . import accuracy, curves, surfaces
+
+PARTS = {
+    "curves": curves.report_arrays,
+    "figures": curves.report_figures,
+    "surfaces": surfaces.report,
+    "accuracy": accuracy.report,
+}
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
+for part in parser.parse_args().only:
+    PARTS[part]()
+    print()

@@ -1,0 +1,78 @@
+"""The examples in the README and the manual run, and the public names are documented."""
+
+import inspect
+import re
+import shlex
+from pathlib import Path
+
+import matplotlib.pyplot as plt
+import pytest
+
+import isoplot
+from isoplot._cli import main
+
+ROOT = Path(__file__).parent.parent
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
+
+
+@pytest.fixture
+def scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    plt.switch_backend("agg")
+    monkeypatch.setattr(plt, "show", lambda: plt.gcf().canvas.draw())
+    yield
+    plt.close("all")
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_python_examples_run(page, scratch):
+    names = {}
+    for block in blocks(page, "python"):
+        exec(compile(block, str(page), "exec"), names)
+        plt.close("all")
+
+
+COMMANDS = [
+    shlex.split(line, comments=True)[1:]
+    for page in PAGES
+    for block in blocks(page, "sh")
+    for line in block.replace("\\\n", " ").splitlines()
+    if line.startswith("isoplot ")
+]
+
+
+@pytest.mark.parametrize("arguments", COMMANDS, ids=" ".join)
+def test_commands_succeed(arguments, scratch):
+    assert not main(arguments)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def public_members():
+    for module in (isoplot, isoplot.sdf, isoplot.terminal):
+        for name in module.__all__:
+            member = getattr(module, name)
+            yield f"{module.__name__}.{name}", member
+            for attribute, value in vars(member).items() if inspect.isclass(member) else ():
+                if not attribute.startswith("_") and (
+                    callable(value) or isinstance(value, property)
+                ):
+                    yield f"{name}.{attribute}", value
+
+
+def test_every_public_name_has_a_docstring_that_names_its_arguments():
+    missing = []
+    for name, member in public_members():
+        words = set(re.findall(r"\w+", member.__doc__ or ""))
+        arguments = inspect.signature(member).parameters if inspect.isfunction(member) else ()
+        missing += [(name, a) for a in arguments if a != "self" and a not in words]
+        missing += [] if words else [(name, "docstring")]
+    assert missing == []
