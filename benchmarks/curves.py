@@ -59,7 +59,9 @@ def report_figures() -> None:
         print_row(f"Pan Axes with five curves, {size[0]} × {size[1]}", cell)
     grid = "x, y = np.mgrid[-2:2:1000j, -2:2:1000j]; plt.contour(x, y, f(x, y), [0])"
     ours = "import isoplot; isoplot.plot(f, (-2, 2), (-2, 2))"
-    print_row("A whole script, imports included", race(_script(grid), _script(ours), turns=5))
+    for formula in ("x**2 + y**4 - 1", "x**2 + np.sin(3 * y) - 1"):
+        cell = race(_script(formula, grid), _script(formula, ours), turns=5)
+        print_row(f"A whole script, imports included: `{formula}`", cell)
 
 
 def _peer(f: Callable, size: tuple[int, int]) -> Job:
@@ -109,10 +111,10 @@ def _pan_contours(size: tuple[int, int]) -> Job:
     return pan
 
 
-def _script(body: str) -> Job:
+def _script(formula: str, body: str) -> Job:
     lines = [
         "import io, matplotlib.pyplot as plt, numpy as np",
-        "f = lambda x, y: x**2 + y**4 - 1",
+        f"f = lambda x, y: {formula}",
         body,
         "plt.savefig(io.BytesIO(), dpi=200)",
     ]

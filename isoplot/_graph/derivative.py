@@ -1,7 +1,8 @@
 """Forward-mode autodiff on the graph.
 
-JAX differentiates each operation once, and the chain rule joins the results. The derivative is
-thus a graph like any other, with bounds of its own, and a new function costs no new JAX trace.
+JAX differentiates each named function once, and the sum, product and chain rules join the results.
+The derivative is thus a graph like any other, with bounds of its own, and a new formula costs no
+new JAX trace.
 """
 
 import math
@@ -37,8 +38,8 @@ def _change(node: Node, changes: list[Node]) -> Node:
     if node.name in ("minimum", "maximum"):
         a, b = node.args if node.name == "minimum" else node.args[::-1]
         return apply("where", apply("less_equal", a, b), *changes)
-    if node.name == "subtract":
-        return changes[0] - changes[1]
+    if node.name in ("add", "subtract", "negative"):
+        return apply(node.name, *changes)
     terms = (_term(node, index, change) for index, change in enumerate(changes))
     return reduce(Node.__add__, terms)
 
@@ -89,8 +90,10 @@ def _bessel_slope(below: float, above: float) -> Callable[..., tuple[Node]]:
 # Operations whose slope can be infinite where their value is finite.
 _STEEP = {"sqrt", "cbrt", "power", "hypot", "arcsin", "arccos", "arccosh", "arctan2"}
 
-# Slopes that JAX lacks, or gives in a form that overflows, cancels or has loose bounds.
+# Arithmetic, and slopes that JAX lacks or gives in a form that overflows, cancels or bounds loosely.
 _SLOPES: dict[str, Callable[..., tuple[Node, ...]]] = {
+    "multiply": lambda node, a, b: (b, a),
+    "whole_power": lambda node, a: (node.operation.order * a ** (node.operation.order - 1),),
     "divide": lambda node, a, b: (1 / b, -node / b),
     "power": lambda node, a, b: (b * a ** (b - 1), node * call("log", a)),
     "remainder": lambda node, a, b: (constant(1.0), -call("floor_divide", a, b)),

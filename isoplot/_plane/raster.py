@@ -1,7 +1,6 @@
 """From pieces to pixels. Only the pixels near a piece are touched."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 import numpy as np
 
@@ -11,7 +10,6 @@ from .pieces import Segments, cropped, lengths, ranks, shortened
 from .regions import Area
 from .scene import Scene
 from .stroke import SOFTNESS, coverage, reach_of, smoothstep
-from .threads import in_threads
 
 Size = tuple[int, int]
 
@@ -79,9 +77,8 @@ def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[tupl
         yield from _by_tree(cropped(segments, size, reach), size, reach)
         return
     cuts = np.searchsorted(costs, np.arange(_BATCH, costs[-1], _BATCH))
-    batches = np.split(segments, np.unique(cuts), axis=-1)
-    work = partial(_by_bands, size=size, reach=reach, band=band)
-    yield from (in_threads if len(batches) > 4 else map)(work, batches)
+    for batch in np.split(segments, np.unique(cuts), axis=-1):
+        yield _by_bands(batch, size, reach, band)
 
 
 @np.errstate(all="ignore")

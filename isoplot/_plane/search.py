@@ -15,7 +15,6 @@ from .land import bent
 from .leaves import resolve_leaves
 from .pieces import Pieces, Segments, along
 from .sampling import rough_pieces
-from .threads import THREADS, in_threads
 from .view import PixelFunction
 
 _LARGEST_ARC = 16  # px
@@ -23,18 +22,17 @@ _GENERATION = 262_144  # cells of one size that may be held at once
 _BATCH = 12_000  # cells or edges in one evaluation, which then stays in the processor's cache
 _HARD_BATCH = 2048  # leaves in one deep search
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
-_WORTH_THREADS = 3000  # cells to split
 _MANY = 400  # cells, beyond which the work on them outweighs NumPy's cost for each call
 
 
 def search(f: PixelFunction, margin: float, budget: Budget) -> Pieces:
     """The zeros of f in its window, and up to `margin` px outside."""
-    return _Search(f, margin, budget, may_fork=True).run(coarse_cover(f.view.size, margin))
+    return _Search(f, margin, budget).run(coarse_cover(f.view.size, margin))
 
 
 class _Search:
-    def __init__(self, f: PixelFunction, margin: float, budget: Budget, may_fork: bool) -> None:
-        self.f, self.margin, self.budget, self._may_fork = f, margin, budget, may_fork
+    def __init__(self, f: PixelFunction, margin: float, budget: Budget) -> None:
+        self.f, self.margin, self.budget = f, margin, budget
         self.found = Pieces()
         self._crossed: list[tuple[Segments, Array]] = []  # edges, with f at their two ends
 
@@ -53,19 +51,8 @@ class _Search:
         cells = self._affordable(cells)
         is_crowded = cells.size <= _LARGEST_ARC and cells.number > _MANY
         parts = 2 if cells.is_halfway or is_crowded else 4
-        if self._may_fork and cells.number > _WORTH_THREADS:
-            self._fork(cells, parts)
-            return
         for parents in cells.batches(_GENERATION // parts**2):
             self.descend(parents.split(parts))
-
-    def _fork(self, cells: Cells, parts: int) -> None:
-        def branch(parents: Cells) -> Pieces:
-            return _Search(self.f, self.margin, self.budget, False).run(parents.split(parts))
-
-        share = min(cells.number // THREADS + 1, _GENERATION // parts**2)
-        for found in in_threads(branch, cells.batches(share)):
-            self.found.add(found)
 
     def land_arcs(self) -> None:
         """Turn the crossed edges, two to a cell, into segments. A full batch is fastest."""
