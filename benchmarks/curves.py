@@ -31,7 +31,8 @@ HOSTILE = {
     "a hole: sin(5x)/x": lambda x, y: y - np.sin(5 * x) / x / 4,
     "touching: cos r² = 1": lambda x, y: np.cos(x**2 + y**2) - 1,
     "endless: sin(1/x)": lambda x, y: y - np.sin(1 / x),
-    "fills the picture": lambda x, y: np.sin(9 * (x * x + y * y)) - np.cos(9 * x * y),
+    "fills the picture": lambda x, y: np.sin(9 * (x * x + y * y)) - 0.8 * np.cos(9 * x * y),
+    "2,000 crossings": lambda x, y: np.sin(20 * x) ** 2 + np.sin(20 * y) ** 2 - 1,
     "fan as a black box": as_black_box(fan, 2),
 }
 

@@ -66,3 +66,21 @@ def test_distance(name, reach):
     assert found.dtype == np.float32
     assert found[exact < 7.5] == pytest.approx(exact[exact < 7.5], abs=0.2)
     assert np.isinf(found[exact > 8.5]).all() if reach == 8 else np.isfinite(found).all()
+
+
+@pytest.mark.parametrize("left", [np.sin, np.cos])
+@pytest.mark.parametrize("right", [np.sin, np.cos])
+@pytest.mark.parametrize("join", [np.add, np.subtract])
+def test_two_equal_waves_give_the_same_curve_factored_or_not(left, right, join):
+    def picture(weight):  # a weight hides the factors
+        def f(x, y):
+            return join(weight * left(x * x + y), weight * right(3 * x * y))
+
+        return isoplot.render(f, (-2, 2), (-2, 2))
+
+    assert np.abs(picture(1) - picture(2)).max() < 0.25
+
+
+@pytest.mark.parametrize("text", ["sin x = cos(x - pi/2)", "cos(xy) = cos(-xy)"])
+def test_an_identity_between_waves_is_solid(text):
+    assert isoplot.render(text, (-2, 2), (-2, 2), size=(120, 90)).min() == 1

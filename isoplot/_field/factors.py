@@ -4,13 +4,14 @@ from functools import lru_cache
 
 import numpy as np
 
-from .._graph.node import Node, in_order
+from .._graph.node import Node, apply, in_order
 
 _KEEP_ZEROS = {
     *("negative", "absolute", "sign", "whole_power", "sqrt", "cbrt", "expm1", "log1p", "erf"),
     *("sinh", "tanh", "arcsin", "arctan", "arcsinh", "arctanh"),
 }
 _NEVER_ZERO = {"exp", "cosh", "expit", "erfc"}
+_PHASES = {"sin": 0, "cos": 1}  # in quarter turns
 _MOST_FACTORS = 64
 
 
@@ -50,6 +51,8 @@ def _parts(node: Node, total: set[Node], may_split: bool) -> list[Node] | None:
     # A factor that has poles or gaps could cancel, or leave undefined, the zeros of the other.
     if node.name == "multiply" and node in total and may_split:
         return list(node.args)
+    if node.name in ("add", "subtract") and all(arg.name in _PHASES for arg in node.args):
+        return _beats(node)
     return _unwrapped(*node.args) if node.name == "subtract" else None
 
 
@@ -62,3 +65,13 @@ def _unwrapped(left: Node, right: Node) -> list[Node] | None:
     if operation.name == "whole_power":
         return [a - b] if operation.order % 2 else [a - b, a + b]
     return [a - b] if operation.name in ("exp", "tanh", "erf", "expit", "sinh") else None
+
+
+def _beats(waves: Node) -> list[Node]:
+    """A sum of two equal waves is a product. Its factors' curves cross, which is slow to follow."""
+    (a, k), (b, m) = ((wave.args[0], _PHASES[wave.name]) for wave in waves.args)
+    m += 2 * (waves.name == "add")
+    return [
+        apply("sin", angle * 0.5 + eighths % 4 * np.pi / 4)
+        for angle, eighths in ((a - b, k - m), (a + b, k + m + 2))
+    ]
