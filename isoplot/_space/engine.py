@@ -34,7 +34,9 @@ class _Batch(NamedTuple):
 
 # On a processor, small tiles finish early, and XLA runs them with no scheduling overhead if no
 # array exceeds 512 bytes. A GPU wants one wide tile.
-_CPU_BATCH, _ACCELERATOR_BATCH = _Batch(256, 64), _Batch(1, 2**18)
+_CPU_TILES, _CPU_TILE_BYTES = 256, 512
+_ACCELERATOR_BATCH = _Batch(1, 2**18)
+_XLA_OPTIONS = {"xla_cpu_prefer_vector_width": 512}  # bits, where the processor has them
 
 _kernels: OrderedDict[tuple[Any, ...], Any] = OrderedDict()
 _kernels_lock = threading.Lock()
@@ -92,11 +94,12 @@ class Engine:
 
     @cached_property
     def _batch(self) -> _Batch:
-        if not self.scene.compiles:
-            return _CPU_BATCH
-        import jax
+        if self.scene.compiles:
+            import jax
 
-        return _CPU_BATCH if jax.default_backend() == "cpu" else _ACCELERATOR_BATCH
+            if jax.default_backend() != "cpu":
+                return _ACCELERATOR_BATCH
+        return _Batch(_CPU_TILES, _CPU_TILE_BYTES // np.dtype(self.scene.float_type).itemsize)
 
     def _run_batch(self, kernel: Kernel, settings: Any, rows: Array) -> list[Array]:
         tiles, lanes = self._batch
@@ -145,7 +148,7 @@ def _compile(kernel: Kernel, scene: Scene, arguments: tuple[Any, ...]) -> Any:
         blanks = [jnp.zeros(part.shape, part.dtype) for part in on_tile.eval_shape(*rows[:, 0])]
         return jax.lax.fori_loop(0, used, fill, [jnp.tile(b, (rows.shape[1], 1)) for b in blanks])
 
-    return jax.jit(over_tiles).lower(*arguments).compile()
+    return jax.jit(over_tiles).lower(*arguments).compile(_XLA_OPTIONS)
 
 
 def _cores() -> int:

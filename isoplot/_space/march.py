@@ -66,13 +66,16 @@ class Marcher:
     def picture(self) -> tuple[Array, Array]:
         """Every pixel's depth, in data units, and normal."""
         across, down = (-(-side // TILE) for side in self.size)
-        depth = np.full((down, TILE, across, TILE), np.inf)
-        normals = np.full((down, TILE, across, TILE, 3), np.nan, np.float32)
+        depth = np.empty((down, TILE, across, TILE))
+        normals = np.empty((down, TILE, across, TILE, 3), np.float32)
         rows, columns = np.indices((down, across)).reshape(2, -1)
         u, v = self.position(TILE * rows, TILE * columns)
         starts = self._tile_starts(u + (TILE - 1) / 2, v - (TILE - 1) / 2)
         lower, further = np.indices((TILE, TILE), np.float32).reshape(2, -1)
         u, v = u.astype(np.float32)[:, None], v.astype(np.float32)[:, None]
+
+        def clear(bands: Array) -> None:
+            depth[bands[0] : bands[-1] + 1], normals[bands[0] : bands[-1] + 1] = np.inf, np.nan
 
         def fill(tiles: Array) -> None:
             start = np.repeat(starts[tiles], TILE * TILE)
@@ -81,6 +84,7 @@ class Marcher:
             depth[place] = hits.depth.reshape(-1, TILE, TILE) * self.scene.radius
             normals[place] = np.stack(list(hits.normal), axis=-1).reshape(-1, TILE, TILE, 3)
 
+        self.engine.share(clear, np.arange(down), rays_each=across)
         self.engine.share(fill, np.flatnonzero(np.isfinite(starts)), rays_each=TILE * TILE)
         crop = slice(self.size[1]), slice(self.size[0])
         whole = down * TILE, across * TILE
@@ -119,7 +123,7 @@ def _first_hits(probe: Probe, settings: tuple[View, Array], rows: Array) -> list
         is_wall = xp.zeros_like(t, bool)
     else:
         t, is_wall = search_roots(probe, rays)
-    value, gradient = probe.value_and_gradient(rays.at(t))
+    value, gradient = probe.stored(probe.value_and_gradient(rays.at(t)))
     newton = -value / dot(gradient, rays.direction)
     is_polish = (xp.abs(newton) < xp.minimum(footprint / 2, 10 * _SLACK)) & (reach == 0) & ~is_wall
     t = xp.where(is_polish, t + newton, t)
@@ -135,12 +139,16 @@ def _rays_in_box(probe: Probe, view: View, rows: Array, margin: Array) -> tuple[
     Rays are set up in float64 and marched from the box, so a distant eye costs no precision.
     """
     xp, as_float = probe.xp, probe.float_type
-    origin, direction = lines_of_sight(view, rows[0], rows[1], xp)
-    near, far = box_span(origin, direction, view.half_sides + margin, xp)
-    near = xp.maximum(near, rows[2])
-    return near, Rays(
-        [part.astype(as_float) for part in along(origin, direction, near)],
-        [part.astype(as_float) for part in direction],
-        (far - near).astype(as_float),
-        view.footprint(xp.maximum(near, (near + far) / 8)).astype(as_float),
+    eye, ahead = lines_of_sight(view, rows[0], rows[1], xp)
+    skipped = xp.maximum(rows[2], -dot(eye, ahead) - xp.linalg.norm(view.half_sides + margin))
+    origin, direction = probe.stored(
+        [
+            [part.astype(as_float) for part in vector]
+            for vector in (along(eye, ahead, skipped), ahead)
+        ]
     )
+    half_sides = (view.half_sides + margin).astype(as_float)
+    entry, leaving = probe.stored(box_span(origin, direction, half_sides, xp))
+    near = skipped + entry
+    footprint = view.footprint(xp.maximum(near, (near + skipped + leaving) / 8)).astype(as_float)
+    return near, Rays(along(origin, direction, entry), direction, leaving - entry, footprint)

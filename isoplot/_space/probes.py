@@ -69,6 +69,10 @@ class Probe(ABC):
         be advanced further, so `advance` must keep its results.
         """
 
+    def stored(self, arrays: State) -> State:
+        """The same nested arrays, which a compiler is to compute once, not again at each use."""
+        return arrays
+
     @abstractmethod
     def _value(self, f: Function, point: Vectors) -> Array: ...
 
@@ -122,6 +126,14 @@ class JaxProbe(Probe):
             lambda carry: (advance(carry[0], fixed, carry[1]), carry[1] + 1),
             (state, self.float_type(0)),
         )[0]
+
+    def stored(self, arrays: Any) -> Any:
+        from jax import lax
+
+        # XLA fuses nothing across a branch, and can't know that this one is always taken.
+        blanks = _each_leaf(self.xp.zeros_like, arrays)
+        parts = lax.cond(self.steepness > 0, lambda: _leaves(arrays), lambda: _leaves(blanks))
+        return _each_leaf(lambda _: parts.pop(0), arrays)
 
     def _value(self, f: Function, point: Vectors) -> Array:
         return f.emit(point, self._numbers.params).astype(self.float_type)
