@@ -1,6 +1,7 @@
 """An animation
 
-The levels of three blobs merge and part along a figure of eight. Each frame is one call of `set_params`.
+The levels of three blobs merge and part along a figure of eight. Each frame is one call of
+`set_params`.
 """
 
 import matplotlib.pyplot as plt

@@ -90,7 +90,7 @@ def _bessel_slope(below: float, above: float) -> Callable[..., tuple[Node]]:
 # Operations whose slope can be infinite where their value is finite.
 _STEEP = {"sqrt", "cbrt", "power", "hypot", "arcsin", "arccos", "arccosh", "arctan2"}
 
-# Arithmetic, and slopes that JAX lacks or gives in a form that overflows, cancels or bounds loosely.
+# Arithmetic, and slopes that JAX lacks, or whose JAX form overflows, cancels or has loose bounds.
 _SLOPES: dict[str, Callable[..., tuple[Node, ...]]] = {
     "multiply": lambda node, a, b: (b, a),
     "whole_power": lambda node, a: (node.operation.order * a ** (node.operation.order - 1),),

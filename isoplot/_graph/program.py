@@ -133,15 +133,15 @@ class _SideChooser:
     """Spends one bit of each box's side number on each leap that the box meets."""
 
     def __init__(self, side: Array) -> None:
-        self._bits = side + SIDES  # the leading bit marks where the choices run out
+        self._bits = np.int8(side + SIDES)  # the leading bit marks where the choices run out
 
     def choose(self, operation: Operation, result: Interval, args: list[Interval]) -> Interval:
         assert operation.gap
         with np.errstate(invalid="ignore"):
             below, above = operation.gap(result, *args)
             leaps = (below < above) & (self._bits > 1)
-        upper = self._bits % 2 == 1
-        self._bits = np.where(leaps, self._bits // 2, self._bits)
+        upper = self._bits & 1 == 1
+        self._bits = self._bits >> leaps
         lo = np.where(leaps & upper, above, result.lo)
         hi = np.where(leaps & ~upper, below, result.hi)
         return Interval(lo, hi, result.whole, result.empty)

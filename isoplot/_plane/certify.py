@@ -77,6 +77,24 @@ def is_one_arc(corners: Array, across: Change, down: Change, size: float) -> Arr
     return clean & straight & (np.maximum(*near) > 1 / _STEEPENING)
 
 
+def is_unbounded(bounds: Interval) -> Array:
+    """Whether each box may hold a pole, or a hole such as that of sin(x)/x."""
+    return ~bounds.whole & ~bounds.empty & np.isinf(bounds.hi - bounds.lo)
+
+
+def is_calm(values: Array) -> Array:
+    """Whether f, on a lattice shaped (rows, columns, n), is smooth and well clear of 0.
+
+    Bounds are infinite at a hole however small the box, so only samples can tell it from a pole,
+    which would show in their fourth differences.
+    """
+    low, high = (f.reduce(values, axis=(0, 1)) for f in (np.fmin, np.fmax))
+    size = np.maximum(low, -high)
+    bends = [np.abs(np.diff(values, 4, axis)) for axis in (0, 1) if values.shape[axis] > 4]
+    bend = np.maximum.reduce([np.fmax.reduce(each, axis=(0, 1)) for each in bends])
+    return (size > high - low) & (bend < 2e-6 * size)
+
+
 def flatness(f: Function, x: Array, y: Array) -> tuple[Array, Array]:
     """Whether f is 0 at each point, to within rounding; and whether its gradient is too.
 

@@ -5,6 +5,7 @@ import numpy as np
 from .._graph.intervals.core import Array, Interval, between
 from .budget import Budget
 from .cells import NEXT, Cells
+from .certify import is_unbounded, may_vanish
 from .crossings import changes_sign, connect, edges_of, find_roots, sampled_crossings
 from .pieces import Segments, along, joined
 from .probe import pins_a_zero, probe
@@ -29,7 +30,7 @@ def resolve_leaves(f: PixelFunction, cells: Cells, budget: Budget) -> Segments:
     if 0 < passes.sum() <= _FEW:  # more than a few make a line of poles or jumps, not a curve
         shares[:, passes] = sampled_crossings(f.values, cells.select(passes), corners[:, passes])
     done = (~np.isnan(shares)).sum(axis=0) >= 2
-    probed = _probed(f, cells.select(~done), corners[:, ~done], budget)
+    probed = _probed(f, cells.select(~done), corners[:, ~done], whole[~done], budget)
     return joined([connect(cells.select(done), shares[:, done]), probed])
 
 
@@ -41,15 +42,20 @@ def _narrow_crossings(f: PixelFunction, cells: Cells) -> Array:
     return np.where(other.any(axis=0), middle, np.nan)
 
 
-def _probed(f: PixelFunction, cells: Cells, corners: Array, budget: Budget) -> Segments:
+def _probed(
+    f: PixelFunction, cells: Cells, corners: Array, whole: Array, budget: Budget
+) -> Segments:
     if not cells.number:
         return joined([])
     scale = _scale(f, cells, corners)
-    is_long = cells.number > _FEW
-    shares = _touching_zeros(f, cells, scale) if is_long else np.full((4, cells.number), np.nan)
+    shares = np.full(corners.shape, np.nan)
+    if whole.sum() > _FEW:
+        shares[:, whole] = _touching_zeros(f, cells.select(whole), scale[whole])
     unknown = np.isnan(shares) & (np.isnan(shares).sum(axis=0) > 2)
     still_open = np.zeros(shares.shape, bool)
     edges, scales = edges_of(cells), np.broadcast_to(scale, shares.shape)
+    box = _box_of(f, edges)
+    unknown &= may_vanish(f.f, box, f.f.bounds(box, rounded=True))
     for axis in (0, 1):
         chosen = unknown & (np.arange(4) % 2 == axis)[:, None]
         shares[chosen], still_open[chosen] = _probe_edges(
@@ -81,8 +87,7 @@ def _in_data(f: PixelFunction, segments: Segments) -> Array:
 
 def _has_pole_on_edge(f: PixelFunction, edges: Segments) -> Array:
     """Along a line of poles or holes, bounds never tighten, so a search inside would not end."""
-    bounds = f.f.bounds(_box_of(f, edges))
-    return (~bounds.whole & ~bounds.empty & np.isinf(bounds.hi - bounds.lo)).any(axis=0)
+    return is_unbounded(f.f.bounds(_box_of(f, edges))).any(axis=0)
 
 
 def _box_of(f: PixelFunction, segments: Segments) -> list[Interval]:

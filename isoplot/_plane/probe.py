@@ -11,7 +11,7 @@ import numpy as np
 from .._field.function import Function
 from .._graph.intervals.core import Array, Interval, point
 from .budget import Budget
-from .certify import boxes_at, change_over, may_vanish, stays_clear
+from .certify import boxes_at, change_over, is_calm, is_unbounded, may_vanish, stays_clear
 from .pieces import ranks
 
 _SMALL = 2e-5  # of a leaf: a box this small, with narrow bounds that hold 0, counts as a zero
@@ -104,8 +104,9 @@ def _cut(f: Function, boxes: Boxes, fan: tuple[int, int]) -> tuple[Boxes, Array]
     box = [Interval(x[None, left], x[None, right]), Interval(y[top, None], y[bottom, None])]
     bounds = f.bounds(box, rounded=True)
     at_nodes = f.bounds([point(x[None]), point(y[:, None])], rounded=True)
-    if (holed := _has_hole(bounds)).any():
-        bounds = bounds._replace(empty=bounds.empty | holed & _is_calm(at_nodes))
+    if (holed := is_unbounded(bounds).any(axis=(0, 1))).any():
+        calm = is_calm(np.where(at_nodes.whole, at_nodes.lo, np.nan))
+        bounds = bounds._replace(empty=bounds.empty | holed & calm)
     alive = may_vanish(f, box, bounds)
     sure = np.maximum(at_nodes.lo, 0) + np.minimum(at_nodes.hi, 0)
     sure[at_nodes.empty] = 0
@@ -139,20 +140,3 @@ def _best(f: Function, parts: Boxes, corners: Array, whole: Array) -> tuple[Boxe
     index = index[np.lexsort((nearness, parts.owner[index]))]
     index = index[ranks(np.bincount(parts.owner[index]))[1] < _MOST_OPEN]
     return parts.select(index), crossed[index]
-
-
-def _has_hole(bounds: Interval) -> Array:
-    return (~bounds.whole & np.isinf(bounds.hi - bounds.lo)).any(axis=(0, 1))
-
-
-def _is_calm(at_nodes: Interval) -> Array:
-    """Whether f runs straight across each box, well clear of 0.
-
-    Bounds are infinite at a hole, as of sin(x)/x, however small the box. A true pole would bend f.
-    """
-    values = np.where(at_nodes.whole, at_nodes.lo, np.nan)
-    low, high = (f.reduce(values, axis=(0, 1)) for f in (np.fmin, np.fmax))
-    size = np.maximum(low, -high)
-    bends = [np.abs(np.diff(values, 2, axis)) for axis in (0, 1) if values.shape[axis] > 2]
-    bend = np.maximum.reduce([np.fmax.reduce(each, axis=(0, 1)) for each in bends])
-    return (size > high - low) & (bend < 2e-6 * size)

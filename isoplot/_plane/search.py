@@ -8,7 +8,16 @@ import numpy as np
 from .._graph.intervals.core import Array, Interval
 from .budget import Budget
 from .cells import CORNER_U, CORNER_V, LEAF, NEXT, Cells, coarse_cover
-from .certify import change_over, flatness, is_one_arc, may_vanish, stays_clear
+from .certify import (
+    Change,
+    change_over,
+    flatness,
+    is_calm,
+    is_one_arc,
+    is_unbounded,
+    may_vanish,
+    stays_clear,
+)
 from .crossings import changes_sign, connect, find_roots, outline
 from .crowds import thin_crowds
 from .land import bent
@@ -19,8 +28,8 @@ from .view import PixelFunction
 
 _LARGEST_ARC = 16  # px
 _GENERATION = 262_144  # cells of one size that may be held at once
-_BATCH = 12_000  # cells or edges in one evaluation, which then stays in the processor's cache
-_HARD_BATCH = 2048  # leaves in one deep search
+_BATCH = 24_000  # cells or edges in one evaluation, which then stays in the processor's cache
+_HARD_BATCH = 4096  # leaves in one deep search
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
 _MANY = 400  # cells, beyond which the work on them outweighs NumPy's cost for each call
 
@@ -42,9 +51,7 @@ class _Search:
         return self.found
 
     def descend(self, cells: Cells) -> None:
-        cells = cells.filtered(self._may_hold_zero, _BATCH)
-        if cells.size <= _LARGEST_ARC:
-            cells = cells.filtered(self._settle, _BATCH)
+        cells = cells.filtered(self._stay_open, _BATCH)
         if cells.size == LEAF:
             self._resolve(cells)
             return
@@ -64,11 +71,21 @@ class _Search:
             self.found.lines.append(bent(self.f, np.array([points[:, ::2], points[:, 1::2]])))
             self._crossed = []
 
-    def _may_hold_zero(self, cells: Cells) -> Array:
+    def _stay_open(self, cells: Cells) -> Array:
+        """Which cells may hold a zero that has yet to be drawn."""
         f, view = self.f.f, self.f.view
         self.budget.spend(f, cells.number)
         box = view.box(*cells)
-        return may_vanish(f, box, f.bounds(box), few=32) & cells.are_near(view.size, self.margin)
+        bounds = f.bounds(box)
+        left = may_vanish(f, box, bounds, few=32) & cells.are_near(view.size, self.margin)
+        if cells.size == 1 and (broken := left & is_unbounded(bounds)).any():
+            lattice = self.f.values(*cells.select(broken).lattice(4))
+            left[broken] = ~is_calm(np.moveaxis(lattice, 0, -1))
+        hopeful = left & (bounds.whole | (cells.size == LEAF))
+        if cells.size <= _LARGEST_ARC and hopeful.any():
+            settle = self._settle_leaves if cells.size == LEAF else self._settle
+            left[hopeful] = settle(cells.select(hopeful), bounds.select(hopeful.nonzero()))
+        return left
 
     def _affordable(self, cells: Cells) -> Cells:
         """The cells that may be split. The rest are drawn from samples."""
@@ -80,28 +97,44 @@ class _Search:
         self.found.add(rough_pieces(self.f, cells.select(over), self.budget))
         return cells.select(~over)
 
-    def _settle(self, cells: Cells) -> Array:
-        """Deal with the cells that need no finer look, and tell which are left."""
-        f, view = self.f.f, self.f.view
-        self.budget.spend(f, 3 * cells.number)
-        box = view.box(*cells)
+    def _settle(self, cells: Cells, bounds: Interval) -> Array:
+        """Deal with the unbroken cells that need no finer look, and tell which are left."""
         corners = self.f.at_corners(cells)
-        bounds, gradient = f.bounds_with_gradient(box)
-        across, down = map(change_over, gradient, view.spans(*cells))
-        left = ~(bounds.whole & stays_clear(corners, across, down))
-        smooth = bounds.whole & gradient[0].whole & gradient[1].whole
+        across, down, smooth = self._changes(cells)
+        left = ~stays_clear(corners, across, down)
         left &= ~self._settle_areas(cells, corners, bounds, smooth)
         if cells.size <= 1:
-            overflows = left & bounds.whole & np.isnan(corners).all(axis=0)  # as in inf - inf
-            self.found.undecided += int(overflows.sum() * cells.size**2)
-            left &= ~overflows
-        if cells.size == LEAF:
-            left &= ~self._outline_areas(cells, corners)
-            simple = left & bounds.whole & corners.all(axis=0) & changes_sign(corners).any(axis=0)
-        else:
-            simple = left & bounds.whole & is_one_arc(corners, across, down, cells.size)
+            left &= ~self._give_up(cells, left & np.isnan(corners).all(axis=0))
+        simple = left & is_one_arc(corners, across, down, cells.size)
         self._keep_arcs(cells.select(simple), corners.compress(simple, axis=1))
         return left & ~simple
+
+    def _settle_leaves(self, leaves: Cells, bounds: Interval) -> Array:
+        """As `_settle`. In an unbroken leaf, any change of sign will do for an arc."""
+        corners = self.f.at_corners(leaves)
+        crossed = bounds.whole & corners.all(axis=0) & changes_sign(corners).any(axis=0)
+        left, doubtful = np.ones(leaves.number, bool), bounds.whole & ~crossed
+        across, down, _ = self._changes(leaves.select(doubtful))
+        left[doubtful] = ~stays_clear(corners[:, doubtful], across, down)
+        left &= ~self._settle_areas(leaves, corners, bounds, np.True_)
+        left &= ~self._give_up(leaves, left & bounds.whole & np.isnan(corners).all(axis=0))
+        left &= ~self._outline_areas(leaves, corners)
+        simple = left & crossed
+        self._keep_arcs(leaves.select(simple), corners.compress(simple, axis=1))
+        return left & ~simple
+
+    def _changes(self, cells: Cells) -> tuple[Change, Change, Array]:
+        """How much f can change across each cell and down it, and whether it is smooth there."""
+        f, view = self.f.f, self.f.view
+        self.budget.spend(f, 3 * cells.number)
+        gradient = f.bounds_with_gradient(view.box(*cells))[1]
+        across, down = map(change_over, gradient, view.spans(*cells))
+        return across, down, gradient[0].whole & gradient[1].whole
+
+    def _give_up(self, cells: Cells, overflows: Array) -> Array:
+        """Count as undecided the cells in which f is defined but overflows, as in inf - inf."""
+        self.found.undecided += int(overflows.sum() * cells.size**2)
+        return overflows
 
     def _keep_arcs(self, cells: Cells, corners: Array) -> None:
         crossed = changes_sign(corners)
@@ -125,7 +158,7 @@ class _Search:
         """
         spread = bounds.hi - bounds.lo
         noise = np.where(bounds.whole & (spread < np.inf), 1e-9 * spread, 0)
-        settled = (np.abs(corners).max(axis=0) <= noise) & (smooth | (cells.size == LEAF))
+        settled = (np.abs(corners).max(axis=0) <= noise) & smooth
         if settled.any():
             suspects = cells.select(settled)
             zero, flat = flatness(self.f.f, *self.f.view.data(*suspects.corners()))

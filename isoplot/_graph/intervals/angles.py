@@ -13,6 +13,9 @@ def wave(f: Function, crest: float) -> Rule:
     """For sine or cosine, whose crest lies at the fraction `crest` of a turn."""
 
     def bounds(a: Interval) -> Interval:
+        if np.size(a.lo) > _LARGE and _is_rounded_point(a):
+            value, error = f(a.lo), a.hi - a.lo
+            return Interval(np.maximum(value - error, -1.0), np.minimum(value + error, 1.0))
         first, last = a.lo * (0.5 / np.pi) - crest, a.hi * (0.5 / np.pi) - crest
         if np.size(first) > _LARGE and _is_coarse(first, last):
             p, q, error = _rough_cosine(first), _rough_cosine(last), _ROUGH_ERROR
@@ -25,6 +28,12 @@ def wave(f: Function, crest: float) -> Rule:
         return Interval(np.maximum(lo, -1.0), np.minimum(hi, 1.0))
 
     return bounds
+
+
+def _is_rounded_point(a: Interval) -> bool:
+    """Whether the intervals have no width but rounding error. The first alone mostly tells."""
+    pairs = (a.lo.flat[0], a.hi.flat[0]), (a.lo, a.hi)
+    return all(np.all(hi - lo < 1e-14 * np.abs(lo)) for lo, hi in pairs)
 
 
 def _is_coarse(first: Array, last: Array) -> bool:

@@ -58,8 +58,8 @@ def without_nan(a: Interval) -> Interval:
 
 def rounded_outward(a: Interval) -> Interval:
     """Widen by the rounding error of one operation. Signs, and so zeros, are kept."""
-    lo = a.lo * (1 - np.copysign(_ROUNDING, a.lo))
-    hi = a.hi * (1 + np.copysign(_ROUNDING, a.hi))
+    lo = np.minimum(a.lo * (1 - _ROUNDING), a.lo * (1 + _ROUNDING))
+    hi = np.maximum(a.hi * (1 - _ROUNDING), a.hi * (1 + _ROUNDING))
     return Interval(lo, hi, a.whole, a.empty)
 
 
