@@ -61,7 +61,7 @@ def _probed(
         shares[chosen], still_open[chosen] = _probe_edges(
             f, edges[..., chosen], scales[chosen], axis, budget
         )
-    enclosed = np.isnan(shares).all(axis=0) & ~still_open.any(axis=0)
+    enclosed: Array = np.isnan(shares).all(axis=0) & ~still_open.any(axis=0)
     enclosed[enclosed] = ~_has_pole_on_edge(f, edges[..., enclosed])
     return joined(
         [connect(cells, shares), _dots(f, cells.select(enclosed), scale[enclosed], budget)]

@@ -36,7 +36,7 @@ class _Batch(NamedTuple):
 # array exceeds 512 bytes. A GPU wants one wide tile.
 _CPU_TILES, _CPU_TILE_BYTES = 256, 512
 _ACCELERATOR_BATCH = _Batch(1, 2**18)
-_XLA_OPTIONS = {"xla_cpu_prefer_vector_width": 512}  # bits, where the processor has them
+_XLA_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}  # if the processor has it
 
 _kernels: OrderedDict[tuple[Any, ...], Any] = OrderedDict()
 _kernels_lock = threading.Lock()

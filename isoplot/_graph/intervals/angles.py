@@ -63,7 +63,8 @@ def _meets_cut(y: Interval, x: Interval) -> Array:
 
 def arctan2(y: Interval, x: Interval) -> Interval:
     # Away from the cut, the extreme angles are at the two corners that bound the view of the box.
-    first, last = np.where(y.lo > 0, x.hi, x.lo), np.where(y.hi < 0, x.hi, x.lo)
+    first: Array = np.where(y.lo > 0, x.hi, x.lo)
+    last: Array = np.where(y.hi < 0, x.hi, x.lo)
     lo = np.arctan2(np.where(first > 0, y.lo, y.hi), first)
     hi = np.arctan2(np.where(last > 0, y.hi, y.lo), last)
     cut = _meets_cut(y, x) & ((y.lo < y.hi) | (x.hi >= 0))
