@@ -11,7 +11,8 @@ def race(peer: Job, ours: Job, turns: int = 7) -> str:
     """A table cell: our median time, and the peer's time over it."""
     peer(-1), ours(-1)
     times = [(seconds(peer, turn), seconds(ours, turn)) for turn in range(turns)]
-    return f"{median(b for _, b in times) * 1e3:.1f} ms, {median(a / b for a, b in times):.1f}×"
+    ours_alone, ratio = median(b for _, b in times), median(a / b for a, b in times)
+    return f"{ours_alone * 1e3:,.0f} ms, {ratio:.{2 if ratio < 1 else 1}f}×"
 
 
 def seconds(job: Job, turn: int) -> float:
