@@ -38,10 +38,9 @@ class Budget:
         self._left -= max(cells, _LEAST_BATCH) * (f.program.cost + _OVERHEAD)
 
     def exceeded(self, f: Function, cells: Cells, share: float = 1) -> Array:
-        """Which cells lie in a tile that can't afford, from a `share` of its budget, to split."""
+        """Which cells lie in a tile that can't split them in 16 on a `share` of its budget."""
         affordable = self._effort * _STEPS_PER_TILE / (f.program.cost + _OVERHEAD)
         parents = share * min(max(affordable, _CELLS_PER_TILE[0]), _CELLS_PER_TILE[1]) / 16
-        parents *= 4 if cells.is_halfway else 1
         braked = not self.can_probe if f.program.has_bounds else self.is_spent
         if cells.size >= TILE or cells.number <= parents and not braked:
             return np.zeros(cells.number, bool)

@@ -91,7 +91,8 @@ class _Search:
         """The cells that may be split. The rest are drawn from samples."""
         if cells.size == 1:
             cells = thin_crowds(self.f, cells, self.found, self.budget)
-        over = self.budget.exceeded(self.f.f, cells)
+        in_four = cells.size <= _LARGEST_ARC  # as a crowd of such cells is split
+        over = self.budget.exceeded(self.f.f, cells, share=4 if in_four else 1)
         if not over.any():
             return cells
         self.found.add(rough_pieces(self.f, cells.select(over), self.budget))

@@ -120,12 +120,12 @@ def _first_hits(probe: Probe, settings: tuple[View, Array], rows: Array) -> list
     if probe.knows_steepness:
         margin = xp.full_like(footprint, margin)
         t = trace_spheres(probe, rays, margin, xp.minimum(footprint / 16, _SLACK) + margin / 4)
-        is_wall = xp.zeros_like(t, bool)
+        is_wall, doubt = xp.zeros_like(t, bool), footprint / 2  # a grazing ray stops well short
     else:
-        t, is_wall = search_roots(probe, rays)
+        (t, is_wall), doubt = search_roots(probe, rays), xp.minimum(footprint / 2, 10 * _SLACK)
     value, gradient = probe.stored(probe.value_and_gradient(rays.at(t)))
     newton = -value / dot(gradient, rays.direction)
-    is_polish = (xp.abs(newton) < xp.minimum(footprint / 2, 10 * _SLACK)) & (reach == 0) & ~is_wall
+    is_polish = (xp.abs(newton) < doubt) & (reach == 0) & ~is_wall
     t = xp.where(is_polish, t + newton, t)
     slope = length(gradient, xp)
     known = xp.isfinite(t) & xp.isfinite(slope)
