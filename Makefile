@@ -8,7 +8,7 @@ picture: $(VENV)/installed
 	$(BIN)/isoplot "x^2 + y^2 = 1" --xlim -2 2 --ylim -2 2 -o circle.png
 
 test: $(VENV)/installed
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto --maxprocesses 4
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -2,6 +2,9 @@
 
 import math
 import reprlib
+from collections.abc import Callable
+from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 MAX_SIDE = 32_768
@@ -42,9 +45,46 @@ def positive(name: str, value: Any, *, most: float = math.inf) -> float:
     return result
 
 
+def whole(name: str, value: Any, *, least: int = 1, most: float = math.inf) -> int:
+    """`value` as an int from `least` to `most`."""
+    result = number(name, value)
+    if result % 1 or result < least:
+        raise ValueError(f"{name} must be a whole number, {least} or more, but got {result:g}")
+    return int(positive(name, result, most=most))
+
+
+def numbers(
+    name: str, value: Any, count: int, check: Callable[[str, Any], float] = number
+) -> tuple[float, ...]:
+    """`value` as one float for each axis."""
+    form = f"{count} numbers ({', '.join('xyz'[:count])})"
+    return tuple(check(name, item) for item in _items(name, value, count, form))
+
+
+def direction(name: str, value: Any) -> tuple[float, ...]:
+    """`value` as a vector in space that has a length."""
+    result = numbers(name, value, 3)
+    if not any(result):
+        raise ValueError(f"{name} must be a direction, such as (0, 0, 1), but got {result}")
+    return result
+
+
+def rgb(color: Any) -> tuple[float, float, float]:
+    from matplotlib.colors import to_rgb
+
+    try:
+        return to_rgb(color)
+    except (TypeError, ValueError):
+        raise ValueError(
+            "color must be a matplotlib colour, such as 'tomato' or (1, 0.4, 0.3), "
+            f"but got {describe(color)}"
+        ) from None
+
+
 def limits(name: str, value: Any) -> Limits:
     """`value` as the two ends of an axis, which may run either way."""
-    first, last = (number(name, end) for end in _pair(name, value, "(low, high), such as (-2, 2)"))
+    ends = _items(name, value, 2, "a pair (low, high), such as (-2, 2)")
+    first, last = (number(name, end) for end in ends)
     if first == last:
         raise ValueError(f"{name} is empty: got ({first:g}, {last:g}); give two different ends")
     if abs(last - first) < _FEWEST_FLOATS * math.ulp(max(abs(first), abs(last))):
@@ -57,9 +97,15 @@ def limits(name: str, value: Any) -> Limits:
     return first, last
 
 
+def optional_limits(*spans: Any) -> list[Limits | None]:
+    """xlim, ylim and maybe zlim, each of which may be None."""
+    named = zip(("xlim", "ylim", "zlim"), spans, strict=False)
+    return [None if span is None else limits(name, span) for name, span in named]
+
+
 def picture_size(value: Any, name: str = "size") -> tuple[int, int]:
     """`value` as (width, height) in whole pixels."""
-    sides = _pair(name, value, "(width, height) in pixels, such as (800, 600)")
+    sides = _items(name, value, 2, "a pair (width, height) in pixels, such as (800, 600)")
     width, height = (number(name, side) for side in sides)
     if min(width, height) < 1 or width % 1 or height % 1:
         raise ValueError(f"{name} must be two positive whole numbers of pixels, but got {value!r}")
@@ -71,12 +117,11 @@ def picture_size(value: Any, name: str = "size") -> tuple[int, int]:
     return int(width), int(height)
 
 
-def _pair(name: str, value: Any, form: str) -> tuple[Any, Any]:
-    try:
-        if isinstance(value, str | bytes | set | dict):
-            raise TypeError
-        first, second = value
-    except (TypeError, ValueError) as error:
-        kind = TypeError if isinstance(error, TypeError) else ValueError
-        raise kind(f"{name} must be a pair {form}, but got {describe(value)}") from None
-    return first, second
+def _items(name: str, value: Any, count: int, form: str) -> list[Any]:
+    kind: type[Exception] = TypeError
+    if not isinstance(value, str | bytes | set | dict):
+        with suppress(TypeError):
+            items, kind = list(islice(value, count + 1)), ValueError
+            if len(items) == count:
+                return items
+    raise kind(f"{name} must be {form}, but got {describe(value)}")

@@ -8,9 +8,13 @@ from types import FrameType
 class EquationError(ValueError):
     """A typed equation that can't be read. The message shows the place and the cause."""
 
+    __module__ = "isoplot"
+
 
 class IsoplotWarning(UserWarning):
     """A picture that may mislead: it has undecided pixels, or is empty for a hidden reason."""
+
+    __module__ = "isoplot"
 
 
 def warn(message: str) -> None:

@@ -292,3 +292,33 @@ def test_inline_labels_keep_their_gaps_after_a_redraw():
     label.set_alpha(0)
     assert np.hypot(*label.get_position()) == pytest.approx(1, abs=0.01)
     assert 0.85 < ink(ax.figure).sum() / whole < 0.97
+
+
+def test_the_plain_estimate_raises_from_the_call_and_not_from_a_draw():
+    ax = new_axes()
+    with pytest.raises(ValueError, match="compound"):
+        isoplot.plot("x > 0 and y > 0", (-1, 1), (-1, 1), ax=ax, refine=False)
+    assert not ax.patches
+
+
+def test_filling_an_equation_shades_its_inside():
+    ax = new_axes()
+    region = isoplot.fill(CIRCLE, (-2, 2), (-2, 2), ax=ax)
+    events = (MouseEvent("", ax.figure.canvas, *ax.transData.transform((x, 0))) for x in (0.9, 1.1))
+    assert [region.contains(event)[0] for event in events] == [True, False]
+
+
+def test_automatic_levels_lie_where_the_condition_holds():
+    window = (-10, 10), (-10, 10)
+    levels = isoplot.contour("x^2 + y^2", *window, where="x^2 + y^2 < 4", ax=new_axes()).levels
+    assert len(levels) > 3 and levels.max() < 4
+
+
+def test_a_parameter_may_belong_to_where_alone():
+    ax = new_axes()
+    curve = isoplot.plot(lambda x: x, (-2, 2), (-2, 2), where="y > a", params={"a": 0}, ax=ax)
+    curve.set(params={"a": 1})
+    (line,) = curve.polylines()
+    assert line[:, 1].min() == pytest.approx(1, abs=0.01)
+    with pytest.raises(ValueError, match="'b'"):
+        isoplot.plot(lambda x: x, where="y > a", params={"a": 0, "b": 1}, ax=ax)

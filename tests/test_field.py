@@ -252,3 +252,10 @@ def test_a_bug_in_f_is_the_users_to_see(sin):
 def test_bad_input_is_named(f, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         Field(f, **options).grad(X, Y)
+
+
+def test_another_gradient_keeps_what_a_field_read():
+    radius = [1.0]
+    field = isoplot.Field(lambda x, y: x * x + y * y - radius[0])
+    radius[0] = 5.0
+    assert isoplot.Field(field, gradient="central")(0, 0) == -1

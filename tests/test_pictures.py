@@ -271,3 +271,8 @@ assert repr(state()) == before and jax.numpy.ones(1).dtype == np.float32
 def test_bad_input_is_named(options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         isoplot.render(**{"f": circle, "xlim": (-2, 2), "ylim": (-2, 2), **options})
+
+
+def test_the_plain_distance_is_zero_inside_a_region():
+    gap = isoplot.distance("x < 0", (-1, 1), (-1, 1), size=(20, 4), refine=False)
+    assert gap[0] == pytest.approx(np.maximum(np.arange(20) - 9.5, 0))

@@ -101,7 +101,7 @@ SHAPES = {name: case[0] for name, case in EXACT.items()} | {
     "revolved": FLAT.translate((0.8, 0)).revolve(),
     "sliced": LUMP.twist(100).slice(0.1),
     "flat": FLAT.rotate(40).bend(50).repeat((2, 0), count=2).shell(0.1),
-    "own": sdf.from_function(lambda x, y, z: 3 * (abs(x) + abs(y) + abs(z) - 1), steepness=5.2),
+    "own": sdf.from_function(lambda x, y, z: 3 * (abs(x) + abs(y) + abs(z) - 1), lipschitz=5.2),
 }
 
 
@@ -125,7 +125,7 @@ def test_steepness_holds(name):
     a = points_for(shape, 50_000)
     b = np.clip(a + points_for(shape, 50_000, seed=1) / 50, -1.5, 1.5)
     slopes = np.abs(shape(*a) - shape(*b)) / np.linalg.norm(a - b, axis=0)
-    claimed = shape.steepness([(-1.5, 1.5)] * len(a))
+    claimed = shape.lipschitz([(-1.5, 1.5)] * len(a))
     assert claimed / 8 < slopes.max() <= claimed * (1 + 1e-9)
 
 
@@ -193,7 +193,7 @@ def test_shapes_are_plain_values():
     points = points_for(shape, 20)
     assert (pickle.loads(pickle.dumps(shape))(*points) == shape(*points)).all()
     assert list(inspect.signature(shape).parameters) == ["x", "y", "z"]
-    assert shape.steepness() == np.inf
+    assert shape.lipschitz() == np.inf
     with pytest.raises(AttributeError):
         shape.bounds = None
 

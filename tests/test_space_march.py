@@ -125,7 +125,8 @@ def test_hard_surfaces(name, compiled, monkeypatch):
 def test_hard_surfaces_as_black_boxes(name):
     f, quadrics, keep = SURFACES[name]
     assert isoplot.Field(opaque(ball)).gradient == "central"
-    assert_depths(march(opaque(f)).depth, quadric_depth(quadrics, keep=keep or (lambda *_: True)))
+    expected = quadric_depth(quadrics, keep=keep or (lambda *_: True))
+    assert_depths(march(opaque(f)).depth, expected, rim=name == "jumps")
 
 
 @pytest.mark.parametrize("bend", [np.square, np.abs])

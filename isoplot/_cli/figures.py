@@ -12,11 +12,11 @@ from .._arguments import picture_size, positive
 from .._field.text import printable
 from .._mpl.plotting import plot as plot_curve
 from .._mpl.surface import Surface, plot3d
+from .._plots.choice import Plot
+from .._plots.flat import Curves, Flat, HeightMap
+from .._plots.request import uses_t
+from .._plots.solid import Surfaces
 from .._space.camera import Camera
-from ..terminal._flat import Curves, Flat, HeightMap
-from ..terminal._plots import Plot
-from ..terminal._request import uses_t
-from ..terminal._solid import Surfaces
 
 Clock = Callable[[float], None]  # sets the figure to some seconds into the animation
 

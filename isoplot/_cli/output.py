@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 from tqdm import tqdm
 
-from ..terminal._plots import Plot
-from ..terminal._request import PERIOD
+from .._plots.choice import Plot
+from .._plots.request import PERIOD
 from .figures import Clock, Look, draw
 
 MAX_GIF_FRAMES = 1000

@@ -6,13 +6,14 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from .._arguments import number, positive
+from .._arguments import number, optional_limits, positive, whole
 from .._errors import EquationError
 from .._field.text import read_number
+from .._plots.choice import Plot, plot_of
+from .._plots.request import Request, models_of, uses_t
 from ..terminal._interrupts import interruptible
-from ..terminal._plots import Plot, checked_limits, lines_of, plot_of
-from ..terminal._request import Request, models_of, uses_t
-from ..terminal._screen import Screen, checked_frames
+from ..terminal._layout import lines_of
+from ..terminal._screen import Screen
 
 _TERMINAL_FPS = 60
 
@@ -20,7 +21,9 @@ _TERMINAL_FPS = 60
 @interruptible()
 def run(options: Namespace) -> None:
     size = _numbers("--size", options.size)
-    frames = None if options.frames is None else checked_frames(_number("--frames", options.frames))
+    frames = (
+        None if options.frames is None else whole("--frames", _number("--frames", options.frames))
+    )
     request = _request(options)
     if frames and not request.moves:
         raise ValueError("--frames counts the frames of an animation; add --spin or --animate")
@@ -53,7 +56,7 @@ def _in_terminal(plot: Plot, options: Namespace, size: Any, frames: int | None) 
 
 
 def _request(options: Namespace) -> Request:
-    limits = checked_limits(*(_numbers(f"--{a}lim", getattr(options, f"{a}lim")) for a in "xyz"))
+    limits = optional_limits(*(_numbers(f"--{a}lim", getattr(options, f"{a}lim")) for a in "xyz"))
     params = dict(map(_parameter, options.param))
     models = models_of(options.equations, params, None, "auto", runs_t=options.animate)
     if options.animate and not any(map(uses_t, models)):

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from .._arguments import describe
-from .._graph.intervals.core import Array
 from .._graph.jax_scope import user_scope
+from .._types import Array
 
 _CHECKED_POINTS = 5
 _SMALLEST_TRIAL = 8  # a shorter batch could have the right shape by accident

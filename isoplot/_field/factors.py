@@ -69,9 +69,11 @@ def _unwrapped(left: Node, right: Node) -> list[Node] | None:
 
 def _beats(waves: Node) -> list[Node]:
     """A sum of two equal waves is a product. Its factors' curves cross, which is slow to follow."""
-    (a, k), (b, m) = ((wave.args[0], _PHASES[wave.name]) for wave in waves.args)
-    m += 2 * (waves.name == "add")
-    return [
-        apply("sin", angle * 0.5 + eighths % 4 * np.pi / 4)
-        for angle, eighths in ((a - b, k - m), (a + b, k + m + 2))
-    ]
+    (a, a_phase), (b, b_phase) = ((wave.args[0], _PHASES[wave.name]) for wave in waves.args)
+    b_phase += 2 if waves.name == "add" else 0
+
+    def half_wave(angle: Node, phase: int) -> Node:
+        return apply("sin", angle * 0.5 + phase % 4 * np.pi / 4)
+
+    # sin a - sin b = 2 sin((a - b)/2) sin((a + b + π)/2)
+    return [half_wave(a - b, a_phase - b_phase), half_wave(a + b, a_phase + b_phase + 2)]

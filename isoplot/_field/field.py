@@ -1,21 +1,24 @@
 """The public door to f and its gradient."""
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._graph.functions import call
-from .._graph.node import COORDINATES, Node, apply, constant, substitute, variable
+from .._graph.jax_scope import is_tracer
+from .._graph.node import COORDINATES, Node, apply, substitute
 from .._graph.operations import Operation
 from .._graph.program import program
 from .._graph.tensors import each
 from .._graph.trace_numpy import Symbol, tensor_of
+from .callables import Params
 from .function import Function
-from .gradients import distance_estimate, length
-from .model import Gradient, Model, Params, Variables
+from .gradients import distance_estimate, unit
+from .model import Gradient, Model, Variables
+from .signatures import accepted
 
 
 class Field:
@@ -56,7 +59,10 @@ class Field:
         return chosen if callable(chosen) else self._model.whole.method
 
     def with_params(self, **values: Any) -> "Field":
-        """The same field with new `values` for some parameters, with no new trace or compile."""
+        """The same field with new `values` for some parameters.
+
+        That needs no new trace or compile, unless one of them is an array or counts a loop.
+        """
         return Field(self._model.with_params(values))
 
     def __call__(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
@@ -76,11 +82,7 @@ class Field:
 
     def normal(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """∇f / |∇f| at the points with the `coordinates` x, y[, z], along a new last axis."""
-
-        def unit(xp: Any, _: Any, slopes: list[Any]) -> Any:
-            return xp.stack([slope / length(slopes, xp) for slope in slopes], axis=-1)
-
-        return self._derived(coordinates, unit)
+        return self._derived(coordinates, lambda xp, f, slopes: xp.stack(unit(slopes, xp), axis=-1))
 
     def _function(self, coordinates: tuple[Any, ...]) -> Function:
         f = self._model.function
@@ -104,10 +106,21 @@ def model_of(f: Any, params: Params | None, variables: Variables, gradient: Grad
     model = f._model if isinstance(f, Field) else f
     if not isinstance(model, Model):
         return Model(f, params, variables, gradient)
-    if variables is not None or gradient not in ("auto", model.gradient):
-        gradient = model.gradient if gradient == "auto" else gradient
-        model = Model(model.source, model.params, variables or model.variables, gradient)
+    gradient = model.gradient if gradient == "auto" else gradient
+    if variables is not None:
+        model = Model(model.source, model.params, variables, gradient)
+    elif gradient != model.gradient:
+        model = Model(model.source, model.params, model.variables, gradient, model.formula)
     return model if params is None else model.with_params(params)
+
+
+def params_for(f: Any, params: Params | None) -> Params | None:
+    """Those of `params` that f has a use for, when they are shared among several functions."""
+    if not (callable(f) and isinstance(params, Mapping)):
+        return params
+    model = f._model if isinstance(f, Field) else None
+    named = {str(name): value for name, value in params.items()}
+    return {k: v for k, v in named.items() if k in model.params} if model else accepted(f, named)
 
 
 def _arrays(coordinates: tuple[Any, ...]) -> list[Any]:
@@ -115,8 +128,7 @@ def _arrays(coordinates: tuple[Any, ...]) -> list[Any]:
 
 
 def _are_traced(coordinates: tuple[Any, ...]) -> bool:
-    tracers = (Symbol, sys.modules["jax"].core.Tracer) if "jax" in sys.modules else Symbol
-    return any(isinstance(x, tracers) for x in coordinates)
+    return any(isinstance(x, Symbol) or is_tracer(x) for x in coordinates)
 
 
 def _slope_nodes(f: Function) -> list[Node]:
@@ -131,7 +143,7 @@ def _slope_nodes(f: Function) -> list[Node]:
 
 def _inlined(f: Function, nodes: list[Node], coordinates: tuple[Any, ...]) -> list[Any]:
     """`nodes` at coordinates that belong to the trace of another function."""
-    nodes = substitute(nodes, {variable(name): constant(v) for name, v in f.params.items()})
+    nodes = substitute(nodes, f.constants)
     if not any(isinstance(x, Symbol) for x in coordinates):
         parts = program(*nodes).emit(dict(enumerate(coordinates)))
         return sys.modules["jax"].numpy.broadcast_arrays(*parts, *coordinates)[: len(nodes)]

@@ -9,9 +9,10 @@ import numpy as np
 
 from .._arguments import Limits
 from .._graph.derivative import derivative, is_differentiable
-from .._graph.intervals.core import Array, Interval
-from .._graph.node import COORDINATES, Node, in_order
+from .._graph.intervals.core import Interval
+from .._graph.node import COORDINATES, Node, constant, in_order, variable
 from .._graph.program import SIDES, Program, program
+from .._types import Array
 from .black_box import BlackBox
 from .gradients import Point, differences, point_steps, scale_free_differences, view_steps
 
@@ -31,6 +32,8 @@ class Function:
         """Another node, such as a part of this one, with the same parameters and method."""
         if node is self.node:
             return self
+        if node.name == "subtract" and node.args[0] is self.node and node.args[1].value is not None:
+            return replace(self, node=node)  # another level has the same gradient
         choice = "auto" if self.choice == "custom" else self.choice
         return replace(self, node=node, choice=choice, custom_slopes=())
 
@@ -58,6 +61,11 @@ class Function:
     @cached_property
     def _derivatives(self) -> tuple[Node, ...]:
         return tuple(derivative(self.node, axis) for axis in COORDINATES[: self.dimensions])
+
+    @property
+    def constants(self) -> dict[Node, Node]:
+        """What to substitute, to build the parameters' values into a graph."""
+        return {variable(name): constant(value) for name, value in self.params.items()}
 
     @property
     def precision(self) -> float:

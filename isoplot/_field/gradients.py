@@ -6,7 +6,7 @@ from types import ModuleType
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 
 Point = Sequence[Array]
 Values = Callable[[Point], Array]
@@ -18,13 +18,24 @@ def length(vector: Point, xp: ModuleType = np) -> Array:
     """The Euclidean length, safe from overflow and underflow like hypot, but much faster."""
     largest = reduce(xp.maximum, map(xp.abs, vector))
     floats = np.finfo(largest.dtype)
-    unit = xp.minimum(xp.maximum(largest, floats.tiny), 1 / floats.tiny)
-    return unit * xp.sqrt(sum((part / unit) ** 2 for part in vector))
+    scale = xp.minimum(xp.maximum(largest, floats.tiny), 1 / floats.tiny)
+    return scale * xp.sqrt(sum((part / scale) ** 2 for part in vector))
+
+
+def unit(vector: Point, xp: ModuleType = np) -> list[Array]:
+    size = length(vector, xp)
+    return [part / size for part in vector]
 
 
 def distance_estimate(value: Array, gradient: Point, xp: ModuleType = np) -> Array:
     """|f| / |∇f|: by Taylor's theorem, about how far the nearest zero is."""
     return xp.where(value == 0, 0.0, xp.abs(value) / length(gradient, xp))
+
+
+def step_to_zero(value: Array, gradient: Point, xp: ModuleType = np) -> list[Array]:
+    """The move along the gradient to where the estimate puts that zero."""
+    signed = xp.sign(value) * distance_estimate(value, gradient, xp)
+    return [-signed * part for part in unit(gradient, xp)]
 
 
 def differences(

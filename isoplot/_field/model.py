@@ -10,13 +10,12 @@ import numpy as np
 from .._arguments import Limits, describe, number
 from .._graph.derivative import is_differentiable
 from .._graph.node import Node, apply, inputs_of
-from .callables import is_number, read_callable, read_gradient
+from .callables import Params, is_number, read_callable, read_gradient
 from .formula import Formula
 from .function import Function
 from .relations import value_of
 
 Gradient = str | Callable[..., Any]
-Params = Mapping[str, Any]
 Variables = Sequence[str] | None
 
 _METHODS = ("auto", "autodiff", "central", "forward")
@@ -27,13 +26,18 @@ class Model:
     """f, read once. `whole` evaluates its value or, if it has none, its condition."""
 
     def __init__(
-        self, f: Any, params: Params | None, variables: Variables, gradient: Gradient
+        self,
+        f: Any,
+        params: Params | None,
+        variables: Variables,
+        gradient: Gradient,
+        formula: Formula | None = None,
     ) -> None:
         self.source = f
         self.params = _checked_params(params)
         self.variables = _checked_variables(variables, self.params)
         self.gradient = _checked_gradient(gradient)
-        self.formula = _read(f, self.params, self.variables)
+        self.formula = formula or _read(f, self.params, self.variables)
         self._slopes: tuple[Node, ...] = ()
         if callable(gradient):
             self._slopes = tuple(read_gradient(gradient, self.formula, self.params))

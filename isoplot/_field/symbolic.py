@@ -11,9 +11,9 @@ from sympy.core.function import AppliedUndef
 
 from .._graph.complexes import Scalar, call_scalar, scalar
 from .._graph.functions import call
-from .._graph.intervals.core import Array
 from .._graph.node import COORDINATES, FALSE, TRUE, Node, apply, constant, variable
 from .._graph.operations import Operation
+from .._types import Array
 from .black_box import complex_result
 from .formula import Formula, formula_of
 from .text.library import FUNCTIONS, INVERSES

@@ -24,6 +24,10 @@ def jax_is_loaded() -> bool:
     return "jax" in sys.modules
 
 
+def is_tracer(value: object) -> bool:
+    return jax_is_loaded() and isinstance(value, sys.modules["jax"].core.Tracer)
+
+
 def user_scope() -> AbstractContextManager[None]:
     """The scope for calling a user's function, which can use JAX only if it is loaded."""
     return jax_scope() if jax_is_loaded() else nullcontext()

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
+from .._types import Array
 from .intervals import angles, arithmetic, logic, special
 from .intervals.core import (
-    Array,
-    Function,
+    Form,
     Gap,
     Rule,
     decreasing,
@@ -31,8 +31,8 @@ class Operation:
 
     name: str
     arity: int
-    numpy: Function
-    jax: Function | None = None  # without one, compiled code calls back into NumPy
+    numpy: Form
+    jax: Form | None = None  # without one, compiled code calls back into NumPy
     bounds: Rule | None = None  # without one, the formula is sampled
     gap: Callable[..., Gap] | None = None
     order: float = 0  # which member of a family: a power's exponent, a Bessel function's order
@@ -42,7 +42,7 @@ class Operation:
     selective: bool = False  # can be defined where an argument is not
 
 
-def _from_jax(module: str, name: str) -> Function:
+def _from_jax(module: str, name: str) -> Form:
     return lambda *args: getattr(import_module(module), name)(*args)
 
 
@@ -68,7 +68,7 @@ def _condition(name: str, bounds: Rule, **traits: Any) -> Operation:
     return _standard(name, bounds, exact=True, logical=True, selective=True, **traits)
 
 
-def _chain(where: Function) -> Function:
+def _chain(where: Form) -> Form:
     return lambda slope, change: where(change == 0, 0.0, slope * change)
 
 

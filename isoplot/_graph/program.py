@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .intervals.core import Array, Interval, point, rounded_outward, unbounded, without_nan
+from .._types import Array
+from .intervals.core import Interval, point, rounded_outward, unbounded, without_nan
 from .node import Node, in_order
 from .operations import Operation
 
@@ -47,7 +48,6 @@ class Program:
         last_readers = {slot: step for step in self._steps for slot in step.args}
         for slot in last_readers.keys() - self._outputs:
             last_readers[slot].spent.append(slot)
-        self.length = len(self._steps)
         self.cost = sum(_COSTS.get(step.operation.name, 1) for step in self._steps)
         self.has_bounds = all(step.operation.bounds for step in self._steps)
         self.has_gaps = any(step.operation.gap for step in self._steps)

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from .._types import Array
 from .complexes import Complex, Scalar, call_scalar
 from .functions import Untraceable, as_condition, as_number
-from .intervals.core import Array
 from .jax_scope import jax_scope
 from .node import Node, apply
 from .operations import Operation
@@ -229,15 +229,17 @@ _SAME_NAME = (
     "add sqrt cbrt square exp exp2 expm1 log log2 log1p sin cos tan sinh cosh tanh floor ceil sign "
     "erf erfc digamma real imag"
 )
-_RENAMED = (
-    "sub:subtract div:divide neg:negative pow:power rem:fmod abs:absolute "
-    "min:minimum max:maximum add_any:add asin:arcsin acos:arccos atan:arctan atan2:arctan2 "
-    "asinh:arcsinh acosh:arccosh atanh:arctanh lgamma:gammaln erf_inv:erfinv logistic:expit "
-    "lt:less le:less_equal gt:greater ge:greater_equal eq:equal ne:not_equal is_finite:isfinite "
-    "and:bitwise_and or:bitwise_or xor:bitwise_xor not:invert conj:conjugate"
-)
-_ELEMENTWISE = {name: name for name in _SAME_NAME.split()}
-_ELEMENTWISE.update(pair.partition(":")[::2] for pair in _RENAMED.split())
+_RENAMED = {
+    "sub": "subtract", "div": "divide", "neg": "negative", "pow": "power",
+    "rem": "fmod", "abs": "absolute", "min": "minimum", "max": "maximum",
+    "add_any": "add", "asin": "arcsin", "acos": "arccos", "atan": "arctan",
+    "atan2": "arctan2", "asinh": "arcsinh", "acosh": "arccosh", "atanh": "arctanh",
+    "lgamma": "gammaln", "erf_inv": "erfinv", "logistic": "expit", "lt": "less",
+    "le": "less_equal", "gt": "greater", "ge": "greater_equal", "eq": "equal",
+    "ne": "not_equal", "is_finite": "isfinite", "and": "bitwise_and", "or": "bitwise_or",
+    "xor": "bitwise_xor", "not": "invert", "conj": "conjugate",
+}  # fmt: skip
+_ELEMENTWISE = {name: name for name in _SAME_NAME.split()} | _RENAMED
 
 _RULES: dict[str, Callable[[list[Tensor], Any], Tensor]] = {
     **dict.fromkeys(("copy", "copy_p", "stop_gradient"), lambda args, _: args[0]),

@@ -1,1 +1,1 @@
-"""The matplotlib artists. This is the only code that knows Axes."""
+"""The matplotlib artists."""

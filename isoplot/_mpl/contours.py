@@ -1,7 +1,6 @@
 """Many levels of one function, as a contour set that is computed for the view."""
 
 from dataclasses import replace
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -10,27 +9,24 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import Collection
-from matplotlib.colors import LogNorm
 from matplotlib.contour import ContourSet
 from matplotlib.path import Path
 from matplotlib.text import Text
-from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
-from .._arguments import Limits, describe
-from .._field.model import Gradient, Params, Variables
-from .._graph.intervals.core import Array
+from .._arguments import Limits, optional_limits
+from .._field.callables import Params
+from .._field.model import Gradient, Variables
 from .._plane.curves import kept_where
 from .._plane.paths import link
-from .._plane.pictures import subject_of
-from .._plane.scene import Subject
+from .._plane.subject import subject_of
+from .._types import Array
+from .levels import checked_levels, round_levels
 from .live import Live
 from .painting import compound_path, drawable
 from .plotting import attach
 from .screen import Screen
-from .window import axes_for, checked_limits, choose_window, show
-
-MAX_LEVELS = 1000
+from .window import axes_for, choose_window, show
 
 _PLURALS = {"color": "colors", "linewidth": "linewidths", "linestyle": "linestyles"}
 
@@ -58,7 +54,7 @@ def contour(
     Returns:
         A `ContourSet`, which `colorbar` and `clabel` take, and which has `set_params`.
     """
-    given, values = checked_limits(xlim, ylim), _checked_levels(levels)
+    given, values = optional_limits(xlim, ylim), checked_levels(levels)
     subject = subject_of(f, where, params, variables, gradient)
     ax = axes_for(ax)
     outermost = [0.0] if isinstance(values, int) else values[[0, -1]]
@@ -66,7 +62,7 @@ def contour(
     style = {_PLURALS.get(k, k): v for k, v in normalize_kwargs(style, Collection).items()}
     if isinstance(values, int):
         show(ax, window, Live())
-        values = _round_levels(subject, Screen(ax), values, style.get("norm"))
+        values = round_levels(subject, Screen(ax), values, style.get("norm"))
     return attach(_empty_contours(ax, values, style), ax, subject, window)
 
 
@@ -76,9 +72,9 @@ class Contours(Live, ContourSet):
     cvalues: Array
     _gaps: tuple[tuple[Text, float], ...] = ()  # each label, with the space beside it in points
 
-    def set_params(self, **values: Any) -> None:
-        """Give new `values` to parameters of f, and remove the labels, which no longer fit."""
-        super().set_params(**values)
+    def set_params(self, params: Params | None = None, /, **values: Any) -> None:
+        """Give new `values`, or a dict `params` of them, to f, and remove the outdated labels."""
+        super().set_params(params, **values)
         while self.labelTexts:
             self.pop_label()
         self._gaps = ()
@@ -108,6 +104,9 @@ class Contours(Live, ContourSet):
         screen = Screen(self._ax)
         self._check_unchanged(screen)
         self._update(screen)
+        scenes = [scene for *_, scene in self._found.values()]
+        if not any(scene.curve or scene.undecided for scene in scenes):
+            scenes[0].warn_if_misleading()
 
     def _update(self, screen: Screen, renderer: RendererBase | None = None) -> None:
         # In place, since a setter would mark the figure stale in the middle of its own draw.
@@ -140,46 +139,6 @@ def _without_label(
     radius = (width / 2 + renderer.points_to_pixels(spacing)) * screen.zoom
     x, y = screen.from_display(label.get_transform().transform(label.get_position()))
     return kept_where(lambda u, v: np.hypot(u - x, v - y) > radius, segments)
-
-
-def _checked_levels(levels: Any) -> int | Array:
-    if levels is None:
-        return 8
-    if isinstance(levels, Integral) and 0 < int(levels) <= MAX_LEVELS:
-        return int(levels)
-    try:
-        values = np.unique(np.asarray(levels, dtype=float))
-    except (TypeError, ValueError):
-        raise TypeError(f"levels must be a count or numbers, but got {describe(levels)}") from None
-    if isinstance(levels, Integral) or not (
-        0 < len(values) <= MAX_LEVELS and np.isfinite(values).all()
-    ):
-        raise ValueError(
-            f"levels must be a count from 1 to {MAX_LEVELS}, or up to that many finite values, "
-            f"but got {describe(levels)}"
-        )
-    return values
-
-
-def _round_levels(subject: Subject, screen: Screen, count: int, norm: Any) -> Array:
-    """Round values over the range of f in view, less the far tails that poles make."""
-    u, v = (np.linspace(0, side, 203)[1:-1] for side in screen.view.size)
-    values = subject.seen(screen.view)[0].values(u, v[:, None])
-    is_log = isinstance(norm, LogNorm) or norm == "log"
-    values = values[np.isfinite(values) & ((values > 0) | (not is_log))]
-    if not values.size or values.min() == values.max():
-        raise ValueError("f is constant or undefined in view, so it has no levels; pass levels=")
-    low, high = values.min(), values.max()
-    if not is_log:
-        a, b = np.quantile(values, [0.05, 0.95])
-        if b > a:
-            low, high = (
-                (a if a - low > 3 * (b - a) else low),
-                (b if high - b > 3 * (b - a) else high),
-            )
-    ticks = np.asarray((LogLocator() if is_log else MaxNLocator(count + 1)).tick_values(low, high))
-    inside = ticks[(ticks > low) & (ticks < high)]
-    return inside if len(inside) else np.array([(low + high) / 2])
 
 
 def _empty_contours(ax: Axes, levels: Array, style: dict[str, Any]) -> Contours:

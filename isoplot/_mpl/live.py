@@ -11,30 +11,34 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from .._errors import warn
-from .._graph.intervals.core import Array
+from .._field.callables import Params
 from .._plane.estimate import plain_coverage
 from .._plane.paths import link
-from .._plane.scene import Scene, Subject, find_scene
+from .._plane.scene import Scene, find_scene
+from .._plane.subject import Subject
+from .._plane.view import View
+from .._types import Array
 from .painting import Color, compound_path, paint
 from .screen import Screen
+from .watch import Watch
 
 _LEAST_MARGIN = 8.0  # px; enough for most lines, so that a change of width needs no new search
+_TRIAL_SIZE = (32, 32)
 
 
 class Live(Artist):
     _subject: Subject
     _refine = True
-    _frame: Array = np.empty((0, 2))  # points that keep the Axes' data limits around it
+    _anchors: Array = np.empty((0, 2))  # points that keep the Axes' data limits around it
     _chose_aspect = False
     _found: dict[Subject, tuple[Hashable, float, Scene]]
     _has_warned = False
-    _fingerprint: tuple[Any, Array] | None = None
+    _watch: Watch | None = None
 
-    def set_params(self, **values: Any) -> None:
-        """Give new `values` to parameters of f. This needs no new trace or compile."""
-        self._subject = self._subject.with_params(values)
-        self._found, self._fingerprint, self.stale = {}, None, True
+    def set_params(self, params: Params | None = None, /, **values: Any) -> None:
+        """Give new `values`, or a dict `params` of them, to f, as `Field.with_params` does."""
+        self._subject = self._subject.with_params({**(params or {}), **values})
+        self._found, self._watch, self.stale = {}, None, True
 
     def __getstate__(self) -> dict[str, Any]:
         state: Any = super().__getstate__()
@@ -66,22 +70,17 @@ class Live(Artist):
         """Search once now, so that f's errors and our warnings come from the user's own call."""
         screen = Screen(self._ax)
         self._check_unchanged(screen)
-        if self._refine and not (scene := self._scene(screen)).undecided:
+        if not self._refine:
+            xlim, ylim = screen.view.window
+            plain_coverage(self._subject, View.linear(xlim, ylim, _TRIAL_SIZE), 1)
+        elif not (scene := self._scene(screen)).undecided:
             scene.warn_if_misleading()
 
     def _check_unchanged(self, screen: Screen) -> None:
-        model = self._subject.model
-        if not model.whole.black_boxes:
-            return
-        window, before = self._fingerprint or (screen.view.window, None)
-        now = model.fingerprint(window)
-        self._fingerprint = window, now
-        if before is not None and not np.allclose(now, before, 1e-6, 0, equal_nan=True):
+        if self._watch is None:
+            self._watch = Watch(self._subject.model, screen.view.window)
+        elif self._watch.warns_of_change():
             self._found = {}
-            warn(
-                "f can't be traced, and its values have changed since it was plotted; if it reads "
-                "a loop variable, bind that (lambda x, y, a=a: ...) or pass it in params="
-            )
 
     def _lines(self) -> list[NDArray[np.float64]]:
         screen = Screen(self._ax)
@@ -102,13 +101,13 @@ class Live(Artist):
         if not self._is_attached:
             return compound_path([])
         ax, lines = self._ax, find_lines() if self._refine else []
-        corners = np.vstack([self._frame, ax.dataLim.get_points()])
+        corners = np.vstack([self._anchors, ax.dataLim.get_points()])
         known = np.where(np.isfinite(corners), corners, np.nan)
         fixed = np.array([not ax.get_autoscalex_on(), not ax.get_autoscaley_on()])
         low = np.where(fixed, -np.inf, np.fmin.reduce(known))
         high = np.where(fixed, np.inf, np.fmax.reduce(known))
         held = [] if np.isnan(low).any() else [line.clip(low, high) for line in lines]
-        return compound_path([*held, *self._frame[:, None]])
+        return compound_path([*held, *self._anchors[:, None]])
 
     def _extent(self) -> Bbox:
         lines = self._lines() if self._refine else []

@@ -13,11 +13,11 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform, TransformedPath
 
-from .._graph.intervals.core import Array
 from .._plane.paths import link, polygons
 from .._plane.pieces import Segments
 from .._plane.raster import nearby_pixels
 from .._plane.stroke import coverage, reach_of
+from .._types import Array
 from .screen import Screen
 
 Color = tuple[float, float, float, float]
@@ -45,12 +45,17 @@ def stroke(renderer: RendererBase, screen: Screen, segments: Segments, pen: Line
 
 def paint(renderer: RendererBase, screen: Screen, image: Array, color: Color, like: Artist) -> None:
     """Draw an image of coverage over the raster."""
-    pen = _context(renderer, like)
-    if screen.ax.figure.canvas.get_default_filetype() == "ps":  # PostScript has no transparency
-        outline = compound_path([screen.to_display(line) for line in polygons(image)], closed=True)
-        pen.set_clip_path(TransformedPath(outline, IdentityTransform()))
-    corner = screen.left / screen.zoom, screen.bottom / screen.zoom
-    renderer.draw_image(pen, *corner, _as_rgba(_packed(image, color)))
+    rgba = _as_rgba(_packed(image, color))
+    draw_image(renderer, rgba, (screen.left, screen.bottom), screen.zoom, like)
+
+
+def draw_image(renderer: RendererBase, rgba: Array, corner: Array, zoom: float, like: Any) -> None:
+    """Draw pixels, `zoom` to a display unit, with their bottom left `corner` given in pixels."""
+    pen, upward = _context(renderer, like), np.array(rgba[::-1])
+    if like.figure.canvas.get_default_filetype() == "ps":  # PostScript has no transparency
+        lines = [(corner + line) / zoom for line in polygons(upward[..., 3] / 255)]
+        pen.set_clip_path(TransformedPath(compound_path(lines, closed=True), IdentityTransform()))
+    renderer.draw_image(pen, corner[0] / zoom, corner[1] / zoom, upward)
     pen.restore()
 
 
@@ -120,7 +125,9 @@ def _paint_sparse(
     pen = _context(renderer, like)
     for top, left, right in (np.c_[rows[::2], turns[::2], turns[1::2]] * _PATCH).tolist():
         run = pixels[top : top + _PATCH, left:right]
-        renderer.draw_image(pen, screen.left + left, screen.top - top - len(run), _as_rgba(run))
+        renderer.draw_image(
+            pen, screen.left + left, screen.top - top - len(run), _as_rgba(run[::-1])
+        )
     pen.restore()
 
 
@@ -132,7 +139,7 @@ def _packed(amount: Array, color: Color) -> Array:
 
 
 def _as_rgba(pixels: Array) -> Array:
-    return np.array(pixels[::-1], "<u4").view(np.uint8).reshape(*pixels.shape, 4)
+    return np.ascontiguousarray(pixels, "<u4").view(np.uint8).reshape(*pixels.shape, 4)
 
 
 def _context(renderer: RendererBase, like: Any) -> Any:

@@ -1,5 +1,6 @@
 """The public functions that put a curve or a region on an Axes."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -12,17 +13,17 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from .._arguments import Limits, positive
-from .._field.model import Gradient, Params, Variables
+from .._arguments import Limits, optional_limits, positive
+from .._field.callables import Params
+from .._field.model import Gradient, Variables
 from .._field.relations import Relation, terms_of
 from .._graph.node import FALSE
-from .._plane.pictures import subject_of
-from .._plane.scene import Subject
+from .._plane.subject import Subject, subject_of
 from .._plane.view import View
 from .curve import Curve
 from .live import Live
 from .region import Region
-from .window import Window, axes_for, checked_limits, choose_window, show
+from .window import Window, axes_for, choose_window, show
 
 _FACE_OPACITY = 0.3
 
@@ -58,7 +59,7 @@ def plot(
     Returns:
         A `Curve`, or a `Region` if f holds only inequalities.
     """
-    given = checked_limits(xlim, ylim)
+    given = optional_limits(xlim, ylim)
     return _add(subject_of(f, where, params, variables, gradient), given, ax, refine, style)
 
 
@@ -81,7 +82,7 @@ def fill(
         **style: Properties of a `Patch`, such as color, facecolor, edgecolor, alpha, hatch,
             linewidth (in points) and label.
     """
-    given = checked_limits(xlim, ylim)
+    given = optional_limits(xlim, ylim)
     subject = replace(subject_of(f, where, params, variables, gradient), filled=True)
     region = _add(subject, given, ax, True, style)
     assert isinstance(region, Region)
@@ -90,7 +91,7 @@ def fill(
 
 def _add(
     subject: Subject,
-    given: list[Limits | None],
+    given: Sequence[Limits | None],
     ax: Axes | None,
     refine: bool,
     style: dict[str, Any],
@@ -138,11 +139,11 @@ def _curve(ax: Axes, style: dict[str, Any]) -> Curve:
 
 def _region(ax: Axes, relation: Relation, style: dict[str, Any]) -> Region:
     style = normalize_kwargs({("color" if k == "c" else k): v for k, v in style.items()}, PathPatch)
-    color = style.pop("color", None)
+    if style.get("linewidth"):  # 0 leaves the edge out
+        positive("linewidth", style["linewidth"])
+    color, face = style.pop("color", None), style.get("facecolor")
     if color is None:
-        color = style.get("facecolor")
-    if color is None or to_rgba(color)[3] == 0:
-        color = _next_line(ax).get_color()
+        color = _next_line(ax).get_color() if face is None or to_rgba(face)[3] == 0 else face
     is_strict = all(term.name == "less" for term in terms_of(relation.area))
     region = Region(
         Path(np.empty((0, 2))),

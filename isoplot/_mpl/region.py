@@ -79,7 +79,7 @@ class Region(Live, PathPatch):
             return False, {}
         f, relation = self._subject.seen(Screen(self._ax).view)
         point = self._ax.transData.inverted().transform([(mouseevent.x, mouseevent.y)])
-        return bool(f.f.of(relation.area).values(list(point.T))[0]), {}
+        return bool(f.function.of(relation.area).values(list(point.T))[0]), {}
 
     def _outlines(self) -> list[NDArray[np.float64]]:
         screen = Screen(self._ax)

@@ -10,9 +10,9 @@ from matplotlib.axis import Axis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 
-from .._graph.intervals.core import Array
 from .._plane.pieces import Segments, cropped, shortened
 from .._plane.view import View
+from .._types import Array
 
 _VECTOR_ZOOM = 3.0  # pixels to a point, at least, at which vector output is worked out
 _LONGEST_SIDE = 16_384  # of the grid behind polar or map Axes
@@ -146,8 +146,10 @@ class _ProjectedView(View):
     def pitch(self, u: Array, v: Array) -> list[Array]:
         return self.screen.view.pitch(np.float64(1), np.float64(1))
 
-    def per_pixel(self, gradient: list[Array], pitch: list[Array], *pixel: Array) -> list[Array]:
-        (u, v), step = pixel, 1e-3
+    def per_pixel(
+        self, gradient: list[Array], pitch: list[Array], u: Array, v: Array
+    ) -> list[Array]:
+        step = 1e-3
         here = np.array(self.data(u, v))
         moves = [self.data(u + step, v) - here, self.data(u, v + step) - here]
         turns = [(dx + np.pi) % (2 * np.pi) - np.pi for dx, _ in moves]

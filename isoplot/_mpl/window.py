@@ -6,17 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._arguments import Limits, describe, limits
-from .._graph.intervals.core import Array
-from .._plane.framing import Framing, are_comparable, frame, is_seen
-from .._plane.scene import Subject
+from .._arguments import Limits, describe
+from .._plane.framing import Framing, are_comparable, frame_curve, is_seen
+from .._plane.subject import Subject
+from .._types import Array
 from .live import Live
 
 
 class Window(NamedTuple):
     """What an artist asks of its Axes. Nothing changes until `show`."""
 
-    given: list[Limits | None]
+    given: Sequence[Limits | None]
     framed: list[Limits | None]
     equal: bool
 
@@ -37,11 +37,7 @@ def axes_for(ax: Axes | None) -> Axes:
     return ax
 
 
-def checked_limits(xlim: Limits | None, ylim: Limits | None) -> list[Limits | None]:
-    return [None if v is None else limits(name, v) for name, v in (("xlim", xlim), ("ylim", ylim))]
-
-
-def choose_window(ax: Axes, subjects: Sequence[Subject], given: list[Limits | None]) -> Window:
+def choose_window(ax: Axes, subjects: Sequence[Subject], given: Sequence[Limits | None]) -> Window:
     logarithmic = [ax.get_xscale() == "log", ax.get_yscale() == "log"]
     for name, ends, log in zip(("xlim", "ylim"), given, logarithmic, strict=True):
         if ends and log and min(ends) <= 0:
@@ -70,8 +66,10 @@ def show(ax: Axes, window: Window, artist: Live) -> None:
     if not any(window.framed):
         return
     earlier = _framers(ax)
-    artist._frame = _side_midpoints(window.box[0] or ax.get_xlim(), window.box[1] or ax.get_ylim())
-    ax.update_datalim(artist._frame, *(ends is not None for ends in window.framed))
+    artist._anchors = _side_midpoints(
+        window.box[0] or ax.get_xlim(), window.box[1] or ax.get_ylim()
+    )
+    ax.update_datalim(artist._anchors, *(ends is not None for ends in window.framed))
     ax.autoscale_view()
     if window.equal and not earlier and ax.get_aspect() == "auto":
         artist._chose_aspect = True
@@ -90,14 +88,14 @@ def _framing(
     ax: Axes, subject: Subject, kept: list[Limits | None], logarithmic: list[bool]
 ) -> Framing:
     """A curve without ends has no frame of its own, so it takes an earlier one if it can."""
-    own = frame(subject, *kept, logarithmic=logarithmic)
+    own = frame_curve(subject, *kept, logarithmic=logarithmic)
     if own.bounded or not (earlier := _framers(ax)):
         return own
-    points = np.vstack([each._frame for each in earlier])
+    points = np.vstack([each._anchors for each in earlier])
     xlim, ylim = (ends or (x.min(), x.max()) for ends, x in zip(kept, points.T, strict=True))
     shared = own._replace(xlim=xlim, ylim=ylim)
     if subject.model.formula.explicit:
-        shared = frame(subject, xlim, kept[1], logarithmic=logarithmic)
+        shared = frame_curve(subject, xlim, kept[1], logarithmic=logarithmic)
     return shared if is_seen(subject, shared.xlim, shared.ylim) else own
 
 
@@ -113,7 +111,7 @@ def _kept_limits(ax: Axes, axis: int) -> Limits | None:
 
 
 def _framers(ax: Axes) -> list[Live]:
-    return [child for child in ax.get_children() if isinstance(child, Live) and child._frame.size]
+    return [child for child in ax.get_children() if isinstance(child, Live) and child._anchors.size]
 
 
 def _has_data(ax: Axes) -> bool:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from .._field.function import Function
-from .._graph.intervals.core import Array
+from .._types import Array
 from .cells import TILE, Cells
 
 _STEPS_PER_TILE = 800_000  # at each size of cell

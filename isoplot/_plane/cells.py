@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 
 TILE = 64.0  # px; work is budgeted by the tile
 LEAF = 0.25  # px; so small that any point of it stands for the whole

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from .._field.function import Function
-from .._graph.intervals.core import Array, Interval, point
+from .._graph.intervals.core import Interval, point
+from .._types import Array
 from .cells import NEXT
 
 _WOBBLE = 4.0  # px: a cell's size times the tangent of the angle by which the normal may turn in it

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 from .budget import Budget
 from .cells import Cells
 from .pieces import Segments
@@ -20,7 +20,7 @@ def sink_along(f: PixelFunction, edges: Segments, scale: Array, budget: Budget) 
 
     def values(shares: Array, index: Array) -> Array:
         start, end = edges[..., None, index]
-        budget.spend(f.f, shares.size // 4)
+        budget.spend(f.function, shares.size // 4)
         return f.values(*(start + shares * (end - start)))
 
     result, active = np.full(len(scale), np.nan), np.arange(len(scale))
@@ -51,7 +51,7 @@ def sink_within(f: PixelFunction, cells: Cells, scale: Array, budget: Budget) ->
             break
         points = best[:, None] + width * _PATTERN
         samples = f.values(*points)
-        budget.spend(f.f, samples.size // 4)
+        budget.spend(f.function, samples.size // 4)
         pick, least, hopeful = _lowest(samples)
         best = points[:, pick, np.arange(len(width))]
         width = width / np.where(np.abs(_PATTERN[:, pick, 0]).max(axis=0) < 0.5, 2, 1)

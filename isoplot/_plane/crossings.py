@@ -4,11 +4,13 @@ from collections.abc import Callable
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 from .cells import NEXT, Cells
 from .pieces import Segments, along, joined
 
 Sampler = Callable[[Array, Array], Array]
+
+_HALVINGS = 8
 
 
 def edges_of(cells: Cells) -> Segments:
@@ -21,6 +23,11 @@ def changes_sign(corners: Array) -> Array:
     """Which of the four edges have ends of opposite sign."""
     signs = np.sign(corners)
     return signs * signs[NEXT] < 0
+
+
+def is_mixed(corners: Array, axis: int = 0) -> Array:
+    """Whether a condition holds at some of the corners, but not at all."""
+    return corners.any(axis=axis) & ~corners.all(axis=axis)
 
 
 def find_roots(
@@ -82,10 +89,10 @@ def _is_ramp(f: Sampler, edges: Segments, at_start: Array, at_end: Array) -> Arr
     return ((slopes > 0.6) & (slopes < 1.6)).all(axis=0)
 
 
-def find_flips(holds: Sampler, edges: Segments, at_start: Array, halvings: int = 8) -> Array:
+def find_flips(holds: Sampler, edges: Segments, at_start: Array) -> Array:
     """The share of the way along each edge at which a condition changes."""
     share = np.full(len(at_start), 0.5)
-    for halving in range(halvings if len(share) else 0):
+    for halving in range(_HALVINGS if len(share) else 0):
         share += np.where(holds(*along(edges, share)) == at_start, 0.25, -0.25) / 2**halving
     return share
 

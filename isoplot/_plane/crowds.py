@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 from .budget import Budget
 from .cells import ROW, Cells
 from .pieces import Pieces, Segments
@@ -20,7 +20,7 @@ def thin_crowds(f: PixelFunction, pixels: Cells, found: Pieces, budget: Budget) 
     the centre makes that exact; one anywhere in the pixel is accepted only to meet the budget.
     """
     for core, share in ((0.4, 0.25), (1.0, 1.0)):
-        if budget.exceeded(f.f, pixels, share).any():
+        if budget.exceeded(f.function, pixels, share).any():
             u, v = pixels.pixel_centres() - core / 2
             proven = holds_both_signs(f, Cells(u, v, core))
             keys = pixels.keys(1)
@@ -58,5 +58,5 @@ def holds_both_signs(f: PixelFunction, cells: Cells) -> Array:
         unproven = unproven[~proved]
         if proved.sum() <= len(unproven) / 50:  # more samples would hardly pay
             break
-    whole = f.f.bounds(f.view.box(*cells)).whole if f.f.program.has_bounds else True
+    whole = f.function.bounds(f.view.box(*cells)).whole if f.function.program.has_bounds else True
     return above & below & whole

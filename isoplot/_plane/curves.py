@@ -5,13 +5,13 @@ import numpy as np
 from .._field.factors import factors_of
 from .._field.gradients import distance_estimate
 from .._field.relations import Equation, is_inequality, terms_of
-from .._graph.intervals.core import Array
 from .._graph.node import TRUE, Node, substitute, variable
 from .._graph.program import program
+from .._types import Array
 from .budget import Budget
 from .cells import LEAF, Cells
-from .crossings import Sampler, find_flips, outline
-from .land import land
+from .crossings import Sampler, find_flips, is_mixed, outline
+from .land import landed
 from .pieces import Pieces, Segments, along, joined, shortened
 from .sampling import sample_search
 from .search import search
@@ -21,17 +21,17 @@ _ON_THE_EDGE = 1e-6  # px
 _BATCH = 65_536
 
 
-def find_curve(scene: PixelFunction, equation: Equation, margin: float, budget: Budget) -> Pieces:
+def find_curve(plane: PixelFunction, equation: Equation, margin: float, budget: Budget) -> Pieces:
     found = Pieces()
     for factor in factors_of(equation.value):
-        f = scene.of(factor)
+        f = plane.of(factor)
         pieces = find_zeros(f, margin, budget)
         found.add(pieces if equation.guard is TRUE else _guarded(f, pieces, equation.guard))
     return found
 
 
 def find_zeros(f: PixelFunction, margin: float, budget: Budget) -> Pieces:
-    return (search if f.f.program.has_bounds else sample_search)(f, margin, budget)
+    return (search if f.function.program.has_bounds else sample_search)(f, margin, budget)
 
 
 def kept_where(holds: Sampler, segments: Segments) -> Segments:
@@ -61,9 +61,7 @@ def holds_on_curve(f: PixelFunction, condition: Node) -> Sampler:
         return (value <= 0) | (distance_estimate(value, slopes) < _ON_THE_EDGE)
 
     def holds(u: Array, v: Array) -> Array:
-        points = np.array([u, v])
-        for _ in range(2):
-            points = land(f, points, LEAF / 4)[0]
+        points = landed(f, np.array([u, v]), LEAF / 4)
         truths = {("term", k): truth(term, *points) for k, term in enumerate(terms)}
         return np.broadcast_to(program(logic).evaluate(truths)[0], u.shape)  # type: ignore[arg-type]
 
@@ -81,6 +79,6 @@ def _guarded(f: PixelFunction, pieces: Pieces, guard: Node) -> Pieces:
 
 def _solids_where(holds: Sampler, cells: Cells) -> Pieces:
     corners = holds(*cells.corners())
-    mixed = corners.any(axis=0) & ~corners.all(axis=0)
+    mixed = is_mixed(corners)
     inside = holds(cells.u + cells.size / 2, cells.v + cells.size / 2)
     return Pieces([outline(holds, cells.select(mixed), corners[:, mixed])], [cells.select(inside)])

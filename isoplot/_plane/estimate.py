@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 
 from .._field.gradients import distance_estimate
-from .._graph.intervals.core import Array
 from .._graph.node import FALSE, TRUE
+from .._types import Array
 from .crossings import Sampler
-from .scene import Subject
 from .stroke import coverage, smoothstep
+from .subject import Subject
 from .view import PixelFunction, View
 
 _BATCH = 32_768  # pixels
@@ -28,10 +28,10 @@ def each_pixel(f: Sampler, size: tuple[int, int], dtype: type) -> Array:
 def plain_distance(subject: Subject, view: View, then: Callable[[Array], Array] = abs) -> Array:
     """|f|/|∇f| in pixels, and inf where that is undefined; passed through `then`."""
     f, relation = subject.seen(view)
-    if relation.area is not FALSE:
-        return each_pixel(
-            lambda u, v: then(_estimate(_valued(subject, f), u, v)), view.size, np.float32
-        )
+
+    def outside(u: Array, v: Array) -> Array:
+        inside = f.of(relation.area).values(u, v)
+        return then(np.where(inside, 0, _estimate(_valued(subject, f), u, v)))
 
     def nearest(u: Array, v: Array) -> Array:
         least = np.inf
@@ -42,7 +42,7 @@ def plain_distance(subject: Subject, view: View, then: Callable[[Array], Array] 
             least = np.minimum(least, estimate)
         return then(least)
 
-    return each_pixel(nearest, view.size, np.float32)
+    return each_pixel(nearest if relation.area is FALSE else outside, view.size, np.float32)
 
 
 def plain_coverage(subject: Subject, view: View, width: float) -> Array:

@@ -7,9 +7,10 @@ import numpy as np
 
 from .._arguments import LARGEST, Limits
 from .._field.model import Model
-from .._graph.intervals.core import Array
 from .._graph.node import TRUE, Node
-from .scene import Subject, find_scene
+from .._types import Array
+from .scene import find_scene
+from .subject import Subject
 from .view import View
 
 _PIXELS = 128
@@ -28,7 +29,7 @@ class Framing(NamedTuple):
     bounded: bool  # whether all of the curve is inside
 
 
-def frame(
+def frame_curve(
     subject: Model | Subject,
     xlim: Limits | None = None,
     ylim: Limits | None = None,
@@ -107,8 +108,7 @@ def _axis(limits: Limits | None, logarithmic: bool) -> Callable[[Array], Array]:
 def _points(subject: Subject, view: View) -> Array:
     """Pixels that the curve, or the region, is seen to hold."""
     scene = find_scene(subject, view, 0, _EFFORT)
-    solids = scene.curve.solids + (scene.area.inside.solids if scene.area else [])
-    corners = [np.reshape(cells.corners(), (2, -1)).clip(0, _PIXELS) for cells in solids]
+    corners = [np.reshape(cells.corners(), (2, -1)).clip(0, _PIXELS) for cells in scene.solids]
     points = np.concatenate([*scene.outline, *corners], axis=1)
     return points[:, np.abs(points - _PIXELS / 2).max(axis=0) <= _PIXELS / 2]
 

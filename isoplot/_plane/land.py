@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._field.gradients import distance_estimate, length
-from .._graph.intervals.core import Array
+from .._field.gradients import distance_estimate, unit
+from .._types import Array
 from .pieces import Segments, joined, lengths
 from .view import PixelFunction
 
@@ -22,11 +22,16 @@ class Landing(NamedTuple):
 def land(f: PixelFunction, points: Array, longest: Array) -> Landing:
     """Take one step toward the curve from each point, unless it would pass `longest`."""
     value, slopes = f.values_and_slopes(*points)
-    distance, normals = distance_estimate(value, slopes), slopes / length(slopes)
+    distance, normals = distance_estimate(value, slopes), np.array(unit(slopes))
     taken = (distance <= longest) & (distance > 0)
     if not taken.all():
         distance, normals = np.where(taken, distance, 0), np.nan_to_num(normals)
     return Landing(points - normals * np.copysign(distance, value), distance, normals)
+
+
+def landed(f: PixelFunction, points: Array, longest: float) -> Array:
+    """Points that were near the curve, two steps later: on it, to within rounding."""
+    return land(f, land(f, points, longest).points, longest).points
 
 
 def bent(f: PixelFunction, chords: Segments) -> Segments:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from .._graph.intervals.core import Array, Interval, between
+from .._graph.intervals.core import Interval, between
+from .._types import Array
 from .budget import Budget
 from .cells import NEXT, Cells
 from .certify import is_unbounded, may_vanish
@@ -19,11 +20,11 @@ _PINCH = 1e-5  # of an edge
 
 def resolve_leaves(f: PixelFunction, cells: Cells, budget: Budget) -> Segments:
     """The curve in leaves that bounds could not rule out, and whose corners prove nothing."""
-    glance = probe(f.f, _diagonals(f, cells), np.zeros(cells.number), (4, 4), 1, budget)
+    glance = probe(f.function, _diagonals(f, cells), np.zeros(cells.number), (4, 4), 1, budget)
     cells = cells.select(glance.open | ~np.isnan(glance.zeros[0]))
     if not cells.number:
         return joined([])
-    corners, whole = f.at_corners(cells), f.f.bounds(f.view.box(*cells)).whole
+    corners, whole = f.at_corners(cells), f.function.bounds(f.view.box(*cells)).whole
     shares = np.full(corners.shape, np.nan)
     shares[:, whole] = _narrow_crossings(f, cells.select(whole))
     passes = ~whole & (changes_sign(corners).sum(axis=0) == 2)
@@ -55,7 +56,7 @@ def _probed(
     still_open = np.zeros(shares.shape, bool)
     edges, scales = edges_of(cells), np.broadcast_to(scale, shares.shape)
     box = _box_of(f, edges)
-    unknown &= may_vanish(f.f, box, f.f.bounds(box, rounded=True))
+    unknown &= may_vanish(f.function, box, f.function.bounds(box, rounded=True))
     for axis in (0, 1):
         chosen = unknown & (np.arange(4) % 2 == axis)[:, None]
         shares[chosen], still_open[chosen] = _probe_edges(
@@ -76,7 +77,7 @@ def _scale(f: PixelFunction, cells: Cells, corners: Array) -> Array:
     """The size of f around each leaf, beside which a value can be called small."""
     scale = corner_scale(corners)
     if not scale.all():
-        bounds = f.f.bounds(f.view.box(*cells))
+        bounds = f.function.bounds(f.view.box(*cells))
         scale = np.where(scale > 0, scale, corner_scale(np.array(bounds[:2])))
     return scale
 
@@ -87,7 +88,7 @@ def _in_data(f: PixelFunction, segments: Segments) -> Array:
 
 def _has_pole_on_edge(f: PixelFunction, edges: Segments) -> Array:
     """Along a line of poles or holes, bounds never tighten, so a search inside would not end."""
-    return is_unbounded(f.f.bounds(_box_of(f, edges))).any(axis=0)
+    return is_unbounded(f.function.bounds(_box_of(f, edges))).any(axis=0)
 
 
 def _box_of(f: PixelFunction, segments: Segments) -> list[Interval]:
@@ -114,7 +115,7 @@ def _touching_zeros(f: PixelFunction, cells: Cells, scale: Array) -> Array:
         turning = edges[..., turns]
         share = find_roots(slope_at, turning, slope[turns], slope[NEXT][turns])[0]
         box = _box_of(f, np.array([along(turning, share + d) for d in (-_PINCH, _PINCH)]))
-        touches = pins_a_zero(f.f, box, np.broadcast_to(scale, turns.shape)[turns])
+        touches = pins_a_zero(f.function, box, np.broadcast_to(scale, turns.shape)[turns])
         shares[turns] = np.where(touches, share, np.nan)
     return shares
 
@@ -127,7 +128,12 @@ def _probe_edges(
     _, first, twin = np.unique(middles[0] + 1j * middles[1], return_index=True, return_inverse=True)
     ends = _in_data(f, edges)
     found = probe(
-        f.f, ends[..., first], scale[first], (1, 16) if axis else (16, 1), _EDGE_ROUNDS, budget
+        f.function,
+        ends[..., first],
+        scale[first],
+        (1, 16) if axis else (16, 1),
+        _EDGE_ROUNDS,
+        budget,
     )
     start, end = ends[:, axis]
     return (found.zeros[axis, twin] - start) / (end - start), found.open[twin]
@@ -135,6 +141,8 @@ def _probe_edges(
 
 def _dots(f: PixelFunction, cells: Cells, scale: Array, budget: Budget) -> Segments:
     start, end = ends = _diagonals(f, cells)
-    shares = (probe(f.f, ends, scale, (4, 4), _INSIDE_ROUNDS, budget).zeros - start) / (end - start)
+    shares = (probe(f.function, ends, scale, (4, 4), _INSIDE_ROUNDS, budget).zeros - start) / (
+        end - start
+    )
     points = np.array([cells.u, cells.v]) + cells.size * shares
     return np.array([points, points])[..., ~np.isnan(shares[0])]

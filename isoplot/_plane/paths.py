@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._graph.intervals.core import Array
-from .pieces import Segments, lengths
+from .._types import Array
+from .pieces import Segments, distances_to, lengths
 
 _SAME = 2e-3  # px between two findings of one point
 _GAP = 0.6  # px that may be bridged, where a curve crosses a leaf that gave no piece
@@ -44,19 +44,13 @@ def simplified(lines: list[Array]) -> list[Array]:
     while len(undecided):
         anchors = np.flatnonzero(kept)
         span = np.searchsorted(anchors, undecided)
-        stray = _distance(points[undecided], points[anchors[span - 1]], points[anchors[span]])
+        stray = distances_to(points[anchors[[span - 1, span]]].swapaxes(1, 2), points[undecided].T)
         worst = np.zeros(len(anchors))
         np.maximum.at(worst, span, stray)
         is_worst = (stray == worst[span]) & (stray > _STRAY)
         kept[undecided[is_worst][np.unique(span[is_worst], return_index=True)[1]]] = True
         undecided = undecided[(worst[span] > _STRAY) & ~kept[undecided]]
     return np.split(points[kept], np.cumsum(kept)[stops[:-1] - 1])
-
-
-def _distance(points: Array, start: Array, end: Array) -> Array:
-    offset, change = points - start, end - start
-    share = (offset * change).sum(axis=1) / np.maximum((change**2).sum(axis=1), 1e-18)
-    return np.hypot(*(offset - share.clip(0, 1)[:, None] * change).T)
 
 
 def _close_pairs(points: Array, within: float) -> Array:

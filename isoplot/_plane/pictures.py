@@ -6,15 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import Limits, limits, picture_size, positive
-from .._field.field import model_of
-from .._field.model import Gradient, Model, Params, Variables
-from .._field.signatures import accepted
+from .._field.callables import Params
+from .._field.model import Gradient, Variables
 from .estimate import each_pixel, plain_coverage, plain_distance
 from .paths import link
 from .pieces import cropped
 from .raster import distance_into, fill_into, filled, stroke_into
-from .scene import Subject, find_scene
+from .scene import find_scene
 from .stroke import reach_of
+from .subject import subject_of
 from .view import View
 
 MAX_REACH = 10_000  # px, of `width` and `reach`
@@ -90,7 +90,7 @@ def distance(
     scene.warn_if_misleading()
     image = np.full(view.size[::-1], np.inf, np.float32)
     distance_into(image, scene.outline, reach)
-    fill_into(image, scene.curve.solids + (scene.area.inside.solids if scene.area else []), 0)
+    fill_into(image, scene.solids, 0)
     return image
 
 
@@ -144,20 +144,6 @@ def polylines(
     return [
         np.stack(view.data(*line.T), axis=1) for line in link(cropped(scene.outline, view.size))
     ]
-
-
-def subject_of(
-    f: Any, where: Any, params: Params | None, variables: Variables, gradient: Gradient
-) -> Subject:
-    model = model_of(f, params, variables, gradient)
-    return Subject(model, None if where is None else where_model(where, model))
-
-
-def where_model(where: Any, model: Model) -> Model:
-    """The condition `where`, which shares f's parameters and the names of its coordinates."""
-    if isinstance(where, str) or not callable(where):
-        return model_of(where, model.params, model.variables, "auto")
-    return model_of(where, accepted(where, model.params) or None, None, "auto")
 
 
 def _view(xlim: Limits, ylim: Limits, size: tuple[int, int]) -> View:

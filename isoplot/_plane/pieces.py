@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 from .cells import Cells
 
 # Segments are arrays of shape (2, 2, n): start and end, then u and v. A dot has no length.
@@ -42,6 +42,13 @@ def lengths(segments: Segments) -> Array:
 def along(segments: Segments, share: Array) -> Array:
     """The points that lie `share` of the way from start to end."""
     return segments[0] + share * (segments[1] - segments[0])
+
+
+def distances_to(segments: Segments, points: Array) -> Array:
+    """From each point, shaped (2, n), to its own segment."""
+    offset, change = points - segments[0], segments[1] - segments[0]
+    share = (offset * change).sum(axis=0) / np.maximum((change**2).sum(axis=0), 1e-18)
+    return np.hypot(*(offset - share.clip(0, 1) * change))
 
 
 def ranks(counts: Array) -> tuple[Array, Array]:

@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from .._field.function import Function
-from .._graph.intervals.core import Array, Interval, point
+from .._graph.intervals.core import Interval, point
+from .._types import Array
 from .budget import Budget
 from .certify import boxes_at, change_over, is_calm, is_unbounded, may_vanish, stays_clear
 from .pieces import ranks

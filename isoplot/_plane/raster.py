@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 from .cells import Cells
-from .pieces import Segments, cropped, lengths, ranks, shortened
+from .pieces import Segments, cropped, distances_to, ranks, shortened
 from .regions import Area
 from .scene import Scene
 from .stroke import SOFTNESS, coverage, reach_of, smoothstep
@@ -119,14 +119,10 @@ def _by_tree(segments: Segments, size: Size, reach: float) -> Iterator[tuple[Arr
 
     segments = shortened(segments, 1.0)
     tree = KDTree(segments.mean(axis=0).T, compact_nodes=False, balanced_tree=False)
-    scale = 1 / np.maximum(lengths(segments) ** 2, 1e-18)
     for first in range(0, size[0] * size[1] if segments.size else 0, _BATCH):
         index = np.arange(first, min(first + _BATCH, size[0] * size[1]))
         centres = np.array(np.divmod(index, size[0]))[::-1] + 0.5
         nearest = tree.query(centres.T, k=2, distance_upper_bound=reach + 0.5)[1]
         pixel, rank = np.nonzero(nearest < tree.n)
-        start, end = segments[..., nearest[pixel, rank]]
-        offset, change = centres[:, pixel] - start, end - start
-        share = np.clip((offset * change).sum(axis=0) * scale[nearest[pixel, rank]], 0, 1)
-        distance = np.hypot(*(offset - share * change)).astype(np.float32)
-        yield index[pixel[distance <= reach]], distance[distance <= reach]
+        distance = distances_to(segments[..., nearest[pixel, rank]], centres[:, pixel])
+        yield index[pixel[distance <= reach]], distance[distance <= reach].astype(np.float32)

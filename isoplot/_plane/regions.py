@@ -6,13 +6,13 @@ import numpy as np
 
 from .._field.factors import factors_of
 from .._field.relations import is_inequality, terms_of
-from .._graph.intervals.core import Array
 from .._graph.node import Node
+from .._types import Array
 from .budget import Budget
 from .cells import TILE, Cells, coarse_cover, corners_of
-from .crossings import outline
+from .crossings import is_mixed, outline
 from .curves import find_zeros, holds_on_curve, kept_where
-from .land import land
+from .land import landed
 from .pieces import Pieces, Segments, joined, lengths
 from .view import PixelFunction
 
@@ -31,15 +31,15 @@ class Area:
         return joined(self.closed + self.open)
 
 
-def find_area(scene: PixelFunction, condition: Node, margin: float, budget: Budget) -> Area:
+def find_area(plane: PixelFunction, condition: Node, margin: float, budget: Budget) -> Area:
     """The edge is each inequality's own curve, where it matters, and wherever a term breaks."""
-    area, truth = Area(), scene.of(condition)
-    _fill(truth, coarse_cover(scene.view.size, margin), margin, budget, area)
-    if not truth.f.program.has_bounds:
+    area, truth = Area(), plane.of(condition)
+    _fill(truth, coarse_cover(plane.view.size, margin), margin, budget, area)
+    if not truth.function.program.has_bounds:
         return area
     for term in filter(is_inequality, terms_of(condition)):
         for factor in factors_of(term.args[0]):
-            f = scene.of(factor)
+            f = plane.of(factor)
             zeros = find_zeros(f, margin, budget)
             area.inside.undecided += zeros.undecided
             edge = _separating(f, truth, zeros.segments, is_closed=term.name == "less_equal")
@@ -49,9 +49,9 @@ def find_area(scene: PixelFunction, condition: Node, margin: float, budget: Budg
 
 def _fill(truth: PixelFunction, cells: Cells, margin: float, budget: Budget, area: Area) -> None:
     cells = cells.near(truth.view.size, margin)
-    bounded = truth.f.program.has_bounds
+    bounded = truth.function.program.has_bounds
     if bounded:
-        bounds = truth.f.bounds(truth.view.box(*cells))
+        bounds = truth.function.bounds(truth.view.box(*cells))
         area.inside.solids.append(cells.select(bounds.lo > 0))
         cells = cells.select(bounds.lo < bounds.hi)
     if cells.size > (4 if bounded else TILE / 4):
@@ -61,7 +61,7 @@ def _fill(truth: PixelFunction, cells: Cells, margin: float, budget: Budget, are
     parts = round(cells.size)
     for batch in cells.batches(_SAMPLES // parts**2):
         pixels, corners = batch.split(parts), corners_of(truth.values(*batch.lattice(parts)))
-        mixed = corners.any(axis=0) & ~corners.all(axis=0)
+        mixed = is_mixed(corners)
         rim = pixels.select(mixed)
         at_centres = truth.values(*rim.pixel_centres())
         area.inside.solids += [pixels.select(corners.all(axis=0)), rim.select(at_centres)]
@@ -70,22 +70,21 @@ def _fill(truth: PixelFunction, cells: Cells, margin: float, budget: Budget, are
 
 def _is_broken(truth: PixelFunction, pixels: Cells) -> Array:
     """Where the region's edge may be no curve of an inequality: a jump, or a domain's edge."""
-    terms = terms_of(truth.f.node)
-    if not (truth.f.program.has_bounds and all(map(is_inequality, terms))):
+    terms = terms_of(truth.function.node)
+    if not (truth.function.program.has_bounds and all(map(is_inequality, terms))):
         return np.ones(pixels.number, bool)
     box = truth.view.box(*pixels)
-    bounds = [truth.f.of(term.args[0]).bounds(box) for term in terms]
-    return np.any([~each.whole & ~each.empty for each in bounds], axis=0) | np.zeros(
-        pixels.number, bool
-    )
+    bounds = [truth.function.of(term.args[0]).bounds(box) for term in terms]
+    broken = np.any([~each.whole & ~each.empty for each in bounds], axis=0)
+    return np.broadcast_to(broken, pixels.number)
 
 
 def _outline_breaks(truth: PixelFunction, pixels: Cells, budget: Budget, area: Area) -> None:
-    crowded = budget.exceeded(truth.f, pixels, share=0.5)
+    crowded = budget.exceeded(truth.function, pixels, share=0.5)
     for cells in (pixels.select(crowded), pixels.select(~crowded).split()):
         if cells.number:
             corners = truth.values(*cells.corners())
-            mixed = corners.any(axis=0) & ~corners.all(axis=0)
+            mixed = is_mixed(corners)
             edge = outline(truth.values, cells.select(mixed), corners[:, mixed])
             strict = _strict_term_flips(truth, edge)
             area.open.append(edge[..., strict])
@@ -95,7 +94,7 @@ def _outline_breaks(truth: PixelFunction, pixels: Cells, budget: Budget, area: A
 def _strict_term_flips(truth: PixelFunction, edge: Segments) -> Array:
     middle, aside = edge.mean(axis=0), _ASIDE[1] * _normals(edge)
     flips = np.zeros(edge.shape[-1], bool)
-    for term in terms_of(truth.f.node):
+    for term in terms_of(truth.function.node):
         if term.name == "less":
             holds = truth.of(term).values
             flips |= holds(*(middle + aside)) != holds(*(middle - aside))
@@ -112,14 +111,12 @@ def _separating(
     f: PixelFunction, truth: PixelFunction, curve: Segments, is_closed: bool
 ) -> Segments:
     """The parts of an inequality's curve that bound the region. Elsewhere it would be a seam."""
-    belongs = holds_on_curve(f, truth.f.node)
+    belongs = holds_on_curve(f, truth.function.node)
 
     def separates(u: Array, v: Array) -> Array:
-        points = np.array([u, v])
-        for _ in range(2):
-            points = land(f, points, 0.06)[0]
+        points = landed(f, np.array([u, v]), 0.06)
         sides = np.array([truth.values(*(points[:, None] + d * _COMPASS)) for d in _ASIDE])
-        result: Array = (sides.any(axis=1) & ~sides.all(axis=1)).any(axis=0)
+        result: Array = is_mixed(sides, axis=1).any(axis=0)
         alone = ~sides.any(axis=(0, 1))
         if is_closed and alone.any():
             result[alone] = belongs(u[alone], v[alone])

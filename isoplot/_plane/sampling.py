@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 from .budget import Budget
 from .cells import NEXT, Cells, corners_of, cover
 from .closing import sink_along, sink_within
@@ -16,6 +16,7 @@ from .view import PixelFunction
 
 _SAMPLES = 131_072  # in one batch
 _BLOCK = 32  # px
+_LEAF_SAMPLES = 7 * 7  # in a pixel: the corners of its leaves, and a ring around them
 
 
 class _Sampled(NamedTuple):
@@ -39,10 +40,10 @@ def sample_search(f: PixelFunction, margin: float, budget: Budget) -> Pieces:
     for batch in blocks.batches(_SAMPLES // _BLOCK**2):
         pixels = _promising(_sampled(f, batch, _BLOCK), found).cells.near(f.view.size, margin)
         pixels = thin_crowds(f, pixels, found, budget)
-        over = budget.exceeded(f.f, pixels, share=2)
+        over = budget.exceeded(f.function, pixels, share=2)
         found.add(rough_pieces(f, pixels.select(over), budget))
-        for parents in pixels.select(~over).batches(_SAMPLES // 49):
-            budget.spend(f.f, 49 * parents.number)
+        for parents in pixels.select(~over).batches(_SAMPLES // _LEAF_SAMPLES):
+            budget.spend(f.function, _LEAF_SAMPLES * parents.number)
             _resolve(f, _promising(_sampled(f, parents, 4), found), found, budget)
     return found
 
@@ -89,7 +90,7 @@ def _resolve(f: PixelFunction, sampled: _Sampled, found: Pieces, budget: Budget)
     """Add the curve in each cell, and tell which cells had any."""
     cells, corners, dips = sampled
     zero = corners == 0
-    at_area = zero.any(axis=0) & (not f.f.program.has_bounds)
+    at_area = zero.any(axis=0) & (not f.function.program.has_bounds)
     border = outline(lambda u, v: f.values(u, v) == 0, cells.select(at_area), zero[:, at_area])
     shares, scale = sampled_crossings(f.values, cells, corners), corner_scale(corners)
     doubtful = dips | changes_sign(corners) | (np.isnan(corners) != np.isnan(corners[NEXT]))

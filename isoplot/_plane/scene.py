@@ -1,61 +1,19 @@
 """Everything that a relation puts in a window, and the warnings that go with it."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from .._errors import warn
-from .._field.model import Model, Params
-from .._field.relations import Relation, relation_of
-from .._graph.node import FALSE, TRUE, ZERO, Node, apply, constant, substitute, variable
+from .._field.relations import Relation
+from .._graph.node import FALSE, TRUE
 from .budget import Budget
+from .cells import Cells
 from .curves import find_curve
 from .pieces import Pieces, Segments, joined
 from .regions import Area, find_area
+from .subject import Subject
 from .view import PixelFunction, View
-
-
-@dataclass(frozen=True)
-class Subject:
-    """What is drawn: f, with the condition that limits it. `filled` reads a value as f < 0."""
-
-    model: Model
-    where: Model | None = None
-    filled: bool = False
-    level: float | None = None  # if given, the curve is where f's value is this
-
-    def __post_init__(self) -> None:
-        for name, model in (("f", self.model), ("where", self.where)):
-            if model and model.formula.dimensions != 2:
-                raise TypeError(
-                    f"{name} has three coordinates, but a plane has two; use plot3d or raymarch "
-                    "for a surface, or give the third argument a value with params="
-                )
-
-    def with_params(self, values: Params) -> "Subject":
-        where = self.where
-        if where and (shared := {name: values[name] for name in where.params if name in values}):
-            where = where.with_params(shared)
-        return replace(self, model=self.model.with_params(values), where=where)
-
-    def seen(self, view: View) -> tuple[PixelFunction, Relation]:
-        function, root = self.model.within(view.window)
-        if self.filled and not root.is_condition:
-            root = apply("less", root, ZERO)
-        relation = relation_of(
-            root if self.level is None else self.model.function.node - self.level
-        )
-        if self.where:
-            relation &= relation_of(self._limit(self.where, view))
-        return PixelFunction(function, view), relation
-
-    @staticmethod
-    def _limit(where: Model, view: View) -> Node:
-        function, root = where.within(view.window)
-        if not root.is_condition:
-            raise TypeError("where must be a condition such as 'y > 0', but it gives a number")
-        values = {variable(name): constant(value) for name, value in function.params.items()}
-        return substitute([root], values)[0]
 
 
 @dataclass
@@ -69,6 +27,11 @@ class Scene:
     def outline(self) -> Segments:
         """The curve, and the region's edge."""
         return joined([self.curve.segments, *([self.area.edge] if self.area else [])])
+
+    @property
+    def solids(self) -> list[Cells]:
+        """The cells inside the region, and those in which an equation holds throughout."""
+        return self.curve.solids + (self.area.inside.solids if self.area else [])
 
     @property
     def undecided(self) -> int:
@@ -85,7 +48,7 @@ class Scene:
 
     def _why_empty(self) -> str | None:
         f, (width, height) = self.f, self.f.view.size
-        if f.f.node.is_condition or f.f.program.is_total:
+        if f.function.node.is_condition or f.function.program.is_total:
             return None
         values = f.values(np.linspace(0, width, 97)[1:-1], np.linspace(0, height, 73)[1:-1, None])
         if np.isnan(values).all():

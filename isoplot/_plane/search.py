@@ -5,7 +5,8 @@ Work grows with the curve's length, not the picture's area, and nothing thin is 
 
 import numpy as np
 
-from .._graph.intervals.core import Array, Interval
+from .._graph.intervals.core import Interval
+from .._types import Array
 from .budget import Budget
 from .cells import CORNER_U, CORNER_V, LEAF, NEXT, Cells, coarse_cover
 from .certify import (
@@ -73,7 +74,7 @@ class _Search:
 
     def _stay_open(self, cells: Cells) -> Array:
         """Which cells may hold a zero that has yet to be drawn."""
-        f, view = self.f.f, self.f.view
+        f, view = self.f.function, self.f.view
         self.budget.spend(f, cells.number)
         box = view.box(*cells)
         bounds = f.bounds(box)
@@ -92,7 +93,7 @@ class _Search:
         if cells.size == 1:
             cells = thin_crowds(self.f, cells, self.found, self.budget)
         in_four = cells.size <= _LARGEST_ARC  # as a crowd of such cells is split
-        over = self.budget.exceeded(self.f.f, cells, share=4 if in_four else 1)
+        over = self.budget.exceeded(self.f.function, cells, share=4 if in_four else 1)
         if not over.any():
             return cells
         self.found.add(rough_pieces(self.f, cells.select(over), self.budget))
@@ -126,7 +127,7 @@ class _Search:
 
     def _changes(self, cells: Cells) -> tuple[Change, Change, Array]:
         """How much f can change across each cell and down it, and whether it is smooth there."""
-        f, view = self.f.f, self.f.view
+        f, view = self.f.function, self.f.view
         self.budget.spend(f, 3 * cells.number)
         gradient = f.bounds_with_gradient(view.box(*cells))[1]
         across, down = map(change_over, gradient, view.spans(*cells))
@@ -162,7 +163,7 @@ class _Search:
         settled = (np.abs(corners).max(axis=0) <= noise) & smooth
         if settled.any():
             suspects = cells.select(settled)
-            zero, flat = flatness(self.f.f, *self.f.view.data(*suspects.corners()))
+            zero, flat = flatness(self.f.function, *self.f.view.data(*suspects.corners()))
             self.found.solids.append(suspects.select(flat.all(axis=0)))
             settled[settled] = zero.all(axis=0) & (flat.all(axis=0) | ~flat.any(axis=0))
         return settled
@@ -173,7 +174,7 @@ class _Search:
             return np.zeros(leaves.number, bool)
 
         def is_flat(u: Array, v: Array) -> Array:
-            return flatness(self.f.f, *self.f.view.data(u, v))[1]
+            return flatness(self.f.function, *self.f.view.data(u, v))[1]
 
         flat = is_flat(*leaves.corners())
         touched = flat.any(axis=0)

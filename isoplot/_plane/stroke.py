@@ -4,7 +4,7 @@ from types import ModuleType
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 
 SOFTNESS = 1.5  # px over which an edge fades
 

@@ -10,8 +10,9 @@ import numpy as np
 
 from .._arguments import Limits
 from .._field.function import Function
-from .._graph.intervals.core import Array, Interval, between
+from .._graph.intervals.core import Interval, between
 from .._graph.node import Node
+from .._types import Array
 from .cells import Cells
 
 
@@ -41,8 +42,10 @@ class View:
         """How far the data moves in one pixel, along each axis."""
         return [self.x(u + 0.5) - self.x(u - 0.5), self.y(v + 0.5) - self.y(v - 0.5)]
 
-    def per_pixel(self, gradient: list[Array], pitch: list[Array], *_: Array) -> list[Array]:
-        """A gradient in data units, as the slopes along u and v at the pixels that follow."""
+    def per_pixel(
+        self, gradient: list[Array], pitch: list[Array], u: Array, v: Array
+    ) -> list[Array]:
+        """A gradient in data units, as the slopes along u and v at those pixels."""
         return [slope * step for slope, step in zip(gradient, pitch, strict=True)]
 
     def spans(self, u: Array, v: Array, size: float) -> list[Array]:
@@ -56,14 +59,14 @@ class View:
 class PixelFunction:
     """f as a function of pixel coordinates, so that its slopes and distances are in pixels."""
 
-    f: Function
+    function: Function
     view: View
 
     def of(self, node: Node) -> "PixelFunction":
-        return PixelFunction(self.f.of(node), self.view)
+        return PixelFunction(self.function.of(node), self.view)
 
     def values(self, u: Array, v: Array) -> Array:
-        return self.f.values(self.view.data(u, v))
+        return self.function.values(self.view.data(u, v))
 
     def at_corners(self, cells: Cells) -> Array:
         """f at the cells' corners, shaped (4, n). What depends on x or y alone is done once."""
@@ -72,5 +75,5 @@ class PixelFunction:
 
     def values_and_slopes(self, u: Array, v: Array) -> tuple[Array, list[Array]]:
         pitch = self.view.pitch(u, v)
-        value, gradient = self.f.values_and_gradient(self.view.data(u, v), pitch)
+        value, gradient = self.function.values_and_gradient(self.view.data(u, v), pitch)
         return value, self.view.per_pixel(gradient, pitch, u, v)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import describe, number, positive
+from .._arguments import describe, direction, number, numbers, positive
 
 Vector = tuple[float, float, float]
 
@@ -43,8 +43,8 @@ class Camera:
         height: float | None = None,
     ) -> None:
         vars(self).update(
-            eye=vector("eye", eye),
-            target=vector("target", target),
+            eye=numbers("eye", eye, 3),
+            target=numbers("target", target, 3),
             up=direction("up", up),
             fov=positive("fov", fov, most=179),
             height=None if height is None else positive("height", height),
@@ -77,7 +77,7 @@ class Camera:
             height: The height of an orthographic view, in data units.
         """
         elev, azim = number("elev", elev), number("azim", azim)
-        eye = vector("target", target) + positive("distance", distance) * _heading(elev, azim)
+        eye = numbers("target", target, 3) + positive("distance", distance) * _heading(elev, azim)
         upright = abs(elev) <= _STEEPEST
         up = (0, 0, 1) if upright else _heading(elev + 90, azim)
         return cls(eye, target, up=up, fov=fov, height=height)
@@ -117,26 +117,6 @@ def checked_camera(camera: Any) -> Camera | None:
     raise TypeError(
         f"camera must be a Camera, such as isoplot.Camera((3, -4, 2)), but got {describe(camera)}"
     )
-
-
-def vector(name: str, value: Any) -> Vector:
-    """`value` as three finite floats."""
-    try:
-        if isinstance(value, str | bytes | set | dict):
-            raise TypeError
-        x, y, z = value
-    except (TypeError, ValueError) as error:
-        kind = TypeError if isinstance(error, TypeError) else ValueError
-        raise kind(f"{name} must be three numbers (x, y, z), but got {describe(value)}") from None
-    return number(name, x), number(name, y), number(name, z)
-
-
-def direction(name: str, value: Any) -> Vector:
-    """`value` as a vector that has a length."""
-    result = vector(name, value)
-    if not any(result):
-        raise ValueError(f"{name} must be a direction, such as (0, 0, 1), but got {result}")
-    return result
 
 
 def _unit(v: Any) -> NDArray[np.float64]:

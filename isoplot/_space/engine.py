@@ -11,8 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from .._graph.intervals.core import Array
 from .._graph.jax_scope import jax_scope
+from .._types import Array
 from .probes import JaxProbe, Numbers, NumpyProbe, Probe
 from .scene import Scene
 

@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from .._field.gradients import distance_estimate, length
+from .._field.gradients import length, step_to_zero
 from .._field.model import Model
-from .._graph.intervals.core import Array
+from .._types import Array
 from .zero_set import is_solid, surface_value
 
 _SEEDS = 768
@@ -85,8 +85,7 @@ class Finder:
     def _newton(self, point: Array, scale: Array) -> tuple[Array, Array]:
         """f, and the step to where the distance estimate puts its zero."""
         value, gradient = self._f.values_and_gradient(list(point), [scale] * 3)
-        normal = np.array(gradient) / length(gradient)
-        return value, -np.sign(value) * distance_estimate(value, gradient) * normal
+        return value, np.array(step_to_zero(value, gradient))
 
     def _on_walls(self, seeds: Array) -> Array:
         """Points between seeds inside a solid and seeds outside it, which need no gradient."""

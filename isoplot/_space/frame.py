@@ -6,9 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import Limits, describe, number, picture_size, positive
+from .._arguments import Limits, describe, number, picture_size, positive, whole
+from .._field.callables import Params
 from .._field.field import model_of
-from .._field.model import Gradient, Params, Variables
+from .._field.model import Gradient, Variables
 from .camera import Camera, checked_camera
 from .framing import frame_surface
 from .image import Pixels, painted
@@ -79,7 +80,9 @@ class Frame:
             outline: The width in pixels of a dark line along silhouettes and creases.
             samples: The number of rays for each pixel on an edge; 1 turns antialiasing off.
         """
-        outline, samples = _checked_outline(outline), _checked_samples(samples)
+        samples = whole("samples", samples, most=_MOST_SAMPLES)
+        if number("outline", outline) != 0:
+            outline = positive("outline", outline, most=_WIDEST_OUTLINE)
         paint = self._painter(mode, color, light, bool(shadows), bool(occlusion))
         # The user's own function may not be safe to call from several threads.
         image = painted(self._pixels, paint, samples, in_turn=callable(color))
@@ -139,14 +142,3 @@ def raymarch(
     require_three_dimensions(model)
     framing = frame_surface(model, xlim, ylim, zlim)
     return Frame(scene_of(model, framing.box, lipschitz), camera or framing.camera(size), size)
-
-
-def _checked_outline(outline: Any) -> float:
-    return number("outline", outline) and positive("outline", outline, most=_WIDEST_OUTLINE)
-
-
-def _checked_samples(samples: Any) -> int:
-    count = positive("samples", samples, most=_MOST_SAMPLES)
-    if count % 1:
-        raise ValueError(f"samples must be a whole number, such as 16, but got {count:g}")
-    return int(count)

@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arguments import Limits, limits
+from .._arguments import Limits, optional_limits
 from .._errors import warn
 from .._field.gradients import length
 from .._field.model import Model
-from .._graph.intervals.core import Array
+from .._types import Array
 from .camera import Camera
 from .finder import Finder
 from .scene import Box, shape_of
@@ -36,10 +36,7 @@ class Framing(NamedTuple):
 
 def frame_surface(model: Model, xlim: Any, ylim: Any, zlim: Any) -> Framing:
     """The given limits, with those that are None fitted to the surface."""
-    given = [
-        None if ends is None else _rising(limits(name, ends))
-        for name, ends in (("xlim", xlim), ("ylim", ylim), ("zlim", zlim))
-    ]
+    given = [ends and _rising(ends) for ends in optional_limits(xlim, ylim, zlim)]
     if all(given):
         return _framing(np.array(given), None)
     fence = np.array([ends or (-np.inf, np.inf) for ends in given])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 from .march import TILE, Hits, Marcher
 from .paint import Painter, to_srgb
 
@@ -19,6 +19,7 @@ class Pixels:
     def __init__(self, marcher: Marcher) -> None:
         self.marcher = marcher
         self.depth, self.normals = marcher.picture()
+        self.depth.flags.writeable = self.normals.flags.writeable = False  # shading reads them
 
     def hits(self, row: Array, column: Array) -> Hits:
         depth = self.depth[row, column] / self.marcher.scene.radius

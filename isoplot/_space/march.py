@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._field.gradients import length
-from .._graph.intervals.core import Array
+from .._types import Array
 from .camera import Camera
 from .engine import Engine
 from .normals import mended_normals

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from .._field.gradients import differences, length
-from .._graph.intervals.core import Array
+from .._field.gradients import differences, unit
+from .._types import Array
 from .engine import Engine
 from .rays import Vectors, along
 
@@ -25,7 +25,7 @@ def mended_normals(
             # A step back leaves a zero that only touches, where the gradient vanishes.
             before = (point - 1e-3 * footprint * direction)[:, ~is_wall]
             gradient[:, ~is_wall] = engine.host.value_and_gradient(before)[1]
-        normal = gradient / length(list(gradient))
+        normal = np.array(unit(list(gradient)))
     return np.where(np.isfinite(normal).all(axis=0), normal, -direction)
 
 

@@ -2,8 +2,9 @@
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._plane.pieces import distances_to
 from .._plane.stroke import coverage
+from .._types import Array
 from .image import Pixels
 from .march import Hits, Marcher
 from .rays import dot
@@ -81,11 +82,9 @@ def _mismatch(marcher: Marcher, a: Hits, b: Hits) -> Array:
 
 def _distances(places: Array, nearest: Array) -> Array:
     """To the short segments that join each place's nearest point to its next nearest."""
-    offset, chord = (places - nearest[:, 0])[:, None], nearest - nearest[:, :1]
-    squared = (chord**2).sum(axis=-1)
-    share = np.clip((offset * chord).sum(axis=-1) / np.maximum(squared, 1e-12), 0, 1)
-    share = np.where(squared < _JOIN**2, share, 0)
-    return np.linalg.norm(offset - share[..., None] * chord, axis=-1).min(axis=1)
+    first, others = np.broadcast_arrays(nearest[:, :1].T, nearest.T)
+    ends = np.where(np.hypot(*(others - first)) < _JOIN, others, first)
+    return distances_to(np.array([first, ends]), places.T[:, None]).min(axis=0)
 
 
 def _inked(rgba: Array, ink: Array) -> Array:

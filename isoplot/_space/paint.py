@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import describe
-from .._graph.intervals.core import Array
+from .._arguments import rgb
 from .._graph.jax_scope import user_scope
+from .._types import Array
 from .camera import direction
 from .march import Hits, Marcher
 from .rays import dot
@@ -98,20 +98,8 @@ def _colors(scene: Scene, color: Any) -> Colors:
         color = scene.shape.color_at
     if callable(color):
         return lambda point: to_linear(_called(color, scene.to_data(point)))
-    fixed = to_linear(np.array(_DEFAULT_COLOR if color is None else _rgb(color), np.float32))
+    fixed = to_linear(np.array(_DEFAULT_COLOR if color is None else rgb(color), np.float32))
     return lambda _: fixed[:, None]
-
-
-def _rgb(color: Any) -> tuple[float, float, float]:
-    from matplotlib.colors import to_rgb
-
-    try:
-        return to_rgb(color)
-    except (TypeError, ValueError):
-        raise ValueError(
-            "color must be a matplotlib colour, such as 'tomato' or (1, 0.4, 0.3), or a function "
-            f"of (x, y, z) that returns RGB, but got {describe(color)}"
-        ) from None
 
 
 def _called(color: Callable[..., Any], point: list[Array]) -> Array:
@@ -127,5 +115,5 @@ def _called(color: Callable[..., Any], point: list[Array]) -> Array:
             f"color must return (red, green, blue) or an array of shape (n, 3) for n points, but "
             f"for {count} it returned shape {result.shape}; a colormap turns numbers into colours"
         )
-    rgb = result[:, :3].T
-    return np.where(np.isnan(rgb), _DEFAULT_COLOR[:, None], np.clip(rgb, 0, 1))
+    channels = result[:, :3].T
+    return np.where(np.isnan(channels), _DEFAULT_COLOR[:, None], np.clip(channels, 0, 1))

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from .._field.function import Function
-from .._graph.intervals.core import Array
+from .._types import Array
 from .rays import Vectors
 from .scene import Scene
 

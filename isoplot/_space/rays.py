@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._graph.intervals.core import Array
+from .._types import Array
 from .camera import Camera, axes_of
 from .scene import Scene
 

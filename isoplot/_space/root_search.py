@@ -8,8 +8,8 @@ rays share one loop with one evaluation a turn, so each choice is a `where` and 
 from types import ModuleType
 from typing import NamedTuple
 
-from .._field.gradients import distance_estimate, length
-from .._graph.intervals.core import Array
+from .._field.gradients import distance_estimate, step_to_zero
+from .._types import Array
 from .probes import Probe
 from .rays import Rays, along, dot
 
@@ -215,8 +215,7 @@ def _touches(probe: Probe, rays: Rays, graze: Array) -> Array:
         # A first half step reaches the floor of a cusp, and a later long one passes a triple root.
         share = xp.where(turn == 0, 0.5, xp.where(turn == 3, 8, 1.5))
         estimate = distance_estimate(value, gradient, xp)
-        step = share * estimate
-        point = along(descent.point, gradient, -xp.sign(value) * step / length(gradient, xp))
+        point = along(descent.point, step_to_zero(value, gradient, xp), share)
         first_value = xp.where(turn == 0, value, descent.first_value)
         first_estimate = xp.where(turn == 0, estimate, descent.first_estimate)
         ratio = value / first_value

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from .._arguments import Limits, positive
 from .._field.function import Function
 from .._field.model import Model
-from .._graph.intervals.core import Array
 from .._graph.node import in_order
 from .._graph.program import program
+from .._types import Array
 from .zero_set import is_solid, piece_label, surface_value
 
 Box = tuple[Limits, Limits, Limits]
@@ -28,7 +28,7 @@ class KnownShape(Protocol):
     @property
     def bounds(self) -> tuple[Limits, ...]: ...
 
-    def steepness(self, box: Any = None) -> float: ...
+    def lipschitz(self, box: Any = None) -> float: ...
 
     def color_at(self, *coordinates: Any) -> Array: ...
 
@@ -86,7 +86,7 @@ def scene_of(model: Model, box: Box, lipschitz: float | None) -> Scene:
     shape = shape_of(model)
     if lipschitz is not None:
         lipschitz = positive("lipschitz", lipschitz)
-    elif shape and math.isfinite(steepness := shape.steepness(box)):
+    elif shape and math.isfinite(steepness := shape.lipschitz(box)):
         lipschitz = steepness
     return Scene(function.of(surface_value(root)), box, lipschitz, is_solid(root), shape)
 

@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._field.gradients import distance_estimate
-from .._graph.intervals.core import Array
+from .._field.gradients import differences, distance_estimate
+from .._types import Array
 from .probes import Probe
 from .rays import Vectors, along, box_span, dot
 
@@ -41,14 +41,23 @@ def light_reaching(probe: Probe, lighting: Lighting, rows: Array) -> list[Array]
     columns = [row.astype(probe.float_type) for row in rows]
     point, normal = columns[:3], columns[3:]
     origin = along(point, normal, _FIRST_STEP / 4)
-    slope = xp.abs(probe.value(origin) - probe.value(point)) / (_FIRST_STEP / 4)
-    slope = xp.where(slope > 0, slope, xp.inf)
+    slope = _slope_along(probe, point, normal)
     direction = [xp.full_like(slope, part) for part in toward_light]
     faces_light = dot(normal, direction) > 0
     span = wanted[0] * xp.where(faces_light, box_span(origin, direction, half_sides, xp)[1], 0)
     key = _key_light(probe, _Rays(origin, direction, span, slope), half_sides)
     sky = _sky_light(probe, _Rays(point, normal, xp.full_like(slope, wanted[1]), slope), half_sides)
     return [key.astype(np.float32), sky.astype(np.float32)]
+
+
+def _slope_along(probe: Probe, point: Vectors, normal: Vectors) -> Array:
+    """|∇f| over the first step off the surface, which is not 0 even at a multiple root."""
+
+    def value(t: Vectors) -> Array:
+        return probe.value(along(point, normal, t[0]))
+
+    (slope,) = differences(value, [0.0], probe.value(point), [_FIRST_STEP / 4], central=False)
+    return probe.xp.where(abs(slope) > 0, abs(slope), np.inf)
 
 
 class _Shadow(NamedTuple):
@@ -120,7 +129,7 @@ def _clearance(
     |f| over the slope at the ray's origin errs the other way there, so the greater is taken.
     """
     xp, point = probe.xp, along(rays.origin, rays.direction, t)
-    result = xp.maximum(here.estimate, xp.abs(here.value) / rays.slope)
+    result = xp.maximum(here.estimate, distance_estimate(here.value, [rays.slope], xp))
     for k in range(3):
         result = xp.maximum(result, 2 * (xp.abs(point[k]) - half_sides[k]))
     return result

@@ -1,6 +1,6 @@
 """Finding a ray's first root where f has a known Lipschitz bound L: |f| / L is a safe step."""
 
-from .._graph.intervals.core import Array
+from .._types import Array
 from .probes import Probe
 from .rays import Rays
 

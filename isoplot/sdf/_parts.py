@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-Array = Any
+from .._types import Array
+
 Point = Sequence[Array]
 Box = Any  # an array with a row (low, high) for each axis; its ends may be infinite
 

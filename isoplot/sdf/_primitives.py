@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arguments import Limits, describe, positive
+from .._arguments import Limits, describe, numbers, positive, whole
 from .._field.field import Field, model_of
 from . import _checks as check
 from . import _distances as distances
@@ -34,7 +34,7 @@ def polygon(vertices: ArrayLike) -> Shape2D:
     """The polygon through `vertices`, three or more (x, y) in either order. It may be concave."""
     if not np.iterable(vertices):
         raise TypeError(f"vertices must be a list of (x, y), but got {describe(vertices)}")
-    points = np.array([check.numbers("each of vertices", v, 2) for v in vertices]).reshape(-1, 2)
+    points = np.array([numbers("each of vertices", v, 2) for v in vertices]).reshape(-1, 2)
     points = points[(points != np.roll(points, 1, axis=0)).any(axis=1)]
     if len(points) < 3:
         raise ValueError(f"vertices must hold 3 or more different points, but got {len(points)}")
@@ -43,7 +43,7 @@ def polygon(vertices: ArrayLike) -> Shape2D:
 
 def regular_polygon(sides: int, radius: float = 1) -> Shape2D:
     """A polygon of equal `sides`, with corners `radius` from its centre and one at the top."""
-    sides = check.whole("sides", sides, least=3)
+    sides = whole("sides", sides, least=3)
     angles = np.arange(sides) * (2 * np.pi / sides)
     corners = np.transpose([np.sin(angles), np.cos(angles)]).round(15)
     return polygon(positive("radius", radius) * corners)
@@ -106,7 +106,7 @@ def octahedron(radius: float = 1) -> Shape3D:
 
 
 def from_function(
-    f: Any, *, bounds: Sequence[Limits] | None = None, steepness: float | None = None
+    f: Any, *, bounds: Sequence[Limits] | None = None, lipschitz: float | None = None
 ) -> Any:
     """Your own function as a `Shape2D` or a `Shape3D`, by its number of coordinates.
 
@@ -115,12 +115,12 @@ def from_function(
             `offset` and `shell` treat that value as a distance.
         bounds: (low, high) along each axis, of a box that holds the shape. Without it, a
             picture's box is found by search.
-        steepness: A bound on |∇f|. Without it, marching is slower but as safe.
+        lipschitz: A bound on |∇f|. Without it, marching is slower but as safe.
     """
     model = model_of(f, None, None, "auto")
     count = model.function.dimensions
     box = _centred([np.inf] * count) if bounds is None else check.box_of("bounds", bounds, count)
-    slope = np.inf if steepness is None else positive("steepness", steepness)
+    slope = np.inf if lipschitz is None else positive("lipschitz", lipschitz)
     return (Shape2D if count == 2 else Shape3D)(Primitive(Field(model), box, slope))
 
 
@@ -141,7 +141,7 @@ def _block(size: Any, radius: float, count: int) -> Part:
 
 
 def _segment(start: Any, end: Any, count: int) -> Part:
-    ends = check.numbers("start", start, count), check.numbers("end", end, count)
+    ends = np.array(numbers("start", start, count)), np.array(numbers("end", end, count))
     return Primitive(partial(distances.segment, *ends), _around(ends))
 
 

@@ -1,7 +1,6 @@
 """The shape types, whose methods are the operators."""
 
 import math
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
@@ -9,8 +8,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import Limits, describe, number, positive
+from .._arguments import Limits, describe, number, numbers, positive, rgb, whole
 from .._field.field import Field
+from .._graph.jax_scope import is_tracer
 from .._graph.trace_numpy import Symbol
 from . import _checks as check
 from ._parts import Array, Extruded, Offset, Outside, Painted, Part, Skin, combine
@@ -37,7 +37,7 @@ class Shape:
         """(low, high) along each axis, of a box that holds the shape. An end may be infinite."""
         return tuple((float(low), float(high)) for low, high in self._part.extent(0.0))
 
-    def steepness(self, box: Sequence[Limits] | None = None) -> float:
+    def lipschitz(self, box: Sequence[Limits] | None = None) -> float:
         """A bound on |∇f|: 1 for most shapes, more once twisted or bent, and inf if unknown.
 
         Args:
@@ -80,7 +80,7 @@ class Shape:
 
     def translate(self, offset: ArrayLike) -> Self:
         """Move by `offset`, which has a number for each axis."""
-        shift = check.numbers("offset", offset, self._dimensions)
+        shift = np.array(numbers("offset", offset, self._dimensions))
         return type(self)(Placed(self._part, np.eye(self._dimensions), shift))
 
     def scale(self, factor: ArrayLike) -> Self:
@@ -109,7 +109,7 @@ class Shape:
             count: The number of copies, or one for each axis. By default they have no end.
         """
         steps = check.sizes("spacing", spacing, self._dimensions, check.not_negative)
-        counts = np.inf if count is None else check.sizes("count", count, len(steps), check.whole)
+        counts = np.inf if count is None else check.sizes("count", count, len(steps), whole)
         counts = np.where(steps > 0, counts, 1)
         box = np.where(counts[:, None] > 1, self.bounds, 0)
         if (np.ptp(box, axis=1) > steps * (1 + 1e-9)).any():
@@ -133,12 +133,10 @@ class Shape:
 
     def color(self, color: Any) -> Self:
         """Paint the whole shape in a matplotlib `color`, which shows when it is shaded in 3D."""
-        return type(self)(Painted(self._part, check.rgb(color)))
+        return type(self)(Painted(self._part, np.array(rgb(color))))
 
     def _value(self, *point: Any) -> Any:
-        if "jax" in sys.modules and any(
-            isinstance(x, sys.modules["jax"].core.Tracer) for x in point
-        ):
+        if any(map(is_tracer, point)):
             return Field(self)(*point)
         if any(isinstance(x, Symbol) for x in point):
             return self._part.value(point)

@@ -9,9 +9,9 @@ from contextlib import contextmanager, suppress
 from itertools import count, islice
 from typing import Any, TextIO
 
-from .._arguments import describe, number, positive
+from .._arguments import describe, number, positive, whole
+from ._characters import RESET
 from ._interrupts import interruptible
-from ._picture import RESET
 
 Cells = tuple[int, int]
 Frames = Callable[[float, Cells, bool], list[str]]  # from seconds, a size and "in colour"
@@ -42,7 +42,7 @@ class Screen:
 
     def play(self, frames: Frames, total: Any, fps: Any) -> None:
         """Play `total` frames, or until Ctrl-C. A pipe gets them one after another, or just one."""
-        total = None if total is None else checked_frames(total)
+        total = None if total is None else whole("frames", total)
         interval = 1 / positive("fps", fps)
         if not self._is_terminal:
             for index in range(total or 1):
@@ -81,12 +81,6 @@ class Screen:
     def _write(self, text: str) -> None:
         self._file.write(text.encode(self._encoding, "replace").decode(self._encoding))
         self._file.flush()
-
-
-def checked_frames(value: Any) -> int:
-    if positive("frames", value) % 1:
-        raise ValueError(f"frames must be a whole number, but got {describe(value)}")
-    return int(value)
 
 
 def _checked_size(size: Any) -> Cells:

@@ -3,11 +3,13 @@
 from functools import partial
 from typing import Any, TextIO
 
-from .._arguments import Limits
-from .._field.model import Gradient, Params, Variables
+from .._arguments import Limits, optional_limits
+from .._field.callables import Params
+from .._field.model import Gradient, Variables
+from .._plots.choice import plot_of
+from .._plots.request import Request, models_of, uses_t
 from .._space.camera import Camera
-from ._plots import checked_limits, lines_of, plot_of
-from ._request import Request, models_of, uses_t
+from ._layout import lines_of
 from ._screen import Screen
 
 
@@ -50,7 +52,7 @@ def show(
         params, variables, gradient: As for `isoplot.Field`.
         file: An open text file to write to. By default, `sys.stdout`.
     """
-    screen, limits = Screen(file, size), checked_limits(xlim, ylim, zlim)
+    screen, limits = Screen(file, size), optional_limits(xlim, ylim, zlim)
     models = models_of(f, params, variables, gradient)
     request = Request(models, limits, heightmap, aspect, width, color, cmap, where, camera)
     screen.show(partial(lines_of, plot_of(request)))
@@ -91,7 +93,7 @@ def animate(
         xlim, ylim, zlim, heightmap, size, aspect, width, color, cmap, camera, where, params,
             variables, gradient, file: As for `show`.
     """
-    screen, limits = Screen(file, size), checked_limits(xlim, ylim, zlim)
+    screen, limits = Screen(file, size), optional_limits(xlim, ylim, zlim)
     models = models_of(f, params, variables, gradient, runs_t=True)
     runs_t = any(map(uses_t, models))
     if not (runs_t or spin):

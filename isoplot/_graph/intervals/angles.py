@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from .core import Array, Function, Gap, Interval, Rule, gap_where
+from ..._types import Array
+from .core import Form, Gap, Interval, Rule, gap_where
 
 _LARGE = 1000  # intervals, from which a rough cosine pays
 _ROUGH_ERROR = 4e-7
 _POLE = 1e15  # tan passes this only at a float that stands for a pole
 
 
-def wave(f: Function, crest: float) -> Rule:
+def wave(f: Form, crest: float) -> Rule:
     """For sine or cosine, whose crest lies at the fraction `crest` of a turn."""
 
     def bounds(a: Interval) -> Interval:

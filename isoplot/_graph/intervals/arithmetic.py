@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ..._types import Array
 from .core import (
-    Array,
-    Function,
+    Form,
     Gap,
     Interval,
     Rule,
@@ -48,7 +48,7 @@ def _is_number(a: Interval) -> bool:
     return isinstance(a.lo, float) and a.lo == a.hi
 
 
-def _corners(f: Function, a: Interval, b: Interval) -> Interval:
+def _corners(f: Form, a: Interval, b: Interval) -> Interval:
     """The hull of f at the four corners. fmin and fmax pass over 0 * inf, which is no extreme."""
     p, q, r, s = f(a.lo, b.lo), f(a.lo, b.hi), f(a.hi, b.lo), f(a.hi, b.hi)
     return Interval(np.fmin(np.fmin(p, q), np.fmin(r, s)), np.fmax(np.fmax(p, q), np.fmax(r, s)))
@@ -149,7 +149,7 @@ def power_gap(_: Interval, a: Interval, b: Interval) -> Gap:
     return gap_where(pole, np.power(a.lo, b.lo), np.power(a.hi, b.lo))
 
 
-def steps(f: Function) -> Rule:
+def steps(f: Form) -> Rule:
     """For a rising function with whole values."""
 
     def bounds(a: Interval) -> Interval:

@@ -6,8 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-Array = Any  # a NumPy array, or a scalar that broadcasts like one
-Function = Callable[..., Array]
+from ..._types import Array
+
+Form = Callable[..., Array]
 Gap = tuple[Array, Array]
 
 TINY = 5e-324
@@ -79,15 +80,15 @@ def certain_sign(a: Interval) -> Array:
     return (a.lo > 0) * 1.0 - (a.hi < 0)
 
 
-def increasing(f: Function) -> Rule:
+def increasing(f: Form) -> Rule:
     return lambda a: Interval(f(a.lo), f(a.hi))
 
 
-def decreasing(f: Function) -> Rule:
+def decreasing(f: Form) -> Rule:
     return lambda a: Interval(f(a.hi), f(a.lo))
 
 
-def even(f: Function) -> Rule:
+def even(f: Form) -> Rule:
     """For a function of |x| that rises with it."""
     return lambda a: Interval(f(a.least_size()), f(a.greatest_size()))
 
@@ -124,7 +125,7 @@ def on_domain(rule: Rule, low: float, high: float = np.inf, *, closed: bool = Tr
     return bounds
 
 
-def gently_curved(f: Function, curvature: float, low: float, high: float) -> Rule:
+def gently_curved(f: Form, curvature: float, low: float, high: float) -> Rule:
     """For a function with values from `low` to `high`, and |f''| at most `curvature`."""
 
     def bounds(a: Interval) -> Interval:

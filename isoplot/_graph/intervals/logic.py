@@ -6,7 +6,8 @@ These rules therefore set their own flags.
 
 import numpy as np
 
-from .core import Array, Interval
+from ..._types import Array
+from .core import Interval
 
 
 def _truth(surely: Array, possibly: Array) -> Interval:

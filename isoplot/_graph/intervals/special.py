@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
+from ..._types import Array
 from .core import (
-    Array,
-    Function,
+    Form,
     Gap,
     Interval,
     Rule,
@@ -19,7 +19,7 @@ from .core import (
 )
 
 
-def from_scipy(name: str, *first: float) -> Function:
+def from_scipy(name: str, *first: float) -> Form:
     """A function of scipy.special, which is slow to import and so is fetched on use."""
 
     def call(*args: Any) -> Array:

@@ -1,43 +1,14 @@
-"""Choosing the kind of picture, and setting it out as lines of text."""
+"""A plot set out as lines of text, with its title, limits and legend."""
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
-from .._arguments import Limits, describe, limits, positive
+from .._arguments import Limits
 from .._field.text import printable
-from .._space.camera import checked_camera
-from ._flat import Curves, HeightMap
-from ._picture import Picture, half_blocks, shading, tinted
-from ._request import Request
-from ._solid import Surfaces
-
-Plot = Curves | HeightMap | Surfaces
-
-
-def plot_of(request: Request) -> Plot:
-    if request.aspect not in (None, "equal", "auto"):
-        raise ValueError(f"aspect must be 'equal' or 'auto', but got {describe(request.aspect)}")
-    positive("width", request.width)
-    checked_camera(request.camera)
-    has_z = any(model.formula.dimensions == 3 for model in request.models)
-    kind = HeightMap if request.heightmap else Surfaces if has_z else Curves
-    if kind is not Surfaces and (request.spin or request.camera or request.angles):
-        raise ValueError(
-            "only a surface can spin or be seen from an angle, but this picture is flat; "
-            "give an equation with a z, such as z = sin(x) cos(y), and ask for no height map"
-        )
-    if kind is Curves and request.limits[2]:
-        raise ValueError("zlim was given, but f has no z; leave it out, or ask for a height map")
-    if kind is not Curves and request.where is not None:
-        raise ValueError("where limits only curves and regions; join a condition to f with 'and'")
-    return kind(request)
-
-
-def checked_limits(*spans: Any) -> Any:
-    """(xlim, ylim, zlim), each of which may be None."""
-    named = zip(("xlim", "ylim", "zlim"), spans, strict=True)
-    return tuple(None if span is None else limits(name, span) for name, span in named)
+from .._plots.choice import Plot
+from .._plots.picture import Picture
+from .._plots.request import Request
+from ._characters import half_blocks, shading, tinted
 
 
 def lines_of(

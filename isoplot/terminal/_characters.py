@@ -1,31 +1,15 @@
 """Pixels, and their two forms as text. Each character cell holds two pixels, one over the other."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
-from .._arguments import Limits
-from .._graph.intervals.core import Array
-
-# A terminal's own background can't be known, and antialiased edges must blend with something.
-BACKGROUND = np.array([0.06, 0.07, 0.09])
+from .._types import Array
 
 RAMP = " .:-=+*#%@"
 RESET = "\x1b[0m"
 
 _NUMERALS = np.array([str(level) for level in range(256)], object)
-
-
-class Picture(NamedTuple):
-    rgb: Array  # (rows, columns, 3), from 0 to 1
-    ink: Array  # (rows, columns), from 0 to 1: how dense a character shows it without colour
-    box: Sequence[Limits]
-    values: Limits | None = None  # the ends of a colour map
-
-
-def painted_over(below: Array, rgb: Array, alpha: Array) -> Array:
-    return below + (rgb - below) * alpha[..., None]
 
 
 def half_blocks(rgb: Array) -> list[str]:

@@ -7,15 +7,15 @@ from matplotlib.colors import Colormap
 from .._arguments import Limits, describe
 from .._field.model import Model
 from .._field.relations import relation_of
-from .._graph.intervals.core import Array
 from .._graph.node import FALSE, ZERO, Node, Y, Z, inputs_of, substitute
 from .._plane.estimate import each_pixel
-from .._plane.framing import Framing, are_comparable, frame, is_seen
+from .._plane.framing import Framing, are_comparable, frame_curve, is_seen
 from .._plane.pictures import render
-from .._plane.scene import Subject
+from .._plane.subject import Subject, subject_of
 from .._plane.view import View
-from ._picture import BACKGROUND, Picture, painted_over
-from ._request import Request
+from .._types import Array
+from .picture import BACKGROUND, Picture, painted_over
+from .request import Request
 
 Size = tuple[int, int]
 
@@ -51,7 +51,8 @@ class Flat:
 class Curves(Flat):
     def __init__(self, request: Request) -> None:
         models = [model for seconds in request.moments() for model in request.at(seconds)]
-        framings = _framings(models, *request.limits[:2])
+        subjects = [subject_of(model, request.where, None, None, "auto") for model in models]
+        framings = _framings(subjects, *request.limits[:2])
         xlim, ylim = (
             given or _widened(span, _MARGIN)
             for given, span in zip(request.limits, _hull(framings), strict=False)
@@ -148,18 +149,18 @@ def _axes(box: tuple[Limits, Limits], size: Size) -> Array:
     return rgb
 
 
-def _framings(models: list[Model], xlim: Limits | None, ylim: Limits | None) -> list[Framing]:
+def _framings(subjects: list[Subject], xlim: Limits | None, ylim: Limits | None) -> list[Framing]:
     """Those that the window must hold. An endless curve adds its own only if it would be missed."""
-    framings = [frame(model, xlim, ylim) for model in models]
+    framings = [frame_curve(subject, xlim, ylim) for subject in subjects]
     bounded = [framing for framing in framings if framing.bounded]
     if not bounded:
         return framings
     return bounded + [
         framing
-        for model, framing in zip(models, framings, strict=True)
+        for subject, framing in zip(subjects, framings, strict=True)
         if not framing.bounded
-        and not is_seen(Subject(model), *_hull(bounded))
-        and is_seen(Subject(model), framing.xlim, framing.ylim)
+        and not is_seen(subject, *_hull(bounded))
+        and is_seen(subject, framing.xlim, framing.ylim)
     ]
 
 

@@ -11,15 +11,15 @@ from .._field.formula import Formula
 from .._field.gradients import distance_estimate
 from .._field.model import Model
 from .._graph.functions import call
-from .._graph.intervals.core import Array
-from .._graph.node import Node, constant, substitute, variable
+from .._graph.node import Node, substitute, variable
 from .._space.camera import Camera, axes_of
 from .._space.frame import raymarch
 from .._space.framing import Framing, frame_surface
 from .._space.scene import require_three_dimensions
 from .._space.zero_set import surface_value
-from ._picture import BACKGROUND, Picture, painted_over
-from ._request import PERIOD, RGB, Request
+from .._types import Array
+from .picture import BACKGROUND, Picture, painted_over
+from .request import PERIOD, RGB, Request
 
 # About an upright axis, a donut or a vase would seem to stand still.
 _LEAN = math.radians(20)
@@ -72,7 +72,7 @@ class Surfaces:
 
     def _condition(self, model: Model) -> Node:
         """The model with its parameters built in, but for a t that counts the seconds."""
-        values = {variable(name): constant(value) for name, value in model.whole.params.items()}
+        values = model.whole.constants
         if self.request.runs_t and variable("t") in values:
             values[variable("t")] += variable("t")
         (root,) = substitute([model.formula.root], values)

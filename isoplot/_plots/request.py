@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from matplotlib.colors import is_color_like, to_rgb
+from matplotlib.colors import is_color_like
 
-from .._arguments import Limits, describe, number
-from .._field.field import Field, model_of
-from .._field.model import Gradient, Model, Params, Variables
+from .._arguments import Limits, number, rgb
+from .._field.callables import Params
+from .._field.field import Field, model_of, params_for
+from .._field.model import Gradient, Model, Variables
 from .._field.signatures import accepted
 from .._field.text import printable
 from .._graph.node import inputs_of
@@ -26,7 +27,7 @@ _LONGEST_LABEL = 72
 @dataclass(frozen=True)
 class Request:
     models: Sequence[Model]
-    limits: tuple[Limits | None, Limits | None, Limits | None]
+    limits: Sequence[Limits | None]
     heightmap: bool = False
     aspect: str | None = None
     width: float = 1.5
@@ -61,13 +62,7 @@ class Request:
             given = [] if self.color is None else [self.color] * len(self.models)
         else:
             given = list(self.color) if isinstance(self.color, list | tuple) else [self.color]
-        for color in given:
-            if not is_color_like(color):
-                raise ValueError(
-                    "color must be a matplotlib colour, such as 'tomato' or '#ff8000', or a list "
-                    f"of them, but got {describe(color)}"
-                )
-        return [to_rgb(given[k] if k < len(given) else f"C{k}") for k in range(len(self.models))]
+        return [rgb(given[k] if k < len(given) else f"C{k}") for k in range(len(self.models))]
 
     def legend(self) -> list[tuple[str, RGB]]:
         """A label and a colour for each model, if there are several."""
@@ -85,11 +80,14 @@ def models_of(
         raise ValueError("f is an empty list; pass a function or an equation, or a list of them")
     models = []
     for one in fs:
-        own = params
+        own = params_for(one, params) if len(fs) > 1 else params
         if runs_t and not isinstance(one, Field) and isinstance(params, Mapping | None):
             start = accepted(one, {"t": 0.0}) if callable(one) else {"t": 0.0}
-            own = {**start, **(params or {})}
+            own = {**start, **(own or {})}
         models.append(model_of(one, own, variables, gradient))
+    unused = [name for name in params or () if all(str(name) not in m.params for m in models)]
+    if unused:
+        raise ValueError(f"params names {unused[0]!r}, but none of the functions takes it")
     return models
 
 

@@ -1,0 +1,1 @@
+"""Whole plots, framed and coloured, that the terminal and the command can both show."""

@@ -1,0 +1,28 @@
+"""Choosing the kind of plot for a request."""
+
+from .._arguments import describe, positive
+from .._space.camera import checked_camera
+from .flat import Curves, HeightMap
+from .request import Request
+from .solid import Surfaces
+
+Plot = Curves | HeightMap | Surfaces
+
+
+def plot_of(request: Request) -> Plot:
+    if request.aspect not in (None, "equal", "auto"):
+        raise ValueError(f"aspect must be 'equal' or 'auto', but got {describe(request.aspect)}")
+    positive("width", request.width)
+    checked_camera(request.camera)
+    has_z = any(model.formula.dimensions == 3 for model in request.models)
+    kind = HeightMap if request.heightmap else Surfaces if has_z else Curves
+    if kind is not Surfaces and (request.spin or request.camera or request.angles):
+        raise ValueError(
+            "only a surface can spin or be seen from an angle, but this picture is flat; "
+            "give an equation with a z, such as z = sin(x) cos(y), and ask for no height map"
+        )
+    if kind is Curves and request.limits[2]:
+        raise ValueError("zlim was given, but f has no z; leave it out, or ask for a height map")
+    if kind is not Curves and request.where is not None:
+        raise ValueError("where limits only curves and regions; join a condition to f with 'and'")
+    return kind(request)
