@@ -149,7 +149,7 @@ def test_a_warning_is_given_once_however_many_frames(capsys):
         (["y = x", "--animate"], "no equation has a t"),
         (["y = x", "--frames", "3"], "--spin or --animate"),
         (["y = t", "--animate"], "saved as a .gif"),
-        (["y = t", "--animate", "--frames", "0"], "frames must be positive"),
+        (["y = t", "--animate", "--frames", "0"], "frames must be a whole number"),
         (["y = t", "--animate", "--frames", "5000", "-o", "a.gif"], "GIF is limited"),
         (["y = x", "-o", "a.txt"], "must end in .png"),
         (["y = x", "-o", "missing/a.png"], "can't write 'missing/a.png': No such file"),

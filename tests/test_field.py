@@ -256,6 +256,6 @@ def test_bad_input_is_named(f, options, message):
 
 def test_another_gradient_keeps_what_a_field_read():
     radius = [1.0]
-    field = isoplot.Field(lambda x, y: x * x + y * y - radius[0])
+    field = Field(lambda x, y: x * x + y * y - radius[0])
     radius[0] = 5.0
-    assert isoplot.Field(field, gradient="central")(0, 0) == -1
+    assert Field(field, gradient="central")(0, 0) == -1

@@ -328,7 +328,7 @@ def test_a_bug_in_a_black_box_is_raised():
         (lambda: march(BALL, box=[(0, 1), (0, 1), (1, 1)]), ValueError, "zlim is empty"),
         (lambda: march(BALL, size=(0, 5)), ValueError, "size must be"),
         (lambda: march(BALL, lipschitz=0), ValueError, "lipschitz must be positive"),
-        (lambda: Camera((1, 2)), ValueError, "eye must be three numbers"),
+        (lambda: Camera((1, 2)), ValueError, "eye must be 3 numbers"),
         (lambda: Camera((0, 0, 0)), ValueError, "distance apart"),
         (lambda: Camera((1, 0, 0), up=(0, 0, 0)), ValueError, "up must be a direction"),
         (lambda: Camera((1, 0, 0), fov=180), ValueError, "fov is limited"),
