@@ -322,3 +322,29 @@ def test_a_parameter_may_belong_to_where_alone():
     assert line[:, 1].min() == pytest.approx(1, abs=0.01)
     with pytest.raises(ValueError, match="'b'"):
         isoplot.plot(lambda x: x, where="y > a", params={"a": 0, "b": 1}, ax=ax)
+
+
+@pytest.mark.parametrize("kind", ["png", "pdf"])
+def test_a_black_box_need_not_work_past_the_limits(kind):
+    def table(x):
+        if np.abs(np.asarray(x, float)).max() > 1:
+            raise ValueError("out of range")
+        return np.asarray(x, float) / 2
+
+    ax = new_axes()
+    curve = isoplot.plot(table, (-1, 1), (-1, 1), ax=ax)
+    ax.figure.savefig(io.BytesIO(), format=kind)
+    (line,) = curve.polylines()
+    assert np.sort(line[[0, -1], 0]) == pytest.approx([-1, 1], abs=0.01)
+
+
+def test_a_logit_axis_keeps_its_limits():
+    ax = new_axes(xscale="logit")
+    isoplot.plot("y = x", ax=ax)
+    assert 0 < min(ax.get_xlim()) < max(ax.get_xlim()) < 1
+
+
+def test_a_keyword_that_would_do_nothing_is_refused():
+    ax = new_axes()
+    with pytest.raises(TypeError, match="transform is not supported"):
+        isoplot.plot(CIRCLE, ax=ax, transform=ax.transAxes)

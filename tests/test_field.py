@@ -259,3 +259,7 @@ def test_another_gradient_keeps_what_a_field_read():
     field = Field(lambda x, y: x * x + y * y - radius[0])
     radius[0] = 5.0
     assert Field(field, gradient="central")(0, 0) == -1
+
+
+def test_a_vectorized_function_has_the_arguments_of_the_plain_one():
+    assert Field(np.vectorize(lambda x, y: max(x, y)))([1, 4], [3, 2]).tolist() == [3, 4]

@@ -276,3 +276,8 @@ def test_bad_input_is_named(options, message):
 def test_the_plain_distance_is_zero_inside_a_region():
     gap = isoplot.distance("x < 0", (-1, 1), (-1, 1), size=(20, 4), refine=False)
     assert gap[0] == pytest.approx(np.maximum(np.arange(20) - 9.5, 0))
+
+
+def test_an_equality_in_scalar_code_is_explained():
+    with pytest.warns(isoplot.IsoplotWarning, match="return a - b"):
+        isoplot.render(lambda x, y: float(x) == float(y) + 0.1234, (-1, 1), (-1, 1), size=(20, 20))

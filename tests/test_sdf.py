@@ -231,3 +231,12 @@ def test_flat_shapes_are_drawn_as_curves(name):
     exact = np.abs(isoplot.sample(SHAPES[name], **window)) * 50
     found = isoplot.distance(SHAPES[name], **window, reach=8)
     assert found[exact < 7] == pytest.approx(exact[exact < 7], abs=0.3)
+
+
+def test_a_star_is_drawn_exactly_and_within_the_budget():
+    angles = np.linspace(0, 2 * np.pi, 12, endpoint=False)
+    star = sdf.polygon(np.c_[np.cos(angles), np.sin(angles)] * np.resize([1, 0.5], (1, 12)).T)
+    window = (-1.2, 1.2), (-1.2, 1.2)
+    found = isoplot.distance(star, *window, size=(240, 240), reach=5)
+    exact = np.abs(isoplot.sample(star, *window, size=(240, 240))) * 100
+    assert np.abs(found - exact)[exact < 4.5].max() < 0.25

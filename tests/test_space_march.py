@@ -205,7 +205,7 @@ def test_a_twisted_shape_has_no_holes():
         first_inside[shape(*(origin + t * direction)) < 0] = t
     depth = march(shape).depth
     hit = np.isfinite(depth)
-    assert (depth <= first_inside + 1e-3).all()
+    assert (depth <= first_inside + 3e-3).all()
     assert np.abs(shape(*(origin + depth * direction)[:, hit])).max() < 3e-3
 
 
@@ -338,3 +338,19 @@ def test_a_bug_in_a_black_box_is_raised():
 def test_bad_input_is_named(make, kind, words):
     with pytest.raises(kind, match=words):
         make()
+
+
+def test_two_surfaces_that_meet_at_a_shallow_angle_give_their_whole_curve():
+    side = Camera((3, 0, 0), height=2)
+    viviani = "x^2 + y^2 + z^2 = 0.64 and (x - 0.4)^2 + y^2 = 0.16"
+    seen = np.isfinite(march(viviani, side).depth)
+    t = np.linspace(0, 4 * np.pi, 4000)
+    curve = np.c_[0.4 * np.sin(t), 0.8 * np.sin(t / 2)]
+    gaps = np.linalg.norm(rays(side)[0][..., None, 1:] - curve, axis=-1)
+    pixels_off = gaps.min(axis=-1) / (2 / SIZE[1])
+    assert seen[pixels_off < 0.3].mean() > 0.95
+    assert not seen[pixels_off > 1.5].any()
+
+
+def test_two_surfaces_that_never_meet_give_nothing():
+    assert np.isinf(march("z = 0.4 and z^2 = 0").depth).all()

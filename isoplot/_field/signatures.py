@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from inspect import Parameter
 from typing import Any
 
+import numpy as np
+
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
@@ -54,7 +56,8 @@ def _arguments(f: Callable[..., Any]) -> list[Parameter]:
     count = getattr(f, "nin", None)
     if not isinstance(count, int):
         try:
-            return list(inspect.signature(f).parameters.values())
+            plain = f.pyfunc if isinstance(f, np.vectorize) else f
+            return list(inspect.signature(plain).parameters.values())
         except ValueError:  # a built-in such as math.log
             return [Parameter("x", _POSITIONAL[0]), Parameter("more", Parameter.VAR_POSITIONAL)]
     return [Parameter(f"x{k + 1}", Parameter.POSITIONAL_ONLY) for k in range(count)]

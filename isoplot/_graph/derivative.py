@@ -10,7 +10,7 @@ from collections.abc import Callable
 from functools import lru_cache, reduce
 
 from .functions import call
-from .node import ZERO, Node, apply, constant, in_order, substitute, variable
+from .node import COORDINATES, ZERO, Node, apply, constant, in_order, substitute, variable
 from .operations import Operation, bessel
 from .trace_jax import trace_jax
 
@@ -50,6 +50,9 @@ def _term(node: Node, index: int, change: Node) -> Node:
         return ZERO
     if node.name in _SLOPES:
         slope = _SLOPES[node.name](node, *node.args)[index]
+    elif (body := node.operation.body) is not None:
+        arguments = dict(zip(COORDINATES, node.args, strict=False))
+        (slope,) = substitute([derivative(body, COORDINATES[index])], arguments)
     else:
         stand_ins = dict(zip(_stand_ins(node.operation), node.args, strict=True))
         (slope,) = substitute([_slope_by_jax(node.operation, index)], stand_ins)

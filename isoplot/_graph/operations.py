@@ -40,6 +40,7 @@ class Operation:
     total: bool = False  # defined and continuous for all real arguments
     logical: bool = False  # gives a condition
     selective: bool = False  # can be defined where an argument is not
+    body: Any = None  # the node that it stands for, with the coordinates as its arguments
 
 
 def _from_jax(module: str, name: str) -> Form:

@@ -48,7 +48,7 @@ class Program:
         last_readers = {slot: step for step in self._steps for slot in step.args}
         for slot in last_readers.keys() - self._outputs:
             last_readers[slot].spent.append(slot)
-        self.cost = sum(_COSTS.get(step.operation.name, 1) for step in self._steps)
+        self.cost = sum(_cost(step.operation) for step in self._steps)
         self.has_bounds = all(step.operation.bounds for step in self._steps)
         self.has_gaps = any(step.operation.gap for step in self._steps)
         self.is_total = all(step.operation.total for step in self._steps)
@@ -103,6 +103,12 @@ class Program:
 @lru_cache(maxsize=128)
 def program(*roots: Node) -> Program:
     return Program(roots)
+
+
+def _cost(operation: Operation) -> int:
+    if operation.body is not None:
+        return program(operation.body).cost // 4  # its bounds need only its value
+    return _COSTS.get(operation.name, 1)
 
 
 def _constant_bounds(value: Any) -> Interval | None:

@@ -24,7 +24,7 @@ from .._types import Array
 from .levels import checked_levels, round_levels
 from .live import Live
 from .painting import compound_path, drawable
-from .plotting import attach
+from .plotting import attach, refuse
 from .screen import Screen
 from .window import axes_for, choose_window, show
 
@@ -56,6 +56,7 @@ def contour(
     """
     given, values = optional_limits(xlim, ylim), checked_levels(levels)
     subject = subject_of(f, where, params, variables, gradient)
+    refuse(style, transform="move or turn the curves inside f", filled="shade bands with fill")
     ax = axes_for(ax)
     outermost = [0.0] if isinstance(values, int) else values[[0, -1]]
     window = choose_window(ax, [replace(subject, level=c) for c in outermost], given)

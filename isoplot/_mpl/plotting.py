@@ -96,6 +96,7 @@ def _add(
     refine: bool,
     style: dict[str, Any],
 ) -> Curve | Region:
+    refuse(style, transform="move or turn the curve inside f")
     ax = axes_for(ax)
     window = choose_window(ax, [subject], given)
     view = View.linear(window.box[0] or ax.get_xlim(), window.box[1] or ax.get_ylim(), (1, 1))
@@ -104,6 +105,12 @@ def _add(
     artist = _region(ax, relation, style) if is_region else _curve(ax, style)
     artist._refine = refine
     return attach(artist, ax, subject, window)
+
+
+def refuse(style: dict[str, Any], **remedies: str) -> None:
+    """Raise for a keyword that matplotlib would take, but that can't have its effect here."""
+    for name in remedies.keys() & style.keys():
+        raise TypeError(f"{name} is not supported; {remedies[name]}")
 
 
 def attach(artist: Drawn, ax: Axes, subject: Subject, window: Window) -> Drawn:

@@ -36,7 +36,8 @@ class Screen:
         else:
             size = self._projected_size()
             spans = (np.array([0, size[0]]), np.array([size[1], 0]))
-        self.view = View(_axis_map(ax.xaxis, spans[0]), _axis_map(ax.yaxis, spans[1]), size)
+        maps = _axis_map(ax.xaxis, spans[0]), _axis_map(ax.yaxis, spans[1])
+        self.view = View(*maps, size, [ax.get_xlim(), ax.get_ylim()])
         self._spans = np.array(spans, float)
         probes = np.array([0, 0.3, 1])
         self.key: Hashable = size, *np.ravel(self.view.data(probes * size[0], probes * size[1]))
@@ -89,7 +90,7 @@ class Screen:
         """A view of the raster itself, for pictures that need only values and slopes."""
         if self.is_rectangular:
             return self.view
-        return _ProjectedView(self.view.x, self.view.y, self.size, self)
+        return _ProjectedView(self.view.x, self.view.y, self.size, self.view.window, screen=self)
 
     def _raster_points(self, data: Array) -> Array:
         return self.from_display(self.ax.transData.transform(data))
@@ -130,11 +131,7 @@ def _axis_map(axis: Axis, span: Array) -> Callable[[Array], Array]:
 
 @dataclass(frozen=True)
 class _ProjectedView(View):
-    screen: Screen = field(repr=False)
-
-    @property
-    def window(self) -> list[tuple[float, float]]:
-        return self.screen.view.window
+    screen: Screen = field(repr=False, kw_only=True)
 
     def data(self, u: Array, v: Array) -> list[Array]:
         ax, points = self.screen.ax, np.stack(np.broadcast_arrays(u, v), axis=-1)

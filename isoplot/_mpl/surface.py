@@ -164,6 +164,7 @@ def plot3d(
         raise ValueError("elev and azim place the automatic camera; give them or camera, not both")
     model = model_of(f, params, variables, gradient)
     require_three_dimensions(model)
+    ax = ax and axes_for(ax)
     shading = {name: style.pop(name) for name in _SHADING if name in style}
     surface = Surface(
         model, frame_surface(model, xlim, ylim, zlim), lipschitz, camera, angles, shading

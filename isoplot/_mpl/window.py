@@ -12,6 +12,8 @@ from .._plane.subject import Subject
 from .._types import Array
 from .live import Live
 
+_FRAMED_SCALES = ("linear", "log", "symlog", "asinh")  # others may have no room for a frame
+
 
 class Window(NamedTuple):
     """What an artist asks of its Axes. Nothing changes until `show`."""
@@ -33,7 +35,10 @@ def axes_for(ax: Axes | None) -> Axes:
     if not isinstance(ax, Axes):
         raise TypeError(f"ax must be a matplotlib Axes, but got {describe(ax)}")
     if ax.name == "3d":
-        raise TypeError("ax is a 3D Axes; draw surfaces with isoplot.plot3d, on an ordinary Axes")
+        raise TypeError(
+            "ax is a 3D Axes, but isoplot draws on ordinary ones, even with plot3d; "
+            "leave out projection='3d', and use isoplot.plot3d for a surface"
+        )
     return ax
 
 
@@ -103,6 +108,7 @@ def _kept_limits(ax: Axes, axis: int) -> Limits | None:
     """The limits of an axis that is not ours to frame."""
     automatic = (ax.get_autoscalex_on, ax.get_autoscaley_on)[axis]()
     automatic &= ax.name == "rectilinear" or ax.name == "polar" and axis == 1
+    automatic &= (ax.get_xscale, ax.get_yscale)[axis]() in _FRAMED_SCALES
     siblings = (ax.get_shared_x_axes, ax.get_shared_y_axes)[axis]().get_siblings(ax)
     if automatic and (_framers(ax) or not any(map(_has_data, siblings))):
         return None

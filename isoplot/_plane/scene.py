@@ -48,6 +48,11 @@ class Scene:
 
     def _why_empty(self) -> str | None:
         f, (width, height) = self.f, self.f.view.size
+        if any(box.gives_truth for box in f.function.black_boxes):
+            return (
+                "f is a condition that can't be traced, and is false at every sample; "
+                "for an equation a == b, return a - b"
+            )
         if f.function.node.is_condition or f.function.program.is_total:
             return None
         values = f.values(np.linspace(0, width, 97)[1:-1], np.linspace(0, height, 73)[1:-1, None])

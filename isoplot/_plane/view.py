@@ -23,6 +23,7 @@ class View:
     x: Callable[[Array], Array]
     y: Callable[[Array], Array]
     size: tuple[int, int]
+    limits: list[Limits] | None = None  # the window, where it ends short of the outer pixels' edges
 
     @classmethod
     def linear(cls, xlim: Limits, ylim: Limits, size: tuple[int, int]) -> "View":
@@ -31,6 +32,8 @@ class View:
 
     @property
     def window(self) -> list[Limits]:
+        if self.limits:
+            return self.limits
         left, right = self.x(np.array([0.0, self.size[0]]))
         top, bottom = self.y(np.array([0.0, self.size[1]]))
         return [(left, right), (bottom, top)]

@@ -43,13 +43,12 @@ def frame_surface(model: Model, xlim: Any, ylim: Any, zlim: Any) -> Framing:
     with np.errstate(all="ignore"):
         finder = Finder(model, fence)
         extent = _known_extent(model, fence)
-        is_searched = not np.isfinite(extent).all()
-        if is_searched:
+        if not np.isfinite(extent).all():
             extent = _ended(finder.extent(extent), finder.nearest, given)
         pad = _MARGIN * np.maximum(np.ptp(extent, axis=1), np.ptp(extent, axis=1).max() / 4)
         box = np.where(np.isfinite(fence), fence, extent + pad[:, None] * [-1, 1])
         points = finder.points_in(box)
-    if is_searched and not points.size:
+    if not points.size:
         warn("no surface was found to frame; if f has zeros, give xlim, ylim and zlim around them")
     return _framing(box, points)
 

@@ -2,14 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 
 from .._field.relations import relation_of
+from .._graph.derivative import derivative, is_differentiable
 from .._graph.functions import as_number, call
-from .._graph.node import FALSE, TRUE, ZERO, Node, apply, constant, in_order
+from .._graph.node import COORDINATES, FALSE, ZERO, Node, apply, constant, in_order
 from .._graph.program import program
 
 _MOST_LEAPS = 16  # past this, as in an iterated map, finding every edge costs more than it shows
+_SHALLOWEST = 0.02  # keeps off false zeros and poles where two gradients are parallel
 _UNDEFINED = constant(math.nan)
 
 
@@ -17,10 +19,11 @@ _UNDEFINED = constant(math.nan)
 def surface_value(root: Node) -> Node:
     """A value that is 0 on every equation of a relation, and on the boundary of its area."""
     relation = relation_of(root)
-    parts = [
-        part.value if part.guard is TRUE else apply("where", part.guard, part.value, _UNDEFINED)
-        for part in relation.equations
-    ]
+    parts = []
+    for equation in relation.equations:
+        is_meeting = root.name.startswith("logical") and equation.value.name == "hypot"
+        value = _to_meeting(equation.value) if is_meeting else equation.value
+        parts.append(apply("where", equation.guard, value, _UNDEFINED))
     if relation.area is not FALSE or not parts:
         parts.append(_negative_inside(relation.area))
     if len(parts) == 1:
@@ -42,6 +45,26 @@ def piece_label(value: Node) -> Node:
     # Weights with no simple ratio keep two changes from cancelling.
     terms = (as_number(marker) * math.exp(k / 17) for k, marker in enumerate(markers))
     return reduce(Node.__add__, terms, ZERO)
+
+
+def _to_meeting(both: Node) -> Node:
+    """For hypot(a, b): the distance to the line in which the tangent planes of a and b meet.
+
+    It has the same zeros, but gives a curve of even width however shallow the angle between them.
+    """
+    a, b = both.args
+    if "hypot" in (a.name, b.name) or not is_differentiable(both):
+        return both
+    da, db = ([derivative(value, axis) for axis in COORDINATES] for value in (a, b))
+    offset = [a * db[k] - b * da[k] for k in range(3)]
+    tangent = [da[k - 1] * db[k] - da[k] * db[k - 1] for k in range(3)]
+    size = _length([*da, *db])
+    above = _length([*offset, _SHALLOWEST * size * both])
+    return above / _length([*tangent, _SHALLOWEST * size * size])
+
+
+def _length(vector: list[Node]) -> Node:
+    return reduce(partial(apply, "hypot"), vector)
 
 
 def _negative_inside(area: Node) -> Node:

@@ -1,9 +1,13 @@
 """Exact signed distances, after Inigo Quilez's formulas. They use only what can be traced."""
 
-from functools import reduce
+from functools import partial, reduce
 
 import numpy as np
 
+from .._graph.distances import distance_operation
+from .._graph.node import X, Y, apply
+from .._graph.tensors import each
+from .._graph.trace_numpy import Symbol, tensor_of, trace_numpy
 from ._parts import Array, Point, norm, to_corner
 
 
@@ -28,6 +32,14 @@ def segment(start: Array, end: Array, *point: Array) -> Array:
 
 
 def polygon(vertices: Array, x: Array, y: Array) -> Array:
+    formula = partial(_by_crossings, vertices)
+    if not (isinstance(x, Symbol) or isinstance(y, Symbol)):
+        return formula(x, y)
+    operation = distance_operation(trace_numpy(formula, [X, Y]).item(), 2)
+    return Symbol(each(partial(apply, operation), tensor_of(x), tensor_of(y)))
+
+
+def _by_crossings(vertices: Array, x: Array, y: Array) -> Array:
     """A point is inside if a ray from it crosses an odd number of edges."""
     squares = []
     side: Array = 1.0
