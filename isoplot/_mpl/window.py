@@ -36,7 +36,7 @@ def axes_for(ax: Axes | None) -> Axes:
         raise TypeError(f"ax must be a matplotlib Axes, but got {describe(ax)}")
     if ax.name == "3d":
         raise TypeError(
-            "ax is a 3D Axes, but isoplot draws on ordinary ones, even with plot3d; "
+            "ax is a 3D Axes, but isoplot draws on ordinary Axes, even with plot3d; "
             "leave out projection='3d', and use isoplot.plot3d for a surface"
         )
     return ax

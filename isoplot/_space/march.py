@@ -126,6 +126,8 @@ def _first_hits(probe: Probe, settings: tuple[View, Array], rows: Array) -> list
     value, gradient = probe.stored(probe.value_and_gradient(rays.at(t)))
     newton = -value / dot(gradient, rays.direction)
     is_polish = (xp.abs(newton) < doubt) & (reach == 0) & ~is_wall
+    if probe.knows_steepness:
+        is_polish &= xp.abs(probe.value(rays.at(t + newton))) <= xp.abs(value)
     t = xp.where(is_polish, t + newton, t)
     slope = length(gradient, xp)
     known = xp.isfinite(t) & xp.isfinite(slope)

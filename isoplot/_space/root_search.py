@@ -8,7 +8,7 @@ rays share one loop with one evaluation a turn, so each choice is a `where` and 
 from types import ModuleType
 from typing import NamedTuple
 
-from .._field.gradients import distance_estimate, step_to_zero
+from .._field.gradients import distance_estimate, length, step_to_zero
 from .._types import Array
 from .probes import Probe
 from .rays import Rays, along, dot
@@ -20,6 +20,7 @@ _MOST_TURNS = 1500
 _NARROWING = 256  # a bracket ends this many times narrower than the least step
 _GRAZE = 0.6  # pixels within which a zero that never changes sign is seen
 _DESCENT_TURNS = 20
+_FARTHEST_TOUCH = 6  # pixels
 _ROUNDING = 1e-9
 _UNDEFINED, _NOT_STARTED = -0.123, -0.456  # kinds that no sign and piece add up to
 
@@ -225,4 +226,6 @@ def _touches(probe: Probe, rays: Rays, graze: Array) -> Array:
 
     one = xp.ones_like(graze)
     end = probe.repeat(advance, is_busy, _Descent(rays.at(graze), one, one, one), graze)
-    return xp.isfinite(graze) & (end.lowest >= -_ROUNDING) & (end.lowest < 0.02)
+    moved = length([now - first for now, first in zip(end.point, rays.at(graze), strict=True)], xp)
+    is_far = moved > _FARTHEST_TOUCH * rays.footprint  # down from a steep ridge, to another zero
+    return xp.isfinite(graze) & (end.lowest >= -_ROUNDING) & (end.lowest < 0.02) & ~is_far
