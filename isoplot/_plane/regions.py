@@ -42,6 +42,8 @@ def find_area(plane: PixelFunction, condition: Node, margin: float, budget: Budg
             f = plane.of(factor)
             zeros = find_zeros(f, margin, budget)
             area.inside.undecided += zeros.undecided
+            if zeros.undecided and not budget.can_probe:
+                continue  # an edge so long that it used up the budget would cost as much again
             edge = _separating(f, truth, zeros.segments, is_closed=term.name == "less_equal")
             (area.open if term.name == "less" else area.closed).append(edge)
     return area

@@ -11,11 +11,12 @@ from .closing import sink_along, sink_within
 from .crossings import changes_sign, connect, edges_of, outline, sampled_crossings
 from .crowds import holds_both_signs, thin_crowds
 from .leaves import corner_scale
-from .pieces import Pieces
+from .pieces import Pieces, Segments
 from .view import PixelFunction
 
 _SAMPLES = 131_072  # in one batch
 _BLOCK = 32  # px
+_ROUGH_COST = 80  # samples that it takes to tell roots from leaps in one hard cell
 _LEAF_SAMPLES = 7 * 7  # in a pixel: the corners of its leaves, and a ring around them
 
 
@@ -49,18 +50,32 @@ def sample_search(f: PixelFunction, margin: float, budget: Budget) -> Pieces:
 
 
 def rough_pieces(f: PixelFunction, cells: Cells, budget: Budget) -> Pieces:
-    """What a few samples a pixel show. Pixels in which they show nothing are undecided."""
+    """What a few samples a pixel show. Pixels in which they show nothing are undecided.
+
+    So are all of them once the budget is spent, when any change of sign is taken on trust.
+    """
     found, parts = Pieces(), max(round(cells.size), 1)
     for batch in cells.batches(_SAMPLES // (parts + 3) ** 2):
         pixels = _sampled(f, batch, parts)
         promising = pixels.is_promising
+        if budget.is_spent:
+            found.lines.append(
+                _centres(pixels.cells.select(changes_sign(pixels.corners).any(axis=0)))
+            )
+            found.undecided += int(np.ceil(batch.number * batch.size**2))
+            continue
+        budget.spend(f.function, _ROUGH_COST * int(promising.sum()))
         promising[promising] = _resolve(f, pixels.select(promising), found, budget)
         rest = pixels.cells.select(~promising)
         hidden = holds_both_signs(f, rest) if parts == 1 else np.zeros(rest.number, bool)
-        centres = np.array([rest.u, rest.v])[:, hidden] + rest.size / 2
-        found.lines.append(np.array([centres, centres]))
+        found.lines.append(_centres(rest.select(hidden)))
         found.undecided += int(np.ceil((~hidden).sum() * rest.size**2))
     return found
+
+
+def _centres(cells: Cells) -> Segments:
+    """A dot in each cell."""
+    return np.array([[cells.u, cells.v]] * 2) + cells.size / 2
 
 
 def _sampled(f: PixelFunction, cells: Cells, parts: int) -> _Sampled:
