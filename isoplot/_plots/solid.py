@@ -18,6 +18,7 @@ from .._space.framing import Framing, frame_surface
 from .._space.scene import require_three_dimensions
 from .._space.zero_set import surface_value
 from .._types import Array
+from ..sdf._warps import rotation
 from .picture import BACKGROUND, Picture, painted_over
 from .request import PERIOD, RGB, Request
 
@@ -25,7 +26,7 @@ from .request import PERIOD, RGB, Request
 _LEAN = math.radians(20)
 
 # In motion the eye misses these, and they would halve the frame rate.
-_HASTE: dict[str, Any] = {"samples": 1, "occlusion": False}
+_HASTE: dict[str, Any] = {"samples": 1, "shadows": False, "occlusion": False}
 
 
 class Surfaces:
@@ -50,7 +51,7 @@ class Surfaces:
 
     def camera(self, size: tuple[int, int], seconds: float) -> Camera:
         camera = self.request.camera or self._framing.camera(size, **self.request.angles)
-        return _spun(camera, math.tau * seconds / PERIOD) if self.request.spin else camera
+        return _spun(camera, 360 * seconds / PERIOD) if self.request.spin else camera
 
     def color(self, seconds: float) -> Any:
         """What `Frame.shade` takes."""
@@ -88,17 +89,12 @@ def _around(framings: list[Framing]) -> Framing:
 
 
 def _spun(camera: Camera, angle: float) -> Camera:
-    """The view of a surface that has turned by `angle` radians about a leaning axis."""
-    up = np.divide(camera.up, math.hypot(*camera.up))
-    axis = math.cos(_LEAN) * up + math.sin(_LEAN) * axes_of(camera)[1]
-
-    def turned(v: Array) -> Array:
-        along = axis * (axis @ v)
-        return along + (v - along) * math.cos(angle) - np.cross(axis, v) * math.sin(angle)
-
-    eye = camera.target + turned(np.subtract(camera.eye, camera.target))
-    upward = turned(axes_of(camera)[2])
-    return Camera(eye, camera.target, up=upward, fov=camera.fov, height=camera.height)
+    """The view of a surface that has turned by `angle` degrees about a leaning axis."""
+    up, (_, right, upward) = np.divide(camera.up, math.hypot(*camera.up)), axes_of(camera)
+    axis = math.cos(_LEAN) * up + math.sin(_LEAN) * right
+    turn = rotation(-angle, axis)
+    eye = camera.target + turn @ np.subtract(camera.eye, camera.target)
+    return Camera(eye, camera.target, up=turn @ upward, fov=camera.fov, height=camera.height)
 
 
 def _color_of_nearest(models: list[Model], colors: list[RGB]) -> Callable[..., Array]:
@@ -113,5 +109,5 @@ def _color_of_nearest(models: list[Model], colors: list[RGB]) -> Callable[..., A
 
 def _relief(rgb: Array, alpha: Array) -> Array:
     """Brightness, stretched so that a surface of any colour uses the whole ramp of characters."""
-    brightness = rgb.mean(axis=-1) * alpha
+    brightness = rgb @ np.full(3, 1 / 3) * alpha
     return (alpha >= 0.5) * (0.1 + 0.9 * (brightness / max(brightness.max(), 1e-3)) ** 1.5)

@@ -21,7 +21,7 @@ Kernel = Callable[[Probe, Any, Array], Sequence[Array]]
 Item = TypeVar("Item")
 
 _KEPT_KERNELS = 24
-_FEWEST_RAYS = 1024  # that are worth a thread
+_FEWEST_RAYS = 8192  # that are worth a thread
 _MOST_THREADS = 8  # beyond this, the NumPy work between kernels queues for the interpreter
 
 

@@ -5,6 +5,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from itertools import count, islice
 from typing import Any, TextIO
@@ -58,12 +59,18 @@ class Screen:
     def _run(self, frames: Frames, total: int | None, interval: float) -> float:
         """Each frame overwrites the last, since clearing between them would flicker."""
         start, seconds, cells = time.monotonic(), 0.0, None
-        for _ in islice(count(), total):
-            seconds, before, cells = time.monotonic() - start, cells, self._cells()
-            lines = frames(seconds, cells, self._in_color)
-            rows = (f"\x1b[{row};1H{line:{cells[0]}}" for row, line in enumerate(lines, 1))
-            self._write(_HOLD + _CLEAR * (cells != before) + "".join(rows) + _RELEASE)
-            time.sleep(max(start + seconds + interval - time.monotonic(), 0))
+        # A terminal can take as long to read a frame as we take to make the next.
+        with ThreadPoolExecutor(1) as writer:
+            written = writer.submit(self._file.flush)
+            for _ in islice(count(), total):
+                seconds, before, cells = time.monotonic() - start, cells, self._cells()
+                lines = frames(seconds, cells, self._in_color)
+                rows = (f"\x1b[{row};1H{line:{cells[0]}}" for row, line in enumerate(lines, 1))
+                text = _HOLD + _CLEAR * (cells != before) + "".join(rows) + _RELEASE
+                written.result()
+                written = writer.submit(self._write, text)
+                time.sleep(max(start + seconds + interval - time.monotonic(), 0))
+            written.result()
         return seconds
 
     def _cells(self, spare_rows: int = 0) -> Cells:
