@@ -29,7 +29,8 @@ for offset, color in zip(step * np.eye(2), ["tab:red", "tab:green"], strict=True
     slopes.append(offset / step * (values[1] - values[0]) / (2 * step))
     flat.plot(*samples.T, "o:", color=color)
     for sample, value in zip(samples, values, strict=True):
-        flat.annotate(f"{value:+.2f}", sample, (-36, -16), textcoords="offset points", color=color)
+        place = (-14, 8 if sample[1] > point[1] else -17)
+        flat.annotate(f"{value:+.2f}", sample, place, textcoords="offset points", color=color)
 arrow(point, slopes[0], "tab:red", r"$\Delta f\,/\,\Delta x$", (18, -20))
 arrow(point + slopes[0], slopes[1], "tab:green", r"$\Delta f\,/\,\Delta y$", (-50, -10))
 arrow(point, sum(slopes), "black", r"$\nabla f$", (-12, 14))
