@@ -58,7 +58,8 @@ class Screen:
     def inside(self, segments: Segments) -> Segments:
         """The parts of segments of the view that lie within the Axes' limits."""
         corner = self._spans.min(axis=1, keepdims=True)
-        return cropped(segments - corner, np.ptp(self._spans, axis=1)) + corner
+        width, height = np.ptp(self._spans, axis=1)
+        return cropped(segments - corner, (width, height)) + corner
 
     def to_raster(self, segments: Segments) -> Segments:
         if self.is_rectangular:
