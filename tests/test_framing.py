@@ -45,6 +45,34 @@ def test_a_curve_with_no_ends_or_no_size_is_in_view(ax, f):
 
 
 @pytest.mark.parametrize(
+    ("f", "bend"),
+    [
+        ("y = (x - 50)^2", (50, 0)),
+        ("y = x^2/1000 - x", (500, -250)),
+        ("y > x^2 - 900", (0, -900)),
+        ("y^2 = x^3 - 400x", (-20, 0)),
+        ("y^2 = x^3 - 400x", (20, 0)),
+        ("x^3 + y^3 = 300 x y", (100 * 2 ** (1 / 3), 100 * 4 ** (1 / 3))),
+        ("y^2 (30 - x) = x^2 (30 + x)", (-30, 0)),
+    ],
+)
+def test_an_endless_polynomial_curve_is_framed_around_its_bends(ax, f, bend):
+    isoplot.plot(f, ax=ax)
+    low, high = view(ax).T
+    assert ((low < bend) & (bend < high)).all()
+    assert high[0] - low[0] < 5 * np.abs(bend).max()
+
+
+@pytest.mark.parametrize(
+    "f",
+    ["x y = 1", "(x - y)^2 = x + y", "x^2 - 2x y + y^2 = 1", "(x^2 + y^2 - 1)(x - 3) = 0", "sin x"],
+)
+def test_an_endless_curve_with_no_far_bend_stays_near_the_origin(ax, f):
+    isoplot.plot(f, ax=ax)
+    assert np.abs(view(ax)).max() < 12
+
+
+@pytest.mark.parametrize(
     ("f", "xlim", "least", "most"),
     [
         (np.tan, (-2 * np.pi, 2 * np.pi), 2, 20),

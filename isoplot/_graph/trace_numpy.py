@@ -154,7 +154,7 @@ def _norm(a: Symbol, ord: Any = None, axis: Axes = None, keepdims: bool = False)
         return fold("maximum", sizes.tensor, axis, keepdims)
     total = fold("add", ((a if order == 2 and a.dtype == float else sizes) ** order).tensor, axis)
     result = elementwise("power", total, 1 / order)
-    return np.expand_dims(result, axis or 0) if keepdims else result
+    return np.expand_dims(result, np.ravel(axis or 0).tolist()) if keepdims else result
 
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:

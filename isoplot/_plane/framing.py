@@ -9,6 +9,7 @@ from .._arguments import LARGEST, Limits
 from .._field.model import Model
 from .._graph.node import TRUE, Node
 from .._types import Array
+from .bends import find_bends, is_polynomial
 from .scene import find_scene
 from .subject import Subject
 from .view import View
@@ -42,7 +43,10 @@ def frame_curve(
     bounded = False
     with np.errstate(all="ignore"):
         if xlim is None or ylim is None and not explicit:
-            (xlim, found), bounded = _around(subject, (xlim, ylim), logarithmic, explicit)
+            window, bounded = _around(subject, (xlim, ylim), logarithmic, explicit)
+            if not (bounded or xlim or ylim or any(logarithmic)):
+                window = _widened(window, _bends(subject), explicit)
+            xlim, found = window
             ylim = ylim if explicit and not bounded else found
         if ylim is None:
             ylim = _range_of_graph(subject, xlim, logarithmic)
@@ -159,6 +163,27 @@ def _part_of_endless(
     if explicit:
         window[0] = _domain(subject, window[0], logarithmic[0])
     return window
+
+
+def _bends(subject: Subject) -> Array:
+    f = subject.model.whole
+    if subject.where or not is_polynomial(f.node):
+        return np.empty((2, 0))
+    lens = View(_axis(None, False), _axis(None, False), (_PIXELS, _PIXELS))
+    starts = np.array(lens.data(*find_scene(subject, lens, 0, _EFFORT).outline[0]))
+    return find_bends(f.of(f.node - (subject.level or 0)), starts)
+
+
+def _widened(window: list[Limits], points: Array, explicit: bool) -> list[Limits]:
+    """`window`, with room around `points` if any is outside it. A graph's y is framed later."""
+    low, high = np.transpose(window)
+    outside = (points < low[:, None]) | (points > high[:, None])
+    if not outside[: 1 if explicit else 2].any():
+        return window
+    least, most = points.min(axis=1, initial=0), points.max(axis=1, initial=0)
+    room = (most - least) / 2
+    low, high = np.minimum(low, least - room), np.maximum(high, most + room)
+    return list(zip(low.tolist(), high.tolist(), strict=True))
 
 
 def _spread_across(points: Array, axis: int, fixed: Limits, logarithmic: bool) -> Limits:
