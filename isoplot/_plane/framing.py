@@ -66,8 +66,7 @@ def _around(
     subject: Subject, given: Given, logarithmic: Sequence[bool], explicit: bool
 ) -> tuple[list[Limits], bool]:
     """Look at the whole plane through a lens that shrinks what is far away, then close in."""
-    x, y = (_axis(*pair) for pair in zip(given, logarithmic, strict=True))
-    view = View(x, y, (_PIXELS, _PIXELS))
+    view = _lens(given, logarithmic)
     try:
         if not any(given) and _runs_off(subject, view):
             usual = _part_of_endless(subject, np.empty((2, 0)), given, logarithmic, explicit)
@@ -109,6 +108,12 @@ def _axis(limits: Limits | None, logarithmic: bool) -> Callable[[Array], Array]:
     return lambda pixel: back(low + (high - low) * pixel / _PIXELS)
 
 
+def _lens(window: Given, logarithmic: Sequence[bool]) -> View:
+    """A coarse view of `window`, in which an axis with no limits holds the whole line."""
+    x, y = (_axis(*pair) for pair in zip(window, logarithmic, strict=True))
+    return View(x, y, (_PIXELS, _PIXELS))
+
+
 def _points(subject: Subject, view: View) -> Array:
     """Pixels that the curve, or the region, is seen to hold."""
     scene = find_scene(subject, view, 0, _EFFORT)
@@ -129,8 +134,7 @@ def _fitted(
         if not (free & ~too_fine & (np.ptp(extent, axis=0) < 0.8 * _PIXELS)).any():
             break
         window = [limits or (low, high) for limits, (low, high) in zip(given, around, strict=True)]
-        x, y = (_axis(*pair) for pair in zip(window, logarithmic, strict=True))
-        view = View(x, y, view.size)
+        view = _lens(window, logarithmic)
         if not (pixels := _points(subject, view)).size:
             break
     spans = np.where(np.ptp(extent, axis=0) > 8, np.diff(ends).ravel(), 0)
@@ -169,7 +173,7 @@ def _bends(subject: Subject) -> Array:
     f = subject.model.whole
     if subject.where or not is_polynomial(f.node):
         return np.empty((2, 0))
-    lens = View(_axis(None, False), _axis(None, False), (_PIXELS, _PIXELS))
+    lens = _lens((None, None), (False, False))
     starts = np.array(lens.data(*find_scene(subject, lens, 0, _EFFORT).outline[0]))
     return find_bends(f.of(f.node - (subject.level or 0)), starts)
 
