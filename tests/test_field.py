@@ -93,6 +93,7 @@ TRACED = [
     "xp.where(x > y, xp.sqrt(x), xp.log10(y)) + xp.clip(x, 0.3, 0.6)",
     "xp.linalg.norm(xp.array([x, y - 1]))",
     "xp.linalg.norm(xp.maximum(xp.stack([x, y], axis=-1) - 0.4, 0), axis=-1)",
+    "xp.linalg.norm(xp.stack([xp.stack([x, y]), xp.stack([y, x * y])]), keepdims=True)[0, 0]",
     "xp.dot(xp.array([x, y]), xp.array([[1.0, 2], [3, 4]]) @ xp.array([y, x]))",
     "xp.sum(xp.stack([x, y, x * y]) ** 2) + xp.max(xp.stack([x, y])[::-1])",
     "xp.abs(xp.exp(x + 1j * y) / (1 + (x - 1j * y) ** 3)) + xp.angle(xp.sqrt(x + 1j * y))",

@@ -152,9 +152,8 @@ def _norm(a: Symbol, ord: Any = None, axis: Axes = None, keepdims: bool = False)
     sizes, order = abs(a), 2 if ord is None else ord
     if order == np.inf:
         return fold("maximum", sizes.tensor, axis, keepdims)
-    total = fold("add", ((a if order == 2 and a.dtype == float else sizes) ** order).tensor, axis)
-    result = elementwise("power", total, 1 / order)
-    return np.expand_dims(result, np.ravel(axis or 0).tolist()) if keepdims else result
+    powers = (a if order == 2 and a.dtype == float else sizes) ** order
+    return elementwise("power", fold("add", powers.tensor, axis, keepdims), 1 / order)
 
 
 def _clip(a: Any, a_min: Any = None, a_max: Any = None, *, min: Any = None, max: Any = None) -> Any:
