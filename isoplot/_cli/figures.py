@@ -9,13 +9,13 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 
 from .._arguments import picture_size, positive
-from .._field.text import printable
 from .._mpl.plotting import plot as plot_curve
 from .._mpl.surface import Surface, plot3d
 from .._plots.choice import Plot
 from .._plots.flat import Curves, Flat, HeightMap
 from .._plots.request import uses_t
 from .._plots.solid import Surfaces
+from .._read.text import printable
 from .._space.camera import Camera
 
 Clock = Callable[[float], None]  # sets the figure to some seconds into the animation

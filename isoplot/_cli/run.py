@@ -8,9 +8,9 @@ from typing import Any
 
 from .._arguments import number, optional_limits, positive, whole
 from .._errors import EquationError
-from .._field.text import read_number
 from .._plots.choice import Plot, plot_of
 from .._plots.request import Request, models_of, uses_t
+from .._read.text import read_number
 from ..terminal._interrupts import interruptible
 from ..terminal._layout import lines_of
 from ..terminal._screen import Screen

@@ -11,14 +11,14 @@ from .._graph.functions import call
 from .._graph.jax_scope import is_tracer
 from .._graph.node import COORDINATES, Node, apply, substitute
 from .._graph.operations import Operation
-from .._graph.program import program
 from .._graph.tensors import each
-from .._graph.trace_numpy import Symbol, tensor_of
-from .callables import Params
+from .._program.program import program
+from .._read.callables import Params
+from .._read.signatures import accepted
+from .._read.trace_numpy import Symbol, tensor_of
 from .function import Function
 from .gradients import distance_estimate, unit
 from .model import Gradient, Model, Variables
-from .signatures import accepted
 
 
 class Field:

@@ -11,9 +11,9 @@ from .._arguments import Limits
 from .._graph.derivative import derivative, is_differentiable
 from .._graph.intervals.core import Interval
 from .._graph.node import COORDINATES, Node, constant, in_order, variable
-from .._graph.program import SIDES, Program, program
+from .._program.program import SIDES, Program, program
+from .._read.black_box import BlackBox
 from .._types import Array
-from .black_box import BlackBox
 from .gradients import Point, differences, point_steps, scale_free_differences, view_steps
 
 

@@ -10,8 +10,8 @@ import numpy as np
 from .._arguments import Limits, describe, number
 from .._graph.derivative import is_differentiable
 from .._graph.node import Node, apply, inputs_of
-from .callables import Params, is_number, read_callable, read_gradient
-from .formula import Formula
+from .._read.callables import Params, is_number, read_callable, read_gradient
+from .._read.formula import Formula
 from .function import Function
 from .relations import value_of
 
@@ -110,11 +110,11 @@ def _read(f: Any, params: Params, variables: Variables) -> Formula:
     if isinstance(f, Formula):
         return f
     if isinstance(f, str):
-        from .text import read_text
+        from .._read.text import read_text
 
         return read_text(f, _numeric(params), variables)
     if _is_sympy(f):
-        from .symbolic import read_sympy
+        from .._read.symbolic import read_sympy
 
         return read_sympy(f, _numeric(params), variables)
     if not callable(f):

@@ -17,7 +17,11 @@ from .trace_jax import trace_jax
 
 def is_differentiable(root: Node) -> bool:
     operations = (node.operation for node in in_order([root]) if node.operation)
-    return all(operation.jax or operation.name in _SLOPES for operation in operations)
+    return all(operation.jax or _written_slopes(operation) for operation in operations)
+
+
+def _written_slopes(operation: Operation) -> Callable[..., tuple[Node, ...]] | None:
+    return operation.slopes or _SLOPES.get(operation.name)
 
 
 @lru_cache(maxsize=128)
@@ -48,8 +52,8 @@ def _term(node: Node, index: int, change: Node) -> Node:
     assert node.operation
     if change is ZERO:
         return ZERO
-    if node.name in _SLOPES:
-        slope = _SLOPES[node.name](node, *node.args)[index]
+    if slopes := _written_slopes(node.operation):
+        slope = slopes(node, *node.args)[index]
     elif (body := node.operation.body) is not None:
         arguments = dict(zip(COORDINATES, node.args, strict=False))
         (slope,) = substitute([derivative(body, COORDINATES[index])], arguments)

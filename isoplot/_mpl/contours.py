@@ -15,11 +15,11 @@ from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
 from .._arguments import Limits, optional_limits
-from .._field.callables import Params
 from .._field.model import Gradient, Variables
 from .._plane.curves import kept_where
 from .._plane.paths import link
 from .._plane.subject import subject_of
+from .._read.callables import Params
 from .._types import Array
 from .levels import checked_levels, round_levels
 from .live import Live

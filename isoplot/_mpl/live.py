@@ -11,12 +11,12 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from .._field.callables import Params
 from .._plane.estimate import plain_coverage
 from .._plane.paths import link
 from .._plane.scene import Scene, find_scene
 from .._plane.subject import Subject
 from .._plane.view import View
+from .._read.callables import Params
 from .._types import Array
 from .painting import Color, compound_path, paint
 from .screen import Screen

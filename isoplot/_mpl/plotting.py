@@ -14,12 +14,12 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
 from .._arguments import Limits, optional_limits, positive
-from .._field.callables import Params
 from .._field.model import Gradient, Variables
 from .._field.relations import Relation, terms_of
 from .._graph.node import FALSE
 from .._plane.subject import Subject, subject_of
 from .._plane.view import View
+from .._read.callables import Params
 from .curve import Curve
 from .live import Live
 from .region import Region

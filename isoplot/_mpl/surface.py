@@ -11,9 +11,9 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.transforms import Bbox
 
 from .._arguments import Limits, number, picture_size
-from .._field.callables import Params
 from .._field.field import model_of
 from .._field.model import Gradient, Model, Variables
+from .._read.callables import Params
 from .._space.camera import Camera, checked_camera
 from .._space.frame import Frame
 from .._space.framing import Framing, frame_surface

@@ -6,7 +6,7 @@ from .._field.factors import factors_of
 from .._field.gradients import distance_estimate
 from .._field.relations import Equation, is_inequality, terms_of
 from .._graph.node import TRUE, Node, substitute, variable
-from .._graph.program import program
+from .._program.program import program
 from .._types import Array
 from .budget import Budget
 from .cells import LEAF, Cells

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import Limits, limits, picture_size, positive
-from .._field.callables import Params
 from .._field.model import Gradient, Variables
+from .._read.callables import Params
 from .estimate import each_pixel, plain_coverage, plain_distance
 from .paths import link
 from .pieces import cropped

@@ -3,11 +3,11 @@
 from dataclasses import dataclass, replace
 from typing import Any
 
-from .._field.callables import Params
 from .._field.field import model_of, params_for
 from .._field.model import Gradient, Model, Variables
 from .._field.relations import Relation, relation_of
 from .._graph.node import TRUE, ZERO, Node, apply, inputs_of, substitute
+from .._read.callables import Params
 from .view import PixelFunction, View
 
 

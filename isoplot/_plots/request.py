@@ -9,12 +9,12 @@ import numpy as np
 from matplotlib.colors import is_color_like
 
 from .._arguments import Limits, number, rgb
-from .._field.callables import Params
 from .._field.field import Field, model_of, params_for
 from .._field.model import Gradient, Model, Variables
-from .._field.signatures import accepted
-from .._field.text import printable
 from .._graph.node import inputs_of
+from .._read.callables import Params
+from .._read.signatures import accepted
+from .._read.text import printable
 from .._space.camera import Camera
 
 PERIOD = math.tau  # seconds for one turn, which also takes sin(t) once around

@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from .._field.formula import Formula
 from .._field.gradients import distance_estimate
 from .._field.model import Model
 from .._graph.functions import call
 from .._graph.node import Node, substitute, variable
+from .._read.formula import Formula
 from .._space.camera import Camera, axes_of
 from .._space.frame import raymarch
 from .._space.framing import Framing, frame_surface

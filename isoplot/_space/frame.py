@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import Limits, describe, number, picture_size, positive, whole
-from .._field.callables import Params
 from .._field.field import model_of
 from .._field.model import Gradient, Variables
+from .._read.callables import Params
 from .camera import Camera, checked_camera
 from .framing import frame_surface
 from .image import Pixels, painted

@@ -12,7 +12,7 @@ from .._arguments import Limits, positive
 from .._field.function import Function
 from .._field.model import Model
 from .._graph.node import in_order
-from .._graph.program import program
+from .._program.program import program
 from .._types import Array
 from .zero_set import is_solid, piece_label, surface_value
 

@@ -8,7 +8,7 @@ from .._field.relations import relation_of
 from .._graph.derivative import derivative, is_differentiable
 from .._graph.functions import as_number, call
 from .._graph.node import COORDINATES, FALSE, ZERO, Node, apply, constant, in_order
-from .._graph.program import program
+from .._program.program import program
 
 _MOST_LEAPS = 16  # past this, as in an iterated map, finding every edge costs more than it shows
 _SHALLOWEST = 0.02  # keeps off false zeros and poles where two gradients are parallel

@@ -4,10 +4,10 @@ from functools import partial, reduce
 
 import numpy as np
 
-from .._graph.distances import distance_operation
 from .._graph.node import X, Y, apply
 from .._graph.tensors import each
-from .._graph.trace_numpy import Symbol, tensor_of, trace_numpy
+from .._read.trace_numpy import Symbol, tensor_of, trace_numpy
+from ._exact import distance_operation
 from ._parts import Array, Point, norm, to_corner
 
 

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from .._arguments import Limits, describe, number, numbers, positive, rgb, whole
 from .._field.field import Field
 from .._graph.jax_scope import is_tracer
-from .._graph.trace_numpy import Symbol
+from .._read.trace_numpy import Symbol
 from . import _checks as check
 from ._parts import Array, Extruded, Offset, Outside, Painted, Part, Skin, combine
 from ._warps import Coiled, Mirrored, Placed, Repeated, Revolved, Sliced, rotation

@@ -4,10 +4,10 @@ import math
 from collections.abc import Iterator
 
 from .._arguments import Limits
-from .._field.text import printable
 from .._plots.choice import Plot
 from .._plots.picture import Picture
 from .._plots.request import Request
+from .._read.text import printable
 from ._characters import half_blocks, shading, tinted
 
 

@@ -4,10 +4,10 @@ from functools import partial
 from typing import Any, TextIO
 
 from .._arguments import Limits, optional_limits
-from .._field.callables import Params
 from .._field.model import Gradient, Variables
 from .._plots.choice import plot_of
 from .._plots.request import Request, models_of, uses_t
+from .._read.callables import Params
 from .._space.camera import Camera
 from ._layout import lines_of
 from ._screen import Screen

@@ -7,11 +7,11 @@ from typing import Any, NoReturn
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
 
-from .complexes import Complex, Scalar, scalar
-from .functions import FUNCTIONS, Untraceable, as_number
-from .node import Node, apply
-from .operations import foreign_ufunc
-from .tensors import Axes, Tensor, contract, each, elementwise, fold, limited_trace
+from .._graph.complexes import Complex, Scalar, scalar
+from .._graph.functions import FUNCTIONS, Untraceable, as_number
+from .._graph.node import Node, apply
+from .._graph.operations import foreign_ufunc
+from .._graph.tensors import Axes, Tensor, contract, each, elementwise, fold, limited_trace
 
 
 def trace_numpy(f: Callable[..., Any], inputs: list[Node]) -> Tensor:

@@ -10,13 +10,13 @@ import numpy as np
 from .._graph.jax_scope import jax_is_loaded, user_scope
 from .._graph.node import COORDINATES, ONE, Node, Y, apply, variable
 from .._graph.operations import Operation
-from .._graph.program import program
 from .._graph.tensors import Tensor
 from .._graph.trace_jax import trace_jax
-from .._graph.trace_numpy import trace_numpy
+from .._program.program import program
 from .black_box import BlackBox, at_point, complex_result, wrong_shape
 from .formula import Formula
 from .signatures import Caller, accepted, caller
+from .trace_numpy import trace_numpy
 
 Params = Mapping[str, Any]
 

@@ -13,7 +13,7 @@ from isoplot import Field
 from isoplot._field.function import Function
 from isoplot._graph.node import COORDINATES, apply
 from isoplot._graph.operations import OPERATIONS, bessel
-from isoplot._graph.program import program
+from isoplot._program.program import program
 
 X, Y, Z = np.random.default_rng(0).uniform(0.1, 0.9, (3, 40))
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._graph.intervals.core import Interval, point, rounded_outward, unbounded, without_nan
+from .._graph.node import Node, in_order
+from .._graph.operations import Operation
 from .._types import Array
-from .intervals.core import Interval, point, rounded_outward, unbounded, without_nan
-from .node import Node, in_order
-from .operations import Operation
 
 Inputs = Mapping[Hashable, Any]
 
@@ -108,7 +108,7 @@ def program(*roots: Node) -> Program:
 def _cost(operation: Operation) -> int:
     if operation.body is not None:
         return program(operation.body).cost // 4  # its bounds need only its value
-    return _COSTS.get(operation.name, 1)
+    return _COSTS.get(operation.name, operation.cost)
 
 
 def _constant_bounds(value: Any) -> Interval | None:

@@ -6,8 +6,8 @@ import sympy as sp
 from sympy.abc import a, k, t, w, x, y, z
 
 from isoplot import Field
-from isoplot._field.symbolic import read_sympy
-from isoplot._graph.program import program
+from isoplot._program.program import program
+from isoplot._read.symbolic import read_sympy
 
 POINTS = np.random.default_rng(0).uniform(-2.5, 2.5, (12, 2))
 X, Y = POINTS.T

@@ -9,11 +9,11 @@ from numpy import cbrt, cos, exp, log, pi, sin, sqrt
 from scipy import special
 
 from isoplot import EquationError, Field
-from isoplot._field.text import read_number, read_text
-from isoplot._field.text.equation import MAX_LENGTH
-from isoplot._field.text.grammar import MAX_NESTING
-from isoplot._field.text.library import FUNCTIONS
-from isoplot._graph.program import program
+from isoplot._program.program import program
+from isoplot._read.text import read_number, read_text
+from isoplot._read.text.equation import MAX_LENGTH
+from isoplot._read.text.grammar import MAX_NESTING
+from isoplot._read.text.library import FUNCTIONS
 
 X, Y, Z = np.random.default_rng(0).uniform(-3, 3, (3, 200))
 

@@ -10,11 +10,11 @@ from functools import lru_cache
 
 import numpy as np
 
+from .._graph.intervals.core import Interval, without_nan
+from .._graph.node import Node
+from .._graph.operations import Operation
+from .._program.program import program
 from .._types import Array
-from .intervals.core import Interval, without_nan
-from .node import Node
-from .operations import Operation
-from .program import program
 
 
 @lru_cache(maxsize=64)

@@ -10,6 +10,9 @@ class Formula:
     root: Node  # a value, whose zeros are wanted, or a condition
     dimensions: int  # 2 or 3
     explicit: bool = False  # the value is y - g(x)
+    imaginary: Node | None = None  # of a complex value, whose real part is the root
+    polar: bool = False  # the coordinates X and Y stand for θ and r
+    path: tuple[Node, ...] = ()  # a parametric curve, in X as t; the root is a condition on t
 
 
 def formula_of(root: Node, declared: int = 0) -> Formula:

@@ -1,0 +1,1 @@
+"""A graph made ready to run: values, slopes and bounds, on NumPy or XLA."""
