@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 
-from .node import ZERO, Node, Operand, apply, constant
+from .node import ONE, ZERO, Node, Operand, apply, constant
 from .operations import OPERATIONS, bessel, foreign_ufunc
+from .special import SPECIAL
 
 
 class Untraceable(TypeError):
@@ -66,6 +67,31 @@ def _bessel(name: str, order: Operand, a: Node) -> Node:
     return apply(bessel(name, float(value)), a)
 
 
+def _lambertw(a: Node, branch: Node = ZERO) -> Node:
+    lower = _where(call("equal", branch, -1), call("lambertw_lower", a), constant(math.nan))
+    return _where(call("equal", branch, 0), call("lambertw_upper", a), lower)
+
+
+def _small_count(a: Node) -> int | None:
+    return int(a.value) if a.value in range(41) else None
+
+
+def _binom(n: Node, k: Node) -> Node:
+    """For a small whole k it is a polynomial, though its gamma functions have poles."""
+    if not (count := _small_count(k)):
+        return apply(SPECIAL["binom"], n, k)
+    return reduce(lambda result, i: result * (n - i) / (i + 1), range(count), ONE)
+
+
+def _upper_gamma(a: Node, x: Node) -> Node:
+    """For a whole a > 0 it is real at x < 0 too."""
+    result = apply(SPECIAL["upper_gamma"], a, x)
+    if not (count := _small_count(a)):
+        return result
+    series = reduce(lambda rest, k: 1 + rest * x / k, range(count - 1, 0, -1), ONE)
+    return _where(call("less", x, 0), call("gamma", a) * call("exp", -x) * series, result)
+
+
 _ON_CONDITIONS = {
     "add": "logical_or",
     "maximum": "logical_or",
@@ -85,6 +111,7 @@ def _only_on_conditions(*_: Node) -> Node:
 
 FUNCTIONS: dict[str, Callable[..., Node]] = {
     **{name: partial(apply, name) for name in OPERATIONS},
+    **{name: partial(apply, operation) for name, operation in SPECIAL.items()},
     **dict.fromkeys(("bitwise_and", "bitwise_or", "bitwise_xor", "invert"), _only_on_conditions),
     **dict.fromkeys(("positive", "real", "conjugate"), lambda a: a),
     **dict.fromkeys(("radians", "deg2rad"), lambda a: a * (math.pi / 180)),
@@ -109,7 +136,10 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "fmin": partial(_ignoring_nan, "minimum"),
     "fmax": partial(_ignoring_nan, "maximum"),
     "clip": lambda a, low, high: call("minimum", call("maximum", a, low), high),
-    "gammasgn": lambda a: call("sign", call("gamma", a)),
+    "log_integral": lambda a: call("expi", call("log", a)),
+    "lambertw": _lambertw,
+    "binom": _binom,
+    "upper_gamma": _upper_gamma,
     "heaviside": _heaviside,
     "copysign": lambda a, b: call("absolute", a) * call("where", call("less", b, 0.0), -1, 1),
     "signbit": lambda a: call("less", a, 0.0),

@@ -166,9 +166,9 @@ def _dot(args: list[Tensor], params: Any) -> Tensor:
 
 def _multiply(a: Scalar, b: Scalar) -> Scalar:
     """A product, or the gamma function, which JAX spells as its sign times its size."""
-    if isinstance(a, Node) and a.name == "sign" and (gamma := a.args[0]).name == "gamma":
-        size = apply("exp", apply("gammaln", *gamma.args))
-        return gamma if b is size else call_scalar("multiply", a, b)
+    if isinstance(a, Node) and a.name == "gammasgn":
+        size = apply("exp", apply("gammaln", *a.args))
+        return apply("gamma", *a.args) if b is size else call_scalar("multiply", a, b)
     return call_scalar("multiply", a, b)
 
 

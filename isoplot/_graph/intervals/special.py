@@ -1,22 +1,33 @@
-"""Rules for the gamma function and its kin, and for the modified Bessel functions."""
+"""Rules for the gamma function and its kin, Bessel functions, and whole numbers."""
 
+from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Any
 
 import numpy as np
 
 from ..._types import Array
+from .arithmetic import add, multiply, negative
 from .core import (
     Form,
     Gap,
     Interval,
     Rule,
     between,
+    decreasing,
     even,
     gap_where,
+    gently_curved,
     increasing,
     keeping_sign,
+    never_zero,
+    on_domain,
+    point,
     without_nan,
 )
+from .shapes import joined
+
+GapRule = Callable[..., Gap]
 
 
 def from_scipy(name: str, *first: float) -> Form:
@@ -30,7 +41,7 @@ def from_scipy(name: str, *first: float) -> Form:
     return call
 
 
-_digamma, _gamma, _gammaln = from_scipy("psi"), from_scipy("gamma"), from_scipy("gammaln")
+_digamma, _gamma, _gammaln, _gammasgn = map(from_scipy, ("psi", "gamma", "gammaln", "gammasgn"))
 
 
 def _poles(a: Interval) -> Array:
@@ -52,7 +63,17 @@ def _least_gammaln(a: Interval) -> Array:
 def gammaln(a: Interval) -> Interval:
     whole = _poles(a) == 0
     hi = np.where(whole, np.maximum(_gammaln(a.lo), _gammaln(a.hi)), np.inf)
-    return without_nan(Interval(_least_gammaln(a), hi, whole))
+    lo = np.where(~whole & (a.lo == a.hi), np.inf, _least_gammaln(a))
+    return without_nan(Interval(lo, hi, whole))
+
+
+def gammasgn(a: Interval) -> Interval:
+    whole, sign = _poles(a) == 0, _gammasgn(a.lo)
+    return Interval(np.where(whole, sign, -1.0), np.where(whole, sign, 1.0), whole)
+
+
+def gammasgn_gap(result: Interval, _: Interval) -> Gap:
+    return gap_where(~result.whole, -1.0, 1.0)
 
 
 def gamma(a: Interval) -> Interval:
@@ -77,7 +98,153 @@ def digamma(a: Interval) -> Interval:
     return without_nan(Interval(lo, hi, whole))
 
 
+class GammaRatio:
+    """The rules for f(a, b), a product of gamma functions over another such product.
+
+    Each of `terms` is (e, p, q, r), and stands for gamma(p a + q b + r) ** e, with e = 1 or -1.
+    All sizes are handled as logarithms, so only the result can overflow.
+    """
+
+    def __init__(self, f: Form, *terms: tuple[int, int, int, int]) -> None:
+        self._f, self._terms = f, terms
+
+    def bounds(self, a: Interval, b: Interval) -> Interval:
+        args = self._arguments(a, b)
+        clear = [_poles(arg) == 0 for arg in args]
+        whole = reduce(
+            np.logical_and, (c for c, t in zip(clear, self._terms, strict=True) if t[0] > 0)
+        )
+        one_sign = reduce(np.logical_and, clear)
+        middle = self._f((a.lo + a.hi) / 2, (b.lo + b.hi) / 2)
+        plain, spread = self._size(args), np.exp(self._change(args, a, b))
+        centred = one_sign & np.isfinite(middle) & (np.abs(middle) > 1e-300)
+        least = np.where(centred, np.fmax(plain.lo, np.abs(middle) / spread), plain.lo)
+        most = np.where(centred, np.fmin(plain.hi, np.abs(middle) * spread), plain.hi)
+        sign = one_sign * reduce(np.multiply, (np.nan_to_num(_gammasgn(arg.lo)) for arg in args))
+        lo, hi = np.where(sign > 0, least, -most), np.where(sign < 0, -least, most)
+        known = (a.lo == a.hi) & (b.lo == b.hi) & np.isfinite(middle)
+        result = Interval(np.where(known, middle, lo), np.where(known, middle, hi), whole)
+        return keeping_sign(result, lambda: sign)
+
+    def gap(self, result: Interval, a: Interval, b: Interval) -> Gap:
+        least = self._size(self._arguments(a, b)).lo
+        return gap_where(~result.whole & (result.lo < 0) & (result.hi > 0), -least, least)
+
+    def _arguments(self, a: Interval, b: Interval) -> list[Interval]:
+        return [_combined((p, q, r), (a, b, point(1.0))) for _, p, q, r in self._terms]
+
+    def _size(self, args: list[Interval]) -> Interval:
+        logs = without_nan(_combined([e for e, *_ in self._terms], list(map(gammaln, args))))
+        return Interval(np.exp(logs.lo) * (1 - _LOG_ERROR), np.exp(logs.hi) * (1 + _LOG_ERROR))
+
+    def _change(self, args: list[Interval], a: Interval, b: Interval) -> Array:
+        """How far log|f| can be from its value in the middle. The terms' slopes largely cancel."""
+        slopes = list(map(digamma, args))
+        by_a = _combined([e * p for e, p, _, _ in self._terms], slopes).greatest_size()
+        by_b = _combined([e * q for e, _, q, _ in self._terms], slopes).greatest_size()
+        return (by_a * (a.hi - a.lo) + by_b * (b.hi - b.lo)) / 2
+
+
+_LOG_ERROR = 1e-9
+
+
+def _combined(signs: Sequence[int], parts: Sequence[Interval]) -> Interval:
+    pairs = zip(signs, parts, strict=True)
+    return reduce(add, (part if sign > 0 else negative(part) for sign, part in pairs if sign))
+
+
+def upper_gamma(f: Form) -> Rule:
+    """The integral of t**(a - 1) / e**t from x on falls with x, and is convex in a."""
+
+    def bounds(a: Interval, x: Interval) -> Interval:
+        start, end = np.maximum(x.lo, 0), np.maximum(x.hi, 0)
+        lo = f(a.lo, end) * np.minimum(end, 1) ** (a.hi - a.lo)
+        hi = np.maximum(f(a.lo, start), f(a.hi, start))
+        whole = (x.lo > 0) | (x.lo == 0) & (a.lo > 0)
+        return keeping_sign(Interval(np.fmax(lo, 0), hi, whole, x.hi < 0), lambda: 1.0)
+
+    return bounds
+
+
+def gamma_share(f: Form) -> Rule:
+    """For the regularised incomplete gamma functions, in which a and x pull opposite ways."""
+
+    def bounds(a: Interval, x: Interval) -> Interval:
+        a_lo, a_hi, x_lo, x_hi = (np.maximum(end, 0) for end in (a.lo, a.hi, x.lo, x.hi))
+        lo, hi, *_ = between(f(a_lo, x_hi), f(a_hi, x_lo))
+        whole, empty = (a.lo > 0) & (x.lo >= 0), (a.hi < 0) | (x.hi < 0)
+        result = Interval(np.fmax(lo, 0), np.fmin(hi, 1), whole, empty)
+        return keeping_sign(result, lambda: 1.0 * (whole & (x.lo > 0)))
+
+    return bounds
+
+
 def bessel_i(order: int) -> Rule:
     f = from_scipy("iv", order)
     rule = increasing(f) if order % 2 else even(f)
     return lambda a: without_nan(rule(a))
+
+
+def bessel(name: str, order: float, f: Form) -> Rule:
+    """The rule for `f`, which is SciPy's jv, yv, iv or kv of a fixed order."""
+    if name == "kv":
+        return on_domain(never_zero(decreasing(f)), 0, closed=False)
+    if name != "yv" and order % 1 == 0:
+        return bessel_i(int(order)) if name == "iv" else gently_curved(f, 1, -1, 1)
+    rule = _reflected(name, -order) if order < 0 else _rising_bessel(name, order, f)
+    return on_domain(lambda a: without_nan(rule(a)), 0, closed=name != "yv" and order > 0)
+
+
+def _rising_bessel(name: str, order: float, f: Form) -> Rule:
+    """J and Y rise at least until `turn`, and then swing.
+
+    hypot(J, Y) falls with x and grows with the order, and f'' is a mean of the functions whose
+    orders are within 2. So that of order + 2 bounds both f and f''.
+    """
+    if name == "iv":
+        return increasing(f)
+    turn = order + 1 if name == "yv" else (order * (order + 2)) ** 0.5
+    size = np.hypot(*(from_scipy(kind, order + 2)(turn) for kind in ("jv", "yv")))
+    return joined(increasing(f), turn, gently_curved(f, size, -min(size, 1), min(size, 1)))
+
+
+def _reflected(name: str, order: float) -> Rule:
+    """A Bessel function of the order -`order`, from two of the order `order`."""
+    cos, sin = (from_scipy(wave)(180 * order) for wave in ("cosdg", "sindg"))
+    weights = {
+        "jv": {"jv": cos, "yv": -sin},
+        "yv": {"jv": sin, "yv": cos},
+        "iv": {"iv": 1.0, "kv": 2 / np.pi * sin},
+    }[name]
+    terms = [(bessel(k, order, from_scipy(k, order)), w) for k, w in weights.items() if w]
+    return lambda a: reduce(add, (multiply(rule(a), point(np.float64(w))) for rule, w in terms))
+
+
+def of_whole_numbers(f: Form, ceiling: Form) -> tuple[Rule, GapRule]:
+    """The rule and the gap rule for gcd or lcm, which is from 0 to `ceiling`(|a|, |b|)."""
+
+    def corners(a: Interval, b: Interval) -> tuple[Array, Array]:
+        """The values at the outermost whole numbers, and whether there are no others."""
+        xs, ys = ((np.ceil(c.lo), np.floor(c.hi)) for c in (a, b))
+        values = np.array(np.broadcast_arrays(*(f(x, y) for x in xs for y in ys)))
+        return values, (xs[1] <= xs[0] + 1) & (ys[1] <= ys[0] + 1) & ~np.isnan(values[0])
+
+    def bounds(a: Interval, b: Interval) -> Interval:
+        values, few = corners(a, b)
+        least = 1.0 * ~(a.holds_zero() | b.holds_zero())
+        lo = np.where(few, values.min(axis=0), least)
+        hi = np.where(few, values.max(axis=0), ceiling(a.greatest_size(), b.greatest_size()))
+        empty = (np.ceil(a.lo) > a.hi) | (np.ceil(b.lo) > b.hi)
+        return Interval(lo, hi, few & _is_still(a) & _is_still(b) & ~empty, empty)
+
+    def gap(result: Interval, a: Interval, b: Interval) -> Gap:
+        values, few = corners(a, b)
+        second = np.min(np.where(values > result.lo, values, result.hi), axis=0)
+        return gap_where(result.lo < result.hi, result.lo, np.where(few, second, result.lo + 1))
+
+    return bounds, gap
+
+
+def _is_still(a: Interval) -> Array:
+    """Whether an interval has no width but rounding error."""
+    return a.hi - a.lo <= 1e-14 * np.abs(a.lo)

@@ -1,0 +1,88 @@
+"""Families of rules, for functions whose graphs are known stretch by stretch."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+
+from ..._types import Array
+from .arithmetic import negative
+from .core import Form, Gap, Interval, Rule, between, gap_where, keeping_sign, without_nan
+
+Measure = Callable[[Interval], Array]  # something that holds all over each interval
+
+
+def monotone(
+    f: Form, turns: Sequence[float] = (), leaps: Mapping[float, Sequence[float]] | None = None
+) -> Rule:
+    """For a function that is monotone between its `turns` and `leaps`, which map to its limits."""
+
+    def bounds(a: Interval) -> Interval:
+        lo, hi, whole, _ = between(f(a.lo), f(a.hi))
+        for place in turns:
+            inside, value = (a.lo < place) & (place < a.hi), f(place)
+            lo = np.where(inside, np.minimum(lo, value), lo)
+            hi = np.where(inside, np.maximum(hi, value), hi)
+        for place, limits in (leaps or {}).items():
+            clear = (place < a.lo) | (a.hi < place)
+            lo = np.where(clear, lo, np.minimum(lo, min(limits)))
+            hi = np.where(clear, hi, np.maximum(hi, max(limits)))
+            whole = whole & clear
+        return Interval(lo, hi, whole)
+
+    return bounds
+
+
+def swinging(f: Form, size: Measure, rate: Measure, centre: float = 0) -> Rule:
+    """For a wave with |f - centre| <= size and |f''| <= size * rate**2.
+
+    Over a width w, a graph leaves its chord by at most |f''| w**2 / 8.
+    """
+
+    def bounds(a: Interval) -> Interval:
+        ends, reach = between(f(a.lo), f(a.hi)), size(a)
+        sag = reach / 8 * (rate(a) * (a.hi - a.lo)) ** 2
+        lo, hi = np.fmax(ends.lo - sag, centre - reach), np.fmin(ends.hi + sag, centre + reach)
+        return Interval(np.fmin(lo, ends.lo), np.fmax(hi, ends.hi))
+
+    return bounds
+
+
+def joined(left: Rule, place: float, right: Rule) -> Rule:
+    """One rule up to `place`, where the function is continuous, and another from there on."""
+
+    def bounds(a: Interval) -> Interval:
+        start, end = np.broadcast_arrays(a.lo, a.hi)
+        lo, hi = np.full(start.shape, np.inf), np.full(start.shape, -np.inf)
+        whole = np.ones(start.shape, bool)
+        for rule, met, cut in (left, start < place, np.minimum), (right, end >= place, np.maximum):
+            if met.any():
+                part = without_nan(rule(Interval(cut(start[met], place), cut(end[met], place))))
+                lo[met], hi[met] = np.minimum(lo[met], part.lo), np.maximum(hi[met], part.hi)
+                whole[met] &= part.whole
+        return Interval(lo, hi, whole)
+
+    return bounds
+
+
+def odd(rule: Rule) -> Rule:
+    """For a continuous odd function, given its rule for x >= 0."""
+    return joined(lambda a: negative(rule(negative(a))), 0, rule)
+
+
+def signed(rule: Rule, sign: Measure) -> Rule:
+    """For a function that may underflow where it is known to have a `sign`."""
+    return lambda a: keeping_sign(rule(a), lambda: sign(a))
+
+
+def leap(rule: Rule, place: float) -> Callable[[Interval, Interval], Gap]:
+    """The gap rule for a pole or a jump at `place`."""
+    before, after = math.nextafter(place, -math.inf), math.nextafter(place, math.inf)
+
+    def gap(_: Interval, a: Interval) -> Gap:
+        left = rule(Interval(np.minimum(a.lo, before), np.float64(before)))
+        right = rule(Interval(np.float64(after), np.maximum(a.hi, after)))
+        below, above = np.minimum(left.hi, right.hi), np.maximum(left.lo, right.lo)
+        return gap_where((a.lo <= place) & (place <= a.hi) & (below < above), below, above)
+
+    return gap
