@@ -8,12 +8,12 @@ import pytest
 from numpy import cbrt, cos, exp, log, pi, sin, sqrt
 from scipy import special
 
-from isoplot import EquationError, Field
+from isoplot import EquationError, Field, IsoplotWarning
 from isoplot._program.program import program
 from isoplot._read.text import read_number, read_text
 from isoplot._read.text.equation import MAX_LENGTH
-from isoplot._read.text.grammar import MAX_NESTING
-from isoplot._read.text.library import FUNCTIONS
+from isoplot._read.text.library import FIRM, FUNCTIONS
+from isoplot._read.text.tokens import MAX_NESTING
 
 X, Y, Z = np.random.default_rng(0).uniform(-3, 3, (3, 200))
 
@@ -38,6 +38,7 @@ GRAPHS = [
     (lambda x: x / 2, ["y = f(x) = x/2", "1_000x/2_000", "10^log10abs(x) sgn x / 2"]),
     (lambda x: 2 * np.e * x, ["2e x", "2ex", "2xE", "2 exp(1) x"]),
     (lambda x: 2.0**-x, ["2^-x", "2^(-x)", "2⁻ˣ", "pow(2, -x)", "1/2^x"]),
+    (lambda x: x * 2**x, ["x 2^x", "x2^x", "(x)2^x", "x2^{x}", "x^1 2^x", "x 4^x 2^-x"]),
     (lambda x: 2 ** (x**2), ["2^x^2", "2^x²"]),
     (lambda x: x * exp(-(x**2)), ["xe^(-x^2)", "x e^-x^2", "e^-x^2 x", "xexp(-x²)"]),
     (lambda x: sin(2 * x), ["sin 2x", "sin2x", "SIN(2X)", "Sin[2 x]", "2sinxcosx", "sin 2(x)"]),
@@ -99,7 +100,7 @@ DERIVED = {
 }
 
 
-@pytest.mark.parametrize("name", [name for name, f in FUNCTIONS.items() if f.least == 1])
+@pytest.mark.parametrize("name", [name for name, f in FIRM.items() if f.least == 1])
 def test_each_function_of_one_argument_has_its_usual_meaning(name):
     if g := DERIVED.get(name) or getattr(np, name, None) or getattr(special, name, None):
         assert_graph_of(f"{name}(x)", g)
@@ -109,6 +110,55 @@ def test_each_function_of_one_argument_has_its_usual_meaning(name):
     defined = np.isfinite(round_trip)
     assert defined.sum() > 20
     np.testing.assert_allclose(round_trip[defined], X[defined])
+
+
+SPECIAL = {
+    "Ai": lambda x: special.airy(x)[0],
+    "Bi": lambda x: special.airy(x)[2],
+    "fresnels": lambda x: special.fresnel(x)[0],
+    "fresnelc": lambda x: special.fresnel(x)[1],
+    "Si": lambda x: special.sici(x)[0],
+    "Ci": lambda x: special.sici(x)[1] + 0 * log(x),
+    "Shi": lambda x: special.shichi(x)[0],
+    "Chi": lambda x: special.shichi(x)[1] + 0 * log(x),
+    "Ei": special.expi,
+    "li": lambda x: special.expi(log(x)),
+    **dict.fromkeys(("zeta", "ζ"), special.zeta),
+    **{name: getattr(special, name) for name in ("erfi", "erfcinv", "ellipk", "ellipe")},
+}
+
+
+@pytest.mark.parametrize("name", SPECIAL)
+def test_a_special_function_has_scipys_values(name):
+    for text in (f"y = {name}(x)", f"{name.lower()}(x)", f"x{name}(x)/x"):
+        assert_graph_of(text, SPECIAL[name])
+
+
+def test_special_functions_of_two_arguments():
+    assert_graph_of("uppergamma(1, x^2)", lambda x: exp(-(x**2)))
+    assert_graph_of("lambertw(x^2 e^(x^2))", np.square)
+    assert_graph_of("lambertw(-(2 + x^2) e^(-2 - x^2), -1)", lambda x: -2 - x**2)
+    assert_graph_of(
+        "gcd(12, 18, 8) + lcm(4, ⌈x^2⌉)", lambda x: 2 + np.lcm(4, (x**2).astype(int) + 1)
+    )
+    assert_graph_of("binomial(400, 2) beta(200, 1) x", lambda x: 399 * x)
+
+
+def test_a_name_that_is_also_a_product_gives_way_to_declared_names():
+    airy = SPECIAL["Ai"]
+    assert_graph_of("re(x) + re^x", lambda x: 2 * np.e * x + 2 * exp(x), r=2)
+    assert_graph_of("Si(x)", lambda x: 6 * x, S=2, i=3)
+    assert_graph_of("Ei(x) + li", lambda x: 3 * np.e * x + 6, l=2, i=3)
+    assert_graph_of("A Ai(x) + AAi(x)", lambda x: 4 * airy(x), A=2)
+    assert_graph_of("Ai^2(x) + Ai x", lambda x: airy(x) ** 2 + airy(x))
+
+
+def test_a_heading_may_hide_a_special_function():
+    assert_graph_of("Si(x) = x^2", np.square)
+    np.testing.assert_allclose(Field("Si(x) = y")(X, Y), SPECIAL["Si"](X) - Y)
+    np.testing.assert_allclose(Field(r"\zeta(x) = 1")(X, Y), special.zeta(X) - 1)
+    with pytest.warns(IsoplotWarning, match="swap the sides"):
+        assert_graph_of("Si(x) = 1", np.ones_like)
 
 
 IMPLICIT = {
@@ -196,7 +246,6 @@ REFUSED = {
     "y = * x": r"but got '\*'",
     "y = 0,5x": "comma",
     "y = (0,5)x": "comma",
-    r"y = \frac{x}{2}": "LaTeX",
     "y = sin(x, y)": "sin takes 1 argument, but got 2",
     "y = max(x)": "2 or more arguments",
     "y = sin": "sin is a function",
@@ -206,7 +255,13 @@ REFUSED = {
     "y = (x + 1)2": "operator .* is missing",
     "y = 1 000": "operator .* is missing",
     "y = x\ny = 2x": "between lines",
-    "y = x {x > 0}": "'and'",
+    "y = x 2": "operator .* is missing",
+    "y = 1 000^x": "operator .* is missing",
+    "x2^2 + y2^2 = 1": "unknown name 'x2'",
+    "y = Li(x)": r"li\(x\) - li\(2\)",
+    "y = ζx": "unknown name",
+    "y = zeta x": "'zeta'; a parameter needs a value",
+    "y = x:2": "colon",
     "y = x for x > 0": "'and'",
     "y = x if x > 0": "and x > 0",
     "x and y > 0": "'and' needs whole equations",
@@ -218,7 +273,7 @@ REFUSED = {
     "±x": "whole equation",
     **dict.fromkeys(
         ["1/xy", "1/x(x+1)", "x/2y", "e^2x", "√2x", "sin2(x)", "log2x", "sin 2*x", "sin x(x+1)"]
-        + ["2½", "|2|x|-1|", "ln^-1(x)", "±x = ±y"],
+        + ["2½", "|2|x|-1|", "ln^-1(x)", "±x = ±y", "sin x 2^x", "1/x2^x"],
         "ambiguous",
     ),
 }
@@ -258,7 +313,8 @@ def test_text_past_the_limits_is_refused():
 
 def test_a_number_may_be_an_expression():
     assert [read_number(text) for text in ("-2pi", "-1e-3", "√4")] == [-2 * pi, -0.001, 2]
-    for text in ("x", "1 < 2", "±1"):
+    assert read_number(r"\frac{\pi}{2}") == pi / 2
+    for text in ("x", "1 < 2", "±1", "2i", "(1, 2)", "t"):
         with pytest.raises(EquationError):
             read_number(text)
 
@@ -292,7 +348,7 @@ def test_any_text_is_read_or_refused_with_a_short_printable_message():
     rng, read = random.Random(1), 0
     for text in (_random_text(rng) for _ in range(6000)):
         try:
-            values(text, a=2.0)
+            read_text(text, ["a"], None).path or values(text, a=2.0)
             read += 1
         except EquationError as error:
             assert len(str(error)) < 400, text

@@ -1,22 +1,29 @@
 """A whole typed equation: its limits, its heading, and what it says about the coordinates."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ..._errors import EquationError
-from ..._graph.functions import call
+from ..._errors import EquationError, warn
+from ..._graph.complexes import call_scalar
 from ..._graph.node import COORDINATES, Node, Y, variable
-from ..formula import Formula, formula_of
+from ..formula import Formula
+from .forms import Reading, formula_from
 from .grammar import parse
-from .heading import heading_of
+from .heading import Heading, heading_of, without_arguments
+from .latex import holds_latex, lost_backslash, respelled
+from .layout import laid_out
+from .library import ANGLE, IMAGINARY_UNIT, RADIUS, TIME
 from .mistakes import Mistake
 from .names import Vocabulary
-from .tokens import Token, tokens_of
+from .pieces import limited
+from .terms import Term
+from .tokens import Token, characters_of, ended, tokens_of
 
 MAX_LENGTH = 20_000
 
 _XYZ = dict(zip("xyz", COORDINATES, strict=True))
+_SPARE = {"r": RADIUS, "θ": ANGLE, "theta": ANGLE, "t": TIME}
 
 
 def read_text(
@@ -25,27 +32,30 @@ def read_text(
     """The formula that `text` spells, in the given parameters and coordinates."""
     with _explained(text):
         tokens = _tokens(text)
-        names = _vocabulary(parameter_names, variables)
+        names = _vocabulary(parameter_names, variables, _SPARE)
         declared = 3 if len(variables or ()) == 3 else 0
-        if not (heading := heading_of(tokens, names)):
-            return formula_of(_parsed(names.resolve(tokens)), declared)
-        subject = names.value(heading.name.text)
-        if not subject and variables is None:
-            names = _vocabulary(parameter_names, heading.variables())
-        body = heading.resolved_body(names)
-        if subject or len(heading.coordinates) < 2:
-            return formula_of(_parsed(_equated(subject or Y, heading.name, body)), declared)
-        return formula_of(_parsed(body), declared or len(heading.coordinates))
+        if heading := heading_of(tokens, names):
+            try:
+                return _defined(heading, parameter_names, variables, declared)
+            except Mistake:
+                if not heading.hides_function:
+                    raise
+        reading = _parsed(without_arguments(names.resolve(tokens)))
+        # The "rac" of a spoilt \frac can pass for a product with r.
+        if reading.used.keys() & {IMAGINARY_UNIT, *_SPARE.values()}:
+            _check_backslashes(text)
+        return formula_from(reading, declared)
 
 
 def read_number(text: str) -> float:
     """The value of text that has no coordinates, such as -2pi."""
     with _explained(text):
         tokens = Vocabulary({}, {}).resolve(_tokens(text))
-        node = parse(tokens)
-        if node.is_condition:
-            raise Mistake("expected a number, but got a comparison", tokens[0], tokens[-1])
-        return float(node.value)
+        reading = parse(tokens)
+        if (value := limited(reading.term, reading.limits).value) is None:
+            cause = "expected a real number, but got a comparison, a pair or a complex number"
+            raise Mistake(cause, tokens[0], tokens[-1])
+        return value
 
 
 @contextmanager
@@ -53,7 +63,12 @@ def _explained(text: str) -> Iterator[None]:
     try:
         yield
     except Mistake as mistake:
-        raise EquationError(mistake.shown_in(text)) from None
+        raise EquationError((lost_backslash(text) or mistake).shown_in(text)) from None
+
+
+def _check_backslashes(text: str) -> None:
+    if mistake := lost_backslash(text):
+        raise mistake
 
 
 def _tokens(text: str) -> list[Token]:
@@ -62,25 +77,61 @@ def _tokens(text: str) -> list[Token]:
             f"the equation is too long: {len(text):,} characters, and the limit is "
             f"{MAX_LENGTH:,}; pass a function instead"
         )
-    tokens = tokens_of(text)
+    characters = characters_of(text)
+    if holds_latex(characters):
+        _check_backslashes(text)
+        tokens = ended(laid_out(tokens_of(respelled(characters))), text)
+    else:
+        tokens = ended(tokens_of(characters), text)
     if len(tokens) == 1:
         raise EquationError("the equation is empty; type one such as x^2 + y^2 = 1")
     return tokens
 
 
-def _vocabulary(parameter_names: Collection[str], variables: Sequence[str] | None) -> Vocabulary:
+def _vocabulary(
+    parameter_names: Collection[str],
+    variables: Sequence[str] | None,
+    spare: Mapping[str, Node] | None = None,
+) -> Vocabulary:
     parameters = {name: variable(name) for name in parameter_names}
     if variables is None:
-        return Vocabulary(parameters, _XYZ)
+        return Vocabulary(parameters, _XYZ, spare)
     return Vocabulary(dict(zip(variables, COORDINATES, strict=False)) | parameters, {})
 
 
+def _defined(
+    heading: Heading,
+    parameter_names: Collection[str],
+    variables: Sequence[str] | None,
+    declared: int,
+) -> Formula:
+    """The function, or the parametric curve, that follows a heading."""
+    if heading.is_of_pair:
+        names = Vocabulary(
+            {name: variable(name) for name in parameter_names} | heading.time(), _XYZ
+        )
+        return formula_from(_parsed(names.resolve(heading.body)), 0)
+    names = _vocabulary(parameter_names, variables)
+    subject = names.value(heading.name.text)
+    if not subject and variables is None:
+        names = _vocabulary(parameter_names, heading.variables())
+    body = heading.resolved_body(names)
+    if subject or len(heading.coordinates) < 2:
+        formula = formula_from(_parsed(_equated(subject or Y, heading.name, body)), declared)
+    else:
+        formula = formula_from(_parsed(body), declared or len(heading.coordinates))
+    if heading.hides_function and not any(token.node in COORDINATES for token in body):
+        name = heading.name.text
+        warn(f"{name}(...) = defines a constant named {name}; swap the sides to call the function")
+    return formula
+
+
 def _equated(subject: Node, name: Token, body: list[Token]) -> list[Token]:
-    return [replace(name, kind="value", node=subject), replace(name, kind="="), *body]
+    return [replace(name, kind="value", text="", node=subject), replace(name, kind="="), *body]
 
 
-def _parsed(tokens: list[Token]) -> Node:
-    """The root of the formula. With a ±, it is the union of the two readings."""
+def _parsed(tokens: list[Token]) -> Reading:
+    """With a ±, the term is the union of the two readings."""
     signs = [token for token in tokens if token.kind == "±"]
     if not signs:
         return parse(tokens)
@@ -90,6 +141,8 @@ def _parsed(tokens: list[Token]) -> Node:
         parse([replace(token, kind=sign) if token.kind == "±" else token for token in tokens])
         for sign in "+-"
     )
-    if not plus.is_condition:
+    if not plus.term.condition:
         raise Mistake("± needs a whole equation, such as y = ±sqrt(x)", signs[0])
-    return call("logical_or", plus, minus)
+    if TIME in plus.used:
+        raise Mistake("a parametric curve can't have a ±; draw one for each sign", signs[0])
+    return replace(plus, term=Term(call_scalar("logical_or", plus.term.node, minus.term.node)))

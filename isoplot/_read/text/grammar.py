@@ -1,15 +1,20 @@
-"""The grammar, one method a rule, from the loosest binding to the tightest.
+r"""The grammar, one method a rule, from the loosest binding to the tightest.
 
+    whole       either {"," either}
     either      both {"or" both}
     both        negation {"and" negation}
     negation    "not" negation | comparison
-    comparison  sum {("=" | "<" | ...) sum}
+    comparison  sum {("=" | "<" | ...) sum} | sum "∈" interval
     sum         product {("+" | "-") product}
     product     signed {("*" | "/" | "%") signed | power}
     signed      ("+" | "-") signed | power
     power       atom {"!" | "°"} ["^" signed]
-    atom        number | name | "(" either ")" | "|" sum "|" | "√" signed | call
-    call        function ["^" atom] ("(" either {"," either} ")" | signed {power})
+    atom        number | name | list | "|" sum "|" | "√" signed | call | command | series | cases
+    list        "(" either [":" either] {"," either [":" either]} ")"
+    call        function ["_" atom] ["^" atom] (list | signed {power})
+    command     "\frac" atom atom | "\sqrt" atom | ...
+    series      ("∑" | "∏") "_" "{" name "=" sum "}" "^" atom product
+    cases       "\begin{cases}" either {"," either} {"\\" either {"," either}} "\end{cases}"
 
 A rule yields the rules that it needs, and `_run` keeps them on a list: so no text, however deep,
 can overflow Python's stack.
@@ -19,33 +24,44 @@ import math
 from collections.abc import Generator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import islice
 from typing import Any
 
 from ..._graph.functions import call
-from ..._graph.node import Node
-from .library import CONSTANTS, INVERSES, real_power
-from .mistakes import Mistake, quoted
-from .terms import COMPARISONS, Term, applied, combined, joined, literal, negated, raised
-from .tokens import Token
+from ..._graph.node import COORDINATES, TRUE
+from . import terms
+from .cursor import Cursor
+from .forms import Reading
+from .library import ANGLE, CONSTANTS, INVERSES, RADIUS, TIME, real_power
+from .mistakes import COMMA_ADVICE, Mistake, quoted
+from .pieces import RESTRICTION, Piece, cases, in_braces, limited
+from .series import Series
+from .terms import COMPARISONS, Term, applied, combined, compared, joined, negated, raised
+from .tokens import (
+    BAR,
+    BRACE,
+    CASES,
+    CLOSERS,
+    COMMANDS,
+    FACTOR_STARTS,
+    PLAIN_BRACKETS,
+    RADICALS,
+    Token,
+    argument_count,
+)
 
-MAX_NESTING = 200
+Rule = Generator[Any, Any, Any]
 
-Rule = Generator[Any, Term, Term]
-
-_CLOSERS = {"(": ")", "[": "]", "{": "}", "|": "|", "⌊": "⌋", "⌈": "⌉"}
-_ENCLOSING_FUNCTIONS = {"|": "absolute", "⌊": "floor", "⌈": "ceil"}
-_PLAIN_BRACKETS = ("(", "[", "{")
-_RADICALS = {"√": 2, "∛": 3, "∜": 4}
-_FACTOR_STARTS = {"number", "value", "function", *_CLOSERS, *_RADICALS}
+_ENCLOSING_FUNCTIONS = {"|": "abs", BAR: "abs", "⌊": "floor", "⌈": "ceil"}
+_UNCLEAR_AFTER_DIVISOR = ("value", "function", "(", "number", *COMMANDS)
+_VARYING = (*COORDINATES, RADIUS, ANGLE, TIME)
 
 
-def parse(tokens: Sequence[Token]) -> Node:
-    """The value or condition that some tokens spell, once their words are resolved."""
-    return _run(_Parser(tokens).whole()).node
+def parse(tokens: Sequence[Token]) -> Reading:
+    """What some tokens spell, once their words are resolved."""
+    return _run(_Parser(tokens).whole())
 
 
-def _run(rule: Rule) -> Term:
+def _run(rule: Rule) -> Any:
     waiting = [rule]
     result: Any = None
     while waiting:
@@ -58,16 +74,22 @@ def _run(rule: Rule) -> Term:
     return result
 
 
-class _Parser:
+class _Parser(Cursor):
     def __init__(self, tokens: Sequence[Token]) -> None:
-        self._ahead = list(reversed(tokens))
-        self._open: list[Token] = []  # brackets that are not yet closed
+        super().__init__(tokens)
+        self._found = Reading()
+        self._limits = self._found.limits
+        self._series = Series()
+        self._coordinate_uses = self._index_uses = 0
 
     def whole(self) -> Rule:
-        term = yield self._either()
+        clauses = [(self._next, (yield self._either()))]
+        while self._next.kind == ",":
+            self._check_comma()
+            clauses.append((self._pop(), (yield self._either())))
         if self._next.kind != "end":
             raise self._unexpected()
-        return term
+        return self._found.completed(clauses)
 
     def _either(self) -> Rule:
         term = yield self._both()
@@ -87,44 +109,72 @@ class _Parser:
         return (yield self._comparison())
 
     def _comparison(self) -> Rule:
+        mark = len(self._limits)
         left = yield self._sum()
-        chain = None
+        chain = previous = None
         while symbol := self._take(*COMPARISONS):
+            if previous == "=" != symbol.kind and symbol.is_latex:
+                raise Mistake("put a comma between the equation and its condition", symbol)
             right = yield self._sum()
-            link = call(COMPARISONS[symbol.kind], left.node, right.node)
-            chain, left = call("logical_and", chain, link) if chain else link, right
-        return Term(chain) if chain else left
+            link = compared(symbol, left, right)
+            chain = call("logical_and", chain, link) if chain else link
+            left, previous = right, symbol.kind
+        if not chain and (symbol := self._take("∈", "∈R")):
+            chain = (yield self._interval(symbol, left)) if symbol.kind == "∈" else TRUE
+        term = Term(chain) if chain else left
+        return self._within_limits(term, mark) if term.condition and not term.parts else term
+
+    def _interval(self, symbol: Token, term: Term) -> Rule:
+        if opener := self._take("(", "["):
+            low = yield self._sum()
+            high = (yield self._sum()) if self._take(",") else None
+            if high and (closer := self._take(")", "]")):
+                return terms.between(term, (opener, low), (closer, high))
+        raise Mistake("an interval should follow, such as [0, 1] or (0, 2π]", symbol)
+
+    def _within_limits(self, term: Term, mark: int) -> Term:
+        """`term` under the restrictions that have been read since there were `mark` of them."""
+        limits, self._limits[mark:] = self._limits[mark:], []
+        return limited(term, limits)
 
     def _sum(self) -> Rule:
         term = yield self._product()
         while symbol := self._take("+", "-"):
-            term = combined(symbol.kind, term, (yield self._product()))
+            term = combined(symbol.kind, term, (yield self._product()), symbol)
         return term
 
-    def _product(self) -> Rule:
+    def _product(self, series: Token | None = None) -> Rule:
         term = factor = yield self._signed()
         while True:
+            if series and series.kind == "∏":
+                self._check_after_product(series)
             if symbol := self._take("*", "/", "//", "%") or self._take_mod():
                 before, factor = factor, (yield self._signed())
                 if symbol.kind != "*" and not (before.is_constant and factor.is_constant):
-                    self._refuse_touching(symbol, "a/(bc) or (a/b)c", "value", "function", "(")
-                term = combined(symbol.kind, term, factor)
+                    self._refuse_touching(symbol, "a/(bc) or (a/b)c", *_UNCLEAR_AFTER_DIVISOR)
+                term = combined(symbol.kind, term, factor, symbol)
             elif self._factor_follows(term):
                 factor = yield self._implied_factor()
-                term = combined("*", term, factor)
+                term = term if factor is RESTRICTION else combined("*", term, factor, self._next)
             else:
                 return term
 
     def _implied_factor(self) -> Rule:
         first = self._next
-        if first.kind == "number":
-            raise Mistake("an operator such as * or ^ is missing before this number", first)
+        if first.kind == "number" or first.kind == r"\frac":
+            self._check_number_as_factor()
         if "\n" in first.gap:
-            raise Mistake("an operator is missing between lines; join equations with 'or'", first)
+            cause = "an operator is missing between lines; join equations with 'or' or 'and'"
+            raise Mistake(cause, first)
         factor = yield self._power()
-        if first.kind == "{" and factor.node.is_condition:
-            raise Mistake("limit a curve with 'and', not braces: y = x^2 and x > 0", first)
-        return factor
+        is_aside = first.kind == "(" and first.is_latex
+        if not factor.condition or factor.misuse or not (first.kind == "{" or is_aside):
+            return factor
+        if is_aside and not first.gap:
+            cause = r"this is ambiguous; put a comma before a condition, or \cdot before a factor"
+            raise Mistake(cause, first, self._at(-1))
+        self._limits.append(factor.condition)
+        return RESTRICTION
 
     def _signed(self) -> Rule:
         if sign := self._take("+", "-"):
@@ -141,146 +191,191 @@ class _Parser:
             base = applied(replace(suffix, text=name), [base])
         if not (caret := self._take("^")):
             return base
-        is_bare = self._next.kind not in _CLOSERS
+        is_bare = self._next.kind not in CLOSERS
         term = raised(base, (yield self._signed()))
         if is_bare and base.node is CONSTANTS["e"]:
             self._refuse_touching(caret, "e^(ab) or e^a*b", "value")
-        if term.is_constant and math.isinf(term.node.value):
+        if math.isinf(term.value or 0):
             raise Mistake("this power is too large; the largest number is about 1.8e308", caret)
         return term
 
     def _atom(self) -> Rule:
-        if number := self._take("number"):
-            return literal(number)
-        if (name := self._take("value")) and name.node:
-            return Term(name.node)
-        if self._next.kind == "function":
-            return (yield self._call())
-        if self._next.kind in _RADICALS:
-            return (yield self._radical())
-        if self._next.kind in _CLOSERS:
-            return (yield self._bracketed())
-        if self._next.kind == "end":
+        kind = self._next.kind
+        if kind == "number":
+            return terms.literal(self._pop())
+        if kind == "value":
+            return self._named(self._pop())
+        if kind in _ATOMS:
+            return (yield _ATOMS[kind](self))
+        if kind == "end":
             raise Mistake("the equation ends too soon: a number or name should follow", self._next)
         cause = f"expected a number, a name or a bracket, but got {quoted(self._next.text)}"
         raise Mistake(cause, self._next)
 
-    def _bracketed(self) -> Rule:
+    def _named(self, name: Token) -> Term:
+        if index := self._series.indices.get(name.text):
+            self._index_uses += 1
+            return index
+        if not name.node:
+            cause = f"{quoted(name.text)} is an index, but stands outside its sum or product"
+            raise Mistake(f"{cause}, which ends at the first + or -; add brackets", name)
+        self._coordinate_uses += name.node in _VARYING
+        self._found.used.setdefault(name.node, name)
+        return Term(name.node)
+
+    def _enclosed(self) -> Rule:
         opener = self._enter()
-        term = yield (self._either() if opener.kind in _PLAIN_BRACKETS else self._sum())
+        term = yield self._sum()
         self._leave()
         if opener.kind == "|" and term.is_constant:
             self._refuse_touching(opener, "abs(...) for bars within bars", "value", "(")
-        name = _ENCLOSING_FUNCTIONS.get(opener.kind)
-        return Term(call(name, term.node)) if name else term
+        return applied(replace(opener, text=_ENCLOSING_FUNCTIONS[opener.kind]), [term])
+
+    def _bracketed(self) -> Rule:
+        start, opener = self._place, self._next
+        items = yield self._list()
+        if opener.kind == BRACE or opener.kind == "{" and len(items) > 1:
+            if all(item.condition and not item.misuse for item in items):
+                self._limits.append(terms.any_of(item.node for item in items))
+                return RESTRICTION
+            if len(items) > 1:
+                raise Mistake(COMMA_ADVICE, opener, self._at(-1))
+            self._check_fractional_part(start)
+        if len(items) == 1:
+            return items[0]
+        self._found.pair = opener, self._at(-1)
+        return terms.pair(items, *self._found.pair)
+
+    def _list(self, is_apart: bool = False) -> Rule:
+        """The items in some brackets. Pieces, which have colons, come to one item.
+
+        A restriction in a piece, or in items that are kept apart, holds for that item alone.
+        """
+        opener, items, has_pieces = self._enter(), list[Piece](), False
+        while not items or self._take(","):
+            start, mark = self._next, len(self._limits)
+            term, guards = (yield self._either()), []
+            if opener.kind in ("{", BRACE) and self._take(":"):
+                term, guards, has_pieces = (yield self._either()), [term], True
+            term = self._within_limits(term, mark) if is_apart or has_pieces else term
+            items.append(Piece(term, guards, start))
+        self._leave()
+        return [in_braces(items)] if has_pieces else [item.value for item in items]
+
+    def _cases(self) -> Rule:
+        opener, rows = self._enter(), list[Piece]()
+        while not rows or self._take("row"):
+            start, mark = self._next, len(self._limits)
+            row = Piece(self._within_limits((yield self._either()), mark), [], start)
+            while self._take(","):
+                row.guards.append((yield self._either()))
+            self._take("otherwise")
+            rows.append(row)
+        self._leave()
+        return cases(rows, opener)
 
     def _radical(self) -> Rule:
-        sign = self._ahead.pop()
-        if self._next.kind in _CLOSERS:
-            term = yield self._bracketed()
+        sign = self._pop()
+        if self._next.kind in CLOSERS:
+            term = yield self._atom()
         else:
             term = yield self._signed()
-            self._refuse_touching(sign, "√(ab) or √(a)b", "value")
-        return Term(real_power(term.node, Fraction(1, _RADICALS[sign.kind])))
+            self._refuse_touching(sign, "√(ab) or √(a)b", "value", "number")
+        return Term(real_power(term.operand, Fraction(1, RADICALS[sign.kind])))
+
+    def _command(self) -> Rule:
+        command, args = self._pop(), []
+        for _ in range(argument_count(command.kind)):
+            if self._next.kind not in FACTOR_STARTS:
+                raise Mistake(f"an argument is missing; write {COMMANDS[command.kind]}", command)
+            args.append((yield self._atom()))
+        return terms.commanded(command, args)
+
+    def _repeated(self) -> Rule:
+        """A sum or a product over an index."""
+        sign = self._pop()
+        index, values = yield self._index(sign)
+        indices, start = self._series.indices, self._place
+        outside = indices.get(index)
+        result = empty = terms.whole_number(int(sign.kind == "∏"))
+        for value in values or [values.start]:  # an empty sum's body must still be passed over
+            indices[index], self._place = terms.whole_number(value), start
+            term = yield self._product(sign)
+            result = combined("*" if sign.kind == "∏" else "+", result, term, sign)
+            if value == values.start:
+                self._series.reread(sign, (self._place - start) * max(len(values) - 1, 0))
+        indices[index] = outside
+        return result if values else empty
+
+    def _index(self, sign: Token) -> Rule:
+        high = (yield self._bound()) if self._take("^") else None
+        if self._take("_") and self._next.kind in PLAIN_BRACKETS:
+            self._enter()
+            if (name := self._take("value")) and self._take("="):
+                low = yield self._sum()
+                self._leave()
+                if high or self._take("^") and (high := (yield self._bound())):
+                    return name.text, self._series.values(sign, low, high)
+        raise Mistake(r"give an index and both its bounds, as in \sum_{n=1}^{8}", sign)
+
+    def _bound(self) -> Rule:
+        minus = self._take("-")
+        term = yield self._atom()
+        return negated(term) if minus else term
 
     def _call(self) -> Rule:
-        name = self._ahead.pop()
-        if not self._take("^"):
-            return (yield self._application(name))
-        minus = self._take("-")
-        exponent = yield self._atom()
-        exponent = negated(exponent) if minus else exponent
-        if exponent.ratio != -1:
-            return raised((yield self._application(name)), exponent)
-        if name.text not in INVERSES:
-            raise Mistake(f"{name.text}^-1 is ambiguous; name the inverse, or divide 1 by it", name)
-        return (yield self._application(replace(name, text=INVERSES[name.text])))
+        name = self._pop()
+        self._found.functions.add(name.text)
+        subscript = (yield self._atom()) if self._take("_") else None
+        uses = self._index_uses
+        exponent = (yield self._bound()) if self._take("^") else None
+        if exponent and exponent.ratio == -1 and uses == self._index_uses:
+            if name.text not in INVERSES:
+                cause = f"{name.text}^-1 is ambiguous; name the inverse, or divide 1 by it"
+                raise Mistake(cause, name)
+            name, exponent = replace(name, text=INVERSES[name.text]), None
+        term = applied(name, (yield self._arguments(name)), subscript)
+        return raised(term, exponent) if exponent else term
 
-    def _application(self, name: Token) -> Rule:
-        if self._next.kind in _PLAIN_BRACKETS:
-            self._enter()
-            args = [(yield self._either())]
-            while self._take(","):
-                args.append((yield self._either()))
-            self._leave()
-            return applied(name, args)
+    def _arguments(self, name: Token) -> Rule:
+        if self._next.kind in PLAIN_BRACKETS:
+            uses = self._coordinate_uses, self._index_uses
+            items = yield self._list(is_apart=True)
+            if self._coordinate_uses == uses[0] and self._index_uses > uses[1]:
+                self._check_after_multiple(name)
+            return items
         if name.text in ("where", "if"):
             raise Mistake("write y = x^2 and x > 0 to limit a curve, or where(x > 0, a, b)", name)
-        if self._next.kind not in {*_FACTOR_STARTS, "-"}:
+        if self._next.kind not in FACTOR_STARTS and self._next.kind != "-":
             raise Mistake(f"{name.text} is a function; write {name.text}(x)", name)
-        return applied(name, [(yield self._bare_argument(name))])
+        return [(yield self._bare_argument(name))]
 
     def _bare_argument(self, name: Token) -> Rule:
         """The 2x of `sin 2x cos y`."""
-        if self._next.kind in _CLOSERS:
-            return (yield self._bracketed())
+        if self._next.kind in CLOSERS:
+            return (yield self._atom())
+        uses = self._coordinate_uses
         term = yield self._signed()
-        while self._next.kind == "value" or self._next.kind == "(" and term.is_constant:
-            term = combined("*", term, (yield self._implied_factor()))
-        unclear = ("*", "/") if term.is_constant else ("(",)
-        self._refuse_touching(name, f"{name.text}(...) with its brackets", *unclear)
+        while (
+            self._next.kind == "value"
+            or (self._next.kind == "(" and term.is_constant)
+            or (self._next.kind in COMMANDS and uses == self._coordinate_uses)
+        ):
+            term = combined("*", term, (yield self._implied_factor()), name)
+        remedy = f"{name.text}(...) with its brackets"
+        if self._next.kind == "number" and self._at(1).kind == "^":
+            raise Mistake(f"this is ambiguous; write {remedy}", name, self._next)
+        unclear = ("*", "/") if term.is_constant else ("(", *COMMANDS)
+        self._refuse_touching(name, remedy, *unclear)
         return term
 
-    @property
-    def _next(self) -> Token:
-        return self._ahead[-1]
 
-    def _take(self, *kinds: str) -> Token | None:
-        return self._ahead.pop() if self._next.kind in kinds else None
-
-    def _take_mod(self) -> Token | None:
-        """The operator of `x mod 2`, though not the function of `2 mod(x, 3)`."""
-        if self._next.kind != "function" or self._next.text != "mod":
-            return None
-        is_call = self._ahead[-2].kind == "(" and not self._ahead[-2].gap
-        return None if is_call else replace(self._ahead.pop(), kind="%")
-
-    def _take_bars_as_or(self) -> Token | None:
-        """Any bar that `_factor_follows` has passed over stands for "or", as in C or NumPy."""
-        bar = self._take("|")
-        if bar and not self._next.gap:
-            self._take("|")
-        return bar and replace(bar, kind="or")
-
-    def _factor_follows(self, term: Term) -> bool:
-        if self._next.kind != "|":
-            return self._next.kind in _FACTOR_STARTS
-        if term.node.is_condition or self._open and self._open[-1].kind == "|":
-            return False
-        is_double = self._ahead[-2].kind == "|" and not self._ahead[-2].gap
-        if is_double and self._ahead[-3].gap:
-            return False
-        # In 2||x| - 1| a bar closes before the next comparison; in x<0||y<0 none does.
-        kinds = (token.kind for token in islice(reversed(self._ahead), 1 + is_double, None))
-        return next(kind for kind in kinds if kind in ("|", "end", *COMPARISONS)) in ("|", "end")
-
-    def _enter(self) -> Token:
-        self._open.append(self._ahead.pop())
-        if len(self._open) > MAX_NESTING:
-            cause = f"brackets nest more than {MAX_NESTING} deep; pass a function instead"
-            raise Mistake(cause, self._open[-1])
-        return self._open[-1]
-
-    def _leave(self) -> None:
-        opener = self._open.pop()
-        closer = _CLOSERS[opener.kind]
-        if self._take(closer):
-            return
-        if self._next.kind == ",":
-            raise self._unexpected()
-        advice = ", or write abs(...)" if closer == "|" else ""
-        raise Mistake(f"this {opener.kind!r} is never closed; add {closer!r}{advice}", opener)
-
-    def _refuse_touching(self, first: Token, remedy: str, *kinds: str) -> None:
-        """Refuse a form that people read in two ways. A space makes it clear."""
-        if self._next.kind in kinds and not self._next.gap:
-            raise Mistake(f"this is ambiguous; write {remedy}", first, self._next)
-
-    def _unexpected(self) -> Mistake:
-        if self._next.kind == ",":
-            cause = "a comma only parts a function's arguments; write 0.5, or join with 'and'"
-        elif self._next.kind in _CLOSERS.values():
-            cause = f"this {self._next.kind!r} closes nothing; remove it"
-        else:
-            cause = f"didn't expect {quoted(self._next.text)} here"
-        return Mistake(cause, self._next)
+_ATOMS = {
+    **dict.fromkeys(PLAIN_BRACKETS, _Parser._bracketed),
+    **dict.fromkeys(_ENCLOSING_FUNCTIONS, _Parser._enclosed),
+    **dict.fromkeys(RADICALS, _Parser._radical),
+    **dict.fromkeys(COMMANDS, _Parser._command),
+    **dict.fromkeys("∑∏", _Parser._repeated),
+    CASES: _Parser._cases,
+    "function": _Parser._call,
+}

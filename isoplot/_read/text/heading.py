@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
-from ..._graph.node import COORDINATES
+from ..._graph.node import COORDINATES, Node
+from .library import FIRM, FUNCTIONS, TIME
 from .mistakes import Mistake
 from .names import Vocabulary, nearest_name
-from .tokens import Token
+from .tokens import CASES, OPENERS, SHUTTERS, Token
 
 
 @dataclass(frozen=True)
@@ -13,6 +14,26 @@ class Heading:
     name: Token
     coordinates: list[Token]  # the arguments that aren't parameters
     body: list[Token]
+
+    @property
+    def hides_function(self) -> bool:
+        """Whether it could also be a call, as `Ai(x) =` could."""
+        return self.name.text.lower() in FUNCTIONS.keys() - FIRM.keys()
+
+    @property
+    def is_of_pair(self) -> bool:
+        """Whether it names a parametric curve, as in `r(t) = (cos t, sin t)`."""
+        depth = 0
+        for token in self.body:
+            depth += (token.kind in OPENERS) - (token.kind in SHUTTERS)
+            if depth == 0 or depth == 1 and token.kind == ",":
+                break
+        is_pair = token.kind == "," and self.body[0].kind in ("(", "[")
+        return is_pair and len(self.coordinates) == 1
+
+    def time(self) -> dict[str, Node]:
+        """The name that a parametric curve has for t."""
+        return {self.coordinates[0].text: TIME}
 
     def variables(self) -> list[str] | None:
         """The names that it gives the coordinates, unless they are the usual ones."""
@@ -46,8 +67,20 @@ def heading_of(tokens: list[Token], names: Vocabulary) -> Heading | None:
     name, arguments = tokens[0], tokens[2:equals:2]
     subject, inputs = names.value(name.text), [names.value(word.text) for word in arguments]
     is_coordinate = subject in COORDINATES and subject not in inputs and inputs[0] in COORDINATES
-    is_new = not names.knows(name.text) and not nearest_name(name.text)
+    is_new = not names.knows(name.text) and not nearest_name(name.text, functions=FIRM)
     if not (is_new or is_coordinate):
         return None
     coordinates = [word for word in arguments if not names.is_parameter(word.text)]
-    return Heading(name, coordinates, tokens[equals + 1 :])
+    heading = Heading(name, coordinates, tokens[equals + 1 :])
+    return None if name.is_latex and heading.hides_function else heading
+
+
+def without_arguments(tokens: list[Token]) -> list[Token]:
+    """Resolved tokens, in which the `x(t) =` of a parametric curve has become `x =`."""
+    dropped: set[int] = set()
+    for place, token in enumerate(tokens[:-4]):
+        is_first = place == 0 or tokens[place - 1].kind in (",", "and", "row", CASES)
+        if is_first and token.node in COORDINATES and tokens[place + 2].node is TIME:
+            kinds = [following.kind for following in tokens[place + 1 : place + 5]]
+            dropped.update(range(place + 1, place + 4) if kinds == ["(", "value", ")", "="] else ())
+    return [token for place, token in enumerate(tokens) if place not in dropped]

@@ -7,12 +7,13 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import NamedTuple
 
+from ..._graph.complexes import Complex, Scalar, call_scalar
 from ..._graph.functions import call
-from ..._graph.node import ONE, Node, constant
+from ..._graph.node import ONE, ZERO, constant, variable
 
 
 class Builtin(NamedTuple):
-    build: Callable[..., Node]
+    build: Callable[..., Scalar]
     least: int = 1  # arguments
     most: float = 1
 
@@ -25,11 +26,16 @@ CONSTANTS = {
     "nan": constant(math.nan),
 }
 
+IMAGINARY_UNIT = Complex(ZERO, ONE)
 
-def real_power(base: Node, exponent: Fraction) -> Node:
-    """A power that, under an odd denominator, is defined for a negative base too."""
-    if exponent.denominator == 1 or exponent.denominator % 2 == 0:
-        return call("power", base, float(exponent))
+# Stand-ins, until the whole text shows what its coordinates are. No parameter has such a key.
+RADIUS, ANGLE, TIME = (variable((name,)) for name in "rθt")
+
+
+def real_power(base: Scalar, exponent: Fraction) -> Scalar:
+    """A power that, under an odd denominator, is real for a negative base too."""
+    if isinstance(base, Complex) or exponent.denominator == 1 or exponent.denominator % 2 == 0:
+        return call_scalar("power", base, float(exponent))
     if exponent.denominator == 3:
         return call("cbrt", base) ** exponent.numerator
     if exponent.numerator % 2 == 0:
@@ -40,7 +46,9 @@ def real_power(base: Node, exponent: Fraction) -> Node:
     return root if exponent > 0 else 1 / root
 
 
-def _root(a: Node, degree: Node) -> Node:
+def _root(a: Scalar, degree: Scalar) -> Scalar:
+    if isinstance(a, Complex) or isinstance(degree, Complex):
+        return call_scalar("power", a, _inverse(degree))
     if degree.value is None:
         size = call("absolute", a) ** (1 / degree)
         is_odd = call("equal", call("remainder", degree, 2), 1)
@@ -50,40 +58,41 @@ def _root(a: Node, degree: Node) -> Node:
     return a ** (1 / degree)
 
 
-def _log(a: Node, base: Node | None = None) -> Node:
-    return call("log", a) if base is None else call("log", a) / call("log", base)
+def _inverse(a: Scalar) -> Scalar:
+    return call_scalar("divide", 1.0, a)
 
 
-def _arctan(a: Node, b: Node | None = None) -> Node:
-    return call("arctan", a) if b is None else call("arctan2", a, b)
+def _log(a: Scalar, base: Scalar | None = None) -> Scalar:
+    natural = call_scalar("log", a)
+    return natural if base is None else call_scalar("divide", natural, call_scalar("log", base))
 
 
-def _factorial(a: Node) -> Node:
-    return call("gamma", a + 1)
+def _cot(a: Scalar) -> Scalar:
+    return call_scalar("divide", call_scalar("cos", a), call_scalar("sin", a))
 
 
-def _binomial(n: Node, k: Node) -> Node:
-    return _factorial(n) / (_factorial(k) * _factorial(n - k))
+def _arctan(a: Scalar, b: Scalar | None = None) -> Scalar:
+    return call_scalar("arctan", a) if b is None else call_scalar("arctan2", a, b)
 
 
-def _beta(a: Node, b: Node) -> Node:
-    return call("gamma", a) * call("gamma", b) / call("gamma", a + b)
+def _factorial(a: Scalar) -> Scalar:
+    return call_scalar("gamma", call_scalar("add", a, 1.0))
 
 
 def _same_as(name: str, count: int = 1) -> Builtin:
-    return Builtin(partial(call, name), count, count)
+    return Builtin(partial(call_scalar, name), count, count)
 
 
 def _of_many(name: str) -> Builtin:
-    return Builtin(lambda *args: reduce(partial(call, name), args), 2, math.inf)
+    return Builtin(lambda *args: reduce(partial(call_scalar, name), args), 2, math.inf)
 
 
 def _one_over(name: str) -> Builtin:
-    return Builtin(lambda a: 1 / call(name, a))
+    return Builtin(lambda a: _inverse(call_scalar(name, a)))
 
 
 def _of_one_over(name: str) -> Builtin:
-    return Builtin(lambda a: call(name, 1 / a))
+    return Builtin(lambda a: call_scalar(name, _inverse(a)))
 
 
 _AS_IN_NUMPY = """
@@ -107,7 +116,7 @@ _FUNCTIONS = {
     "hypot": _of_many("hypot"),
     "sec": _one_over("cos"),
     "csc": _one_over("sin"),
-    "cot": Builtin(lambda a: call("cos", a) / call("sin", a)),
+    "cot": Builtin(_cot),
     "sech": _one_over("cosh"),
     "csch": _one_over("sinh"),
     "coth": _one_over("tanh"),
@@ -121,11 +130,11 @@ _FUNCTIONS = {
     "ln": _same_as("log"),
     "log": Builtin(_log, 1, 2),
     "root": Builtin(_root, 2, 2),
-    "frac": Builtin(lambda a: call("remainder", a, ONE)),
-    "heaviside": Builtin(lambda a, at_zero=0.5: call("heaviside", a, at_zero), 1, 2),
+    "frac": Builtin(lambda a: call_scalar("remainder", a, ONE)),
+    "heaviside": Builtin(lambda a, at_zero=0.5: call_scalar("heaviside", a, at_zero), 1, 2),
     "factorial": Builtin(_factorial),
-    "binomial": Builtin(_binomial, 2, 2),
-    "beta": Builtin(_beta, 2, 2),
+    "binomial": _same_as("binom", 2),
+    "beta": _same_as("beta", 2),
 }
 
 _CIRCULAR = ("sin", "cos", "tan", "sec", "csc", "cot")
@@ -155,7 +164,35 @@ _OTHER_NAMES = {
     "Γ": "gamma",
 }
 
-FUNCTIONS = _FUNCTIONS | {other: _FUNCTIONS[name] for other, name in _OTHER_NAMES.items()}
+# Many of these are also products, as in a + bi or r e^x, or would do as the name of one's own
+# function. So they give way to any reading that the other names allow.
+YIELDING = {
+    **{name: _same_as(name) for name in ("erfi", "erfcinv", "ellipk", "ellipe", "zeta")},
+    **dict.fromkeys(("re", "Re", "real"), _same_as("real")),
+    **dict.fromkeys(("im", "Im", "imag"), _same_as("imag")),
+    **dict.fromkeys(("arg", "Arg"), _same_as("angle")),
+    **dict.fromkeys(("conj", "conjugate"), _same_as("conjugate")),
+    **dict.fromkeys(("binom", "nCr"), _same_as("binom", 2)),
+    "Ai": _same_as("airy_ai"),
+    "Bi": _same_as("airy_bi"),
+    "fresnels": _same_as("fresnel_s"),
+    "fresnelc": _same_as("fresnel_c"),
+    "Si": _same_as("sine_integral"),
+    "Ci": _same_as("cosine_integral"),
+    "Shi": _same_as("sinh_integral"),
+    "Chi": _same_as("cosh_integral"),
+    "Ei": _same_as("expi"),
+    "li": _same_as("log_integral"),
+    "uppergamma": _same_as("upper_gamma", 2),
+    "lambertw": Builtin(lambda a, branch=ZERO: call_scalar("lambertw", a, branch), 1, 2),
+    "ζ": _same_as("zeta"),
+    "β": _same_as("beta", 2),
+    "gcd": _of_many("gcd"),
+    "lcm": _of_many("lcm"),
+}
+
+FIRM = _FUNCTIONS | {other: _FUNCTIONS[name] for other, name in _OTHER_NAMES.items()}
+FUNCTIONS = FIRM | {name.lower(): function for name, function in YIELDING.items()}
 
 _SUBSCRIPTED = re.compile(r"(log_?|[jyik]_|j)([0-9]{1,6})")
 
@@ -167,4 +204,4 @@ def builtin(name: str) -> Builtin | None:
     subscript = constant(float(match[2]))
     if name.startswith("log"):
         return Builtin(lambda a: _log(a, subscript))
-    return Builtin(partial(call, f"{name[0]}v", subscript))
+    return Builtin(partial(call_scalar, f"{name[0]}v", subscript))

@@ -6,6 +6,8 @@ from typing import Protocol
 _CONTEXT = 32  # characters shown on each side of a fault
 _LONGEST_QUOTE = 24
 
+COMMA_ADVICE = "a comma parts a function's arguments, or conditions; write 0.5, or join with 'and'"
+
 
 class Place(Protocol):
     """A stretch of the text as it was typed."""
@@ -39,7 +41,8 @@ def printable(text: str) -> str:
 
 
 def quoted(text: str) -> str:
-    return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")
+    short = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
+    return repr(short).replace("\\\\", "\\")
 
 
 def _columns(text: str) -> int:

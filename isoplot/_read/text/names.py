@@ -3,42 +3,61 @@
 import re
 import string
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import pairwise
 
+from ..._graph.complexes import Scalar
 from ..._graph.node import COORDINATES, Node
-from .library import CONSTANTS, FUNCTIONS, builtin
+from .library import CONSTANTS, FIRM, FUNCTIONS, IMAGINARY_UNIT, YIELDING, builtin
 from .mistakes import Mistake, printable, quoted
-from .tokens import Token
+from .tokens import PLAIN_BRACKETS, Token
 
 _LOWER_CASE = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _LONGEST_PIECE = 32  # of a word that is several names run together
 
-_GREEK = {
+GREEK = {
     unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
     for letter in "αβγδεζηθικλμνξοπρστυφχψω"
 }
-_GREEK |= {name.title(): letter.upper() for name, letter in _GREEK.items()}
-_OTHER_SPELLING = _GREEK | {letter: name for name, letter in _GREEK.items()}
+GREEK |= {name.title(): letter.upper() for name, letter in GREEK.items()}
+_OTHER_SPELLING = GREEK | {letter: name for name, letter in GREEK.items()}
+
+_LAST_FUNCTION = re.compile(f"(.*?)({'|'.join(YIELDING)}|Γ)")
+_LAST_NUMBER = re.compile(r"(\D+)([2-9]|[1-9][0-9]+)")
+_SUBSCRIPTED = re.compile(r"([^_]*?(?:_[0-9]+)?)(log|[JYIK])_([^_]*)")
 
 _ADVICE = {
     **dict.fromkeys(("for", "when", "with"), "limit a curve with 'and': y = x^2 and x > 0"),
-    **dict.fromkeys(("else", "otherwise"), "choose between values with where(x < 0, a, b)"),
+    **dict.fromkeys(("else", "otherwise"), "choose between values with {x < 0: a, b}"),
+    **dict.fromkeys(("sum", "sum_", "prod", "prod_"), r"write \sum_{n=1}^{8} or \prod_{n=1}^{8}"),
+    "in": "write a range as 0 <= t <= 1, or t ∈ [0, 1]",
+    "j": "the imaginary unit is i, and a parameter needs a value (params=)",
+    "li": "the logarithmic integral from 0 is li, so Li(x) is li(x) - li(2)",
 }
 
 
 class Vocabulary:
-    """The names that one equation may use. Those that the user declared come first, by case."""
+    """The names that one equation may use. Those that the user declared come first, by case.
 
-    def __init__(self, declared: Mapping[str, Node], coordinates: Mapping[str, Node]) -> None:
+    The `spare` names, i and the indices of sums count only in a word that has no other reading.
+    """
+
+    def __init__(
+        self,
+        declared: Mapping[str, Node],
+        coordinates: Mapping[str, Node],
+        spare: Mapping[str, Node] | None = None,
+    ) -> None:
         self._own_names = [*coordinates, *declared]
         self._declared = {
             **{other: node for name, node in declared.items() for other in _spellings(name)},
             **declared,
         }
         self._values = {**CONSTANTS, **coordinates}
+        self._spare: dict[str, Scalar] = {"i": IMAGINARY_UNIT, **(spare or {})}
+        self._indices: set[str] = set()
 
     def value(self, name: str) -> Node | None:
         return self._declared.get(name) or self._values.get(name.translate(_LOWER_CASE))
@@ -47,20 +66,31 @@ class Vocabulary:
         return name in self._declared and self._declared[name] not in COORDINATES
 
     def knows(self, word: str) -> bool:
-        return self._pieces(word) is not None
+        return self._firm_pieces(word) is not None
 
     def resolve(self, tokens: Sequence[Token]) -> list[Token]:
         """The tokens, with each word replaced by the values and functions in it."""
+        self._indices = {
+            name.text
+            for script, name, equals in zip(tokens, tokens[2:], tokens[3:], strict=False)
+            if (script.kind, name.kind, equals.kind) == ("_", "word", "=")
+        }
+        is_firm = all(not t.is_latex and (t.kind != "word" or self.knows(t.text)) for t in tokens)
         resolved: list[Token] = []
-        for token, following in pairwise(tokens):
-            resolved += self._resolved(token, following) if token.kind == "word" else [token]
-        self._check_swallowed(resolved)
-        return [*resolved, tokens[-1]]
+        for place, token in enumerate(tokens):
+            ahead = tokens[place + 1 : place + 4]
+            resolved += self._resolved(token, ahead, is_firm) if token.kind == "word" else [token]
+        self._check_swallowed(resolved, {t.start for t in tokens if t.kind == "function"})
+        return resolved
 
-    def _resolved(self, word: Token, following: Token) -> Iterator[Token]:
-        pieces = self._pieces(word.text)
-        is_called = following.kind in ("(", "[", "{", "^")
-        if pieces is None or _looks_like_parameter(word.text, self) and not is_called:
+    def _resolved(self, word: Token, ahead: Sequence[Token], is_firm: bool) -> Iterator[Token]:
+        following = ahead[0]
+        is_call = word.text in YIELDING and following.kind in PLAIN_BRACKETS
+        if is_call and not is_firm and not self.value(word.text):  # re(x + iy), even beside an r
+            pieces: list[str] | None = [word.text]
+        else:
+            pieces = self._pieces(word.text, ahead)
+        if not pieces:
             raise Mistake(self._unknown(word.text), word)
         may_be_power = pieces[-1].isdigit() and following.kind == "("
         may_be_base = len(pieces) > 1 and re.search(r"(?i)log(?!10\D)\d+\D", word.text)
@@ -74,19 +104,75 @@ class Vocabulary:
             start, gap = end, ""
 
     def _token(self, piece: str, word: Token) -> Token:
-        if node := self.value(piece):
+        node = self.value(piece) or self._spare.get(piece)
+        if node or piece in self._indices:
             return replace(word, kind="value", text=piece, node=node)
-        kind = "number" if piece.isdigit() else "function"
+        kind = piece if piece in "_{}" else "number" if piece.isdigit() else "function"
         return replace(word, kind=kind, text=piece.translate(_LOWER_CASE))
 
-    def _pieces(self, word: str) -> list[str] | None:
-        """The names that a word is made of, taking at each place the longest that leads on."""
-        if self.value(word) or builtin(word.translate(_LOWER_CASE)):
+    def _pieces(self, word: str, ahead: Sequence[Token]) -> list[str] | None:
+        is_called = ahead[0].kind in (*PLAIN_BRACKETS, "^")
+        if word in self._indices:
             return [word]
+        firm = self._firm_pieces(word)
+        is_whole = firm in (None, [word]) and not self.value(word)
+        if is_whole and _looks_like_parameter(word) and not is_called:
+            product = self._spare_pieces(word)
+            return None if product == [word] else product
+        return (
+            firm
+            or self._yielding_function(word, ahead[0])
+            or self._spare_pieces(word)
+            or self._subscripted(word, is_called)
+            or self._with_base_of_power(word, ahead)
+        )
+
+    def _firm_pieces(self, word: str) -> list[str] | None:
+        plain = word.translate(_LOWER_CASE)
+        if self.value(word) or builtin(plain) and (plain in FIRM or plain not in FUNCTIONS):
+            return [word]
+        return self._split(word, self._is_piece)
+
+    def _spare_pieces(self, word: str) -> list[str] | None:
+        """A Greek letter's name is no product, though `xi` is."""
+        if word in GREEK and word != "xi" and word not in self._spare:
+            return None
+        return self._split(word, self._is_any_piece)
+
+    def _yielding_function(self, word: str, following: Token) -> list[str] | None:
+        """`Ai x` and `xAi(x)` hold a function, but `a + bi` and `re^(iθ)` don't."""
+        if word.translate(_LOWER_CASE) in FUNCTIONS:
+            product = self._spare_pieces(word) or []
+            has_own_name = any(p in self._declared or p in self._indices for p in product)
+            is_product = has_own_name or (word, following.kind) == ("re", "^")
+            return None if is_product or word == "Li" else [word]
+        match = following.kind in PLAIN_BRACKETS and _LAST_FUNCTION.fullmatch(word)
+        return (before := self._spare_pieces(match[1])) and [*before, match[2]] if match else None
+
+    def _subscripted(self, word: str, is_called: bool) -> list[str] | None:
+        """The pieces of `xJ_n` or `log_a`; or of `J_`, whose order follows in braces."""
+        if not (match := _SUBSCRIPTED.fullmatch(word)):
+            return None
+        before, order = self._spare_pieces(match[1]), self._spare_pieces(match[3])
+        if before is None or order is None or len(order) > 1 and not is_called:
+            return None
+        name = "log" if match[2] == "log" else f"bessel{match[2]}"
+        return [*before, name, "_", *(["{", *order, "}"] if order else [])]
+
+    def _with_base_of_power(self, word: str, ahead: Sequence[Token]) -> list[str] | None:
+        """`x2^x` is a product, but `x2^2` is likelier the square of a name."""
+        kinds = [token.kind for token in ahead if token.kind not in PLAIN_BRACKETS]
+        match = _LAST_NUMBER.fullmatch(word)
+        if not match or ahead[0].kind != "^" or kinds[1:2] == ["number"]:
+            return None
+        return (before := self._spare_pieces(match[1])) and [*before, match[2]]
+
+    def _split(self, word: str, is_piece: Callable[[str], bool]) -> list[str] | None:
+        """The names that a word is made of, taking at each place the longest that leads on."""
         ends = {len(word): len(word)}  # where a piece can start, and where it then ends
         for start in reversed(range(len(word))):
             for end in range(min(start + _LONGEST_PIECE, len(word)), start, -1):
-                if end in ends and self._is_piece(word[start:end]):
+                if end in ends and is_piece(word[start:end]):
                     ends[start] = end
                     break
         if 0 not in ends:
@@ -100,27 +186,36 @@ class Vocabulary:
     def _is_piece(self, piece: str) -> bool:
         plain = piece.translate(_LOWER_CASE)
         is_value = piece in self._declared or plain in self._values and plain not in ("inf", "nan")
-        is_function = plain in FUNCTIONS and (len(plain) > 2 or plain == "ln")
+        is_function = plain in FIRM and (len(plain) > 2 or plain == "ln")
         return is_value or is_function or piece.isascii() and piece.isdigit()
+
+    def _is_any_piece(self, piece: str) -> bool:
+        is_function = piece in YIELDING and len(piece) > 2
+        return is_function or self._is_spare(piece) or self._is_piece(piece)
+
+    def _is_spare(self, piece: str) -> bool:
+        return piece in self._spare or piece in self._indices
 
     def _may_follow(self, first: str, second: str) -> bool:
         """`sin2x` is fine, but `x2` has lost a caret, and `sine` is no sin(e)."""
-        if self.value(first) or first.isdigit():
+        if self.value(first) or self._is_spare(first) or first.isdigit():
             return not second.isdigit()
         return self.value(second) is not CONSTANTS["e"]
 
-    def _check_swallowed(self, tokens: list[Token]) -> None:
+    def _check_swallowed(self, tokens: list[Token], commands: Collection[int]) -> None:
         """Refuse `asin(x)` where a is a parameter that is used nowhere else."""
         a = self._declared.get("a")
         if a is None or any(token.node is a for token in tokens):
             return
         for token in tokens:
-            if token.kind == "function" and token.text[0] == "a" and token.text[1:] in FUNCTIONS:
+            is_typed = token.kind == "function" and token.start not in commands
+            if is_typed and token.text[0] == "a" and token.text[1:] in FIRM:
                 rest = token.text[1:]
                 raise Mistake(f"a{rest} is ambiguous here; write a*{rest} or arc{rest}", token)
 
     def _unknown(self, word: str) -> str:
-        if (match := re.fullmatch(r"(\D+)([2-9])", word)) and self.value(match[1]):
+        match = re.fullmatch(r"(\D+)([2-9])", word)
+        if match and (self.value(match[1]) or self._is_spare(match[1])):
             advice = f"did you mean {match[1]}^{match[2]} or {match[2]}{match[1]}?"
         elif word.lower() in _ADVICE:
             advice = _ADVICE[word.lower()]
@@ -133,19 +228,21 @@ class Vocabulary:
         return f"unknown name {quoted(word)}; {advice}"
 
 
-def nearest_name(word: str, own_names: Sequence[str] = ()) -> str | None:
+def nearest_name(
+    word: str, own_names: Sequence[str] = (), functions: Collection[str] = FUNCTIONS
+) -> str | None:
     """The name that a word is likeliest to be a slip for."""
     names = {name.lower(): name for name in own_names}
-    if len(word) > 2 and word not in _GREEK:
-        names = {name: name for name in (*FUNCTIONS, *CONSTANTS)} | names
+    if len(word) > 2 and word not in GREEK:
+        names = {name: name for name in (*functions, *CONSTANTS)} | names
     near = get_close_matches(word[:_LONGEST_PIECE].lower(), names, n=1, cutoff=0.7)
     return names[near[0]] if near else None
 
 
-def _looks_like_parameter(word: str, names: Vocabulary) -> bool:
+def _looks_like_parameter(word: str) -> bool:
     """Whether a function's name, such as y0 or gamma, is likelier a parameter with no value."""
-    is_common = word in _GREEK or re.fullmatch(r"[yik]_?[0-9]+|[jyik][nv]", word.lower())
-    return bool(is_common) and not names.value(word) and builtin(word.lower()) is not None
+    is_common = word in GREEK or re.fullmatch(r"[yik]_?[0-9]+|[jyik][nv]|[ζβ]", word.lower())
+    return bool(is_common) and builtin(word.lower()) is not None
 
 
 def _spellings(name: str) -> list[str]:

@@ -2,14 +2,17 @@
 
 import math
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial, reduce
 from typing import NamedTuple
 
-from ..._graph.functions import as_number, call
-from ..._graph.node import Node, constant
+from ..._graph.complexes import Complex, Scalar, call_scalar
+from ..._graph.functions import Untraceable, as_number, call
+from ..._graph.node import COORDINATES, TRUE, Node, constant
 from .library import builtin, real_power
-from .mistakes import Mistake
+from .mistakes import Mistake, quoted
 from .tokens import Token
 
 COMPARISONS = {
@@ -30,16 +33,44 @@ _ARITHMETIC = {
     "%": ("remainder", operator.mod),
 }
 
+_BOUNDS = {"(": ">", "[": ">=", ")": "<", "]": "<="}
+
 _LARGEST_EXACT = 10**9
 
 
 class Term(NamedTuple):
-    node: Node
+    node: Scalar
     ratio: Fraction | None = None  # its exact value, if it is made of whole literals alone
+    parts: tuple["Term", ...] = ()  # of a pair (a, b), whose node says that x = a and y = b
+    misuse: Mistake | None = None  # what to say if it is taken for a value
 
     @property
     def is_constant(self) -> bool:
-        return self.node.value is not None
+        node = self.node
+        parts = (node.re, node.im) if isinstance(node, Complex) else (node,)
+        return all(part.value is not None for part in parts)
+
+    @property
+    def value(self) -> float | None:
+        """The real number that it is, if it is one."""
+        if isinstance(self.node, Complex) or self.condition or self.node.value is None:
+            return None
+        return float(self.node.value)
+
+    @property
+    def condition(self) -> Node | None:
+        return self.node if isinstance(self.node, Node) and self.node.is_condition else None
+
+    @property
+    def operand(self) -> Scalar:
+        if self.misuse:
+            raise self.misuse
+        return self.node
+
+    @property
+    def number(self) -> Scalar:
+        node = self.operand
+        return as_number(node) if isinstance(node, Node) else node
 
 
 def literal(token: Token) -> Term:
@@ -49,13 +80,17 @@ def literal(token: Token) -> Term:
     return Term(constant(value), _if_small(Fraction(value)) if value.is_integer() else None)
 
 
+def whole_number(n: int) -> Term:
+    return Term(constant(float(n)), _if_small(Fraction(n)))
+
+
 def negated(a: Term) -> Term:
-    return Term(call("negative", a.node), None if a.ratio is None else -a.ratio)
+    return Term(call_scalar("negative", a.operand), None if a.ratio is None else -a.ratio)
 
 
-def combined(symbol: str, a: Term, b: Term) -> Term:
+def combined(symbol: str, a: Term, b: Term, place: Token) -> Term:
     name, exactly = _ARITHMETIC[symbol]
-    node = call(name, as_number(a.node), as_number(b.node))
+    node = _built(place, partial(call_scalar, name), a.number, b.number)
     if a.ratio is None or not b.ratio:
         return Term(node)
     return Term(node, _if_small(Fraction(exactly(a.ratio, b.ratio))))
@@ -63,19 +98,91 @@ def combined(symbol: str, a: Term, b: Term) -> Term:
 
 def raised(base: Term, exponent: Term) -> Term:
     if exponent.ratio is None:
-        return Term(call("power", base.node, exponent.node))
-    return Term(real_power(base.node, exponent.ratio))
+        return Term(call_scalar("power", base.operand, exponent.operand))
+    return Term(real_power(base.operand, exponent.ratio))
+
+
+def compared(symbol: Token, a: Term, b: Term) -> Node:
+    if a.parts and len(a.parts) == len(b.parts) and symbol.kind == "=":
+        return all_of(compared(symbol, *pair) for pair in zip(a.parts, b.parts, strict=True))
+    left, right = a.operand, b.operand
+    if isinstance(left, Node) and isinstance(right, Node):
+        return call(COMPARISONS[symbol.kind], left, right)
+    if symbol.kind not in ("=", "!="):
+        raise Mistake("complex numbers have no order; compare their abs, re, im or arg", symbol)
+    is_equal = call_scalar("equal", left, right)
+    assert isinstance(is_equal, Node)
+    return is_equal if symbol.kind == "=" else call("logical_not", is_equal)
 
 
 def joined(connective: Token, *terms: Term) -> Term:
     """`and`, `or` or `not` of some conditions."""
-    if not all(term.node.is_condition for term in terms):
+    conditions = [term.condition for term in terms if term.condition]
+    if len(conditions) < len(terms):
         cause = f"{connective.kind!r} needs whole equations or inequalities, as in x > 0 and y > 0"
         raise Mistake(cause, connective)
-    return Term(call(f"logical_{connective.kind}", *(term.node for term in terms)))
+    return Term(call(f"logical_{connective.kind}", *conditions))
 
 
-def applied(name: Token, args: Sequence[Term]) -> Term:
+def all_of(conditions: Iterable[Node]) -> Node:
+    needed = [condition for condition in dict.fromkeys(conditions) if condition is not TRUE]
+    return reduce(partial(call, "logical_and"), needed) if needed else TRUE
+
+
+def any_of(conditions: Iterable[Node]) -> Node:
+    return reduce(partial(call, "logical_or"), conditions)
+
+
+def between(term: Term, *ends: tuple[Token, Term]) -> Node:
+    """That `term` lies in an interval, whose ends come with their brackets."""
+    return all_of(
+        compared(replace(bracket, kind=_BOUNDS[bracket.kind]), term, end)
+        for bracket, end in ends
+        if end.value != (-math.inf if bracket.kind in "([" else math.inf)
+    )
+
+
+def conjuncts(condition: Node) -> list[Node]:
+    """The conditions of which `condition` says that all hold."""
+    found, waiting, seen = [], [condition], set()
+    while waiting:
+        if (node := waiting.pop()) in seen:
+            continue
+        seen.add(node)
+        if node.name == "logical_and":
+            waiting += reversed(node.args)
+        else:
+            found.append(node)
+    return found
+
+
+def pair(parts: Sequence[Term], opener: Token, closer: Token) -> Term:
+    cause = "a comma in brackets makes a parametric curve, (X, Y) or (X, Y, Z), "
+    nodes = [p.node for p in parts if isinstance(p.node, Node) and not p.condition]
+    if len(parts) > 3 or len(nodes) < len(parts):
+        raise Mistake(cause + "whose parts are 2 or 3 real values", opener, closer)
+    node = all_of(call("equal", *sides) for sides in zip(COORDINATES, nodes, strict=False))
+    cause += "which must stand alone: work on each part, and write decimals as 0.5"
+    return Term(node, parts=tuple(parts), misuse=Mistake(cause, opener, closer))
+
+
+def commanded(command: Token, args: Sequence[Term]) -> Term:
+    """What one of LaTeX's commands makes of its arguments."""
+    if command.kind == r"\frac":
+        return combined("/", args[0], args[1], command)
+    if command.kind == r"\overline" and not isinstance(args[0].node, Complex):
+        cause = r"a bar is the complex conjugate, as in \overline{x + iy}, but this is real"
+        raise Mistake(cause, command)
+    name = {r"\binom": "binomial", r"\sqrt": "sqrt", r"\sqrt[]": "root", r"\overline": "conj"}
+    in_order = args[::-1] if command.kind == r"\sqrt[]" else args
+    return applied(replace(command, text=name[command.kind]), in_order)
+
+
+def applied(name: Token, args: Sequence[Term], subscript: Term | None = None) -> Term:
+    if subscript:
+        if len(args) > 1 or name.text != "log" and not name.text.startswith("bessel"):
+            raise Mistake("a subscript fits only a base or an order: log_2(x), J_2(x)", name)
+        args = [*args, subscript] if name.text == "log" else [subscript, *args]
     function = builtin(name.text)
     assert function
     build, least, most = function
@@ -85,8 +192,21 @@ def applied(name: Token, args: Sequence[Term]) -> Term:
         raise Mistake(f"{name.text} takes {wanted} argument{plural}, but got {len(args)}", name)
     if name.text in ("pow", "power"):
         return raised(*args)
-    convert = (lambda node: node) if name.text in ("where", "if") else as_number
-    return Term(build(*(convert(arg.node) for arg in args)))
+    if name.text not in ("where", "if"):
+        return Term(_built(name, build, *(arg.number for arg in args)))
+    if isinstance(args[0].node, Complex):
+        raise Mistake(f"{name.text} needs a condition first, but got a complex number", name)
+    return Term(build(*(arg.operand for arg in args)))
+
+
+def _built(name: Token, build: Callable[..., Scalar], *args: Scalar) -> Scalar:
+    try:
+        return build(*args)
+    except Untraceable as error:
+        if all(isinstance(arg, Node) for arg in args):
+            raise Mistake(str(error), name) from None
+        cause = f"{quoted(name.text)} can't take a complex number; give it re(...) or abs(...)"
+        raise Mistake(cause, name) from None
 
 
 def _if_small(ratio: Fraction) -> Fraction | None:

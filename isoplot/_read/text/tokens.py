@@ -2,11 +2,11 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
 
-from ..._graph.node import Node
+from ..._graph.complexes import Scalar
 from .mistakes import Mistake
 
 
@@ -17,8 +17,32 @@ class Token:
     start: int  # in the text as it was typed
     end: int
     gap: str = ""  # the white space before it
-    node: Node | None = None  # what a "value" stands for
+    node: Scalar | None = None  # what a "value" stands for
+    is_latex: bool = False  # it is part of a text that holds LaTeX
 
+
+MAX_NESTING = 200
+
+NOTHING = ""  # the kind of a token that only keeps its neighbours apart
+BRACE, BAR, CASES, END_CASES = r"\{", r"\left|", r"\begin{cases}", r"\end{cases}"
+CLOSERS = {
+    **dict(zip("([{|⌊⌈", ")]}|⌋⌉", strict=True)),
+    **{BRACE: r"\}", BAR: r"\right|", CASES: END_CASES},
+}
+PLAIN_BRACKETS = ("(", "[", "{", BRACE)
+RELATIONS = ("=", "!=", "<", "<=", ">", ">=", "∈", "∈R")
+RADICALS = {"√": 2, "∛": 3, "∜": 4}
+COMMANDS = {
+    r"\frac": r"\frac{a}{b}",
+    r"\binom": r"\binom{n}{k}",
+    r"\sqrt": r"\sqrt{x}",
+    r"\sqrt[]": r"\sqrt[n]{x}",
+    r"\overline": r"\overline{x + iy}",
+}
+FACTOR_STARTS = {"number", "value", "function", "∑", "∏", *CLOSERS, *RADICALS, *COMMANDS}
+OPENERS = {*CLOSERS, "begin"} - {"|"}
+SHUTTERS = {*CLOSERS.values(), "finish"} - {"|"}
+OPERAND_ENDS = {"word", "number", "!", "°", "|", "∈R", *SHUTTERS}
 
 _LOOKALIKES = {
     **dict.fromkeys("−–—‐‑‒", "-"),
@@ -40,13 +64,17 @@ _SYNONYMS = {
     **dict.fromkeys(("~", "¬"), "not"),
     **dict.fromkeys(("<>", "~="), "!="),
     "∨": "or",
+    "∈ R": "∈R",
+    "∓": "±",
+    "⟨": "(",
+    "⟩": ")",
     ".*": "*",
     "./": "/",
     "=<": "<=",
     "=>": ">=",
 }
 
-_SYMBOLS = [*_SYNONYMS, "<=", ">=", "!=", "//", *"+-*/%^=<>!|,()[]{}⌊⌋⌈⌉√∛∜±°"]
+_SYMBOLS = [*_SYNONYMS, *RELATIONS, "//", *"+-*/%^!|,:()[]{}⌊⌋⌈⌉√∛∜±°"]
 
 _TOKEN = re.compile(
     r"""(?P<gap>\s*) (?:
@@ -54,42 +82,62 @@ _TOKEN = re.compile(
       | (?:(?:np|numpy|jnp|jax|[mM]ath|sp|scipy|special|sympy)\.(?=[^\W\d]))*
         (?P<word> (?:_\{\w+\}|[^\W\d]) (?:_\{\w+\}|\w)* )
       | (?P<symbol> SYMBOLS )
-      | (?P<end> (?:[.,;]\s*)? \Z )
+      | (?P<end> \Z )
       | (?P<stray> . )
     )""".replace("SYMBOLS", "|".join(map(re.escape, sorted(_SYMBOLS, key=len, reverse=True)))),
     re.VERBOSE | re.DOTALL,
 )
 
 _STRAY_ADVICE = {
-    **dict.fromkeys("\\$", r"LaTeX isn't read; type \frac{a}{b} as (a)/(b), and \sin x as sin x"),
     **dict.fromkeys("'′\"", "there are no derivatives or strings in an equation"),
-    **dict.fromkeys("?:", "define f(x) = ..., and choose between values with where(x < 0, a, b)"),
-    ";": "join several equations with 'or'",
+    **dict.fromkeys("∫∂∇", "there are no integrals or derivatives in an equation"),
+    "?": "choose between values with {x < 0: a, b}",
+    ";": "join several equations with 'or' or 'and'",
     ".": "a dot belongs in a number; multiply with *",
 }
 
 
-def tokens_of(text: str) -> list[Token]:
-    """The tokens, of which the last is the "end"."""
-    pieces = list(_plain_pieces(text))
-    plain = "".join(piece for piece, _ in pieces)
-    places = [place for piece, place in pieces for _ in piece] + [len(text)]
+def characters_of(text: str) -> list[Token]:
+    """The characters of the plain spelling, each with its place in `text`."""
+    pieces = _plain_pieces(text)
+    return [Token("character", c, place, place + 1) for piece, place in pieces for c in piece]
+
+
+def tokens_of(parts: Sequence[Token]) -> list[Token]:
+    """Characters gathered into tokens. A part that is already a token stays one."""
+    plain = "".join(part.text if part.kind == "character" else "\0" for part in parts)
     tokens: list[Token] = []
     for match in _TOKEN.finditer(plain):
-        kind = str(match.lastgroup)
-        start, end = match.span(kind)
-        token = Token(kind, match[kind], places[start], places[end - 1] + 1, match["gap"])
-        if kind == "end" or token.text == "," and not plain[end:].strip():
+        if (kind := str(match.lastgroup)) == "end":
             break
-        tokens.append(_classified(token))
+        first, last = parts[match.start(kind)], parts[match.end(kind) - 1]
+        if first.kind == "character":
+            first = _classified(Token(kind, match[kind], first.start, last.end))
+        tokens.append(replace(first, gap=match["gap"] + first.gap))
+    return tokens
+
+
+def ended(tokens: list[Token], text: str) -> list[Token]:
+    """The tokens with an "end" in place of the sentence's punctuation, if none is stray."""
+    if tokens and tokens[-1].text in (".", ",", ";"):
+        tokens = tokens[:-1]
+    for token in tokens:
+        if token.kind == "stray":
+            advice = _STRAY_ADVICE.get(token.text, "remove it")
+            raise Mistake(f"can't read the character {token.text!r}: {advice}", token)
     last = len(text.rstrip())
     return [*tokens, Token("end", "", last, last)]
 
 
+def argument_count(kind: str) -> int:
+    return sum(map(COMMANDS.get(kind, "").count, "{["))
+
+
+def too_deep(opener: Token) -> Mistake:
+    return Mistake(f"brackets nest more than {MAX_NESTING} deep; pass a function instead", opener)
+
+
 def _classified(token: Token) -> Token:
-    if token.kind == "stray":
-        advice = _STRAY_ADVICE.get(token.text, "remove it")
-        raise Mistake(f"can't read the character {token.text!r}: {advice}", token)
     if token.kind == "symbol":
         return replace(token, kind=_SYNONYMS.get(token.text, token.text))
     if token.text.lower() in ("and", "or", "not"):

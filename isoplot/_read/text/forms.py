@@ -1,0 +1,134 @@
+"""What a text's names make it: Cartesian, complex, polar or parametric."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from ..._graph.complexes import Complex, Scalar
+from ..._graph.functions import call
+from ..._graph.node import COORDINATES, TRUE, Node, X, Y, Z, inputs_of, substitute
+from ..formula import Formula, formula_of
+from .library import ANGLE, IMAGINARY_UNIT, RADIUS, TIME
+from .mistakes import COMMA_ADVICE, Mistake
+from .pieces import RESTRICTION, limited
+from .terms import Term, all_of, compared, conjuncts, whole_number
+from .tokens import Token
+
+_AS_PARAMETER = "give it a value as a parameter (params=, or the command's --param)"
+_COMPLEX_PARTS = {"re", "im", "real", "imag", "arg", "conj", "conjugate"}
+
+
+@dataclass
+class Reading:
+    """What the grammar finds in a text."""
+
+    term: Term = RESTRICTION
+    limits: list[Node] = field(default_factory=list)  # restrictions that no comparison has taken
+    used: dict[Scalar, Token] = field(default_factory=dict)  # the first place of each name
+    functions: set[str] = field(default_factory=set)
+    pair: tuple[Token, Token] | None = None  # the brackets of the last (a, b)
+    second_equation: Token | None = None  # the comma before it
+
+    def completed(self, clauses: Sequence[tuple[Token, Term]]) -> "Reading":
+        """With the term that some clauses make. Each but the first comes with its comma."""
+        self.term = clauses[0][1]
+        if len(clauses) == 1:
+            return self
+        conditions: list[Node] = []
+        equations: list[Token] = []
+        for comma, term in clauses:
+            if not term.condition and term is not RESTRICTION:
+                raise Mistake(COMMA_ADVICE, comma if conditions else clauses[1][0])
+            conditions.append(term.condition or TRUE)
+            equations += [comma] * any(n.name == "equal" for n in conjuncts(conditions[-1]))
+        self.term = Term(all_of(conditions))
+        self.second_equation = equations[1] if len(equations) > 1 else None
+        return self
+
+
+def formula_from(reading: Reading, declared: int) -> Formula:
+    """`declared` is how many coordinates the function is said to take, or else 0."""
+    if reading.pair or TIME in reading.used:
+        return _parametric(reading)
+    if reading.second_equation:
+        cause = "join equations with 'or' to draw them all, or with 'and' for where they meet"
+        raise Mistake(cause, reading.second_equation)
+    if RADIUS in reading.used or ANGLE in reading.used:
+        return _polar(reading)
+    _check_z_is_real(reading)
+    return _cartesian(reading.term, reading.limits, declared)
+
+
+def _cartesian(term: Term, limits: list[Node], declared: int) -> Formula:
+    if limits and isinstance(term.node, Node) and formula_of(term.node, declared).explicit:
+        return formula_of(all_of([call("equal", Y, term.node), *limits]), declared)
+    node = limited(term, limits).node
+    if isinstance(node, Node):
+        return formula_of(node, declared)
+    is_in_space = declared == 3 or Z.key in inputs_of(node.re, node.im)
+    return Formula(node.re, 3 if is_in_space else 2, imaginary=node.im)
+
+
+def _check_z_is_real(reading: Reading) -> None:
+    """Whoever types |z - i| = 1 means a circle, not a set in space."""
+    places = [token for node, token in reading.used.items() if node in COORDINATES and token.text]
+    is_complex = IMAGINARY_UNIT in reading.used or reading.functions & _COMPLEX_PARTS
+    if is_complex and [token.text.lower() for token in places] == ["z"]:
+        raise Mistake("z is a real coordinate; write x + iy for a complex number", places[0])
+
+
+def _polar(reading: Reading) -> Formula:
+    if any(coordinate in reading.used for coordinate in COORDINATES):
+        name = reading.used.get(RADIUS) or reading.used[ANGLE]
+        remedy = "or write a polar equation, in r and θ with no x, y or z"
+        raise Mistake(f"{name.text!r} has no value; {_AS_PARAMETER}, {remedy}", name)
+    term = reading.term
+    if not (root := term.condition):
+        is_graph = isinstance(term.node, Node) and RADIUS.key not in inputs_of(term.node)
+        sides = (Term(RADIUS), term) if is_graph else (term, whole_number(0))
+        root = compared(Token("=", "=", 0, 0), *sides)
+    (root,) = substitute([all_of([root, *reading.limits])], {ANGLE: X, RADIUS: Y})
+    return Formula(root, 2, polar=True)
+
+
+def _parametric(reading: Reading) -> Formula:
+    if name := reading.used.get(RADIUS) or reading.used.get(ANGLE):
+        remedy = "a parametric curve runs in t, and a polar equation in θ"
+        raise Mistake(f"{name.text!r} has no value; {_AS_PARAMETER}: {remedy}", name)
+    root = reading.term.condition or TRUE
+    path, conditions = _path(conjuncts(all_of([root, *reading.limits])))
+    if len(path) < 2 or TIME.key not in inputs_of(*path):
+        raise _no_path(reading)
+    (root,) = substitute([all_of(conditions)], dict(zip(COORDINATES, path, strict=False)))
+    if Z.key in inputs_of(root):
+        raise Mistake("this curve has no z; give it a third part", reading.used[Z])
+    root, *path = substitute([root, *path], {TIME: X})
+    return Formula(root, len(path), path=tuple(path))
+
+
+def _path(conditions: list[Node]) -> tuple[list[Node], list[Node]]:
+    """What some conditions say that x, y and z are, and the other conditions."""
+    coordinates = {coordinate.key for coordinate in COORDINATES}
+    path: dict[Node, Node] = {}
+    others = []
+    for node in conditions:
+        sides = sorted(node.args, key=lambda side: side not in COORDINATES)
+        is_solved = node.name == "equal" and sides[0] in COORDINATES and sides[0] not in path
+        if is_solved and not inputs_of(sides[1]) & coordinates:
+            path[sides[0]] = sides[1]
+        else:
+            others.append(node)
+    return [path[c] for c in COORDINATES if c in path and X in path and Y in path], others
+
+
+def _no_path(reading: Reading) -> Mistake:
+    if TIME not in reading.used and reading.pair:
+        cause = (
+            "a pair with a comma is a parametric curve, but this has no t that is free to vary; "
+            "write (cos t, sin t), or x = 1 and y = 2 for a point"
+        )
+        return Mistake(cause, *reading.pair)
+    name = reading.used[TIME]
+    is_complex = isinstance(reading.term.node, Complex)
+    example = "(re(...), im(...))" if is_complex else "x = cos t and y = sin t"
+    remedy = f"or write one parametric curve, with x and y in {name.text} alone: {example}"
+    return Mistake(f"{name.text!r} has no value; {_AS_PARAMETER}, {remedy}", name)
