@@ -25,6 +25,7 @@ COMPLEX = {
     "(x + iy)^3 - 1": W**3 - 1,
     "f(x, y) = 1/(x + yi)": 1 / W,
     "x + y*2i + i^2": U + 2j * V - 1,
+    "sqrt(x + 0i)": np.emath.sqrt(U),
     "e^(ix)": exp(1j * U),
     r"\mathrm{e}^{2\pi\mathrm{i}x}y": exp(2j * pi * U) * V,
     "a + bi + e^(imx)": 2 + 3j + exp(4j * U),
@@ -175,6 +176,7 @@ REFUSED = {
     "sin((t, t))": "stand alone",
     "(t, ±t)": "±",
     "(t, t) {z > 0}": "no z",
+    "(t, t, x)": "in t alone",
 }
 
 

@@ -5,7 +5,7 @@ import random
 
 import numpy as np
 import pytest
-from numpy import cbrt, cos, exp, log, nan, pi, sin, sqrt, where
+from numpy import cbrt, cos, exp, log, nan, sin, sqrt, where
 from scipy import special
 
 from isoplot import EquationError, Field
@@ -200,7 +200,7 @@ GRAPHS = {
         y={\begin{cases}-x&{\text{if }}x<0\\x^{2}&:x<1\\2&(x\geq 1)\\\end{cases}}
         \begin{cases}-x \quad x<0\\ x^2, x<1 \\ 2 \text{ when } x>1 \text{ or } x=1\end{cases}
         \left\{\begin{array}{ll} -x & x<0\\ x^2 & x<1\\ 2 & otherwise\end{array}\right.
-        \left\{ {\begin{array}{*{20}{c}}{ - x}&{x < 0}\\{{x^2}}&{x < 1}\\2&{x \ge 1}\end{array}} \right.
+        \left\{ {\begin{array}{*{20}{c}}{ - x}&{x<0}\\{{x^2}}&{x<1}\\2&{x>1}\end{array}} \right.
         \left\{\begin{matrix}-x&if\ x<0\\x^2&x<1\\2&x\geq1\\\end{matrix}\right\}
         \left\{\begin{aligned} &-x, && x<0\\ &x^2, && x<1\\ &2, && x\ge1 \end{aligned}\right.
         \begin{cases} y = -x & x<0 \\ y = x^2 & x<1 \\ y = 2 & x \ge 1 \end{cases}
@@ -259,6 +259,7 @@ SAME = {
         y = x^2, \quad \text{for } x \in (0, \infty)
         y = x^2 \quad \text{and} \quad x > 0
         y = x^2 \wedge x > 0, x \in \mathbb{R}
+        y = x^2 \text{ for all } x > 0
         $y = x^2$ where $x > 0$
         \begin{aligned} y &= x^2, \\ x &> 0 \end{aligned}
         \begin{cases} y = x^2 \\ x > 0 \end{cases}
@@ -280,6 +281,8 @@ SAME = {
     """,
     "1 <= x < 2 and y != 0": r"1 \leqslant x \lt 2 \land y \not= 0",
     "x + y = 1 and x - y = 0": r"\left\{\begin{array}{l} x+y=1 \\ x-y=0 \end{array}\right.",
+    "0 < 2x < 1": r"0 \; < \; 2\,x \; < \; 1",
+    "x/2 = y = z": r"\frac x2 = y = z",
     "y = (x > 0) x": "y = {x > 0} x",
 }
 
@@ -324,6 +327,9 @@ REFUSED = {
     r"$y = 1 - {x+1}$": ("braces don't show", "{x+1}"),
     r"y = \{x\}": ("fractional part", r"\{x\}"),
     r"y = x^2 \; x > 0": ("comma", ">"),
+    r"x > 0 \; y > 0": ("comma", ">"),
+    r"y = \frac{2x}{2} = x": ("keep one form", "="),
+    r"y = \\frac{x}{y}": ("doubled", r"\\frac"),
     r"y = \sqrt{x}(x > 1)": ("comma", "(x > 1)"),
     r"y = x, \quad y = 2x": ("'or'", ","),
     "y = \\sin x\ny = 2x": ("between lines", "y"),

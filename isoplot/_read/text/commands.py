@@ -2,7 +2,7 @@
 
 from .library import INVERSES
 from .names import GREEK
-from .tokens import BAR, BRACE, CLOSERS, NOTHING
+from .tokens import BAR, BRACE, CLOSERS, NOTHING, WIDE
 
 
 def _each(table: dict[str, str]) -> dict[str, str]:
@@ -49,7 +49,8 @@ SYMBOLS = _each(
         "row": "\\ cr newline",
         "if": "forall",
         "over": "over choose",
-        SPACE: ", ; : > space enspace thinspace medspace thickspace nobreakspace",
+        SPACE: ", thinspace",
+        WIDE: "; : > space enspace medspace thickspace nobreakspace",
         NOTHING: """
             ! / left right middle mleft mright big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr
             Biggl Biggr limits nolimits displaystyle textstyle scriptstyle scriptscriptstyle

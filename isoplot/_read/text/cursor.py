@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import pairwise
 
+from ..._graph.node import Z
 from .library import INVERSES
 from .mistakes import COMMA_ADVICE, Mistake, quoted
 from .terms import COMPARISONS, Term
@@ -12,6 +14,8 @@ from .tokens import (
     FACTOR_STARTS,
     MAX_NESTING,
     OPENERS,
+    SHUTTERS,
+    WIDE,
     Token,
     too_deep,
 )
@@ -29,6 +33,7 @@ class Cursor:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self._tokens = tokens
         self._place = 0
+        self._has_z = any(token.node is Z for token in tokens)
         self._open: list[Token] = []  # brackets that are not yet closed
 
     @property
@@ -104,6 +109,24 @@ class Cursor:
         if follows_number and shape == ["{", "number", "}"] * 2:
             cause = r"a mixed number is ambiguous; put + or \cdot before the fraction"
             raise Mistake(cause, self._at(-1), self._at(6))
+
+    def _check_chain(self, start: int) -> None:
+        r"""In LaTeX, that the side from `start` on is one side of two relations, as 2x may be.
+
+        It isn't in `x > 0 \; y > 0`, and `y = 2x = x + x` only says the same thing twice.
+        """
+        first, second = self._tokens[start - 1], self._next
+        if not second.is_latex or second.kind not in COMPARISONS:
+            return
+        if first.kind == second.kind == "=" and not self._has_z:
+            raise Mistake("keep one form of the equation, or join two with 'and' or 'or'", second)
+        is_spaced = any(
+            WIDE in token.gap and before.kind in ("value", "number", *SHUTTERS)
+            for before, token in pairwise(self._tokens[start : self._place])
+            if token.kind in FACTOR_STARTS
+        )
+        if is_spaced or first.kind == "=" != second.kind:
+            raise Mistake("put a comma between one equation or condition and the next", second)
 
     def _check_comma(self) -> None:
         """`0 < x, y < 1` may bound each of x and y at both ends."""

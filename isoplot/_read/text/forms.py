@@ -100,7 +100,8 @@ def _parametric(reading: Reading) -> Formula:
         raise _no_path(reading)
     (root,) = substitute([all_of(conditions)], dict(zip(COORDINATES, path, strict=False)))
     if Z.key in inputs_of(root):
-        raise Mistake("this curve has no z; give it a third part", reading.used[Z])
+        cause = "this curve has no z; give it a third part, in t alone"
+        raise Mistake(cause, reading.used.get(Z, reading.used[TIME]))
     root, *path = substitute([root, *path], {TIME: X})
     return Formula(root, len(path), path=tuple(path))
 

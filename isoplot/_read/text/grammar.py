@@ -111,14 +111,13 @@ class _Parser(Cursor):
     def _comparison(self) -> Rule:
         mark = len(self._limits)
         left = yield self._sum()
-        chain = previous = None
+        chain = None
         while symbol := self._take(*COMPARISONS):
-            if previous == "=" != symbol.kind and symbol.is_latex:
-                raise Mistake("put a comma between the equation and its condition", symbol)
+            start = self._place
             right = yield self._sum()
+            self._check_chain(start)
             link = compared(symbol, left, right)
-            chain = call("logical_and", chain, link) if chain else link
-            left, previous = right, symbol.kind
+            chain, left = call("logical_and", chain, link) if chain else link, right
         if not chain and (symbol := self._take("∈", "∈R")):
             chain = (yield self._interval(symbol, left)) if symbol.kind == "∈" else TRUE
         term = Term(chain) if chain else left

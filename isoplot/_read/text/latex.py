@@ -17,7 +17,7 @@ from .commands import (
 )
 from .library import FUNCTIONS
 from .mistakes import Mistake, quoted
-from .tokens import BAR, CLOSERS, NOTHING, Token, argument_count
+from .tokens import BAR, CLOSERS, NOTHING, WIDE, Token, argument_count
 
 _GROUP = r"\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}\}){0,200}\}){0,200}\}"
 _BAR = r"\s*(?:\||\\\||\\[lr]?[vV]ert)"
@@ -27,7 +27,8 @@ _LENGTH = r"\s*-?[0-9.]{1,9}\s*(?:pt|mu|em|ex|mm|cm)"
 _PHRASES = {
     r"^[ \t]*%.*|%[ \t]*$|</?math\b[^<>]{0,40}>": SPACE,
     r"\\(?:label|tag|[hv]?phantom|[hvm]space|(?:text)?color)\*?" + _GROUP: SPACE,
-    r"\\m?kern" + _LENGTH + r"|~|\\\s": SPACE,
+    r"\\m?kern" + _LENGTH + r"|\t": SPACE,
+    r"~|\\\s": WIDE,
     # An equation's number
     r"\\(?:q?quad|hfill|eqno)\s*\([0-9.]{1,9}[a-d]?\)(?=[\s$.,]*(?:\\[\]\\]|\\end|\}|\Z))": SPACE,
     r"\\m?(?:left|right)\s*\.": NOTHING,
@@ -62,6 +63,7 @@ _MISREADINGS = {
     rf"frac\s*{_D}(?:\^\{{?\d\}}?)?\s*[a-z]?\}}\s*{_D}\s*[xyt]": (
         "there are no derivatives in an equation"
     ),
+    r"\\\\(?:[dt]?frac|sqrt|left|right|cdot|begin)\b": "this backslash is doubled; write one",
     r"\d\{,\}\d": "a comma in a number is ambiguous; write 0.5 or 1000",
     r"\\log_(?:[01]\d|\d0)": r"this is ambiguous in LaTeX; put the base in braces, \log_{10}",
     r"\d[eE][-+]\d": r"this is ambiguous in LaTeX; write 2\cdot 10^{-3}, or 2e - 3 with spaces",
@@ -125,7 +127,7 @@ def _meant(part: Token) -> Token:
         part = _command(part)
     elif part.kind in ("operator", "begin", "finish"):
         part = _named(part, re.findall(r"\w+", part.text)[1])
-    return replace(part, kind="character", text=" ") if part.kind == SPACE else part
+    return replace(part, kind="character", text=part.kind) if part.kind.isspace() else part
 
 
 def _command(command: Token) -> Token:

@@ -26,7 +26,7 @@ from .tokens import (
 )
 
 _KEYWORDS = {
-    **dict.fromkeys(("if", "for", "when", "whenever", "where", "with"), "if"),
+    **dict.fromkeys(("if", "for", "when", "whenever", "where", "with", "all", "every"), "if"),
     **dict.fromkeys(("otherwise", "else", "elsewhere"), "otherwise"),
 }
 _PUNCTUATION = {";": ",", ".": "."}
@@ -111,7 +111,7 @@ def _with_commas(tokens: list[Token]) -> Iterator[Token]:
             for place in places:
                 # A new line is space, unless it seems to start another equation.
                 token, is_new = tokens[place], place > first and behind[place - 1] and ahead[place]
-                yield token if is_new else replace(token, gap=" " * bool(token.gap))
+                yield token if is_new else replace(token, gap=token.gap.replace("\n", " "))
         elif first > 0 and last + 1 < len(tokens):
             stretch = tokens[first - 1 : last + 2]
             kind = _parting(stretch, behind[first - 1], ahead[last + 1])

@@ -23,6 +23,7 @@ class Token:
 
 MAX_NESTING = 200
 
+WIDE = "\t"  # in a gap, a space that LaTeX shows
 NOTHING = ""  # the kind of a token that only keeps its neighbours apart
 BRACE, BAR, CASES, END_CASES = r"\{", r"\left|", r"\begin{cases}", r"\end{cases}"
 CLOSERS = {
