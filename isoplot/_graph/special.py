@@ -249,7 +249,7 @@ _TABLE = [
     _gamma_ratio("beta", (1, 1, 0, 0), (1, 0, 1, 0), (-1, 1, 1, 0)),
     _of_whole_numbers("gcd", values.gcd, np.maximum),
     _of_whole_numbers("lcm", values.lcm, np.multiply),
-    Operation("gammasgn", 1, from_scipy("gammasgn"), None, rules.gammasgn, rules.gammasgn_gap,
+    Operation("gammasgn", 1, values.gammasgn, None, rules.gammasgn, rules.gammasgn_gap,
               lambda *_: (ZERO,), exact=True),
 ]
 # fmt: on

@@ -47,6 +47,11 @@ def lambertw(x: Array, branch: int) -> Array:
     return np.where(np.abs(p) < 0.01, near, from_scipy("lambertw")(x, branch))
 
 
+def gammasgn(x: Array) -> Array:
+    sign = from_scipy("gammasgn")(x)
+    return np.where(sign == 0, np.nan, sign)  # at a pole, older releases of SciPy give 0
+
+
 def upper_gamma(a: Array, x: Array) -> Array:
     a, x = np.broadcast_arrays(a, x)
     share, whole = from_scipy("gammaincc")(a, x), from_scipy("gamma")(a)

@@ -176,3 +176,16 @@ def test_a_pole_is_told_from_a_root(node, place, changes_sign):
             assert below < -0.1 and above > 0.1
         else:
             assert not bounds.holds_zero().any()
+
+
+@pytest.mark.parametrize("name", SPECIAL)
+def test_values_and_bounds_are_elementwise(name):
+    steps = program(FORMULAS[name])
+    x, y = np.array([[-3.0], [-0.25], [2.0]]), np.array([0.5, 4.0])
+
+    def results(x, y):
+        bounds = steps.bound({0: Interval(x, x + 0.1), 1: Interval(y, y + 0.1)})[0]
+        return np.array(np.broadcast_arrays(*steps.evaluate({0: x, 1: y}), *bounds, x, y))
+
+    singly = [[results(p, q) for q in y] for p in x[:, 0]]
+    np.testing.assert_allclose(results(x, y), np.moveaxis(singly, -1, 0), rtol=1e-12)
