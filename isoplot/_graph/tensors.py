@@ -1,22 +1,25 @@
 """Small arrays of scalars, held as NumPy arrays of objects. Both tracers compute with these."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial, reduce
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
-from .complexes import call_scalar, scalar
+from .complexes import Scalar, call_scalar, scalar
 from .functions import Untraceable
 
 Tensor = Any
 Axes = int | Sequence[int] | None
+Binary = Callable[[Any, Any], Any]
 
-MAX_STEPS = 30_000
+MAX_STEPS = 250_000
 
-_steps_left: ContextVar[list[int]] = ContextVar("steps_left")
+_steps_left: ContextVar[list[int] | None] = ContextVar("steps_left", default=None)
 
 
 @contextmanager
@@ -29,37 +32,51 @@ def limited_trace() -> Iterator[None]:
         _steps_left.reset(token)
 
 
-def each(f: Callable[..., Any], *tensors: Tensor) -> Tensor:
-    arrays = [np.asarray(tensor, dtype=object) for tensor in tensors]
-    left = _steps_left.get([MAX_STEPS])
-    left[0] -= np.broadcast(*arrays).size
+def spend(steps: int) -> None:
+    left = _steps_left.get() or [MAX_STEPS]
+    left[0] -= steps
     if left[0] < 0:
         raise Untraceable(f"the function takes more than {MAX_STEPS} steps")
-    return np.asarray(np.frompyfunc(f, len(arrays), 1)(*arrays), dtype=object)
+
+
+def each(f: Callable[..., Any], *tensors: Tensor) -> Tensor:
+    arrays = [np.asarray(tensor, dtype=object) for tensor in tensors]
+    if not any(array.ndim for array in arrays):
+        spend(1)
+        result = np.empty((), dtype=object)
+        result[()] = f(*(array[()] for array in arrays))
+        return result
+    spend(np.broadcast(*arrays).size)
+    return np.frompyfunc(f, len(arrays), 1)(*arrays)
 
 
 def constants(array: Any) -> Tensor:
-    return each(scalar, np.asarray(array))
+    array = np.asarray(array)
+    if array.size > MAX_STEPS:
+        spend(array.size)
+    return each(scalar, array)
 
 
 def elementwise(name: str, *tensors: Tensor) -> Tensor:
     return each(partial(call_scalar, name), *tensors)
 
 
-def fold(name: str, tensor: Tensor, axis: Axes = None, keepdims: bool = False) -> Tensor:
-    """Reduce along some axes, or all, with the function `name` of two arguments."""
-    listed = range(tensor.ndim) if axis is None else np.atleast_1d(axis)
-    axes = tuple(int(a) for a in listed)
-    moved = np.moveaxis(tensor, axes, range(len(axes)))
-    rows = moved.reshape(-1, *moved.shape[len(axes) :])
-    result = np.asarray(reduce(partial(elementwise, name), rows), dtype=object)
-    return np.expand_dims(result, axes) if keepdims else result
+def fold(f: Binary, tensor: Tensor, axis: Axes = None, initial: Scalar | None = None) -> Tensor:
+    """Reduce along some axes, or all, from left to right."""
+    axes = range(tensor.ndim) if axis is None or not tensor.ndim else np.ravel(axis).tolist()
+    moved = np.moveaxis(tensor, axes, range(-len(axes), 0))
+    result = np.empty(moved.shape[: tensor.ndim - len(axes)], dtype=object)
+    lanes = moved.reshape(result.size, math.prod(moved.shape[result.ndim :]))
+    spend(tensor.size)
+    for place, lane in enumerate(lanes):
+        result.flat[place] = reduce(f, lane) if initial is None else reduce(f, lane, initial)
+    return result
 
 
-def contract(a: Tensor, b: Tensor, a_axes: Sequence[int], b_axes: Sequence[int]) -> Tensor:
-    """np.tensordot."""
-    count = len(a_axes)
-    a, b = np.moveaxis(a, a_axes, range(count)), np.moveaxis(b, b_axes, range(count))
-    left = np.expand_dims(a, tuple(range(a.ndim, a.ndim + b.ndim - count)))
-    right = np.expand_dims(b, tuple(range(count, a.ndim)))
-    return fold("add", elementwise("multiply", left, right), range(count))
+def running(f: Binary, tensor: Tensor, axis: int) -> Tensor:
+    """What `fold` gives for each beginning of an axis."""
+    spend(tensor.size)
+    result = np.moveaxis(tensor, axis, -1).copy()
+    for index in np.ndindex(result.shape[:-1]):
+        result[index] = list(accumulate(result[index], f))
+    return np.moveaxis(result, -1, axis)
