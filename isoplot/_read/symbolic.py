@@ -1,23 +1,39 @@
-"""Read a SymPy expression or relation, by walking its tree into nodes."""
+"""Read a SymPy expression or relation, by walking its tree into nodes.
+
+As in text, a function of a real argument is undefined where it isn't real. But under Abs, re, im
+and arg, and in a complex result, it has SymPy's complex value: it is *continued*.
+"""
 
 import math
-from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import lru_cache, partial, reduce
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import sympy
 from sympy.core.function import AppliedUndef
 
-from .._graph.complexes import Scalar, call_scalar, scalar
-from .._graph.functions import call
-from .._graph.node import COORDINATES, FALSE, TRUE, Node, apply, constant, variable
-from .._graph.operations import Operation
-from .._types import Array
-from .black_box import complex_result
+from .._graph.complexes import Complex, Scalar, Unordered, lifted, sampled, scalar
+from .._graph.functions import Untraceable
+from .._graph.intervals.core import Interval
+from .._graph.node import (
+    COORDINATES,
+    FALSE,
+    TRUE,
+    ZERO,
+    Node,
+    Y,
+    Z,
+    apply,
+    constant,
+    inputs_of,
+    variable,
+)
+from .._program.program import program
 from .formula import Formula, formula_of
-from .text.library import FUNCTIONS, INVERSES
+from .symbolic_rules import CONTINUED, OF_COMPLEX, OF_REAL, RULES, SOMETIMES_COMPLEX
+from .symbolic_values import numeric_form, real_operation
 from .text.mistakes import quoted
+
+Term = tuple[Any, bool]  # an expression, and whether it is continued
 
 
 def read_sympy(
@@ -38,32 +54,51 @@ def read_sympy(
             )
     names = dict(zip(variables or "xyz", COORDINATES, strict=False))
     names |= {name: variable(name) for name in parameter_names}
-    root = _walked(expr.as_expr() if isinstance(expr, sympy.Poly) else expr, names)
-    if not isinstance(root, Node):
-        raise complex_result()
-    return formula_of(root, declared)
+    expr = expr.as_expr() if isinstance(expr, sympy.Poly) else expr
+    root = _walked((expr, False), names)
+    if isinstance(root, Complex):
+        root = _walked((expr, True), names)
+    if isinstance(root, Node):
+        return formula_of(root, declared)
+    inputs = inputs_of(root.re, root.im)
+    if declared < 2 and not inputs & {Y.key, Z.key}:
+        return Formula(Y - root.re, 2, imaginary=-root.im)
+    return Formula(root.re, 3 if declared == 3 or Z.key in inputs else 2, imaginary=root.im)
 
 
-def _walked(root: Any, names: Mapping[str, Node]) -> Scalar:
+def _walked(root: Term, names: Mapping[str, Node]) -> Scalar:
     """A loop, not a recursion, and each shared subexpression once."""
-    done: dict[Any, Scalar] = {}
+    done: dict[Term, Scalar] = {}
     stack = [root]
     while stack:
-        expr = stack[-1]
-        parts = _parts(expr)
+        term = stack[-1]
+        parts = _parts(*term)
         if waiting := [part for part in parts if part not in done]:
             stack += waiting
         elif stack.pop() not in done:
             args = [done[part] for part in parts]
-            done[expr] = _combined(expr, args) if args else _leaf(expr, names)
+            result = _combined(*term, args) if args else _leaf(term[0], names)
+            done[term] = result.re if isinstance(result, Complex) and result.im is ZERO else result
     return done[root]
 
 
-def _parts(expr: Any) -> Sequence[Any]:
-    if isinstance(expr, sympy.Piecewise):
-        return [part for pair in expr.args for part in pair.args]
-    is_function = isinstance(expr, sympy.Function) and not isinstance(expr, AppliedUndef)
-    return expr.args if is_function or type(expr).__name__ in _RULES else ()
+def _kind(expr: Any) -> str:
+    """The name of one of SymPy's own classes. A user's may be named alike."""
+    return type(expr).__name__ if type(expr).__module__.startswith("sympy.") else ""
+
+
+def _parts(expr: Any, continued: bool) -> list[Term]:
+    if not (isinstance(expr, sympy.Function) or _kind(expr) in RULES):
+        return []
+    if isinstance(expr, AppliedUndef | sympy.DiracDelta):
+        raise _unreadable(type(expr))
+    continued = _kind(expr) in OF_COMPLEX or continued and _kind(expr) not in OF_REAL
+    return [(part, continued) for part in _flat(expr.args)]
+
+
+def _flat(args: Sequence[Any]) -> list[Any]:
+    """The pieces of a Piecewise, and the parameters of hyper, come in tuples."""
+    return [p for arg in args for p in (_flat(arg.args) if isinstance(arg, sympy.Tuple) else [arg])]
 
 
 def _leaf(expr: Any, names: Mapping[str, Node]) -> Scalar:
@@ -76,40 +111,59 @@ def _leaf(expr: Any, names: Mapping[str, Node]) -> Scalar:
         )
     if expr is sympy.true or expr is sympy.false:
         return TRUE if expr else FALSE
+    return _number(expr)
+
+
+def _number(expr: Any) -> Scalar:
     if not getattr(expr, "is_number", False):
         raise _unreadable(type(expr))
-    value = complex(expr)
+    try:
+        value = complex(expr)
+    except TypeError:
+        raise _unreadable(type(expr)) from None
     return scalar(value.real if value.imag == 0 or math.isnan(value.imag) else value)
 
 
-def _combined(expr: Any, args: list[Scalar]) -> Scalar:
-    name = type(expr).__name__
-    if name in _RULES:
-        return _RULES[name](*args)
-    real = [arg for arg in args if isinstance(arg, Node)]
-    if len(real) < len(args):
-        raise ValueError(f"f has {name} of a complex number, which isn't supported; use a callable")
-    if name in _AS_IN_TEXT:
-        return FUNCTIONS[name.lower()].build(*real)
-    return apply(_by_scipy(expr.func, len(real)), *real)
-
-
-@lru_cache(maxsize=256)
-def _by_scipy(function: Any, arity: int) -> Operation:
-    """A special function that the graph lacks. It is sampled, as it has no bounds."""
-    dummies = sympy.symbols(f"a:{arity}", cls=sympy.Dummy)
-
-    def real_values(*args: Array) -> Array:
-        values = np.asarray(numeric(*args))
-        return np.where(values.imag == 0, values.real, np.nan)
-
+def _combined(expr: Any, continued: bool, args: list[Scalar]) -> Scalar:
+    kind = _kind(expr)
+    continued |= all(isinstance(arg, Node) and arg.value is not None for arg in args)
     try:
-        numeric = sympy.lambdify(dummies, function(*dummies), "scipy")
-        with np.errstate(all="ignore"):
-            real_values(*[np.ones(2)] * arity)
-    except (NameError, NotImplementedError, TypeError, ValueError):
-        raise _unreadable(function) from None
-    return Operation(f"sympy {function.__name__}", arity, real_values)
+        result = RULES[kind](*args) if kind in RULES else None
+    except Unordered as error:
+        raise ValueError(f"f has {kind} of a complex number, but {error}") from None
+    except Untraceable:
+        result = None
+    if result is None:
+        return _by_library(expr, args, continued)
+    is_real = all(isinstance(arg, Node) for arg in args)
+    if not (continued and is_real and kind in SOMETIMES_COMPLEX):
+        return result
+    if isinstance(result, Node) and _everywhere(result).whole:
+        return result
+    if kind not in CONTINUED:
+        return _by_library(expr, args, continued)
+    wider = lifted(RULES[kind](lifted(args[0]), *args[1:]))
+    return result if _everywhere(wider.im).greatest_size() == 0 else wider
+
+
+def _everywhere(node: Node) -> Interval:
+    line = Interval(constant(-math.inf).value, constant(math.inf).value)
+    return program(node).bound(dict.fromkeys(inputs_of(node), line))[0]
+
+
+def _by_library(expr: Any, args: list[Scalar], continued: bool) -> Scalar:
+    """A function that the graph lacks. It is sampled, as it has no bounds."""
+    varying = {p: arg for p, arg in zip(_flat(expr.args), args, strict=True) if not p.is_number}
+    if not varying:
+        return _number(expr)
+    dummies = sympy.symbols(f"a:{len(varying)}")
+    is_complex = tuple(isinstance(arg, Complex) for arg in varying.values())
+    form = numeric_form(expr.xreplace(dict(zip(varying, dummies, strict=True))), is_complex)
+    if form is None:
+        raise _unreadable(type(expr))
+    if continued or any(isinstance(arg, Complex) for arg in args):
+        return sampled(form.values, *varying.values(), cost=form.cost)
+    return apply(real_operation(form), *(lifted(arg).re for arg in varying.values()))
 
 
 def _unreadable(kind: Any) -> ValueError:
@@ -117,78 +171,3 @@ def _unreadable(kind: Any) -> ValueError:
         f"f has a SymPy {quoted(kind.__name__)}, which can't be evaluated here; "
         "remove it with .doit(), .subs() or .rewrite(), or pass a callable"
     )
-
-
-def _folded(name: str) -> Callable[..., Scalar]:
-    return lambda *args: reduce(partial(call_scalar, name), args)
-
-
-def _product(*factors: Scalar) -> Scalar:
-    """SymPy writes a / b as a * b**-1, but a quotient has tighter bounds and rounds less."""
-    result: Scalar = constant(1.0)
-    for factor in sorted(factors, key=_is_reciprocal):
-        if isinstance(factor, Node) and _is_reciprocal(factor):
-            result = call_scalar("divide", result, factor.args[1])
-        else:
-            result = call_scalar("multiply", result, factor)
-    return result
-
-
-def _is_reciprocal(a: Scalar) -> bool:
-    return isinstance(a, Node) and a.name == "divide" and a.args[0].value == 1
-
-
-def _piecewise(*parts: Scalar) -> Scalar:
-    result: Scalar = constant(math.nan)
-    for value, condition in reversed(list(zip(parts[::2], parts[1::2], strict=True))):
-        result = value if condition is TRUE else call_scalar("where", condition, value, result)
-    return result
-
-
-def _polygamma(order: Node, a: Node) -> Node:
-    if order.value == 0:
-        return call("digamma", a)
-    return apply(_by_scipy(sympy.polygamma, 2), order, a)
-
-
-_NUMPY_NAMES = {
-    **{name: name for name in ["exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "conjugate"]},
-    "Pow": "power",
-    "Abs": "absolute",
-    "re": "real",
-    "im": "imag",
-    "arg": "angle",
-    "Equality": "equal",
-    "Unequality": "not_equal",
-    "StrictLessThan": "less",
-    "LessThan": "less_equal",
-    "StrictGreaterThan": "greater",
-    "GreaterThan": "greater_equal",
-    "Not": "logical_not",
-    "ITE": "where",
-    "UnevaluatedExpr": "positive",
-}
-
-_RULES: dict[str, Callable[..., Scalar]] = {
-    **{theirs: partial(call_scalar, ours) for theirs, ours in _NUMPY_NAMES.items()},
-    "Add": _folded("add"),
-    "Mul": _product,
-    "Min": _folded("minimum"),
-    "Max": _folded("maximum"),
-    "And": _folded("logical_and"),
-    "Or": _folded("logical_or"),
-    "Xor": _folded("logical_xor"),
-    "Implies": lambda a, b: call("logical_or", call("logical_not", a), b),
-    "Piecewise": _piecewise,
-    "log": lambda *args: _folded("divide")(*(call_scalar("log", arg) for arg in args)),
-    "sinc": lambda a: call_scalar("sinc", call_scalar("divide", a, math.pi)),
-    "polygamma": _polygamma,
-}
-
-_AS_IN_TEXT = {
-    *INVERSES,
-    *(f"a{name}" for name in INVERSES),
-    *(f"bessel{kind}" for kind in "jyik"),
-    *("atan2", "floor", "ceiling", "frac", "sign", "Mod", "Heaviside"),
-    *("gamma", "factorial", "binomial", "beta", "erf", "erfc", "erfinv"),
-}

@@ -44,13 +44,83 @@ def test_values_agree_with_sympy(expr):
     np.testing.assert_allclose(Field(expr)(X, Y), [exact(expr, p) for p in POINTS], rtol=1e-9)
 
 
+HALF = sp.S.Half
+SPECIAL = [
+    *(
+        f(x)
+        for f in (sp.airybi, sp.airyaiprime, sp.airybiprime, sp.fresnelc, sp.Ci, sp.Shi, sp.Chi)
+    ),
+    *(f(x) for f in (sp.li, sp.Li, sp.zeta, sp.elliptic_k, sp.elliptic_e, sp.loggamma)),
+    *(sp.expint(n, x) for n in (1, 3, HALF)),
+    *(sp.SingularityFunction(x, 1, n) for n in (0, 2, HALF, -1)),
+    *(sp.uppergamma(y, x), sp.LambertW(x / 9, -1), sp.beta(x, y), sp.binomial(400, 80 * x)),
+]
+
+
+@pytest.mark.parametrize("expr", SPECIAL, ids=str)
+def test_special_functions_have_their_values_and_bounds(expr):
+    root = read_sympy(sp.Lambda((x, y), expr), [], None).root
+    assert program(root).has_bounds
+    expected = [exact(expr, p) for p in POINTS]
+    np.testing.assert_allclose(program(root).evaluate({0: X, 1: Y})[0], expected, rtol=1e-9)
+
+
+WITH_NO_RULE = [
+    *(sp.polylog(2, x), sp.lowergamma(3 * HALF, x), sp.zeta(x, 2), sp.elliptic_e(x, HALF)),
+    *(sp.hyper((1, 2), (HALF,), x), sp.jn(2, x), sp.dirichlet_eta(x), sp.ff(x, HALF)),
+    *(sp.harmonic(x), sp.polygamma(2, x)),
+]
+CONTINUED = "sqrt cbrt log asin acos asec acsc acosh atanh asech acoth LambertW Ci li elliptic_k"
+PARTS = [
+    part(getattr(sp, name)(x), evaluate=False)
+    for name in CONTINUED.split()
+    for part in (sp.re, sp.im)
+]
+
+
+@pytest.mark.parametrize("expr", [*WITH_NO_RULE, *PARTS, sp.Abs(sp.sqrt(x)), sp.arg(x**y)], ids=str)
+def test_other_functions_and_continued_ones_agree_with_sympy(expr):
+    values = Field(sp.Lambda((x, y), expr))(X[:6], Y[:6])
+    np.testing.assert_allclose(values, [exact(expr, p) for p in POINTS[:6]], 1e-9, 1e-14)
+
+
+def test_a_root_that_is_always_real_stays_simple():
+    ring = sp.sqrt(x**2 + y**2) - 1
+    plain, size = (read_sympy(e, [], None).root for e in (ring, sp.Abs(ring, evaluate=False)))
+    assert (size.name, size.args) == ("absolute", (plain,))
+
+
+COMPLEX = "asin acos atan asinh acosh atanh acot sec coth sign gamma zeta Ei li airyai elliptic_k"
+
+
+@pytest.mark.parametrize(
+    "expr",
+    [getattr(sp, name)(S) for name in COMPLEX.split()]
+    + [sp.besselj(0, S), sp.beta(S, 2), sp.binomial(S, HALF), sp.hankel1(0, x) + y]
+    + [sp.sqrt(x) + sp.I * y],
+    ids=str,
+)
+def test_a_complex_result_has_both_its_parts(expr):
+    formula = read_sympy(expr, [], None)
+    re, im = program(formula.root, formula.imaginary).evaluate({0: X[:4], 1: Y[:4]})
+    expected = [complex(expr.subs({x: p, y: q})) for p, q in POINTS[:4]]
+    np.testing.assert_allclose(re + 1j * im, expected, rtol=1e-9)
+
+
+def test_a_complex_result_of_x_alone_is_compared_with_y():
+    formula = read_sympy(sp.exp(sp.I * x), [], None)
+    re, im = program(formula.root, formula.imaginary).evaluate({0: X, 1: Y})
+    np.testing.assert_allclose(re + 1j * im, Y - np.exp(1j * X))
+    assert (formula.dimensions, formula.explicit) == (2, False)
+
+
 def test_gradients_are_by_autodiff_where_there_are_rules():
     expr = sp.gamma(x) * sp.besselj(1, y) / sp.cosh(x * y)
     slopes = [[exact(expr.diff(axis), point) for axis in (x, y)] for point in POINTS]
     field = Field(expr)
     assert field.gradient == "autodiff"
     np.testing.assert_allclose(field.grad(X, Y), slopes, rtol=1e-9)
-    assert Field(sp.airyai(x)).gradient == "central"
+    assert Field(sp.legendre(sp.S.Half, x)).gradient == "central"
 
 
 @pytest.mark.parametrize(
@@ -109,8 +179,7 @@ def test_shared_subexpressions_are_read_once():
     ("expr", "message"),
     [
         (a * x, "symbol 'a'.*params="),
-        (S, "complex"),
-        (sp.Abs(sp.gamma(S), evaluate=False), "gamma of a complex"),
+        (sp.Max(x, sp.sin(S), evaluate=False), r"Max of a complex.*abs\(z\)"),
         (sp.Derivative(sp.sin(x), x), r"Derivative.*doit\(\)"),
         (sp.Function("g")(x) + y, "SymPy 'g'"),
         (sp.DiracDelta(x), "DiracDelta"),
