@@ -8,14 +8,18 @@ if _TYPE_CHECKING:
     from . import sdf, terminal
     from ._errors import EquationError, IsoplotWarning
     from ._field.field import Field
-    from ._mpl.contours import contour
+    from ._field.wrappers import Parametric, Polar, Sampled
+    from ._mpl.contours import contour, contourf
     from ._mpl.curve import Curve
     from ._mpl.plotting import fill, plot
+    from ._mpl.plotting3d import plot3d
     from ._mpl.region import Region
-    from ._mpl.surface import Surface, plot3d
+    from ._mpl.surface import Surface
+    from ._plane.geometry import intersections, polygons
     from ._plane.pictures import distance, polylines, render, sample
     from ._space.camera import Camera
     from ._space.frame import Frame, raymarch
+    from ._space.mesh import mesh
 
 __all__ = [
     "Camera",
@@ -24,13 +28,20 @@ __all__ = [
     "Field",
     "Frame",
     "IsoplotWarning",
+    "Parametric",
+    "Polar",
     "Region",
+    "Sampled",
     "Surface",
     "contour",
+    "contourf",
     "distance",
     "fill",
+    "intersections",
+    "mesh",
     "plot",
     "plot3d",
+    "polygons",
     "polylines",
     "raymarch",
     "render",
@@ -43,14 +54,18 @@ __all__ = [
 _HOMES = {
     "._errors": ("EquationError", "IsoplotWarning"),
     "._field.field": ("Field",),
-    "._mpl.contours": ("contour",),
+    "._field.wrappers": ("Parametric", "Polar", "Sampled"),
+    "._mpl.contours": ("contour", "contourf"),
     "._mpl.curve": ("Curve",),
     "._mpl.plotting": ("fill", "plot"),
     "._mpl.region": ("Region",),
-    "._mpl.surface": ("Surface", "plot3d"),
+    "._mpl.plotting3d": ("plot3d",),
+    "._mpl.surface": ("Surface",),
+    "._plane.geometry": ("intersections", "polygons"),
     "._plane.pictures": ("distance", "polylines", "render", "sample"),
     "._space.camera": ("Camera",),
     "._space.frame": ("Frame", "raymarch"),
+    "._space.mesh": ("mesh",),
 }
 
 

@@ -1,5 +1,13 @@
-"""The type that every layer computes with."""
+"""The types that every layer computes with. The last axis always counts the items."""
 
 from typing import Any
 
+from numpy.typing import NDArray
+
 Array = Any  # a NumPy or JAX array, or a scalar that broadcasts like one
+
+Floats = NDArray[Any]  # float64 or float32
+Mask = NDArray[Any]  # bool
+Indices = NDArray[Any]  # integers
+Points = NDArray[Any]  # (coordinates, n)
+Segments = NDArray[Any]  # (2, coordinates, n): the starts, then the ends. A dot has no length.

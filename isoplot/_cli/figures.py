@@ -1,22 +1,25 @@
 """A plot drawn on a matplotlib figure, for a file or a window."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
+from matplotlib.ticker import ScalarFormatter
 
 from .._arguments import picture_size, positive
+from .._mpl.plotting import is_region
 from .._mpl.plotting import plot as plot_curve
-from .._mpl.surface import Surface, plot3d
+from .._mpl.plotting3d import plot3d
 from .._plots.choice import Plot
 from .._plots.flat import Curves, Flat, HeightMap
-from .._plots.request import uses_t
+from .._plots.request import PERIOD, uses_t
 from .._plots.solid import Surfaces
 from .._read.text import printable
-from .._space.camera import Camera
 
 Clock = Callable[[float], None]  # sets the figure to some seconds into the animation
 
@@ -30,12 +33,13 @@ class Look(NamedTuple):
     dpi: float
     title: str
     bare: bool
+    has_box: bool
 
     @classmethod
-    def checked(cls, size: Any, dpi: float, title: str, bare: bool) -> "Look":
+    def checked(cls, size: Any, dpi: float, title: str, bare: bool, has_box: bool) -> "Look":
         if not 10 <= positive("--dpi", dpi) <= 10_000:
             raise ValueError(f"--dpi must be from 10 to 10,000, but got {dpi:g}")
-        return cls(picture_size(size or (800, 600), "--size"), dpi, printable(title), bare)
+        return cls(picture_size(size or (800, 600), "--size"), dpi, printable(title), bare, has_box)
 
     def figure_options(self) -> dict[str, Any]:
         inches = [side / self.dpi for side in self.size]
@@ -44,8 +48,14 @@ class Look(NamedTuple):
 
 
 def draw(plot: Plot, figure: Figure, look: Look) -> Clock:
-    is_framed = not look.bare and not isinstance(plot, Surfaces)
-    ax = figure.add_subplot() if is_framed else figure.add_axes((0, 0, 1, 1))
+    if look.has_box and (look.bare or not isinstance(plot, Surfaces)):
+        raise ValueError("--axes puts a surface in a box; give an equation with a z, and no --bare")
+    is_framed = look.has_box or not look.bare and not isinstance(plot, Surfaces)
+    ax = (
+        figure.add_subplot(projection="3d" if look.has_box else None)
+        if is_framed
+        else figure.add_axes((0, 0, 1, 1))
+    )
     if not is_framed:
         figure.set_layout_engine("none")
         ax.set_axis_off()
@@ -61,21 +71,69 @@ def draw(plot: Plot, figure: Figure, look: Look) -> Clock:
 def _curves(plot: Curves, ax: Axes, look: Look) -> Clock:
     request, box = plot.request, _window(plot, look)
     artists = [
-        plot_curve(model, *box, ax=ax, color=color, linewidth=request.width)
-        for model, color in zip(request.models, request.colors(), strict=True)
+        plot_curve(
+            formula,
+            *box,
+            ax=ax,
+            color=color,
+            linewidth=request.width,
+            ends=request.ends and not is_region(formula),
+        )
+        for formula, color in zip(request.formulas, request.colors(), strict=True)
     ]
     ax.set_aspect("equal" if plot.equal else "auto")
-    ax.set(xlabel="x", ylabel="y")
     ax.grid(alpha=0.25)
     ax.set_axisbelow(True)
+    _rule(ax, plot, look)
     _add_legend(plot, ax, look, artists)
+    return partial(_set_time, plot, artists)
 
-    def set_time(seconds: float) -> None:
-        for artist, model in zip(artists, request.at(seconds), strict=True):
-            if uses_t(model):
-                artist.set_params(t=model.params["t"])
 
-    return set_time
+def _set_time(plot: Plot, artists: list[Any], seconds: float) -> None:
+    for artist, formula in zip(artists, plot.request.at(seconds), strict=True):
+        if uses_t(formula):
+            artist.set_params(t=formula.params["t"])
+
+
+def _rule(ax: Axes, plot: Flat, look: Look) -> None:
+    """Name the axes, and add what --grid and --origin ask for, even to a bare picture."""
+    request = plot.request
+    if look.bare and (request.grid or request.origin):
+        ax.set_axis_on()
+        ax.grid(False)
+        ax.spines[:].set_visible(False)
+        ax.tick_params(which="both", length=0, labelbottom=False, labelleft=False)
+    elif not request.origin:
+        ax.set(xlabel="x", ylabel="y")
+    if request.grid:
+        ax.minorticks_on()
+        ax.grid(which="major", color="0.45", alpha=0.6)
+        ax.grid(which="minor", color="0.45", alpha=0.2, linewidth=0.5)
+    if request.origin:
+        _cross_at_origin(ax, is_named=not look.bare)
+
+
+def _cross_at_origin(ax: Axes, is_named: bool) -> None:
+    """Each axis runs through 0; or where that is out of view, along the nearest side."""
+    x, y = (float(np.clip(0, *sorted(ends))) for ends in (ax.get_xlim(), ax.get_ylim()))
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines["left"].set(position=("data", x), visible=True, zorder=1.9)
+    ax.spines["bottom"].set(position=("data", y), visible=True, zorder=1.9)
+    if x == y == 0:  # where the two zeros would be written over the axes
+        for axis in (ax.xaxis, ax.yaxis):
+            axis.set_major_formatter(_WithoutZero())
+    if is_named:
+        ax.annotate("x", (1, y), (4, 0), ax.get_yaxis_transform(), "offset points", va="center")
+        ax.annotate("y", (x, 1), (0, 4), ax.get_xaxis_transform(), "offset points", ha="center")
+
+
+class _WithoutZero(ScalarFormatter):
+    def __call__(self, x: float, pos: int | None = None) -> str:
+        return (
+            ""
+            if abs(x) < 1e-9 * np.ptp(self.axis.get_view_interval())
+            else super().__call__(x, pos)
+        )
 
 
 def _height_map(plot: HeightMap, ax: Axes, look: Look) -> Clock:
@@ -91,26 +149,34 @@ def _height_map(plot: HeightMap, ax: Axes, look: Look) -> Clock:
         origin="upper",
         aspect="equal" if plot.equal else "auto",
     )
-    ax.set(xlabel="x", ylabel="y")
+    _rule(ax, plot, look)
     if not look.bare:
         ax.figure.colorbar(image)
     return lambda seconds: image.set_data(plot.heights(box, size, seconds))
 
 
-def _surfaces(plot: Surfaces, ax: Axes, look: Look) -> Clock:
-    def surface_at(seconds: float, camera: Camera) -> Surface:
-        color = plot.color(seconds)
-        return plot3d(plot.model(seconds), *plot.box, ax=ax, camera=camera, color=color)
-
-    surface = surface_at(0.0, plot.camera(look.size, 0.0))
+def _surfaces(plot: Surfaces, ax: Any, look: Look) -> Clock:
+    request, aspect = plot.request, "auto" if plot.is_cube else "equal"
+    view = request.angles if look.has_box else {"camera": plot.camera(look.size, 0.0)}
+    surfaces = [
+        plot3d(
+            formula, *plot.box, ax=ax, color=color, aspect=aspect, linewidth=request.width, **view
+        )
+        for formula, color in zip(request.formulas, plot.colors(), strict=True)
+    ]
+    if look.has_box:
+        ax.set(xlabel="x", ylabel="y", zlabel="z")
+    _add_legend(plot, ax, look, [Patch(color=color) for _, color in request.legend()])
+    azim = getattr(ax, "azim", 0)
 
     def set_time(seconds: float) -> None:
-        nonlocal surface
-        camera = plot.camera(look.size, seconds) if plot.request.spin else surface.get_camera()
-        surface.remove()
-        surface = surface_at(seconds, camera)
+        _set_time(plot, surfaces, seconds)
+        if request.spin and look.has_box:
+            ax.azim = azim - 360 * seconds / PERIOD
+            ax.stale = True
+        for surface in surfaces if request.spin and not look.has_box else ():
+            surface.set_camera(plot.camera(look.size, seconds))
 
-    _add_legend(plot, ax, look, [Patch(color=color) for _, color in plot.request.legend()])
     return set_time
 
 

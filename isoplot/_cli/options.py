@@ -14,6 +14,8 @@ examples:
   isoplot "x^2 + y^2 = 1" --xlim -2 2 --ylim -2 2 -o circle.png
   isoplot "y = tan x" "y = a sin x" -p a=2 --xlim -2pi 2pi -o waves.svg
   isoplot "1 < x^2 + y^2 <= 4 and y > x"
+  isoplot "r = cos(a theta)" -p a=2,3 --origin --grid -o roses.pdf
+  isoplot "x^4 + y^4 + z^4 < 1" -o die.stl
   isoplot "(sqrt(x^2 + y^2) - 1)^2 + z^2 = 0.16" --spin
   isoplot "sin(x) + sin(y) + sin(t)" --heightmap --animate -o ripple.gif"""
 
@@ -56,8 +58,20 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.register("type", None, _unshielded)
     add = parser.add_argument
-    add("equations", nargs="+", metavar="EQUATION", help="in quotes; several get a legend")
-    add("-p", "--param", action="append", default=[], metavar="NAME=VALUE", help="set a parameter")
+    add(
+        "equations",
+        nargs="+",
+        metavar="EQUATION",
+        help="in quotes, or - for one a line on standard input",
+    )
+    add(
+        "-p",
+        "--param",
+        action="append",
+        default=[],
+        metavar="NAME=VALUE",
+        help="set a parameter; a=1,2,3 gives a family",
+    )
     _add_output(parser.add_argument_group("output"))
     _add_view(parser.add_argument_group("view"))
     _add_style(parser.add_argument_group("style"))
@@ -67,10 +81,16 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_output(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
-    add("-o", "--output", metavar="FILE", help="write a .png, .svg, .pdf or .gif file")
+    add(
+        "-o",
+        "--output",
+        metavar="FILE",
+        help="write a .png, .svg, .pdf or .gif, or a mesh as .stl, .obj, .ply or .glb",
+    )
     add("--show", action="store_true", help="open matplotlib's window")
     add("--size", nargs=2, metavar=("W", "H"), help="pixels (800 600), or terminal characters")
     add("--dpi", default="100", help="pixels per inch, which scales text and lines (100)")
+    add("--resolution", metavar="CELLS", help="along the longest side of a mesh's box (128)")
 
 
 def _add_view(group: argparse._ArgumentGroup) -> None:
@@ -78,7 +98,11 @@ def _add_view(group: argparse._ArgumentGroup) -> None:
     add("--xlim", nargs=2, metavar=ends, help="the window, such as -2pi 2pi; by default, fitted")
     add("--ylim", nargs=2, metavar=ends, help="likewise for y")
     add("--zlim", nargs=2, metavar=ends, help="likewise for z, or a height map's values")
-    add("--aspect", choices=("equal", "auto"), help="by default, equal for an implicit curve")
+    add(
+        "--aspect",
+        choices=("equal", "auto"),
+        help="by default, equal for an implicit curve or a surface",
+    )
     add("--view", nargs=2, metavar=("ELEV", "AZIM"), help="degrees to see a surface from (30 -60)")
     add("--heightmap", action="store_true", help="show the values of f(x, y), not its zeros")
 
@@ -89,6 +113,10 @@ def _add_style(group: argparse._ArgumentGroup) -> None:
     add("--color", action="append", help="a matplotlib colour; repeat it for each equation")
     add("--cmap", default="viridis", help="a height map's colour map (viridis)")
     add("--title", default="", help="text above the picture")
+    add("--ends", action="store_true", help="filled and hollow dots at a graph's ends and holes")
+    add("--grid", action="store_true", help="rule the picture like graph paper")
+    add("--origin", action="store_true", help="draw the axes through (0, 0)")
+    add("--axes", action="store_true", help="put a surface in a box with ticks")
     add("--bare", action="store_true", help="the picture alone: no axes, limits or legend")
 
 

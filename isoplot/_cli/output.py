@@ -1,10 +1,7 @@
 """Sending a figure to a file or a window."""
 
-import shutil
-import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -16,6 +13,7 @@ from tqdm import tqdm
 from .._plots.choice import Plot
 from .._plots.request import PERIOD
 from .figures import Clock, Look, draw
+from .files import replacing
 
 MAX_GIF_FRAMES = 1000
 MAX_GIF_PIXELS = 2**30  # in all frames together, which Pillow holds until it writes them
@@ -28,7 +26,9 @@ _SHORTEST_GIF_FRAME = 2  # hundredths of a second; browsers slow down anything s
 def save(plot: Plot, look: Look, name: str, frames: int | None) -> None:
     kind = Path(name).suffix.lower().removeprefix(".")
     if kind not in _FORMATS:
-        raise ValueError(f"-o must end in .png, .svg, .pdf or .gif, but got {name!r}")
+        raise ValueError(
+            f"-o must end in .png, .svg, .pdf or .gif, or for a mesh in .stl, .obj, .ply or .glb, but got {name!r}"
+        )
     if plot.request.moves and kind != "gif":
         raise ValueError(f"an animation is saved as a .gif, but -o is {name!r}")
     count = (frames or _GIF_FRAMES) if plot.request.moves else 1
@@ -37,7 +37,7 @@ def save(plot: Plot, look: Look, name: str, frames: int | None) -> None:
             f"a GIF is limited to {MAX_GIF_FRAMES:,} frames and {MAX_GIF_PIXELS:,} px in all; "
             "ask for fewer --frames or a smaller --size"
         )
-    with _replacing(name) as draft:
+    with replacing(name) as draft:
         figure = Figure(**look.figure_options())
         clock = draw(plot, figure, look)
         if kind == "gif":
@@ -79,18 +79,3 @@ def _write_gif(path: Path, canvas: FigureCanvasAgg, clock: Clock, count: int) ->
     milliseconds = 10 * max(round(100 * PERIOD / count), _SHORTEST_GIF_FRAME)
     rest = images()
     next(rest).save(path, "gif", save_all=True, append_images=rest, duration=milliseconds, loop=0)
-
-
-@contextmanager
-def _replacing(name: str) -> Iterator[Path]:
-    """A path to write to, which takes the place of `name` only once it is complete."""
-    target = Path(name).resolve()
-    try:
-        with tempfile.TemporaryDirectory(prefix=".isoplot-", dir=target.parent) as folder:
-            draft = Path(folder, target.name)
-            yield draft
-            if target.is_file():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    except OSError as error:
-        raise OSError(f"can't write {name!r}: {error.strerror or error}") from None

@@ -1,5 +1,6 @@
 """From the command's options to a picture in the terminal, a file or a window."""
 
+import re
 import signal
 import sys
 from argparse import Namespace
@@ -9,11 +10,15 @@ from typing import Any
 from .._arguments import number, optional_limits, positive, whole
 from .._errors import EquationError
 from .._plots.choice import Plot, plot_of
-from .._plots.request import Request, models_of, uses_t
+from .._plots.request import Request, family_of, formulas_of, uses_t
 from .._read.text import read_number
 from ..terminal._interrupts import interruptible
 from ..terminal._layout import lines_of
 from ..terminal._screen import Screen
+from .files import is_mesh, save_mesh
+
+MAX_INPUT = 2**22  # bytes on standard input
+MAX_EQUATIONS = 1000
 
 _TERMINAL_FPS = 60
 
@@ -27,16 +32,29 @@ def run(options: Namespace) -> None:
     request = _request(options)
     if frames and not request.moves:
         raise ValueError("--frames counts the frames of an animation; add --spin or --animate")
-    if options.output is None and not options.show:
+    if options.resolution is not None and not is_mesh(options.output):
+        raise ValueError("--resolution is for a mesh; add -o with a .stl, .obj, .ply or .glb file")
+    if options.axes and not (options.output or options.show):
+        raise ValueError("--axes needs a figure; add -o or --show")
+    if is_mesh(options.output):
+        resolution = _number("--resolution", options.resolution or "128")
+        save_mesh(request, options.output, resolution)
+    elif options.output is None and not options.show:
         _in_terminal(plot_of(request), options, size, frames)
-        return
+    if options.show or options.output is not None and not is_mesh(options.output):
+        _as_figure(request, options, size, frames)
 
+
+def _as_figure(request: Request, options: Namespace, size: Any, frames: int | None) -> None:
     from .figures import Look  # matplotlib's figures take a while to load
     from .output import open_window, save
 
-    look = Look.checked(size, _number("--dpi", options.dpi), options.title, options.bare)
-    plot = plot_of(request)
-    if options.output is not None:
+    dpi = _number("--dpi", options.dpi)
+    look, plot = (
+        Look.checked(size, dpi, options.title, options.bare, options.axes),
+        plot_of(request),
+    )
+    if options.output is not None and not is_mesh(options.output):
         save(plot, look, options.output, frames)
     if options.show:
         open_window(plot, look, frames)
@@ -57,12 +75,14 @@ def _in_terminal(plot: Plot, options: Namespace, size: Any, frames: int | None) 
 
 def _request(options: Namespace) -> Request:
     limits = optional_limits(*(_numbers(f"--{a}lim", getattr(options, f"{a}lim")) for a in "xyz"))
-    params = dict(map(_parameter, options.param))
-    models = models_of(options.equations, params, None, "auto", runs_t=options.animate)
-    if options.animate and not any(map(uses_t, models)):
+    choices = dict(map(_parameter, options.param))
+    params = {name: values[0] for name, values in choices.items()}
+    varied = {name: values for name, values in choices.items() if len(values) > 1}
+    formulas = formulas_of(_equations(options.equations), params, runs_t=options.animate)
+    if options.animate and not any(map(uses_t, formulas)):
         raise ValueError("--animate runs t, but no equation has a t; try 'y = sin(x - t)'")
     return Request(
-        models,
+        [member for formula in formulas for member in family_of(formula, varied)],
         limits,
         heightmap=options.heightmap,
         aspect=options.aspect,
@@ -72,14 +92,40 @@ def _request(options: Namespace) -> Request:
         angles=dict(zip(("elev", "azim"), _numbers("--view", options.view) or (), strict=False)),
         runs_t=options.animate,
         spin=options.spin,
+        ends=options.ends,
+        grid=options.grid,
+        origin=options.origin,
+        varied=list(varied),
     )
 
 
-def _parameter(setting: str) -> tuple[str, float]:
+def _equations(arguments: list[str]) -> list[str]:
+    """The arguments, with the lines of standard input in place of a -."""
+    if "-" not in arguments:
+        return arguments
+    if arguments.count("-") > 1:
+        raise ValueError("standard input can be read only once; give one -")
+    try:
+        text = sys.stdin.buffer.read(MAX_INPUT + 1).decode("utf-8-sig")
+    except UnicodeDecodeError:
+        raise ValueError("standard input is not UTF-8 text; save it as UTF-8") from None
+    lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
+    if len(text.encode()) + 3 > MAX_INPUT or len(lines) > MAX_EQUATIONS:
+        raise ValueError(
+            f"standard input is limited to {MAX_EQUATIONS:,} equations and {MAX_INPUT >> 20} MB"
+        )
+    if not lines:
+        raise ValueError("standard input holds no equation; give one on each line")
+    place = arguments.index("-")
+    return [*arguments[:place], *lines, *arguments[place + 1 :]]
+
+
+def _parameter(setting: str) -> tuple[str, list[float]]:
     name, equals, value = setting.partition("=")
     if not equals or not name.strip().isidentifier():
         raise ValueError(f"--param must be NAME=VALUE, such as a=2, but got {setting[:40]!r}")
-    return name.strip(), _number(f"--param {name.strip()}", value)
+    texts = re.split(r",(?![^(]*\))", value)  # not within a function's brackets
+    return name.strip(), [_number(f"--param {name.strip()}", text) for text in texts]
 
 
 def _numbers(option: str, texts: list[str] | None) -> tuple[float, ...] | None:

@@ -1,24 +1,32 @@
 """The public door to f and its gradient."""
 
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from .._arrays import chunks
+from .._graph.complexes import Complex
 from .._graph.functions import call
 from .._graph.jax_scope import is_tracer
-from .._graph.node import COORDINATES, Node, apply, substitute
+from .._graph.node import COORDINATES, Node, apply
 from .._graph.operations import Operation
 from .._graph.tensors import each
+from .._program.arithmetic import Jax, Nodes
+from .._program.duals import partials
 from .._program.program import program
-from .._read.callables import Params
-from .._read.signatures import accepted
+from .._read.callables import TRIAL_POINTS, Callee, Params
 from .._read.trace_numpy import Symbol, tensor_of
+from .formula import Formula, Gradient, Variables, read
 from .function import Function
 from .gradients import distance_estimate, unit
-from .model import Gradient, Model, Variables
+from .polar import in_the_plane
+
+_BATCH = 32_768  # points, which stay in the processor's cache
 
 
 class Field:
@@ -47,30 +55,39 @@ class Field:
         variables: Variables = None,
         gradient: Gradient = "auto",
     ) -> None:
-        self._model: Model = model_of(f, params, variables, gradient)
+        self._formula: Formula = read(f, params, variables, gradient)
+        if self._formula.is_parametric:
+            self._formula.real_value("a field")
 
     def __repr__(self) -> str:
-        return f"Field({self._model.source!r}, gradient={self.gradient!r})"
+        return f"Field({self._formula.source!r}, gradient={self.gradient!r})"
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_formula": self._formula}
 
     @property
     def gradient(self) -> Gradient:
         """The method in use: "autodiff", "central", "forward", or the callable that was given."""
-        chosen = self._model.gradient
-        return chosen if callable(chosen) else self._model.whole.method
+        if self._formula.gradient != "auto":
+            return self._formula.gradient
+        return "autodiff" if Function(self._formula.root, None).is_differentiable else "central"
 
     def with_params(self, **values: Any) -> "Field":
         """The same field with new `values` for some parameters.
 
         That needs no new trace or compile, unless one of them is an array or counts a loop.
         """
-        return Field(self._model.with_params(values))
+        return Field(self._formula.with_params(values))
 
     def __call__(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
-        """f at the points with the `coordinates` x, y[, z]; NaN where it is undefined."""
-        f = self._function(coordinates)
-        if _are_traced(coordinates):
-            return _inlined(f, [f.node], coordinates)[0]
-        return np.array(f.values(_arrays(coordinates)), dtype=float)
+        """f at the points with the `coordinates` x, y[, z]; NaN where it is undefined.
+
+        The values are complex if f's are.
+        """
+        self._check(coordinates)
+        return _values(
+            self._formula, coordinates, lambda formula: in_the_plane(formula, formula.parts)
+        )
 
     def grad(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """∇f at the points with the `coordinates` x, y[, z], along a new last axis."""
@@ -84,46 +101,68 @@ class Field:
         """∇f / |∇f| at the points with the `coordinates` x, y[, z], along a new last axis."""
         return self._derived(coordinates, lambda xp, f, slopes: xp.stack(unit(slopes, xp), axis=-1))
 
-    def _function(self, coordinates: tuple[Any, ...]) -> Function:
-        f = self._model.function
-        if len(coordinates) != f.dimensions:
-            names = ", ".join("xyz"[: f.dimensions])
+    def _check(self, coordinates: tuple[Any, ...]) -> None:
+        if len(coordinates) != self._formula.dimensions:
+            names = ", ".join("xyz"[: self._formula.dimensions])
             raise TypeError(f"this field takes ({names}), but got {len(coordinates)} coordinates")
-        return f
+
+    @cached_property
+    def _function(self) -> Function:
+        formula = self._formula
+        (node,) = in_the_plane(formula, [formula.real_value("a gradient")])
+        return Function(node, None, method=formula.method)
 
     def _derived(self, coordinates: tuple[Any, ...], combine: Callable[..., Any]) -> Any:
-        f = self._function(coordinates)
+        self._check(coordinates)
+        f = self._function
         if _are_traced(coordinates):
-            value, *slopes = _inlined(f, [f.node, *_slope_nodes(f)], coordinates)
+            value, *slopes = _inlined([f.node, *_slope_nodes(f, len(coordinates))], coordinates)
             xp = np if isinstance(value, Symbol) else sys.modules["jax"].numpy
             return combine(xp, value, slopes)
         with np.errstate(all="ignore"):
-            return np.asarray(combine(np, *f.values_and_gradient(_arrays(coordinates))), float)
+            value, gradient = f.slopes(_arrays(coordinates))
+            self._formula.but().real_value("a gradient")  # a black box may just have shown itself
+            return np.asarray(combine(np, value, list(gradient)), float)
 
 
-def model_of(f: Any, params: Params | None, variables: Variables, gradient: Gradient) -> Model:
-    """Read any f, keeping what a field has already traced."""
-    model = f._model if isinstance(f, Field) else f
-    if not isinstance(model, Model):
-        return Model(f, params, variables, gradient)
-    gradient = model.gradient if gradient == "auto" else gradient
-    if variables is not None:
-        model = Model(model.source, model.params, variables, gradient)
-    elif gradient != model.gradient:
-        model = Model(model.source, model.params, model.variables, gradient, model.formula)
-    return model if params is None else model.with_params(params)
+def inside_another(f: Any, coordinates: tuple[Any, ...], params: Params) -> Any:
+    """What a `Sampled` returns, at coordinates that may belong to the trace of another function."""
+
+    def results(formula: Formula) -> list[Node]:
+        assert isinstance(formula.reader, Callee)
+        (result,) = formula.reader.results
+        return [result.re, result.im] if isinstance(result, Complex) else [result]
+
+    return _values(
+        read(f, params, [f"coordinate {k}" for k in range(len(coordinates))]), coordinates, results
+    )
 
 
-def params_for(f: Any, params: Params | None) -> Params | None:
-    """Those of `params` that f has a use for, when they are shared among several functions."""
-    if not (callable(f) and isinstance(params, Mapping)):
-        return params
-    model = f._model if isinstance(f, Field) else None
-    named = {str(name): value for name, value in params.items()}
-    return {k: v for k, v in named.items() if k in model.params} if model else accepted(f, named)
+def _values(
+    formula: Formula, coordinates: tuple[Any, ...], parts: Callable[..., list[Node]]
+) -> Any:
+    is_traced, reader = _are_traced(coordinates), formula.reader
+    points = (
+        None if is_traced else np.array(arrays := _arrays(coordinates)).reshape(len(arrays), -1)
+    )
+    if isinstance(reader, Callee) and reader.store is not None:
+        if reader.store.box.takes_arrays is None:  # see whether it is complex
+            with suppress(*[Exception] * is_traced):
+                trial = TRIAL_POINTS if points is None else points[:, :16]
+                reader.store.values(trial[: reader.arity], keep=reader.store.always_keeps)
+        formula = formula.but() if reader.store.box.is_complex else formula
+    nodes = parts(formula)
+    if points is None:
+        real, *imaginary = _inlined(nodes, coordinates)
+        return real + 1j * imaginary[0] if imaginary else real
+    f, values = Function(nodes[0], None, others=nodes[1:]), np.empty((len(nodes), points.shape[1]))
+    for part in chunks(points.shape[1], _BATCH):
+        values[:, part] = f.all_values(points[:, part])
+    joined = values[0] if len(values) == 1 else np.ascontiguousarray(values.T).view(complex)
+    return joined.reshape(arrays[0].shape).astype(bool if nodes[0].is_condition else joined.dtype)
 
 
-def _arrays(coordinates: tuple[Any, ...]) -> list[Any]:
+def _arrays(coordinates: Any) -> list[Any]:
     return list(np.broadcast_arrays(*(np.asarray(x, dtype=float) for x in coordinates)))
 
 
@@ -131,27 +170,32 @@ def _are_traced(coordinates: tuple[Any, ...]) -> bool:
     return any(isinstance(x, Symbol) or is_tracer(x) for x in coordinates)
 
 
-def _slope_nodes(f: Function) -> list[Node]:
+def _slope_nodes(f: Function, dimensions: int) -> list[Node]:
+    point = COORDINATES[:dimensions]
+
     def by_differences(axis: int) -> Node:
         def slope(*point: Any) -> Any:
-            return f.values_and_gradient(_arrays(point))[1][axis]
+            return f.slopes(_arrays(point))[1][axis]
 
-        return apply(Operation("differences", f.dimensions, slope), *COORDINATES[: f.dimensions])
+        return apply(Operation("differences", dimensions, slope), *point)
 
-    return list(f.slopes) or [by_differences(axis) for axis in range(f.dimensions)]
+    if isinstance(f.method, tuple):
+        return list(f.method)
+    if f.method in ("auto", "autodiff") and f.is_differentiable:
+        return partials(f.program, Nodes(), point)[1]
+    return [by_differences(axis) for axis in range(dimensions)]
 
 
-def _inlined(f: Function, nodes: list[Node], coordinates: tuple[Any, ...]) -> list[Any]:
+def _inlined(nodes: list[Node], coordinates: tuple[Any, ...]) -> list[Any]:
     """`nodes` at coordinates that belong to the trace of another function."""
-    nodes = substitute(nodes, f.constants)
     if not any(isinstance(x, Symbol) for x in coordinates):
-        parts = program(*nodes).emit(dict(enumerate(coordinates)))
+        parts = program(*nodes).run(Jax(), dict(enumerate(coordinates)))
         return sys.modules["jax"].numpy.broadcast_arrays(*parts, *coordinates)[: len(nodes)]
 
     def placed(node: Node) -> Callable[..., Node]:
         def at(*point: Node) -> Node:
             numbers = (call("positive", x) for x in point)
-            return substitute([node], dict(zip(COORDINATES, numbers, strict=False)))[0]
+            return program(node).run(Nodes(), dict(enumerate(numbers)))[0]
 
         return at
 

@@ -1,186 +1,330 @@
-"""One node with its parameters: its values, gradient and bounds, in 2D and 3D."""
+"""The one interface to f: values and slopes at points, and bounds on cells, in any dimension.
 
-from collections.abc import Hashable, Mapping, Sequence
-from dataclasses import dataclass, replace
+Everything is in the units of a view. A point may have one row more than the view has axes: that
+is a level, which is subtracted from f.
+"""
+
+import math
+from collections.abc import Sequence
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from .._arguments import Limits
-from .._graph.derivative import derivative, is_differentiable
-from .._graph.intervals.core import Interval
-from .._graph.node import COORDINATES, Node, constant, in_order, variable
-from .._program.program import SIDES, Program, program
-from .._read.black_box import BlackBox
-from .._types import Array
+from .._graph.derivative import is_differentiable
+from .._graph.intervals.core import Interval, between
+from .._graph.node import Node
+from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, Sides, Values
+from .._program.duals import Dual, Duals
+from .._program.program import Program, program
+from .._program.pruning import Atlas
+from .._read.callables import stores_of
+from .._types import Array, Floats, Points
+from .budget import Budget
 from .gradients import Point, differences, point_steps, scale_free_differences, view_steps
+from .view import ORIGIN, TILE, View
+
+Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the user's own nodes
+
+_LONG = 100  # steps, from which batching and pruning repay the sorting that they need
+_CALL = 1000  # steps that one NumPy call is worth, however few its items
+_HANDLING = 20  # steps that a search spends on each item, beside f's own
 
 
-@dataclass(frozen=True, eq=False)
+class Boxes(Protocol):
+    """Cells, or segments, which can be cut into equal parts."""
+
+    @property
+    def size(self) -> float: ...
+
+    @property
+    def number(self) -> int: ...
+
+    def lattice(self, parts: int, apron: int = 0) -> list[Array]:
+        """The parts' corners, as coordinates that broadcast to (parts + 1, ..., number)."""
+
+    def select(self, index: Any) -> "Boxes": ...
+
+    def strides(self) -> Floats | None:
+        """For segments, the move from start to end."""
+
+
 class Function:
-    """The gradient machinery that curves, regions and surfaces share."""
+    """A node seen through a view. Its bounds are proofs, by interval arithmetic.
 
-    node: Node
-    dimensions: int
-    params: Mapping[str, Any]
-    choice: str = "auto"  # as the user gave it, or "custom"
-    custom_slopes: tuple[Node, ...] = ()
-    fence: Sequence[Limits] | None = None  # outside it, a black box is allowed to raise
+    Args:
+        levels: The range of values that matter, which tells where to prune.
+        others: More nodes, whose values `all_values` gives from the same program.
+    """
 
-    def of(self, node: Node) -> "Function":
-        """Another node, such as a part of this one, with the same parameters and method."""
-        if node is self.node:
-            return self
-        if node.name == "subtract" and node.args[0] is self.node and node.args[1].value is not None:
-            return replace(self, node=node)  # another level has the same gradient
-        choice = "auto" if self.choice == "custom" else self.choice
-        return replace(self, node=node, choice=choice, custom_slopes=())
+    proves = True
 
-    @cached_property
-    def program(self) -> Program:
-        return program(self.node)
-
-    @cached_property
-    def method(self) -> str:
-        """How the gradient is found: "autodiff", "central", "forward" or "custom"."""
-        if self.choice != "auto":
-            return self.choice
-        return "autodiff" if is_differentiable(self.node) else "central"
-
-    @cached_property
-    def black_boxes(self) -> list[BlackBox]:
-        forms = (node.operation.numpy for node in in_order([self.node]) if node.operation)
-        return [form for form in forms if isinstance(form, BlackBox)]
-
-    @cached_property
-    def slopes(self) -> tuple[Node, ...]:
-        """The gradient as nodes; empty if it is found by differences."""
-        return self._derivatives if self.method == "autodiff" else self.custom_slopes
-
-    @cached_property
-    def _derivatives(self) -> tuple[Node, ...]:
-        return tuple(derivative(self.node, axis) for axis in COORDINATES[: self.dimensions])
+    def __init__(
+        self,
+        node: Node,
+        view: View | None,
+        budget: Budget | None = None,
+        *,
+        levels: Sequence[float] = (0.0,),
+        method: Method = "auto",
+        others: Sequence[Node] = (),
+    ) -> None:
+        self.node, self.budget, self.levels, self.method = node, budget or Budget(), levels, method
+        self._view, self.program = view, program(node, *others)
+        self.cost = float(self.program.cost)  # of one value, lately
 
     @property
-    def constants(self) -> dict[Node, Node]:
-        """What to substitute, to build the parameters' values into a graph."""
-        return {variable(name): constant(value) for name, value in self.params.items()}
+    def view(self) -> View:
+        assert self._view
+        return self._view
 
-    @property
-    def precision(self) -> float:
-        return max([box.precision for box in self.black_boxes], default=float(np.finfo(float).eps))
+    def values(self, points: Point) -> Floats:
+        return self._less_level(self.all_values(points)[0], points)
 
-    def values(self, point: Point) -> Array:
-        try:
-            return self._evaluate(self.program, point)[0]
-        except Exception:
-            if self.fence is None:
-                raise
-        # An interpolator raises beyond its table, and we look a little past the window.
-        fenced = [
-            np.where((min(ends) <= x) & (x <= max(ends)), x, np.nan)
-            for x, ends in zip(point, self.fence, strict=True)
+    def all_values(self, points: Point) -> list[Floats]:
+        shape = np.broadcast(*points).shape
+        return [_spread(value, shape) for value in self._evaluate(self._data(points), points)]
+
+    def slopes(self, points: Point) -> tuple[Floats, Floats]:
+        """f, and its gradient along a new first axis."""
+        data, shape = self._data(points), np.broadcast(*points).shape
+        if self.method in ("auto", "autodiff") and self.is_differentiable:
+            seeds = _seeds(len(data), len(shape))
+            duals = list(map(Dual, data, seeds))
+            value, gradient = _undual(self._run(Duals(Values()), duals, points)[0], 0.0)
+            value, gradient = _spread(value, shape), _spread(gradient, (len(data), *shape))
+            if self._view:
+                gradient = gradient * _stacked(self._view.pitch(points), len(shape))
+            if self.method == "auto" and not np.isfinite(gradient).all():
+                gradient = self._mended(gradient, points[: len(data)], value)
+            return self._less_level(value, points), gradient
+        value = self.all_values(points)[0]
+        if isinstance(self.method, tuple):
+            slopes = program(*self.method).evaluate(dict(enumerate(data)))
+            pitch = self._view.pitch(points) if self._view else [1.0] * len(data)
+            gradient = np.array([_spread(s * h, shape) for s, h in zip(slopes, pitch, strict=True)])
+        else:
+            gradient = self._differences(points[: len(data)], value)
+        return self._less_level(value, points), gradient
+
+    def bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
+        """Bounds on each part of each box, shaped (parts, ..., number)."""
+        return self._bound(Bounds(rounded), boxes, parts)
+
+    def slope_bounds(self, boxes: Boxes, *, rounded: bool = False) -> tuple[Interval, Interval]:
+        """Bounds on f, and on its change across each box: along each axis, or along a segment."""
+        box, centres, level = self._box(boxes, 1)
+        box = [Interval(x.lo.reshape(-1), x.hi.reshape(-1)) for x in box]
+        centres = [x.reshape(-1) for x in centres]
+        duals = [
+            Dual(x, Interval(seed, seed)) for x, seed in zip(box, _seeds(len(box), 1), strict=True)
         ]
-        return self._evaluate(self.program, fenced)[0]
-
-    def values_and_gradient(
-        self, point: Point, pitch: Point | None = None
-    ) -> tuple[Array, list[Array]]:
-        """f and ∇f. `pitch` is the size of a pixel along each axis, where there is a view."""
-        if not self.slopes:
-            value = self.values(point)
-            return value, self._differences(point, value, pitch)
-        value, *gradient = self._evaluate(program(self.node, *self.slopes), point)
-        if self.choice == "auto" and not all(np.isfinite(slope).all() for slope in gradient):
-            return value, self._mended(gradient, point, value, pitch)
-        return value, gradient
-
-    def emit(self, point: Point, params: Mapping[str, Any]) -> Array:
-        """f as a JAX expression, of coordinates and parameters that may be traced."""
-        return self._emit(self.program, point, params)[0]
-
-    def emit_with_gradient(
-        self, point: Point, params: Mapping[str, Any], pitch: Point
-    ) -> tuple[Array, list[Array]]:
-        """f and ∇f as JAX expressions. Unlike `values_and_gradient`, it leaves NaN slopes be."""
-        import jax.numpy as jnp
-
-        if self.slopes:
-            value, *gradient = self._emit(program(self.node, *self.slopes), point, params)
-            return value, gradient
-        value = self.emit(point, params)
-        steps = view_steps(
-            point, pitch, max(self.precision, float(jnp.finfo(value.dtype).eps)), jnp
+        result = self._run(Duals(Bounds(rounded)), duals, centres, boxes.size)[0]
+        value, slopes = _undual(result, Interval(0.0, 0.0))
+        strides = boxes.strides()
+        strides = None if strides is None else strides[: len(box)]
+        spans = _stacked(self.view.pitch(centres), 1) * (
+            boxes.size or 1 if strides is None else strides
         )
-        central = self.method == "central"
-        slopes = differences(
-            lambda moved: self.emit(moved, params), point, value, steps, central=central, xp=jnp
+        a, b = slopes.lo * spans, slopes.hi * spans
+        # A NaN is 0 times infinity, or an overflow.
+        lo, hi = np.fmax(np.minimum(a, b), -np.inf), np.fmin(np.maximum(a, b), np.inf)
+        change = _shaped(Interval(lo, hi, slopes.whole), (len(box), boxes.number))
+        if strides is not None:
+            lo, hi = (
+                np.where(strides == 0, 0, end).sum(axis=0, keepdims=True) for end in change[:2]
+            )
+            change = Interval(lo, hi, change.whole.all(axis=0, keepdims=True), change.empty[:1])
+        return _shaped(_lowered(value, level), (boxes.number,)), change
+
+    def side_bounds(self, boxes: Boxes, *, rounded: bool = False, limits: bool = False) -> Interval:
+        """Bounds on each side of the poles and jumps in each box, shaped (sides, number)."""
+        if not (limits or any(operation.gap for operation in self.program.operations)):
+            return Interval(*(x.reshape(1, -1) for x in self.bounds(boxes, rounded=rounded)))
+        # The choice of sides is made step by step, so it can't be batched by operation.
+        box, _, level = self._box(boxes, 1)
+        sides = Sides(np.arange(SIDES)[:, None], rounded, limits)
+        flat = [Interval(x.lo.reshape(-1), x.hi.reshape(-1)) for x in box]
+        self._spend(sides, SIDES * boxes.number, self.program.size, self.program.cost)
+        with sides:
+            result = self.program.run(sides, dict(enumerate(flat)))[0]
+        return _shaped(_lowered(result, level), (SIDES, boxes.number))
+
+    def on_edges(self, points: Points, reach: float) -> Floats:
+        """f at points, each of which counts as on any edge, jump or pole within `reach`."""
+        box = [
+            axis.interval(x - reach, x + reach)
+            for axis, x in zip(self.view.axes, points, strict=False)
+        ]
+        lo, hi, _, empty = self._run(OnEdges(), box, points)[0]
+        return _spread(np.where(empty, np.nan, (lo + hi) / 2), points[0].shape)
+
+    @cached_property
+    def is_differentiable(self) -> bool:
+        return is_differentiable(self.program.operations)
+
+    @cached_property
+    def precision(self) -> float:
+        stores = stores_of(self.node)
+        return max([store.box.precision for store in stores], default=float(np.finfo(float).eps))
+
+    def tolerance(self, pixels_from_zero: float) -> float:
+        """How far from a true zero, in pixels, rounding or an interpolant's error may put one."""
+        if any(operation.name == "interpolant" for operation in self.program.operations):
+            return 0.1
+        return 100 * self.precision * pixels_from_zero
+
+    def _data(self, points: Point) -> list[Array]:
+        return self._view.to_data(points) if self._view else list(points)
+
+    def _less_level(self, value: Floats, points: Point) -> Floats:
+        return value - points[-1] if self._view and len(points) > len(self._view.axes) else value
+
+    def _evaluate(self, data: list[Array], points: Point) -> list[Array]:
+        return self._run(Values(), data, points)
+
+    def _bound(self, arithmetic: Bounds, boxes: Boxes, parts: int) -> Interval:
+        box, centres, level = self._box(boxes, parts)
+        result = self._run(arithmetic, box, centres, boxes.size / parts)[0]
+        return _shaped(_lowered(result, level), np.broadcast(*centres).shape)
+
+    def _box(self, boxes: Boxes, parts: int) -> tuple[list[Interval], list[Array], Array]:
+        """The parts in data units, their centres, and their levels."""
+        lattice, box, centres = boxes.lattice(parts), [], []
+        for axis, nodes in zip(self.view.axes, lattice, strict=False):
+            varying = (slice(None),) * nodes.shape.index(parts + 1)
+            first, last = nodes[(*varying, slice(-1))], nodes[(*varying, slice(1, None))]
+            is_rising = boxes.strides() is None
+            box.append(
+                axis.interval(first, last)
+                if is_rising
+                else between(*map(axis.to_data, (first, last)))
+            )
+            centres.append((first + last) / 2)
+        return (
+            box,
+            centres,
+            lattice[-1].reshape(-1, boxes.number)[0] if len(lattice) > len(box) else None,
         )
-        return value, slopes
 
-    def bounds(self, box: Sequence[Interval], *, rounded: bool = False) -> Interval:
-        return self._bound(self.program, box, rounded=rounded)[0]
+    def _run(
+        self, arithmetic: Arithmetic, inputs: list[Any], places: Any, size: float = 0
+    ) -> list[Any]:
+        """The program's results, by whichever way is cheaper: step by step, or pruned and batched."""
+        steps: Program = self.program
+        places = list(places)[: len(inputs)]
+        shape = np.broadcast(*places).shape
+        count = math.prod(shape)
+        if steps.size > _LONG and count and (atlas := self._atlas):
+            tape = _spread(atlas.tapes_at(places, size), shape).reshape(-1)
+            rows = atlas.tapes.lengths[tape].mean()
+            cost = rows * (steps.cost / steps.size + 2) + _HANDLING
+            calls = 4 * min(len(atlas.tapes.groups[1]), 10 * rows)
+            if cost * count + _CALL * calls < steps.cost * count + _CALL * steps.size:
+                self._spend(arithmetic, count, calls, cost)
+                with arithmetic:
+                    flat = [_flattened(x, shape) for x in inputs]
+                    return [_reshaped(x, shape) for x in atlas.tapes.run(arithmetic, tape, flat)]
+        self._spend(arithmetic, count, steps.size, steps.cost)
+        with arithmetic:
+            return steps.run(arithmetic, dict(enumerate(inputs)))
 
-    def bounds_with_gradient(
-        self, box: Sequence[Interval], *, rounded: bool = False
-    ) -> tuple[Interval, list[Interval]]:
-        """Bounds on f and, by autodiff whatever the method, on ∇f."""
-        steps = program(self.node, *self._derivatives)
-        value, *gradient = self._bound(steps, box, rounded=rounded)
-        return value, gradient
+    def _spend(self, arithmetic: Arithmetic, count: int, calls: float, cost: float) -> None:
+        self.cost = cost
+        work = count * (cost + _HANDLING) + _CALL * (calls + _HANDLING)
+        self.budget.steps -= arithmetic.effort * work
 
-    def bounds_by_side(self, box: Sequence[Interval], *, rounded: bool = False) -> Interval:
-        """Bounds on each side of f's poles and jumps, with the sides along a new first axis."""
-        side = np.arange(SIDES).reshape(-1, *[1] * np.ndim(box[0].lo))
-        return self._bound(self.program, box, rounded=rounded, side=side)[0]
+    @cached_property
+    def _atlas(self) -> Atlas | None:
+        view = self._view
+        if view is None or not self.node.has_bounds:
+            return None
+        # In space the view's units are the octree's leaves. A root may be sought a little past
+        # its cell, so the cells overlap.
+        coarsest = 2.0 ** max(math.ceil(math.log2((max(view.size) + 0.4) / 64)), 0)
+        border, finest, overlap = (
+            (0, coarsest, 0.01) if len(view.axes) == 3 else (TILE, TILE / 4, 1.0)
+        )
+        side = finest * 2 ** math.ceil(math.log2((max(view.size) + 2 * border + 0.4) / finest))
+        side *= 2 if border and math.log2(side / finest) % 2 else 1
 
-    def _inputs(self, point: Sequence[Any], params: Mapping[str, Any]) -> dict[Hashable, Any]:
-        return dict([*params.items(), *enumerate(point)])
+        def box(corners: Points, size: float) -> list[Interval]:
+            pairs = zip(view.axes, corners, strict=True)
+            return [axis.interval(x - overlap, x + size + overlap) for axis, x in pairs]
 
-    def _evaluate(self, steps: Program, point: Point) -> list[Array]:
-        shape = np.broadcast(*point).shape
-        return [_spread(part, shape) for part in steps.evaluate(self._inputs(point, self.params))]
+        def matters(bounds: Interval) -> Array:
+            if self.node.is_condition:
+                return bounds.lo < bounds.hi
+            return (bounds.lo <= self.levels[-1]) & (bounds.hi >= self.levels[0]) & ~bounds.empty
 
-    def _emit(self, steps: Program, point: Point, params: Mapping[str, Any]) -> list[Array]:
-        import jax.numpy as jnp
+        corner = ORIGIN[: len(view.axes)] - border
+        return Atlas(
+            self.program, box, matters, corner, side, finest, np.add(view.size, 2 * border + 1)
+        )
 
-        shape = jnp.broadcast_shapes(*map(jnp.shape, point))
-        return [jnp.broadcast_to(part, shape) for part in steps.emit(self._inputs(point, params))]
+    def _differences(self, points: Any, value: Floats) -> Floats:
+        def values(moved: Point) -> Floats:
+            return self.all_values(moved)[0]
 
-    def _bound(self, steps: Program, box: Sequence[Interval], **options: Any) -> list[Interval]:
-        shape = np.broadcast(*(axis.lo for axis in box), options.get("side", 0)).shape
-        results = steps.bound(self._inputs(box, self.params), **options)
-        return [Interval(*(_spread(part, shape) for part in result)) for result in results]
-
-    def _differences(self, point: Point, value: Array, pitch: Point | None) -> list[Array]:
-        central = self.method != "forward"
+        central, points = self.method != "forward", list(points)
         with np.errstate(all="ignore"):
-            if pitch is not None:
-                steps = view_steps(point, pitch, self.precision)
+            if self._view:
+                pairs = zip(self._data(points), self._view.pitch(points), strict=True)
+                steps = view_steps([x / h for x, h in pairs], self.precision)
             elif central:
-                return scale_free_differences(self.values, point, value)
+                return np.array(scale_free_differences(values, points, value))
             else:
-                steps = point_steps(point, self.precision)
-            return differences(self.values, point, value, steps, central=central)
+                steps = point_steps(points, self.precision)
+            return np.array(differences(values, points, value, steps, central=central))
 
-    def _mended(
-        self, gradient: list[Array], point: Point, value: Array, pitch: Point | None
-    ) -> list[Array]:
+    def _mended(self, gradient: Floats, points: Any, value: Floats) -> Floats:
         """Put central differences in place of slopes for which autodiff gives no finite value."""
-        mended = np.array(gradient)
-        bad = np.isfinite(value) & ~np.isfinite(mended).all(axis=0)
+        bad = np.isfinite(value) & ~np.isfinite(gradient).all(axis=0)
         if bad.any():
-
-            def there(vector: Point) -> list[Array]:
-                return [np.broadcast_to(part, bad.shape)[bad] for part in vector]
-
-            slopes = self._differences(there(point), value[bad], pitch and there(pitch))
-            mended[:, bad] = np.where(np.isfinite(mended[:, bad]), mended[:, bad], slopes)
-        return list(mended)
+            gradient, there = gradient.copy(), [np.broadcast_to(x, bad.shape)[bad] for x in points]
+            slopes = self._differences(there, value[bad])
+            gradient[:, bad] = np.where(np.isfinite(gradient[:, bad]), gradient[:, bad], slopes)
+        return gradient
 
 
-def _spread(array: Array, shape: tuple[int, ...]) -> Array:
-    return (
-        array if isinstance(array, np.ndarray) and array.shape == shape else np.full(shape, array)
-    )
+def _seeds(count: int, spare_axes: int) -> Floats:
+    return np.eye(count).reshape(count, count, *[1] * spare_axes)
+
+
+def _stacked(pitch: list[Array], spare_axes: int) -> Floats:
+    stack = np.array(np.broadcast_arrays(*pitch))
+    return stack.reshape(len(stack), *[1] * (spare_axes + 1 - stack.ndim), *stack.shape[1:])
+
+
+def _undual(result: Any, no_change: Any) -> tuple[Any, Any]:
+    return result if type(result) is Dual else (result, no_change)
+
+
+def _lowered(bounds: Interval, level: Array) -> Interval:
+    return bounds if level is None else bounds._replace(lo=bounds.lo - level, hi=bounds.hi - level)
+
+
+def _spread(array: Array, shape: tuple[int, ...]) -> Floats:
+    is_full = isinstance(array, np.ndarray) and array.shape == shape
+    return array if is_full else np.full(shape, array)
+
+
+def _shaped(bounds: Interval, shape: tuple[int, ...]) -> Interval:
+    return Interval(*[_spread(part, shape) for part in bounds])
+
+
+def _flattened(element: Any, shape: tuple[int, ...]) -> Any:
+    if type(element) is Dual:
+        seed = element.change
+        is_interval = isinstance(seed, Interval)
+        seed = (seed.lo if is_interval else seed).reshape(-1, 1, 1)
+        return Dual(_flattened(element.value, shape), Interval(seed, seed) if is_interval else seed)
+    if isinstance(element, Interval):
+        return Interval(_flattened(element.lo, shape), _flattened(element.hi, shape))
+    return _spread(element, shape).reshape(-1)
+
+
+def _reshaped(element: Any, shape: tuple[int, ...]) -> Any:
+    if isinstance(element, tuple):
+        return type(element)(*(_reshaped(part, shape) for part in element))
+    return element.reshape(*element.shape[:-1], *shape) if element.ndim else element

@@ -6,9 +6,9 @@ from types import ModuleType
 
 import numpy as np
 
-from .._types import Array
+from .._types import Array, Points
 
-Point = Sequence[Array]
+Point = Sequence[Array] | Points
 Values = Callable[[Point], Array]
 
 _RUNGS = 12
@@ -32,14 +32,13 @@ def distance_estimate(value: Array, gradient: Point, xp: ModuleType = np) -> Arr
     return xp.where(value == 0, 0.0, xp.abs(value) / length(gradient, xp))
 
 
-def step_to_zero(value: Array, gradient: Point, xp: ModuleType = np) -> list[Array]:
+def step_to_zero(value: Array, gradient: Point) -> Array:
     """The move along the gradient to where the estimate puts that zero."""
-    signed = xp.sign(value) * distance_estimate(value, gradient, xp)
-    return [-signed * part for part in unit(gradient, xp)]
+    return -np.sign(value) * distance_estimate(value, gradient) * np.array(unit(gradient))
 
 
 def differences(
-    f: Values, point: Point, value: Array, steps: Point, *, central: bool, xp: ModuleType = np
+    f: Values, point: Point, value: Array, steps: Point, *, central: bool
 ) -> list[Array]:
     """The gradient of f. A central difference uses one side where the other is undefined."""
     slopes = []
@@ -47,18 +46,16 @@ def differences(
         slope = ahead = _one_sided(f, point, value, axis, step)
         if central:
             behind = _one_sided(f, point, value, axis, -step)
-            slope = xp.where(xp.isfinite(behind), (ahead + behind) / 2, ahead)
-            slope = xp.where(xp.isfinite(ahead), slope, behind)
+            slope = np.where(np.isfinite(behind), (ahead + behind) / 2, ahead)
+            slope = np.where(np.isfinite(ahead), slope, behind)
         slopes.append(slope)
     return slopes
 
 
-def view_steps(point: Point, pitch: Point, precision: float, xp: ModuleType = np) -> list[Array]:
-    """Steps for a picture with pixels `pitch` apart: short, yet well clear of rounding."""
-    return [
-        xp.clip(precision**0.5 * xp.abs(x), max(1e-3, 100 * precision**0.5) * h, h / 2)
-        for x, h in zip(point, map(abs, pitch), strict=True)
-    ]
+def view_steps(point: Point, precision: float) -> list[Array]:
+    """Steps, in pixels, for a point so many pixels from 0: short, yet well clear of rounding."""
+    least = min(max(1e-3, 100 * precision**0.5), 0.5)
+    return [np.clip(precision**0.5 * np.abs(x), least, 0.5) for x in point]
 
 
 def point_steps(point: Point, precision: float) -> list[Array]:

@@ -1,77 +1,56 @@
-"""Forward-mode autodiff on the graph.
+"""The derivative of each operation, as a small graph.
 
-JAX differentiates each named function once, and the sum, product and chain rules join the results.
-The derivative is thus a graph like any other, with bounds of its own, and a new formula costs no
-new JAX trace.
+JAX differentiates each named function once. Programs then join the results by the chain rule, so
+slopes have bounds like any other values, and a new formula costs no new JAX trace.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
 
 from .functions import call
-from .node import COORDINATES, ZERO, Node, apply, constant, in_order, substitute, variable
+from .node import ONE, ZERO, Node, apply, substitute, variable
 from .operations import Operation, bessel
 from .trace_jax import trace_jax
 
+RESULT = "result"
 
-def is_differentiable(root: Node) -> bool:
-    operations = (node.operation for node in in_order([root]) if node.operation)
+
+def is_differentiable(operations: Iterable[Operation]) -> bool:
     return all(operation.jax or _written_slopes(operation) for operation in operations)
 
 
-def _written_slopes(operation: Operation) -> Callable[..., tuple[Node, ...]] | None:
-    return operation.slopes or _SLOPES.get(operation.name)
+@lru_cache(maxsize=1024)
+def tangent(operation: Operation, varying: tuple[bool, ...]) -> Node:
+    """The change in an operation's result, where only some of its arguments vary.
 
-
-@lru_cache(maxsize=128)
-def derivative(root: Node, wrt: Node) -> Node:
-    changes = {wrt: constant(1.0)}
-    for node in in_order([root]):
-        if not node.is_condition and any(arg in changes for arg in node.args):
-            change = _change(node, [changes.get(arg, ZERO) for arg in node.args])
-            if change is not ZERO:
-                changes[node] = change
-    return changes.get(root, ZERO)
-
-
-def _change(node: Node, changes: list[Node]) -> Node:
-    # Selecting, not weighting, keeps a NaN in the branch that lost out of the result.
-    if node.name == "where":
-        return apply("where", node.args[0], *changes[1:])
-    if node.name in ("minimum", "maximum"):
-        a, b = node.args if node.name == "minimum" else node.args[::-1]
-        return apply("where", apply("less_equal", a, b), *changes)
-    if node.name in ("add", "subtract", "negative"):
-        return apply(node.name, *changes)
-    terms = (_term(node, index, change) for index, change in enumerate(changes))
-    return reduce(Node.__add__, terms)
-
-
-def _term(node: Node, index: int, change: Node) -> Node:
-    assert node.operation
-    if change is ZERO:
-        return ZERO
-    if slopes := _written_slopes(node.operation):
-        slope = slopes(node, *node.args)[index]
-    elif (body := node.operation.body) is not None:
-        arguments = dict(zip(COORDINATES, node.args, strict=False))
-        (slope,) = substitute([derivative(body, COORDINATES[index])], arguments)
-    else:
-        stand_ins = dict(zip(_stand_ins(node.operation), node.args, strict=True))
-        (slope,) = substitute([_slope_by_jax(node.operation, index)], stand_ins)
-    if slope is ZERO:
-        return ZERO
-    if node.name in _STEEP and change.value is None:
-        return apply("chain", slope, change)
-    return slope * change
+    Its inputs are `RESULT`, and ("argument", k) and ("change", k) for each argument.
+    """
+    args = _stand_ins(operation)
+    changes = [variable(("change", k)) if varies else ZERO for k, varies in enumerate(varying)]
+    if operation.name in _CHOICES:
+        # Selecting, not weighting, keeps a NaN in the branch that lost out of the result.
+        return apply("where", _CHOICES[operation.name](*args), *changes[-2:])
+    node = apply(operation, *args)
+    slopes = ((_slope(node, k), change) for k, change in enumerate(changes) if change is not ZERO)
+    terms = (apply("chain", slope, change) for slope, change in slopes if slope is not ZERO)
+    return substitute([reduce(Node.__add__, terms, ZERO)], {node: variable(RESULT)})[0]
 
 
 def _stand_ins(operation: Operation) -> list[Node]:
     return [variable(("argument", index)) for index in range(operation.arity)]
 
 
-@lru_cache(maxsize=256)
+def _written_slopes(operation: Operation) -> Callable[..., tuple[Node, ...]] | None:
+    return operation.slopes or _SLOPES.get(operation.name)
+
+
+def _slope(node: Node, index: int) -> Node:
+    assert node.operation
+    slopes = _written_slopes(node.operation)
+    return slopes(node, *node.args)[index] if slopes else _slope_by_jax(node.operation, index)
+
+
 def _slope_by_jax(operation: Operation, index: int) -> Node:
     import jax
 
@@ -94,8 +73,12 @@ def _bessel_slope(below: float, above: float) -> Callable[..., tuple[Node]]:
     return slope
 
 
-# Operations whose slope can be infinite where their value is finite.
-_STEEP = {"sqrt", "cbrt", "power", "hypot", "arcsin", "arccos", "arccosh", "arctan2"}
+# The condition under which an operation gives the first of its two candidates.
+_CHOICES: dict[str, Callable[..., Node]] = {
+    "where": lambda condition, a, b: condition,
+    "minimum": lambda a, b: apply("less_equal", a, b),
+    "maximum": lambda a, b: apply("less_equal", b, a),
+}
 
 # Arithmetic, and slopes that JAX lacks, or whose JAX form overflows, cancels or has loose bounds.
 _SLOPES: dict[str, Callable[..., tuple[Node, ...]]] = {
@@ -103,8 +86,12 @@ _SLOPES: dict[str, Callable[..., tuple[Node, ...]]] = {
     "whole_power": lambda node, a: (node.operation.order * a ** (node.operation.order - 1),),
     "divide": lambda node, a, b: (1 / b, -node / b),
     "power": lambda node, a, b: (b * a ** (b - 1), node * call("log", a)),
-    "remainder": lambda node, a, b: (constant(1.0), -call("floor_divide", a, b)),
-    "hypot": lambda node, a, b: (a / node, b / node),
+    "remainder": lambda node, a, b: (ONE, -call("floor_divide", a, b)),
+    "hypot": lambda node, a, b: (call("direction_cosine", a, b), call("direction_cosine", b, a)),
+    "direction_cosine": lambda node, a, b: (
+        b * b / call("hypot", a, b) ** 3,
+        -a * b / call("hypot", a, b) ** 3,
+    ),
     "arctan2": lambda node, y, x: (x / (x * x + y * y), -y / (x * x + y * y)),
     "tanh": lambda node, a: (call("cosh", a) ** -2,),
     "erf": lambda node, a: (call("exp", -(a * a)) * (2 / math.pi**0.5),),
@@ -112,6 +99,7 @@ _SLOPES: dict[str, Callable[..., tuple[Node, ...]]] = {
     "expit": lambda node, a: (node * call("expit", -a),),
     "sinc": lambda node, a: (call("sinc_slope", a),),
     "gamma": lambda node, a: (node * call("digamma", a),),
+    "signed": lambda node, value, size: (ONE, ZERO),
     "chain": lambda node, slope, change: (change, slope),
     "jv": _bessel_slope(0.5, -0.5),
     "yv": _bessel_slope(0.5, -0.5),

@@ -1,6 +1,6 @@
 """Nodes of the graph. Equal subexpressions are one object, so `is` compares formulas."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from typing import Any
 from weakref import WeakValueDictionary
 
@@ -9,6 +9,7 @@ import numpy as np
 from .operations import OPERATIONS, Operation, whole_power
 
 _LARGEST_WHOLE_POWER = 2**20
+_PARTIAL, _SAMPLED = 8, 16
 
 
 class Node:
@@ -17,16 +18,28 @@ class Node:
     The inputs 0, 1 and 2 are the coordinates; a parameter is an input named by a string.
     """
 
-    __slots__ = ("__weakref__", "args", "key", "operation", "value")
+    __slots__ = ("__weakref__", "args", "key", "name", "operation", "traits", "value")
 
     operation: Operation | None
+    name: str  # the operation's, else ""
     args: tuple["Node", ...]
     value: Any  # a constant's np.float64 or np.bool_, else None
     key: Hashable  # an input's name, else None
+    traits: int  # bits that a node inherits from its arguments: one for each coordinate, and flaws
 
     @property
-    def name(self) -> str:
-        return self.operation.name if self.operation else ""
+    def axes(self) -> list[int]:
+        """The coordinates that it depends on."""
+        return [axis for axis in range(3) if self.traits >> axis & 1]
+
+    @property
+    def is_total(self) -> bool:
+        """Whether it is defined and continuous everywhere."""
+        return not self.traits & _PARTIAL
+
+    @property
+    def has_bounds(self) -> bool:
+        return not self.traits & _SAMPLED
 
     @property
     def is_condition(self) -> bool:
@@ -68,30 +81,37 @@ Operand = Node | float
 _nodes: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
 
 
-def _shared(
-    operation: Operation | None, args: tuple[Node, ...], value: Any = None, key: Hashable = None
-) -> Node:
-    # The key holds ids, not nodes: that keeps freeing a deep graph from recursing through here.
-    identity = (operation, *map(id, args)) if operation else (repr(value), key)
-    node = _nodes.get(identity)
-    if node is None:
-        node = Node()
-        node.operation, node.args, node.value, node.key = operation, args, value, key
-        _nodes[identity] = node
+def _made(identity: Hashable, operation: Operation | None, args: tuple[Node, ...]) -> Node:
+    node = _nodes[identity] = Node()
+    node.operation, node.args, node.value, node.key = operation, args, None, None
+    node.name, node.traits = "", 0
+    if operation:
+        node.name = operation.name
+        node.traits = (not operation.total) * _PARTIAL | (not operation.bounds) * _SAMPLED
+        for arg in args[1:] if operation.name == "signed" else args:
+            node.traits |= arg.traits
     return node
 
 
 def constant(value: Any) -> Node:
-    is_truth = np.asarray(value).dtype == bool
-    return _shared(None, (), np.bool_(value) if is_truth else np.float64(value))
+    is_truth = not isinstance(value, float) and np.asarray(value).dtype == bool
+    identity = str(bool(value)) if is_truth else float(value).hex()
+    if (node := _nodes.get(identity)) is None:
+        node = _made(identity, None, ())
+        node.value = np.bool_(value) if is_truth else np.float64(value)
+        node.traits = _PARTIAL if identity == "nan" else 0
+    return node
 
 
 def variable(key: Hashable) -> Node:
-    return _shared(None, (), key=key)
+    if (node := _nodes.get((None, key))) is None:
+        node = _made((None, key), None, ())
+        node.key, node.traits = key, 1 << key if isinstance(key, int) else 0
+    return node
 
 
 COORDINATES = X, Y, Z = variable(0), variable(1), variable(2)
-ZERO, ONE = constant(0.0), constant(1.0)
+ZERO, ONE, UNDEFINED = constant(0.0), constant(1.0), constant(np.nan)
 TRUE, FALSE = constant(True), constant(False)
 
 
@@ -99,11 +119,26 @@ def apply(operation: Operation | str, *operands: Operand) -> Node:
     """The node for an operation, simplified only in ways that keep its values and its domain."""
     if isinstance(operation, str):
         operation = OPERATIONS[operation]
-    args = tuple(a if isinstance(a, Node) else constant(a) for a in operands)
-    if all(arg.value is not None for arg in args):
+    args = tuple([a if isinstance(a, Node) else constant(a) for a in operands])
+    for arg in args:
+        if arg.value is None:
+            break
+    else:
         with np.errstate(all="ignore"):
             return constant(operation.numpy(*(arg.value for arg in args)))
-    return _simpler(operation.name, *args) or _shared(operation, args)
+    # The identity holds ids, not nodes: that keeps freeing a deep graph from recursing.
+    identity = (operation, *map(id, args))
+    return (
+        _simpler(operation.name, *args) or _nodes.get(identity) or _made(identity, operation, args)
+    )
+
+
+def balanced(name: str, nodes: Sequence[Node]) -> Node:
+    """Many nodes joined by an associative operation, in a tree of the least depth."""
+    while len(nodes) > 1:
+        pairs = [apply(name, a, b) for a, b in zip(nodes[::2], nodes[1::2], strict=False)]
+        nodes = [*pairs, *nodes[2 * len(pairs) :]]
+    return nodes[0]
 
 
 def _simpler(name: str, a: Node, b: Node | None = None, *rest: Node) -> Node | None:
@@ -159,6 +194,8 @@ def inputs_of(*roots: Node) -> set[Hashable]:
 def substitute(roots: Iterable[Node], replacements: Mapping[Node, Node]) -> list[Node]:
     """`roots` with some nodes replaced, all at once."""
     roots = list(roots)
+    if not replacements:
+        return roots
     new = dict(replacements)
     for node in in_order(roots):
         if node not in new:

@@ -42,7 +42,6 @@ class Operation:
     total: bool = False  # defined and continuous for all real arguments
     logical: bool = False  # gives a condition
     selective: bool = False  # can be defined where an argument is not
-    body: Any = None  # the node that it stands for, with the coordinates as its arguments
 
 
 def _from_jax(module: str, name: str) -> Form:
@@ -59,7 +58,7 @@ def _standard(name: str, bounds: Rule, **traits: Any) -> Operation:
 def _special(name: str, bounds: Rule, **traits: Any) -> Operation:
     """An operation that scipy.special and jax.scipy.special know by the same name."""
     jax = _from_jax("jax.scipy.special", name)
-    return Operation(name, 1, from_scipy(name), jax, bounds, **traits)
+    return Operation(name, 1, from_scipy(name), jax, bounds, **{"cost": 15, **traits})
 
 
 def _step(name: str) -> Operation:
@@ -71,8 +70,22 @@ def _condition(name: str, bounds: Rule, **traits: Any) -> Operation:
     return _standard(name, bounds, exact=True, logical=True, selective=True, **traits)
 
 
-def _chain(where: Form) -> Form:
-    return lambda slope, change: where(change == 0, 0.0, slope * change)
+def _first(a: Array, _: Array) -> Array:
+    return a
+
+
+def _chain(slope: Array, change: Array) -> Array:
+    product = slope * change
+    return product if np.isfinite(slope).all() else np.where(change == 0, 0.0, product)
+
+
+def _chain_in_jax(slope: Array, change: Array) -> Array:
+    return _from_jax("jax.numpy", "where")(change == 0, 0.0, slope * change)
+
+
+def _hypot_in_jax(a: Array, b: Array) -> Array:
+    """JAX's own guards against overflow, at several times the cost. Marchers' numbers are modest."""
+    return _from_jax("jax.numpy", "sqrt")(a * a + b * b)
 
 
 def _erf_family() -> list[Operation]:
@@ -93,27 +106,34 @@ _TABLE = [
     _standard("add", arithmetic.add, total=True),
     _standard("subtract", arithmetic.subtract, total=True),
     _standard("multiply", arithmetic.multiply, total=True),
-    _standard("divide", arithmetic.divide, gap=arithmetic.divide_gap),
-    _standard("power", arithmetic.power, gap=arithmetic.power_gap),
-    _standard("remainder", arithmetic.remainder, gap=arithmetic.remainder_gap),
+    _standard("divide", arithmetic.divide, gap=arithmetic.divide_gap, cost=2),
+    _standard("power", arithmetic.power, gap=arithmetic.power_gap, cost=20),
+    _standard("remainder", arithmetic.remainder, gap=arithmetic.remainder_gap, cost=15),
     _standard("negative", arithmetic.negative, exact=True, total=True),
     _standard("absolute", arithmetic.absolute, exact=True, total=True),
     _standard("minimum", arithmetic.minimum, exact=True, total=True),
     _standard("maximum", arithmetic.maximum, exact=True, total=True),
-    _standard("hypot", arithmetic.hypot, total=True),
-    _standard("sqrt", on_domain(increasing(np.sqrt), 0)),
+    Operation("hypot", 2, arithmetic.length, _hypot_in_jax, arithmetic.hypot, cost=4, total=True),
+    Operation(
+        "direction_cosine",
+        2,
+        lambda a, b: a / arithmetic.length(a, b),
+        lambda a, b: a / _hypot_in_jax(a, b),
+        arithmetic.direction_cosine,
+    ),
+    _standard("sqrt", on_domain(increasing(np.sqrt), 0), cost=2),
     _standard("cbrt", increasing(np.cbrt), total=True),
-    _standard("exp", never_zero(increasing(np.exp)), total=True),
+    _standard("exp", never_zero(increasing(np.exp)), total=True, cost=2),
     _standard("expm1", short_of(increasing(np.expm1), -1, np.inf), total=True),
-    _standard("log", on_domain(increasing(np.log), 0, closed=False)),
+    _standard("log", on_domain(increasing(np.log), 0, closed=False), cost=2),
     _standard("log1p", on_domain(increasing(np.log1p), -1, closed=False)),
-    _standard("sin", angles.wave(np.sin, 0.25), total=True),
-    _standard("cos", angles.wave(np.cos, 0), total=True),
-    _standard("tan", angles.tan, gap=angles.tan_gap),
+    _standard("sin", angles.wave(np.sin, 0.25), total=True, cost=12),
+    _standard("cos", angles.wave(np.cos, 0), total=True, cost=12),
+    _standard("tan", angles.tan, gap=angles.tan_gap, cost=4),
     _standard("arcsin", on_domain(increasing(np.arcsin), -1, 1)),
     _standard("arccos", on_domain(decreasing(np.arccos), -1, 1)),
     _standard("arctan", short_of(increasing(np.arctan), -np.pi / 2, np.pi / 2), total=True),
-    _standard("arctan2", angles.arctan2, gap=angles.arctan2_gap),
+    _standard("arctan2", angles.arctan2, gap=angles.arctan2_gap, cost=8),
     _standard("sinh", increasing(np.sinh), total=True),
     _standard("cosh", even(np.cosh), total=True),
     _standard("tanh", short_of(increasing(np.tanh), -1, 1), total=True),
@@ -124,9 +144,9 @@ _TABLE = [
     Operation("sinc_slope", 1, _sinc_slope, None, gently_curved(_sinc_slope, 7.8, -1.4, 1.4)),
     *map(_step, ("floor", "ceil", "rint", "trunc", "sign")),
     *_erf_family(),
-    _special("gamma", special.gamma, gap=special.gamma_gap),
-    _special("gammaln", special.gammaln),
-    _special("digamma", special.digamma),
+    _special("gamma", special.gamma, gap=special.gamma_gap, cost=40),
+    _special("gammaln", special.gammaln, cost=40),
+    _special("digamma", special.digamma, cost=40),
     _condition("less", logic.less, gap=arithmetic.step_gap),
     _condition("less_equal", logic.less_equal, gap=arithmetic.step_gap),
     _condition("equal", logic.equal, gap=arithmetic.step_gap),
@@ -136,14 +156,8 @@ _TABLE = [
     _condition("logical_or", logic.either),
     _condition("logical_not", logic.negation),
     _standard("where", logic.where, arity=3, exact=True, selective=True),
-    Operation(
-        "chain",
-        2,
-        _chain(np.where),
-        _chain(_from_jax("jax.numpy", "where")),
-        arithmetic.chain,
-        selective=True,
-    ),
+    Operation("signed", 2, _first, _first, logic.signed, exact=True, total=True, selective=True),
+    Operation("chain", 2, _chain, _chain_in_jax, arithmetic.chain, selective=True),
 ]
 
 OPERATIONS = {operation.name: operation for operation in _TABLE}
@@ -161,17 +175,11 @@ def bessel(name: str, order: float) -> Operation:
     """The Bessel function that SciPy calls `name` (jv, yv, iv or kv), of a fixed order."""
     has_own_routine = order in (0, 1)
     numpy = from_scipy(f"{name[0]}{int(order)}") if has_own_routine else from_scipy(name, order)
-    bounds = None
-    if name == "kv":
-        bounds = on_domain(never_zero(decreasing(numpy)), 0, closed=False)
-    elif name == "iv" and order % 1 == 0:
-        bounds = special.bessel_i(int(order))
-    elif name == "jv" and order % 1 == 0:
-        bounds = gently_curved(numpy, 1, -1, 1)
-    return Operation(name, 1, numpy, None, bounds, order=order)
+    bounds = special.bessel(name, order, numpy)
+    return Operation(name, 1, numpy, None, bounds, cost=30 if has_own_routine else 400, order=order)
 
 
 @lru_cache(maxsize=256)
 def foreign_ufunc(ufunc: np.ufunc) -> Operation:
     """A ufunc that the table lacks."""
-    return Operation(f"ufunc {ufunc.__name__}", ufunc.nin, ufunc)
+    return Operation(f"ufunc {ufunc.__name__}", ufunc.nin, ufunc, cost=100)

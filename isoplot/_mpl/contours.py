@@ -9,18 +9,22 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import Collection
+from matplotlib.colors import LogNorm
 from matplotlib.contour import ContourSet
-from matplotlib.path import Path
 from matplotlib.text import Text
+from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
 
 from .._arguments import Limits, optional_limits
-from .._field.model import Gradient, Variables
-from .._plane.curves import kept_where
-from .._plane.paths import link
-from .._plane.subject import subject_of
+from .._field.formula import Formula, Gradient, Variables
+from .._graph.canonical import canonical
+from .._plane.pictures import read_flat
+from .._plane.polylines import polylines_of
+from .._plane.scene import Request, values_in_view
 from .._read.callables import Params
-from .._types import Array
+from .._search.segments import kept_where
+from .._types import Array, Segments
+from .bands import Bands
 from .levels import checked_levels, round_levels
 from .live import Live
 from .painting import compound_path, drawable
@@ -54,24 +58,85 @@ def contour(
     Returns:
         A `ContourSet`, which `colorbar` and `clabel` take, and which has `set_params`.
     """
-    given, values = optional_limits(xlim, ylim), checked_levels(levels)
-    subject = subject_of(f, where, params, variables, gradient)
-    refuse(style, transform="move or turn the curves inside f", filled="shade bands with fill")
+    refuse(style, filled="shade the bands between levels with contourf")
+    return _add(
+        Contours, read_flat(f, params, variables, gradient, where), (xlim, ylim), levels, ax, style
+    )
+
+
+def contourf(
+    f: Any,
+    xlim: Limits | None = None,
+    ylim: Limits | None = None,
+    *,
+    levels: int | ArrayLike | None = None,
+    ax: Axes | None = None,
+    where: Any = None,
+    params: Params | None = None,
+    variables: Variables = None,
+    gradient: Gradient = "auto",
+    **style: Any,
+) -> Bands:
+    """Fill the bands between values of f, with edges as exact as a curve.
+
+    Args:
+        f, xlim, ylim, levels, ax, where, params, variables, gradient: As for `contour`.
+        **style: As for matplotlib's `contourf`: cmap, norm, colors, alpha, extend, hatches.
+
+    Returns:
+        A filled `ContourSet`, which `colorbar` takes, and which has `set_params`.
+    """
+    refuse(style, filled="draw lines with contour")
+    return _add(
+        Bands,
+        read_flat(f, params, variables, gradient, where),
+        (xlim, ylim),
+        levels,
+        ax,
+        {**style, "filled": True},
+    )
+
+
+def _add(
+    kind: Any, formula: Formula, limits: Any, levels: Any, ax: Axes | None, style: dict[str, Any]
+) -> Any:
+    given, values, is_filled = optional_limits(*limits), checked_levels(levels), kind is Bands
+    if is_filled and not isinstance(values, int) and len(values) < 2:
+        raise ValueError(
+            "contourf fills between levels, so it needs two or more; fill shades f < 0"
+        )
+    formula.real_value("a contour")
+    refuse(style, transform="move or turn the curves inside f")
     ax = axes_for(ax)
-    outermost = [0.0] if isinstance(values, int) else values[[0, -1]]
-    window = choose_window(ax, [replace(subject, level=c) for c in outermost], given)
+    window = choose_window(
+        ax, formula, given, [0.0] if isinstance(values, int) else values[[0, -1]].tolist()
+    )
     style = {_PLURALS.get(k, k): v for k, v in normalize_kwargs(style, Collection).items()}
     if isinstance(values, int):
         show(ax, window, Live())
-        values = round_levels(subject, Screen(ax), values, style.get("norm"))
-    return attach(_empty_contours(ax, values, style), ax, subject, window)
+        screen, norm = Screen(ax), style.get("norm")
+        seen = values_in_view(formula, screen.view, screen.chart)
+        is_log = (
+            isinstance(norm, LogNorm)
+            or norm == "log"
+            or isinstance(style.get("locator"), LogLocator)
+        )
+        values, tails = round_levels(seen, values, is_log, is_filled)
+        style = {"extend": tails, **style}
+    contours = _empty_contours(kind, ax, values, style)
+    # matplotlib's lowest band holds its lower level too.
+    lowest = np.nextafter(values[0], -np.inf) if is_filled else values[0]
+    contours._request = Request(levels=(float(lowest), *values[1:].tolist()), bands=is_filled)
+    attach(contours, ax, formula, window)
+    ax._current_image = contours  # type: ignore[attr-defined]  # for a bare plt.colorbar()
+    return contours
 
 
 class Contours(Live, ContourSet):
     """A contour set that is computed afresh for each view, leaving gaps for inline labels."""
 
-    cvalues: Array
     _gaps: tuple[tuple[Text, float], ...] = ()  # each label, with the space beside it in points
+    _label_levels: tuple[float, ...] = ()
 
     def set_params(self, params: Params | None = None, /, **values: Any) -> None:
         """Give new `values`, or a dict `params` of them, to f, and remove the outdated labels."""
@@ -102,47 +167,72 @@ class Contours(Live, ContourSet):
             ContourSet.draw(self, renderer)
 
     def _try_out(self) -> None:
-        screen = Screen(self._ax)
-        self._check_unchanged(screen)
-        self._update(screen)
-        scenes = [scene for *_, scene in self._found.values()]
-        if not any(scene.curve or scene.undecided for scene in scenes):
-            scenes[0].warn_if_misleading()
+        super()._try_out()
+        self._update(Screen(self._ax))
 
     def _update(self, screen: Screen, renderer: RendererBase | None = None) -> None:
+        scene, levels = self._scene(screen), np.asarray(self.levels)
+        ((branch,), value), gaps = (
+            (scene.curves[0].branches, scene.curves[0].value),
+            self._gaps if renderer else (),
+        )
+        segments = (
+            branch.segments
+            if renderer and screen.is_rectangular
+            else screen.inside(branch.segments)
+        )
+        for label, spacing in gaps:
+            if label in self.labelTexts:
+                own = segments[0, 2] == self._level_of(label)
+                segments = np.concatenate(
+                    [
+                        segments[..., ~own],
+                        _without_label(segments[..., own], screen, label, spacing, renderer),
+                    ],
+                    -1,
+                )
+        assert value
+        with np.errstate(all="ignore"):
+            lines = polylines_of(
+                [replace(branch, segments=segments)], scene.finder.function(canonical(value))
+            )
+        groups: list[list[Array]] = [[] for _ in levels]
+        for line in lines:
+            groups[np.abs(levels - line[0, 2]).argmin()].append(
+                screen.to_data(screen.densified(drawable(line)))
+            )
         # In place, since a setter would mark the figure stale in the middle of its own draw.
         paths: Any = self.get_paths()
-        paths[:] = [self._path(screen, level, renderer) for level in np.asarray(self.levels)]
-
-    def _path(self, screen: Screen, level: float, renderer: RendererBase | None) -> Path:
-        scene = self._scene(screen, subject=replace(self._subject, level=level))
-        segments = screen.to_raster(scene.outline if renderer else screen.inside(scene.outline))
-        for label, spacing in self._gaps if renderer else ():
-            if label in self.labelTexts and self._level_of(label) == level:
-                segments = _without_label(segments, screen, label, spacing, renderer)
-        to_data = self._ax.transData.inverted()
-        lines = [to_data.transform(screen.to_display(drawable(line))) for line in link(segments)]
-        return compound_path(lines)
+        paths[:] = map(compound_path, groups)
 
     def _level_of(self, label: Text) -> float:
-        value = self.labelCValues[self.labelTexts.index(label)]
-        return float(np.asarray(self.levels)[list(np.asarray(self.cvalues)).index(value)])
+        return self._label_levels[self.labelTexts.index(label)]
+
+    def add_label(self, x: float, y: float, rotation: float, lev: Any, cvalue: Any) -> None:
+        """Put the label for the level `lev` at (`x`, `y`), with a `rotation` and a colour's `cvalue`."""
+        super().add_label(x, y, rotation, lev, cvalue)
+        self._label_levels = (*self._label_levels[: len(self.labelTexts) - 1], float(lev))
 
 
 def _without_label(
-    segments: Array, screen: Screen, label: Text, spacing: float, renderer: Any
-) -> Array:
+    segments: Segments, screen: Screen, label: Text, spacing: float, renderer: Any
+) -> Segments:
     width = renderer.get_text_width_height_descent(
         label.get_text(), label.get_fontproperties(), False
     )[0]
     if "$" in label.get_text():
         width = max(label.get_window_extent(renderer).size)
     radius = (width / 2 + renderer.points_to_pixels(spacing)) * screen.zoom
-    x, y = screen.from_display(label.get_transform().transform(label.get_position()))
-    return kept_where(lambda u, v: np.hypot(u - x, v - y) > radius, segments)
+    middle = label.get_transform().transform(label.get_position())
+
+    def is_clear(points: Array) -> Array:
+        there = screen.ax.transData.transform(screen.to_data(points.T))
+        return np.hypot(*(there - middle).T) * screen.zoom > radius
+
+    return kept_where(is_clear, segments)
 
 
-def _empty_contours(ax: Axes, levels: Array, style: dict[str, Any]) -> Contours:
+def _empty_contours(kind: Any, ax: Axes, levels: Array, style: dict[str, Any]) -> Any:
     """matplotlib fits the Axes to a new contour set, so it gets lines that change nothing."""
     data_limits, is_empty = ax.dataLim.frozen(), ax.ignore_existing_data_limits
     automatic = ax.get_autoscalex_on(), ax.get_autoscaley_on()
@@ -150,7 +240,7 @@ def _empty_contours(ax: Axes, levels: Array, style: dict[str, Any]) -> Contours:
     ax.set_autoscale_on(False)
     try:
         style = {"capstyle": "round", "joinstyle": "round", "snap": False, **style}
-        contours = Contours(ax, levels, [[corners]] * len(levels), **style)
+        contours = kind(ax, levels, [[corners]] * (len(levels) - (kind is Bands)), **style)
     finally:
         ax.dataLim.set_points(data_limits.get_points())
         ax.ignore_existing_data_limits = is_empty

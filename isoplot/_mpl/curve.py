@@ -11,23 +11,70 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
+from .._errors import warn
+from .._plane.ends import find_ends
 from .._plane.raster import filled
 from .._plane.scene import Scene
 from .._plane.stroke import reach_of
+from .._types import Floats
+from .coloring import Colored
+from .decoration import draw_arrows, draw_ends, stroke_in_colors
 from .live import Live
-from .painting import fill_path, outlines, paint, stroke, takes_pixels
+from .painting import (
+    drawable,
+    fill_path,
+    is_smoothstep,
+    outlines,
+    paint,
+    stroke_lines,
+    stroke_segments,
+    takes_pixels,
+    with_gaps,
+)
 from .screen import Screen
 
+_COLOR_STEP = 2.0  # px
 
-class Curve(Live, Line2D):
+
+class Curve(Live, Line2D, Colored):
     """A line that is computed for the pixels it is drawn on. Get one from `isoplot.plot`.
 
-    It takes every setter of matplotlib's `Line2D` but those for data.
+    It takes every setter of matplotlib's `Line2D` but those for data. With `values`, `colorbar`
+    takes it too.
     """
+
+    _arrows = 0
+    _has_ends = False
 
     def polylines(self) -> list[NDArray[np.float64]]:
         """The part of the curve that is in view, in data units, as `isoplot.polylines` gives."""
         return self._lines()
+
+    def get_xydata(self) -> NDArray[np.float64]:
+        """The points of the curve in view, shaped (n, 2), with a row of NaN between its pieces."""
+        return with_gaps(self._lines() if self._is_attached and self._refine else [])
+
+    def get_xdata(self, orig: bool = True) -> NDArray[np.float64]:
+        """The x of `get_xydata`. `orig` makes no difference."""
+        return self.get_xydata()[:, 0]
+
+    def get_ydata(self, orig: bool = True) -> NDArray[np.float64]:
+        """The y of `get_xydata`. `orig` makes no difference."""
+        return self.get_xydata()[:, 1]
+
+    def set_xdata(self, x: Any) -> None:
+        """A curve has no data to set, so `x` is ignored, with a warning."""
+        self._ignore_data(super().set_xdata, x)
+
+    def set_ydata(self, y: Any) -> None:
+        """A curve has no data to set, so `y` is ignored, with a warning."""
+        self._ignore_data(super().set_ydata, y)
+
+    def get_bbox(self) -> Bbox:
+        """The box around the curve in view, in data units."""
+        box = Bbox.null()
+        box.update_from_data_xy(self.get_xydata())
+        return box
 
     @allow_rasterization
     def draw(self, renderer: RendererBase) -> None:
@@ -36,15 +83,15 @@ class Curve(Live, Line2D):
             return
         screen = Screen.for_renderer(self._ax, renderer)
         self._check_unchanged(screen)
-        color = to_rgba(self.get_color(), self.get_alpha())
         renderer.open_group("curve", self.get_gid())
         if self._refine:
-            width = screen.pixels(renderer, self.get_linewidth())
-            scene = self._scene(screen, reach_of(width))
+            scene = self._scene(screen, reach_of(screen.pixels(renderer, self.get_linewidth())))
             self._fill_areas(renderer, screen, scene)
-            stroke(renderer, screen, scene.curve.segments, self)
+            self._stroke(renderer, screen, scene)
         else:
-            self._paint_estimate(renderer, self.get_linewidth(), color)
+            self._paint_estimate(
+                renderer, self.get_linewidth(), to_rgba(self.get_color(), self.get_alpha())
+            )
         renderer.close_group("curve")
         self.stale = False
 
@@ -57,22 +104,82 @@ class Curve(Live, Line2D):
         return self._extent()
 
     def contains(self, mouseevent: MouseEvent) -> tuple[bool, dict[str, Any]]:
-        """Whether `mouseevent` lies within the pick radius of the curve."""
+        """Whether `mouseevent` is within the pick radius of the curve; `ind` indexes `get_xydata`."""
         if not self.axes or mouseevent.canvas is not self._ax.figure.canvas:
             return False, {}
         radius = self.get_pickradius() * self._ax.figure.dpi / 72
-        for line in self._lines():
-            x, y = self._ax.transData.transform(line).T
-            with np.errstate(all="ignore"):
-                if np.size(segment_hits(mouseevent.x, mouseevent.y, x, y, radius)):
-                    return True, {}
-        return False, {}
+        x, y = self._ax.transData.transform(self.get_xydata()).T
+        with np.errstate(all="ignore"):
+            hits = np.asarray(segment_hits(mouseevent.x, mouseevent.y, x, y, radius), int)
+        return len(hits) > 0, {"ind": hits}
+
+    def _ignore_data(self, setter: Any, data: Any) -> None:
+        if not hasattr(self, "_formula"):
+            setter(data)
+        else:
+            warn(
+                "a Curve is computed from f, so new data are ignored; use set_params, or plot another"
+            )
+
+    def _try_out(self) -> None:
+        super()._try_out()
+        if self._values is not None:
+            screen = Screen(self._ax)
+            lines = self._scene(screen).lines(*screen.spans.T)
+            self._fit_colors(np.concatenate([[], *self._values_along(screen, lines)[1]]))
+
+    def _values_along(
+        self, screen: Screen, lines: list[Floats]
+    ) -> tuple[list[Floats], list[Floats]]:
+        """The lines in short steps, and the values at their points."""
+        lines, f = (
+            [screen.densified(drawable(line), _COLOR_STEP) for line in lines],
+            self._value_function(),
+        )
+        points = np.concatenate(
+            [
+                np.empty((0, 3 if self._formula.is_parametric else 2)),
+                *(line[:, : 2 + self._formula.is_parametric] for line in lines),
+            ]
+        )
+        if self._formula.is_parametric and lines:
+            values = f(*self._scene(screen).branches[0].path[0].view.to_data(points.T[2:]))
+        else:
+            values = f(*screen.to_data(points).T) if lines else np.empty(0)
+        return lines, np.split(values, np.cumsum([len(line) for line in lines]))[:-1]
+
+    def _stroke(self, renderer: RendererBase, screen: Screen, scene: Scene) -> None:
+        def shown(lines: list[Floats]) -> tuple[list[Floats], list[Floats] | None]:
+            if self._values is None:
+                return [screen.line_to_display(line) for line in lines], None
+            lines, values = self._values_along(screen, lines)
+            colors = [self.to_rgba((each[:-1] + each[1:]) / 2, self.get_alpha()) for each in values]
+            return [screen.line_to_display(line) for line in lines], colors
+
+        if self._values is None and is_smoothstep(renderer, self):
+            stroke_segments(renderer, screen, scene.segments, self)
+        else:
+            beyond = scene.finder.margin * screen.is_rectangular
+            lines, colors = shown(
+                scene.lines(*(screen.spans + [-beyond, beyond]).T, with_edges=False)
+            )
+            if colors is not None:
+                stroke_in_colors(renderer, lines, colors, self)
+            stroke_lines(renderer, lines, self, only_markers=colors is not None)
+        if self._arrows:
+            lines, colors = shown(scene.lines(*screen.spans.T, with_edges=False))
+            draw_arrows(renderer, lines, self._arrows, self, colors)
+        if self._has_ends:
+            points, is_filled = find_ends(scene)
+            draw_ends(
+                renderer, self._ax.transData.transform(screen.to_data(points.T)), is_filled, self
+            )
 
     def _fill_areas(self, renderer: RendererBase, screen: Screen, scene: Scene) -> None:
-        if not (scene.area or any(cells.number for cells in scene.curve.solids)):
+        if not (scene.area or scene.solids):
             return
         color = to_rgba(self.get_color(), self.get_alpha())
         if screen.is_rectangular and takes_pixels(renderer, self):
             paint(renderer, screen, filled(scene), color, self)
         else:
-            fill_path(renderer, outlines(screen, filled(scene)), self, facecolor=color)
+            fill_path(renderer, outlines(screen, scene), self, facecolor=color)

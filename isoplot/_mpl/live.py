@@ -1,6 +1,7 @@
-"""What the 2D artists share: a subject that is searched afresh whenever the view changes."""
+"""What the 2D artists share: a formula that is searched afresh whenever the view changes."""
 
 from collections.abc import Callable, Hashable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,42 +12,47 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from .._plane.estimate import plain_coverage
-from .._plane.paths import link
-from .._plane.scene import Scene, find_scene
-from .._plane.subject import Subject
-from .._plane.view import View
+from .._errors import warn
+from .._field.formula import Formula
+from .._field.view import View
+from .._plane.framing import Framing
+from .._plane.plain import Plain
+from .._plane.scene import Request, Scene, find_scene
 from .._read.callables import Params
 from .._types import Array
 from .painting import Color, compound_path, paint
 from .screen import Screen
-from .watch import Watch
+from .watch import Grip, Watch
 
 _LEAST_MARGIN = 8.0  # px; enough for most lines, so that a change of width needs no new search
 _TRIAL_SIZE = (32, 32)
+_HASTE = 1 / 16  # of the budget, while the view is being dragged
 
 
 class Live(Artist):
-    _subject: Subject
+    _formula: Formula
+    _request = Request()
     _refine = True
+    _framings: tuple[Framing, ...] = ()  # what it asked of the Axes' limits
     _anchors: Array = np.empty((0, 2))  # points that keep the Axes' data limits around it
     _chose_aspect = False
-    _found: dict[Subject, tuple[Hashable, float, Scene]]
+    _found: tuple[Hashable, float, Scene] | None = None
     _has_warned = False
     _watch: Watch | None = None
+    _grip: Grip | None = None
 
     def set_params(self, params: Params | None = None, /, **values: Any) -> None:
         """Give new `values`, or a dict `params` of them, to f, as `Field.with_params` does."""
-        self._subject = self._subject.with_params({**(params or {}), **values})
-        self._found, self._watch, self.stale = {}, None, True
+        self._formula = self._formula.with_params({**(params or {}), **values})
+        self._found, self._watch, self.stale = None, None, True
 
     def __getstate__(self) -> dict[str, Any]:
         state: Any = super().__getstate__()
-        return {**state, "_found": {}}
+        return {**state, "_found": None, "_watch": None, "_grip": None, "_framings": ()}
 
     @property
     def _is_attached(self) -> bool:
-        return self.axes is not None and hasattr(self, "_subject")
+        return self.axes is not None and hasattr(self, "_formula")
 
     @property
     def _ax(self) -> Axes:
@@ -54,16 +60,26 @@ class Live(Artist):
             raise ValueError("this artist has been removed from its Axes, so it has no view")
         return self.axes
 
-    def _scene(self, screen: Screen, margin: float = 0, subject: Subject | None = None) -> Scene:
-        subject = subject or self._subject
-        key, reached, scene = self._found.get(subject, (None, 0.0, None))
-        if scene is None or key != screen.key or reached < margin:
+    def _scene(self, screen: Screen, margin: float = 0) -> Scene:
+        is_hasty = bool(self._grip and self._grip.is_held)
+        key, reached, scene = self._found or (None, 0.0, None)
+        if (
+            scene is None
+            or key not in ((screen.key, False), (screen.key, is_hasty))
+            or reached < margin
+        ):
             margin = max(margin, _LEAST_MARGIN)
-            scene = find_scene(subject, screen.view, margin)
-            self._found[subject] = screen.key, margin, scene
-            if scene.undecided and not self._has_warned:
+            request = replace(
+                self._request, margin=margin, chart=screen.chart, effort=_HASTE if is_hasty else 1
+            )
+            scene = find_scene(self._formula, screen.view, request)
+            self._found = (screen.key, is_hasty), margin, scene
+            if (scene.is_sampled or scene.trouble) and self._grip is None:
+                self._grip = Grip(self)
+                self._grip.listen()
+            if scene.trouble and not (self._has_warned or is_hasty):
                 self._has_warned = True
-                scene.warn_if_misleading()
+                warn(scene.trouble)
         return scene
 
     def _try_out(self) -> None:
@@ -71,27 +87,41 @@ class Live(Artist):
         screen = Screen(self._ax)
         self._check_unchanged(screen)
         if not self._refine:
-            xlim, ylim = screen.view.window
-            plain_coverage(self._subject, View.linear(xlim, ylim, _TRIAL_SIZE), 1)
-        elif not (scene := self._scene(screen)).undecided:
+            Plain(self._formula, View.of_picture(*screen.view.window, _TRIAL_SIZE)).coverage(
+                _TRIAL_SIZE, 1
+            )  # type: ignore[call-arg]
+        elif not (scene := self._scene(screen)).trouble:
             scene.warn_if_misleading()
 
     def _check_unchanged(self, screen: Screen) -> None:
         if self._watch is None:
-            self._watch = Watch(self._subject.model, screen.view.window)
+            self._formula = self._formula.within(screen.view.window)
+            self._watch = Watch(self._formula, screen.view.window)
         elif self._watch.warns_of_change():
-            self._found = {}
+            self._found = None
 
     def _lines(self) -> list[NDArray[np.float64]]:
         screen = Screen(self._ax)
-        lines = link(screen.inside(self._scene(screen).outline))
-        return [screen.to_data(screen.densified(line)) for line in lines]
+        return [
+            screen.to_data(screen.densified(line))
+            for line in self._scene(screen).lines(*screen.spans.T)
+        ]
 
     def _paint_estimate(self, renderer: RendererBase, linewidth: float, color: Color) -> None:
         screen = Screen(self._ax, renderer.get_image_magnification())
-        width = screen.pixels(renderer, linewidth)
-        image = plain_coverage(self._subject, screen.raster_view(), width)
-        paint(renderer, screen, image, color, self)
+        plain = Plain(
+            self._formula,
+            screen.view,
+            screen.chart,
+            None if screen.is_rectangular else screen.unproject,
+        )
+        paint(
+            renderer,
+            screen,
+            plain.coverage(screen.size, screen.pixels(renderer, linewidth)),
+            color,
+            self,
+        )
 
     def _footprint(self, find_lines: Callable[[], list[Array]]) -> Path:
         """The path that the legend avoids and `relim` measures.

@@ -8,63 +8,52 @@ import numpy as np
 from matplotlib.backend_bases import MouseButton
 
 from .._space.camera import Camera
+from .watch import Grip
 
 _DRAG_TURN = 180  # degrees for a drag across the Axes
 _SCROLL_ZOOM = 1.15
 
 
-class Orbit:
-    """`artist` has `get_camera` and `set_camera`."""
+class Orbit(Grip):
+    """The first of the surfaces that share a camera moves it for all. 3D Axes move their own."""
 
-    def __init__(self, artist: Any) -> None:
-        self._artist = artist
-        self._grip: tuple[float, float] | None = None
-        self._connections: list[int] = []
+    _last: tuple[float, float] | None = None
 
-    @property
-    def is_held(self) -> bool:
-        return self._grip is not None
-
-    def listen(self) -> None:
-        if not self._connections:
-            connect = self._artist.figure.canvas.mpl_connect
-            self._connections = [
-                connect("button_press_event", self._on_press),
-                connect("motion_notify_event", self._on_move),
-                connect("button_release_event", self._on_release),
-                connect("scroll_event", self._on_scroll),
-            ]
-
-    def stop(self) -> None:
-        while self._connections:
-            self._artist.figure.canvas.mpl_disconnect(self._connections.pop())
+    def _handlers(self) -> dict[str, Any]:
+        return {
+            **super()._handlers(),
+            "motion_notify_event": self._on_move,
+            "scroll_event": self._on_scroll,
+        }
 
     def _takes(self, event: Any) -> bool:
-        artist = self._artist
-        return artist.axes is not None and event.inaxes is artist.axes and artist.get_visible()
+        return super()._takes(event) and self._artist._company()[0] is self._artist
 
     def _on_press(self, event: Any) -> None:
-        if self._takes(event) and event.button == MouseButton.LEFT:
-            self._grip = event.x, event.y
+        if self._takes(event):
+            turns = event.button == MouseButton.LEFT and not self._artist._is_on_3d_axes
+            self.is_held, self._last = (
+                turns or self._artist._is_on_3d_axes,
+                (event.x, event.y) if turns else None,
+            )
 
     def _on_move(self, event: Any) -> None:
         artist = self._artist
-        if self._grip and artist.axes:
-            drag = np.subtract(self._grip, (event.x, event.y)) / artist.axes.bbox.size
-            azim, elev = _DRAG_TURN * drag
-            self._grip = event.x, event.y
-            artist.set_camera(artist.get_camera().turned(elev=elev, azim=azim))
-            event.canvas.draw_idle()
-
-    def _on_release(self, event: Any) -> None:
-        if self._grip:
-            self._grip, self._artist.stale = None, True
-            event.canvas.draw_idle()
+        if self.is_held and self._last and artist.axes:
+            azim, elev = (
+                _DRAG_TURN * np.subtract(self._last, (event.x, event.y)) / artist.axes.bbox.size
+            )
+            self._last = event.x, event.y
+            self._look(artist.get_camera().turned(elev=elev, azim=azim), event)
 
     def _on_scroll(self, event: Any) -> None:
-        if self._takes(event):
-            self._artist.set_camera(_zoomed(self._artist.get_camera(), _SCROLL_ZOOM**event.step))
-            event.canvas.draw_idle()
+        if self._takes(event) and not self._artist._is_on_3d_axes:
+            self._look(_zoomed(self._artist.get_camera(), _SCROLL_ZOOM**event.step), event)
+
+    def _look(self, camera: Camera, event: Any) -> None:
+        for each in self._artist._company():
+            each.set_camera(camera)
+        event.canvas.draw_idle()
 
 
 def _zoomed(camera: Camera, factor: float) -> Camera:

@@ -13,11 +13,12 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform, TransformedPath
 
-from .._plane.paths import link, polygons
-from .._plane.pieces import Segments
-from .._plane.raster import nearby_pixels
+from .._plane.polylines import simplified
+from .._plane.raster import filled, nearby_pixels
+from .._plane.regions import INSIDE
+from .._plane.scene import Scene
 from .._plane.stroke import coverage, reach_of
-from .._types import Array
+from .._types import Array, Segments
 from .screen import Screen
 
 Color = tuple[float, float, float, float]
@@ -30,17 +31,54 @@ def takes_pixels(renderer: RendererBase, artist: Any) -> bool:
     return isinstance(renderer, RendererAgg) and plain and artist.get_antialiased()
 
 
-def stroke(renderer: RendererBase, screen: Screen, segments: Segments, pen: Line2D) -> None:
-    """Draw segments of the view in the style of a line."""
-    segments = screen.to_raster(segments)
-    width = screen.pixels(renderer, pen.get_linewidth())
+def is_smoothstep(renderer: RendererBase, pen: Line2D) -> bool:
+    """Whether a line can be drawn from loose segments, by our own stroke."""
     is_plain = pen.get_linestyle() == "-" and pen.get_marker() in ("None", "none", "", " ")
-    if not (is_plain and takes_pixels(renderer, pen)):
-        _stroke_paths(renderer, [screen.to_display(line) for line in link(segments)], pen)
-    elif width > 0:
-        near = nearby_pixels(segments, screen.size, reach_of(width))
+    return is_plain and takes_pixels(renderer, pen)
+
+
+def stroke_segments(
+    renderer: RendererBase, screen: Screen, segments: Segments, pen: Line2D
+) -> None:
+    """Draw segments of the view with the smoothstep stroke."""
+    if (width := screen.pixels(renderer, pen.get_linewidth())) > 0:
+        near = nearby_pixels(screen.to_raster(segments), screen.size, reach_of(width))
         ink = ((index, coverage(distance, width)) for index, distance in near)
         _paint_sparse(renderer, screen, ink, to_rgba(pen.get_color(), pen.get_alpha()), pen)
+
+
+def stroke_lines(
+    renderer: RendererBase, lines: list[Array], pen: Line2D, only_markers: bool = False
+) -> None:
+    """Draw polylines, in display units, through matplotlib's path renderer."""
+    every = pen.get_markevery()
+    is_spaced = isinstance(every, float) or isinstance(every, tuple) and isinstance(every[1], float)
+    for is_dot in (False, True):
+        parts = [
+            _distinct(drawable(line), is_spaced) for line in lines if (len(line) == 1) == is_dot
+        ]
+        if parts:
+            line = Line2D(*with_gaps(parts).T)
+            copy_style(pen, line)
+            line.set(antialiased=pen.get_antialiased(), markevery=every, drawstyle="default")
+            if only_markers or is_dot and line.is_dashed():
+                line.set_linestyle("None" if only_markers else "-")
+            line.axes = pen.axes  # markers are spaced by its size
+            line.draw(renderer)
+
+
+def with_gaps(lines: list[Array]) -> Array:
+    """One array of points, with a row of NaN between the lines."""
+    gap = np.full((1, 2), np.nan)
+    return np.concatenate([gap, *(part for line in lines for part in (gap, line))])[2:]
+
+
+def _distinct(line: Array, is_dense: bool) -> Array:
+    """With no point repeated, on which a path effect would choke; and perhaps with one in each unit."""
+    steps = np.r_[1, np.hypot(*np.diff(line, axis=0).T)]
+    line, runs = line[steps > 1e-6], np.cumsum(steps[steps > 1e-6])
+    places = np.union1d(runs, np.arange(1, runs[-1])) if is_dense else runs
+    return np.transpose([np.interp(places, runs, x) for x in line.T]) if is_dense else line
 
 
 def paint(renderer: RendererBase, screen: Screen, image: Array, color: Color, like: Artist) -> None:
@@ -53,21 +91,38 @@ def draw_image(renderer: RendererBase, rgba: Array, corner: Array, zoom: float, 
     """Draw pixels, `zoom` to a display unit, with their bottom left `corner` given in pixels."""
     pen, upward = _context(renderer, like), np.array(rgba[::-1])
     if like.figure.canvas.get_default_filetype() == "ps":  # PostScript has no transparency
-        lines = [(corner + line) / zoom for line in polygons(upward[..., 3] / 255)]
+        lines = [(corner + line) / zoom for line in _half_covered(upward[..., 3] / 255)]
         pen.set_clip_path(TransformedPath(compound_path(lines, closed=True), IdentityTransform()))
     renderer.draw_image(pen, corner[0] / zoom, corner[1] / zoom, upward)
     pen.restore()
 
 
-def outlines(screen: Screen, image: Array) -> Path:
-    """Where an image of the view is covered, as a path in display units."""
-    return compound_path([screen.outline_to_display(line) for line in polygons(image)], closed=True)
+def rings_of(scene: Scene) -> list[Array]:
+    """The closed outlines, in the view's pixels, of a region and of the areas where equations hold."""
+    if scene.solids:
+        return _half_covered(filled(scene))
+    return scene.area.partition.rings.get(INSIDE, []) if scene.area else []
+
+
+def outlines(screen: Screen, scene: Scene) -> Path:
+    """The same as a path in display units."""
+    return compound_path([screen.line_to_display(ring) for ring in rings_of(scene)], closed=True)
+
+
+def _half_covered(image: Array) -> list[Array]:
+    """Closed outlines of where coverage passes 1/2. Holes run the other way round."""
+    from contourpy import contour_generator
+
+    padded = np.pad(np.pad(image, 2, mode="edge"), 1)
+    lines = contour_generator(z=padded, line_type="Separate").lines(0.5)
+    return simplified([np.asarray(line) - 2.5 for line in lines])
 
 
 def fill_path(renderer: RendererBase, path: Path, like: Artist, **style: Any) -> None:
     patch = PathPatch(path)
     copy_style(like, patch)
-    patch.set(linewidth=0, **style)
+    # Patch.update_from copies a dash pattern, which a line of no width would scale to nothing.
+    patch.set(linestyle="-", linewidth=0, **style)
     patch.draw(renderer)
 
 
@@ -82,7 +137,7 @@ def compound_path(lines: list[Array], *, closed: bool = False) -> Path:
 
 def drawable(line: Array) -> Array:
     """A dot gets a little length, without which it draws nothing, even with round caps."""
-    return line if len(line) > 1 else line + [[0, 0], [0.01, 0]]
+    return line if len(line) > 1 else line + np.eye(2, line.shape[1], -1) * 0.01
 
 
 def copy_style(source: Any, target: Any) -> None:
@@ -93,19 +148,6 @@ def copy_style(source: Any, target: Any) -> None:
         Artist.update_from(target, source)
     target.set(transform=IdentityTransform(), snap=False, url=source.get_url())
     target.set_figure(source.figure)
-
-
-def _stroke_paths(renderer: RendererBase, lines: list[Array], pen: Line2D) -> None:
-    gap = np.full((1, 2), np.nan)
-    for is_dot in (False, True):
-        parts = [np.vstack([drawable(line), gap]) for line in lines if (len(line) == 1) == is_dot]
-        if parts:
-            line = Line2D(*np.concatenate(parts).T)
-            copy_style(pen, line)
-            line.set(antialiased=pen.get_antialiased(), markevery=pen.get_markevery())
-            if is_dot and line.is_dashed():
-                line.set_linestyle("-")
-            line.draw(renderer)
 
 
 def _paint_sparse(

@@ -1,7 +1,6 @@
 """The public functions that put a curve or a region on an Axes."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,17 +12,19 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from .._arguments import Limits, optional_limits, positive
-from .._field.model import Gradient, Variables
-from .._field.relations import Relation, terms_of
+from .._arguments import Limits, describe, optional_limits, positive, whole
+from .._field.formula import Formula, Gradient, Variables
+from .._field.polar import Chart, drawing_of
 from .._graph.node import FALSE
-from .._plane.subject import Subject, subject_of
-from .._plane.view import View
+from .._graph.relations import Relation, terms_of
+from .._plane.pictures import read_flat
 from .._read.callables import Params
 from .curve import Curve
 from .live import Live
 from .region import Region
 from .window import Window, axes_for, choose_window, show
+
+MAX_ARROWS = 10_000
 
 _FACE_OPACITY = 0.3
 
@@ -37,6 +38,9 @@ def plot(
     *,
     ax: Axes | None = None,
     refine: bool = True,
+    values: Any = None,
+    arrows: int = 0,
+    ends: bool = False,
     where: Any = None,
     params: Params | None = None,
     variables: Variables = None,
@@ -51,6 +55,11 @@ def plot(
             their view, and others are framed around the curve.
         ax: The Axes to draw on; by default, the current one.
         refine: If False, use the plain estimate |f|/|∇f| at each pixel, as fractals need.
+        values: A function of (x, y), or of t for a parametric curve, that gives the colour
+            through the `cmap`, `norm`, `vmin` and `vmax` in `style`.
+        arrows: How many arrowheads to spread along what is in view. They point the way the curve
+            runs: with f > 0 on its left, or toward larger θ or t.
+        ends: Whether to mark the ends and holes of a graph y = f(x) with filled and hollow dots.
         where: A condition, as text or a callable, that limits what is drawn.
         params, variables, gradient: As for `Field`.
         **style: Properties of a `Line2D`, such as color, linewidth (in points) and label;
@@ -59,8 +68,12 @@ def plot(
     Returns:
         A `Curve`, or a `Region` if f holds only inequalities.
     """
-    given = optional_limits(xlim, ylim)
-    return _add(subject_of(f, where, params, variables, gradient), given, ax, refine, style)
+    given, formula = _limits(xlim, ylim), read_flat(f, params, variables, gradient, where)
+    arrows = whole("arrows", arrows, most=MAX_ARROWS) if arrows else 0
+    extras = {"values": values, "arrows": arrows or None, "ends": ends or None}
+    return _add(
+        formula, given, ax, refine, style, {k: v for k, v in extras.items() if v is not None}
+    )
 
 
 def fill(
@@ -82,29 +95,53 @@ def fill(
         **style: Properties of a `Patch`, such as color, facecolor, edgecolor, alpha, hatch,
             linewidth (in points) and label.
     """
-    given = optional_limits(xlim, ylim)
-    subject = replace(subject_of(f, where, params, variables, gradient), filled=True)
-    region = _add(subject, given, ax, True, style)
+    given, formula = _limits(xlim, ylim), read_flat(f, params, variables, gradient, where)
+    region = _add(formula.but(filled=True), given, ax, True, style, {})
     assert isinstance(region, Region)
     return region
 
 
+def _limits(xlim: Any, ylim: Any) -> list[Limits | None]:
+    for value in (xlim, ylim):
+        if isinstance(value, str):
+            raise TypeError(
+                f"xlim and ylim must be pairs (low, high), but got {describe(value)}; in place of "
+                "a format string such as 'r--', write color='r' and linestyle='--'"
+            )
+    return optional_limits(xlim, ylim)
+
+
 def _add(
-    subject: Subject,
+    formula: Formula,
     given: Sequence[Limits | None],
     ax: Axes | None,
     refine: bool,
     style: dict[str, Any],
+    extras: dict[str, Any],
 ) -> Curve | Region:
     refuse(style, transform="move or turn the curve inside f")
     ax = axes_for(ax)
-    window = choose_window(ax, [subject], given)
-    view = View.linear(window.box[0] or ax.get_xlim(), window.box[1] or ax.get_ylim(), (1, 1))
-    relation = subject.seen(view)[1]
-    is_region = subject.filled or not relation.equations and relation.area is not FALSE
-    artist = _region(ax, relation, style) if is_region else _curve(ax, style)
+    window = choose_window(ax, formula, given)
+    formula = formula.within(window.limits(ax))
+    is_filled = is_region(formula)
+    if extras and (is_filled or not refine):
+        what = "f is a region" if is_filled else "refine=False finds none"
+        raise TypeError(f"{next(iter(extras))} is for a curve, but {what}")
+    artist = _region(ax, _relation(formula), style) if is_filled else _curve(ax, style, extras)
     artist._refine = refine
-    return attach(artist, ax, subject, window)
+    return attach(artist, ax, formula, window)
+
+
+def is_region(formula: Formula) -> bool:
+    return (
+        formula.filled
+        or not (relation := _relation(formula)).equations
+        and relation.area is not FALSE
+    )
+
+
+def _relation(formula: Formula) -> Relation:
+    return drawing_of(formula, Chart(), 1).relation
 
 
 def refuse(style: dict[str, Any], **remedies: str) -> None:
@@ -113,11 +150,11 @@ def refuse(style: dict[str, Any], **remedies: str) -> None:
         raise TypeError(f"{name} is not supported; {remedies[name]}")
 
 
-def attach(artist: Drawn, ax: Axes, subject: Subject, window: Window) -> Drawn:
-    """Give an artist that is on `ax` its subject, and set the view."""
+def attach(artist: Drawn, ax: Axes, formula: Formula, window: Window) -> Drawn:
+    """Give an artist that is on `ax` its formula, and set the view."""
     try:
         show(ax, window, artist)
-        artist._subject, artist._found = subject, {}
+        artist._formula = formula
         artist._try_out()
     except BaseException:
         artist.remove()
@@ -125,19 +162,24 @@ def attach(artist: Drawn, ax: Axes, subject: Subject, window: Window) -> Drawn:
     return artist
 
 
-def _next_line(ax: Axes, **style: Any) -> Line2D:
+def next_line(ax: Axes, **style: Any) -> Line2D:
     """A line in the style that `ax.plot` would give next. There is no other way to ask for it."""
     (line,) = ax.plot([], [], scalex=False, scaley=False, **style)
     line.remove()
     return line
 
 
-def _curve(ax: Axes, style: dict[str, Any]) -> Curve:
+def _curve(ax: Axes, style: dict[str, Any], extras: dict[str, Any]) -> Curve:
+    curve, style = Curve([], []), dict(style)
+    curve._take_colors(extras.get("values"), style)
+    curve._arrows, curve._has_ends = extras.get("arrows", 0), "ends" in extras
     style = normalize_kwargs(style, Line2D)
     if style.get("linewidth") is not None:
         positive("linewidth", style["linewidth"])
-    curve = Curve([], [])
-    curve.update_from(_next_line(ax, **style))
+    if "values" in extras:
+        style.setdefault("color", curve.cmap(0.5))  # for the legend
+        ax._current_image = curve  # type: ignore[attr-defined]  # for a bare plt.colorbar()
+    curve.update_from(next_line(ax, **style))
     curve.set(solid_capstyle="round", solid_joinstyle="round")
     curve.set(**{name: value for name, value in style.items() if value is not None})
     ax.add_line(curve)
@@ -150,8 +192,10 @@ def _region(ax: Axes, relation: Relation, style: dict[str, Any]) -> Region:
         positive("linewidth", style["linewidth"])
     color, face = style.pop("color", None), style.get("facecolor")
     if color is None:
-        color = _next_line(ax).get_color() if face is None or to_rgba(face)[3] == 0 else face
-    is_strict = all(term.name == "less" for term in terms_of(relation.area))
+        color = next_line(ax).get_color() if face is None or to_rgba(face)[3] == 0 else face
+    is_strict = relation.area is not FALSE and all(
+        term.name == "less" for term in terms_of(relation.area)
+    )
     region = Region(
         Path(np.empty((0, 2))),
         facecolor=to_rgba(color, _FACE_OPACITY * to_rgba(color)[3]),

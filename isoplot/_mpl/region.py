@@ -9,16 +9,30 @@ from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
+from matplotlib.patheffects import TickedStroke
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from .._plane.paths import polygons
-from .._plane.pieces import Segments, joined
+from .._plane.curves import Branch
+from .._plane.polylines import polylines_of
 from .._plane.raster import filled
-from .._plane.scene import Scene
+from .._plane.regions import INSIDE
+from .._plane.scene import Request, Scene
 from .._plane.stroke import reach_of
+from .._search.segments import joined
+from .._types import Segments
 from .live import Live
-from .painting import copy_style, fill_path, outlines, paint, stroke, takes_pixels
+from .painting import (
+    copy_style,
+    fill_path,
+    is_smoothstep,
+    outlines,
+    paint,
+    rings_of,
+    stroke_lines,
+    stroke_segments,
+    takes_pixels,
+)
 from .screen import Screen
 
 
@@ -26,9 +40,10 @@ class Region(Live, PathPatch):
     """A patch that is computed for the pixels it is drawn on. Get one from `isoplot.fill`.
 
     It takes the setters of matplotlib's `Patch`. Unless a line style is set, its edge is dashed
-    where the inequality is strict.
+    where the inequality is strict, and so is a line that it leaves out.
     """
 
+    _request = Request(cracks=True)
     _dashes_strict_edges = True
 
     def polylines(self) -> list[NDArray[np.float64]]:
@@ -55,7 +70,7 @@ class Region(Live, PathPatch):
             scene = self._scene(screen, reach_of(width))
             self._draw_face(renderer, screen, scene)
             for segments, linestyle in self._edges(scene):
-                stroke(renderer, screen, segments, self._pen(linestyle))
+                self._stroke(renderer, screen, scene, segments, self._pen(linestyle))
         else:
             self._paint_estimate(renderer, self.get_linewidth(), to_rgba(self.get_facecolor()))
         renderer.close_group("region")
@@ -68,7 +83,7 @@ class Region(Live, PathPatch):
     def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
         """The box around the region in view, in display units. `renderer` is not needed."""
         screen = Screen(self._ax)
-        path = outlines(screen, filled(self._scene(screen))) if self._refine else None
+        path = outlines(screen, self._scene(screen)) if self._refine else None
         return path.get_extents() if path else self._ax.bbox.frozen()
 
     def contains(
@@ -77,29 +92,63 @@ class Region(Live, PathPatch):
         """Whether the condition holds at `mouseevent`. `radius` is not used."""
         if not self.axes or not self._ax.contains(mouseevent)[0]:
             return False, {}
-        f, relation = self._subject.seen(Screen(self._ax).view)
-        point = self._ax.transData.inverted().transform([(mouseevent.x, mouseevent.y)])
-        return bool(f.function.of(relation.area).values(list(point.T))[0]), {}
+        return self.contains_point((mouseevent.x, mouseevent.y)), {}
+
+    def contains_points(self, points: Any, radius: float | None = None) -> NDArray[np.bool_]:
+        """Whether the condition holds at `points`, in display units. `radius` is not used."""
+        screen = Screen(self._ax)
+        area, data = self._scene(screen).area, self._ax.transData.inverted().transform(points)
+        with np.errstate(all="ignore"):
+            return (
+                area.partition.label_at(np.array(screen.view.to_pixels(data.T))) == INSIDE
+                if area
+                else np.zeros(len(data), bool)
+            )
+
+    def contains_point(self, point: Any, radius: float | None = None) -> bool:
+        """Whether the condition holds at `point`, in display units. `radius` is not used."""
+        return bool(self.contains_points([point])[0])
 
     def _outlines(self) -> list[NDArray[np.float64]]:
         screen = Screen(self._ax)
-        lines = polygons(filled(self._scene(screen)))
-        return [screen.to_data(screen.densified(line)) for line in lines]
+        return [
+            screen.to_data(screen.densified(ring.clip(*screen.spans.T)))
+            for ring in rings_of(self._scene(screen))
+        ]
 
     def _draw_face(self, renderer: RendererBase, screen: Screen, scene: Scene) -> None:
-        image = filled(scene)
         as_pixels = screen.is_rectangular and takes_pixels(renderer, self)
         if as_pixels:
-            paint(renderer, screen, image, to_rgba(self.get_facecolor()), self)
+            paint(renderer, screen, filled(scene), to_rgba(self.get_facecolor()), self)
         if self.get_hatch() or not as_pixels:
-            style = {"facecolor": "none"} if as_pixels else {}
-            fill_path(renderer, outlines(screen, image), self, **style)
+            style: dict[str, Any] = {"facecolor": "none"} if as_pixels else {}
+            effects = [
+                effect
+                for effect in self.get_path_effects() or ()
+                if not isinstance(effect, TickedStroke)
+            ]
+            fill_path(renderer, outlines(screen, scene), self, path_effects=effects, **style)
 
     def _edges(self, scene: Scene) -> list[tuple[Segments, Any]]:
-        if not scene.area or not self._dashes_strict_edges:
+        if not scene.area:
             return [(scene.outline, self.get_linestyle())]
-        solid = joined([*scene.area.closed, scene.curve.segments])
-        return [(solid, "-"), (joined(scene.area.open), "--")]
+        if not self._dashes_strict_edges:
+            return [(scene.outline, self.get_linestyle()), (scene.area.cracks, "--")]
+        return [
+            (joined([scene.area.closed, scene.segments]), "-"),
+            (joined([scene.area.open, scene.area.cracks]), "--"),
+        ]
+
+    def _stroke(
+        self, renderer: RendererBase, screen: Screen, scene: Scene, segments: Segments, pen: Line2D
+    ) -> None:
+        if is_smoothstep(renderer, pen):
+            stroke_segments(renderer, screen, segments, pen)
+        elif segments.size and pen.get_linewidth():
+            branch = Branch(segments if screen.is_rectangular else screen.inside(segments))
+            with np.errstate(all="ignore"):
+                lines = polylines_of([branch], scene.area.partition.f if scene.area else None)
+            stroke_lines(renderer, [screen.line_to_display(line) for line in lines], pen)
 
     def _pen(self, linestyle: Any) -> Line2D:
         pen = Line2D([], [], marker="None", solid_capstyle="round", solid_joinstyle="round")

@@ -1,21 +1,21 @@
 """How an Axes lies on the pixels that it is about to be drawn on."""
 
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 
-from .._plane.pieces import Segments, cropped, shortened
-from .._plane.view import View
-from .._types import Array
+from .._field.polar import Chart
+from .._field.view import LINEAR, Axis, Scale, View
+from .._search.segments import cropped, shortened
+from .._types import Array, Floats, Points, Segments
 
 _VECTOR_ZOOM = 3.0  # pixels to a point, at least, at which vector output is worked out
-_LONGEST_SIDE = 16_384  # of the grid behind polar or map Axes
+_LONGEST_SIDE = 2**18  # of the grid behind polar or map Axes
+_MOST_PIXELS = 2**26
 
 
 class Screen:
@@ -26,21 +26,21 @@ class Screen:
     """
 
     def __init__(self, ax: Axes, zoom: float = 1.0) -> None:
-        self.ax, self.zoom = ax, zoom
+        self.ax, self.zoom, self.chart = ax, zoom, chart_of(ax)
         self.is_rectangular = ax.name == "rectilinear"
         box = ax.bbox.get_points() * zoom
         (self.left, self.bottom), (right, self.top) = np.floor(box[0]), np.ceil(box[1])
         self.size = max(int(right - self.left), 1), max(int(self.top - self.bottom), 1)
         if self.is_rectangular:
-            size, spans = self.size, (box[:, 0] - self.left, self.top - box[:, 1])
+            self.view = self._view(
+                self.size, np.array([box[:, 0] - self.left, self.top - box[:, 1]])
+            )
         else:
             size = self._projected_size()
-            spans = (np.array([0, size[0]]), np.array([size[1], 0]))
-        maps = _axis_map(ax.xaxis, spans[0]), _axis_map(ax.yaxis, spans[1])
-        self.view = View(*maps, size, [ax.get_xlim(), ax.get_ylim()])
-        self._spans = np.array(spans, float)
-        probes = np.array([0, 0.3, 1])
-        self.key: Hashable = size, *np.ravel(self.view.data(probes * size[0], probes * size[1]))
+            self.view = self._view(size, np.array([[0, size[0]], [size[1], 0]]))
+        self.spans = np.sort([axis.span for axis in self.view.axes])
+        probes = np.outer(self.view.size, [0, 0.3, 1])
+        self.key: Hashable = self.view.size, *np.ravel(self.view.to_data(probes))
 
     @classmethod
     def for_renderer(cls, ax: Axes, renderer: RendererBase) -> "Screen":
@@ -53,13 +53,12 @@ class Screen:
 
     def to_data(self, points: Array) -> Array:
         """Points of the view, shaped (n, 2), in data units."""
-        return np.stack(self.view.data(*points.T), axis=-1)
+        return np.stack(self.view.to_data(points.T), axis=-1)
 
     def inside(self, segments: Segments) -> Segments:
         """The parts of segments of the view that lie within the Axes' limits."""
-        corner = self._spans.min(axis=1, keepdims=True)
-        width, height = np.ptp(self._spans, axis=1)
-        return cropped(segments - corner, (width, height)) + corner
+        corner = np.pad(self.spans[:, :1], ((0, segments.shape[1] - 2), (0, 0)))
+        return cropped(segments - corner, np.ptp(self.spans, axis=1)) + corner
 
     def to_raster(self, segments: Segments) -> Segments:
         if self.is_rectangular:
@@ -67,17 +66,21 @@ class Screen:
         parts = shortened(self.inside(segments), 2)
         return np.array([self._raster_points(self.to_data(end.T)).T for end in parts])
 
-    def densified(self, line: Array) -> Array:
-        """A polyline of the view, with enough points to follow the bends of a projection."""
-        if self.is_rectangular:
+    def densified(self, line: Array, step: float = 0) -> Array:
+        """A polyline of the view with points `step` px apart, or enough to follow a projection's bends."""
+        if self.is_rectangular and not step:
             return line
-        line = line.clip(0, self.view.size)
-        return np.vstack([shortened(np.array([line[:-1].T, line[1:].T]), 4)[0].T, line[-1:]])
+        line = (
+            line if self.is_rectangular else np.c_[line[:, :2].clip(0, self.view.size), line[:, 2:]]
+        )
+        return np.vstack(
+            [shortened(np.array([line[:-1].T, line[1:].T]), step or 4)[0].T, line[-1:]]
+        )
 
-    def outline_to_display(self, line: Array) -> Array:
+    def line_to_display(self, line: Array) -> Array:
         """A polyline of the view in display units."""
         if self.is_rectangular:
-            return self.to_display(line)
+            return self.to_display(line[:, :2])
         return self.ax.transData.transform(self.to_data(self.densified(line)))
 
     def to_display(self, points: Array) -> Array:
@@ -87,71 +90,62 @@ class Screen:
     def from_display(self, points: Array) -> Array:
         return (np.asarray(points) * self.zoom - [self.left, self.top]) * [1, -1]
 
-    def raster_view(self) -> View:
-        """A view of the raster itself, for pictures that need only values and slopes."""
-        if self.is_rectangular:
-            return self.view
-        return _ProjectedView(self.view.x, self.view.y, self.size, self.view.window, screen=self)
+    def unproject(self, pixels: list[Array]) -> tuple[Points, Floats]:
+        """The points of the view, in its first turn, under pixels of the raster; and how they move."""
+        step = 1e-3
+        u, v = np.broadcast_arrays(*pixels)
+        places = np.stack([np.stack(each, -1) for each in ((u, v), (u + step, v), (u, v + step))])
+        x, y = (
+            self.ax.transData.inverted()
+            .transform(self.to_display(places.reshape(-1, 2)))
+            .T.reshape(2, 3, *u.shape)
+        )
+        first = min(self.ax.get_xlim())
+        x = first + (x[0] - first) % (2 * np.pi) + (x - x[0] + np.pi) % (2 * np.pi) - np.pi
+        here, *moved = np.swapaxes(self.view.to_pixels([x, y]), 0, 1)
+        return here, (np.array(moved) - here) / step
+
+    def _view(self, size: tuple[int, int], spans: Floats) -> View:
+        pairs = zip((self.ax.xaxis, self.ax.yaxis), spans.tolist(), strict=True)
+        return View(
+            tuple(Axis(limits_of(axis), tuple(span), scale_of(axis)) for axis, span in pairs), size
+        )
 
     def _raster_points(self, data: Array) -> Array:
         return self.from_display(self.ax.transData.transform(data))
 
     def _projected_size(self) -> tuple[int, int]:
-        ends = np.array([0.0, 32.0])
-        x, y = (_axis_map(axis, ends)(np.arange(33.0)) for axis in (self.ax.xaxis, self.ax.yaxis))
-        grid = self._raster_points(np.stack(np.meshgrid(x, y), -1).reshape(-1, 2)).reshape(
-            33, 33, 2
+        """By the greatest stretch over a tiny step, since a long one could span whole turns."""
+        view, step = self._view((1, 1), np.array([[0.0, 1], [0, 1]])), 1e-7
+        grid = np.indices((17, 17)).reshape(2, -1) / 16 * (1 - step)
+        here, *moved = (
+            self._raster_points(np.transpose(view.to_data(grid + move)))
+            for move in step * np.eye(3, 2, -1)[..., None]
         )
-        across, down = (np.nanmax(np.linalg.norm(np.diff(grid, axis=k), axis=-1)) for k in (1, 0))
-        width, height = (int(np.clip(33 * step, 1, _LONGEST_SIDE)) for step in (across, down))
+        sides = np.clip(
+            [np.nanmax(np.hypot(*(there - here).T)) / step for there in moved], 1, _LONGEST_SIDE
+        )
+        width, height = (
+            np.ceil(sides * min((_MOST_PIXELS / sides.prod()) ** 0.5, 1)).astype(int).tolist()
+        )
         return width, height
 
 
-def _axis_map(axis: Axis, span: Array) -> Callable[[Array], Array]:
-    """From pixels to data, for an axis whose limits lie at the two pixels of `span`."""
-    scale: Any = axis.get_transform()
-    low, high = scale.transform(np.array(axis.get_view_interval(), float).reshape(-1, 1)).ravel()
-    start, slope = span[0], (high - low) / (span[1] - span[0] or 1)
-    if scale.is_affine:
-        return lambda pixel: low + (pixel - start) * slope
-
-    def exact(pixel: Array) -> Array:
-        scaled = np.reshape(low + (pixel - start) * slope, (-1, 1))
-        return np.asarray(scale.inverted().transform(scaled)).reshape(np.shape(pixel))
-
-    first, last = np.sort(span)
-    before, after = np.diff(exact(np.array([first, first + 1e-3, last - 1e-3, last])))[::2] / 1e-3
-
-    def extended(pixel: Array) -> Array:
-        """A scale may have no inverse past its limits, so it goes on along its tangent there."""
-        beyond = np.minimum(pixel - first, 0) * before + np.maximum(pixel - last, 0) * after
-        return exact(np.clip(pixel, first, last)) + beyond
-
-    return extended
+def chart_of(ax: Axes) -> Chart:
+    return Chart(float(min(ax.get_xlim())) if ax.name == "polar" else None)
 
 
-@dataclass(frozen=True)
-class _ProjectedView(View):
-    screen: Screen = field(repr=False, kw_only=True)
+def limits_of(axis: Any) -> tuple[float, float]:
+    first, last = axis.get_view_interval()
+    return float(first), float(last)
 
-    def data(self, u: Array, v: Array) -> list[Array]:
-        ax, points = self.screen.ax, np.stack(np.broadcast_arrays(u, v), axis=-1)
-        data = ax.transData.inverted().transform(self.screen.to_display(points.reshape(-1, 2)))
-        x, y = data.T.reshape(2, *points.shape[:-1])
-        first = min(ax.get_xlim())
-        return [first + (x - first) % (2 * np.pi), y]
 
-    def pitch(self, u: Array, v: Array) -> list[Array]:
-        return self.screen.view.pitch(np.float64(1), np.float64(1))
+def scale_of(axis: Any) -> Scale:
+    transform = axis.get_transform()
+    if transform.is_affine:
+        return LINEAR
 
-    def per_pixel(
-        self, gradient: list[Array], pitch: list[Array], u: Array, v: Array
-    ) -> list[Array]:
-        step = 1e-3
-        here = np.array(self.data(u, v))
-        moves = [self.data(u + step, v) - here, self.data(u, v + step) - here]
-        turns = [(dx + np.pi) % (2 * np.pi) - np.pi for dx, _ in moves]
-        return [
-            (gradient[0] * dx + gradient[1] * m[1]) / step
-            for dx, m in zip(turns, moves, strict=True)
-        ]
+    def applied(each: Any) -> Any:
+        return lambda x: np.asarray(each.transform(np.reshape(x, (-1, 1)))).reshape(np.shape(x))
+
+    return applied(transform), applied(transform.inverted())

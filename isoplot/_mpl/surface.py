@@ -1,74 +1,88 @@
-"""`plot3d`, and the artist that raymarches a surface for the pixels its Axes really has."""
+"""The artist that raymarches surfaces and curves in space for the pixels its Axes really has."""
 
 import math
 from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.artist import Artist, allow_rasterization
-from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
-from .._arguments import Limits, number, picture_size
-from .._field.field import model_of
-from .._field.model import Gradient, Model, Variables
+from .._arguments import number, picture_size
+from .._errors import warn
+from .._field.formula import Formula
 from .._read.callables import Params
+from .._space.bodies import Body, Searched, steepness_of
 from .._space.camera import Camera, checked_camera
-from .._space.frame import Frame
-from .._space.framing import Framing, frame_surface
-from .._space.scene import require_three_dimensions, scene_of
-from .._types import Array
+from .._space.frame import shaded
+from .._space.framing import Framing, World, shared_framing
+from .._space.lens import Lens
+from .._space.paint import DEFAULT_COLOR, Lighting
+from .._space.scene import Scene, Style
+from .._types import Array, Floats
+from .axes3d import body_on, camera_of, lens_of_axes
+from .coloring import Colored
 from .orbit import Orbit
 from .painting import draw_image
 from .watch import Watch
-from .window import axes_for
 
-_SHADING = ("mode", "color", "light", "shadows", "occlusion", "outline", "samples")
 _PREVIEW_PIXELS = 60_000
 _TRIAL_SIZE = (16, 16)
 
 
-class Surface(Artist):
-    """A shaded surface that fills its Axes. Get one from `plot3d`.
+class Surface(Artist, Colored):
+    """A shaded surface, or a curve in space. Get one from `plot3d`.
 
-    It is rendered at each draw that changes its size, camera or parameters. Dragging with the
-    left button orbits it, and the wheel zooms.
+    It is rendered at each draw that changes its size, camera or parameters. On ordinary Axes,
+    dragging with the left button orbits it, and the wheel zooms. With `values`, `colorbar` takes it.
     """
 
     zorder = 0
 
-    def __init__(
-        self,
-        model: Model,
-        framing: Framing,
-        lipschitz: float | None,
-        camera: Camera | None,
-        angles: dict[str, float],
-        shading: dict[str, Any],
-    ) -> None:
-        super().__init__()
-        self._model, self._framing, self._lipschitz = model, framing, lipschitz
-        self._camera, self._angles, self._shading = camera, angles, shading
-        self._kept: tuple[Hashable, Array] | None = None
-        self._orbit = Orbit(self)
-        self._watch = Watch(self._model, self._framing.box)
+    def __init__(self, formula: Formula, framing: Framing, options: dict[str, Any]) -> None:
+        Artist.__init__(self)
+        self._formula, self._framing, self._options = formula, framing, options
+        self._camera: Camera | None = options.pop("camera")
+        self._kept: tuple[Hashable, Array, Array] | None = (
+            None  # a key, the image, and who is where
+        )
+        self._version, self._has_warned = 0, False
+        self._orbit, self._handle = Orbit(self), Line2D([], [])
+        self._watch: Watch | None = None
 
     def set_params(self, params: Params | None = None, /, **values: Any) -> None:
         """Give new `values`, or a dict `params` of them, to f. The box stays as it is."""
-        self._model = self._model.with_params({**(params or {}), **values})
-        self._watch = Watch(self._model, self._framing.box)
+        self._formula, self._watch = self._formula.with_params({**(params or {}), **values}), None
         self.stale = True
 
     def get_camera(self) -> Camera:
-        """The camera in use."""
+        """The camera in use. On 3D Axes, it stands in the space of their box."""
+        if self._is_on_3d_axes:
+            return camera_of(self.axes)
         size = self.axes.bbox.size if self.axes else (1, 1)
-        return self._camera or self._framing.camera(tuple(np.maximum(size, 1)), **self._angles)
+        company = self._company() or [self]
+        framing = shared_framing([each._framing for each in company], self._is_cube(company))
+        return self._camera or framing.camera(tuple(np.maximum(size, 1)), **self._angles())
 
     def set_camera(self, camera: Camera | None) -> None:
         """Look through `camera`; None returns to the automatic one."""
+        if self._is_on_3d_axes:
+            raise ValueError("3D Axes have a camera of their own; use ax.view_init")
         self._camera = checked_camera(camera)
         self.stale = True
+
+    def set_label(self, s: object) -> None:
+        """Give it the legend entry `s`."""
+        super().set_label(s)
+        self._update_handle()
+
+    def changed(self) -> None:
+        """Note that the colour map or its limits have changed; matplotlib calls this."""
+        self._version += 1
+        super().changed()
 
     def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
         """The box that the picture fills, in display units. `renderer` is not needed."""
@@ -76,104 +90,197 @@ class Surface(Artist):
 
     def contains(self, mouseevent: Any) -> tuple[bool, dict[Any, Any]]:
         """Whether `mouseevent` is over the surface, as it was last drawn."""
-        if self._kept is None or self.axes is None or mouseevent.inaxes is not self.axes:
+        company = self._company()
+        if self not in company or company[0]._kept is None or mouseevent.inaxes is not self.axes:
             return False, {}
-        alpha = self._kept[1][::-1, :, 3]
-        across, up = self.axes.transAxes.inverted().transform((mouseevent.x, mouseevent.y))
-        place = np.minimum(np.array([up, across]) * alpha.shape, np.subtract(alpha.shape, 1))
-        return bool(alpha[tuple(place.astype(int))]), {}
+        owners = company[0]._kept[2][::-1]
+        across, up = mouseevent.inaxes.transAxes.inverted().transform((mouseevent.x, mouseevent.y))
+        place = np.minimum(np.array([up, across]) * owners.shape, np.subtract(owners.shape, 1))
+        return bool(owners[tuple(place.astype(int))] == company.index(self)), {}
 
     @allow_rasterization
     def draw(self, renderer: RendererBase) -> None:
-        """Paint the surface with `renderer`."""
-        if not self.get_visible() or self.axes is None:
+        """Paint with `renderer`. The first of the surfaces that share a camera paints them all."""
+        company, self.stale = self._company(), False
+        if self.axes is None or company[:1] != [self]:
             return
         self._orbit.listen()
-        if self._watch.warns_of_change():
-            self._kept = None
+        for each in company:
+            each._check_unchanged()
         zoom = renderer.get_image_magnification()
         corner = np.rint(np.multiply(self.axes.bbox.min, zoom))
         # The size ignores the corner's rounding, so a layout's trial draw renders the real picture.
         width, height = np.maximum(np.rint(np.multiply(self.axes.bbox.size, zoom)), 1)
-        image = self._image(picture_size((width, height), "the size of the Axes"), zoom, renderer)
-        if (alpha := self.get_alpha()) is not None:
-            image = np.rint(image * [1, 1, 1, alpha]).astype(np.uint8)
-        draw_image(renderer, image, corner, zoom, self)
-        self.stale = False
+        size = picture_size((width, height), "the size of the Axes")
+        point = float(np.asarray(renderer.points_to_pixels(1))) * zoom
+        draw_image(renderer, self._image(company, size, point), corner, zoom, self)
 
     def remove(self) -> None:
         """Take the surface off its Axes."""
         self._orbit.stop()
+        if self._handle.axes:
+            self._handle.remove()
         super().remove()
 
     def __getstate__(self) -> dict[str, Any]:
         state: Any = super().__getstate__()
-        return {**state, "_kept": None, "_orbit": Orbit(self)}
+        return {**state, "_kept": None, "_watch": None, "_orbit": Orbit(self)}
 
-    def _image(self, size: tuple[int, int], zoom: float, renderer: RendererBase) -> Array:
-        point = float(np.asarray(renderer.points_to_pixels(1))) * zoom
-        key = size, point, self._model, self._camera, self._orbit.is_held
+    @property
+    def _is_on_3d_axes(self) -> bool:
+        return self.axes is not None and self.axes.name == "3d"
+
+    def _siblings(self) -> list["Surface"]:
+        return (
+            [each for each in self.axes.get_children() if isinstance(each, Surface)]
+            if self.axes
+            else []
+        )
+
+    def _angles(self) -> dict[str, float]:
+        """Those of the automatic camera. A surface that gives none takes another's."""
+        automatic = (each._options["angles"] for each in self._siblings() if each._camera is None)
+        return self._options["angles"] or next(filter(None, automatic), {})
+
+    def _company(self) -> list["Surface"]:
+        """The visible surfaces that share its camera, in the order in which they are drawn."""
+
+        def view(each: Surface) -> Any:
+            return self._is_on_3d_axes or each._camera or each._angles()
+
+        shown = [
+            each for each in self._siblings() if each.get_visible() and view(each) == view(self)
+        ]
+        return sorted(shown, key=Artist.get_zorder)
+
+    @staticmethod
+    def _is_cube(company: list["Surface"]) -> bool:
+        return any(each._options["is_cube"] for each in company)
+
+    def _check_unchanged(self) -> None:
+        if self._watch is None:
+            self._formula = self._formula.within(self._framing.box)
+            self._watch = Watch(self._formula, self._framing.box)
+        elif self._watch.warns_of_change():
+            self._version += 1
+
+    def _placed(self, company: list["Surface"], size: tuple[int, int]) -> tuple[list[Body], Lens]:
+        if self._is_on_3d_axes:
+            return [
+                body_on(self.axes, each._formula, each._options["lipschitz"]) for each in company
+            ], lens_of_axes(self.axes, size)
+        world = World.around([each._framing.box for each in company], self._is_cube(company))
+        parts = [(each._formula, each._framing.box, each._options["lipschitz"]) for each in company]
+        return [
+            world.body(f, box, steepness_of(f, box, given)) for f, box, given in parts
+        ], world.lens(self.get_camera(), size)
+
+    def _style(self, point: float) -> Style:
+        options, alpha = self._options, self.get_alpha()
+        values = None if self._values is None else self._value_function()
+        colormap = values and (lambda *coordinates: self.to_rgba(values(*coordinates)))
+        width = (
+            rcParams["lines.linewidth"] if options["linewidth"] is None else options["linewidth"]
+        )
+        return Style(
+            options["color"],
+            options["backcolor"],
+            1.0 if alpha is None else alpha,
+            width * point,
+            colormap,
+        )
+
+    def _image(self, company: list["Surface"], size: tuple[int, int], point: float) -> Array:
+        is_hasty = self._orbit.is_held
+        block = math.ceil(math.sqrt(size[0] * size[1] / _PREVIEW_PIXELS)) if is_hasty else 1
+        coarse = -(-size[0] // block), -(-size[1] // block)
+        bodies, lens = self._placed(company, coarse)
+        looks = [
+            (each._version, each.get_alpha(), body.formula, body.box)
+            for each, body in zip(company, bodies, strict=True)
+        ]
+        key = (
+            size,
+            point,
+            is_hasty,
+            looks,
+            [body.corners for body in bodies],
+            np.hstack([np.ravel(x) for x in lens]).round(9).tolist(),
+        )
         if self._kept is None or self._kept[0] != key:
-            image = self._preview(size) if self._orbit.is_held else self._render(size, point)
-            self._kept = key, image
-        return self._kept[1]
+            scene = Scene(bodies, [each._style(point / block) for each in company], lens, coarse)
+            image = self._shaded(scene, company, point / block, is_hasty)
+            image = (
+                image.repeat(block, axis=0).repeat(block, axis=1)[: size[1], : size[0]]
+                if is_hasty
+                else image
+            )
+            self._kept = (
+                key,
+                image,
+                np.where(np.isfinite(scene.picture[0]), scene.picture[2].astype(np.int16), -1),
+            )  # type: ignore[assignment]
+            if scene.trouble and not (is_hasty or self._has_warned):
+                self._has_warned = True
+                warn(scene.trouble)
+        return self._kept[1]  # type: ignore[index]
 
-    def _render(self, size: tuple[int, int], point: float, **changes: Any) -> Array:
-        """`point` is the number of pixels in a point."""
-        scene = scene_of(self._model, self._framing.box, self._lipschitz)
-        outline = number("outline", self._shading.get("outline", 0)) * point
-        shading = {**self._shading, "outline": outline, **changes}
-        return Frame(scene, self.get_camera(), size).shade(**shading)
+    @staticmethod
+    def _shaded(scene: Scene, company: list["Surface"], point: float, is_hasty: bool) -> Array:
+        """Surfaces that share a picture share its light. The last to give an option sets it."""
+        shading = {
+            name: value for each in company for name, value in each._options["shading"].items()
+        }
+        outline, samples = (
+            number("outline", shading.pop("outline", 0)) * point,
+            shading.pop("samples", 16),
+        )
+        if is_hasty:
+            outline, samples, shading = 0, 1, {**shading, "shadows": False, "occlusion": False}
+        return shaded(scene, Lighting(**shading), outline, samples)
 
-    def _preview(self, size: tuple[int, int]) -> Array:
-        """A coarse picture, quick enough to follow the mouse."""
-        block = math.ceil(math.sqrt(size[0] * size[1] / _PREVIEW_PIXELS))
-        image = self._render((-(-size[0] // block), -(-size[1] // block)), 0, samples=1)
-        return image.repeat(block, axis=0).repeat(block, axis=1)[: size[1], : size[0]]
+    def _try_out(self) -> None:
+        """A tiny picture, so that errors come from the user's own call, and not from a draw."""
+        self._check_unchanged()
+        bodies, lens = self._placed([self], _TRIAL_SIZE)
+        scene = Scene(bodies, [Style()], lens, _TRIAL_SIZE)
+        if self._values is not None:
+            self._fit_colors(self._values_over(bodies[0]))
+        scene.styles = [self._style(0.1)]
+        self._options["is_curve"] = not scene.bodies[0].sheets
+        shading = {**self._options["shading"], "shadows": False, "occlusion": False}
+        shaded(
+            scene,
+            Lighting(**{k: v for k, v in shading.items() if k in Lighting._fields}),
+            shading.get("outline", 0),
+            shading.get("samples", 1),
+        )
 
+    def _values_over(self, body: Body) -> Floats:
+        searched = Searched(body, 1 / 300, 0)
+        with np.errstate(all="ignore"):
+            wires = np.hstack(searched.wires.segments)
+            points = (
+                [wires[3]]
+                if body.formula.is_parametric
+                else body.to_data(np.hstack([searched.samples[0], wires[:3]]))
+            )
+        return self._value_function()(*points)
 
-def plot3d(
-    f: Any,
-    xlim: Limits | None = None,
-    ylim: Limits | None = None,
-    zlim: Limits | None = None,
-    *,
-    ax: Axes | None = None,
-    camera: Camera | None = None,
-    elev: float | None = None,
-    azim: float | None = None,
-    lipschitz: float | None = None,
-    params: Params | None = None,
-    variables: Variables = None,
-    gradient: Gradient = "auto",
-    **style: Any,
-) -> Surface:
-    """Plot the surface f(x, y, z) = 0, shaded, in an ordinary Axes, whose frame it turns off.
-
-    Args:
-        f, xlim, ylim, zlim, camera, lipschitz, params, variables, gradient: As for `raymarch`.
-        ax: The Axes to fill; by default, the current one.
-        elev, azim: The angles of the automatic camera, in degrees, as in `Camera.orbit`.
-        **style: The options of `Frame.shade`, but with `outline` in points; and properties of
-            an `Artist`, such as alpha and zorder.
-    """
-    angles = {
-        name: number(name, a) for name, a in (("elev", elev), ("azim", azim)) if a is not None
-    }
-    if checked_camera(camera) and angles:
-        raise ValueError("elev and azim place the automatic camera; give them or camera, not both")
-    model = model_of(f, params, variables, gradient)
-    require_three_dimensions(model)
-    ax = ax and axes_for(ax)
-    shading = {name: style.pop(name) for name in _SHADING if name in style}
-    surface = Surface(
-        model, frame_surface(model, xlim, ylim, zlim), lipschitz, camera, angles, shading
-    )
-    surface.set(**style)
-    surface._render(_TRIAL_SIZE, 1)  # so that errors come from this call, and not from a draw
-    ax = axes_for(ax)
-    ax.add_artist(surface)
-    ax.set_axis_off()
-    ax.set_navigate(False)
-    surface._orbit.listen()
-    return surface
+    def _update_handle(self) -> None:
+        """A legend knows only lines and patches, so an empty line stands in for the surface."""
+        label, handle, options = self.get_label(), self._handle, self._options
+        color = self.cmap(0.5) if self._values is not None else options["color"]
+        handle.set(label=label, color=DEFAULT_COLOR if color is None or callable(color) else color)
+        if options.get("is_curve"):
+            handle.set_linewidth(options["linewidth"] or rcParams["lines.linewidth"])
+        else:
+            handle.set(
+                linestyle="None",
+                marker="s",
+                markersize=10,
+                markeredgewidth=0,
+                alpha=max(self.get_alpha() or 1, 0.3),
+            )
+        if self.axes and label and handle.axes is None:
+            self.axes.add_artist(handle)

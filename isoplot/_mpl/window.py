@@ -7,10 +7,11 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .._arguments import Limits, describe
-from .._plane.framing import Framing, are_comparable, frame_curve, is_seen
-from .._plane.subject import Subject
+from .._field.formula import Formula
+from .._plane.framing import Framer, Framing, shared_window, suits_equal_aspect
 from .._types import Array
 from .live import Live
+from .screen import chart_of
 
 _FRAMED_SCALES = ("linear", "log", "symlog", "asinh")  # others may have no room for a frame
 
@@ -19,46 +20,54 @@ class Window(NamedTuple):
     """What an artist asks of its Axes. Nothing changes until `show`."""
 
     given: Sequence[Limits | None]
-    framed: list[Limits | None]
-    equal: bool
+    framings: tuple[Framing, ...] = ()
+    framed: Sequence[Limits | None] = (None, None)  # for this artist and the earlier ones together
+    equal: bool = False
 
-    @property
-    def box(self) -> list[Limits | None]:
-        return [given or framed for given, framed in zip(self.given, self.framed, strict=True)]
+    def limits(self, ax: Axes) -> list[Limits]:
+        kept = ax.get_xlim(), ax.get_ylim()
+        return [a or b or c for a, b, c in zip(self.given, self.framed, kept, strict=True)]
 
 
-def axes_for(ax: Axes | None) -> Axes:
+def axes_for(ax: Axes | None, is_flat: bool = True) -> Axes:
     if ax is None:
         import matplotlib.pyplot as plt
 
         ax = plt.gca()
     if not isinstance(ax, Axes):
         raise TypeError(f"ax must be a matplotlib Axes, but got {describe(ax)}")
-    if ax.name == "3d":
+    if ax.name == "3d" and is_flat:
         raise TypeError(
-            "ax is a 3D Axes, but isoplot draws on ordinary Axes, even with plot3d; "
-            "leave out projection='3d', and use isoplot.plot3d for a surface"
+            "ax is a 3D Axes, but a plane curve is drawn on ordinary Axes; "
+            "leave out projection='3d', or use isoplot.plot3d for a surface"
         )
     return ax
 
 
-def choose_window(ax: Axes, subjects: Sequence[Subject], given: Sequence[Limits | None]) -> Window:
+def choose_window(
+    ax: Axes,
+    formula: Formula,
+    given: Sequence[Limits | None],
+    levels: Sequence[float | None] = (None,),
+) -> Window:
     logarithmic = [ax.get_xscale() == "log", ax.get_yscale() == "log"]
     for name, ends, log in zip(("xlim", "ylim"), given, logarithmic, strict=True):
         if ends and log and min(ends) <= 0:
             raise ValueError(f"{name} must be positive on a log axis, but got {ends}")
     kept = [given[axis] or _kept_limits(ax, axis) for axis in (0, 1)]
     if all(kept):
-        return Window(given, [None, None], False)
-    framings = [_framing(ax, subject, kept, logarithmic) for subject in subjects]
-    spans = np.array([(each.xlim, each.ylim) for each in framings])
-    union = [(spans[:, axis].min(), spans[:, axis].max()) for axis in (0, 1)]
-    if ax.name == "polar" and union[1][1] > 0 and not logarithmic[1]:
-        union[1] = 0.0, union[1][1]
-    framed = [None if ends else span for ends, span in zip(kept, union, strict=True)]
+        return Window(given)
+    own = tuple(Framer(formula, kept, logarithmic, chart_of(ax), level).frame() for level in levels)
+    framings = [*(each for artist in _framers(ax) for each in artist._framings), *own]
+    window = shared_window(framings)
+    if ax.name == "polar" and window[1][1] > 0 and not logarithmic[1]:
+        window[1] = 0.0, window[1][1]
+    framed = [None if ends else span for ends, span in zip(kept, window, strict=True)]
     is_free = all(ends is None or ends is asked for ends, asked in zip(kept, given, strict=True))
-    linear = ax.name == "rectilinear" and ax.get_xscale() == ax.get_yscale() == "linear"
-    return Window(given, framed, is_free and linear and all(each.equal for each in framings))
+    is_linear = ax.name == "rectilinear" and ax.get_xscale() == ax.get_yscale() == "linear"
+    return Window(
+        given, own, framed, is_free and is_linear and suits_equal_aspect(framings, window)
+    )
 
 
 def show(ax: Axes, window: Window, artist: Live) -> None:
@@ -70,38 +79,23 @@ def show(ax: Axes, window: Window, artist: Live) -> None:
         ax.set_ylim(ylim)
     if not any(window.framed):
         return
-    earlier = _framers(ax)
-    artist._anchors = _side_midpoints(
-        window.box[0] or ax.get_xlim(), window.box[1] or ax.get_ylim()
-    )
+    earlier = [each for each in _framers(ax) if each is not artist]
+    artist._framings, artist._anchors = window.framings, _side_midpoints(*window.limits(ax))
+    if earlier and all(each._framings for each in earlier) and not _has_data(ax):
+        ax.ignore_existing_data_limits = True  # the shared frame may be smaller than the last
+        for each in earlier:
+            each._anchors = artist._anchors
     ax.update_datalim(artist._anchors, *(ends is not None for ends in window.framed))
     ax.autoscale_view()
-    if window.equal and not earlier and ax.get_aspect() == "auto":
+    if ax.get_aspect() == "auto" and window.equal or any(each._chose_aspect for each in earlier):
         artist._chose_aspect = True
-        ax.set_aspect("equal")
-    elif any(each._chose_aspect for each in earlier):
-        ax.set_aspect("equal" if are_comparable(ax.get_xlim(), ax.get_ylim()) else "auto")
+        ax.set_aspect("equal" if window.equal else "auto")
 
 
 def _side_midpoints(xlim: Limits, ylim: Limits) -> Array:
     """Points that span a box, yet leave its corners free for the legend."""
     x, y = np.mean(xlim), np.mean(ylim)
     return np.array([(xlim[0], y), (xlim[1], y), (x, ylim[0]), (x, ylim[1])])
-
-
-def _framing(
-    ax: Axes, subject: Subject, kept: list[Limits | None], logarithmic: list[bool]
-) -> Framing:
-    """A curve without ends has no frame of its own, so it takes an earlier one if it can."""
-    own = frame_curve(subject, *kept, logarithmic=logarithmic)
-    if own.bounded or not (earlier := _framers(ax)):
-        return own
-    points = np.vstack([each._anchors for each in earlier])
-    xlim, ylim = (ends or (x.min(), x.max()) for ends, x in zip(kept, points.T, strict=True))
-    shared = own._replace(xlim=xlim, ylim=ylim)
-    if subject.model.formula.explicit:
-        shared = frame_curve(subject, xlim, kept[1], logarithmic=logarithmic)
-    return shared if is_seen(subject, shared.xlim, shared.ylim) else own
 
 
 def _kept_limits(ax: Axes, axis: int) -> Limits | None:

@@ -1,84 +1,133 @@
-"""The curve of an equation, limited to where its guard holds."""
+"""The curve of an equation or of a path, limited to where its guard holds."""
 
-import numpy as np
+from dataclasses import dataclass, field, replace
 
-from .._field.factors import factors_of
-from .._field.gradients import distance_estimate
-from .._field.relations import Equation, is_inequality, terms_of
-from .._graph.node import TRUE, Node, substitute, variable
-from .._program.program import program
-from .._types import Array
-from .budget import Budget
-from .cells import LEAF, Cells
-from .crossings import Sampler, find_flips, is_mixed, outline
-from .land import landed
-from .pieces import Pieces, Segments, along, joined, shortened
-from .sampling import sample_search
-from .search import search
-from .view import PixelFunction
+from .._field.budget import Budget
+from .._field.estimates import function_of
+from .._field.function import Function
+from .._field.view import View
+from .._graph.canonical import canonical
+from .._graph.factors import Factor, factors_of
+from .._graph.node import COORDINATES, TRUE, Node, X, substitute
+from .._graph.relations import both
+from .._search.cells import Cells
+from .._search.following import Strand
+from .._search.paths import find_chords
+from .._search.roots import Sampler, landed
+from .._search.segments import cropped, joined, kept_where
+from .._types import Floats, Mask, Points, Segments
+from .quadtree import LEAF, Zeros, find_zeros
+from .squares import CORNERS, is_mixed, outline
 
-_ON_THE_EDGE = 1e-6  # px
-_BATCH = 65_536
-
-
-def find_curve(plane: PixelFunction, equation: Equation, margin: float, budget: Budget) -> Pieces:
-    found = Pieces()
-    for factor in factors_of(equation.value):
-        f = plane.of(factor)
-        pieces = find_zeros(f, margin, budget)
-        found.add(pieces if equation.guard is TRUE else _guarded(f, pieces, equation.guard))
-    return found
+_ON_THE_EDGE = 1e-7  # px; two steps land a point of a chord closer to the curve than this
 
 
-def find_zeros(f: PixelFunction, margin: float, budget: Budget) -> Pieces:
-    return (search if f.function.program.has_bounds else sample_search)(f, margin, budget)
+@dataclass
+class Branch:
+    """The curve of one factor of an equation, or of one path."""
+
+    segments: Segments
+    f: Function | None = None  # the factor; a path has none
+    path: list[Function] = field(default_factory=list)  # if so, the segments are in order of t
+    solids: list[Cells] = field(default_factory=list)
 
 
-def kept_where(holds: Sampler, segments: Segments) -> Segments:
-    """The parts of the segments on which a condition holds."""
-    kept = []
-    for start in range(0, segments.shape[-1], _BATCH):
-        parts = shortened(segments[..., start : start + _BATCH], 2 * LEAF)
-        at_start, at_end = holds(*parts[0]), holds(*parts[1])
-        cut = at_start != at_end
-        ends = along(parts[..., cut], find_flips(holds, parts[..., cut], at_start[cut]))
-        inner = np.where(at_start[cut], parts[0][:, cut], parts[1][:, cut])
-        kept += [parts[..., at_start & at_end], np.array([inner, ends])]
-    return joined(kept)
+@dataclass
+class Finder:
+    """Finds curves in one view, on one budget, and counts the pixels that it leaves in doubt."""
+
+    view: View
+    margin: float
+    budget: Budget
+    undecided: int = 0
+    overflows: int = 0
+    _functions: dict[Node, Function] = field(default_factory=dict)
+
+    def function(self, node: Node, levels: Floats | None = None) -> Function:
+        if node not in self._functions:
+            ends = (0.0,) if levels is None else levels
+            self._functions[node] = function_of(node, self.view, self.budget, levels=ends)
+        return self._functions[node]
+
+    def branches(
+        self, value: Node, guard: Node = TRUE, hides: Sampler | None = None
+    ) -> list[Branch]:
+        found = []
+        for factor in factors_of(value):
+            branch = (
+                self._graph(factor)
+                if factor.graph
+                else self._zeros(self.function(factor.value), None, hides)
+            )
+            found.append(self.guarded(branch, both(guard, factor.guard)))
+        return found
+
+    def contours(self, value: Node, levels: Floats, guard: Node) -> Branch:
+        """All the levels of a value, from one search. Each segment's last coordinate is its level."""
+        f = self.function(canonical(value), levels)
+        return self.guarded(self._zeros(f, levels, None), guard)
+
+    def of_strand(self, strand: Strand, guard: Node) -> Branch:
+        self.undecided += strand.chords.undecided
+        self.overflows += strand.chords.overflows
+        segments = cropped(strand.segments, self.view.size, self.margin + 1)
+        if guard is not TRUE and strand.components:
+            segments = kept_where(holds_along(guard, strand.components[0]), segments)
+        return Branch(segments, None, strand.components)
+
+    def guarded(self, branch: Branch, guard: Node) -> Branch:
+        if guard is TRUE:
+            return branch
+        if branch.path:
+            (guard,) = substitute(
+                [guard], {x: f.node for x, f in zip(COORDINATES, branch.path, strict=False)}
+            )
+            return replace(
+                branch, segments=kept_where(holds_along(guard, branch.path[0]), branch.segments)
+            )
+        condition = self.function(canonical(guard))
+
+        def holds(points: Points) -> Mask:
+            points = landed(branch.f, points, LEAF / 4) if branch.f else points
+            return condition.on_edges(points, _ON_THE_EDGE) > 0.5
+
+        lines, solids = [kept_where(holds, branch.segments)], []
+        for cells in branch.solids:
+            parts = max(round(cells.size), 1)
+            for batch in cells.chunks(65_536 // parts**2):
+                pixels = batch.split(parts)
+                corners = condition.values(pixels.at(CORNERS)[:2]) > 0
+                mixed = is_mixed(corners)
+                lines.append(
+                    outline(
+                        lambda p: condition.values(p[:2]) > 0,
+                        pixels.select(mixed),
+                        corners[:, mixed],
+                    )
+                )
+                solids.append(pixels.select(condition.values(pixels.at(0.5)[:2]) > 0))
+        return replace(branch, segments=joined(lines, branch.segments.shape[1]), solids=solids)
+
+    def _zeros(self, f: Function, levels: Floats | None, hides: Sampler | None) -> Branch:
+        zeros: Zeros = find_zeros(f, self.margin, levels, hides)  # type: ignore[arg-type]
+        self.undecided += zeros.undecided
+        self.overflows += zeros.overflows
+        solids = [cells for cells in zeros.solids if cells.number]
+        return Branch(joined(zeros.lines, 2 if levels is None else 3), f, solids=solids)
+
+    def _graph(self, factor: Factor) -> Branch:
+        """A graph is a path, whose t is the pixel along the other axis."""
+        assert factor.graph
+        axis, height = factor.graph
+        (height,) = substitute([height], {COORDINATES[1 - axis]: X} if axis == 0 else {})
+        view = self.view.along(1 - axis)
+        components = [function_of(node, view, self.budget) for node in (X, height)[:: 2 * axis - 1]]
+        chords = find_chords(components, self.view, self.margin, graph=1 - axis)
+        branch = self.of_strand(Strand(components, chords, chords.in_order(2)), TRUE)
+        return replace(branch, f=self.function(factor.value))
 
 
-def holds_on_curve(f: PixelFunction, condition: Node) -> Sampler:
-    """A condition at points of f's curve. `<=` holds on its own edge, in spite of rounding."""
-    terms = terms_of(condition)
-    (logic,) = substitute(
-        [condition], {term: variable(("term", k)) for k, term in enumerate(terms)}
-    )
-
-    def truth(term: Node, u: Array, v: Array) -> Array:
-        if not is_inequality(term) or term.name == "less":
-            return f.of(term).values(u, v)
-        value, slopes = f.of(term.args[0]).values_and_slopes(u, v)
-        return (value <= 0) | (distance_estimate(value, slopes) < _ON_THE_EDGE)
-
-    def holds(u: Array, v: Array) -> Array:
-        points = landed(f, np.array([u, v]), LEAF / 4)
-        truths = {("term", k): truth(term, *points) for k, term in enumerate(terms)}
-        return np.broadcast_to(program(logic).evaluate(truths)[0], u.shape)  # type: ignore[arg-type]
-
-    return holds
-
-
-def _guarded(f: PixelFunction, pieces: Pieces, guard: Node) -> Pieces:
-    kept = Pieces([kept_where(holds_on_curve(f, guard), pieces.segments)], [], pieces.undecided)
-    for cells in pieces.solids:
-        parts = max(round(cells.size), 1)
-        for batch in cells.batches(_BATCH // parts**2):
-            kept.add(_solids_where(f.of(guard).values, batch.split(parts)))
-    return kept
-
-
-def _solids_where(holds: Sampler, cells: Cells) -> Pieces:
-    corners = holds(*cells.corners())
-    mixed = is_mixed(corners)
-    inside = holds(cells.u + cells.size / 2, cells.v + cells.size / 2)
-    return Pieces([outline(holds, cells.select(mixed), corners[:, mixed])], [cells.select(inside)])
+def holds_along(condition: Node, like: Function) -> Sampler:
+    """A condition on t, at points whose last coordinate is t in the view of `like`."""
+    f = function_of(canonical(condition), like.view, like.budget)
+    return lambda points: f.on_edges(points[-1:], 0) > 0.5

@@ -1,196 +1,318 @@
-"""Choose a window for a curve or region, where the user gave none or only half of one."""
+"""Choose a window for curves and regions, where the user gave none or only half of one."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 
-from .._arguments import LARGEST, Limits
-from .._field.model import Model
-from .._graph.node import TRUE, Node
-from .._types import Array
-from .bends import find_bends, is_polynomial
-from .scene import find_scene
-from .subject import Subject
-from .view import View
+from .._arguments import Limits
+from .._field.formula import Formula
+from .._field.function import Function
+from .._field.polar import Chart, Drawing, drawing_of
+from .._field.view import View
+from .._graph.factors import factors_of
+from .._graph.node import COORDINATES, FALSE, UNDEFINED, Node, Y, apply, substitute
+from .._graph.relations import Equation, Relation, both, terms_of
+from .._program.arithmetic import Nodes
+from .._program.duals import partials
+from .._search.features import USUAL_REACH, graph_of, range_of, span_of_features
+from .._search.following import shown_domain
+from .._search.framing import FARTHEST, Given, Sighting, fitted, lens, sight, without_tails
+from .._search.roots import common_zeros
+from .._search.sampling import is_costly
+from .._types import Points
+from .scene import Request, find_scene
+from .squares import CORNERS
 
 _PIXELS = 128
 _EFFORT = 0.02
-_FARTHEST = 1e15
-_DEFAULT_REACH = 10.0
 _MOST_STRETCH = 4  # the ratio of spans up to which equal aspect still fills the Axes
-
-Given = Sequence[Limits | None]
-
-
-class Framing(NamedTuple):
-    xlim: Limits
-    ylim: Limits
-    equal: bool  # whether both axes should have one scale
-    bounded: bool  # whether all of the curve is inside
+_MOST_BENDS = 24
 
 
-def frame_curve(
-    subject: Model | Subject,
-    xlim: Limits | None = None,
-    ylim: Limits | None = None,
-    *,
-    logarithmic: Sequence[bool] = (False, False),
-) -> Framing:
-    """A tight window with no margins. Limits that are given are kept."""
-    subject = subject if isinstance(subject, Subject) else Subject(subject)
-    explicit = subject.model.formula.explicit and not subject.filled
-    bounded = False
-    with np.errstate(all="ignore"):
-        if xlim is None or ylim is None and not explicit:
-            window, bounded = _around(subject, (xlim, ylim), logarithmic, explicit)
-            if not (bounded or xlim or ylim or any(logarithmic)):
-                window = _widened(window, _bends(subject), explicit)
-            xlim, found = window
-            ylim = ylim if explicit and not bounded else found
-        if ylim is None:
-            ylim = _range_of_graph(subject, xlim, logarithmic)
-    equal = not explicit and not any(logarithmic) and are_comparable(xlim, ylim)
-    return Framing(xlim, ylim, equal, bounded)
+@dataclass(frozen=True, eq=False)
+class Framing:
+    """A tight window with no margins, for one formula."""
+
+    framer: "Framer"
+    window: list[Limits]
+    is_bounded: bool  # whether all of the curve is inside
+    core: Points  # its features, which a window should hold if it holds nothing else of it
+
+
+def shared_window(framings: Sequence[Framing]) -> list[Limits]:
+    """One window for several. A curve with no ends adds to it only what it needs to be seen."""
+    bounded = [each for each in framings if each.is_bounded]
+    if not bounded:
+        placed = [
+            each for each in framings if each.core.shape[1] > 1 or each.core.any()
+        ] or framings
+        xlim = _hull([each.window for each in placed])[0]
+        return _hull([each.framer.across(xlim) or [xlim, each.window[1]] for each in framings])
+    window = _hull([each.window for each in bounded])
+    for each in framings:
+        if not each.is_bounded and not each.framer.is_seen(window):
+            core = list(
+                zip(
+                    each.core.min(axis=1, initial=np.inf),
+                    each.core.max(axis=1, initial=-np.inf),
+                    strict=True,
+                )
+            )
+            wider = _hull([window, core])
+            wider = [
+                (a - (b - a) / 4 * (a < c), b + (b - a) / 4 * (b > d))
+                for (a, b), (c, d) in zip(wider, window, strict=True)
+            ]
+            if any(each.framer.logarithmic) or not each.framer.is_seen(wider):
+                wider = _hull([window, each.window]) if each.framer.is_seen(each.window) else window
+            window = [given or ends for given, ends in zip(each.framer.given, wider, strict=True)]
+    return window
+
+
+def suits_equal_aspect(framings: Sequence[Framing], window: Sequence[Limits]) -> bool:
+    has_shape = not all(each.framer.is_graph for each in framings)
+    return has_shape and not any(framings[0].framer.logarithmic) and are_comparable(*window)
 
 
 def are_comparable(xlim: Limits, ylim: Limits) -> bool:
     return 1 / _MOST_STRETCH <= abs((xlim[1] - xlim[0]) / (ylim[1] - ylim[0])) <= _MOST_STRETCH
 
 
-def is_seen(subject: Subject, xlim: Limits, ylim: Limits) -> bool:
-    return _points(subject, View.linear(xlim, ylim, (_PIXELS, _PIXELS))).size > 0
+class Framer:
+    """Limits that are given are kept. With `level`, it frames that contour."""
 
-
-def _around(
-    subject: Subject, given: Given, logarithmic: Sequence[bool], explicit: bool
-) -> tuple[list[Limits], bool]:
-    """Look at the whole plane through a lens that shrinks what is far away, then close in."""
-    view = _lens(given, logarithmic)
-    try:
-        if not any(given) and _runs_off(subject, view):
-            usual = _part_of_endless(subject, np.empty((2, 0)), given, logarithmic, explicit)
-            defined = explicit and not np.isnan(_graph(subject, np.array(usual[0]), False)).all()
-            if defined or is_seen(subject, *usual):
-                return usual, False
-        pixels = _points(subject, view)
-    except Exception:
-        if not subject.model.whole.black_boxes:
-            raise
-        pixels = np.empty((2, 0))  # a black box need not work so far out; `plot` tries it again
-    free = np.array([limits is None for limits in given])
-    if pixels.size and np.abs(pixels[free] - _PIXELS / 2).max() < _PIXELS / 2 - 1:
-        return _fitted(subject, view, pixels, given, logarithmic), True
-    points = np.array(view.data(*pixels))
-    return _part_of_endless(subject, points, given, logarithmic, explicit), False
-
-
-def _runs_off(subject: Subject, view: View) -> bool:
-    """A quick sign that a curve has no end, which saves searching all of a periodic one."""
-    f, relation = subject.seen(view)
-    side, ends = np.linspace(0, _PIXELS, 512), np.array([[0.0], [_PIXELS]])
-
-    def on_border(node: Node) -> Array:
-        return np.vstack([f.of(node).values(side, ends), f.of(node).values(ends, side)])
-
-    signs = [np.sign(on_border(each.value)) for each in relation.equations if each.guard is TRUE]
-    return on_border(relation.area).any() or any((abs(np.diff(s)) == 2).any() for s in signs)
-
-
-def _scale(logarithmic: bool) -> tuple[Callable[..., Array], Callable[..., Array]]:
-    return (np.log, np.exp) if logarithmic else (np.positive, np.positive)
-
-
-def _axis(limits: Limits | None, logarithmic: bool) -> Callable[[Array], Array]:
-    forward, back = _scale(logarithmic) if limits or logarithmic else (np.arcsinh, np.sinh)
-    ends = limits or (1 / _FARTHEST if logarithmic else -_FARTHEST, _FARTHEST)
-    low, high = forward(ends)
-    return lambda pixel: back(low + (high - low) * pixel / _PIXELS)
-
-
-def _lens(window: Given, logarithmic: Sequence[bool]) -> View:
-    """A coarse view of `window`, in which an axis with no limits holds the whole line."""
-    x, y = (_axis(*pair) for pair in zip(window, logarithmic, strict=True))
-    return View(x, y, (_PIXELS, _PIXELS))
-
-
-def _points(subject: Subject, view: View) -> Array:
-    """Pixels that the curve, or the region, is seen to hold."""
-    scene = find_scene(subject, view, 0, _EFFORT)
-    corners = [np.reshape(cells.corners(), (2, -1)).clip(0, _PIXELS) for cells in scene.solids]
-    points = np.concatenate([*scene.outline, *corners], axis=1)
-    return points[:, np.abs(points - _PIXELS / 2).max(axis=0) <= _PIXELS / 2]
-
-
-def _fitted(
-    subject: Subject, view: View, pixels: Array, given: Given, logarithmic: Sequence[bool]
-) -> list[Limits]:
-    free = np.array([limits is None for limits in given])
-    for _ in range(8):
-        extent = np.array([pixels.min(axis=1), pixels.max(axis=1)])
-        ends = np.sort(view.data(*extent.T), axis=1)
-        around = np.sort(view.data(*(extent + [[-1], [1]]).T), axis=1)
-        too_fine = np.diff(around).ravel() < 1e-12 * np.maximum(np.abs(around).max(axis=1), 1e-3)
-        if not (free & ~too_fine & (np.ptp(extent, axis=0) < 0.8 * _PIXELS)).any():
-            break
-        window = [limits or (low, high) for limits, (low, high) in zip(given, around, strict=True)]
-        view = _lens(window, logarithmic)
-        if not (pixels := _points(subject, view)).size:
-            break
-    spans = np.where(np.ptp(extent, axis=0) > 8, np.diff(ends).ravel(), 0)
-    spare = spans.max() / 2 or max(1.0, 1e-3 * np.abs(ends).max())
-    return [
-        limits or ((low, high) if span else _about(low, spare, log))
-        for limits, (low, high), span, log in zip(
-            given, ends.tolist(), spans, logarithmic, strict=True
+    def __init__(
+        self,
+        formula: Formula,
+        given: Given = (None, None),
+        logarithmic: Sequence[bool] = (False, False),
+        chart: Chart | None = None,
+        level: float | None = None,
+    ) -> None:
+        self.given, self.logarithmic = list(given), logarithmic
+        trial = [
+            ends or ((0.1, 10.0) if log else (-5.0, 5.0))
+            for ends, log in zip(given, logarithmic, strict=True)
+        ]
+        self._formula, self._level = formula.within(trial), level
+        self._request = Request(0, _EFFORT, chart or Chart(), () if level is None else (level,))
+        self._drawing: Drawing = (
+            drawing_of(self._formula, self._request.chart, USUAL_REACH)
+            if level is None
+            else Drawing(Relation())
         )
-    ]
+        self._is_costly = is_costly(
+            self._formula.stores, lambda count: self._formula.probes(trial, count)
+        )
+        self._graph = self._as_graph()
+
+    @property
+    def is_graph(self) -> bool:
+        return self._graph is not None and not self._formula.filled
+
+    def frame(self) -> Framing:
+        with np.errstate(all="ignore"):
+            if self._drawing.paths:
+                return self._of_paths()
+            if self._graph is not None and not (self.given[1] and not self.given[0]):
+                return self._of_graph()
+            return self._of_relation()
+
+    def across(self, xlim: Limits) -> list[Limits] | None:
+        """For a graph, the window that shows it over `xlim`."""
+        if self._graph is None:
+            return None
+        with np.errstate(all="ignore"):
+            return [
+                xlim,
+                self.given[1] or self._range(self._graph, xlim, self.logarithmic[0], 1)[0],
+            ]
+
+    def is_seen(self, window: Sequence[Limits]) -> bool:
+        return sight(self._look, lens(window, self.logarithmic, _PIXELS)).pixels.size > 0
+
+    def _look(self, view: View) -> Points:
+        scene = find_scene(self._formula, view, self._request, is_tried=True)
+        corners = [cells.at(CORNERS)[:2].reshape(2, -1).clip(0, _PIXELS) for cells in scene.solids]
+        inside = np.array(np.nonzero(scene.area.inside.T)) + 0.5 if scene.area else np.empty((2, 0))
+        return np.hstack([*scene.outline, *corners, inside])
+
+    def _as_graph(self) -> Node | None:
+        """g, undefined where its guard fails, for y = g(x); and for y < g(x), whose edge that is."""
+        relation = self._drawing.relation
+        terms = terms_of(relation.area)
+        equations = relation.equations or [
+            Equation(term.args[0]) for term in terms if term.args and term.name.startswith("less")
+        ]
+        if len(equations) != 1 or len(terms) > (not relation.equations) or equations[0].others:
+            return None
+        factors = factors_of(equations[0].value)
+        if len(factors) != 1 or not factors[0].graph or factors[0].graph[0] != 1:
+            return None
+        height = factors[0].graph[1]
+        (guard,) = substitute([both(equations[0].guard, factors[0].guard)], {Y: height})
+        return apply("where", guard, height, UNDEFINED)
+
+    def _range(self, node: Node, limits: Limits, is_log: bool, axis: int) -> tuple[Limits, bool]:
+        # Off the round numbers, where a sample could land on a pole and pass for a peak.
+        count = 120 if self._is_costly else 4000
+        shares = np.r_[0, np.arange(0.381966, count), count] * (_PIXELS / count)
+        t = lens([limits], [is_log], _PIXELS).to_data([shares])[0]
+        log = self.logarithmic[axis]
+        found = range_of(graph_of(node), t, log, closely=not self._is_costly)
+        (low, high), is_bounded = found or ((1.0 * log, 1.0 * log), False)
+        return (
+            (low, high)
+            if high - low > 1e-12 * abs(high)
+            else _about(low, max(1, abs(low) / 10), log)
+        ), is_bounded
+
+    def _of_graph(self) -> Framing:
+        assert self._graph
+        is_log, features, is_whole = self.logarithmic[0], np.empty(0), False
+        xlim = self.given[0] or ((0.1, 100.0) if is_log else (-USUAL_REACH, USUAL_REACH))
+        if not self.given[0] and not self._is_costly:
+            with suppress(*[Exception] * bool(self._formula.stores)):  # it need not work so far out
+                xlim, features, is_whole = span_of_features(
+                    self._graph, 30 if self._graph.has_bounds else 9, is_log
+                )
+        ylim, is_bounded = (
+            (self.given[1], False) if self.given[1] else self._range(self._graph, xlim, is_log, 1)
+        )
+        core = np.array([features, graph_of(self._graph)(features)])
+        is_bounded &= is_whole and self._drawing.relation.area is FALSE
+        return Framing(
+            self, [xlim, ylim], is_bounded, core[:, (core[1] >= min(ylim)) & (core[1] <= max(ylim))]
+        )
+
+    def _of_paths(self) -> Framing:
+        windows, is_bounded = [], not self._drawing.relation.equations
+        for path in self._drawing.paths:
+            domain, is_all = shown_domain(path)
+            nodes = [apply("where", path.guard, node, UNDEFINED) for node in path.components]
+            ranges = [self._range(node, domain, False, axis) for axis, node in enumerate(nodes)]
+            windows.append([ends for ends, _ in ranges])
+            is_bounded &= is_all and all(has_ends for _, has_ends in ranges)
+        window = [given or ends for given, ends in zip(self.given, _hull(windows), strict=True)]
+        return Framing(self, window, is_bounded, np.empty((2, 0)))
+
+    def _of_relation(self) -> Framing:
+        free = np.array([ends is None for ends in self.given])
+        view = lens(self.given, self.logarithmic, _PIXELS, 1e3 if self._is_costly else FARTHEST)
+        usual = self._part_of_endless(np.empty((2, 0)))
+        seen = Sighting(view, np.empty((2, 0)))
+        with suppress(*[Exception] * bool(self._formula.stores)):  # it need not work so far out
+            if free.all() and self._repeats(view) and self.is_seen(usual):
+                return Framing(self, usual, False, np.empty((2, 0)))
+            seen = sight(self._look, view)
+        if seen.pixels.size and not seen.open_ends[free].any():
+            ends = fitted(self._look, seen, free, self.logarithmic)
+            spare = np.ptp(ends, axis=1).max() / 2 or max(1.0, 1e-3 * np.abs(ends).max())
+            sized = (
+                (low, high) if low < high else _about(low, spare, log)
+                for (low, high), log in zip(ends.tolist(), self.logarithmic, strict=True)
+            )
+            return Framing(
+                self, [a or b for a, b in zip(self.given, sized, strict=True)], True, ends
+            )
+        window = self._part_of_endless(seen.points)
+        bends = self._bends(seen) if free.all() and not any(self.logarithmic) else np.empty((2, 0))
+        nearest = seen.points[:, np.argsort(np.abs(seen.points).max(axis=0))[:1]]
+        return Framing(self, _holding(window, bends), False, bends if bends.size else nearest)
+
+    def _repeats(self, view: View) -> bool:
+        """A quick sign that a curve goes on and on, which saves searching all of it."""
+        values = [value for value in self._drawing.relation.values if value.has_bounds]
+        side, ends = np.linspace(0, _PIXELS, 512), np.array([[0.0], [_PIXELS]])
+        functions = [Function(value, view) for value in values[:8]]
+        signs = [
+            np.sign(np.vstack([f.values([side, ends]), f.values([ends, side])])) for f in functions
+        ]
+        return any(np.count_nonzero(np.abs(np.diff(s)) == 2) > 2 * _MOST_BENDS for s in signs)
+
+    def _part_of_endless(self, points: Points) -> list[Limits]:
+        """A window about the origin that takes in the nearest part of the curve."""
+        if any(self.given):
+            axis = int(self.given[0] is not None)
+            other = _spread_across(
+                points, axis, self.given[1 - axis] or (0, 0), self.logarithmic[axis]
+            )
+            return [limits or other for limits in self.given]
+        nearest = np.abs(points).max(axis=0).min() if points.size else 0
+        reach = float(max(USUAL_REACH / 2, 2.5 * nearest))
+        return [(0.1, 10 * reach) if log else (-reach, reach) for log in self.logarithmic]
+
+    def _bends(self, seen: Sighting) -> Points:
+        """Where the curve is level, upright or singular, if those places are few."""
+        values = (
+            self._drawing.relation.values
+            if self._level is None
+            else [self._formula.parts[0] - self._level]
+        )
+        found = [np.empty((2, 0))]
+        starts = seen.pixels[:, :: seen.pixels.shape[1] // 500 + 1]
+        for value in values if len(values) < 4 and not self._formula.where else ():
+            f = Function(value, seen.view)
+            if not (
+                value.has_bounds and f.is_differentiable and f.program.size < 500 and starts.size
+            ):
+                continue
+            for slope in partials(f.program, Nodes(), COORDINATES[:2])[1]:
+                g = Function(slope, seen.view)
+                points, off = common_zeros(f, g, starts, 4.0)
+                points = points[:, off < 1e-7]
+                # Along a line or an asymptote, Newton's method doesn't come back from a nudge.
+                again = (
+                    common_zeros(f, g, points + [[0.03], [0.02]], 4.0)[0] if points.size else points
+                )
+                points = np.array(seen.view.to_data(points))[
+                    :, np.abs(again - points).max(axis=0) < 1e-3
+                ]
+                found.append(points[:, np.abs(points).max(axis=0) < 1e9])
+        bends = np.hstack(found)
+        return (
+            bends
+            if np.unique(np.round(np.arcsinh(bends), 2), axis=1).shape[1] <= _MOST_BENDS
+            else found[0]
+        )
+
+
+def _hull(windows: Sequence[Sequence[Limits]]) -> list[Limits]:
+    ends = np.array(windows, float)
+    if (
+        len(ends) > 1 and (ends[:, :, 0] > ends[:, :, 1]).all(axis=0).any()
+    ):  # limits that run backward
+        return [
+            tuple(ends[0, k])
+            if (ends[:, k] == ends[0, k]).all()
+            else (ends[:, k].min(), ends[:, k].max())
+            for k in (0, 1)
+        ]  # type: ignore[misc]
+    return list(
+        zip(ends[:, :, 0].min(axis=0).tolist(), ends[:, :, 1].max(axis=0).tolist(), strict=True)
+    )
 
 
 def _about(centre: float, reach: float, logarithmic: bool) -> Limits:
     return (centre / 10, centre * 10) if logarithmic else (centre - reach, centre + reach)
 
 
-def _part_of_endless(
-    subject: Subject, points: Array, given: Given, logarithmic: Sequence[bool], explicit: bool
-) -> list[Limits]:
-    """A window about the origin that takes in the nearest part of the curve."""
-    if any(given):
-        axis = int(given[0] is not None)
-        fixed = given[1 - axis]
-        assert fixed
-        other = _spread_across(points, axis, fixed, logarithmic[axis])
-        return [limits or other for limits in given]
-    nearest = np.abs(points[: 1 if explicit else 2]).max(axis=0).min() if points.size else 0
-    reach = float(max(_DEFAULT_REACH if explicit else _DEFAULT_REACH / 2, 2.5 * nearest))
-    window = [(0.1, 10 * reach) if log else (-reach, reach) for log in logarithmic]
-    if explicit:
-        window[0] = _domain(subject, window[0], logarithmic[0])
-    return window
-
-
-def _bends(subject: Subject) -> Array:
-    f = subject.model.whole
-    if subject.where or not is_polynomial(f.node):
-        return np.empty((2, 0))
-    lens = _lens((None, None), (False, False))
-    starts = np.array(lens.data(*find_scene(subject, lens, 0, _EFFORT).outline[0]))
-    return find_bends(f.of(f.node - (subject.level or 0)), starts)
-
-
-def _widened(window: list[Limits], points: Array, explicit: bool) -> list[Limits]:
-    """`window`, with room around `points` if any is outside it. A graph's y is framed later."""
+def _holding(window: list[Limits], points: Points) -> list[Limits]:
+    """`window`; or one with room around `points`, if they are outside it or lost in it."""
     low, high = np.transpose(window)
-    outside = (points < low[:, None]) | (points > high[:, None])
-    if not outside[: 1 if explicit else 2].any():
-        return window
     least, most = points.min(axis=1, initial=0), points.max(axis=1, initial=0)
     room = (most - least) / 2
-    low, high = np.minimum(low, least - room), np.maximum(high, most + room)
+    if 1e-9 < room.max() < (high - low).min() / 100:
+        low, high = least - 2 * room.max(), most + 2 * room.max()
+    elif ((least < low) | (most > high)).any():
+        room = np.maximum(room, room.max() / 2 * (room < (high - low) / 2))
+        low, high = np.minimum(low, least - room), np.maximum(high, most + room)
     return list(zip(low.tolist(), high.tolist(), strict=True))
 
 
-def _spread_across(points: Array, axis: int, fixed: Limits, logarithmic: bool) -> Limits:
+def _spread_across(points: Points, axis: int, fixed: Limits, logarithmic: bool) -> Limits:
     """Limits for one axis that hold the branch nearest to 0 along most of the other."""
     reach = abs(fixed[1] - fixed[0]) / 2
     if not points.size:
@@ -199,59 +321,7 @@ def _spread_across(points: Array, axis: int, fixed: Limits, logarithmic: bool) -
     bins = np.digitize(points[1 - axis], np.linspace(*fixed, 33))
     nearest = np.array([min(values[bins == k], key=abs) for k in np.unique(bins)])
     if logarithmic:
-        low, high = np.exp(_without_outliers(nearest))
+        low, high = np.exp(without_tails(nearest))
         return low / 2, high * 2
     reach = max(reach, 1.5 * float(np.median(np.abs(nearest))))
     return -reach, reach
-
-
-def _graph(subject: Subject, x: Array, logarithmic: bool) -> Array:
-    y = -subject.model.whole.values([x, np.zeros_like(x)])
-    return np.where((np.abs(y) < LARGEST) & ((y > 0) | (not logarithmic)), y, np.nan)
-
-
-def _domain(subject: Subject, xlim: Limits, logarithmic: bool) -> Limits:
-    x = _axis(xlim, logarithmic)(np.linspace(0, _PIXELS, 2001))
-    defined = x[~np.isnan(_graph(subject, x, False))]
-    return (float(defined[0]), float(defined[-1])) if len(defined) > 1 else xlim
-
-
-def _range_of_graph(subject: Subject, xlim: Limits, logarithmic: Sequence[bool]) -> Limits:
-    """The range of an explicit f, less the parts that run off to a pole."""
-    # Off the round numbers, where a sample could land on a pole and pass for a peak.
-    stations = np.arange(-0.618034, 4001) * (_PIXELS / 4000)
-    x = _axis(xlim, logarithmic[0])(stations[1:-1])
-    y = _graph(subject, x, logarithmic[1])
-    if np.isnan(y).all():
-        return _about(1.0 * logarithmic[1], 1, logarithmic[1])
-    forward, back = _scale(logarithmic[1])
-    fences = back(_without_outliers(forward(y[~np.isnan(y)])))
-    x, y = np.r_[xlim[0], x, xlim[1]], np.r_[np.nan, y, np.nan]
-    low, high = (
-        float(fence if (peak := _peak(subject, x, y, sign, logarithmic[1])) is None else peak)
-        for sign, fence in zip((-1, 1), fences, strict=True)
-    )
-    if high - low <= 1e-12 * abs(high):
-        return _about(low, max(1, abs(low) / 10), logarithmic[1])
-    return low, high
-
-
-def _peak(subject: Subject, x: Array, y: Array, sign: int, logarithmic: bool) -> float | None:
-    """The extreme of f on one side, or None if it keeps growing as we close in on it."""
-    heights = []
-    for _ in range(7):
-        if np.isnan(y).all():
-            break
-        best = int(np.nanargmax(sign * y))
-        heights.append(y[best])
-        x = np.linspace(x[max(best - 1, 0)], x[min(best + 1, len(x) - 1)], 65)
-        y = _graph(subject, x, logarithmic)
-        y[[0, -1]] = np.nan
-    scaled = np.log(heights) if logarithmic else np.array(heights)
-    early, late = np.abs(np.diff(scaled[[0, len(scaled) // 2, -1]]))
-    return None if late > 0.2 * early and late > 1e-6 * abs(scaled[-1]) else heights[-1]
-
-
-def _without_outliers(values: Array) -> Array:
-    low, high = np.quantile(values, [0.08, 0.92])
-    return np.clip([low - (high - low) / 2, high + (high - low) / 2], values.min(), values.max())

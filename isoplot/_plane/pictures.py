@@ -6,16 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import Limits, limits, picture_size, positive
-from .._field.model import Gradient, Variables
+from .._field.estimates import function_of
+from .._field.formula import Formula, Gradient, Variables, read
+from .._field.polar import in_the_plane
+from .._field.view import View
 from .._read.callables import Params
-from .estimate import each_pixel, plain_coverage, plain_distance
-from .paths import link
-from .pieces import cropped
+from .plain import Plain, each_pixel
 from .raster import distance_into, fill_into, filled, stroke_into
-from .scene import find_scene
+from .scene import Request, find_scene
 from .stroke import reach_of
-from .subject import subject_of
-from .view import View
 
 MAX_REACH = 10_000  # px, of `width` and `reach`
 
@@ -47,14 +46,14 @@ def render(
     Returns:
         Coverage from 0 to 1, shaped (rows, columns), with row 0 at the top.
     """
-    view, width = _view(xlim, ylim, size), positive("width", width, most=MAX_REACH)
-    subject = subject_of(f, where, params, variables, gradient)
+    view, width = view_of(xlim, ylim, size), positive("width", width, most=MAX_REACH)
+    formula = read_flat(f, params, variables, gradient, where)
     if not refine:
-        return plain_coverage(subject, view, width)
-    scene = find_scene(subject, view, reach_of(width))
+        return Plain(formula, view).coverage(view.size, width)
+    scene = find_scene(formula, view, Request(reach_of(width)))
     scene.warn_if_misleading()
     image = filled(scene)
-    stroke_into(image, scene.curve.segments, width)
+    stroke_into(image, scene.segments, width)
     return image
 
 
@@ -81,16 +80,18 @@ def distance(
     Returns:
         Distances in pixels, and inf beyond `reach`, shaped (rows, columns).
     """
-    view = _view(xlim, ylim, size)
-    subject = subject_of(f, where, params, variables, gradient)
+    view = view_of(xlim, ylim, size)
+    formula = read_flat(f, params, variables, gradient, where)
     if not refine:
-        return plain_distance(subject, view)
+        return Plain(formula, view).distance(view.size)
     reach = positive("reach", reach, most=MAX_REACH)
-    scene = find_scene(subject, view, reach)
+    scene = find_scene(formula, view, Request(reach))
     scene.warn_if_misleading()
     image = np.full(view.size[::-1], np.inf, np.float32)
     distance_into(image, scene.outline, reach)
     fill_into(image, scene.solids, 0)
+    if scene.area:
+        image[scene.area.inside] = 0
     return image
 
 
@@ -110,11 +111,19 @@ def sample(
         f, xlim, ylim, size, params, variables, gradient: As for `render`.
 
     Returns:
-        The field's value, and NaN where it is undefined, shaped (rows, columns).
+        The field's value, and NaN where it is undefined, shaped (rows, columns). It is complex
+        if f is.
     """
-    view = _view(xlim, ylim, size)
-    function = subject_of(f, None, params, variables, gradient).model.function
-    return each_pixel(lambda u, v: function.values(view.data(u, v)), view.size, np.float64)
+    view = view_of(xlim, ylim, size)
+    formula = read_flat(f, params, variables, gradient)
+    _ = formula.parts  # as it is before a black box shows itself to be a condition
+    tried = formula.within(view.window)
+    formula = formula if any(store.box.gives_truth for store in tried.stores) else tried
+    real, *imaginary = (
+        each_pixel(function_of(node, view).values, view.size, np.float64)
+        for node in in_the_plane(formula, formula.parts)
+    )
+    return real + 1j * imaginary[0] if imaginary else real
 
 
 def polylines(
@@ -136,15 +145,27 @@ def polylines(
 
     Returns:
         Arrays of shape (n, 2) in data units, cut at the window. A loop repeats its first point,
-        and an isolated solution has one point.
+        and an isolated solution has one point. Each runs with f > 0 on its left, or toward larger
+        θ or t.
     """
-    view = _view(xlim, ylim, size)
-    scene = find_scene(subject_of(f, where, params, variables, gradient), view, margin=1)
+    view = view_of(xlim, ylim, size)
+    scene = find_scene(read_flat(f, params, variables, gradient, where), view, Request(1))
     scene.warn_if_misleading()
-    return [
-        np.stack(view.data(*line.T), axis=1) for line in link(cropped(scene.outline, view.size))
-    ]
+    return [np.stack(view.to_data(line.T), axis=1) for line in scene.lines()]
 
 
-def _view(xlim: Limits, ylim: Limits, size: tuple[int, int]) -> View:
-    return View.linear(limits("xlim", xlim), limits("ylim", ylim), picture_size(size))
+def read_flat(
+    f: Any, params: Params | None, variables: Variables, gradient: Gradient, where: Any = None
+) -> Formula:
+    formula = read(f, params, variables, gradient, where)
+    for name, part in (("f", formula), ("where", formula.where)):
+        if part and part.dimensions != 2:
+            raise TypeError(
+                f"{name} has three coordinates, but a plane has two; use plot3d or raymarch "
+                "for a surface, or give the third argument a value with params="
+            )
+    return formula
+
+
+def view_of(xlim: Limits, ylim: Limits, size: tuple[int, int]) -> View:
+    return View.of_picture(limits("xlim", xlim), limits("ylim", ylim), picture_size(size))

@@ -4,14 +4,15 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from .._types import Array
-from .cells import Cells
-from .pieces import Segments, cropped, distances_to, ranks, shortened
+from .._arrays import ranks, weighed_chunks
+from .._search.cells import Cells
+from .._search.segments import cropped, distances_to, shortened
+from .._types import Array, Segments
 from .regions import Area
 from .scene import Scene
 from .stroke import SOFTNESS, coverage, reach_of, smoothstep
 
-Size = tuple[int, int]
+Size = tuple[int, ...]
 
 _BATCH = 100_000  # pairs of a pixel and a segment; this many stay in the processor's cache
 _TREE_COST = 150  # of such pairs, for one look-up in a k-d tree
@@ -33,14 +34,14 @@ def fill_into(image: Array, solids: Iterable[Cells], value: float) -> None:
     """Set the pixels whose centres lie in solid cells."""
     height, width = image.shape
     for cells in solids:
-        left, top = (np.ceil(x - 0.5).astype(int) for x in (cells.u, cells.v))
+        left, top = (np.ceil(x - 0.5).astype(int) for x in cells.corner)
         side = round(cells.size)
         if side >= 16:
             for row, column in zip(top.tolist(), left.tolist(), strict=True):
                 rows, columns = (slice(max(k, 0), max(k + side, 0)) for k in (row, column))
                 image[rows, columns] = value
             continue
-        covered = (left + 0.5 < cells.u + cells.size) & (top + 0.5 < cells.v + cells.size)
+        covered = (np.array([left, top]) + 0.5 < cells.corner + cells.size).all(axis=0)
         down, across = np.divmod(np.arange(max(side, 1) ** 2), max(side, 1))
         rows, columns = top[covered, None] + down, left[covered, None] + across
         seen = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
@@ -49,15 +50,14 @@ def fill_into(image: Array, solids: Iterable[Cells], value: float) -> None:
 
 def filled(scene: Scene) -> Array:
     """The coverage of a scene's region, and of the areas over which its equations hold."""
-    size = scene.f.view.size
+    size = scene.view.size
     image = _area_coverage(scene.area, size) if scene.area else np.zeros(size[::-1], np.float32)
-    fill_into(image, scene.curve.solids, 1)
+    fill_into(image, scene.solids, 1)
     return image
 
 
 def _area_coverage(area: Area, size: Size) -> Array:
-    image = np.zeros(size[::-1], np.float32)
-    fill_into(image, area.inside.solids, 1)
+    image = area.inside.astype(np.float32, order="C")
     flat = image.reshape(-1)
     # A pixel's coverage only ever moves toward 1/2, so it keeps showing which side it is on.
     for index, distance in nearby_pixels(area.edge, size, SOFTNESS / 2):
@@ -72,13 +72,12 @@ def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[tupl
     if not segments.size:
         return
     band = int(2 * reach * np.sqrt(2)) + 1
-    costs = np.cumsum((np.abs(segments[1] - segments[0]).max(axis=0) + 2 * reach) * band)
-    if costs[-1] > _TREE_COST * size[0] * size[1] + 1e6 or band**2 > 20 * _BATCH:
+    costs = (np.abs(segments[1] - segments[0]).max(axis=0) + 2 * reach) * band
+    if costs.sum() > _TREE_COST * size[0] * size[1] + 1e6 or band**2 > 20 * _BATCH:
         yield from _by_tree(cropped(segments, size, reach), size, reach)
         return
-    cuts = np.searchsorted(costs, np.arange(_BATCH, costs[-1], _BATCH))
-    for batch in np.split(segments, np.unique(cuts), axis=-1):
-        yield _by_bands(batch, size, reach, band)
+    for part in weighed_chunks(costs, _BATCH):
+        yield _by_bands(segments[..., part], size, reach, band)
 
 
 @np.errstate(all="ignore")

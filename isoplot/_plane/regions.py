@@ -1,130 +1,172 @@
 """A region: the pixels inside it, and its edge."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from .._field.factors import factors_of
-from .._field.relations import is_inequality, terms_of
-from .._graph.node import Node
-from .._types import Array
-from .budget import Budget
-from .cells import TILE, Cells, coarse_cover, corners_of
-from .crossings import is_mixed, outline
-from .curves import find_zeros, holds_on_curve, kept_where
-from .land import landed
-from .pieces import Pieces, Segments, joined, lengths
-from .view import PixelFunction
+from .._arrays import ranks
+from .._field.estimates import Estimated
+from .._field.function import Function
+from .._graph.canonical import canonical
+from .._graph.node import COORDINATES, TRUE, Node, apply
+from .._graph.operations import Operation
+from .._graph.relations import both, depth_of, is_inequality, terms_of
+from .._search.cells import Cells
+from .._search.roots import Sampler, landed
+from .._search.segments import joined, left_normals, shortened
+from .._types import Array, Floats, Mask, Points, Segments
+from .curves import Branch, Finder
+from .partition import APRON, Partition
+from .squares import corners_of_parts, is_mixed, outline
 
-_SAMPLES = 131_072  # in one batch
+INSIDE = 0  # the label
+
 _ASIDE = (1e-5, 0.03)  # px from an edge at which to look: for thin parts, and for blunt ones
+_COMPASS = np.array([[0.96, -0.28, -0.96, 0.28], [0.28, 0.96, -0.28, -0.96]])[..., None]
 
 
 @dataclass
 class Area:
-    inside: Pieces = field(default_factory=Pieces)  # solid cells, over the inner pixels' centres
-    closed: list[Segments] = field(default_factory=list)  # the edge that belongs to the region
-    open: list[Segments] = field(default_factory=list)  # the edge of a strict inequality
+    partition: Partition
+    closed: Segments  # the edge that belongs to the region
+    open: Segments  # the edge of a strict inequality
+    cracks: Segments  # lines inside it that it leaves out, if those were asked for
+    branches: list[Branch] = field(default_factory=list)  # the edge again, less its walls
+
+    @property
+    def inside(self) -> Mask:
+        return self.partition.labels == INSIDE
 
     @property
     def edge(self) -> Segments:
-        return joined(self.closed + self.open)
+        return joined([self.closed, self.open])
 
 
-def find_area(plane: PixelFunction, condition: Node, margin: float, budget: Budget) -> Area:
-    """The edge is each inequality's own curve, where it matters, and wherever a term breaks."""
-    area, truth = Area(), plane.of(condition)
-    _fill(truth, coarse_cover(plane.view.size, margin), margin, budget, area)
-    if not truth.function.program.has_bounds:
-        return area
-    for term in filter(is_inequality, terms_of(condition)):
-        for factor in factors_of(term.args[0]):
-            f = plane.of(factor)
-            zeros = find_zeros(f, margin, budget)
-            area.inside.undecided += zeros.undecided
-            if zeros.undecided and not budget.can_probe:
-                continue  # an edge so long that it used up the budget would cost as much again
-            edge = _separating(f, truth, zeros.segments, is_closed=term.name == "less_equal")
-            (area.open if term.name == "less" else area.closed).append(edge)
-    return area
+def partition_of(finder: Finder, condition: Node) -> Partition:
+    """Where all its terms are alike in strictness, the area's depth alone tells what is inside."""
+    kinds = {term.name == "less" for term in terms_of(condition)}
+    node = depth_of(condition) if len(kinds) < 2 else apply("where", condition, -1.0, 1.0)
+    return Partition(finder.function(canonical(node)), np.zeros(1), closed=True not in kinds)
 
 
-def _fill(truth: PixelFunction, cells: Cells, margin: float, budget: Budget, area: Area) -> None:
-    cells = cells.near(truth.view.size, margin)
-    bounded = truth.function.program.has_bounds
-    if bounded:
-        bounds = truth.function.bounds(truth.view.box(*cells))
-        area.inside.solids.append(cells.select(bounds.lo > 0))
-        cells = cells.select(bounds.lo < bounds.hi)
-    if cells.size > (4 if bounded else TILE / 4):
-        for parents in cells.batches(2048):
-            _fill(truth, parents.split(), margin, budget, area)
-        return
-    parts = round(cells.size)
-    for batch in cells.batches(_SAMPLES // parts**2):
-        pixels, corners = batch.split(parts), corners_of(truth.values(*batch.lattice(parts)))
-        mixed = is_mixed(corners)
-        rim = pixels.select(mixed)
-        at_centres = truth.values(*rim.pixel_centres())
-        area.inside.solids += [pixels.select(corners.all(axis=0)), rim.select(at_centres)]
-        _outline_breaks(truth, rim.select(_is_broken(truth, rim)), budget, area)
+def find_area(finder: Finder, condition: Node, with_cracks: bool, with_edges: bool) -> Area:
+    """The edge is where the area's depth is 0, if that parts inside from outside; and its walls."""
+    partition, terms = partition_of(finder, condition), terms_of(condition)
+    finder.undecided += partition.undecided
+    if not with_edges:
+        return Area(partition, joined([]), joined([]), joined([]))
+    kinds = {term.name == "less" for term in terms}
+
+    def holds(points: Points) -> Mask:
+        return partition.label_at(points) == INSIDE
+
+    def belongs(points: Points, reach: float = 1e-7) -> Mask:
+        if len(kinds) < 2:
+            return np.full(points.shape[1:], True not in kinds)
+        return finder.function(canonical(condition)).on_edges(points, reach) > 0.5
+
+    def hides(cells: Cells) -> Mask:
+        return holds(cells.lattice(1)).all(axis=(0, 1))  # type: ignore[arg-type]
+
+    walls = _walls(finder.function(canonical(depth_of(condition))), partition, holds)
+    is_closed = belongs(walls.mean(axis=0), 0.01)
+    parts = [[walls[..., is_closed]], [walls[..., ~is_closed]], []]
+    branches = (
+        finder.branches(depth_of(condition), TRUE, None if with_cracks else hides)
+        if any(map(is_inequality, terms))
+        else []
+    )  # type: ignore[arg-type]
+    edges = []
+    for branch in branches if not finder.budget.is_spent else []:
+        segments = shortened(branch.segments, 1.0) if len(kinds) > 1 else branch.segments
+        role = _roles(branch, segments[:, :2], holds, belongs)
+        edges.append(replace(branch, segments=segments[..., role < 2]))
+        for number, part in enumerate(parts):
+            part.append(segments[..., role == number])
+    return Area(partition, *map(joined, parts), edges)  # type: ignore[call-arg]
 
 
-def _is_broken(truth: PixelFunction, pixels: Cells) -> Array:
-    """Where the region's edge may be no curve of an inequality: a jump, or a domain's edge."""
-    terms = terms_of(truth.function.node)
-    if not (truth.function.program.has_bounds and all(map(is_inequality, terms))):
-        return np.ones(pixels.number, bool)
-    box = truth.view.box(*pixels)
-    bounds = [truth.function.of(term.args[0]).bounds(box) for term in terms]
-    broken = np.any([~each.whole & ~each.empty for each in bounds], axis=0)
-    return np.broadcast_to(broken, pixels.number)
+def _roles(branch: Branch, segments: Segments, holds: Sampler, belongs: Sampler) -> Array:
+    """0 for a closed edge, 1 for an open one, 2 for a crack, and 3 for what lies in neither."""
+    points = segments.mean(axis=0)
+    aside = 2 * _ASIDE[1] * left_normals(segments)
+    separates = holds(points + aside) != holds(points - aside)
+    surrounded = np.zeros(len(separates), bool)
+    on_curve = landed(branch.f, points, 0.06)
+    if len(unsure := np.flatnonzero(~separates)):
+        sides = np.array([holds(on_curve[:, None, unsure] + d * _COMPASS) for d in _ASIDE])
+        separates[unsure], surrounded[unsure] = (
+            is_mixed(sides, axis=1).any(axis=0),
+            sides.all(axis=(0, 1)),
+        )
+    is_closed = belongs(on_curve)
+    return np.select([separates, surrounded], [~is_closed, 2 + is_closed], 3 * ~is_closed)
 
 
-def _outline_breaks(truth: PixelFunction, pixels: Cells, budget: Budget, area: Area) -> None:
-    crowded = budget.exceeded(truth.function, pixels, share=0.5)
-    for cells in (pixels.select(crowded), pixels.select(~crowded).split()):
-        if cells.number:
-            corners = truth.values(*cells.corners())
-            mixed = is_mixed(corners)
-            edge = outline(truth.values, cells.select(mixed), corners[:, mixed])
-            strict = _strict_term_flips(truth, edge)
-            area.open.append(edge[..., strict])
-            area.closed.append(edge[..., ~strict])
+def _walls(depth: Function, partition: Partition, holds: Sampler) -> Segments:
+    """The edge where the depth is not 0, but jumps, has a pole, or becomes undefined."""
+    if depth.node.is_total:
+        return joined([])
+    inside = partition.padded == INSIDE
+    corners = inside[:-1, :-1], inside[1:, :-1], inside[:-1, 1:], inside[1:, 1:]
+    mixed = (corners[0] != corners[1]) | (corners[0] != corners[2]) | (corners[0] != corners[3])
+    walls = []
+    for cells in Cells(np.array(np.nonzero(mixed)) + (0.5 - APRON), 1.0).chunks(4096):
+        if depth.budget.is_spent:
+            break
+        cells = cells.select(~depth.bounds(cells).whole[0, 0])
+        parts = 1 if depth.budget.is_low or np.count_nonzero(mixed) > mixed.size / 8 else 4
+        fine, truths = cells.split(parts), corners_of_parts(holds(cells.lattice(parts)))  # type: ignore[arg-type]
+        edged = np.flatnonzero(is_mixed(truths))
+        edged = edged[~depth.bounds(fine.select(edged)).whole[0, 0]]
+        walls.append(outline(holds, fine.select(edged), truths[:, edged]))
+    return joined(walls)
 
 
-def _strict_term_flips(truth: PixelFunction, edge: Segments) -> Array:
-    middle, aside = edge.mean(axis=0), _ASIDE[1] * _normals(edge)
-    flips = np.zeros(edge.shape[-1], bool)
-    for term in terms_of(truth.function.node):
-        if term.name == "less":
-            holds = truth.of(term).values
-            flips |= holds(*(middle + aside)) != holds(*(middle - aside))
-    return flips
+def wound_area(finder: Finder, loop: Segments, guard: Node) -> Area:
+    """What a closed line winds around. It is given in pixels, and may run outside the window."""
+    view = finder.view
+
+    def depth(x: Array, y: Array) -> Floats:
+        u, v = np.broadcast_arrays(*view.to_pixels([x, y]))
+        return np.where(_winding(loop, rows, u.ravel(), v.ravel()) != 0, -1.0, 1.0).reshape(u.shape)
+
+    rows = _by_rows(loop)
+    value = apply(Operation("winding", 2, depth, cost=60), *COORDINATES[:2])
+    condition = both(apply("less_equal", value, 0.0), guard)
+    partition = partition_of(finder, condition)
+
+    def holds(points: Points) -> Mask:
+        return partition.label_at(points) == INSIDE
+
+    edge = loop
+    if guard is not TRUE:
+        edge = _walls(Estimated(partition.f.node, view, finder.budget), partition, holds)
+    return Area(partition, edge, joined([]), joined([]))
 
 
-def _normals(segments: Segments) -> Array:
-    du, dv = segments[1] - segments[0]
-    length = lengths(segments)
-    return np.where(length > 0, np.array([dv, -du]) / length, np.array([[1.0], [0.0]]))
+def _by_rows(loop: Segments) -> tuple[Floats, Array, Array]:
+    """The first row that a loop reaches, and for each row from there, the segments that cross it."""
+    first, last = np.floor(np.sort(loop[:, 1], axis=0)).astype(int)
+    segment, place = ranks(last - first + 1)
+    row = first[segment] + place - first.min(initial=0)
+    return (
+        first.min(initial=0),
+        np.bincount(row, minlength=1),
+        segment[np.argsort(row, kind="stable")],
+    )
 
 
-def _separating(
-    f: PixelFunction, truth: PixelFunction, curve: Segments, is_closed: bool
-) -> Segments:
-    """The parts of an inequality's curve that bound the region. Elsewhere it would be a seam."""
-    belongs = holds_on_curve(f, truth.function.node)
-
-    def separates(u: Array, v: Array) -> Array:
-        points = landed(f, np.array([u, v]), 0.06)
-        sides = np.array([truth.values(*(points[:, None] + d * _COMPASS)) for d in _ASIDE])
-        result: Array = is_mixed(sides, axis=1).any(axis=0)
-        alone = ~sides.any(axis=(0, 1))
-        if is_closed and alone.any():
-            result[alone] = belongs(u[alone], v[alone])
-        return result
-
-    return kept_where(separates, curve)
-
-
-_COMPASS = np.array([[0.96, -0.28, -0.96, 0.28], [0.28, 0.96, -0.28, -0.96]])[..., None]
+def _winding(loop: Segments, rows: tuple[Floats, Array, Array], u: Floats, v: Floats) -> Floats:
+    """The signed count of crossings to the right of each point."""
+    top, counts, members = rows
+    row = np.floor(v - top).astype(int)
+    point, place = ranks(
+        np.where((row >= 0) & (row < len(counts)), counts.take(row, mode="clip"), 0)
+    )
+    (u0, v0), (u1, v1) = loop[..., members[(np.cumsum(counts) - counts)[row[point]] + place]]
+    u, v, count = u[point], v[point], len(u)
+    way = (v0 <= v) * 1.0 - (v1 <= v)
+    return np.bincount(
+        point, way * (way * ((u1 - u0) * (v - v0) - (u - u0) * (v1 - v0)) > 0), count
+    )

@@ -1,75 +1,297 @@
-"""Everything that a relation puts in a window, and the warnings that go with it."""
+"""Everything that a formula puts in a window, and the warnings that go with it."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
+from .._arguments import LARGEST
 from .._errors import warn
-from .._field.relations import Relation
-from .._graph.node import FALSE, TRUE
-from .budget import Budget
-from .cells import Cells
-from .curves import find_curve
-from .pieces import Pieces, Segments, joined
-from .regions import Area, find_area
-from .subject import Subject
-from .view import PixelFunction, View
+from .._field.budget import Budget
+from .._field.formula import Formula
+from .._field.gradients import distance_estimate
+from .._field.polar import MOST_TURNS, Chart, Drawing, Path, drawing_of, in_the_plane
+from .._field.view import View
+from .._graph.canonical import canonical
+from .._graph.functions import call
+from .._graph.logarithms import without_overflow
+from .._graph.node import FALSE, TRUE, UNDEFINED, Node, apply
+from .._graph.relations import Equation, Relation, relation_of
+from .._search.cells import Cells
+from .._search.following import TURNS, follow
+from .._search.sampling import Sampling
+from .._search.segments import cropped, joined, kept_where
+from .._types import Floats, Points, Segments
+from .curves import Branch, Finder
+from .meetings import meet
+from .partition import APRON, Partition
+from .polylines import polylines_of
+from .regions import Area, find_area, wound_area
+
+
+@dataclass
+class Curve:
+    """The branches of one equation or path, and the value that is positive to its left."""
+
+    branches: list[Branch]
+    value: Node | None = None
 
 
 @dataclass
 class Scene:
-    f: PixelFunction
-    relation: Relation
-    curve: Pieces
-    area: Area | None
+    formula: Formula
+    finder: Finder
+    relation: Relation = field(default_factory=Relation)
+    curves: list[Curve] = field(default_factory=list)
+    area: Area | None = None
+    bands: Partition | None = None
+    doubt: float = 0.0  # of a sampled f, in 1/800 of the window
+    is_cut_short: bool = False
+    is_sampled: bool = False  # by an interpolant, for f is costly
+
+    @property
+    def view(self) -> View:
+        return self.finder.view
+
+    @property
+    def branches(self) -> list[Branch]:
+        return [branch for curve in self.curves for branch in curve.branches]
+
+    @property
+    def strokes(self) -> list[Branch]:
+        """The branches of the curves, and those of the region's edge."""
+        return self.branches + (self.area.branches if self.area else [])
+
+    @cached_property
+    def segments(self) -> Segments:
+        return joined(branch.segments for branch in self.branches)
 
     @property
     def outline(self) -> Segments:
-        """The curve, and the region's edge."""
-        return joined([self.curve.segments, *([self.area.edge] if self.area else [])])
+        """The curves, and the region's edge."""
+        return joined([self.segments, *([self.area.edge] if self.area else [])])
 
     @property
     def solids(self) -> list[Cells]:
-        """The cells inside the region, and those in which an equation holds throughout."""
-        return self.curve.solids + (self.area.inside.solids if self.area else [])
+        """The cells in which an equation holds throughout."""
+        return [cells for branch in self.branches for cells in branch.solids]
 
     @property
-    def undecided(self) -> int:
-        return self.curve.undecided + (self.area.inside.undecided if self.area else 0)
+    def is_empty(self) -> bool:
+        return not (self.outline.size or self.solids or self.area and self.area.inside.any())
 
-    def warn_if_misleading(self) -> None:
-        if undecided := self.undecided:
-            warn(
+    def lines(
+        self, low: Floats | float = 0.0, high: Floats | None = None, with_edges: bool = True
+    ) -> list[Points]:
+        """Polylines within a box of pixels, each running its own way. Their columns are u, v and any t."""
+        corner = np.zeros((2, 1)) + np.reshape(low, (-1, 1))
+        size = np.subtract(self.view.size if high is None else high, low)
+
+        def inside(segments: Segments) -> Segments:
+            shift = np.pad(corner, ((0, segments.shape[1] - 2), (0, 0)))
+            return cropped(segments - shift, size) + shift
+
+        found = []
+        for curve in self.curves:
+            sign = self.finder.function(canonical(curve.value)) if curve.value else None
+            found += polylines_of(
+                [replace(b, segments=inside(b.segments)) for b in curve.branches], sign
+            )
+        if self.area and with_edges:
+            found += polylines_of([Branch(inside(self.area.edge))], self.area.partition.f)
+        return found
+
+    @property
+    def trouble(self) -> str | None:
+        """What may be wrong with the picture."""
+        if undecided := self.finder.undecided:
+            return (
                 f"the work budget ran out with about {undecided:,} pixels undecided, so parts of "
                 "the curve may be missing; zoom in, simplify f, or use refine=False for a fractal"
             )
-        elif not self.curve and not (self.area and self.area.inside) and (why := self._why_empty()):
+        if self.finder.overflows:
+            return (
+                "a step of f overflows in part of the window, and nothing is drawn there; rewrite "
+                "f with logarithms, such as lgamma for log(gamma), or choose a smaller window"
+            )
+        if self.doubt > 1:
+            return (
+                f"the budget of values ran out, so the curve may be off by {self.doubt / 8:.2g}% of "
+                "the window; zoom in, or give more with isoplot.Sampled(f, budget=...)"
+            )
+        if self.is_cut_short:
+            return (
+                f"the curve neither repeats nor leaves the window, so only {TURNS} turns of it are "
+                f"drawn, or {MOST_TURNS} if it isn't solved for r; give a range, such as 0 <= t <= 50"
+            )
+        return None
+
+    def warn_if_misleading(self) -> None:
+        if trouble := self.trouble:
+            warn(trouble)
+        elif self.is_empty and not self.bands and (why := self._why_empty()):
             warn(f"the picture is empty because {why}")
 
     def _why_empty(self) -> str | None:
-        f, (width, height) = self.f, self.f.view.size
-        if any(box.gives_truth for box in f.function.black_boxes):
+        if any(store.box.gives_truth for store in self.formula.stores):
             return (
-                "f is a condition that can't be traced, and is false at every sample; "
-                "for an equation a == b, return a - b"
+                "f is a condition that can't be traced, and is false at every sample; for an "
+                "equation a == b, return a - b, and for two at once, a complex number"
             )
-        if f.function.node.is_condition or f.function.program.is_total:
+        values = self.relation.values
+        if len(values) != 1 or values[0].is_total:
             return None
-        values = f.values(np.linspace(0, width, 97)[1:-1], np.linspace(0, height, 73)[1:-1, None])
-        if np.isnan(values).all():
+        width, height = self.view.size
+        grid = np.linspace(0, width, 97)[1:-1], np.linspace(0, height, 73)[1:-1, None]
+        samples = self.finder.function(values[0]).values(grid)
+        if np.isnan(samples).all():
             return "f is undefined everywhere in view; check the window against its domain"
-        unguarded = [equation.guard is TRUE for equation in self.relation.equations]
-        if unguarded == [True] and (values > 0).any() and (values < 0).any():
+        if self.relation.equations and (samples > 0).any() and (samples < 0).any():
             return "f changes sign in view only by jumping, at a pole, a step or a gap, not by 0"
         return None
 
 
-def find_scene(subject: Subject, view: View, margin: float, effort: float = 1) -> Scene:
-    """Search a window, and `margin` px around it, from where a stroke could reach in."""
+@dataclass(frozen=True)
+class Request:
+    """What is wanted of a formula, beside its curve."""
+
+    margin: float = 0.0  # px around the window, from where a stroke could reach in
+    effort: float = 1.0
+    chart: Chart = Chart()
+    levels: tuple[float, ...] = ()  # if given, the curves at these values
+    bands: bool = False  # or rather, the bands between them
+    cracks: bool = False  # the lines that a region leaves out
+    edges: bool = True  # a region's edge, or the levels' curves
+
+
+def find_scene(formula: Formula, view: View, request: Request, is_tried: bool = False) -> Scene:
+    """Search a window. Where a step of f overflows, try again with that step on logarithms."""
     with np.errstate(all="ignore"):
-        f, relation = subject.seen(view)
-        budget, curve = Budget(view.size, effort), Pieces()
-        for equation in relation.equations:
-            curve.add(find_curve(f, equation, margin, budget))
-        area = None if relation.area is FALSE else find_area(f, relation.area, margin, budget)
-    return Scene(f, relation, curve, area)
+        formula = formula if is_tried else formula.within(view.window)
+        if request.levels:
+            return _of_levels(formula, view, request)
+        reach = math.hypot(*np.abs(view.window).max(axis=1))
+        drawing = drawing_of(formula, request.chart, reach)
+        scene = _of_drawing(formula, drawing, view, request)
+        if scene.finder.overflows:
+            paths = (
+                p._replace(components=tuple(map(without_overflow, p.components)))
+                for p in drawing.paths
+            )
+            safer = Drawing(
+                drawing.relation.mapped(without_overflow), tuple(paths), drawing.is_cut_short
+            )
+            scene = scene if safer == drawing else _of_drawing(formula, safer, view, request)
+        return scene
+
+
+def _started(formula: Formula, view: View, request: Request) -> tuple[Scene, Sampling]:
+    budget = Budget(math.prod(view.size), request.effort)
+    return Scene(formula, Finder(view, request.margin, budget)), Sampling(budget)
+
+
+def _of_drawing(formula: Formula, drawing: Drawing, view: View, request: Request) -> Scene:
+    scene, sampling = _started(formula, view, request)
+    finder, scene.is_cut_short = scene.finder, drawing.is_cut_short
+    with sampling.open():
+        sampling.prepare(drawing.relation.values, view)
+        scene.relation = drawing.relation.mapped(sampling.changed)
+        scene.curves = [_of_equation(finder, equation) for equation in scene.relation.equations]
+        if scene.relation.area is not FALSE:
+            scene.area = find_area(finder, scene.relation.area, request.cracks, request.edges)
+        if formula.filled and drawing.paths:
+            scene.area = _wound(scene, drawing.paths, request.chart, sampling)
+        for path in () if formula.filled else drawing.paths:
+            strand = follow(path, view, finder.margin, finder.budget, sampling)
+            scene.curves.append(Curve([finder.of_strand(strand, sampling.changed(path.guard))]))
+            scene.is_cut_short |= strand.is_cut_short
+    scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
+    return scene
+
+
+def _of_equation(finder: Finder, equation: Equation) -> Curve:
+    if not equation.others:
+        return Curve(finder.branches(equation.value, equation.guard), equation.value)
+    first, second, *rest = equation.value, *equation.others
+    ours, theirs = finder.branches(first), finder.branches(second)
+    found = []
+    for a in ours:
+        for b in theirs:
+            points, arcs = meet(a, b, finder.view)
+            found.append(Branch(joined([arcs, np.array([points, points])]), a.f))
+    # Where one equation holds over an area, the other's curve is wanted.
+    for solid, value, others in ((ours, first, theirs), (theirs, second, ours)):
+        if any(branch.solids for branch in solid):
+            found += [finder.guarded(branch, apply("equal", value, 0.0)) for branch in others]
+    for f in map(finder.function, rest):
+        on_it = (
+            kept_where(lambda p, f=f: distance_estimate(*f.slopes(p[:2])) < 0.05, b.segments)
+            for b in found
+        )  # type: ignore[misc]
+        found = [replace(branch, segments=kept) for branch, kept in zip(found, on_it, strict=True)]
+    return Curve([finder.guarded(branch, equation.guard) for branch in found], first)
+
+
+def _wound(scene: Scene, paths: tuple[Path, ...], chart: Chart, sampling: Sampling) -> Area:
+    """Pressing a path onto a box around the window keeps its winding about every point in view."""
+    finder, view, loops = scene.finder, scene.view, []
+    beyond = finder.margin + 2 * APRON
+    for path in paths:
+        ends = (
+            np.sort(axis.to_data(np.array([-beyond, side + beyond])))
+            for axis, side in zip(view.axes, view.size, strict=True)
+        )
+        pressed = tuple(
+            call("clip", node, *pair) for node, pair in zip(path.components, ends, strict=True)
+        )
+        strand = follow(
+            path._replace(components=pressed), view, beyond + 1, finder.budget, sampling
+        )
+        scene.is_cut_short |= strand.is_cut_short
+        wide = replace(finder, margin=beyond + 1).of_strand(strand, path.guard).segments[:, :2]
+        loops += [wide, np.array([wide[1], np.roll(wide[0], -1, axis=-1)])]
+    loop = joined(loops)
+    limit = (
+        in_the_plane(scene.formula.where, [scene.formula.limit], chart)[0]
+        if scene.formula.where
+        else TRUE
+    )
+    return wound_area(finder, loop[..., (loop[0] != loop[1]).any(axis=0)], relation_of(limit).area)
+
+
+def _of_levels(formula: Formula, view: View, request: Request) -> Scene:
+    scene, sampling = _started(formula, view, request)
+    finder, levels = scene.finder, np.array(request.levels)
+    (value,) = in_the_plane(formula, [formula.real_value("a contour")], request.chart)
+    limit = relation_of(
+        in_the_plane(formula.where, [formula.limit], request.chart)[0] if formula.where else TRUE
+    )
+    with sampling.open():
+        sampling.prepare([value], view, levels)
+        sampling.prepare(limit.values, view)
+        value, guard = sampling.changed(value), sampling.changed(limit.area)
+        scene.relation = Relation((Equation(value, guard),))
+        if request.bands:
+            limited = canonical(apply("where", guard, value, UNDEFINED))
+            scene.bands = Partition(finder.function(limited, levels), levels, closed=True)
+            finder.undecided += scene.bands.undecided
+        elif request.edges:
+            scene.curves = [Curve([finder.contours(value, levels, guard)], value)]
+    scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
+    return scene
+
+
+def values_in_view(formula: Formula, view: View, chart: Chart) -> Floats:
+    """f on a coarse grid where its limit holds, from which to choose levels. A costly f keeps them."""
+    with np.errstate(all="ignore"):
+        scene = _of_levels(
+            formula.within(view.window), view, Request(chart=chart, levels=(LARGEST,), edges=False)
+        )
+    ((value, guard, _),) = scene.relation.equations
+    u, v = (np.linspace(*axis.span, 203)[1:-1] for axis in view.axes)
+    with np.errstate(all="ignore"):
+        values, holds = (
+            scene.finder.function(node).values([u, v[:, None]]) for node in (value, guard)
+        )
+    return values[(holds > 0) & np.isfinite(values)]

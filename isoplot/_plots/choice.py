@@ -14,7 +14,7 @@ def plot_of(request: Request) -> Plot:
         raise ValueError(f"aspect must be 'equal' or 'auto', but got {describe(request.aspect)}")
     positive("width", request.width)
     checked_camera(request.camera)
-    has_z = any(model.formula.dimensions == 3 for model in request.models)
+    has_z = any(formula.dimensions == 3 for formula in request.formulas)
     kind = HeightMap if request.heightmap else Surfaces if has_z else Curves
     if kind is not Surfaces and (request.spin or request.camera or request.angles):
         raise ValueError(
@@ -23,6 +23,10 @@ def plot_of(request: Request) -> Plot:
         )
     if kind is Curves and request.limits[2]:
         raise ValueError("zlim was given, but f has no z; leave it out, or ask for a height map")
-    if kind is not Curves and request.where is not None:
+    if kind is not Curves and request.formulas[0].where:
         raise ValueError("where limits only curves and regions; join a condition to f with 'and'")
+    if kind is not Curves and request.ends:
+        raise ValueError("--ends marks the ends of a graph y = f(x), but this picture has none")
+    if kind is Surfaces and (request.grid or request.origin):
+        raise ValueError("--grid and --origin are for a flat picture; give a surface --axes")
     return kind(request)

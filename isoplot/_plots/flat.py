@@ -3,16 +3,20 @@
 import matplotlib
 import numpy as np
 from matplotlib.colors import Colormap
+from matplotlib.ticker import MaxNLocator
 
 from .._arguments import Limits, describe
-from .._field.model import Model
-from .._field.relations import relation_of
-from .._graph.node import FALSE, ZERO, Node, Y, Z, inputs_of, substitute
-from .._plane.estimate import each_pixel
-from .._plane.framing import Framing, are_comparable, frame_curve, is_seen
-from .._plane.pictures import render
-from .._plane.subject import Subject, subject_of
-from .._plane.view import View
+from .._field.estimates import function_of
+from .._field.formula import Formula
+from .._field.polar import in_the_plane
+from .._field.view import View
+from .._graph.node import ZERO, Node, Y, Z, inputs_of, substitute
+from .._plane import scene as plane
+from .._plane.ends import find_ends
+from .._plane.framing import Framer, are_comparable, shared_window
+from .._plane.plain import each_pixel
+from .._plane.raster import filled, stroke_into
+from .._plane.stroke import reach_of
 from .._types import Array
 from .picture import BACKGROUND, Picture, painted_over
 from .request import Request
@@ -20,8 +24,10 @@ from .request import Request
 Size = tuple[int, int]
 
 _AXIS_COLOR = (0.2, 0.22, 0.26)
+_GRID_COLOR = (0.13, 0.14, 0.17)
+_DOT = 3  # a dot's width, in widths of the stroke
 _AREA_ALPHA = 0.55
-_MARGIN = 1.12
+_MARGIN = 1.1  # matplotlib's own
 _HUGE = 1e300  # leaves room for sums and small factors
 _USUAL_SPAN = (-6.0, 6.0)
 
@@ -50,31 +56,40 @@ class Flat:
 
 class Curves(Flat):
     def __init__(self, request: Request) -> None:
-        models = [model for seconds in request.moments() for model in request.at(seconds)]
-        subjects = [subject_of(model, request.where, None, None, "auto") for model in models]
-        framings = _framings(subjects, *request.limits[:2])
+        formulas = [formula for seconds in request.moments() for formula in request.at(seconds)]
+        framers = [Framer(formula, request.limits[:2]) for formula in formulas]
+        window = request.limits[:2]
+        if not all(window):
+            window = shared_window([framer.frame() for framer in framers])
         xlim, ylim = (
-            given or _widened(span, _MARGIN)
-            for given, span in zip(request.limits, _hull(framings), strict=False)
+            given or _widened((min(*span, 0), max(*span, 0)) if request.origin else span, _MARGIN)
+            for given, span in zip(request.limits, window, strict=False)
+            if span
         )
-        has_implicit = not all(model.formula.explicit for model in models)
-        super().__init__(request, xlim, ylim, may_be_equal=has_implicit)
+        super().__init__(request, xlim, ylim, may_be_equal=not all(f.is_graph for f in framers))
 
     def picture(self, room: Size, seconds: float) -> Picture:
         box, size = self.fitted(room)
-        rgb, ink = _axes(box, size), np.zeros(size[::-1])
-        request = self.request
-        for model, color in zip(request.at(seconds), request.colors(), strict=True):
-            alpha = render(model, *box, size=size, width=request.width, where=request.where)
-            alpha *= _AREA_ALPHA if is_area(model) else 1
+        request, view = self.request, View.of_picture(*box, size)
+        rgb, ink = (
+            _ruled(np.full((*size[::-1], 3), BACKGROUND), view, request.grid),
+            np.zeros(size[::-1]),
+        )
+        for formula, color in zip(request.at(seconds), request.colors(), strict=True):
+            scene = plane.find_scene(formula, view, plane.Request(reach_of(request.width)))
+            scene.warn_if_misleading()
+            alpha = filled(scene) * (_AREA_ALPHA if scene.area else 1)
+            stroke_into(alpha, scene.segments, request.width)
+            if request.ends:
+                _mark_ends(alpha, scene, request.width)
             rgb, ink = painted_over(rgb, color, alpha), ink + (1 - ink) * alpha
         return Picture(rgb, ink, box)
 
 
 class HeightMap(Flat):
     def __init__(self, request: Request) -> None:
-        if len(request.models) > 1:
-            raise ValueError(f"a height map shows one function, but got {len(request.models)}")
+        if len(request.formulas) > 1:
+            raise ValueError(f"a height map shows one function, but got {len(request.formulas)}")
         xlim, ylim, self._zlim = request.limits
         xlim, ylim = xlim or ylim or _USUAL_SPAN, ylim or xlim or _USUAL_SPAN
         super().__init__(request, xlim, ylim, may_be_equal=True)
@@ -82,9 +97,9 @@ class HeightMap(Flat):
         self._ranges: dict[tuple[Limits, Limits], Limits] = {}
 
     def heights(self, box: tuple[Limits, Limits], size: Size, seconds: float) -> Array:
-        (model,) = self.request.at(seconds)
-        f, view = model.function.of(_height(model)), View.linear(*box, size)
-        return each_pixel(lambda u, v: f.values(view.data(u, v)), size, np.float64)
+        (formula,) = self.request.at(seconds)
+        f = function_of(_height(formula.within(box)), View.of_picture(*box, size))
+        return each_pixel(f.values, size, np.float64)
 
     def range(self, box: tuple[Limits, Limits]) -> Limits:
         """The heights at the two ends of the colour map. They hold still, and ignore poles."""
@@ -104,20 +119,17 @@ class HeightMap(Flat):
         inside = np.clip(np.where(defined, heights, low), min(low, high), max(low, high))
         share = (inside - low) / (high - low)
         rgb = painted_over(BACKGROUND, self.cmap(share)[..., :3], defined)
+        if self.request.grid or self.request.origin:
+            rgb = _ruled(rgb, View.of_picture(*box, size), self.request.grid)
         return Picture(rgb, (0.1 + 0.9 * share) * defined, box, (low, high))
 
 
-def is_area(model: Model) -> bool:
-    return relation_of(model.formula.root).area is not FALSE
-
-
-def _height(model: Model) -> Node:
+def _height(formula: Formula) -> Node:
     """g, for `y = g(x)` or `z = g(x, y)`; otherwise the field's own value."""
-    formula, root = model.formula, model.formula.root
-    if formula.explicit:
-        return -substitute([model.function.node], {Y: ZERO})[0]
+    root = formula.root
     if formula.dimensions == 2:
-        return model.function.node
+        (value,) = in_the_plane(formula, [formula.real_value("a height map")])
+        return -substitute([value], {Y: ZERO})[0] if formula.reading.explicit else value
     if root.name == "equal" and root.args[0] is Z and Z.key not in inputs_of(root.args[1]):
         return root.args[1]
     raise TypeError("a height map needs a function of x and y, but f has a third coordinate")
@@ -140,33 +152,32 @@ def _checked_cmap(cmap: object) -> Colormap:
     raise ValueError(f"cmap must be a matplotlib colour map such as 'magma', not {describe(cmap)}")
 
 
-def _axes(box: tuple[Limits, Limits], size: Size) -> Array:
-    """The background, with faint lines at x = 0 and y = 0."""
-    rgb = np.full((size[1], size[0], 3), BACKGROUND)
-    (left, right), (bottom, top) = box
-    rgb[:, np.arange(size[0]) == left / (left - right) * size[0] // 1] = _AXIS_COLOR
-    rgb[np.arange(size[1]) == top / (top - bottom) * size[1] // 1] = _AXIS_COLOR
+def _ruled(rgb: Array, view: View, has_grid: bool) -> Array:
+    """A picture with faint lines at x = 0 and y = 0, and fainter ones at round numbers."""
+    rounds = (
+        [
+            MaxNLocator(side // 10 + 2, steps=[1, 2, 5, 10]).tick_values(*sorted(axis.limits))
+            for axis, side in zip(view.axes, view.size, strict=True)
+        ]
+        if has_grid
+        else [[], []]
+    )
+    for (xs, ys), color in ((rounds, _GRID_COLOR), ([[0.0], [0.0]], _AXIS_COLOR)):
+        columns, rows = (
+            np.floor(axis.to_pixels(np.array(marks)))
+            for axis, marks in zip(view.axes, (xs, ys), strict=True)
+        )
+        rgb[:, np.isin(np.arange(view.size[0]), columns)] = color
+        rgb[np.isin(np.arange(view.size[1]), rows)] = color
     return rgb
 
 
-def _framings(subjects: list[Subject], xlim: Limits | None, ylim: Limits | None) -> list[Framing]:
-    """Those that the window must hold. An endless curve adds its own only if it would be missed."""
-    framings = [frame_curve(subject, xlim, ylim) for subject in subjects]
-    bounded = [framing for framing in framings if framing.bounded]
-    if not bounded:
-        return framings
-    return bounded + [
-        framing
-        for subject, framing in zip(subjects, framings, strict=True)
-        if not framing.bounded
-        and not is_seen(subject, *_hull(bounded))
-        and is_seen(subject, framing.xlim, framing.ylim)
-    ]
-
-
-def _hull(framings: list[Framing]) -> list[Limits]:
-    spans = np.array([(framing.xlim, framing.ylim) for framing in framings])
-    return [(float(spans[:, axis].min()), float(spans[:, axis].max())) for axis in (0, 1)]
+def _mark_ends(alpha: Array, scene: plane.Scene, width: float) -> None:
+    points, is_filled = find_ends(scene)
+    holes = np.zeros_like(alpha)
+    stroke_into(alpha, np.array([points, points]), _DOT * width)
+    stroke_into(holes, np.array([points, points])[..., ~is_filled], (_DOT - 1.3) * width)
+    alpha *= 1 - holes
 
 
 def _widened(span: Limits, factor: float) -> Limits:

@@ -3,21 +3,23 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
 from matplotlib.colors import is_color_like
 
 from .._arguments import Limits, number, rgb
-from .._field.field import Field, model_of, params_for
-from .._field.model import Gradient, Model, Variables
-from .._graph.node import inputs_of
+from .._field.field import Field
+from .._field.formula import Formula, Gradient, Variables, params_for, read
+from .._field.wrappers import Parametric
 from .._read.callables import Params
-from .._read.signatures import accepted
+from .._read.reading import Reading
 from .._read.text import printable
 from .._space.camera import Camera
 
 PERIOD = math.tau  # seconds for one turn, which also takes sin(t) once around
+MAX_FAMILY = 200
 
 RGB = tuple[float, float, float]
 
@@ -26,30 +28,33 @@ _LONGEST_LABEL = 72
 
 @dataclass(frozen=True)
 class Request:
-    models: Sequence[Model]
+    formulas: Sequence[Formula]
     limits: Sequence[Limits | None]
     heightmap: bool = False
     aspect: str | None = None
     width: float = 1.5
     color: Any = None
     cmap: Any = "viridis"
-    where: Any = None
     camera: Camera | None = None
     angles: Mapping[str, float] = field(default_factory=dict)  # for the default camera
     runs_t: bool = False
     spin: bool = False
+    ends: bool = False
+    grid: bool = False
+    origin: bool = False
+    varied: Sequence[str] = ()  # the parameters that tell the members of a family apart
 
     @property
     def moves(self) -> bool:
         return self.runs_t or self.spin
 
-    def at(self, seconds: float) -> list[Model]:
-        """The models, `seconds` into an animation."""
+    def at(self, seconds: float) -> list[Formula]:
+        """The formulas, `seconds` into an animation."""
         return [
-            model.with_params({"t": number("params['t']", model.params["t"]) + seconds})
-            if self.runs_t and "t" in model.params
-            else model
-            for model in self.models
+            formula.with_params({"t": number("params['t']", formula.params["t"]) + seconds})
+            if self.runs_t and "t" in formula.params
+            else formula
+            for formula in self.formulas
         ]
 
     def moments(self) -> list[float]:
@@ -57,46 +62,73 @@ class Request:
         return list(np.linspace(0, PERIOD, 9)) if self.runs_t else [0.0]
 
     def colors(self) -> list[RGB]:
-        """One for each model. Those that weren't given come from matplotlib's cycle."""
+        """One for each formula. Those that weren't given come from matplotlib's cycle."""
         if self.color is None or is_color_like(self.color):
-            given = [] if self.color is None else [self.color] * len(self.models)
+            given = [] if self.color is None else [self.color] * len(self.formulas)
         else:
             given = list(self.color) if isinstance(self.color, list | tuple) else [self.color]
-        return [rgb(given[k] if k < len(given) else f"C{k}") for k in range(len(self.models))]
+        return [rgb(given[k] if k < len(given) else f"C{k}") for k in range(len(self.formulas))]
 
     def legend(self) -> list[tuple[str, RGB]]:
-        """A label and a colour for each model, if there are several."""
-        if len(self.models) == 1:
+        """A label and a colour for each formula, if there are several."""
+        if len(self.formulas) == 1:
             return []
-        return list(zip(map(_label, self.models), self.colors(), strict=True))
+        labels = [_label(formula, self.varied) for formula in self.formulas]
+        return list(zip(labels, self.colors(), strict=True))
 
 
-def models_of(
-    f: Any, params: Params | None, variables: Variables, gradient: Gradient, *, runs_t: bool = False
-) -> list[Model]:
+def formulas_of(
+    f: Any,
+    params: Params | None,
+    variables: Variables = None,
+    gradient: Gradient = "auto",
+    where: Any = None,
+    *,
+    runs_t: bool = False,
+) -> list[Formula]:
     """Read one f or a list of them. With `runs_t`, a name t is a parameter that starts at 0."""
     fs = f if isinstance(f, list | tuple) else [f]
     if not fs:
         raise ValueError("f is an empty list; pass a function or an equation, or a list of them")
-    models = []
+    formulas = []
     for one in fs:
         own = params_for(one, params) if len(fs) > 1 else params
-        if runs_t and not isinstance(one, Field) and isinstance(params, Mapping | None):
-            start = accepted(one, {"t": 0.0}) if callable(one) else {"t": 0.0}
-            own = {**start, **(own or {})}
-        models.append(model_of(one, own, variables, gradient))
-    unused = [name for name in params or () if all(str(name) not in m.params for m in models)]
-    if unused:
+        if (
+            runs_t
+            and not isinstance(one, Field | Parametric)
+            and isinstance(params, Mapping | None)
+        ):
+            own = {**(params_for(one, {"t": 0.0}) or {}), **(own or {})}
+        formulas.append(read(one, own, variables, gradient, where))
+    taken = {
+        name for each in formulas for part in (each, each.where) if part for name in part.params
+    }
+    if unused := [name for name in params or () if str(name) not in taken]:
         raise ValueError(f"params names {unused[0]!r}, but none of the functions takes it")
-    return models
+    return formulas
 
 
-def uses_t(model: Model) -> bool:
+def family_of(formula: Formula, choices: Mapping[str, Sequence[float]]) -> list[Formula]:
+    """One formula for each way of choosing values for the parameters that it uses."""
+    used = {name: values for name, values in choices.items() if name in formula.open_names}
+    if (count := math.prod(map(len, used.values()))) > MAX_FAMILY:
+        raise ValueError(f"a family is limited to {MAX_FAMILY} members, but this one has {count:,}")
+    return [
+        formula.with_params(dict(zip(used, row, strict=True))) for row in product(*used.values())
+    ]
+
+
+def uses_t(formula: Formula) -> bool:
     """A callable that names t may have hidden it in a black box; a formula shows it."""
-    is_named = callable(model.source) and "t" in model.params
-    return is_named or "t" in inputs_of(model.formula.root)
+    return (
+        "t" in formula.open_names
+        or not isinstance(formula.reader, Reading)
+        and "t" in formula.params
+    )
 
 
-def _label(model: Model) -> str:
-    label = printable(str(getattr(model.source, "__name__", model.source)).strip())
-    return label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 3] + "..."
+def _label(formula: Formula, varied: Sequence[str]) -> str:
+    label = printable(str(getattr(formula.source, "__name__", formula.source)).strip())
+    label = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 3] + "..."
+    values = [f"{name} = {formula.params[name]:g}" for name in varied if name in formula.open_names]
+    return ", ".join([label, *values])

@@ -1,91 +1,62 @@
 """Pictures of surfaces, which may spin."""
 
 import math
-from collections.abc import Callable
-from functools import partial, reduce
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from .._field.gradients import distance_estimate
-from .._field.model import Model
-from .._graph.functions import call
-from .._graph.node import Node, substitute, variable
-from .._read.formula import Formula
+from .._errors import warn
+from .._space.bodies import require_three_dimensions, steepness_of
 from .._space.camera import Camera, axes_of
-from .._space.frame import raymarch
-from .._space.framing import Framing, frame_surface
-from .._space.scene import require_three_dimensions
-from .._space.zero_set import surface_value
+from .._space.frame import shaded
+from .._space.framing import World, frame_surface, shared_framing, suits_a_cube
+from .._space.paint import Lighting
+from .._space.scene import Scene, Style
 from .._types import Array
 from ..sdf._warps import rotation
 from .picture import BACKGROUND, Picture, painted_over
-from .request import PERIOD, RGB, Request
+from .request import PERIOD, Request
 
 # About an upright axis, a donut or a vase would seem to stand still.
 _LEAN = math.radians(20)
 
-# In motion the eye misses these, and they would halve the frame rate.
-_HASTE: dict[str, Any] = {"samples": 1, "shadows": False, "occlusion": False}
-
 
 class Surfaces:
     def __init__(self, request: Request) -> None:
-        self.request = request
-        if len(request.models) == 1:
-            require_three_dimensions(request.models[0])
-        self._framing = _around(
-            [frame_surface(self.model(seconds), *request.limits) for seconds in request.moments()]
-        )
-        self.box = self._framing.box
-
-    def model(self, seconds: float) -> Model:
-        """All the surfaces as one, so that they hide and shadow each other."""
-        models = self.request.at(seconds)
-        if len(models) == 1:
-            return models[0]
-        union = reduce(
-            partial(call, "logical_or"), (self._condition(m) for m in self.request.models)
-        )
-        return Model(Formula(union, 3), {"t": seconds}, None, "auto")
+        formulas = [formula.but(extruded=formula.dimensions < 3) for formula in request.formulas]
+        self.request = request = replace(request, formulas=formulas)
+        for formula in formulas:
+            require_three_dimensions(formula)
+        moving = [formula for seconds in request.moments() for formula in request.at(seconds)]
+        framings = [frame_surface(formula, *request.limits) for formula in moving]
+        self.box = shared_framing(framings).box
+        self.is_cube = suits_a_cube(request.aspect, request.limits, self.box)
+        self._framing = shared_framing(framings, self.is_cube)
 
     def camera(self, size: tuple[int, int], seconds: float) -> Camera:
         camera = self.request.camera or self._framing.camera(size, **self.request.angles)
         return _spun(camera, 360 * seconds / PERIOD) if self.request.spin else camera
 
-    def color(self, seconds: float) -> Any:
-        """What `Frame.shade` takes."""
+    def colors(self) -> list[Any]:
+        """What `Frame.shade` takes, for each formula."""
         request = self.request
-        if len(request.models) > 1:
-            return _color_of_nearest(request.at(seconds), request.colors())
-        is_own = request.color is None or callable(request.color)
-        return request.color if is_own else request.colors()[0]
+        is_own = len(request.formulas) == 1 and (request.color is None or callable(request.color))
+        return [request.color] if is_own else list(request.colors())
 
     def picture(self, room: tuple[int, int], seconds: float) -> Picture:
-        frame = raymarch(
-            self.model(seconds), *self.box, size=room, camera=self.camera(room, seconds)
-        )
-        image = (
-            frame.shade(color=self.color(seconds), **(_HASTE if self.request.moves else {})) / 255
-        )
+        request, box, world = self.request, self.box, World.around([self.box], self.is_cube)
+        bodies = [world.body(f.within(box), box, steepness_of(f, box)) for f in request.at(seconds)]
+        styles = [Style(color, width=request.width) for color in self.colors()]
+        scene = Scene(bodies, styles, world.lens(self.camera(room, seconds), room), room)
+        # In motion the eye misses shade and smooth edges, and they would halve the frame rate.
+        is_still = not request.moves
+        lighting = Lighting(shadows=is_still, occlusion=is_still)
+        image = shaded(scene, lighting, samples=16 if is_still else 1) / 255
+        if trouble := scene.trouble:
+            warn(trouble)
         rgb, alpha = image[..., :3], image[..., 3]
-        return Picture(painted_over(BACKGROUND, rgb, alpha), _relief(rgb, alpha), self.box)
-
-    def _condition(self, model: Model) -> Node:
-        """The model with its parameters built in, but for a t that counts the seconds."""
-        values = model.whole.constants
-        if self.request.runs_t and variable("t") in values:
-            values[variable("t")] += variable("t")
-        (root,) = substitute([model.formula.root], values)
-        return root if root.is_condition else call("equal", root, 0.0)
-
-
-def _around(framings: list[Framing]) -> Framing:
-    boxes = np.array([framing.box for framing in framings])
-    x, y, z = zip(boxes.min(axis=(0, 2)).tolist(), boxes.max(axis=(0, 2)).tolist(), strict=True)
-    centre = np.mean([x, y, z], axis=1)
-    radius = max(math.dist(framing.centre, centre) + framing.radius for framing in framings)
-    return Framing((x, y, z), centre, radius)
+        return Picture(painted_over(BACKGROUND, rgb, alpha), _relief(rgb, alpha), box)
 
 
 def _spun(camera: Camera, angle: float) -> Camera:
@@ -95,16 +66,6 @@ def _spun(camera: Camera, angle: float) -> Camera:
     turn = rotation(-angle, axis)
     eye = camera.target + turn @ np.subtract(camera.eye, camera.target)
     return Camera(eye, camera.target, up=turn @ upward, fov=camera.fov, height=camera.height)
-
-
-def _color_of_nearest(models: list[Model], colors: list[RGB]) -> Callable[..., Array]:
-    functions = [model.whole.of(surface_value(model.formula.root)) for model in models]
-
-    def distance(f: Any, point: tuple[Array, ...]) -> Array:
-        value, gradient = f.values_and_gradient(list(point))
-        return np.nan_to_num(distance_estimate(value, gradient), nan=np.inf)
-
-    return lambda *point: np.array(colors)[np.argmin([distance(f, point) for f in functions], 0)]
 
 
 def _relief(rgb: Array, alpha: Array) -> Array:

@@ -2,72 +2,195 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 
+from .._graph.complexes import Complex, Scalar, Unordered
+from .._graph.functions import as_number
 from .._graph.jax_scope import jax_is_loaded, user_scope
-from .._graph.node import COORDINATES, ONE, Node, Y, apply, variable
-from .._graph.operations import Operation
+from .._graph.node import COORDINATES, ONE, TRUE, Node, Y, apply, in_order, variable
 from .._graph.tensors import Tensor
 from .._graph.trace_jax import trace_jax
 from .._program.program import program
+from .._types import Array, Points
 from .black_box import BlackBox, at_point, complex_result, wrong_shape
-from .formula import Formula
+from .reading import Reading
 from .signatures import Caller, accepted, caller
+from .store import Part, Store
 from .trace_numpy import trace_numpy
 
 Params = Mapping[str, Any]
 
-_CHECK_POINTS = np.array([[0.37, 0.71, 0.53], [-1.3, 0.19, -0.41], [2.9, -1.7, 1.1]])
+TRIAL_POINTS = np.array([[0.37, -1.3, 2.9], [0.71, 0.19, -1.7], [0.53, -0.41, 1.1]])
 
 
-def read_callable(
-    f: Callable[..., Any], params: Params, variables: Sequence[str] | None
-) -> Formula:
-    call = caller(f, params, variables)
-    root = _read(call, params)
-    if len(call.coordinates) > 1 or root.is_condition:
-        return Formula(root, max(len(call.coordinates), 2))
-    return Formula(Y - root, 2, explicit=True)
+class Callee:
+    """A callable with its parameters, and the nodes for what it returns."""
+
+    def __init__(self, call: Caller, params: Params, is_path: bool = False) -> None:
+        self.call, self.params, self.is_path = call, params, is_path
+        self.arity = len(call.coordinates)
+        self.store: Store | None = None
+        self._traced: list[Scalar] | None = None
+        self._parts: dict[Part, Node] = {}
+
+    def traced(self) -> "Callee":
+        """Itself, traced if possible. A real bug comes again when f is called as a black box."""
+        for names in _symbolic_choices(self.params):
+            self._traced = self._trace(names)
+            if self._traced and self.agrees(TRIAL_POINTS[: self.arity]):
+                return self
+        return self.sampled()
+
+    def sampled(self, store_for: Callable[[BlackBox], Store] = Store) -> "Callee":
+        """The same callable as a black box."""
+        other = Callee(self.call, self.params, self.is_path)
+        other.store = store_for(BlackBox(partial(_called, self.call, self.params), self.is_path))
+        return other
+
+    def with_params(self, params: Params) -> "Callee":
+        """For a trace in which all the parameters that change were left open."""
+        other = Callee(self.call, params, self.is_path)
+        other._traced = self._traced
+        return other
+
+    @property
+    def results(self) -> list[Scalar]:
+        """A black box is taken to be real until it has shown otherwise."""
+        if self.store is None:
+            assert self._traced
+            return self._traced
+        if self.is_path:
+            return [self._part(k, "value") for k in range(self.store.box.components or 2)]
+        if self.store.box.is_complex:
+            return [Complex(self._part(0, "real"), self._part(0, "imag"))]
+        value = self._part(0, "value")
+        return [apply("less_equal", 0.5, value) if self.store.box.gives_truth else value]
+
+    @property
+    def reading(self) -> Reading:
+        results, dimensions = self.results, max(self.arity, 2)
+        if self.is_path:
+            path = tuple(as_number(_real(part, "a parametric curve")) for part in results)
+            return Reading(TRUE, len(path), path=path)
+        (value,), is_graph = results, self.arity == 1
+        if isinstance(value, Complex):
+            re, im = (Y - value.re, -value.im) if is_graph else (value.re, value.im)
+            return Reading(re, dimensions, imaginary=im)
+        if is_graph and not value.is_condition:
+            return Reading(Y - value, 2, explicit=True)
+        return Reading(value, dimensions)
+
+    def agrees(self, points: Points) -> bool:
+        """Whether the trace gives what f gives. f may branch on its input's type, for one."""
+        nodes = [node for result in self.results for node in _nodes_of(result)]
+        if any(isinstance(n.operation.numpy, Part) for n in _untraced(nodes)):
+            return True  # a black box inside f may be costly, or fail outside its window
+        numbers = {name: np.float64(v) for name, v in self.params.items() if is_number(v)}
+        inputs = dict([*numbers.items(), *enumerate(points)])
+        ours = (
+            np.array(np.broadcast_arrays(*program(*nodes).evaluate(inputs), points[0]))[:-1] * 1.0
+        )
+        with user_scope(), np.errstate(all="ignore"):
+            try:
+                theirs = np.transpose([self._at(point, len(nodes)) for point in points.T])
+            except Exception:
+                return False
+            gap = np.where(np.isfinite(theirs) | np.isfinite(ours), np.abs(ours - theirs), 0)
+            differs = ~(gap <= 1e-6 * np.abs(ours).max(axis=0, initial=0, where=np.isfinite(ours)))
+            if not differs.any():
+                return True
+            # Where terms cancel, two right ways of computing differ by their rounding errors.
+            bounds = program(*nodes).bound(inputs, rounded=True)
+            slack = np.array(np.broadcast_arrays(*(b.hi - b.lo for b in bounds), points[0]))[:-1]
+            return bool((gap <= 8 * np.nan_to_num(slack, posinf=0) + 1e-300)[differs].all())
+
+    def has_changed(self) -> bool:
+        """Whether f now traces to something else, as when a variable that it reads is reassigned."""
+        return all(self._trace(names) != self._traced for names in _symbolic_choices(self.params))
+
+    def _at(self, point: Array, count: int) -> Array:
+        value = at_point(partial(_called, self.call, self.params), point)
+        if self.is_path or count == 1:
+            return np.broadcast_to(np.where(np.imag(value) == 0, np.real(value), np.nan), count)
+        return np.array([np.real(value), np.imag(value)] if np.isfinite(value) else [np.nan] * 2)
+
+    def _part(self, component: int, kind: str) -> Node:
+        assert self.store is not None
+        if (part := Part(self.store, component, kind)) not in self._parts:
+            self._parts[part] = apply(part.operation(self.arity), *COORDINATES[: self.arity])
+        return self._parts[part]
+
+    def _trace(self, names: tuple[str, ...]) -> list[Scalar] | None:
+        count = self.arity
+        inputs = [*COORDINATES[:count], *map(variable, names)]
+
+        def f(*args: Any) -> Any:
+            open_params = dict(zip(names, args[count:], strict=True))
+            return self.call(args[:count], {**self.params, **open_params})
+
+        result = _attempt(trace_numpy, f, inputs)
+        if result is None and jax_is_loaded():
+            result = _attempt(trace_jax, f, inputs)
+        if result is not None and result.size not in ((2, 3) if self.is_path else (1,)):
+            raise wrong_shape(result.shape, self.is_path)
+        return None if result is None else list(result.flat)
 
 
-def read_gradient(gradient: Callable[..., Any], formula: Formula, params: Params) -> list[Node]:
+def read_gradient(gradient: Callable[..., Any], reading: Reading, params: Params) -> list[Node]:
     """The partial derivatives that the user's own function gives."""
     params = accepted(gradient, params)
-    count = 1 if formula.explicit else formula.dimensions
+    count = 1 if reading.explicit else reading.dimensions
     try:
         call = caller(gradient, params, [f"coordinate {k}" for k in range(count)])
     except TypeError:
         raise TypeError(f"gradient must take the same {count} coordinate(s) as f") from None
-    if formula.explicit:
-        return [-_read(call, params), ONE]
 
-    def component(axis: int) -> Callable[..., Any]:
-        def partial_derivative(*args: Any, **named: Any) -> Any:
-            parts = gradient(*args, **named)
-            found = len(parts) if isinstance(parts, list | tuple) or np.ndim(parts) else 1
-            if found != count:
-                raise ValueError(f"gradient must return {count} partial derivatives, not {found}")
-            return parts[axis]
+    def read(f: Callable[..., Any]) -> Node:
+        return _real(Callee(replace(call, f=f), params).traced().results[0], "gradient")
 
-        return partial_derivative
+    def component(axis: int, *args: Any, **named: Any) -> Any:
+        parts = gradient(*args, **named)
+        found = len(parts) if isinstance(parts, list | tuple) or np.ndim(parts) else 1
+        if found != count:
+            raise ValueError(f"gradient must return {count} partial derivatives, not {found}")
+        return parts[axis]
 
-    return [_read(replace(call, f=component(axis)), params) for axis in range(count)]
+    if reading.explicit:
+        return [-read(gradient), ONE]
+    return [read(partial(component, axis)) for axis in range(count)]
+
+
+def stores_of(*roots: Node) -> list[Store]:
+    """Those of the black boxes under some nodes."""
+    forms = (node.operation.numpy for node in _untraced(roots))
+    return list(dict.fromkeys(form.store for form in forms if isinstance(form, Part)))
 
 
 def is_number(value: Any) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
 
 
-def _read(call: Caller, params: Params) -> Node:
-    for names in _symbolic_choices(params):
-        if (root := _traced(call, params, names)) is not None:
-            return root
-    box = BlackBox(lambda *point: call(point, params))
-    count = len(call.coordinates)
-    return apply(Operation("black box", count, box), *COORDINATES[:count])
+def _untraced(roots: Sequence[Node]) -> list[Any]:
+    nodes = in_order(root for root in roots if not root.has_bounds)
+    return [node for node in nodes if node.operation and not node.operation.bounds]
+
+
+def _called(call: Caller, params: Params, *point: Any) -> Any:
+    return call(point, params)
+
+
+def _nodes_of(value: Scalar) -> list[Node]:
+    return [value.re, value.im] if isinstance(value, Complex) else [value]
+
+
+def _real(value: Scalar, use: str) -> Node:
+    if isinstance(value, Complex):
+        raise complex_result(use)
+    return value
 
 
 def _symbolic_choices(params: Params) -> Iterator[tuple[str, ...]]:
@@ -77,50 +200,12 @@ def _symbolic_choices(params: Params) -> Iterator[tuple[str, ...]]:
     yield from dict.fromkeys([numbers, fractional, ()])
 
 
-def _traced(call: Caller, params: Params, names: tuple[str, ...]) -> Node | None:
-    count = len(call.coordinates)
-    inputs = [*COORDINATES[:count], *map(variable, names)]
-
-    def f(*args: Any) -> Any:
-        return call(args[:count], {**params, **dict(zip(names, args[count:], strict=True))})
-
-    # An error here is no loss: a real bug comes again when f is called as a black box.
-    if (result := _attempt(trace_numpy, f, inputs)) is not None:
-        root = _one_real(result)
-        return root if _matches(root, call, params) else None
-    if jax_is_loaded() and (result := _attempt(trace_jax, f, inputs)) is not None:
-        return _one_real(result)
-    return None
-
-
-def _attempt(trace: Callable[..., Tensor], f: Callable[..., Any], inputs: list[Node]) -> Tensor:
+def _attempt(
+    trace: Callable[..., Tensor], f: Callable[..., Any], inputs: list[Node]
+) -> Tensor | None:
     try:
         return trace(f, inputs)
+    except Unordered as error:
+        raise TypeError(str(error)) from None
     except Exception:
         return None
-
-
-def _one_real(result: Tensor) -> Node:
-    if result.size != 1:
-        raise wrong_shape(result.shape)
-    if not isinstance(result.item(), Node):
-        raise complex_result()
-    return result.item()
-
-
-def _matches(root: Node, call: Caller, params: Params) -> bool:
-    """Whether the graph gives what f gives at a few points. f may branch on its input's type."""
-    points = _CHECK_POINTS[:, : len(call.coordinates)]
-    numbers = {name: np.float64(value) for name, value in params.items() if is_number(value)}
-    (traced,) = program(root).evaluate(dict([*numbers.items(), *enumerate(points.T)]))
-    with user_scope(), np.errstate(all="ignore"):
-        for point, ours in zip(points, np.broadcast_to(traced * 1.0, len(points)), strict=True):
-            try:
-                theirs = at_point(lambda *args: call(args, params), point) * 1.0
-            except Exception:
-                return False
-            if np.isfinite(theirs) != np.isfinite(ours):
-                return False
-            if abs(ours - theirs) > 1e-6 * abs(theirs) + 1e-12:
-                return False
-    return True

@@ -28,7 +28,7 @@ from .._graph.node import (
     variable,
 )
 from .._program.program import program
-from .formula import Formula, formula_of
+from .reading import Reading, reading_of
 from .symbolic_rules import CONTINUED, OF_COMPLEX, OF_REAL, RULES, SOMETIMES_COMPLEX
 from .symbolic_values import numeric_form, real_operation
 from .text.mistakes import quoted
@@ -38,7 +38,7 @@ Term = tuple[Any, bool]  # an expression, and whether it is continued
 
 def read_sympy(
     expr: Any, parameter_names: Collection[str], variables: Sequence[str] | None
-) -> Formula:
+) -> Reading:
     """The formula for `expr`, whose symbols are matched by name."""
     declared = 3 if len(variables or ()) == 3 else 0
     if isinstance(expr, sympy.Eq) and isinstance(expr.lhs, AppliedUndef):  # as from dsolve
@@ -59,11 +59,11 @@ def read_sympy(
     if isinstance(root, Complex):
         root = _walked((expr, True), names)
     if isinstance(root, Node):
-        return formula_of(root, declared)
+        return reading_of(root, declared)
     inputs = inputs_of(root.re, root.im)
     if declared < 2 and not inputs & {Y.key, Z.key}:
-        return Formula(Y - root.re, 2, imaginary=-root.im)
-    return Formula(root.re, 3 if declared == 3 or Z.key in inputs else 2, imaginary=root.im)
+        return Reading(Y - root.re, 2, imaginary=-root.im)
+    return Reading(root.re, 3 if declared == 3 or Z.key in inputs else 2, imaginary=root.im)
 
 
 def _walked(root: Term, names: Mapping[str, Node]) -> Scalar:

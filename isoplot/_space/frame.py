@@ -1,48 +1,63 @@
 """`raymarch`, and the `Frame` that it gives."""
 
 import io
+from copy import copy
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import Limits, describe, number, picture_size, positive, whole
-from .._field.field import model_of
-from .._field.model import Gradient, Variables
+from .._arguments import Limits, number, picture_size, positive, whole
+from .._errors import warn
+from .._field.formula import Gradient, Variables, read
 from .._read.callables import Params
+from .bodies import Box, require_three_dimensions, steepness_of
 from .camera import Camera, checked_camera
-from .framing import frame_surface
-from .image import Pixels, painted
-from .march import Marcher
+from .framing import World, frame_surface
+from .image import painted
 from .outline import draw_outline
-from .paint import Painter, by_depth, by_light, by_normal
-from .scene import Box, Scene, require_three_dimensions, scene_of
+from .paint import Lighting, painter
+from .scene import Scene, Style
 
-_MODES = ("lit", "normals", "depth")
 _MOST_SAMPLES = 256
 _WIDEST_OUTLINE = 256
+
+
+def shaded(
+    scene: Scene, lighting: Lighting, outline: Any = 0.0, samples: Any = 16
+) -> NDArray[np.uint8]:
+    samples = whole("samples", samples, most=_MOST_SAMPLES)
+    if number("outline", outline) != 0:
+        outline = positive("outline", outline, most=_WIDEST_OUTLINE)
+    with np.errstate(all="ignore"):
+        image = painted(scene, painter(scene, lighting), samples)
+        if outline:
+            draw_outline(image, scene, outline)
+    return image
 
 
 class Frame:
     """What a camera sees of a surface. Get one from `raymarch`; it shows itself in Jupyter."""
 
-    def __init__(self, scene: Scene, camera: Camera, size: tuple[int, int]) -> None:
-        self._camera = camera
-        self._pixels = Pixels(Marcher(scene, camera, size))
+    def __init__(self, scene: Scene, camera: Camera, radius: float) -> None:
+        self._scene, self._camera = scene, camera
+        depth, normals, _ = scene.picture
+        self._depth, self._normals = depth * radius, normals.view()
+        self._depth.flags.writeable = self._normals.flags.writeable = False  # shading reads them
 
     def __repr__(self) -> str:
-        width, height = self._pixels.marcher.size
+        width, height = self._scene.size
         return f"<Frame of {width} x {height} px from {self._camera}>"
 
     @property
     def depth(self) -> NDArray[np.float64]:
         """The distance along each pixel's central ray, in data units; inf where it misses."""
-        return self._pixels.depth
+        return self._depth
 
     @property
     def normals(self) -> NDArray[np.float32]:
         """∇f / |∇f| where each pixel's ray lands, as (rows, columns, 3); NaN where it misses."""
-        return self._pixels.normals
+        return self._normals
 
     @property
     def camera(self) -> Camera:
@@ -52,7 +67,7 @@ class Frame:
     @property
     def limits(self) -> Box:
         """The box that was given or chosen, as (xlim, ylim, zlim) in data units."""
-        return self._pixels.marcher.scene.box
+        return self._scene.bodies[0].body.box
 
     def shade(
         self,
@@ -80,26 +95,12 @@ class Frame:
             outline: The width in pixels of a dark line along silhouettes and creases.
             samples: The number of rays for each pixel on an edge; 1 turns antialiasing off.
         """
-        samples = whole("samples", samples, most=_MOST_SAMPLES)
-        if number("outline", outline) != 0:
-            outline = positive("outline", outline, most=_WIDEST_OUTLINE)
-        paint = self._painter(mode, color, light, bool(shadows), bool(occlusion))
-        # The user's own function may not be safe to call from several threads.
-        image = painted(self._pixels, paint, samples, in_turn=callable(color))
-        if outline:
-            draw_outline(image, self._pixels, outline)
-        return image
-
-    def _painter(self, mode: str, *lighting: Any) -> Painter:
-        marcher = self._pixels.marcher
-        if not isinstance(mode, str) or mode not in _MODES:
-            raise ValueError(f"mode must be 'lit', 'normals' or 'depth', but got {describe(mode)}")
-        if mode == "lit":
-            return by_light(marcher, *lighting)
-        if mode == "normals":
-            return by_normal
-        farthest = self.depth.max(initial=0, where=np.isfinite(self.depth))
-        return by_depth(self.depth.min() / marcher.scene.radius, farthest / marcher.scene.radius)
+        scene = copy(self._scene)
+        scene.styles = [Style(color)]
+        scene.bodies[0].budget.renew(scene.size[0] * scene.size[1])
+        return shaded(
+            scene, Lighting(mode, light, bool(shadows), bool(occlusion)), outline, samples
+        )
 
     def _repr_png_(self) -> bytes:
         from PIL import Image
@@ -132,13 +133,21 @@ def raymarch(
         size: The picture's (width, height) in pixels.
         camera: The point of view. By default, one that shows the whole surface.
         lipschitz: An upper bound on |∇f| in the box, such as 1 for a distance function. It
-            makes marching several times faster. An `sdf` shape gives its own.
+            makes a run of frames faster. An `sdf` shape gives its own.
         params: Values for f's named parameters.
         variables: The names of the coordinates, where they can't be told from f.
         gradient: How normals are found; see `Field`.
     """
     size, camera = picture_size(size), checked_camera(camera)
-    model = model_of(f, params, variables, gradient)
-    require_three_dimensions(model)
-    framing = frame_surface(model, xlim, ylim, zlim)
-    return Frame(scene_of(model, framing.box, lipschitz), camera or framing.camera(size), size)
+    formula = read(f, params, variables, gradient)
+    require_three_dimensions(formula)
+    framing = frame_surface(formula, xlim, ylim, zlim)
+    camera, world = camera or framing.camera(size), World.around([framing.box])
+    body = world.body(
+        formula.within(framing.box), framing.box, steepness_of(formula, framing.box, lipschitz)
+    )
+    scene = Scene([body], [Style()], world.lens(camera, size), size)
+    frame = Frame(scene, camera, world.radius)
+    if trouble := scene.trouble:
+        warn(trouble)
+    return frame

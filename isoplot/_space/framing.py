@@ -2,19 +2,34 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._arguments import Limits, optional_limits
 from .._errors import warn
+from .._field.budget import Budget
+from .._field.formula import Formula
 from .._field.gradients import length
-from .._field.model import Model
-from .._types import Array
+from .._field.polar import Chart, drawing_of
+from .._field.view import View
+from .._graph.node import UNDEFINED, apply
+from .._search.features import graph_of, range_of
+from .._search.following import shown_domain
+from .._search.framing import FARTHEST, Sighting, fitted, lens, sight
+from .._search.sampling import is_costly
+from .._types import Array, Floats, Points
+from .bodies import Body, Box, shape_of
 from .camera import Camera
-from .finder import Finder
-from .scene import Box, shape_of
+from .lens import Lens, lens_of
+from .sheets import take_apart
+from .wires import meetings
 
+_CELLS = 31
+_EFFORT = 0.05
+_ENDLESS = 1e4  # a surface this many times wider than its distance from the origin has no end
 _USUAL_HALF_SIDE = 3.0
 _MARGIN = 0.06
 _THINNEST_TUBE = 1e-9
@@ -34,23 +49,130 @@ class Framing(NamedTuple):
         return Camera.orbit(distance=distance, target=self.centre, **angles)
 
 
-def frame_surface(model: Model, xlim: Any, ylim: Any, zlim: Any) -> Framing:
+class World(NamedTuple):
+    """The space in which a camera stands: the data's, perhaps stretched about its centre."""
+
+    centre: Floats
+    radius: float
+    stretch: Floats
+
+    @classmethod
+    def around(cls, boxes: Sequence[Box], is_cube: bool = False) -> "World":
+        low, high = np.min(boxes, axis=(0, 2)), np.max(boxes, axis=(0, 2))
+        stretch = (high - low)[0] / (high - low) if is_cube else np.ones(3)
+        return cls(low / 2 + high / 2, math.hypot(*(high - low) / 2 * stretch), stretch)
+
+    def body(self, formula: Formula, box: Box, lipschitz: float | None) -> Body:
+        low, high = ((np.transpose(box) - self.centre) * self.stretch / self.radius).tolist()
+        return Body(formula, box, (tuple(low), tuple(high)), lipschitz)
+
+    def lens(self, camera: Camera, size: Sequence[int]) -> Lens:
+        return lens_of(camera, self.centre, self.radius, size)
+
+
+def shared_framing(framings: Sequence[Framing], is_cube: bool = False) -> Framing:
+    boxes = [framing.box for framing in framings]
+    world = World.around(boxes, is_cube)
+    box = tuple(
+        zip(np.min(boxes, axis=(0, 2)).tolist(), np.max(boxes, axis=(0, 2)).tolist(), strict=True)
+    )
+    radius = max(math.dist(framing.centre, world.centre) + framing.radius for framing in framings)
+    return Framing(box, world.centre, world.radius if is_cube else min(radius, world.radius))
+
+
+def suits_a_cube(aspect: str | None, given: Sequence[Limits | None], box: Box) -> bool:
+    """Whether to stretch the box. A graph whose heights dwarf its base would be only a thread."""
+    if aspect is not None:
+        return aspect == "auto"
+    *base, height = np.ptp(box, axis=1)
+    return all(given[:2]) and not given[2] and height > 10 * max(base)
+
+
+def frame_surface(formula: Formula, xlim: Any, ylim: Any, zlim: Any) -> Framing:
     """The given limits, with those that are None fitted to the surface."""
     given = [ends and _rising(ends) for ends in optional_limits(xlim, ylim, zlim)]
     if all(given):
         return _framing(np.array(given), None)
-    fence = np.array([ends or (-np.inf, np.inf) for ends in given])
+    trial = [ends or (-1.0, 1.0) for ends in given]
+    formula = formula.within(trial)
+    look, fence = partial(_look, formula), np.array([ends or (-np.inf, np.inf) for ends in given])
     with np.errstate(all="ignore"):
-        finder = Finder(model, fence)
-        extent = _known_extent(model, fence)
-        if not np.isfinite(extent).all():
-            extent = _ended(finder.extent(extent), finder.nearest, given)
+        shape = shape_of(formula)
+        extent = np.where(np.isfinite(fence), fence, shape.bounds if shape else fence)
+        if formula.is_parametric:
+            extent = _ended(
+                np.where(np.isfinite(fence), fence, _extent_of_path(formula)), np.zeros(3), given
+            )
+        elif not np.isfinite(extent).all():
+            farthest = (
+                1e3 if is_costly(formula.stores, partial(formula.probes, trial)) else FARTHEST
+            )
+            extent = _searched(look, extent, given, farthest, bool(formula.stores))
         pad = _MARGIN * np.maximum(np.ptp(extent, axis=1), np.ptp(extent, axis=1).max() / 4)
+        pad = np.minimum(
+            pad, np.where(np.ptp(extent, axis=1) > 0, 10 * np.ptp(extent, axis=1), np.inf)
+        )
         box = np.where(np.isfinite(fence), fence, extent + pad[:, None] * [-1, 1])
-        points = finder.points_in(box)
+        if formula.is_parametric:
+            return _framing(box, None)
+        points = sight(look, lens(list(map(tuple, box)), [False] * 3, _CELLS)).points
     if not points.size:
         warn("no surface was found to frame; if f has zeros, give xlim, ylim and zlim around them")
     return _framing(box, points)
+
+
+def _look(formula: Formula, view: View) -> Points:
+    """Points of the surface; or failing those, the few cells in which it may yet be."""
+    budget = Budget(effort=_EFFORT)
+    sheets, relation, _ = take_apart(formula, view, budget)
+    curves = [
+        each.mean(axis=0)[:3]
+        for equation in relation.equations
+        for each in meetings(equation, view, budget)
+    ]
+    points = np.hstack([np.empty((3, 0)), *(sheet.samples[0] for sheet in sheets), *curves])
+    suspects = np.hstack([np.empty((3, 0)), *(sheet.leaves.cells.at(0.5) for sheet in sheets)])
+    return suspects if not points.size and suspects.shape[1] < _CELLS**2 * 4 else points
+
+
+def _searched(
+    look: Any, known: Floats, given: Sequence[Limits | None], farthest: float, may_fail: bool
+) -> Floats:
+    """`known`, with its infinite ends moved in to the surface's own, or to a part of an endless one."""
+    window = [tuple(ends) if np.isfinite(ends).all() else None for ends in known]
+    view = lens(window, [False] * 3, _CELLS + 16, farthest)
+    seen = Sighting(view, np.empty((3, 0)))
+    with suppress(*[Exception] * may_fail):  # a black box need not work so far out
+        seen = sight(look, view)
+    if not seen.pixels.size:
+        return _ended(known, np.zeros(3), given)
+    points = seen.points
+    nearest = points[:, np.argmin(length(points))]
+    ends = np.transpose([points.min(axis=1), points.max(axis=1)])
+    is_open = seen.open_ends & ~np.isfinite(known)
+    if is_open.any():
+        is_open |= np.abs(ends) > _ENDLESS * max(math.hypot(*nearest), 1)
+        rough = _ended(
+            np.where(np.isfinite(known), known, np.where(is_open, [-np.inf, np.inf], ends)),
+            nearest,
+            given,
+        )
+        spare = np.ptp(rough, axis=1, keepdims=True) * [-1, 1] * ~(is_open | np.isfinite(known))
+        closer = sight(look, lens(list(map(tuple, rough + spare)), [False] * 3, _CELLS))
+        seen = closer if closer.pixels.size else seen
+    free = ~(is_open | np.isfinite(known)).all(axis=1) & ~is_open.any(axis=1)
+    ends = np.where(is_open, [-np.inf, np.inf], fitted(look, seen, free, [False] * 3))
+    return _ended(np.where(np.isfinite(known), known, ends), nearest, given)
+
+
+def _extent_of_path(formula: Formula) -> Floats:
+    (path,) = drawing_of(formula, Chart(), 0).paths
+    t = np.interp(np.r_[0, np.arange(0.381966, 2000), 2000], [0, 2000], shown_domain(path)[0])
+    ranges = (
+        range_of(graph_of(apply("where", path.guard, node, UNDEFINED)), t)
+        for node in path.components
+    )
+    return np.array([found[0] if found else (0, 0) for found in ranges])
 
 
 def _framing(box: Array, points: Array | None) -> Framing:
@@ -65,12 +187,6 @@ def _framing(box: Array, points: Array | None) -> Framing:
 
 def _rising(ends: Limits) -> Limits:
     return min(ends), max(ends)
-
-
-def _known_extent(model: Model, fence: Array) -> Array:
-    shape = shape_of(model)
-    bounds = np.array(shape.bounds) if shape else fence
-    return np.where(np.isfinite(fence), fence, bounds)
 
 
 def _ended(extent: Array, nearest: Array, given: Sequence[Limits | None]) -> Array:

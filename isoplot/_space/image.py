@@ -4,55 +4,82 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from .._types import Array
-from .march import TILE, Hits, Marcher
+from .._types import Array, Floats, Indices
+from .bodies import TILE, Hits
 from .paint import Painter, to_srgb
+from .scene import THINNEST, Layers, Scene
 
 _BAND = 2**20  # pixels handled at once, which bounds the memory
 _EDGE_CONTRAST = 14  # of 255, in the second difference
 _GOLDEN = (5**0.5 - 1) / 2
 
 
-class Pixels:
-    """The hit of each pixel's central ray."""
-
-    def __init__(self, marcher: Marcher) -> None:
-        self.marcher = marcher
-        self.depth, self.normals = marcher.picture()
-        self.depth.flags.writeable = self.normals.flags.writeable = False  # shading reads them
-
-    def hits(self, row: Array, column: Array) -> Hits:
-        depth = self.depth[row, column] / self.marcher.scene.radius
-        normal = np.ascontiguousarray(np.moveaxis(self.normals[row, column], -1, 0))
-        return Hits(*self.marcher.position(row, column), depth, normal)
-
-    def bands(self) -> Iterator[slice]:
-        rows, columns = self.depth.shape
-        step = max(_BAND // columns // TILE, 1) * TILE
-        return (slice(top, min(top + step, rows)) for top in range(0, rows, step))
+def bands(shape: tuple[int, ...]) -> Iterator[slice]:
+    step = max(_BAND // shape[1] // TILE, 1) * TILE
+    return (slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step))
 
 
-def painted(pixels: Pixels, paint: Painter, samples: int, *, in_turn: bool) -> Array:
-    """The uint8 RGBA picture. `in_turn` keeps `paint` on the calling thread."""
-    image = np.zeros((*pixels.depth.shape, 4), np.uint8)
-    engine, offsets = pixels.marcher.engine, _offsets(samples)
+def painted(scene: Scene, paint: Painter, samples: int) -> Array:
+    """The uint8 RGBA picture."""
+    depth, normals, body = scene.picture
+    image, offsets = np.zeros((*depth.shape, 4), np.uint8), _offsets(samples)
+    # The user's own function may not be safe to call from several threads.
+    in_turn = any(callable(style.color) or style.colormap for style in scene.styles)
+    is_plain = all(
+        s.alpha == 1 and not b.wires.segments.size
+        for s, b in zip(scene.styles, scene.bodies, strict=True)
+    )
 
-    def paint_centres(places: Array) -> None:
-        row, column = np.divmod(places, image.shape[1])
-        image[row, column] = _encoded(paint(pixels.hits(row, column)), 1.0)
+    def paint_centres(part: slice) -> None:
+        row, column = np.divmod(places[part], image.shape[1])
+        u, v = column + 0.5, row + 0.5
+        known = Hits(
+            np.arange(len(u)), depth[row, column], np.ascontiguousarray(normals[row, column].T)
+        )
+        layers = Layers(known, body[row, column]) if is_plain else scene.cast(u, v, through=True)
+        image[row, column] = _encoded(_composed(scene, paint, u, v, layers, is_plain))
 
-    def paint_edges(places: Array) -> None:
-        row, column = np.divmod(places, image.shape[1])
-        u, v = pixels.marcher.position(row[:, None], column[:, None])
-        hits = pixels.marcher.cast((u + offsets[0]).ravel(), (v + offsets[1]).ravel())
-        image[row, column] = _averaged(hits, paint, samples)
+    def paint_edges(part: slice) -> None:
+        row, column = np.divmod(places[part], image.shape[1])
+        u, v = (
+            (x[:, None] + 0.5 + offset).ravel()
+            for x, offset in zip((column, row), offsets, strict=True)
+        )
+        rgba = _composed(scene, paint, u, v, scene.cast(u, v, through=not is_plain), is_plain)
+        image[row, column] = _encoded(rgba.reshape(4, -1, samples).mean(axis=-1))
 
-    seen = [_in_tile_order(np.isfinite(pixels.depth[band]), band) for band in pixels.bands()]
-    engine.share(paint_centres, np.concatenate(seen), in_turn=in_turn)
+    places = np.concatenate(
+        [_in_tile_order(np.isfinite(depth[band]), band) for band in bands(depth.shape)]
+    )
+    scene.share(paint_centres, len(places), in_turn=in_turn)
     if samples > 1:
-        edges = [_in_tile_order(_edges(image, band), band) for band in pixels.bands()]
-        engine.share(paint_edges, np.concatenate(edges), rays_each=samples, in_turn=in_turn)
+        places = np.concatenate(
+            [_in_tile_order(_edges(image, band), band) for band in bands(depth.shape)]
+        )
+        scene.share(paint_edges, len(places), samples, in_turn)
     return image
+
+
+def _composed(
+    scene: Scene, paint: Painter, u: Floats, v: Floats, layers: Layers, is_plain: bool
+) -> Floats:
+    """Each ray's light and opacity, with the light weighted by the opacity."""
+    rgba, ray = np.zeros((4, len(u)), np.float32), layers.hits.ray
+    if is_plain or not len(ray):
+        rgba[:3, ray], rgba[3, ray] = paint(u, v, layers) if len(ray) else 0, 1
+        return rgba
+    alpha = np.array([style.alpha for style in scene.styles])[layers.body]
+    if layers.hits.t is not None:  # a very thin curve is drawn wider, and fainter
+        faintness = np.array(
+            [min((style.width or THINNEST) / THINNEST, 1) for style in scene.styles]
+        )
+        alpha = alpha * np.where(np.isnan(layers.hits.t), 1, faintness[layers.body])
+    losses = np.log(np.maximum(1 - alpha, 1e-9))
+    before = np.cumsum(losses) - losses
+    weight = alpha * np.exp(before - before[np.searchsorted(ray, ray)])
+    shows = np.flatnonzero(weight > 1e-3)
+    light = paint(u, v, Layers(layers.hits.select(shows), layers.body[shows]))
+    return np.array([np.bincount(ray[shows], x * weight[shows], len(u)) for x in (*light, 1)])
 
 
 def _offsets(samples: int) -> Array:
@@ -63,20 +90,10 @@ def _offsets(samples: int) -> Array:
     return (ranks + 0.5) / samples - 0.5
 
 
-def _averaged(hits: Hits, paint: Painter, samples: int) -> Array:
-    met = np.isfinite(hits.depth)
-    light = np.zeros((3, len(met)), np.float32)
-    if met.any():
-        light[:, met] = paint(hits.select(np.flatnonzero(met)))
-    count = met.reshape(-1, samples).sum(axis=-1)
-    total = light.reshape(3, -1, samples).sum(axis=-1)
-    return _encoded(total / np.maximum(count, 1), count / samples)
-
-
-def _encoded(light: Array, alpha: Array) -> Array:
-    result = np.empty((light.shape[1], 4), np.uint8)
-    result[:, :3] = (255 * to_srgb(light) + 0.5).T
-    result[:, 3] = 255 * alpha + 0.5
+def _encoded(rgba: Floats) -> Array:
+    result = np.empty((rgba.shape[1], 4), np.uint8)
+    result[:, :3] = (255 * to_srgb(np.minimum(rgba[:3] / np.maximum(rgba[3], 1e-6), 1)) + 0.5).T
+    result[:, 3] = 255 * rgba[3] + 0.5
     return result
 
 
@@ -91,7 +108,7 @@ def _edges(image: Array, band: slice) -> Array:
     return sharp.view(np.uint32)[..., 0] != 0
 
 
-def _in_tile_order(chosen: Array, band: slice) -> Array:
+def _in_tile_order(chosen: Array, band: slice) -> Indices:
     """Flat indices of the chosen pixels. Neighbours march alike, so they are kept together."""
     row, column = np.nonzero(chosen)
     tile = row // TILE * chosen.shape[1] + column // TILE

@@ -1,13 +1,15 @@
 """Lines of constant pixel width along silhouettes and creases."""
 
+from typing import NamedTuple
+
 import numpy as np
 
-from .._plane.pieces import distances_to
 from .._plane.stroke import coverage
-from .._types import Array
-from .image import Pixels
-from .march import Hits, Marcher
-from .rays import dot
+from .._search.segments import distances_to
+from .._types import Array, Floats, Points
+from .image import bands
+from .lens import dot
+from .scene import Scene
 
 _INK = 24  # of 255
 _CREASE = 1 - np.cos(np.radians(35))
@@ -16,66 +18,84 @@ _BISECTIONS = 4
 _JOIN = 1.5  # pixels between two points of the same line, at most
 
 
-def draw_outline(image: Array, pixels: Pixels, width: float) -> None:
+class _Seen(NamedTuple):
+    u: Floats
+    v: Floats
+    depth: Floats  # inf for a miss
+    normal: Points
+
+    def select(self, index: Array) -> "_Seen":
+        return _Seen(*(part[..., index] for part in self))
+
+
+def draw_outline(image: Array, scene: Scene, width: float) -> None:
     from scipy.ndimage import maximum_filter
     from scipy.spatial import KDTree
 
-    points = np.concatenate([_edge_points(pixels, band) for band in pixels.bands()])
+    points = np.concatenate([_edge_points(scene, band) for band in bands(image.shape)])
     if not len(points):
         return
     near = np.zeros(image.shape[:2], bool)
     near[tuple(np.rint(points).astype(int).T)] = True
     near = maximum_filter(near, 2 * int(width / 2 + 2.5) + 1)
     tree = KDTree(points)
-    for band in pixels.bands():
+    for band in bands(image.shape):
         places = np.argwhere(near[band]) + (band.start, 0)
         _, nearest = tree.query(places, k=[*range(1, min(4, len(points)) + 1)])
         ink = coverage(_distances(places, points[nearest]), width)
         image[tuple(places.T)] = _inked(image[tuple(places.T)], ink[:, None])
 
 
-def _edge_points(pixels: Pixels, band: slice) -> Array:
+def _edge_points(scene: Scene, band: slice) -> Array:
     """(row, column) of each place between two neighbouring pixels where the surface breaks."""
-    marcher, (rows, columns) = pixels.marcher, pixels.depth.shape
-    found = [np.empty((0, 2))]
+    depth, normals, _ = scene.picture
+    found, (rows, columns) = [np.empty((0, 2))], depth.shape
+
+    def at(row: Array, column: Array) -> _Seen:
+        return _Seen(column + 0.5, row + 0.5, depth[row, column], normals[row, column].T)
+
     for down, across in ((0, 1), (1, 0)):
         stop = min(band.stop, rows - down)
-        seen = np.isfinite(pixels.depth[band.start : stop + down])
+        seen = np.isfinite(depth[band.start : stop + down])
         pairs = np.argwhere(seen[: stop - band.start, : columns - across] | seen[down:, across:])
 
-        def locate(pairs: Array, step: tuple[int, int] = (down, across)) -> Array:
-            return _breaks(marcher, pixels.hits(*pairs.T), pixels.hits(*(pairs + step).T))
+        def locate(
+            part: slice, first: Array = pairs + (band.start, 0), step: Array = (down, across)
+        ) -> Array:
+            return _breaks(scene, at(*first[part].T), at(*(first[part] + step).T))
 
-        found += marcher.engine.share(locate, pairs + (band.start, 0))
+        found += scene.share(locate, len(pairs))
     return np.concatenate(found)
 
 
-def _breaks(marcher: Marcher, a: Hits, b: Hits) -> Array:
+def _breaks(scene: Scene, a: _Seen, b: _Seen) -> Array:
     for turn in range(_BISECTIONS + 1):
-        broken = np.flatnonzero(_mismatch(marcher, a, b) > 1)
+        broken = np.flatnonzero(_mismatch(scene, a, b) > 1)
         a, b = a.select(broken), b.select(broken)
         if turn == _BISECTIONS or not len(broken):
             break
-        middle = marcher.cast((a.u + b.u) / 2, (a.v + b.v) / 2)
-        first_half = _mismatch(marcher, a, middle) > _mismatch(marcher, middle, b)
+        middle = _Seen(
+            (a.u + b.u) / 2, (a.v + b.v) / 2, np.full(len(broken), np.inf), a.normal * np.nan
+        )
+        hits = scene.cast(middle.u, middle.v).hits
+        middle.depth[hits.ray], middle.normal[:, hits.ray] = hits.depth, hits.normal
+        first_half = _mismatch(scene, a, middle) > _mismatch(scene, middle, b)
         a, b = _chosen(first_half, a, middle), _chosen(first_half, middle, b)
-    left, top = marcher.position(0, 0)
-    return np.transpose([top - (a.v + b.v) / 2, (a.u + b.u) / 2 - left])
+    return np.transpose([a.v + b.v - 1, a.u + b.u - 1]) / 2
 
 
-def _chosen(condition: Array, a: Hits, b: Hits) -> Hits:
-    return Hits(*(np.where(condition, *parts) for parts in zip(a, b, strict=True)))
+def _chosen(condition: Array, a: _Seen, b: _Seen) -> _Seen:
+    return _Seen(*(np.where(condition, *parts) for parts in zip(a, b, strict=True)))
 
 
-def _mismatch(marcher: Marcher, a: Hits, b: Hits) -> Array:
+def _mismatch(scene: Scene, a: _Seen, b: _Seen) -> Array:
     """Above 1 where two close hits can't lie on one smooth patch."""
-    with np.errstate(invalid="ignore"):
-        (first, heading), (second, _) = marcher.points(a), marcher.points(b)
-        gap = np.maximum(*(np.abs(dot(second - first, hits.normal)) for hits in (a, b)))
-        step = gap / (_STEP * marcher.view.footprint(np.minimum(a.depth, b.depth)))
-        sides = np.sign(dot(a.normal, heading) * dot(b.normal, heading))
-        alignment = dot(a.normal, b.normal)
-        crease = (1 - np.maximum(alignment, sides * alignment)) / _CREASE
+    (first, heading), (second, _) = scene.points(*a[:3]), scene.points(*b[:3])
+    gap = np.maximum(*(np.abs(dot(second - first, seen.normal)) for seen in (a, b)))
+    step = gap / (_STEP * scene.lens.footprint(np.minimum(a.depth, b.depth)))
+    sides = np.sign(dot(a.normal, heading) * dot(b.normal, heading))
+    alignment = dot(a.normal, b.normal)
+    crease = (1 - np.maximum(alignment, sides * alignment)) / _CREASE
     one_misses = np.isfinite(a.depth) != np.isfinite(b.depth)
     return np.where(one_misses, np.inf, np.nan_to_num(np.maximum(step, crease)))
 

@@ -1,23 +1,22 @@
 """The colour of each hit: by light, by normal or by depth. Light is added up in linear RGB."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arguments import rgb
+from .._arguments import describe, direction, rgb
 from .._graph.jax_scope import user_scope
-from .._types import Array
-from .camera import direction
-from .march import Hits, Marcher
-from .rays import dot
-from .scene import Scene
-from .shadows import Lighting, light_reaching
+from .._types import Array, Floats, Points
+from .bodies import Searched, shape_of
+from .lens import dot
+from .light import Shadows, Sky
+from .scene import Layers, Scene, Style
 
-Painter = Callable[[Hits], Array]  # red, green and blue along the first axis
-Colors = Callable[[Array], Array]  # from points in box units
+# The colours of the hits of rays at some positions, with red, green and blue along the first axis.
+Painter = Callable[[Floats, Floats, Layers], Floats]
 
-_DEFAULT_COLOR = np.array([0.33, 0.58, 0.85], np.float32)
+DEFAULT_COLOR = np.array([0.33, 0.58, 0.85], np.float32)
 
 # Directions are (forward, right, up) of the camera, so the lights turn with it.
 _KEY = np.array([-0.55, -0.5, 0.72])
@@ -37,41 +36,91 @@ def to_srgb(linear: Array) -> Array:
     return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
-def by_normal(hits: Hits) -> Array:
-    return to_linear(np.clip((hits.normal + 1) / 2, 0, 1))
+class Lighting(NamedTuple):
+    mode: str = "lit"
+    light: Any = None
+    shadows: bool = True
+    occlusion: bool = True
 
 
-def by_depth(nearest: float, farthest: float) -> Painter:
-    def paint(hits: Hits) -> Array:
-        share = np.clip((hits.depth - nearest) / (farthest - nearest or 1), 0, 1)
+def painter(scene: Scene, lighting: Lighting) -> Painter:
+    if not isinstance(lighting.mode, str) or lighting.mode not in ("lit", "normals", "depth"):
+        raise ValueError(
+            f"mode must be 'lit', 'normals' or 'depth', but got {describe(lighting.mode)}"
+        )
+    if lighting.mode == "lit":
+        return _Lit(scene, lighting)
+    if lighting.mode == "normals":
+        return lambda u, v, layers: to_linear(np.clip((layers.hits.normal + 1) / 2, 0, 1))
+    depth = scene.picture[0]
+    nearest, farthest = depth.min(), depth.max(initial=0, where=np.isfinite(depth))
+
+    def by_depth(u: Floats, v: Floats, layers: Layers) -> Floats:
+        share = np.clip((layers.hits.depth - nearest) / (farthest - nearest or 1), 0, 1)
         return np.tile(to_linear(0.95 - 0.85 * share), (3, 1))
 
-    return paint
+    return by_depth
 
 
-def by_light(marcher: Marcher, color: Any, light: Any, shadows: bool, occlusion: bool) -> Painter:
-    colors, axes = _colors(marcher.scene, color), marcher.view.axes
-    key = _KEY @ axes if light is None else np.array(direction("light", light))
-    key, fill = _unit(key / np.abs(key).max()), _unit(_FILL @ axes)
-    lighting = Lighting(key, marcher.view.half_sides, np.array([shadows, occlusion], float))
-    key, fill, up = (v.astype(np.float32) for v in (key, fill, axes[2]))
+class _Lit:
+    def __init__(self, scene: Scene, lighting: Lighting) -> None:
+        self._scene, axes = scene, scene.lens.axes
+        key = (
+            _KEY @ axes if lighting.light is None else np.array(direction("light", lighting.light))
+        )
+        key, fill = _unit(key / np.abs(key).max()), _unit(_FILL @ axes)
+        self._key, self._fill, self._up = (v.astype(np.float32) for v in (key, fill, axes[2]))
+        self._colors = list(map(_colors, scene.bodies, scene.styles))
+        self._shadows = self._sky = None
+        row, column = np.nonzero(np.isfinite(depth := scene.picture[0]))
+        if len(row) and any(body.sheets for body in scene.opaque):
+            row, column = row[:: len(row) // 5000 + 1], column[:: len(row) // 5000 + 1]
+            if lighting.shadows:
+                self._shadows = Shadows(
+                    scene, key, scene.points(column + 0.5, row + 0.5, depth[row, column])[0]
+                )
+            if (
+                lighting.occlusion
+                and (samples := np.concatenate([b.samples for b in scene.opaque], -1)).size
+            ):
+                self._sky = Sky(*samples)
 
-    def paint(hits: Hits) -> Array:
-        point, heading = marcher.points(hits)
-        heading = heading.astype(np.float32)
-        normal = np.where(dot(hits.normal, heading) > 0, -hits.normal, hits.normal)
-        lit = open_sky = np.float32(1)
-        if shadows or occlusion:
-            rows = np.concatenate([point, normal], dtype=float)
-            lit, open_sky = marcher.engine.run(light_reaching, lighting, rows)
-        direct = _KEY_COLOR * (np.maximum(dot(normal, key), 0) * lit)
-        ambient = _GROUND_COLOR + (_SKY_COLOR - _GROUND_COLOR) * (dot(normal, up) + 1) / 2
-        ambient += _FILL_COLOR * np.maximum(dot(normal, fill), 0)
-        ambient *= open_sky * open_sky
-        shine = direct * _highlight(normal, heading, key) + ambient * _sheen(normal, heading)
-        return _eased(colors(point) * (direct + ambient) + shine)
-
-    return paint
+    def __call__(self, u: Floats, v: Floats, layers: Layers) -> Floats:
+        hits, styles = layers.hits, self._scene.styles
+        point, heading = self._scene.points(u[hits.ray], v[hits.ray], hits.depth)
+        heading, normal = heading.astype(np.float32), hits.normal.astype(np.float32)
+        is_back = dot(normal, heading) > 0
+        normal *= 1 - 2 * is_back.astype(np.float32)
+        direct = np.maximum(dot(normal, self._key), 0)
+        direct = _KEY_COLOR * (
+            direct * self._shadows.reaching(point, normal) if self._shadows else direct
+        )
+        ambient = _GROUND_COLOR + (_SKY_COLOR - _GROUND_COLOR) * (dot(normal, self._up) + 1) / 2
+        ambient += _FILL_COLOR * np.maximum(dot(normal, self._fill), 0)
+        if self._sky:
+            ambient *= self._sky.reaching(point, normal) ** 2
+        light = direct + ambient
+        shine = direct * _highlight(normal, heading, self._key) + ambient * _sheen(normal, heading)
+        result = np.empty_like(light)
+        for number, (colors, style) in enumerate(zip(self._colors, styles, strict=True)):
+            own: Any = np.flatnonzero(layers.body == number) if len(styles) > 1 else np.s_[:]
+            if not point[0, own].size:
+                continue
+            t = None if hits.t is None else hits.t[own]
+            color = colors(point[:, own], t)
+            if (
+                style.colormap
+            ):  # white light that only darkens, and not by much, leaves a map readable
+                shaded = color * np.minimum(0.4 + 0.6 * light[:, own].mean(axis=0), 1)
+            else:
+                shaded = _eased(color * light[:, own] + shine[:, own])
+            if style.backcolor is not None:
+                back = _eased(_fixed(style.backcolor) * light[:, own] + shine[:, own])
+                shaded = np.where(is_back[own], back, shaded)
+            result[:, own] = (
+                shaded if t is None or style.width is None else np.where(np.isnan(t), shaded, color)
+            )
+        return result
 
 
 def _highlight(normal: Array, heading: Array, key: Array) -> Array:
@@ -93,17 +142,34 @@ def _unit(v: Array) -> Array:
     return v / np.maximum(np.sqrt(dot(v, v)), 1e-20)
 
 
-def _colors(scene: Scene, color: Any) -> Colors:
-    if color is None and scene.shape:
-        color = scene.shape.color_at
-    if callable(color):
-        return lambda point: to_linear(_called(color, scene.to_data(point)))
-    fixed = to_linear(np.array(_DEFAULT_COLOR if color is None else rgb(color), np.float32))
-    return lambda _: fixed[:, None]
+def _colors(searched: Searched, style: Style) -> Callable[[Points, Floats | None], Floats]:
+    body, colormap = searched.body, style.colormap
+    if style.backcolor is not None:
+        _fixed(style.backcolor)
+    if colormap:
+        is_path = body.formula.is_parametric
+        return lambda point, t: to_linear(
+            colormap(*([t] if is_path else body.to_data(point))).T[:3]
+        )
+    if callable(style.color):
+        return lambda point, _: to_linear(_or_default(_called(style.color, body.to_data(point))))
+    if style.color is None and shape_of(body.formula):
+        return lambda point, _: to_linear(_or_default(searched.colors(point)))
+    fixed = _fixed(DEFAULT_COLOR if style.color is None else style.color)
+    return lambda *_: fixed
+
+
+def _fixed(color: Any) -> Floats:
+    return to_linear(np.array(rgb(color), np.float32))[:, None]
+
+
+def _or_default(channels: Floats) -> Floats:
+    return np.where(np.isnan(channels), DEFAULT_COLOR[:, None], np.clip(channels, 0, 1)).astype(
+        np.float32
+    )
 
 
 def _called(color: Callable[..., Any], point: list[Array]) -> Array:
-    """The colours that a function gives, with the default wherever it gives NaN."""
     count = len(point[0])
     with user_scope(), np.errstate(all="ignore"):
         result = color(*point)
@@ -115,5 +181,4 @@ def _called(color: Callable[..., Any], point: list[Array]) -> Array:
             f"color must return (red, green, blue) or an array of shape (n, 3) for n points, but "
             f"for {count} it returned shape {result.shape}; a colormap turns numbers into colours"
         )
-    channels = result[:, :3].T
-    return np.where(np.isnan(channels), _DEFAULT_COLOR[:, None], np.clip(channels, 0, 1))
+    return result[:, :3].T

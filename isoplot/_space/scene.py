@@ -1,104 +1,197 @@
-"""One surface in one box: all that a marcher needs to know, whatever the camera."""
+"""Bodies seen through one lens: what each ray meets first, or all that it meets."""
 
-import math
-from dataclasses import dataclass
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
-from .._arguments import Limits, positive
-from .._field.function import Function
-from .._field.model import Model
-from .._graph.node import in_order
-from .._program.program import program
-from .._types import Array
-from .zero_set import is_solid, piece_label, surface_value
+from .._arrays import chunks
+from .._progress import Progress
+from .._types import Array, Floats, Indices, Points
+from .bodies import TILE, Body, Hits, Searched
+from .lens import Lens, along
+from .wires import Stroke
 
-Box = tuple[Limits, Limits, Limits]
+Item = TypeVar("Item")
 
-_SINGLE_PRECISION_RANGE = 50  # in radii of the box; rounding then stays under 1e-5 of one
+THINNEST = 1.2  # px; a curve this wide meets the central ray of a pixel in every row or column
+
+_BATCH = 65_536  # rays
+_FEWEST_RAYS = 8192  # that are worth a thread
+_MOST_THREADS = 8  # beyond this, NumPy's calls queue for the interpreter
 
 
-@runtime_checkable
-class KnownShape(Protocol):
-    """What an `isoplot.sdf` shape tells about itself."""
+class Style(NamedTuple):
+    """How one body looks."""
+
+    color: Any = None  # a colour, or a function of (x, y, z) that gives RGB
+    backcolor: Any = None
+    alpha: float = 1.0
+    width: float | None = None  # of a curve, in px. Without one, it is lit like a thin tube.
+    colormap: Callable[..., Floats] | None = None  # RGB from (x, y, z), or from t alone
+
+
+class Layers(NamedTuple):
+    """Hits, and the body that each belongs to."""
+
+    hits: Hits
+    body: Indices
+
+
+class Scene:
+    def __init__(
+        self, bodies: Sequence[Body], styles: Sequence[Style], lens: Lens, size: tuple[int, int]
+    ) -> None:
+        self.lens, self.size, self.styles = lens, size, list(styles)
+        self.pixel = float(lens.footprint(max(np.linalg.norm(lens.eye), 0.1)))
+        self.bodies = [Searched(body, self.pixel, size[0] * size[1]) for body in bodies]
+        self._sights = [body.seen_through(lens, size) for body in self.bodies]
+        self._strokes = [
+            Stroke(body.wires, lens, size, max(style.width or 0, THINNEST))
+            if body.wires.segments.size
+            else None
+            for body, style in zip(self.bodies, styles, strict=True)
+        ]
+        self._progress = Progress("rays")
 
     @property
-    def bounds(self) -> tuple[Limits, ...]: ...
+    def trouble(self) -> str | None:
+        return next(filter(None, (body.trouble for body in self.bodies)), None)
 
-    def lipschitz(self, box: Any = None) -> float: ...
+    def points(self, u: Floats, v: Floats, depth: Floats) -> tuple[Points, Points]:
+        """Where rays have got to, and their directions."""
+        origin, direction = self.lens.rays(u, v)
+        return np.array(along(origin, direction, depth)), np.array(direction)
 
-    def color_at(self, *coordinates: Any) -> Array: ...
-
-
-@dataclass(frozen=True, eq=False)
-class Scene:
-    """Marchers work in *box units*: from the box's centre, with its half diagonal as 1."""
-
-    function: Function
-    box: Box
-    lipschitz: float | None
-    solid: bool
-    shape: KnownShape | None
-
-    @cached_property
-    def centre(self) -> NDArray[np.float64]:
-        return np.array([low / 2 + high / 2 for low, high in self.box])
-
-    @cached_property
-    def radius(self) -> float:
-        return math.hypot(*((high - low) / 2 for low, high in self.box))
+    def cast(self, u: Floats, v: Floats, through: bool = False) -> Layers:
+        """Each ray's first hit; or `through` translucent bodies, all of them, in order along it."""
+        found: list[tuple[Hits, int]] = []
+        for number, (sight, stroke, style) in enumerate(
+            zip(self._sights, self._strokes, self.styles, strict=True)
+        ):
+            found += [(hits, number) for hits in sight.cast(u, v, through and style.alpha < 1)]
+            if stroke:
+                ray, depth, t = stroke.cast(u, v)
+                # A curve that lies in a surface stands out of it, as a tube would.
+                depth = depth - self.lens.footprint(depth) * 1.5 * (style.width or 0)
+                found.append((Hits(ray, depth, -self.points(u[ray], v[ray], depth)[1], t), number))
+        return _layers(found, len(u), through)
 
     @cached_property
-    def half_sides(self) -> NDArray[np.float64]:
-        """In box units."""
-        return np.array([(high - low) / 2 / self.radius for low, high in self.box])
-
-    @cached_property
-    def pieces(self) -> Function:
-        return self.function.of(piece_label(self.function.node))
-
-    @cached_property
-    def compiles(self) -> bool:
-        """Whether JAX can run f with no calls back into Python."""
-        return program(self.function.node, *self.function.slopes).is_native_jax
-
-    @cached_property
-    def float_type(self) -> type[np.floating[Any]]:
-        """float32, which is twice as fast, for a distance function with no large number in it."""
-        if self.lipschitz is None or not (self.compiles and self.function.slopes):
-            return np.float64
-        constants = [node.value for node in in_order([self.function.node])]
-        numbers = [*self.centre, *self.function.params.values(), *filter(None, constants)]
-        sizes = self.radius, self.lipschitz
-        modest = max(map(abs, numbers)) < _SINGLE_PRECISION_RANGE * self.radius
-        return np.float32 if modest and 1e-6 < min(sizes) <= max(sizes) < 1e6 else np.float64
-
-    def to_data(self, point: Array) -> list[Array]:
-        """Coordinates in data units, from coordinates in box units."""
-        return [middle + self.radius * x for middle, x in zip(self.centre, point, strict=True)]
-
-
-def scene_of(model: Model, box: Box, lipschitz: float | None) -> Scene:
-    function, root = model.within(box)
-    shape = shape_of(model)
-    if lipschitz is not None:
-        lipschitz = positive("lipschitz", lipschitz)
-    elif shape and math.isfinite(steepness := shape.lipschitz(box)):
-        lipschitz = steepness
-    return Scene(function.of(surface_value(root)), box, lipschitz, is_solid(root), shape)
-
-
-def shape_of(model: Model) -> KnownShape | None:
-    return model.source if isinstance(model.source, KnownShape) else None
-
-
-def require_three_dimensions(model: Model) -> None:
-    if model.formula.dimensions != 3:
-        raise TypeError(
-            "f must take three coordinates (x, y, z) to have a surface, but it takes fewer; "
-            "for a height g(x, y) pass lambda x, y, z: z - g(x, y), for a 2D shape call its "
-            "extrude or revolve, and for text without z give variables=('x', 'y', 'z')"
+    def picture(self) -> tuple[Floats, Floats, Indices]:
+        """For the central ray of each pixel: the depth in world units, the normal, and the body."""
+        across, down = (-(-side // TILE) for side in self.size)
+        depth, normals = (
+            np.empty((down * TILE, across * TILE)),
+            np.empty((down * TILE, across * TILE, 3), np.float32),
         )
+        body = np.zeros(depth.shape, np.uint8 if len(self.bodies) < 256 else np.int32)
+        rows, columns = np.divmod(np.flatnonzero(self.open_tiles(across, down)), across)
+        lower, further = np.indices((TILE, TILE)).reshape(2, -1)
+
+        def clear(part: slice) -> None:
+            depth[part], normals[part] = np.inf, np.nan
+
+        def fill(part: slice) -> None:
+            row, column = (
+                (rows[part, None] * TILE + lower).ravel(),
+                (columns[part, None] * TILE + further).ravel(),
+            )
+            hits, number = self.cast(column + 0.5, row + 0.5)
+            place = (row * (across * TILE) + column)[hits.ray]
+            depth.reshape(-1)[place] = hits.depth
+            for axis in range(3):
+                normals.reshape(-1)[3 * place + axis] = hits.normal[axis]
+            if len(self.bodies) > 1:
+                body.reshape(-1)[place] = number
+
+        self.share(clear, len(depth), across)
+        self.share(fill, len(rows), TILE * TILE)
+        crop = slice(self.size[1]), slice(self.size[0])
+        return depth[crop], normals[crop], body[crop]
+
+    def depth_through(self, lens: Lens, size: Sequence[int]) -> Floats:
+        """A picture of the opaque sheets' depth from somewhere else."""
+        sights = [body.seen_through(lens, size) for body in self.opaque]
+        depth = np.full(size[0] * size[1], np.inf)
+
+        def fill(part: slice) -> None:
+            row, column = np.divmod(np.arange(len(depth))[part], size[0])
+            for hits in (
+                hits
+                for sight in sights
+                for hits in sight.cast(column + 0.5, row + 0.5, normals=False)
+            ):
+                depth[part][hits.ray] = np.minimum(depth[part][hits.ray], hits.depth)
+
+        self.share(fill, len(depth))
+        return depth.reshape(size[::-1])
+
+    @property
+    def opaque(self) -> list[Searched]:
+        return [
+            body for body, style in zip(self.bodies, self.styles, strict=True) if style.alpha == 1
+        ]
+
+    def open_tiles(self, across: int, down: int) -> Array:
+        is_open = np.zeros(across * down, bool)
+        v, u = (np.indices((down, across)).reshape(2, -1) + 0.5) * TILE
+        for sight, stroke in zip(self._sights, self._strokes, strict=True):
+            is_open |= sight.open_tiles | (stroke.near(u, v, TILE) if stroke else False)
+        return is_open
+
+    def share(
+        self, job: Callable[[slice], Item], count: int, rays_each: int = 1, in_turn: bool = False
+    ) -> list[Item]:
+        """The results of `job` on runs of `count` items, spread over the cores unless `in_turn`."""
+        in_turn = in_turn or any(body.body.formula.stores for body in self.bodies)
+        threads = 1 if in_turn else min(_cores(), _MOST_THREADS)
+        rays = count * rays_each
+        runs = threads * -(-rays // (threads * _BATCH)) if rays >= threads * _FEWEST_RAYS else 1
+        parts = list(chunks(count, -(-count // runs)))
+
+        def quietly(part: slice) -> Item:
+            with np.errstate(all="ignore"):
+                return job(part)
+
+        results = []
+        with self._progress.watching(rays), ThreadPoolExecutor(threads) as pool:
+            try:
+                for result in (pool.map if threads > 1 and len(parts) > 1 else map)(quietly, parts):
+                    results.append(result)
+                    self._progress.advance(rays // len(parts))
+            finally:
+                pool.shutdown(cancel_futures=True)
+        return results
+
+
+def _layers(found: list[tuple[Hits, int]], count: int, through: bool) -> Layers:
+    if len(found) == 1 and not through:
+        return Layers(found[0][0], np.full(len(found[0][0].ray), found[0][1]))
+    parts = [
+        Hits(np.empty(0, np.intp), np.empty(0), np.empty((3, 0))),
+        *(hits for hits, _ in found),
+    ]
+    t = None
+    if any(hits.t is not None for hits in parts):
+        t = np.concatenate(
+            [np.full(len(hits.ray), np.nan) if hits.t is None else hits.t for hits in parts]
+        )
+    hits = Hits(*(np.concatenate([each[k] for each in parts], -1) for k in range(3)), t)  # type: ignore[misc, call-arg]
+    body = np.repeat([0, *(number for _, number in found)], [len(each.ray) for each in parts])
+    if through:
+        order = np.lexsort((hits.depth, hits.ray))
+    else:
+        least, winner = np.full(count, np.inf), np.full(count, -1)
+        np.minimum.at(least, hits.ray, hits.depth)
+        firsts = np.flatnonzero(hits.depth == least[hits.ray])
+        winner[hits.ray[firsts]] = firsts
+        order = winner[winner >= 0]
+    return Layers(hits.select(order), body[order])
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -20,6 +20,7 @@ from ._primitives import (
     rounded_box,
     segment,
     sphere,
+    text,
     torus,
 )
 from ._shapes import Shape, Shape2D, Shape3D
@@ -43,5 +44,6 @@ __all__ = [
     "rounded_box",
     "segment",
     "sphere",
+    "text",
     "torus",
 ]

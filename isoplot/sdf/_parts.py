@@ -1,18 +1,29 @@
-"""The tree that a shape is made of. Each part knows its value, extent, steepness and colour."""
+"""The tree that a shape is made of. Each part knows its value, extent, steepness and colour.
+
+A method that needs another part's yields that call, so a tree may be of any depth.
+"""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._recursion import Call
 from .._types import Array
 
-Point = Sequence[Array]
+Point = Sequence[Array]  # of symbols
 Box = Any  # an array with a row (low, high) for each axis; its ends may be infinite
+Color = tuple[Array, ...]  # red, green and blue, which are NaN where there is no paint
 
 OUTWARD = np.array([-1.0, 1.0])
+BARE: Color = (np.nan,) * 3
+
+
+class Sample(NamedTuple):
+    value: Array
+    color: Color = BARE
 
 
 def norm(vector: Point) -> Array:
@@ -24,24 +35,24 @@ def to_corner(excess: Point) -> Array:
     return norm([np.maximum(x, 0) for x in excess]) + np.minimum(reduce(np.maximum, excess), 0)
 
 
+def chosen(condition: Array, first: Color, second: Color) -> Color:
+    if first is second:
+        return first
+    return tuple(np.where(condition, a, b) for a, b in zip(first, second, strict=True))
+
+
 class Part:
-    def value(self, point: Point) -> Array:
+    def at(self, point: Point) -> Any:
+        """A `Sample`."""
         raise NotImplementedError
 
-    def extent(self, level: float) -> Box:
+    def extent(self, level: float) -> Any:
         """A box that holds every point at which the value is at most `level`, which is >= 0."""
         raise NotImplementedError
 
-    def steepness(self, box: Box) -> float:
+    def steepness(self, box: Box) -> Any:
         """A bound on the gradient's length within `box`."""
         raise NotImplementedError
-
-    def color(self, point: Point) -> Array:
-        """RGB along a last axis, which may need broadcasting; NaN where there is no paint."""
-        return np.full(3, np.nan)
-
-    def value_and_color(self, point: Point) -> tuple[Array, Array]:
-        return self.value(point), self.color(point)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +61,8 @@ class Primitive(Part):
     bounds: Box
     slope: float = 1.0
 
-    def value(self, point: Point) -> Array:
-        return self.f(*point)
+    def at(self, point: Point) -> Sample:
+        return Sample(self.f(*point))
 
     def extent(self, level: float) -> Box:
         return self.bounds + level * OUTWARD
@@ -66,68 +77,73 @@ class Modified(Part):
 
     inner: Part
 
-    def value(self, point: Point) -> Array:
-        return self.inner.value(point)
+    def source(self, point: Point) -> Point:
+        """Where `inner` is looked up."""
+        return point
 
-    def extent(self, level: float) -> Box:
-        return self.inner.extent(level)
+    def changed(self, value: Array, point: Point) -> Array:
+        return value
 
-    def steepness(self, box: Box) -> float:
-        return self.inner.steepness(box)
+    def at(self, point: Point) -> Call:
+        value, color = yield self.inner.at(self.source(point))
+        return Sample(self.changed(value, point), color)
 
-    def color(self, point: Point) -> Array:
-        return self.inner.color(point)
+    def extent(self, level: float) -> Call:
+        return (yield self.inner.extent(level))
+
+    def steepness(self, box: Box) -> Call:
+        return (yield self.inner.steepness(box))
 
 
 @dataclass(frozen=True, eq=False)
 class Painted(Modified):
-    rgb: Array
+    rgb: Color
 
-    def color(self, point: Point) -> Array:
-        return self.rgb
+    def at(self, point: Point) -> Call:
+        return Sample((yield self.inner.at(point)).value, self.rgb)
 
 
 @dataclass(frozen=True, eq=False)
 class Offset(Modified):
     distance: float
 
-    def value(self, point: Point) -> Array:
-        return self.inner.value(point) - self.distance
+    def changed(self, value: Array, point: Point) -> Array:
+        return value - self.distance
 
-    def extent(self, level: float) -> Box:
-        return self.inner.extent(max(level + self.distance, 0))
+    def extent(self, level: float) -> Call:
+        return (yield self.inner.extent(max(level + self.distance, 0)))
 
 
 class Skin(Modified):
     """The boundary alone, with no inside."""
 
-    def value(self, point: Point) -> Array:
-        return abs(self.inner.value(point))
+    def changed(self, value: Array, point: Point) -> Array:
+        return abs(value)
 
 
 class Outside(Modified):
-    def value(self, point: Point) -> Array:
-        return -self.inner.value(point)
+    def changed(self, value: Array, point: Point) -> Array:
+        return -value
 
-    def extent(self, level: float) -> Box:
-        return np.zeros_like(self.inner.extent(0)) + np.inf * OUTWARD
+    def extent(self, level: float) -> Call:
+        return np.zeros_like((yield self.inner.extent(0))) + np.inf * OUTWARD
 
 
 @dataclass(frozen=True, eq=False)
 class Extruded(Modified):
     half_height: float
 
-    def value(self, point: Point) -> Array:
-        return to_corner([self.inner.value(point[:2]), abs(point[2]) - self.half_height])
+    def source(self, point: Point) -> Point:
+        return point[:2]
 
-    def extent(self, level: float) -> Box:
-        return np.vstack([self.inner.extent(level), (self.half_height + level) * OUTWARD])
+    def changed(self, value: Array, point: Point) -> Array:
+        return to_corner([value, abs(point[2]) - self.half_height])
 
-    def steepness(self, box: Box) -> float:
-        return max(self.inner.steepness(box[:2]), 1.0)
+    def extent(self, level: float) -> Call:
+        return np.vstack([(yield self.inner.extent(level)), (self.half_height + level) * OUTWARD])
 
-    def color(self, point: Point) -> Array:
-        return self.inner.color(point[:2])
+    def steepness(self, box: Box) -> Call:
+        return max((yield self.inner.steepness(box[:2])), 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -139,24 +155,25 @@ class Combined(Part):
     is_union: bool
     smooth: float
 
-    def value(self, point: Point) -> Array:
-        return self._joined(self.a.value(point), self.b.value(point))
+    def at(self, point: Point) -> Call:
+        (a, first), (b, second) = (yield self.a.at(point)), (yield self.b.at(point))
+        is_plain = second is BARE and (first is BARE or not self.is_union)
+        color = (
+            first
+            if is_plain
+            else self._mixed(first, second, *((a, b) if self.is_union else (b, a)))
+        )
+        return Sample(self._joined(a, b), color)
 
-    def extent(self, level: float) -> Box:
+    def extent(self, level: float) -> Call:
+        level += self.smooth / 4 * self.is_union
+        a, b = (yield self.a.extent(level)), (yield self.b.extent(level))
         if self.is_union:
-            return hull([part.extent(level + self.smooth / 4) for part in (self.a, self.b)])
-        a, b = self.a.extent(level), self.b.extent(level)
+            return hull([a, b])
         return np.sort(np.transpose([np.maximum(a, b)[:, 0], np.minimum(a, b)[:, 1]]))
 
-    def steepness(self, box: Box) -> float:
-        return max(self.a.steepness(box), self.b.steepness(box))
-
-    def color(self, point: Point) -> Array:
-        return self.value_and_color(point)[1]
-
-    def value_and_color(self, point: Point) -> tuple[Array, Array]:
-        (a, first), (b, second) = self.a.value_and_color(point), self.b.value_and_color(point)
-        return self._joined(a, b), self._mixed(first, second, a - b if self.is_union else b - a)
+    def steepness(self, box: Box) -> Call:
+        return max((yield self.a.steepness(box)), (yield self.b.steepness(box)))
 
     def _joined(self, a: Array, b: Array) -> Array:
         sharp = np.minimum(a, b) if self.is_union else np.maximum(a, b)
@@ -165,18 +182,16 @@ class Combined(Part):
         fillet = np.maximum(self.smooth - abs(a - b), 0) ** 2 * (0.25 / self.smooth)
         return sharp - fillet if self.is_union else sharp + fillet
 
-    def _mixed(self, first: Array, second: Array, lead: Array) -> Array:
-        """`lead` is positive where the second part makes the surface."""
-        if first.ndim == second.ndim == 1 and np.array_equal(first, second, equal_nan=True):
-            return first
+    def _mixed(self, first: Color, second: Color, a: Array, b: Array) -> Color:
+        """The second part makes the surface where a > b."""
         if not self.is_union:  # the face of a cut takes the body's colour, if it has none
-            second = np.where(np.isnan(second), first, second)
-        winner = np.where(lead[..., None] > 0, second, first)
-        if not self.smooth:
+            second = chosen(np.isnan(second[0]), first, second)
+        winner = chosen(a > b, second, first)
+        if not self.smooth or first is BARE or second is BARE:
             return winner
-        share = (1 + np.sin(np.pi / 2 * np.clip(lead / self.smooth, -1, 1))) / 2
-        blend = first + (second - first) * share[..., None]
-        return np.where(np.isnan(blend), winner, blend)
+        share = (1 + np.sin(np.pi / 2 * np.clip((a - b) / self.smooth, -1, 1))) / 2
+        blend = tuple(p + (q - p) * share for p, q in zip(first, second, strict=True))
+        return chosen(np.isnan(blend[0]) | (abs(a - b) >= self.smooth), winner, blend)
 
 
 def combine(parts: Sequence[Part], is_union: bool, smooth: float) -> Part:

@@ -8,11 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from .._arguments import Limits, describe, numbers, positive, whole
-from .._field.field import Field, model_of
+from .._field.field import Field
+from .._field.formula import read
 from . import _checks as check
 from . import _distances as distances
+from . import _outlines as outlines
 from ._parts import OUTWARD, Array, Offset, Part, Primitive
 from ._shapes import Shape2D, Shape3D
+
+MAX_LETTERS = 500
 
 
 def circle(radius: float = 1) -> Shape2D:
@@ -38,7 +42,30 @@ def polygon(vertices: ArrayLike) -> Shape2D:
     points = points[(points != np.roll(points, 1, axis=0)).any(axis=1)]
     if len(points) < 3:
         raise ValueError(f"vertices must hold 3 or more different points, but got {len(points)}")
-    return Shape2D(Primitive(partial(distances.polygon, points), _around(points)))
+    import shapely
+
+    return _outlined(shapely.Polygon(points))
+
+
+def text(string: str, *, size: float = 1.0, font: Any = None) -> Shape2D:
+    """Lettering, with its ink's box centred on the origin.
+
+    Args:
+        string: The text, as it is: `$` starts no mathematics. It may have several lines.
+        size: The height of the font's em, in data units.
+        font: A family's name, the `pathlib.Path` of a font file, or matplotlib's `FontProperties`.
+    """
+    import shapely
+
+    if not isinstance(string, str):
+        raise TypeError(f"string must be text, but got {describe(string)}")
+    if len(string) > MAX_LETTERS:
+        raise ValueError(f"string is limited to {MAX_LETTERS} characters, but has {len(string):,}")
+    size, ink = positive("size", size), outlines.lettering(string, font)
+    if ink.is_empty:
+        raise ValueError(f"string has no ink: got {describe(string)}")
+    middle = np.reshape(ink.bounds, (2, 2)).mean(axis=0)
+    return _outlined(shapely.transform(ink, lambda points: (points - middle) * size))
 
 
 def regular_polygon(sides: int, radius: float = 1) -> Shape2D:
@@ -117,11 +144,17 @@ def from_function(
             picture's box is found by search.
         lipschitz: A bound on |∇f|. Without it, marching is slower but as safe.
     """
-    model = model_of(f, None, None, "auto")
-    count = model.function.dimensions
+    formula = read(f)
+    formula.real_value("a shape")
+    count = formula.dimensions
     box = _centred([np.inf] * count) if bounds is None else check.box_of("bounds", bounds, count)
     slope = np.inf if lipschitz is None else positive("lipschitz", lipschitz)
-    return (Shape2D if count == 2 else Shape3D)(Primitive(Field(model), box, slope))
+    return (Shape2D if count == 2 else Shape3D)(Primitive(Field(formula), box, slope))
+
+
+def _outlined(shape: Any) -> Shape2D:
+    bounds = np.reshape(shape.bounds, (2, 2)).T
+    return Shape2D(Primitive(partial(outlines.distance, outlines.edges_of(shape)), bounds))
 
 
 def _ball(radius: float, count: int) -> Part:

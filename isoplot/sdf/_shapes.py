@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,8 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import Limits, describe, number, numbers, positive, rgb, whole
 from .._field.field import Field
-from .._graph.jax_scope import is_tracer
-from .._read.trace_numpy import Symbol
+from .._field.function import Function
+from .._graph.node import COORDINATES, Node
+from .._read.reading import Reading
+from .._read.trace_numpy import Symbol, tensor_of
+from .._recursion import result_of
 from . import _checks as check
 from ._parts import Array, Extruded, Offset, Outside, Painted, Part, Skin, combine
 from ._warps import Coiled, Mirrored, Placed, Repeated, Revolved, Sliced, rotation
@@ -35,7 +39,7 @@ class Shape:
     @property
     def bounds(self) -> tuple[Limits, ...]:
         """(low, high) along each axis, of a box that holds the shape. An end may be infinite."""
-        return tuple((float(low), float(high)) for low, high in self._part.extent(0.0))
+        return tuple((float(low), float(high)) for low, high in result_of(self._part.extent(0.0)))
 
     def lipschitz(self, box: Sequence[Limits] | None = None) -> float:
         """A bound on |∇f|: 1 for most shapes, more once twisted or bent, and inf if unknown.
@@ -44,9 +48,11 @@ class Shape:
             box: Where the bound must hold, as (low, high) along each axis. By default, `bounds`.
         """
         within = (
-            self._part.extent(0.0) if box is None else check.box_of("box", box, self._dimensions)
+            result_of(self._part.extent(0.0))
+            if box is None
+            else check.box_of("box", box, self._dimensions)
         )
-        return float(self._part.steepness(within))
+        return float(result_of(self._part.steepness(within)))
 
     def color_at(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """RGB at the `coordinates` x, y[, z], along a new last axis; NaN where it has no colour."""
@@ -55,7 +61,8 @@ class Shape:
                 f"this shape takes {self._dimensions} coordinates, not {len(coordinates)}"
             )
         point = np.broadcast_arrays(*(np.asarray(x, float) for x in coordinates))
-        return np.array(np.broadcast_to(self._part.color(point), (*point[0].shape, 3)))
+        channels = Function(self._nodes[1], None, others=self._nodes[2:]).all_values(point)
+        return np.stack(channels, axis=-1)
 
     def union(self, *others: Self, smooth: float = 0) -> Self:
         """The points in this shape or any of `others`, with fillets about `smooth` wide."""
@@ -133,14 +140,24 @@ class Shape:
 
     def color(self, color: Any) -> Self:
         """Paint the whole shape in a matplotlib `color`, which shows when it is shaded in 3D."""
-        return type(self)(Painted(self._part, np.array(rgb(color))))
+        return type(self)(Painted(self._part, rgb(color)))
 
-    def _value(self, *point: Any) -> Any:
-        if any(map(is_tracer, point)):
-            return Field(self)(*point)
-        if any(isinstance(x, Symbol) for x in point):
-            return self._part.value(point)
-        return self._part.value(np.broadcast_arrays(*(np.asarray(x, float) for x in point)))
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_part": self._part}
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        """The value, then red, green and blue."""
+        value, color = result_of(self._part.at(list(map(Symbol, COORDINATES[: self._dimensions]))))
+        return [tensor_of(x).item() for x in (value, *color)]
+
+    @property
+    def _reading(self) -> Reading:
+        return Reading(self._nodes[0], self._dimensions)
+
+    @cached_property
+    def _value(self) -> Field:
+        return Field(self)
 
     def _axis(self, name: str, value: Any) -> int:
         return check.axis_index(name, value, self._dimensions)

@@ -2,29 +2,17 @@
 
 import math
 from dataclasses import dataclass
-from functools import reduce
 from itertools import product
 
 import numpy as np
 
+from .._recursion import Call
 from ._distances import weighted_sum
-from ._parts import OUTWARD, Array, Box, Modified, Point, hull, norm
-
-
-class Warp(Modified):
-    def source(self, point: Point) -> Point:
-        """Where `inner` is looked up."""
-        raise NotImplementedError
-
-    def value(self, point: Point) -> Array:
-        return self.inner.value(self.source(point))
-
-    def color(self, point: Point) -> Array:
-        return self.inner.color(self.source(point))
+from ._parts import OUTWARD, Array, Box, Modified, Point, Sample, chosen, hull, norm
 
 
 @dataclass(frozen=True, eq=False)
-class Placed(Warp):
+class Placed(Modified):
     """`inner` at matrix @ p + shift. Its values shrink as its shortest axis does."""
 
     matrix: Array
@@ -34,14 +22,21 @@ class Placed(Warp):
         moved = [x - shift for x, shift in zip(point, self.shift, strict=True)]
         return [weighted_sum(row, moved) for row in np.linalg.inv(self.matrix)]
 
-    def value(self, point: Point) -> Array:
-        return super().value(point) * self._shrink()
+    def changed(self, value: Array, point: Point) -> Array:
+        return value * self._shrink()
 
-    def extent(self, level: float) -> Box:
-        return _mapped(self.matrix, self.inner.extent(level / self._shrink())) + self.shift[:, None]
+    def extent(self, level: float) -> Call:
+        return (
+            _mapped(self.matrix, (yield self.inner.extent(level / self._shrink())))
+            + self.shift[:, None]
+        )
 
-    def steepness(self, box: Box) -> float:
-        return self.inner.steepness(_mapped(np.linalg.inv(self.matrix), box - self.shift[:, None]))
+    def steepness(self, box: Box) -> Call:
+        return (
+            yield self.inner.steepness(
+                _mapped(np.linalg.inv(self.matrix), box - self.shift[:, None])
+            )
+        )
 
     def _shrink(self) -> float:
         least = float(np.linalg.norm(self.matrix, -2))
@@ -49,25 +44,25 @@ class Placed(Warp):
 
 
 @dataclass(frozen=True, eq=False)
-class Mirrored(Warp):
+class Mirrored(Modified):
     axis: int
 
     def source(self, point: Point) -> Point:
         return [abs(x) if k == self.axis else x for k, x in enumerate(point)]
 
-    def extent(self, level: float) -> Box:
-        box = self.inner.extent(level).copy()
+    def extent(self, level: float) -> Call:
+        box = (yield self.inner.extent(level)).copy()
         box[self.axis] = max(box[self.axis, 1], 0) * OUTWARD
         return box
 
-    def steepness(self, box: Box) -> float:
+    def steepness(self, box: Box) -> Call:
         box = box.copy()
         box[self.axis] = 0, np.abs(box[self.axis]).max()
-        return self.inner.steepness(box)
+        return (yield self.inner.steepness(box))
 
 
 @dataclass(frozen=True, eq=False)
-class Coiled(Warp):
+class Coiled(Modified):
     """Turns the xy plane by `rate` radians for each unit along `axis`: a twist, or a bend."""
 
     rate: float
@@ -79,39 +74,39 @@ class Coiled(Warp):
         cos, sin = np.cos(angle), np.sin(angle)
         return [cos * x + sin * y, cos * y - sin * x, *rest]
 
-    def extent(self, level: float) -> Box:
-        return _spun(self.inner.extent(level))
+    def extent(self, level: float) -> Call:
+        return _spun((yield self.inner.extent(level)))
 
-    def steepness(self, box: Box) -> float:
+    def steepness(self, box: Box) -> Call:
         shear = abs(self.rate) * _reach(box[:2]) if self.rate else 0
         stretch = (shear + math.hypot(shear, 2)) / 2 if self.axis == 2 else 1 + shear
-        return stretch * self.inner.steepness(_spun(box))
+        return stretch * (yield self.inner.steepness(_spun(box)))
 
 
-class Revolved(Warp):
+class Revolved(Modified):
     def source(self, point: Point) -> Point:
         return [norm(point[:2]), point[2]]
 
-    def extent(self, level: float) -> Box:
-        across, up = self.inner.extent(level)
+    def extent(self, level: float) -> Call:
+        across, up = yield self.inner.extent(level)
         return np.array([max(across[1], 0) * OUTWARD] * 2 + [up])
 
-    def steepness(self, box: Box) -> float:
-        return self.inner.steepness(np.array([(0, _reach(box[:2])), box[2]]))
+    def steepness(self, box: Box) -> Call:
+        return (yield self.inner.steepness(np.array([(0, _reach(box[:2])), box[2]])))
 
 
 @dataclass(frozen=True, eq=False)
-class Sliced(Warp):
+class Sliced(Modified):
     z: float
 
     def source(self, point: Point) -> Point:
         return [*point, self.z]
 
-    def extent(self, level: float) -> Box:
-        return self.inner.extent(level)[:2]
+    def extent(self, level: float) -> Call:
+        return (yield self.inner.extent(level))[:2]
 
-    def steepness(self, box: Box) -> float:
-        return self.inner.steepness(np.vstack([box, (self.z, self.z)]))
+    def steepness(self, box: Box) -> Call:
+        return (yield self.inner.steepness(np.vstack([box, (self.z, self.z)])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,24 +121,23 @@ class Repeated(Modified):
     counts: Array
     middle: Array  # of `inner`
 
-    def value(self, point: Point) -> Array:
-        return reduce(np.minimum, map(self.inner.value, self._sources(point)))
+    def at(self, point: Point) -> Call:
+        first, *others = self._sources(point)
+        least, color = yield self.inner.at(first)
+        for source in others:
+            value, paint = yield self.inner.at(source)
+            least, color = np.minimum(least, value), chosen(value < least, paint, color)
+        return Sample(least, color)
 
-    def extent(self, level: float) -> Box:
+    def extent(self, level: float) -> Call:
         spread = np.where(self.counts > 1, self.spacing, 1) * (self.counts - 1) / 2
-        return self.inner.extent(level) + spread[:, None] * OUTWARD
+        return (yield self.inner.extent(level)) + spread[:, None] * OUTWARD
 
-    def steepness(self, box: Box) -> float:
+    def steepness(self, box: Box) -> Call:
         cell = np.nan_to_num(self.middle)[:, None] + self.spacing[:, None] * OUTWARD
-        return self.inner.steepness(np.where(self.counts[:, None] > 1, hull([box, cell]), box))
-
-    def color(self, point: Point) -> Array:
-        least, color = np.inf, np.full(3, np.nan)
-        for source in self._sources(point):
-            value, paint = self.inner.value_and_color(source)
-            color = np.where((value < least)[..., None], paint, color)
-            least = np.minimum(least, value)
-        return color
+        return (
+            yield self.inner.steepness(np.where(self.counts[:, None] > 1, hull([box, cell]), box))
+        )
 
     def _sources(self, point: Point) -> list[Point]:
         return list(product(*map(_in_cells, point, self.spacing, self.counts, self.middle)))

@@ -45,7 +45,7 @@ def _caption(request: Request, picture: Picture, seconds: float) -> list[str]:
     if picture.values:
         parts.append(_span("f", picture.values))
     if request.runs_t:
-        times = [model.params["t"] for model in request.at(seconds) if "t" in model.params]
+        times = [formula.params["t"] for formula in request.at(seconds) if "t" in formula.params]
         parts.append(f"t = {times[0]:.2f}")
     return parts
 

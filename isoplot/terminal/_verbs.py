@@ -4,9 +4,9 @@ from functools import partial
 from typing import Any, TextIO
 
 from .._arguments import Limits, optional_limits
-from .._field.model import Gradient, Variables
+from .._field.formula import Gradient, Variables
 from .._plots.choice import plot_of
-from .._plots.request import Request, models_of, uses_t
+from .._plots.request import Request, formulas_of, uses_t
 from .._read.callables import Params
 from .._space.camera import Camera
 from ._layout import lines_of
@@ -53,8 +53,8 @@ def show(
         file: An open text file to write to. By default, `sys.stdout`.
     """
     screen, limits = Screen(file, size), optional_limits(xlim, ylim, zlim)
-    models = models_of(f, params, variables, gradient)
-    request = Request(models, limits, heightmap, aspect, width, color, cmap, where, camera)
+    formulas = formulas_of(f, params, variables, gradient, where)
+    request = Request(formulas, limits, heightmap, aspect, width, color, cmap, camera)
     screen.show(partial(lines_of, plot_of(request)))
 
 
@@ -94,10 +94,10 @@ def animate(
             variables, gradient, file: As for `show`.
     """
     screen, limits = Screen(file, size), optional_limits(xlim, ylim, zlim)
-    models = models_of(f, params, variables, gradient, runs_t=True)
-    runs_t = any(map(uses_t, models))
+    formulas = formulas_of(f, params, variables, gradient, where, runs_t=True)
+    runs_t = any(map(uses_t, formulas))
     if not (runs_t or spin):
         raise ValueError("f has no parameter t, so nothing would move; add one, or pass spin=True")
-    style = heightmap, aspect, width, color, cmap, where, camera
-    request = Request(models, limits, *style, runs_t=runs_t, spin=spin)
+    style = heightmap, aspect, width, color, cmap, camera
+    request = Request(formulas, limits, *style, runs_t=runs_t, spin=spin)
     screen.play(partial(lines_of, plot_of(request)), frames, fps)

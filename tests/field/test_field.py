@@ -13,6 +13,8 @@ from isoplot import Field
 from isoplot._field.function import Function
 from isoplot._graph.node import COORDINATES, apply
 from isoplot._graph.operations import OPERATIONS, bessel
+from isoplot._program.arithmetic import Jax, Nodes
+from isoplot._program.duals import partials
 from isoplot._program.program import program
 
 X, Y, Z = np.random.default_rng(0).uniform(0.1, 0.9, (3, 40))
@@ -70,15 +72,16 @@ SMOOTH = [op for op in OPERATIONS.values() if not (op.logical or op.selective or
     "op", SMOOTH + [bessel(f"{k}v", 2) for k in "jyik"], ids=lambda op: op.name
 )
 def test_every_operation_has_the_right_slope_and_jax_form(op):
-    f = Function(apply(op, *COORDINATES[: op.arity]), 2, {})
+    f = Function(apply(op, *COORDINATES[: op.arity]), None, method="autodiff")
     point = [X + (op.name == "arccosh"), Y]
-    value, slopes = f.values_and_gradient(point)
-    expected = Function(f.node, 2, {}, "central").values_and_gradient(point)[1]
-    assert f.method == "autodiff"
-    assert program(*f.slopes).has_bounds or op.name in ("digamma", "yv")
-    assert np.array(slopes) == pytest.approx(np.array(expected), rel=1e-5, abs=1e-7)
+    value, slopes = f.slopes(point)
+    expected = Function(f.node, None, method="central").slopes(point)[1]
+    assert f.is_differentiable
+    nodes = partials(f.program, Nodes(), COORDINATES[:2])[1]
+    assert all(node.has_bounds for node in nodes) or op.name == "digamma"
+    assert slopes == pytest.approx(expected, rel=1e-5, abs=1e-7)
     with jax.enable_x64(True):
-        assert np.asarray(f.emit(point, {})) == pytest.approx(value)
+        assert np.asarray(f.program.run(Jax(), dict(enumerate(point)))[0]) == pytest.approx(value)
 
 
 def iterated(x, y):
@@ -110,7 +113,7 @@ def test_ordinary_mathematics_is_traced_with_bounds(formula, library):
     f = eval(f"lambda x, y: {formula}", dict(zip(("xp", "sp"), library, strict=True)))
     field = Field(f)
     assert field.gradient == "autodiff"
-    assert field._model.whole.program.has_bounds
+    assert field._formula.root.has_bounds
     assert field(X[:6], Y[:6]) == pytest.approx(pointwise(f, X[:6], Y[:6]))
     assert field.grad(X, Y) == pytest.approx(Field(f, gradient="central").grad(X, Y), abs=1e-4)
 
@@ -120,7 +123,7 @@ def test_loops_of_fixed_length_are_traced():
         return jax.lax.fori_loop(0, 3, lambda k, value: jnp.sin(value) + k * y, x)
 
     for f in (looped, iterated):
-        assert Field(f)._model.whole.program.has_bounds
+        assert Field(f)._formula.root.has_bounds
         assert Field(f)(X[:4], Y[:4]) == pytest.approx(pointwise(f, X[:4], Y[:4]))
 
 

@@ -6,7 +6,8 @@ import pytest
 from isoplot._graph.intervals.core import Interval
 from isoplot._graph.node import COORDINATES, X, Y, Z, apply
 from isoplot._graph.operations import OPERATIONS, bessel, whole_power
-from isoplot._program.program import SIDES, program
+from isoplot._program.arithmetic import SIDES
+from isoplot._program.program import program
 
 BOXES, SAMPLES = 1500, 65
 LANDMARKS = [0, 0, 0, 1, -1, 2, -2, -3, 0.5, np.pi / 2, -np.pi, 1.4616, 30, -30, 800, -800]

@@ -6,13 +6,14 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from isoplot._graph.derivative import derivative
 from isoplot._graph.functions import call
 from isoplot._graph.intervals import special as rules
 from isoplot._graph.intervals.core import Interval
 from isoplot._graph.node import COORDINATES, X, Y, apply
 from isoplot._graph.operations import bessel
 from isoplot._graph.special import SPECIAL
+from isoplot._program.arithmetic import Nodes
+from isoplot._program.duals import partials
 from isoplot._program.program import program
 
 TRUTH = {
@@ -69,9 +70,9 @@ def test_values_and_slopes_agree_with_mpmath(name):
     np.testing.assert_allclose(values(node, POINTS), expected, rtol=1e-10)
     inside = POINTS[np.isfinite(expected)][::2]
     slopes = [real(mp.diff(f, x)) for x in inside]
-    slope = derivative(node, X)
+    slope = partials(program(node), Nodes(), COORDINATES)[1][0]
     np.testing.assert_allclose(values(slope, inside), slopes, rtol=1e-8, atol=1e-14)
-    assert program(slope).has_bounds or name == "gamma(x, 2)"
+    assert slope.has_bounds or name == "gamma(x, 2)"
 
 
 def test_values_at_the_edges():

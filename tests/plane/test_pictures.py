@@ -183,9 +183,9 @@ def test_running_out_of_budget_gives_one_warning_and_a_picture():
 def test_work_grows_with_the_length_of_the_curve(monkeypatch):
     boxes, bound = [], Function._bound
 
-    def counted(self, steps, box, **options):
-        boxes[-1] += np.size(box[0].lo)
-        return bound(self, steps, box, **options)
+    def counted(self, arithmetic, cells, parts):
+        boxes[-1] += cells.number * parts**2
+        return bound(self, arithmetic, cells, parts)
 
     monkeypatch.setattr(Function, "_bound", counted)
     for size in ((1000, 750), (3160, 2370)):

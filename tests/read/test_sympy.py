@@ -60,7 +60,7 @@ SPECIAL = [
 @pytest.mark.parametrize("expr", SPECIAL, ids=str)
 def test_special_functions_have_their_values_and_bounds(expr):
     root = read_sympy(sp.Lambda((x, y), expr), [], None).root
-    assert program(root).has_bounds
+    assert root.has_bounds
     expected = [exact(expr, p) for p in POINTS]
     np.testing.assert_allclose(program(root).evaluate({0: X, 1: Y})[0], expected, rtol=1e-9)
 

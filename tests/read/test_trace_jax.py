@@ -69,7 +69,7 @@ def check(*codes, rtol=1e-10):
         assert tensor.shape == truth.shape[1:], code
         np.testing.assert_allclose(parts[::2], expected.real, rtol, 1e-13, err_msg=code)
         np.testing.assert_allclose(parts[1::2], expected.imag, rtol, 1e-13, err_msg=code)
-        unbounded += [] if steps.has_bounds else [code]
+        unbounded += [] if all(operation.bounds for operation in steps.operations) else [code]
     return unbounded
 
 

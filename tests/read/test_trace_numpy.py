@@ -63,7 +63,7 @@ def check(f, rtol=1e-11):
     expected = np.reshape(expected, (len(expected), -1)).T.astype(complex)
     np.testing.assert_allclose(parts[::2], expected.real, rtol, 1e-14)
     np.testing.assert_allclose(parts[1::2], expected.imag, rtol, 1e-14)
-    return steps.has_bounds
+    return all(operation.bounds for operation in steps.operations)
 
 
 def cases(text):

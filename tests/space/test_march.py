@@ -12,8 +12,8 @@ from scipy import ndimage
 
 import isoplot
 from isoplot import Camera, sdf
-from isoplot._field.model import Model
-from isoplot._space import engine
+from isoplot._field.formula import read
+from isoplot._space import sphere_tracing
 from isoplot._space.framing import frame_surface
 
 SIZE = (60, 45)
@@ -227,13 +227,13 @@ def test_a_twisted_shape_has_no_holes():
     ],
 )
 def test_the_box_fits_the_surface(f, extent):
-    box = frame_surface(Model(f, None, None, "auto"), None, None, None).box
+    box = frame_surface(read(f), None, None, None).box
     margin = (np.subtract(box, extent) * [-1, 1]) / np.ptp(extent, axis=1)[:, None]
     assert (margin > 0).all() and (margin < 0.12).all()
 
 
 def test_given_limits_are_kept_and_the_rest_fitted():
-    box = frame_surface(Model("z = x^2 + y^2", None, None, "auto"), (1, -1), (-2, 2), None).box
+    box = frame_surface(read("z = x^2 + y^2"), (1, -1), (-2, 2), None).box
     assert box[:2] == ((-1, 1), (-2, 2))
     assert box[2] == pytest.approx((-0.3, 5.3), abs=0.05)
 

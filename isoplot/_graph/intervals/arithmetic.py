@@ -4,6 +4,7 @@ import numpy as np
 
 from ..._types import Array
 from .core import (
+    TINY,
     Form,
     Gap,
     Interval,
@@ -39,9 +40,26 @@ def maximum(a: Interval, b: Interval) -> Interval:
     return Interval(np.maximum(a.lo, b.lo), np.maximum(a.hi, b.hi))
 
 
+def length(a: Array, b: Array) -> Array:
+    """hypot, which is several times slower than this where nothing overflows or underflows."""
+    try:
+        with np.errstate(over="raise", under="raise"):
+            return np.sqrt(a * a + b * b)
+    except FloatingPointError:
+        return np.hypot(a, b)
+
+
 def hypot(a: Interval, b: Interval) -> Interval:
-    least = np.hypot(a.least_size(), b.least_size())
-    return Interval(least, np.hypot(a.greatest_size(), b.greatest_size()))
+    least = length(a.least_size(), b.least_size())
+    return Interval(least, length(a.greatest_size(), b.greatest_size()))
+
+
+def direction_cosine(a: Interval, b: Interval) -> Interval:
+    """a / hypot(a, b), which rises with a and shrinks as |b| grows."""
+    least, most = b.least_size(), b.greatest_size()
+    lo = a.lo / np.maximum(length(a.lo, np.where(a.lo < 0, least, most)), TINY)
+    hi = a.hi / np.maximum(length(a.hi, np.where(a.hi > 0, least, most)), TINY)
+    return Interval(lo, hi, (least > 0) | (a.lo > 0) | (a.hi < 0))
 
 
 def _is_number(a: Interval) -> bool:
@@ -50,8 +68,16 @@ def _is_number(a: Interval) -> bool:
 
 def _corners(f: Form, a: Interval, b: Interval) -> Interval:
     """The hull of f at the four corners. fmin and fmax pass over 0 * inf, which is no extreme."""
-    p, q, r, s = f(a.lo, b.lo), f(a.lo, b.hi), f(a.hi, b.lo), f(a.hi, b.hi)
+    p, s = f(a.lo, b.lo), f(a.hi, b.hi)
+    if a.lo is a.hi or b.lo is b.hi:
+        return Interval(np.fmin(p, s), np.fmax(p, s))
+    q, r = f(a.lo, b.hi), f(a.hi, b.lo)
     return Interval(np.fmin(np.fmin(p, q), np.fmin(r, s)), np.fmax(np.fmax(p, q), np.fmax(r, s)))
+
+
+def _scaled(f: Form, a: Interval, number: float) -> Interval:
+    lo, hi = (a.lo, a.hi) if number > 0 else (a.hi, a.lo)
+    return Interval(f(lo, number), f(hi, number))
 
 
 def multiply(a: Interval, b: Interval) -> Interval:
@@ -60,10 +86,9 @@ def multiply(a: Interval, b: Interval) -> Interval:
     if not _is_number(b):
         product = _corners(np.multiply, a, b)
     elif b.lo == 0:
-        return b._replace(whole=np.True_, empty=np.False_)
+        return Interval(b.lo, b.lo)
     else:
-        lo, hi = (a.lo, a.hi) if b.lo > 0 else (a.hi, a.lo)
-        product = Interval(lo * b.lo, hi * b.lo)
+        product = _scaled(np.multiply, a, b.lo)
         if abs(b.lo) >= 1:
             return product
     return keeping_sign(product, lambda: certain_sign(a) * certain_sign(b))
@@ -71,21 +96,22 @@ def multiply(a: Interval, b: Interval) -> Interval:
 
 def chain(slope: Interval, change: Interval) -> Interval:
     """A product in which a change of exactly 0 wins over an infinite or undefined slope."""
-    product = multiply(slope, change)
-    if slope.whole is np.True_:
+    if _is_number(slope) and slope.lo:
+        product = _scaled(np.multiply, change, slope.lo)
+    else:
+        product = _corners(np.multiply, slope, change)
+    if slope.whole is np.True_ or slope.whole.all():
         return Interval(product.lo, product.hi, change.whole, change.empty)
     still = (change.lo == 0) & (change.hi == 0)
-    lo = np.where(change.holds_zero(), np.minimum(product.lo, 0), product.lo)
-    hi = np.where(change.holds_zero(), np.maximum(product.hi, 0), product.hi)
-    empty = change.empty | slope.empty & ~change.holds_zero()
-    whole = change.whole & (slope.whole | still)
-    return Interval(np.where(still, 0.0, lo), np.where(still, 0.0, hi), whole, empty)
+    lo = np.where(still, 0.0, np.where(slope.empty, -np.inf, product.lo))
+    hi = np.where(still, 0.0, np.where(slope.empty, np.inf, product.hi))
+    return Interval(lo, hi, change.whole & (slope.whole | still), change.empty)
 
 
 def divide(a: Interval, b: Interval) -> Interval:
     whole = (b.lo > 0) | (b.hi < 0)
     if whole.all():
-        quotient = _corners(np.divide, a, b)
+        quotient = _scaled(np.divide, a, b.lo) if _is_number(b) else _corners(np.divide, a, b)
     else:
         # An end at 0 is neared from inside the interval, which the zero's sign must say.
         signed = Interval(b.lo + 0.0, -(0.0 - b.hi))

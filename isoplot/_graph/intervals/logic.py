@@ -56,3 +56,8 @@ def where(condition: Interval, a: Interval, b: Interval) -> Interval:
     hi = np.where(use_a, np.where(use_b, np.maximum(a.hi, b.hi), a.hi), b.hi)
     whole = (condition.lo > 0) & a.whole | (condition.hi == 0) & b.whole
     return Interval(lo, hi, whole, ~use_a & ~use_b)
+
+
+def signed(value: Interval, size: Interval) -> Interval:
+    """For a value that is made of pieces, but is known to be as continuous as its size."""
+    return Interval(np.maximum(value.lo, -size.hi), np.minimum(value.hi, size.hi), *size[2:])

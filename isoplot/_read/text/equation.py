@@ -7,8 +7,8 @@ from dataclasses import replace
 from ..._errors import EquationError, warn
 from ..._graph.complexes import call_scalar
 from ..._graph.node import COORDINATES, Node, Y, variable
-from ..formula import Formula
-from .forms import Reading, formula_from
+from ..reading import Reading
+from .forms import Parsed, reading_from
 from .grammar import parse
 from .heading import Heading, heading_of, without_arguments
 from .latex import holds_latex, lost_backslash, respelled
@@ -28,7 +28,7 @@ _SPARE = {"r": RADIUS, "θ": ANGLE, "theta": ANGLE, "t": TIME}
 
 def read_text(
     text: str, parameter_names: Collection[str], variables: Sequence[str] | None
-) -> Formula:
+) -> Reading:
     """The formula that `text` spells, in the given parameters and coordinates."""
     with _explained(text):
         tokens = _tokens(text)
@@ -40,19 +40,19 @@ def read_text(
             except Mistake:
                 if not heading.hides_function:
                     raise
-        reading = _parsed(without_arguments(names.resolve(tokens)))
+        parsed = _parsed(without_arguments(names.resolve(tokens)))
         # The "rac" of a spoilt \frac can pass for a product with r.
-        if reading.used.keys() & {IMAGINARY_UNIT, *_SPARE.values()}:
+        if parsed.used.keys() & {IMAGINARY_UNIT, *_SPARE.values()}:
             _check_backslashes(text)
-        return formula_from(reading, declared)
+        return reading_from(parsed, declared)
 
 
 def read_number(text: str) -> float:
     """The value of text that has no coordinates, such as -2pi."""
     with _explained(text):
         tokens = Vocabulary({}, {}).resolve(_tokens(text))
-        reading = parse(tokens)
-        if (value := limited(reading.term, reading.limits).value) is None:
+        parsed = parse(tokens)
+        if (value := limited(parsed.term, parsed.limits).value) is None:
             cause = "expected a real number, but got a comparison, a pair or a complex number"
             raise Mistake(cause, tokens[0], tokens[-1])
         return value
@@ -104,22 +104,22 @@ def _defined(
     parameter_names: Collection[str],
     variables: Sequence[str] | None,
     declared: int,
-) -> Formula:
+) -> Reading:
     """The function, or the parametric curve, that follows a heading."""
     if heading.is_of_pair:
         names = Vocabulary(
             {name: variable(name) for name in parameter_names} | heading.time(), _XYZ
         )
-        return formula_from(_parsed(names.resolve(heading.body)), 0)
+        return reading_from(_parsed(names.resolve(heading.body)), 0)
     names = _vocabulary(parameter_names, variables)
     subject = names.value(heading.name.text)
     if not subject and variables is None:
         names = _vocabulary(parameter_names, heading.variables())
     body = heading.resolved_body(names)
     if subject or len(heading.coordinates) < 2:
-        formula = formula_from(_parsed(_equated(subject or Y, heading.name, body)), declared)
+        formula = reading_from(_parsed(_equated(subject or Y, heading.name, body)), declared)
     else:
-        formula = formula_from(_parsed(body), declared or len(heading.coordinates))
+        formula = reading_from(_parsed(body), declared or len(heading.coordinates))
     if heading.hides_function and not any(token.node in COORDINATES for token in body):
         name = heading.name.text
         warn(f"{name}(...) = defines a constant named {name}; swap the sides to call the function")
@@ -130,7 +130,7 @@ def _equated(subject: Node, name: Token, body: list[Token]) -> list[Token]:
     return [replace(name, kind="value", text="", node=subject), replace(name, kind="="), *body]
 
 
-def _parsed(tokens: list[Token]) -> Reading:
+def _parsed(tokens: list[Token]) -> Parsed:
     """With a ±, the term is the union of the two readings."""
     signs = [token for token in tokens if token.kind == "±"]
     if not signs:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from ..._graph.complexes import Complex, Scalar
 from ..._graph.functions import call
 from ..._graph.node import COORDINATES, TRUE, Node, X, Y, Z, inputs_of, substitute
-from ..formula import Formula, formula_of
+from ..reading import Reading, reading_of
 from .library import ANGLE, IMAGINARY_UNIT, RADIUS, TIME
 from .mistakes import COMMA_ADVICE, Mistake
 from .pieces import RESTRICTION, limited
@@ -18,7 +18,7 @@ _COMPLEX_PARTS = {"re", "im", "real", "imag", "arg", "conj", "conjugate"}
 
 
 @dataclass
-class Reading:
+class Parsed:
     """What the grammar finds in a text."""
 
     term: Term = RESTRICTION
@@ -28,7 +28,7 @@ class Reading:
     pair: tuple[Token, Token] | None = None  # the brackets of the last (a, b)
     second_equation: Token | None = None  # the comma before it
 
-    def completed(self, clauses: Sequence[tuple[Token, Term]]) -> "Reading":
+    def completed(self, clauses: Sequence[tuple[Token, Term]]) -> "Parsed":
         """With the term that some clauses make. Each but the first comes with its comma."""
         self.term = clauses[0][1]
         if len(clauses) == 1:
@@ -45,65 +45,65 @@ class Reading:
         return self
 
 
-def formula_from(reading: Reading, declared: int) -> Formula:
+def reading_from(parsed: Parsed, declared: int) -> Reading:
     """`declared` is how many coordinates the function is said to take, or else 0."""
-    if reading.pair or TIME in reading.used:
-        return _parametric(reading)
-    if reading.second_equation:
+    if parsed.pair or TIME in parsed.used:
+        return _parametric(parsed)
+    if parsed.second_equation:
         cause = "join equations with 'or' to draw them all, or with 'and' for where they meet"
-        raise Mistake(cause, reading.second_equation)
-    if RADIUS in reading.used or ANGLE in reading.used:
-        return _polar(reading)
-    _check_z_is_real(reading)
-    return _cartesian(reading.term, reading.limits, declared)
+        raise Mistake(cause, parsed.second_equation)
+    if RADIUS in parsed.used or ANGLE in parsed.used:
+        return _polar(parsed)
+    _check_z_is_real(parsed)
+    return _cartesian(parsed.term, parsed.limits, declared)
 
 
-def _cartesian(term: Term, limits: list[Node], declared: int) -> Formula:
-    if limits and isinstance(term.node, Node) and formula_of(term.node, declared).explicit:
-        return formula_of(all_of([call("equal", Y, term.node), *limits]), declared)
+def _cartesian(term: Term, limits: list[Node], declared: int) -> Reading:
+    if limits and isinstance(term.node, Node) and reading_of(term.node, declared).explicit:
+        return reading_of(all_of([call("equal", Y, term.node), *limits]), declared)
     node = limited(term, limits).node
     if isinstance(node, Node):
-        return formula_of(node, declared)
+        return reading_of(node, declared)
     is_in_space = declared == 3 or Z.key in inputs_of(node.re, node.im)
-    return Formula(node.re, 3 if is_in_space else 2, imaginary=node.im)
+    return Reading(node.re, 3 if is_in_space else 2, imaginary=node.im)
 
 
-def _check_z_is_real(reading: Reading) -> None:
+def _check_z_is_real(parsed: Parsed) -> None:
     """Whoever types |z - i| = 1 means a circle, not a set in space."""
-    places = [token for node, token in reading.used.items() if node in COORDINATES and token.text]
-    is_complex = IMAGINARY_UNIT in reading.used or reading.functions & _COMPLEX_PARTS
+    places = [token for node, token in parsed.used.items() if node in COORDINATES and token.text]
+    is_complex = IMAGINARY_UNIT in parsed.used or parsed.functions & _COMPLEX_PARTS
     if is_complex and [token.text.lower() for token in places] == ["z"]:
         raise Mistake("z is a real coordinate; write x + iy for a complex number", places[0])
 
 
-def _polar(reading: Reading) -> Formula:
-    if any(coordinate in reading.used for coordinate in COORDINATES):
-        name = reading.used.get(RADIUS) or reading.used[ANGLE]
+def _polar(parsed: Parsed) -> Reading:
+    if any(coordinate in parsed.used for coordinate in COORDINATES):
+        name = parsed.used.get(RADIUS) or parsed.used[ANGLE]
         remedy = "or write a polar equation, in r and θ with no x, y or z"
         raise Mistake(f"{name.text!r} has no value; {_AS_PARAMETER}, {remedy}", name)
-    term = reading.term
+    term = parsed.term
     if not (root := term.condition):
         is_graph = isinstance(term.node, Node) and RADIUS.key not in inputs_of(term.node)
         sides = (Term(RADIUS), term) if is_graph else (term, whole_number(0))
         root = compared(Token("=", "=", 0, 0), *sides)
-    (root,) = substitute([all_of([root, *reading.limits])], {ANGLE: X, RADIUS: Y})
-    return Formula(root, 2, polar=True)
+    (root,) = substitute([all_of([root, *parsed.limits])], {ANGLE: X, RADIUS: Y})
+    return Reading(root, 2, polar=True)
 
 
-def _parametric(reading: Reading) -> Formula:
-    if name := reading.used.get(RADIUS) or reading.used.get(ANGLE):
+def _parametric(parsed: Parsed) -> Reading:
+    if name := parsed.used.get(RADIUS) or parsed.used.get(ANGLE):
         remedy = "a parametric curve runs in t, and a polar equation in θ"
         raise Mistake(f"{name.text!r} has no value; {_AS_PARAMETER}: {remedy}", name)
-    root = reading.term.condition or TRUE
-    path, conditions = _path(conjuncts(all_of([root, *reading.limits])))
+    root = parsed.term.condition or TRUE
+    path, conditions = _path(conjuncts(all_of([root, *parsed.limits])))
     if len(path) < 2 or TIME.key not in inputs_of(*path):
-        raise _no_path(reading)
+        raise _no_path(parsed)
     (root,) = substitute([all_of(conditions)], dict(zip(COORDINATES, path, strict=False)))
     if Z.key in inputs_of(root):
         cause = "this curve has no z; give it a third part, in t alone"
-        raise Mistake(cause, reading.used.get(Z, reading.used[TIME]))
+        raise Mistake(cause, parsed.used.get(Z, parsed.used[TIME]))
     root, *path = substitute([root, *path], {TIME: X})
-    return Formula(root, len(path), path=tuple(path))
+    return Reading(root, len(path), path=tuple(path))
 
 
 def _path(conditions: list[Node]) -> tuple[list[Node], list[Node]]:
@@ -121,15 +121,15 @@ def _path(conditions: list[Node]) -> tuple[list[Node], list[Node]]:
     return [path[c] for c in COORDINATES if c in path and X in path and Y in path], others
 
 
-def _no_path(reading: Reading) -> Mistake:
-    if TIME not in reading.used and reading.pair:
+def _no_path(parsed: Parsed) -> Mistake:
+    if TIME not in parsed.used and parsed.pair:
         cause = (
             "a pair with a comma is a parametric curve, but this has no t that is free to vary; "
             "write (cos t, sin t), or x = 1 and y = 2 for a point"
         )
-        return Mistake(cause, *reading.pair)
-    name = reading.used[TIME]
-    is_complex = isinstance(reading.term.node, Complex)
+        return Mistake(cause, *parsed.pair)
+    name = parsed.used[TIME]
+    is_complex = isinstance(parsed.term.node, Complex)
     example = "(re(...), im(...))" if is_complex else "x = cos t and y = sin t"
     remedy = f"or write one parametric curve, with x and y in {name.text} alone: {example}"
     return Mistake(f"{name.text!r} has no value; {_AS_PARAMETER}, {remedy}", name)

@@ -16,7 +16,7 @@ r"""The grammar, one method a rule, from the loosest binding to the tightest.
     series      ("∑" | "∏") "_" "{" name "=" sum "}" "^" atom product
     cases       "\begin{cases}" either {"," either} {"\\" either {"," either}} "\end{cases}"
 
-A rule yields the rules that it needs, and `_run` keeps them on a list: so no text, however deep,
+A rule yields the rules that it needs, and `result_of` keeps them on a list: so no text, however deep,
 can overflow Python's stack.
 """
 
@@ -28,9 +28,10 @@ from typing import Any
 
 from ..._graph.functions import call
 from ..._graph.node import COORDINATES, TRUE
+from ..._recursion import result_of
 from . import terms
 from .cursor import Cursor
-from .forms import Reading
+from .forms import Parsed
 from .library import ANGLE, CONSTANTS, INVERSES, RADIUS, TIME, real_power
 from .mistakes import COMMA_ADVICE, Mistake, quoted
 from .pieces import RESTRICTION, Piece, cases, in_braces, limited
@@ -56,28 +57,15 @@ _UNCLEAR_AFTER_DIVISOR = ("value", "function", "(", "number", *COMMANDS)
 _VARYING = (*COORDINATES, RADIUS, ANGLE, TIME)
 
 
-def parse(tokens: Sequence[Token]) -> Reading:
+def parse(tokens: Sequence[Token]) -> Parsed:
     """What some tokens spell, once their words are resolved."""
-    return _run(_Parser(tokens).whole())
-
-
-def _run(rule: Rule) -> Any:
-    waiting = [rule]
-    result: Any = None
-    while waiting:
-        try:
-            waiting.append(waiting[-1].send(result))
-            result = None
-        except StopIteration as finished:
-            waiting.pop()
-            result = finished.value
-    return result
+    return result_of(_Parser(tokens).whole())
 
 
 class _Parser(Cursor):
     def __init__(self, tokens: Sequence[Token]) -> None:
         super().__init__(tokens)
-        self._found = Reading()
+        self._found = Parsed()
         self._limits = self._found.limits
         self._series = Series()
         self._coordinate_uses = self._index_uses = 0

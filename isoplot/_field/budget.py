@@ -1,0 +1,30 @@
+"""How much work a picture may take. Every evaluation of f is counted, and nothing is timed."""
+
+import math
+
+_STEPS = 1.2e10  # each about a nanosecond, for a picture of up to 1920 x 1080
+_PIXELS = 1920 * 1080
+_RESERVE = 0.3  # of the budget, for drawing from samples what bounds have left undecided
+
+
+class Budget:
+    def __init__(self, pixels: float = 0, effort: float = 1) -> None:
+        self.effort = effort
+        self.values = math.inf  # that a black box may be asked for
+        self.asked = 0
+        self.renew(pixels)
+
+    def renew(self, pixels: float) -> None:
+        """Begin another picture."""
+        self._pixels = pixels
+        self.steps = self.effort * _STEPS * max(pixels / _PIXELS, 1)
+        self._reserve = _RESERVE * self.steps
+
+    @property
+    def is_spent(self) -> bool:
+        return self.steps < 0 or self.asked > self.values
+
+    @property
+    def is_low(self) -> bool:
+        """Whether it is time to stop refining, and to make do with a sample a pixel."""
+        return self.steps < self._reserve or self.asked > self.values - 1.5 * self._pixels

@@ -1,0 +1,175 @@
+"""A function whose bounds are estimated from samples: a black box, or a formula too loose to prove."""
+
+import math
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .._arrays import chunks, spread
+from .._graph.intervals.core import Interval
+from .._graph.node import Node
+from .._program.duals import Compensated, Dual
+from .._types import Array, Floats, Mask
+from .budget import Budget
+from .function import Boxes, Function
+from .gradients import Point
+from .view import View
+
+_SAMPLES = 40_000  # in one batch, which then stays in the processor's cache
+_SPACING = {1: 1 / 16, 2: 1.0, 3: 1.0}  # of the first samples, in the view's units, by dimension
+_OVERSHOOT = 2  # second differences by which f may pass a sample at a turn; √|x| needs 1.4
+
+
+def function_of(node: Node, view: View, budget: Budget | None = None, **options: Any) -> Function:
+    return (Function if node.has_bounds else Estimated)(node, view, budget, **options)
+
+
+class Estimated(Function):
+    """Between samples f is taken to be monotonic, except beside one at which it turns back."""
+
+    proves = False
+
+    def bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
+        each = self._samples_across(boxes.size / parts)
+        found = [_ranges(v, each, self.node.is_total) for v in self._lattices(boxes, parts * each)]
+        return Interval(*(np.concatenate(part, -1) for part in zip(*found, strict=True)))
+
+    def slope_bounds(self, boxes: Boxes, *, rounded: bool = False) -> tuple[Interval, Interval]:
+        if not boxes.size and self.node.has_bounds:  # at a point, even loose bounds are tight
+            return super().slope_bounds(boxes, rounded=rounded)
+        each = max(self._samples_across(boxes.size), 2)
+        found = [_changes(values, each) for values in self._lattices(boxes, each)]
+        lo, hi, smooth, *change = (np.concatenate(part, -1) for part in zip(*found, strict=True))
+        flags = np.broadcast_to(smooth, change[0].shape)
+        return Interval(lo, hi, smooth, np.isnan(lo)), Interval(*change, flags, flags & False)
+
+    def side_bounds(self, boxes: Boxes, *, rounded: bool = False, limits: bool = False) -> Interval:
+        return Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
+
+    @cached_property
+    def spacing(self) -> float:
+        """An interpolant says how far apart its own samples are, in shares of the window."""
+        forms = (op.numpy for op in self.program.operations if not op.bounds)
+        share = min((getattr(form, "spacing", 0) for form in forms), default=0)
+        least = _SPACING[len(self.view.axes)]
+        return 2.0 ** math.floor(math.log2(max(share * min(self.view.size), least)))
+
+    def _samples_across(self, size: float) -> int:
+        return max(round(size / self.spacing), 1)
+
+    def _lattices(self, boxes: Boxes, parts: int) -> Any:
+        sides = 1 if boxes.strides() is not None else len(self.view.axes)
+        for part in chunks(max(boxes.number, 1), max(_SAMPLES // (parts + 3) ** sides, 1)):
+            yield self.values(boxes.select(part).lattice(parts, apron=1)) * 1.0
+
+    def _evaluate(self, data: list[Array], points: Point) -> list[Array]:
+        if self.node.has_bounds:
+            return (
+                self._precisely(data, points) if self._cancels else super()._evaluate(data, points)
+            )
+        self.budget.asked += np.broadcast(*data).size
+        if self.budget.asked > self.budget.values:
+            return [np.nan]
+        try:
+            return super()._evaluate(data, points)
+        except Exception:
+            # An interpolator raises beyond its table, and we look a little past the window.
+            inside = [
+                (min(e) <= x) & (x <= max(e)) for x, e in zip(data, self.view.window, strict=True)
+            ]
+            if all(np.all(each) for each in inside):
+                raise
+        return super()._evaluate(
+            [np.where(*pair, np.nan) for pair in zip(inside, data, strict=True)], points
+        )
+
+    def _precisely(self, data: list[Array], points: Point) -> list[Array]:
+        arithmetic, steps = Compensated(), self.program
+        self._spend(arithmetic, np.broadcast(*data).size, steps.size, steps.cost)
+        with arithmetic:
+            results = steps.run(arithmetic, dict(enumerate(data)))
+        return [result.value if type(result) is Dual else result for result in results]
+
+    @cached_property
+    def _cancels(self) -> bool:
+        """Whether rounding errors, anywhere in view, rival f's change over a small part of a pixel."""
+        points = spread(1024, len(self.view.axes)) * np.reshape(self.view.size, (-1, 1))
+        data, nudged = (
+            self._data(points),
+            self._data(points + [[0.01], [0.007], [0.004]][: len(points)]),
+        )
+        plain, (precise,) = super()._evaluate(data, points)[0], self._precisely(data, points)
+        return bool(
+            np.any(
+                np.abs(plain - precise) > 0.1 * np.abs(self._precisely(nudged, points)[0] - precise)
+            )
+        )
+
+
+def _inner(values: Floats, but: int = -1) -> Floats:
+    """Without the apron, except along one axis."""
+    return values[tuple(slice(None) if k == but else slice(1, -1) for k in range(values.ndim - 1))]
+
+
+def _cut(values: Array, axis: int, index: slice) -> Array:
+    return values[(slice(None),) * axis + (index,)]
+
+
+def _pooled(join: Any, values: Array, each: int) -> Array:
+    """`join` over the nodes of each part, which has `each` steps along every axis."""
+    for axis in range(values.ndim - 1):
+        rest = _cut(values, axis, slice(-1))
+        if each > 1:
+            shape = rest.shape[:axis] + (-1, each) + rest.shape[axis + 1 :]
+            rest = join.reduce(rest.reshape(shape), axis + 1)
+        values = join(rest, _cut(values, axis, slice(each, None, each)))
+    return values
+
+
+def _ranges(values: Floats, each: int, is_continuous: bool) -> Interval:
+    middle = _inner(values)
+    low, high, steps = middle.copy(), middle.copy(), []
+    for axis in range(values.ndim - 1):
+        steps.append(np.diff(_inner(values, but=axis), axis=axis))
+        before, after = _cut(steps[-1], axis, slice(-1)), _cut(steps[-1], axis, slice(1, None))
+        rises = steps[-1] > 0
+        turns = np.nonzero(_cut(rises, axis, slice(-1)) != _cut(rises, axis, slice(1, None)))
+        beyond = middle[turns] - _OVERSHOOT * (after[turns] - before[turns])
+        low[turns], high[turns] = np.fmin(low[turns], beyond), np.fmax(high[turns], beyond)
+    lo, hi = _pooled(np.minimum, low, each), _pooled(np.maximum, high, each)
+    partial = np.isnan(lo)
+    empty = _pooled(np.logical_and, np.isnan(middle), each) if partial.any() else partial
+    whole = ~partial if each > 1 or is_continuous else ~partial & _is_even(steps)
+    return Interval(np.where(partial, -np.inf, lo), np.where(partial, np.inf, hi), whole, empty)
+
+
+def _is_even(steps: list[Floats]) -> Mask:
+    """Whether each part's steps are like those beside them. A pole or a jump stands out."""
+    sizes, bends = [], []
+    for axis, step in enumerate(steps):
+        for found, x in ((sizes, _cut(step, axis, slice(1, -1))), (bends, np.diff(step, 2, axis))):
+            x = np.abs(x)
+            for other in set(range(len(steps))) - {axis}:
+                x = np.maximum(_cut(x, other, slice(-1)), _cut(x, other, slice(1, None)))
+            found.append(x)
+    return np.maximum.reduce(bends) <= np.maximum.reduce(sizes)
+
+
+def _changes(values: Floats, each: int) -> tuple[Array, ...]:
+    """Bounds on f, whether it is smooth, and bounds on its change across the box along each axis."""
+    within = tuple(range(values.ndim - 1))
+    lo, hi, bends = [], [], []
+    for axis in within:
+        step = np.diff(_inner(values, but=axis), axis=axis)
+        bends.append(np.abs(np.diff(step, axis=axis)).max(axis=within))
+        own = _cut(step, axis, slice(1, -1))
+        lo.append((own.min(axis=within) - bends[-1]) * each)
+        hi.append((own.max(axis=within) + bends[-1]) * each)
+    least, most, bend = (
+        _inner(values).min(axis=within),
+        _inner(values).max(axis=within),
+        np.max(bends, 0),
+    )
+    smooth = bend * each <= np.maximum(np.max(hi, 0), -np.min(lo, 0)) * 0.75
+    return least - bend, most + bend, smooth, np.fmax(lo, -np.inf), np.fmin(hi, np.inf)

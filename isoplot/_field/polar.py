@@ -1,0 +1,208 @@
+"""Polar and parametric formulas, as paths and relations in the coordinates of a picture."""
+
+import math
+from collections.abc import Sequence
+from functools import reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from .._arguments import Limits
+from .._graph.factors import factors_of
+from .._graph.functions import call
+from .._graph.intervals.core import Interval
+from .._graph.node import FALSE, TRUE, Node, X, Y, constant, substitute
+from .._graph.relations import Equation, Relation, both, either, is_inequality, relation_of
+from .._program.program import program
+from .formula import Formula
+
+MOST_TURNS = 16  # of an equation in r and θ that isn't solved for r
+
+_EVERYWHERE = (-math.inf, math.inf)
+
+
+class Path(NamedTuple):
+    """A curve whose coordinates are functions of X, which stands for t or θ."""
+
+    components: tuple[Node, ...]
+    guard: Node
+    domain: Limits
+
+
+class Chart(NamedTuple):
+    """A picture's coordinates: x and y, or on polar Axes an angle from `seam` and a radius."""
+
+    seam: float | None = None
+
+    def angle(self, start: float) -> Node:
+        """θ at a point, within one turn above `start`."""
+        angle = call("arctan2", Y, X) if self.seam is None else X
+        return call("remainder", angle - start, math.tau) + start
+
+    @property
+    def radius(self) -> Node:
+        return call("hypot", X, Y) if self.seam is None else Y
+
+    def place(self, radius: Node) -> tuple[Node, Node]:
+        """The point at the angle X, for a radius of either sign."""
+        if self.seam is None:
+            return radius * call("cos", X), radius * call("sin", X)
+        angle = X + call("where", call("less", radius, 0), math.pi, 0)
+        return call("remainder", angle - self.seam, math.tau) + self.seam, call("absolute", radius)
+
+
+class Drawing(NamedTuple):
+    """All that a formula stands for."""
+
+    relation: Relation
+    paths: tuple[Path, ...] = ()
+    is_cut_short: bool = False  # θ has no end, and only some turns are taken
+
+
+def in_the_plane(formula: Formula, nodes: Sequence[Node], chart: Chart | None = None) -> list[Node]:
+    """Some of a formula's nodes as functions of a point. A polar one takes its first turn."""
+    if not formula.reading.polar:
+        return list(nodes)
+    chart = chart or Chart()
+    start = _ends(formula.domain or _EVERYWHERE, one_turn=True)[0]
+    return substitute(nodes, {X: chart.angle(start), Y: chart.radius})
+
+
+def drawing_of(formula: Formula, chart: Chart, reach: float) -> Drawing:
+    """`reach` is the greatest radius in view."""
+    drawing = Drawing(relation_of(formula.condition))
+    if formula.is_parametric:
+        guard, domain = _bounds_of(relation_of(formula.root).area, formula.domain)
+        drawing = Drawing(Relation(), (Path(formula.path, guard, domain),))
+    elif formula.reading.polar:
+        drawing = _of_polar(formula, chart, reach)
+    if formula.where is None:
+        return drawing
+    (limit,) = in_the_plane(formula.where, [formula.limit], chart)
+    on_paths = (
+        substitute([limit], dict(zip((X, Y), p.components, strict=False)))[0] for p in drawing.paths
+    )
+    paths = (
+        p._replace(guard=both(p.guard, g)) for p, g in zip(drawing.paths, on_paths, strict=True)
+    )
+    return Drawing(drawing.relation & relation_of(limit), tuple(paths), drawing.is_cut_short)
+
+
+def _of_polar(formula: Formula, chart: Chart, reach: float) -> Drawing:
+    is_wound = formula.filled and _is_solved_for_radius(formula.root)
+    relation = relation_of(formula.root if is_wound else formula.condition)
+    paths, equations, is_cut_short = [], [], False
+    for equation in relation.equations:
+        guard, given = _bounds_of(equation.guard, formula.domain)
+        domain = _ends(given, one_turn=False)
+        for factor in factors_of(equation.value):
+            kept = both(guard, factor.guard)
+            if factor.graph and factor.graph[0] == 1 and not equation.others:
+                radius = factor.graph[1]
+                paths.append(Path(chart.place(radius), substitute([kept], {Y: radius})[0], domain))
+                continue
+            sheets, is_short = _sheets(
+                Equation(factor.value, kept, equation.others), domain, chart, reach
+            )
+            equations += sheets
+            is_cut_short |= is_short
+    area = _turns(relation.area, formula.domain, chart)
+    return Drawing(Relation(tuple(equations), area), tuple(paths), is_cut_short)
+
+
+def _is_solved_for_radius(root: Node) -> bool:
+    equations = relation_of(root).equations
+    factors = [factor for equation in equations for factor in factors_of(equation.value)]
+    return bool(factors) and all(factor.graph and factor.graph[0] == 1 for factor in factors)
+
+
+def _sheets(
+    equation: Equation, domain: Limits, chart: Chart, reach: float
+) -> tuple[list[Equation], bool]:
+    """An equation once for each turn and each sign of r, until the turns repeat or leave the view."""
+    low, high = domain
+    start = low if math.isfinite(low) else high - math.tau * MOST_TURNS
+    angles, radii = np.meshgrid(np.linspace(0.0123, 6.2, 31), np.linspace(0.0171, 1, 7) * reach)
+    sheets: list[Equation] = []
+    seen: list[np.ndarray] = []
+    nodes = equation.value, equation.guard, *equation.others
+    for turn in range(min(MOST_TURNS, math.ceil(min(high - start, 1e9) / math.tau))):
+        first, count = start + turn * math.tau, len(sheets)
+        for sign in (1, -1):
+            angle = first + (angles - first + math.pi * (sign < 0)) % math.tau
+            values = np.broadcast_arrays(
+                *program(*nodes).evaluate({0: angle, 1: sign * radii}), angle <= high
+            )
+            if any(
+                np.allclose(np.abs(values), earlier, 1e-9, 0, equal_nan=True) for earlier in seen
+            ):
+                continue
+            seen.append(np.abs(values))
+            theta = chart.angle(first - math.pi * (sign < 0)) + math.pi * (sign < 0)
+            value, guard, *others = substitute(nodes, {X: theta, Y: sign * chart.radius})
+            if first + math.tau > high:
+                guard = both(guard, call("less_equal", theta - high, 0))
+            sheets.append(Equation(value, guard, tuple(others)))
+        rest = {0: _interval(first + math.tau, high), 1: _interval(-reach, reach)}
+        if (
+            len(sheets) == count
+            or first + math.tau >= high
+            or not program(equation.value).bound(rest)[0].holds_zero()
+        ):
+            return sheets, False
+    return sheets, True
+
+
+def _turns(area: Node, domain: Limits | None, chart: Chart) -> Node:
+    """An area with r >= 0, once for each turn of its range of θ."""
+    if area is FALSE:
+        return FALSE
+    rest, given = _bounds_of(area, domain)
+    low, high = _ends(given, one_turn=True)
+    turns = []
+    for turn in range(math.ceil(min((high - low) / math.tau - 1e-9, MOST_TURNS))):
+        angle = chart.angle(low + turn * math.tau)
+        (placed,) = substitute(
+            [area if high - low < math.tau - 1e-9 else rest], {X: angle, Y: chart.radius}
+        )
+        is_whole = low + (turn + 1) * math.tau <= high + 1e-9
+        turns.append(placed if is_whole else both(placed, call("less_equal", angle - high, 0)))
+    return reduce(either, turns, FALSE)
+
+
+def _ends(given: Limits, one_turn: bool) -> Limits:
+    """θ runs upward from 0, or for one turn; a bound replaces that end of its range."""
+    low, high = given
+    if not math.isfinite(low):
+        low = 0.0 if high > 0 else high - math.tau if one_turn else low
+    if one_turn and not math.isfinite(high):
+        high = math.tau if low < math.tau else low + math.tau
+    return low, high
+
+
+def _bounds_of(condition: Node, domain: Limits | None) -> tuple[Node, Limits]:
+    """What is left of a condition once its plain bounds on X are taken out, and their range."""
+    (low, high), rest, waiting = domain or _EVERYWHERE, TRUE, [condition]
+    while waiting:
+        term = waiting.pop()
+        factors = factors_of(term.args[0]) if is_inequality(term) and term.axes == [0] else ()
+        if term.name == "logical_and":
+            waiting += term.args
+        elif len(factors) == 1 and factors[0].graph and term.is_condition and term.args[0].is_total:
+            end = float(factors[0].graph[1].value)
+            below, above = (
+                substitute([term], {X: constant(end + k * (1 + abs(end)))})[0].value
+                for k in (-1, 1)
+            )
+            low, high = (
+                max(low, end) if above and not below else low,
+                min(high, end) if below and not above else high,
+            )
+            rest = rest if below != above else both(rest, term)
+        else:
+            rest = both(rest, term)
+    return rest, (low, high)
+
+
+def _interval(low: float, high: float) -> Interval:
+    return Interval(np.float64(low), np.float64(high))

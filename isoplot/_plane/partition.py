@@ -1,0 +1,174 @@
+"""The window cut into parts by the value of f: inside and outside, or the bands between levels.
+
+Every pixel's centre gets a label. Borders cross the *cracks* between pixels with different labels,
+and marching squares joins the crossings, so the parts always close up and fit together.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from .._arrays import along, chunks
+from .._field.function import Function
+from .._field.view import TILE
+from .._graph.intervals.core import Interval
+from .._search.cells import Cells
+from .._search.certify import sure_values
+from .._search.roots import find_flips
+from .._types import Floats, Indices, Points
+from .polylines import simplified
+
+UNDEFINED = -1
+APRON = 4  # px that are labelled around the window
+
+_MIXED, _BEYOND = -2, -3
+_BATCH = 32_768
+
+
+class Partition:
+    """A value's label is the number of levels below it; with `closed`, a level is not below itself."""
+
+    def __init__(self, f: Function, levels: Floats, closed: bool) -> None:
+        self.f, self._levels, self._side = f, levels, "left" if closed else "right"
+        self.undecided = 0
+        self.padded = self._labelled()  # (columns, rows), with the apron
+
+    @property
+    def labels(self) -> Indices:
+        """Shaped (rows, columns)."""
+        return self.padded[APRON:-APRON, APRON:-APRON].T
+
+    def label_at(self, points: Points) -> Indices:
+        values = self.f.values(points) * 1.0
+        if self.f.proves and not self.f.node.is_condition and not values.all():
+            points, is_nought = np.array(np.broadcast_arrays(*points)), values == 0
+            values[is_nought] = sure_values(self.f, points[:, is_nought])  # it may be an underflow
+        return np.where(np.isnan(values), UNDEFINED, self._label(values))
+
+    def cracks(self, halvings: int) -> tuple[Indices, Indices, Floats]:
+        """The flat places in `padded` of the two pixels at each crack, and the share at its crossing."""
+        labels, height = self.padded, self.padded.shape[1]
+        down = np.flatnonzero(labels.ravel()[:-1] != labels.ravel()[1:])
+        down, across = down[down % height < height - 1], np.flatnonzero(labels[:-1] != labels[1:])
+        first, second = np.r_[down, across], np.r_[down + 1, across + height]
+        shares = np.full(len(first), 0.5)
+        for part in chunks(len(first), _BATCH):
+            if not self.f.budget.is_spent:
+                lines = np.array([self._centres(first[part]), self._centres(second[part])])
+                shares[part] = find_flips(self.label_at, lines, labels.take(first[part]), halvings)
+        return first, second, shares
+
+    @cached_property
+    def rings(self) -> dict[int, list[Points]]:
+        """Each label's outlines in pixels, shaped (n, 2). They run clockwise on the screen, and holes don't."""
+        first, second, shares = self.cracks(halvings=9)
+        labels = np.pad(self.padded, 1, constant_values=_BEYOND)
+        height = labels.shape[1]
+        place = (
+            np.array([first, second]) + 2 * (np.array([first, second]) // (height - 2)) + height + 1
+        )
+        keys = 2 * place[0] + (place[1] - place[0] > 1)
+        order = np.argsort(keys)
+        return _rings(labels, keys[order], shares[order])
+
+    def _centres(self, places: Indices) -> Points:
+        return np.array(np.divmod(places, self.padded.shape[1])) + (0.5 - APRON)
+
+    def _label(self, values: Floats) -> Indices:
+        if len(self._levels) > 1:
+            return np.searchsorted(self._levels, values, self._side)  # type: ignore[call-overload]
+        return (
+            values > self._levels[0] if self._side == "left" else values >= self._levels[0]
+        ).view(np.int8)
+
+    def _labelled(self) -> Indices:
+        """Whole cells are labelled where bounds allow it, from tiles down to 4 px."""
+        size, shape = TILE, [-(-(side + 2 * APRON) // int(TILE)) for side in self.f.view.size]
+        labels = np.full(shape, _MIXED, np.int8 if len(self._levels) < 127 else np.int16)
+        while size > 1:
+            index = np.nonzero(labels == _MIXED)
+            cells = Cells(np.array(index) * size + (0.5 - APRON), size - 1)
+            for part in chunks(
+                cells.number if self.f.proves and not self.f.budget.is_low else 0, _BATCH
+            ):
+                labels[index[0][part], index[1][part]] = self._throughout(cells.select(part))
+            size /= 4
+            mixed = np.nonzero(labels == _MIXED) if size == 1 else ()
+            labels = labels.repeat(4, axis=1).repeat(4, axis=0)
+        blocks = labels.reshape(len(labels) // 4, 4, -1, 4)
+        for part in chunks(len(mixed[0]), _BATCH // 16):
+            cells = Cells(np.array([mixed[0][part], mixed[1][part]]) * 4 + (0.5 - APRON), 3)
+            if self.f.budget.is_spent:
+                self.undecided += 16 * cells.number
+            found = (
+                UNDEFINED
+                if self.f.budget.is_spent
+                else np.moveaxis(self.label_at(cells.lattice(3)), -1, 0)
+            )
+            blocks[mixed[0][part], :, mixed[1][part]] = found
+        return labels[: self.f.view.size[0] + 2 * APRON, : self.f.view.size[1] + 2 * APRON].copy()
+
+    def _throughout(self, cells: Cells) -> Indices:
+        bounds = Interval(*(part.ravel() for part in self.f.bounds(cells)))
+        low, high = self._label(bounds.lo), self._label(bounds.hi)
+        return np.where(
+            bounds.empty, UNDEFINED, np.where((low == high) & bounds.whole, low, _MIXED)
+        )
+
+
+def _rings(labels: Indices, keys: Indices, shares: Floats) -> dict[int, list[Points]]:
+    """A crack's key is twice its first pixel's place, plus 1 if it runs across."""
+    height, flat = labels.shape[1], labels.ravel()
+    down, across = np.flatnonzero(flat[:-1] != flat[1:]), np.flatnonzero(labels[:-1] != labels[1:])
+    # A dart is a crack seen from one of its two pixels, which it keeps on its right.
+    own = np.r_[down, down + 1, across, across + height]
+    other = np.r_[down + 1, down, across + height, across]
+    own, other = own[flat[own] >= 0], other[flat[own] >= 0]
+    steps = np.array([1, height, -1, -height])
+    out = (other - own == steps[:, None]).argmax(axis=0)
+    ahead = steps[(out + 3) % 4]
+    goes_on, turns_out = flat[own + ahead] == flat[own], flat[other + ahead] == flat[own]
+    next_own = np.where(goes_on, np.where(turns_out, other + ahead, own + ahead), own)
+    next_out = np.where(goes_on, np.where(turns_out, (out + 1) % 4, out), (out + 3) % 4)
+    darts = 4 * own + out
+    order = np.argsort(darts)
+    following = order[np.searchsorted(darts[order], 4 * next_own + next_out)]
+    ends = np.array(
+        [np.divmod(np.minimum(own, other), height), np.divmod(np.maximum(own, other), height)]
+    )
+    key = 2 * np.minimum(own, other) + (out % 2)
+    known = np.searchsorted(keys, key).clip(max=len(keys) - 1)
+    share = np.where(keys[known] == key, shares[known], 0.5) if len(keys) else 0.5
+    points = along(ends - 0.5 - APRON, share)
+    # Where three or four parts meet, each goes by way of the middle, so that no gap is left.
+    square = flat[[own, other, other + ahead, own + ahead]]
+    is_junction = (square != np.roll(square, 1, axis=0)).sum(axis=0) > 2
+    middles = (
+        (np.array(np.divmod(own, height)) + np.divmod(other + ahead, height)) / 2 - 0.5 - APRON
+    )
+    cycles, starts = _cycles(following)
+    is_pinned = np.stack([is_junction | is_junction[np.argsort(following)], is_junction], axis=1)[
+        cycles
+    ]
+    is_used = np.stack([np.ones(len(cycles), bool), is_junction[cycles]], axis=1)
+    vertices = np.stack([points.T, middles.T], axis=1)[cycles][is_used]
+    cuts = np.r_[0, np.cumsum(is_used.sum(axis=1))][starts[1:]]
+    lines = [np.vstack([ring, ring[:1]]) for ring in np.split(vertices, cuts) if len(ring)]
+    pins = [np.append(each, True) for each in np.split(is_pinned[is_used], cuts) if len(each)]
+    rings: dict[int, list[Points]] = {}
+    for start, ring in zip(starts, simplified(lines, 0.01, pins), strict=True):
+        rings.setdefault(int(flat[own[cycles[start]]]), []).append(ring)
+    return rings
+
+
+def _cycles(following: Indices) -> tuple[Indices, Indices]:
+    """The items of a permutation, cycle by cycle in order, and where each cycle starts."""
+    least, jump = np.arange(len(following)), following
+    for _ in range(len(following).bit_length()):
+        least, jump = np.minimum(least, least[jump]), jump[jump]
+    is_last = following == least
+    to_go, jump = 1 - is_last, np.where(is_last, np.arange(len(least)), following)
+    for _ in range(len(following).bit_length()):
+        to_go, jump = to_go + to_go[jump], jump[jump]
+    order = np.lexsort((-to_go, least))
+    return order, np.flatnonzero(np.diff(least[order], prepend=-1))

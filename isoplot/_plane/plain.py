@@ -1,0 +1,107 @@
+"""Pictures made from one evaluation at each pixel's centre."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from .._field.estimates import function_of
+from .._field.formula import Formula
+from .._field.gradients import distance_estimate
+from .._field.polar import Chart, in_the_plane
+from .._field.view import View
+from .._graph.node import FALSE, TRUE, Node, apply
+from .._graph.relations import relation_of
+from .._types import Array, Floats
+from .stroke import coverage, smoothstep
+
+_BATCH = 32_768  # pixels
+
+
+def each_pixel(f: Callable[[list[Array]], Array], size: tuple[int, ...], dtype: type) -> Floats:
+    image: Array = np.empty(size[::-1], dtype)
+    u, v = np.arange(size[0]) + 0.5, np.arange(size[1])[:, None] + 0.5
+    rows = max(_BATCH // size[0], 1)
+    with np.errstate(all="ignore"):
+        for top in range(0, size[1], rows):
+            image[top : top + rows] = f([u, v[top : top + rows]])
+    return image
+
+
+class Plain:
+    """The plain estimate |f|/|∇f|, in pixels. `project` gives the view's points for other pixels."""
+
+    def __init__(
+        self,
+        formula: Formula,
+        view: View,
+        chart: Chart | None = None,
+        project: Callable[..., Array] | None = None,
+    ) -> None:
+        self._formula, self._view = formula.within(view.window), view
+        if formula.is_parametric:
+            raise TypeError(
+                "a parametric curve has no estimate of distance; leave out refine=False"
+            )
+        self._chart, self._project = chart, project
+        self._relation = relation_of(self._placed(self._formula.condition))
+        if self._formula.where:
+            self._relation &= relation_of(
+                in_the_plane(self._formula.where, [self._formula.limit], chart)[0]
+            )
+        self._functions: dict[Node, Array] = {}
+
+    def distance(self, size: tuple[int, ...], then: Callable[[Array], Array] = abs) -> Floats:
+        """Passed through `then`. It is 0 inside a region, and inf where f is undefined."""
+
+        def outside(pixels: list[Array]) -> Array:
+            return then(np.maximum(-self._depth(pixels), 0))
+
+        def nearest(pixels: list[Array]) -> Array:
+            least = np.inf
+            for value, guard, others in self._relation.equations:
+                for other in others:
+                    value = apply("hypot", value, other)
+                estimate = self._estimate(value, pixels)
+                least = np.minimum(
+                    least,
+                    estimate
+                    if guard is TRUE
+                    else np.where(self._holds(guard, pixels), estimate, np.inf),
+                )
+            return then(least)
+
+        return each_pixel(nearest if self._relation.area is FALSE else outside, size, np.float32)
+
+    def coverage(self, size: tuple[int, ...], width: float) -> Floats:
+        """The stroke; or for an inequality, the area with an edge as soft."""
+        if self._relation.area is FALSE:
+            return self.distance(size, lambda distance: coverage(distance, width))
+        return each_pixel(lambda pixels: smoothstep(self._depth(pixels)), size, np.float32)
+
+    def _placed(self, node: Node) -> Node:
+        return in_the_plane(self._formula, [node], self._chart)[0]
+
+    def _function(self, node: Node) -> Array:
+        if node not in self._functions:
+            method = self._formula.method
+            is_own = isinstance(method, str) or node is self._formula.parts[0]
+            self._functions[node] = function_of(
+                node, self._view, method=method if is_own else "auto"
+            )
+        return self._functions[node]
+
+    def _holds(self, condition: Node, pixels: list[Array]) -> Array:
+        return self._function(condition).values(
+            self._project(pixels)[0] if self._project else pixels
+        )
+
+    def _depth(self, pixels: list[Array]) -> Array:
+        depth = self._estimate(self._placed(self._formula.real_value("a region")), pixels)
+        return np.where(self._holds(self._relation.area, pixels), depth, -depth)
+
+    def _estimate(self, node: Node, pixels: list[Array]) -> Array:
+        points, jacobian = self._project(pixels) if self._project else (pixels, None)
+        value, gradient = self._function(node).slopes(points)
+        if jacobian is not None:
+            gradient = np.einsum("i...,ji...->j...", gradient, jacobian)
+        return np.fmin(distance_estimate(value, gradient), np.inf)

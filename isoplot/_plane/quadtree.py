@@ -1,0 +1,250 @@
+"""The search in the plane. A cell is settled once bounds prove that it holds one gentle arc."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .._arrays import along
+from .._field.estimates import Estimated
+from .._field.function import Function
+from .._graph.intervals.core import Interval
+from .._search.cells import Cells
+from .._search.certify import flatness, is_calm, is_unbounded, stays_clear
+from .._search.paths import SAG, SEGMENT_STEPS
+from .._search.roots import find_roots, land
+from .._search.search import Search
+from .._search.segments import joined, lengths
+from .._types import Floats, Mask, Points, Segments
+from .crowds import holds_both_signs, thin_crowds
+from .leaves import resolve_leaves
+from .squares import (
+    CORNERS,
+    NEXT,
+    changes_sign,
+    corners_of_parts,
+    dots,
+    in_turn,
+    interpolated,
+    outline,
+)
+
+LEAF = 0.25  # px; so small that any point of it stands for the whole
+
+_LARGEST_ARC = 16  # px
+_WOBBLE = 4.0  # px: a cell's size times the tangent of the angle by which the normal may turn in it
+_MOST_TURN = 3.0  # the tangent of that angle, however small the cell
+_STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
+_S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
+_CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
+_MANY = 400  # cells, beyond which the work on them outweighs NumPy's cost for each call
+_TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted as for values
+_TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
+_BATCH = 24_000
+
+
+@dataclass
+class Zeros:
+    """Short straight pieces of curve, and solid cells."""
+
+    lines: list[Segments] = field(default_factory=list)
+    solids: list[Cells] = field(default_factory=list)
+    undecided: int = 0  # pixels for which the work budget ran out
+    overflows: int = 0  # pixels in which f is defined, but no float can hold a step of it
+
+
+def find_zeros(
+    f: Function,
+    margin: float,
+    levels: Floats | None = None,
+    hides: Callable[[Cells], Mask] | None = None,
+) -> Zeros:
+    """The zeros of f up to `margin` px outside its window. `hides` tells pixels that don't matter."""
+    search = _Quadtree(f, margin=margin)
+    search.found, search.crossed, search.hides = Zeros(), [], hides
+    search.run(levels)
+    search.land_arcs()
+    return search.found
+
+
+class _Quadtree(Search):
+    leaf = LEAF
+
+    found: Zeros
+    crossed: list[tuple[Segments, Floats]]  # edges, two to a cell, with f at their two ends
+    hides: Callable[[Cells], Mask] | None
+
+    def parts(self, cells: Cells) -> int:
+        """Sixteen at once saves calls, and four at a time saves cells."""
+        is_halfway = cells.size in (8, 2, 0.5)
+        return 2 if is_halfway or cells.size <= _LARGEST_ARC and cells.number > _MANY else 4
+
+    def settle(self, cells: Cells, bounds: Interval) -> Mask:
+        left = np.ones(cells.number, bool)
+        if cells.size > _LARGEST_ARC:
+            return left
+        if cells.size == 1 and (holed := is_unbounded(bounds)).any():
+            left[holed] = ~is_calm(self.f.values(cells.select(holed).lattice(4)))
+        hopeful = left & (bounds.whole | (cells.size == LEAF))
+        if hopeful.all():
+            left = self._settle_unbroken(cells, bounds)
+        elif hopeful.any():
+            left[hopeful] = self._settle_unbroken(
+                cells.select(hopeful), bounds.select(hopeful.nonzero())
+            )
+        if self.hides and cells.size <= 1 and left.any():
+            left[left] = ~self.hides(cells.select(left))
+        return left
+
+    def thin(self, cells: Cells) -> tuple[Cells, Mask]:
+        cost = self.f.cost + 20 if self.f.proves else 1
+        most = np.clip(self.budget.effort * _TILE_STEPS / cost, *_TILE_CELLS)
+        if cells.size > 4 or cells.number <= most / 4:
+            return cells, np.zeros(cells.number, bool)
+        if cells.size == 1:
+            cells = thin_crowds(self.f, cells, most, self.found.lines)
+        return cells, cells.company() > most * (1 if cells.size > 0.5 else 3)
+
+    def finish(self, leaves: Cells) -> None:
+        for batch in leaves.chunks(4096):
+            if self.budget.is_low:
+                self.give_up(batch)
+            else:
+                self._keep(resolve_leaves(self.f, batch))
+
+    def give_up(self, cells: Cells) -> None:
+        """Draw what a sample a pixel shows, except across poles. The rest is undecided."""
+        f, parts = Estimated(self.f.node, self.f.view, self.budget), max(round(cells.size), 1)
+        for batch in cells.chunks(max(_BATCH // parts**2, 1)):
+            if self.budget.is_spent:
+                self.found.undecided += int(np.ceil(batch.number * batch.size**2))
+                continue
+            bounds, corners = (
+                f.bounds(batch, parts),
+                corners_of_parts(f.values(batch.lattice(parts))),
+            )
+            is_open, whole = (
+                x.reshape(parts**2, -1).T.ravel() for x in (bounds.holds_zero(), bounds.whole)
+            )
+            pixels, crossed = batch.split(parts), whole & changes_sign(corners).any(axis=0)
+            self._keep(interpolated(pixels.select(crossed), corners[:, crossed]))
+            rest = pixels.select(is_open & ~crossed)
+            hidden = (
+                holds_both_signs(self.f, rest)
+                if not self.budget.is_low
+                else np.zeros(rest.number, bool)
+            )
+            self._keep(dots(rest.select(hidden)))
+            doubtful = pixels.number if self.budget.is_low else np.count_nonzero(~hidden)
+            self.found.undecided += int(np.ceil(doubtful * rest.size**2))
+
+    def land_arcs(self) -> None:
+        """Turn the crossed edges into segments. A full batch is fastest."""
+        if self.crossed:
+            edges, ends = (np.concatenate(part, -1) for part in zip(*self.crossed, strict=True))
+            points = along(edges, find_roots(self.f.values, edges, *ends, _CLOSE_ENOUGH)[0])
+            self._keep(_bent(self.f, np.array([points[:, ::2], points[:, 1::2]])))
+            self.crossed.clear()
+
+    def _keep(self, segments: Segments) -> None:
+        self.budget.steps -= SEGMENT_STEPS * segments.shape[-1]
+        self.found.lines.append(segments)
+
+    def _settle_unbroken(self, cells: Cells, bounds: Interval) -> Mask:
+        lattice = self.f.values(cells.lattice(1))
+        corners, (value, change) = in_turn(lattice), self.f.slope_bounds(cells)
+        whole, is_finite = bounds.whole & value.whole, np.isfinite(corners)
+        if cells.size == LEAF:  # where any change of sign will do for an arc
+            whole = bounds.whole & is_finite.all(axis=0)
+            simple = whole & corners.all(axis=0) & changes_sign(corners).any(axis=0)
+        else:
+            simple = whole & is_finite.all(axis=0) & _is_one_arc(corners, change, cells.size)
+        left = ~(whole & is_finite.all(axis=0) & stays_clear(lattice, change))
+        left &= ~self._settle_areas(cells, corners, bounds, change.whole.all(axis=0))
+        if cells.size <= 4 and self.f.proves and not is_finite.all():
+            overflows = left & bounds.whole & ~is_finite.any(axis=0)
+            self.found.overflows += int(overflows.sum() * cells.size**2)
+            left &= ~overflows
+        if cells.size == LEAF:
+            left &= ~self._outline_areas(cells, corners)
+        simple &= left
+        self._keep_arcs(cells.select(simple), corners.compress(simple, axis=1))
+        return left & ~simple
+
+    def _keep_arcs(self, cells: Cells, corners: Floats) -> None:
+        crossed = changes_sign(corners)
+        if (saddle := crossed.all(axis=0)).any():
+            self._keep(interpolated(cells.select(saddle), corners[:, saddle]))
+        cell, edge = np.divmod(np.flatnonzero((crossed & (crossed.sum(axis=0) == 2)).T), 4)
+        if len(cell):
+            corner = np.array([edge, (edge + 1) % 4])
+            edges = cells.select(cell).at(CORNERS[..., 0].take(corner, axis=1))
+            self.crossed.append((edges.swapaxes(0, 1), corners.take(corner * cells.number + cell)))
+        if sum(edges.shape[-1] for edges, _ in self.crossed) > _BATCH:
+            self.land_arcs()
+
+    def _settle_areas(self, cells: Cells, corners: Floats, bounds: Interval, smooth: Mask) -> Mask:
+        """Fill cells in which the equation holds throughout, and drop those that only round to 0.
+
+        A smooth function that vanishes with its gradient at four arbitrary points is 0 between.
+        """
+        spread = bounds.hi - bounds.lo
+        noise = np.where(bounds.whole & (spread < np.inf), 1e-9 * spread, 0)
+        settled = (np.abs(corners).max(axis=0) <= noise) & (
+            smooth | (cells.size == LEAF) | (spread == 0)
+        )
+        if settled.any():
+            suspects = cells.select(settled)
+            flat = flatness(self.f, suspects.at(CORNERS))[1].all(axis=0)
+            self.found.solids.append(suspects.select(flat))
+            settled[settled] = flat
+        return settled
+
+    def _outline_areas(self, leaves: Cells, corners: Floats) -> Mask:
+        """Draw the rims of solid areas, and tell which leaves those run through."""
+        if corners.all() and not any(solid.number for solid in self.found.solids):
+            return np.zeros(leaves.number, bool)
+
+        def is_flat(points: Points) -> Mask:
+            return flatness(self.f, points)[1]
+
+        flat = is_flat(leaves.at(CORNERS))
+        touched = flat.any(axis=0)
+        self._keep(outline(is_flat, leaves.select(touched), flat[:, touched]))
+        return touched
+
+
+def _is_one_arc(corners: Floats, change: Interval, size: float) -> Mask:
+    """Whether the curve is nearly straight in a cell, and meets no edge twice."""
+    # Mirrored so that each change is mostly positive; `least` is negative if it has both signs.
+    least, most = np.maximum(change.lo, -change.hi), np.maximum(change.hi, -change.lo)
+    turns = least < 0
+    sizes, may_turn = np.abs(corners), most * turns
+    pairs = sizes + sizes[NEXT]
+    clean = (pairs.reshape(2, 2, -1) > may_turn).all(axis=(0, 1)) & (sizes > 0).all(axis=0)
+    # The gradient lies between the directions (far[0], near[1]) and (near[0], far[1]).
+    unit = 1 / (most[0] + most[1])
+    near, far = least * unit, np.where(turns[::-1], least, most) * unit
+    cross, dot = far[0] * far[1] - near[0] * near[1], far[0] * near[0] + near[1] * far[1]
+    straight = cross < dot * min(_WOBBLE / size, _MOST_TURN)
+    return clean & straight & (np.maximum(*near) > 1 / _STEEPENING)
+
+
+def _bent(f: Function, chords: Segments) -> Segments:
+    """Chords of the curve, halved and landed again until they lie along it."""
+    done, rows = [], chords.shape[1]
+    for _ in range(6):
+        start, end = chords
+        span = lengths(chords)
+        middle, moved, normals = land(f, (start + end) / 2, span / 2)
+        if (far := moved > 0.05 * span).any():  # a long step may have overshot
+            middle[:, far] = land(f, middle[:, far], moved[far]).points
+        sag = moved + _S_BEND * np.abs(((end - start)[:2] * normals).sum(axis=0))
+        done.append(chords.compress(~(sag > SAG), axis=-1))
+        halves = np.array([[start, middle], [middle, end]])
+        again = sag > 4 * SAG  # halving a chord quarters its sag
+        done += [*halves.compress((sag > SAG) & ~again, axis=-1)]
+        chords = joined(halves.compress(again, axis=-1), rows)
+        if not chords.size:
+            break
+    return joined([*done, chords], rows)

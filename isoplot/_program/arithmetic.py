@@ -1,0 +1,177 @@
+"""What a program can compute with: floats, intervals, JAX arrays or nodes."""
+
+from typing import Any, Self
+
+import numpy as np
+
+from .._graph.intervals.core import Interval, between, rounded_outward, unbounded
+from .._graph.node import Node, apply, constant
+from .._graph.operations import Operation
+from .._types import Array
+
+SIDES = 4  # `Sides` can follow either side of the first two leaps that it meets
+
+_LARGEST = np.finfo(float).max
+_BESIDE_POLE = 1e300  # leaves room for the steps that follow
+
+
+class Arithmetic:
+    """Use one as a context manager, in one thread: that sets how NumPy reports errors."""
+
+    effort = 1.0  # the time that a step takes, beside one on floats
+
+    @staticmethod
+    def constant(value: Array) -> Any:
+        return value
+
+    def apply(self, operation: Operation, args: list[Any]) -> Any:
+        raise NotImplementedError
+
+    def __enter__(self) -> Self:
+        self._state = self._errors()
+        self._state.__enter__()
+        return self
+
+    def __exit__(self, *error: Any) -> None:
+        self._state.__exit__(*error)
+
+    def _errors(self) -> Any:
+        return np.errstate(all="ignore")
+
+
+class Values(Arithmetic):
+    def apply(self, operation: Operation, args: list[Array]) -> Array:
+        return operation.numpy(*args)
+
+
+class Nodes(Arithmetic):
+    """Builds a graph."""
+
+    constant = staticmethod(constant)
+
+    def apply(self, operation: Operation, args: list[Node]) -> Node:
+        return apply(operation, *args)
+
+
+class Jax(Arithmetic):
+    """Builds a JAX expression. Constants are weakly typed, so that float32 stays float32."""
+
+    @staticmethod
+    def constant(value: Array) -> Any:
+        return value.item()
+
+    def apply(self, operation: Operation, args: list[Array]) -> Array:
+        import jax
+        import jax.numpy as jnp
+
+        if operation.jax:
+            return operation.jax(*args)
+        arrays = jnp.broadcast_arrays(*args)
+        dtype = jnp.result_type(*arrays, 0.0)
+
+        def on_host(*values: Any) -> Array:
+            with np.errstate(all="ignore"):
+                return np.asarray(operation.numpy(*(np.asarray(v, float) for v in values)), dtype)
+
+        result = jax.ShapeDtypeStruct(arrays[0].shape, dtype)
+        return jax.pure_callback(on_host, result, *arrays, vmap_method="broadcast_all")
+
+
+class Bounds(Arithmetic):
+    """Interval arithmetic. `rounded` widens each step by its rounding error."""
+
+    effort = 6.0
+
+    def __init__(self, rounded: bool = False) -> None:
+        self._rounded, self._has_strayed = rounded, False
+
+    @staticmethod
+    def constant(value: Array) -> Interval:
+        value, undefined = value * 1.0, np.isnan(value)
+        if not undefined.any():
+            return Interval(value, value)
+        lo, hi = np.fmax(value, -np.inf), np.fmin(value, np.inf)
+        return Interval(lo, hi, ~undefined, undefined)
+
+    def apply(self, operation: Operation, args: list[Interval]) -> Interval:
+        result = self._rule(operation, args)
+        if self._has_strayed or operation.cost > 20:  # SciPy's functions don't report
+            # An overflow proves only that a value is beyond the floats, and a NaN proves nothing.
+            lo = np.minimum(np.fmax(result.lo, -np.inf), _LARGEST)
+            hi = np.maximum(np.fmin(result.hi, np.inf), -_LARGEST)
+            result, self._has_strayed = Interval(lo, hi, result.whole, result.empty), False
+        if self._rounded and not operation.exact and np.ndim(result.lo):
+            result = rounded_outward(result)
+        if not operation.selective:
+            for arg in args:
+                if arg.whole is not np.True_:
+                    flags = result.whole & arg.whole, result.empty | arg.empty
+                    result = Interval(result.lo, result.hi, *flags)
+        return result
+
+    def _rule(self, operation: Operation, args: list[Interval]) -> Interval:
+        return (operation.bounds or unbounded)(*args)
+
+    def _errors(self) -> Any:
+        # Letting the processor report these is much cheaper than looking for them at each step.
+        return np.errstate(all="ignore", invalid="call", over="call", call=self._note)
+
+    def _note(self, *_: Any) -> None:
+        self._has_strayed = True
+
+
+class Sides(Bounds):
+    """Bounds on one side of each pole or jump, which leave out the gap between the sides.
+
+    Each box has a `side` below `SIDES`, and spends one bit of it on each leap that it meets. The
+    sides together hold every value, and their `whole` flags mean nothing. With `limits`, a side
+    that runs off to infinity shrinks to its far end: the result is then a value that f does take.
+    """
+
+    def __init__(self, side: Array, rounded: bool = False, limits: bool = False) -> None:
+        super().__init__(rounded)
+        self._bits = np.int8(side + SIDES)  # the leading bit marks where the choices run out
+        self._limits = limits
+
+    def _rule(self, operation: Operation, args: list[Interval]) -> Interval:
+        result = super()._rule(operation, args)
+        lo, hi, whole, empty = result
+        if operation.gap:
+            below, above = operation.gap(result, *args)
+            leaps, upper = (below < above) & (self._bits > 1), self._bits & 1 == 1
+            self._bits = self._bits >> leaps
+            lo, hi = np.where(leaps & upper, above, lo), np.where(leaps & ~upper, below, hi)
+        if self._limits and not (operation.total or operation.selective):
+            at_pole = ~whole & (np.isinf(lo) != np.isinf(hi))
+            for arg in args:
+                at_pole = at_pole & np.isfinite(arg.hi - arg.lo)
+            far = np.where(np.isinf(hi), _BESIDE_POLE, -_BESIDE_POLE)
+            lo, hi = np.where(at_pole, far, lo), np.where(at_pole, far, hi)
+        return Interval(lo, hi, whole, empty)
+
+
+class OnEdges(Bounds):
+    """Values in tiny boxes, each taken to stand for a point exactly on any edge that it meets.
+
+    No float may lie on the edge of `x^2 <= 2`, or on a pole of tan, but this tells what holds there.
+    """
+
+    def __init__(self) -> None:
+        super().__init__(rounded=True)
+
+    def _rule(self, operation: Operation, args: list[Interval]) -> Interval:
+        if not operation.bounds:
+            ends = (operation.numpy(*(arg[k] for arg in args)) * 1.0 for k in (0, 1))
+            result = between(*ends)
+            return Interval(result.lo, result.hi, ~np.isnan(result.lo), np.isnan(result.lo))
+        lo, hi, whole, empty = operation.bounds(*args)
+        if operation.logical:
+            lo = hi = lo if operation.name == "less" else hi
+        elif operation.name == "remainder":
+            lo, hi = np.where(whole, lo, 0.0), np.where(whole, hi, 0.0)
+        elif operation.exact and operation.gap:  # a step, at a whole number or a half
+            at_edge = operation.numpy(np.rint(args[0].lo + args[0].hi) / 2)
+            lo = hi = np.where(whole, lo, at_edge)
+        elif not operation.selective:
+            empty = empty | ~whole & np.isinf(hi - lo)
+        return Interval(lo, hi, ~empty, empty)

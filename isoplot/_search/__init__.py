@@ -1,0 +1,1 @@
+"""Cells in any dimension: culling, splitting, roots, poles, sampling on a budget, and framing."""

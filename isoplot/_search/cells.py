@@ -1,0 +1,147 @@
+"""The cells of a binary tree, a quadtree or an octree; and segments, which split in the same way."""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._arrays import along, chunks
+from .._field.view import ORIGIN, TILE
+from .._types import Array, Floats, Indices, Mask, Points, Segments
+
+ROW = 2**20  # by which `Cells.keys` of neighbours along the second axis differ
+
+
+class Cells(NamedTuple):
+    """Cubes of one size, by their least corners. Those of one tile stay together."""
+
+    corner: Points
+    size: float
+    level: Floats | None = None  # the value of f that is sought in each, if it is not 0
+
+    @property
+    def number(self) -> int:
+        return self.corner.shape[1]
+
+    def select(self, index: Any) -> "Cells":
+        if isinstance(index, slice):
+            corner = self.corner[:, index]
+        else:
+            index = index.nonzero()[0] if index.dtype == bool else index  # faster than two masks
+            corner = self.corner.take(index, axis=1)
+        return Cells(corner, self.size, None if self.level is None else self.level[index])
+
+    def strides(self) -> None:
+        return None
+
+    def lattice(self, parts: int, apron: int = 0) -> list[Array]:
+        """The corners of each cell's parts, shaped to broadcast to (parts + 1, ..., number)."""
+        offsets = _offsets(len(self.corner), parts, apron)
+        nodes = [
+            x + steps * (self.size / parts) for x, steps in zip(self.corner, offsets, strict=True)
+        ]
+        return nodes if self.level is None else [*nodes, self.level]
+
+    def at(self, shares: Array) -> Points:
+        """The points so far across each cell, given as (axes, ..., 1 or number), with levels."""
+        shares = np.asarray(shares)
+        spare = [1] * max(shares.ndim - 2, 0)
+        points = self.corner.reshape(len(self.corner), *spare, -1) + self.size * shares
+        if self.level is None:
+            return points
+        return np.concatenate([points, np.broadcast_to(self.level, (1, *points.shape[1:]))])
+
+    def children(self, parts: int, chosen: Mask) -> tuple["Cells", Indices]:
+        """The chosen parts, and their flat places in `chosen`, which is shaped as bounds are."""
+        lanes = parts ** len(self.corner)
+        parent, lane = np.divmod(np.flatnonzero(chosen.reshape(lanes, self.number).T), lanes)
+        size = self.size / parts
+        moves = _part_corners(len(self.corner), parts) * size
+        corner = self.corner.take(parent, axis=1) + moves.take(lane, axis=1)
+        level = None if self.level is None else self.level[parent]
+        return Cells(corner, size, level), lane * self.number + parent
+
+    def split(self, parts: int) -> "Cells":
+        return self.children(parts, np.ones((parts ** len(self.corner), self.number), bool))[0]
+
+    def are_near(self, size: Sequence[int], margin: float) -> Mask:
+        """Which reach within `margin` of a window."""
+        far = np.array(size)[:, None] + margin
+        return ((self.corner > -margin - self.size) & (self.corner < far)).all(axis=0)
+
+    def chunks(self, most: int) -> Iterator["Cells"]:
+        return map(self.select, chunks(self.number, most))
+
+    def places(self, size: float) -> Indices:
+        """Along each axis, which cube of `size` each cell lies in."""
+        return np.floor((self.corner - ORIGIN[: len(self.corner)] + self.size / 2) / size).astype(
+            int
+        )
+
+    def keys(self, size: float) -> Indices:
+        """One number for each such cube."""
+        return ROW ** np.arange(len(self.corner)) @ self.places(size)
+
+    def company(self, size: float = TILE) -> Indices:
+        """For each cell, how many share its cube of `size`, and its level."""
+        keys = self.keys(size)
+        is_first = np.diff(keys, prepend=keys[:1] - 1) != 0
+        if self.level is not None:
+            is_first |= np.diff(self.level, prepend=np.nan) != 0
+        counts = np.diff(np.flatnonzero(is_first), append=self.number)
+        return np.repeat(counts, counts)
+
+
+class Lines(NamedTuple):
+    """Segments as things to bound. Levels, if any, are their last coordinate."""
+
+    ends: Segments
+    size: float = 0.0
+
+    @property
+    def number(self) -> int:
+        return self.ends.shape[-1]
+
+    def select(self, index: Any) -> "Lines":
+        return Lines(self.ends[..., index], self.size)
+
+    def strides(self) -> Floats:
+        return self.ends[1] - self.ends[0]
+
+    def lattice(self, parts: int, apron: int = 0) -> list[Array]:
+        return list(along(self.ends[:, :, None], _offsets(1, parts, apron)[0] / parts))
+
+
+def cover(size: Sequence[int], margin: float, cell: float = TILE) -> Cells:
+    """Cells over a window and its margin."""
+    sides = [
+        origin + cell * np.arange((-margin - origin) // cell, (side + margin - origin) / cell)
+        for side, origin in zip(size, ORIGIN[:, 0], strict=False)
+    ]
+    return Cells(np.array(np.meshgrid(*sides)).reshape(len(size), -1), cell)
+
+
+def merged(many: Sequence[Cells]) -> Cells:
+    """Cells of one size, of which there is at least one lot."""
+    if len(many) == 1:
+        return many[0]
+    level = None if many[0].level is None else np.concatenate([cells.level for cells in many])  # type: ignore[misc]
+    return Cells(np.hstack([cells.corner for cells in many]), many[0].size, level)
+
+
+def cells_at(points: Points, dimensions: int, size: float = 0.0) -> Cells:
+    """Cells centred on points."""
+    level = points[dimensions] if len(points) > dimensions else None
+    return Cells(points[:dimensions] - size / 2, size, level)
+
+
+@lru_cache(maxsize=256)
+def _offsets(dimensions: int, parts: int, apron: int) -> list[Floats]:
+    steps = np.arange(-apron, parts + 1.0 + apron)
+    return [x[..., None] for x in np.meshgrid(*[steps] * dimensions, indexing="ij", sparse=True)]
+
+
+@lru_cache(maxsize=32)
+def _part_corners(dimensions: int, parts: int) -> Floats:
+    return np.indices([parts] * dimensions, float).reshape(dimensions, -1)

@@ -1,0 +1,90 @@
+"""What bounds on f and on its gradient prove about a cell or a segment."""
+
+import numpy as np
+
+from .._field.function import Boxes, Function
+from .._graph.intervals.core import Interval
+from .._types import Floats, Mask, Points
+from .cells import cells_at
+
+_NARROW = 0.01  # of f's size in a leaf: in a far smaller box, bounds this narrow are no leap's
+
+
+def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = False) -> Mask:
+    """Whether f can be 0 in each box, and not merely leap past it."""
+    possible = bounds.holds_zero()
+    broken = np.flatnonzero(possible & ~bounds.whole)
+    if len(broken) and f.proves:
+        possible[broken] = f.side_bounds(boxes.select(broken), rounded=rounded).holds_zero().any(0)
+    return possible
+
+
+def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
+    """Whether, in a tiny box, f comes as close to 0 as can be told."""
+    sides = f.side_bounds(tiny, rounded=True)
+    return (sides.holds_zero() & (sides.hi - sides.lo <= _NARROW * scale)).any(axis=0)
+
+
+def stays_clear(corners: Floats, change: Interval) -> Mask:
+    """Whether a continuous f keeps one sign in a box, by the mean value theorem.
+
+    Either one corner is too far from 0 for the whole box, or each is for the part nearest to it.
+    `corners` is shaped (2, ..., n), and `change` bounds f's change across the box along each axis.
+    """
+    sizes = corners.reshape(-1, corners.shape[-1])
+    is_positive = sizes[0] > 0
+    down, up = np.maximum(-change.lo, 0), np.maximum(change.hi, 0)
+    either_way = np.where(is_positive, [down, up], [up, down])
+    falls = either_way[:, 0]
+    for axis in range(1, len(down)):
+        falls = (falls[:, None] + either_way[:, axis]).reshape(-1, len(is_positive))
+    sizes = sizes * (2.0 * is_positive - 1)
+    return (sizes > falls).any(axis=0) | (sizes + sizes > falls).all(axis=0)
+
+
+def is_unbounded(bounds: Interval) -> Mask:
+    """Whether each box may hold a pole, or a hole such as that of sin(x)/x."""
+    return ~bounds.whole & ~bounds.empty & np.isinf(bounds.hi - bounds.lo)
+
+
+def is_calm(values: Floats) -> Mask:
+    """Whether f, on a lattice of 5 nodes a side, is smooth and well clear of 0.
+
+    Bounds are infinite at a hole however small the box, so only samples can tell it from a pole,
+    which would show in their fourth differences. A smooth f's are below 1e-6 of it over a pixel.
+    """
+    within = tuple(range(values.ndim - 1))
+    low, high = (join.reduce(values, axis=within) for join in (np.fmin, np.fmax))
+    size = np.maximum(low, -high)
+    bends = [np.fmax.reduce(np.abs(np.diff(values, 4, axis)), axis=within) for axis in within]
+    return (size > high - low) & (np.maximum.reduce(bends) < 2e-6 * size)
+
+
+def sure_values(f: Function, points: Points) -> Floats:
+    """f, but 0 where rounding or overflow leaves its sign in doubt."""
+    if not f.proves:
+        return f.values(points)
+    dots = cells_at(points.reshape(len(points), -1), len(f.view.axes))
+    lo, hi, _, empty = f.bounds(dots, rounded=True)
+    return np.where(empty, np.nan, np.maximum(lo, 0) + np.minimum(hi, 0)).reshape(points.shape[1:])
+
+
+def flatness(f: Function, points: Points) -> tuple[Mask, Mask]:
+    """Whether f is 0 at each point, to within rounding; and whether its gradient is too.
+
+    Both hold inside an area of solutions. The first alone holds where f only rounds to 0.
+    """
+    if not f.node.has_bounds:
+        return (zero := f.values(points) == 0), zero
+    dots = cells_at(points.reshape(len(points), -1), len(f.view.axes))
+    value, change = f.slope_bounds(dots, rounded=True)
+    zero = value.holds_zero() & np.isfinite(value.hi - value.lo)
+    flat = zero & change.holds_zero().all(axis=0)
+    return zero.reshape(points.shape[1:]), flat.reshape(points.shape[1:])
+
+
+def largest_size(values: Floats) -> Floats:
+    """The size of f at some points of each box, beside which a value can be called small."""
+    return (
+        np.where(np.isfinite(values), np.abs(values), 0).reshape(-1, values.shape[-1]).max(axis=0)
+    )

@@ -1,0 +1,246 @@
+"""A search in one dimension, for a parametric curve or a graph.
+
+Its cells are ranges of t. They are culled by their bounds on the screen, and split until bounds on
+the velocity prove that the curve keeps close to a few chords. No chord spans a pole or a jump.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .._arrays import along
+from .._field.function import Function
+from .._field.view import TILE, Axis, View
+from .._graph.intervals.core import Interval, between
+from .._types import Floats, Mask, Points, Segments
+from .cells import Cells
+from .roots import APPROACH, rest_of_trend
+from .search import Search
+
+SAG = 0.02  # px that a chord may stray from a smooth curve
+
+_PROVEN = 0.3  # px; a quarter of a cell that is proven to stray no more has the sag above
+_SPECK = 0.05  # px, below which a part of the curve is a point
+_COLUMN = 0.25  # px; where a graph is denser than this, only the range that it covers matters
+_FAR = 1e5  # px from the window, at which points are held so that sums of them stay precise
+SEGMENT_STEPS = 1000  # of the budget, for storing and drawing one
+
+
+@dataclass
+class Chords:
+    """What is found. The last coordinate of a segment is t, in the units of the search's view."""
+
+    parts: list[Segments] = field(default_factory=list)
+    breaks: list[Floats] = field(default_factory=list)  # the values of t at which the curve does
+    undecided: int = 0
+    overflows: int = 0
+
+    def in_order(self, dimensions: int) -> Segments:
+        segments = np.concatenate([np.empty((2, dimensions + 1, 0)), *self.parts], axis=-1)
+        return segments[..., np.argsort(segments[:, -1].sum(axis=0), kind="stable")]
+
+
+def find_chords(
+    components: list[Function],
+    screen: View,
+    margin: float,
+    *,
+    graph: int | None = None,
+    breaks: bool = False,
+) -> Chords:
+    """The curve whose coordinates are the components. For a graph, t is the pixel along one axis.
+
+    With `breaks`, every place where it breaks in view is pinned down and listed.
+    """
+    search = _PathSearch(*components, margin=margin)
+    search.screen, search.graph, search.lists_breaks = screen, graph, breaks
+    search.found, search.inked = Chords(), {}
+    side, beyond = components[0].view.size[0], 0 if graph is None else margin
+    start = 0 if graph is None else -0.382 - TILE * np.ceil(beyond / TILE)
+    search.descend(Cells(np.arange(start, side + beyond, TILE)[None], TILE))
+    return search.found
+
+
+class _PathSearch(Search):
+    leaf = 2.0**-38  # near the spacing of floats a thousand units from 0
+
+    screen: View
+    graph: int | None
+    lists_breaks: bool
+    found: Chords
+    inked: dict[int, tuple[float, float]]  # the range drawn in each crowded column of a graph
+
+    def parts(self, cells: Cells) -> int:
+        return 16 if cells.number < 128 else 4
+
+    def sift(self, parents: Cells, parts: int) -> Cells:
+        boxes = [_in_pixels(a, f.bounds(parents, parts)) for a, f in self._components]
+        lo, hi, whole, empty = (np.array(part) for part in zip(*boxes, strict=True))
+        cells, places = parents.children(parts, (self._overlaps(lo, hi) & ~empty).all(axis=0))
+        lo, hi = (self._held(end.reshape(len(end), -1)[:, places]) for end in (lo, hi))
+        whole = whole.all(axis=0).take(places)
+        left = ~whole
+        if not self.lists_breaks and cells.size < 1 and left.any():
+            left[left] = ~self._is_plain_break(cells.select(left))
+        if whole.any():
+            left[whole] = ~self._settle_chords(cells.select(whole), lo[:, whole], hi[:, whole])
+        if self.graph is not None and cells.size < _COLUMN and left.sum() > 8:
+            left[left] = ~self._are_inked(cells.select(left), lo[:, left], hi[:, left], whole[left])
+        return cells.select(left)
+
+    def thin(self, cells: Cells) -> tuple[Cells, Mask]:
+        """Bounds are of no use where they keep open a crowd of cells that hardly move on the screen."""
+        most = 1024 if all(f.proves for f in self.functions) else 16_384
+        crowded = np.zeros(cells.number, bool)
+        if cells.number > most:
+            nodes = self._points(cells.lattice(2)[0])
+            idle = np.flatnonzero(~(np.ptp(nodes[:-1], axis=1).max(axis=0) > 4 * _SPECK))
+            crowded[idle] = cells.select(idle).company() > most
+        return cells, crowded
+
+    def finish(self, leaves: Cells) -> None:
+        """Follow the curve from each side into a break, as far as its trend leads."""
+        middle = leaves.corner[0] + leaves.size / 2
+        self.found.breaks.append(middle)
+        # In a deep zoom, the floats of t are further apart than a leaf is wide.
+        (axis,) = self.f.view.axes
+        width = np.maximum(
+            leaves.size, 4 * np.spacing(np.abs(axis.to_data(middle))) / np.abs(axis.pitch(middle))
+        )
+        for side in (-1, 1):
+            nodes = self._points(middle + side * width * APPROACH, held=False)
+            rest = np.nan_to_num(rest_of_trend(nodes[:-1].swapaxes(0, 1)), nan=0.0)
+            near = self._held(nodes[:, -1])
+            far = self._held(nodes[:, -1] + np.vstack([rest, -side * width * APPROACH[-1]]))
+            goes_on = np.abs(far - near)[:-1].max(axis=0) > 2 * _SPECK
+            self._keep(np.array([near, far])[::-side][..., goes_on])
+
+    def give_up(self, cells: Cells) -> None:
+        """Draw through samples where the curve is unbroken, and dot them elsewhere."""
+        self.found.undecided += len(np.unique(cells.keys(1)))
+        for batch in cells.chunks(20_000):
+            if not self.budget.is_spent:
+                whole = np.all([f.bounds(batch).whole[0] for f in self.functions], axis=0)
+                ends = self._points(batch.lattice(1)[0]).swapaxes(0, 1)
+                self._keep(np.where(whole, ends, ends[:1]))
+
+    @property
+    def _components(self) -> list[tuple[Axis, Function]]:
+        return list(zip(self.screen.axes, self.functions, strict=True))
+
+    def _points(self, t: Floats, held: bool = True) -> Points:
+        points = np.array([*(axis.to_pixels(f.values([t])) for axis, f in self._components), t])
+        return self._held(points) if held else points
+
+    def _held(self, points: Points) -> Points:
+        return np.clip(points, -_FAR, _FAR)
+
+    def _overlaps(self, lo: Floats, hi: Floats) -> Mask:
+        far = np.reshape(self.screen.size, (-1, *[1] * (lo.ndim - 1))) + self.margin
+        return (hi >= -self.margin) & (lo <= far)
+
+    def _is_plain_break(self, cells: Cells) -> Mask:
+        """Whether, on every side of a leap, the curve is out of view or stays at one point."""
+        sides = [_in_pixels(axis, f.side_bounds(cells)) for axis, f in self._components]
+        is_gone, is_still = np.zeros(cells.number, bool), np.ones(cells.number, bool)
+        for size, (lo, hi, _, empty) in zip(self.screen.size, sides, strict=True):
+            unseen = (hi < -self.margin) | (lo > size + self.margin) | empty
+            is_gone |= unseen.all(axis=0)
+            is_still &= (unseen | (hi - lo < _SPECK)).all(axis=0)
+        return is_gone | is_still
+
+    def _settle_chords(self, cells: Cells, lo: Floats, hi: Floats) -> Mask:
+        nodes = self._points(cells.lattice(4)[0])
+        first, last = nodes[:-1, 0], nodes[:-1, -1]
+        slopes = [f.slope_bounds(cells) for f in self.functions]
+        pitches = [axis.pitch(x) for axis, x in zip(self.screen.axes, nodes[:, 2], strict=False)]
+        speeds = [
+            between(c.lo[0] / h, c.hi[0] / h) for (_, c), h in zip(slopes, pitches, strict=True)
+        ]
+        stray = _stray(last - first, *np.array([speed[:2] for speed in speeds]).swapaxes(0, 1))
+        is_smooth = np.all([value.whole for value, _ in slopes], axis=0) & (stray <= _PROVEN)
+        is_smooth &= np.abs(nodes[:-1]).max(axis=(0, 1)) < _FAR
+        # A box that is a speck, or is thin and crossed from end to end, is as good a proof.
+        extent, reach = np.sort(hi - lo, axis=0), np.abs(last - first).max(axis=0)
+        is_thin = (extent[-2] < _SPECK) & (extent[-1] < reach + _SPECK)
+        is_finite = np.isfinite(nodes).all(axis=(0, 1))
+        settled = (is_smooth | is_thin) & is_finite
+        self._keep_runs(nodes[..., settled])
+        if self.f.proves and cells.size <= 1 and not settled.all():
+            raw = self._points(cells.lattice(1)[0], held=False)
+            overflows = ~settled & (~np.isfinite(raw)).any(axis=0).all(axis=0)
+            self.found.overflows += int(overflows.sum())
+            settled |= overflows
+        return settled
+
+    def _keep_runs(self, nodes: Points) -> None:
+        """Of five points along each cell, as few as keep the sag."""
+        ends = np.array([nodes[:-1, 0], nodes[:-1, -1]])[:, :, None]
+        offsets, chord = nodes[:-1, 1:-1] - ends[0], ends[1] - ends[0]
+        share = ((offsets * chord).sum(axis=0) / np.maximum((chord**2).sum(axis=0), 1e-18)).clip(
+            0, 1
+        )
+        sag = np.sqrt(
+            ((nodes[:-1, 1:-1] - along(ends, share)) ** 2).sum(axis=0).max(axis=0, initial=0)
+        )
+        for stride, chosen in (
+            (4, sag <= SAG),
+            (2, (sag > SAG) & (sag <= 4 * SAG)),
+            (1, sag > 4 * SAG),
+        ):
+            run = nodes[:, ::stride, chosen]
+            self._keep(np.array([run[:, :-1], run[:, 1:]]).reshape(2, len(run), -1))
+
+    def _keep(self, segments: Segments) -> None:
+        self.budget.steps -= SEGMENT_STEPS * segments.shape[-1]
+        self.found.parts.append(segments[..., np.isfinite(segments).all(axis=(0, 1))])
+
+    def _are_inked(self, cells: Cells, lo: Floats, hi: Floats, whole: Mask) -> Mask:
+        """In each crowded column of a graph, draw the longest range that one cell is seen to cover."""
+        assert self.graph is not None
+        height, column = 1 - self.graph, cells.keys(_COLUMN)
+        ends = -self.margin, self.screen.size[height] + self.margin
+        crowd = np.flatnonzero(whole & (cells.company(_COLUMN) > 8))
+        if len(crowd):
+            nodes = self._points(cells.select(crowd).lattice(8)[0])
+            heights, each = nodes[height].clip(*ends), np.arange(len(crowd))
+            low, high = (nodes[:, pick(heights, axis=0), each] for pick in (np.argmin, np.argmax))
+            order = np.lexsort((-np.ptp(heights, axis=0), column[crowd]))
+            longest = order[np.unique(column[crowd[order]], return_index=True)[1]]
+            spans = np.clip([low[height, longest], high[height, longest]], *ends).T.tolist()
+            grows = list(map(self._ink, column[crowd[longest]].tolist(), spans))
+            self._keep(np.array([low, high])[..., longest[grows]])
+        columns, which = np.unique(column, return_inverse=True)
+        low, high = np.transpose([self.inked.get(k, (np.inf, 0)) for k in columns.tolist()])[
+            :, which
+        ]
+        return (lo[height].clip(*ends) >= low - 3 * _SPECK) & (
+            hi[height].clip(*ends) <= high + 3 * _SPECK
+        )
+
+    def _ink(self, column: int, span: list[float]) -> bool:
+        (a, b), (low, high) = span, self.inked.get(column, (np.inf, -np.inf))
+        if a <= high and b >= low:
+            a, b = min(a, low), max(b, high)
+        grows = b - a > high - low
+        self.inked[column] = (a, b) if grows else (low, high)
+        return grows
+
+
+def _in_pixels(axis: Axis, bounds: Interval) -> Interval:
+    ends = axis.to_pixels(bounds.lo), axis.to_pixels(bounds.hi)
+    lo, hi = ends if axis.step > 0 else ends[::-1]
+    return Interval(lo, hi, bounds.whole, bounds.empty)
+
+
+def _stray(chord: Points, slowest: Points, fastest: Points) -> Floats:
+    """How far a curve can get from its chord, given bounds on its velocity over a unit of time.
+
+    Along an axis on which it may lag the chord's pace by a, or lead it by b, that is ab / (a + b).
+    Straying along the chord matters only if the curve can turn back.
+    """
+    lag, lead = np.maximum(chord - slowest, 0), np.maximum(fastest - chord, 0)
+    apart = 1 / (1 / lag + 1 / lead)
+    heading = chord / np.maximum(np.sqrt((chord**2).sum(axis=0)), 1e-18)
+    advances = np.fmin(slowest * heading, fastest * heading).sum(axis=0) > 0
+    return (apart * np.where(advances, np.sqrt(np.maximum(1 - heading**2, 0)), 1)).sum(axis=0)

@@ -1,0 +1,214 @@
+"""A deep search of short segments and of leaves, for zeros that their ends and corners don't show.
+
+These lie at poles, jumps, cusps, the edge of the domain, and where f only touches 0. All bounds
+here allow for rounding, so that noise is never taken for a change of sign.
+"""
+
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from .._arrays import along, ranks
+from .._field.function import Function
+from .._graph.intervals.core import Interval
+from .._types import Floats, Indices, Mask, Points, Segments
+from .cells import Cells, Lines, cells_at
+from .certify import largest_size, may_vanish, pins_a_zero, stays_clear, sure_values
+from .roots import APPROACH, find_roots, shares_along, tends_to_zero
+
+# In shares of a segment. Over the first, a square root shrinks to the width that `pins_a_zero`
+# asks for; the second leaves `APPROACH` room inside the segment, and is well above rounding.
+_TINY, _LEAST = 2e-5, 1e-7
+_VANISHED = 1e-7  # of f's size at the ends: what is left of a parabola at 1/3000 of the segment
+_BEAM = 4  # parts of each segment that are followed
+
+
+class Findings(NamedTuple):
+    """For each segment, as shares of the way along it."""
+
+    first: Floats  # the start of the first part found to hold a zero, or NaN
+    last: Floats  # the end of that part
+    is_open: Mask  # whether a break in f was followed to the end, and showed no zero
+
+    @property
+    def shares(self) -> Floats:
+        return (self.first + self.last) / 2
+
+
+class _Parts(NamedTuple):
+    owner: Indices
+    start: Floats
+    width: float
+
+    def select(self, index: Mask | Indices) -> "_Parts":
+        return _Parts(self.owner[index], self.start[index], self.width)
+
+    def of(self, lines: Segments) -> Lines:
+        return Lines(shares_along(lines[..., self.owner], self.start, self.start + self.width))
+
+
+def probe(f: Function, lines: Segments, scale: Floats, walls: bool = False) -> Findings:
+    """Cut each segment again and again, and follow the few parts likeliest to hold a zero.
+
+    `scale` is f's size nearby. With `walls`, a leap across 0 counts as a zero too.
+    """
+    first, last = np.full((2, len(scale)), np.nan)
+    parts = _Parts(np.arange(len(scale)), np.zeros(len(scale)), 1.0)
+
+    def record(found: _Parts) -> None:
+        earlier = found.select(~(first[found.owner] <= found.start)).select(np.s_[::-1])  # type: ignore[arg-type]
+        first[earlier.owner], last[earlier.owner] = earlier.start, earlier.start + earlier.width
+
+    while parts.width > _LEAST and len(parts.owner) and not f.budget.is_low:
+        parts, bounds, ends = _cut(f, lines, parts, walls)
+        crossed = (bounds.whole | walls) & (np.sign(ends).prod(axis=0) < 0)
+        record(parts.select(crossed | (bounds.hi - bounds.lo <= _VANISHED * scale[parts.owner])))
+        parts = _likeliest(f, lines, parts, bounds, ends, ~(first[parts.owner] <= parts.start))
+        if parts.width <= _TINY and len(parts.owner):
+            record(parts.select(pins_a_zero(f, parts.of(lines), scale[parts.owner])))
+            parts = parts.select(~(first[parts.owner] <= parts.start + 64 * parts.width))
+    if parts.width <= _LEAST and len(parts.owner):
+        record(parts.select(_ends_at_zero(f, parts.of(lines))))
+    return Findings(first, last, np.isin(np.arange(len(scale)), parts.owner) & np.isnan(first))
+
+
+def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask, Mask]:
+    """A short cut for unbroken segments: where |f| is least, if it turns inside one (else NaN).
+
+    Also whether f has changed sign by then, and whether it just touches 0 there.
+    """
+    count, dimensions = len(scale), len(f.view.axes)
+    crosses, touches = np.zeros((2, count), bool)
+    # Each point carries its segment's direction, which stays the same all along.
+    heading = np.broadcast_to((lines[1] - lines[0])[:dimensions], (2, dimensions, count))
+    tagged = np.concatenate([heading, lines], axis=1)
+
+    def rise(points: Points) -> Floats:
+        return (f.slopes(points[dimensions:])[1] * points[:dimensions]).sum(axis=0)
+
+    ends, side = rise(tagged.swapaxes(0, 1)), np.sign(sure_values(f, lines[0]))
+    turns = np.flatnonzero((ends[0] * side < 0) & (ends[1] * side > 0))
+    shares = np.full(count, np.nan)
+    if len(turns):
+        shares[turns] = share = find_roots(rise, tagged[..., turns], *ends[:, turns])[0]
+        lines = lines[..., turns]
+        crosses[turns] = sure_values(f, along(lines, share)) * side[turns] < 0
+        tiny = Lines(shares_along(lines, share - _TINY / 2, share + _TINY / 2))
+        touches[turns] = pins_a_zero(f, tiny, scale[turns])
+    return shares, crosses, touches & ~crosses
+
+
+def isolated_zeros(f: Function, cells: Cells, scale: Floats) -> tuple[Points, Indices]:
+    """Zeros in or beside cells, at the bottom of a pit or of a narrow valley; and their cells."""
+    dimensions = len(cells.corner)
+    pattern = np.indices([3] * dimensions).reshape(dimensions, -1, 1) - 1.0
+    best = centres = cells.at(0.5)
+    owner, reach, found = np.arange(cells.number), np.full(cells.number, cells.size / 2), []
+    for _ in range(80):
+        if not len(owner) or f.budget.is_low:
+            break
+        points = np.repeat(best[:, None], pattern.shape[1], axis=1)
+        points[:dimensions] += pattern * reach
+        sizes = np.abs(f.values(points))
+        guesses = np.repeat(best[:, None], 2, axis=1)
+        guesses[:dimensions] += np.clip(
+            _bottoms(sizes, dimensions) * reach, -cells.size, cells.size
+        )
+        spread = largest_size(sizes)
+        points, sizes = np.hstack([points, guesses]), np.vstack([sizes, np.abs(f.values(guesses))])
+        sizes = np.where(np.isnan(sizes), np.inf, sizes)
+        sizes[pattern.shape[1] // 2] *= 1 - 1e-12  # so that a tie is no reason to move
+        pick, least = sizes.argmin(axis=0), sizes.min(axis=0)
+        moved = points[:, pick, np.arange(len(owner))]
+        step = np.abs(moved - best)[:dimensions].max(axis=0)
+        best, reach = (
+            moved,
+            np.clip(step, reach / 3, reach) * np.where(pick < pattern.shape[1], 1, 0.7),
+        )
+        hopeful = (least <= 0.8 * spread) & (np.abs(best - centres[:, owner]).max(0) < cells.size)
+        is_done = (reach < _TINY * cells.size / 8) | (least == 0)
+        found.append((best[:, hopeful & is_done], owner[hopeful & is_done]))
+        best, reach, owner = (x[..., hopeful & ~is_done] for x in (best, reach, owner))
+    best, owner = (np.concatenate(part, -1) for part in zip(*found, (best, owner), strict=True))
+    if not len(owner):
+        return best, owner
+    is_zero = pins_a_zero(f, cells_at(best, dimensions, _TINY * cells.size), scale[owner])
+    return best[:, is_zero], owner[is_zero]
+
+
+def _bottoms(sizes: Floats, dimensions: int) -> Points:
+    """The least points of the quadratics through |f| and through f², on 3 nodes a side.
+
+    The first is exact for a smooth pit, and the second for a cone, however narrow either is.
+    """
+    sizes = sizes / largest_size(sizes)
+    q = np.stack([sizes, sizes**2], axis=1).reshape(*[3] * dimensions, 2, -1)
+    steps = np.eye(dimensions, dtype=int)
+
+    def at(offset: Indices) -> Floats:
+        return q[tuple(offset + 1)]
+
+    slope = np.stack([(at(e) - at(-e)) / 2 for e in steps], axis=-1)
+    curvature = np.zeros((*slope.shape, dimensions))
+    for k, e in enumerate(steps):
+        curvature[..., k, k] = (at(e) + at(-e) - 2 * at(0 * e)) * (1 + 1e-12) + 1e-30
+    for (j, a), (k, b) in combinations(enumerate(steps), 2):
+        curvature[..., j, k] = curvature[..., k, j] = (
+            at(a + b) + at(-a - b) - at(a - b) - at(b - a)
+        ) / 4
+    is_sound = np.abs(np.linalg.det(np.nan_to_num(curvature))) > 0
+    is_sound &= np.isfinite(curvature).all(axis=(-1, -2))
+    curvature[~is_sound] = np.eye(dimensions)
+    return np.moveaxis(-np.linalg.solve(curvature, np.nan_to_num(slope)[..., None])[..., 0], -1, 0)
+
+
+def _cut(
+    f: Function, lines: Segments, parts: _Parts, walls: bool
+) -> tuple[_Parts, Interval, Floats]:
+    """The parts of the parts that may hold a zero, with their bounds, and f at their two ends."""
+    fan = (
+        16 if len(parts.owner) < 1000 else 4
+    )  # the first takes fewer calls; the second, fewer values
+    segments = parts.of(lines)
+    bounds = f.bounds(segments, fan, rounded=True)
+    nodes = sure_values(f, np.array(segments.lattice(fan)))
+    if walls:
+        nodes = np.nan_to_num(nodes, nan=1.0)
+    is_wall = walls & (np.sign(nodes[:-1]) * np.sign(nodes[1:]) < 0)
+    parent, place = np.nonzero((bounds.holds_zero() | is_wall).T)
+    width = parts.width / fan
+    children = _Parts(parts.owner[parent], parts.start[parent] + place * width, width)
+    bounds, ends = bounds.select((place, parent)), nodes[[place, place + 1], parent]
+    alive = may_vanish(f, children.of(lines), bounds, rounded=True) | is_wall[place, parent]
+    return children.select(alive), bounds.select(alive), ends[:, alive]
+
+
+def _likeliest(
+    f: Function, lines: Segments, parts: _Parts, bounds: Interval, ends: Floats, kept: Mask
+) -> _Parts:
+    """A few parts of each segment, in order along it: those that break, then the lowest."""
+    if f.proves and (smooth := kept & bounds.whole).any():
+        change = f.slope_bounds(parts.select(smooth).of(lines), rounded=True)[1]
+        kept[smooth] = ~stays_clear(ends[:, smooth], change)
+    index = np.flatnonzero(kept)
+    nearness = np.where(bounds.whole[index], np.abs(ends[:, index]).min(axis=0), -1)
+    index = index[np.lexsort((nearness, parts.owner[index]))]
+    return parts.select(np.sort(index[ranks(np.bincount(parts.owner[index]))[1] < _BEAM]))
+
+
+def _ends_at_zero(f: Function, tiny: Lines) -> Mask:
+    """Whether f reaches 0 closer to a break than floats can get."""
+    found, beside = np.zeros(tiny.number, bool), []
+    for side in (-1, 1):
+        points = along(tiny.ends[:, :, None], 0.5 + side * APPROACH)
+        values, sure = f.values(points), sure_values(f, points)
+        is_clear = np.abs(values[-1] - values[-2]) > 100 * np.abs(values - sure).max(axis=0)
+        found |= tends_to_zero(values) & is_clear
+        beside.append(np.sign(sure[-1]))
+    if f.proves:  # a term may be too large for the pole's own to show beside it
+        limits = f.side_bounds(tiny, limits=True)
+        sign = np.sign(np.nansum(beside, axis=0))
+        has_passed = np.where(sign > 0, limits.hi < -1e100, limits.lo > 1e100) & ~limits.empty
+        found |= (sign != 0) & has_passed.any(axis=0)
+    return found & ~f.bounds(tiny).whole[0]

@@ -1,0 +1,180 @@
+"""Making a costly f affordable: in one window, an interpolant takes its place in the graph."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from .._arrays import spread
+from .._field.budget import Budget
+from .._field.view import Axis, View
+from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
+from .._graph.operations import Operation
+from .._program.program import program
+from .._read.black_box import BlackBox
+from .._read.callables import stores_of
+from .._read.store import Options, Part, Store
+from .._types import Floats, Points
+from .cells import cells_at
+from .refinement import refined
+
+_LEAST_DEFAULT = {1: 8192, 2: 8192, 3: 65_536}  # values, by dimension
+_PIXELS_IN = {1: 16, 2: 1, 3: 32}  # values that a direct search takes for each unit of its view
+_RESERVE = 64  # values of a budget, for trying f and for watching it
+_FREE = 100_000  # values
+_STEPS = 3e9  # that the default budget of a formula buys
+_COSTLY = 1000  # steps for one value, from which a sample at every pixel takes seconds
+
+
+class Sampling:
+    """Decides how the values that one picture needs are to be had, and keeps count of them."""
+
+    def __init__(self, budget: Budget) -> None:
+        self._budget = budget
+        self.doubt = 0.0  # px of 800
+        self._replacements: dict[Node, Node] = {}
+        self._accounts: list[tuple[dict[Any, float], Any]] = []
+        self._bars = ExitStack()
+
+    @contextmanager
+    def open(self) -> Iterator["Sampling"]:
+        with self._bars:
+            yield self
+        for spent, picture in self._accounts:
+            spent[picture] = self._budget.asked
+
+    @property
+    def has_stand_ins(self) -> bool:
+        return bool(self._replacements)
+
+    def changed(self, node: Node) -> Node:
+        return node if not self._replacements else substitute([node], self._replacements)[0]
+
+    def prepare(self, values: Sequence[Node], view: View, levels: Floats | None = None) -> None:
+        """Find stand-ins for those values that need one, for where they equal the levels or 0."""
+        values = [value for value in values if _needs_samples(value, view)]
+        for value in values:
+            graph = _as_graph(value) if levels is None and len(view.axes) == 2 else None
+            if graph is None:
+                self._stand_in(value, view, np.zeros(1) if levels is None else levels, len(values))
+            elif curve := self._stand_in(graph, view.along(0), view.axes[1], len(values)):
+                self._replacements[value] = substitute([value], {graph: curve})[0]
+
+    def prepare_path(
+        self, components: Sequence[Node], view: View, screen: View, share: float
+    ) -> None:
+        for node, axis in zip(components, screen.axes, strict=True):
+            if _needs_samples(node, view):
+                self._stand_in(node, view, axis, len(components) / share)
+
+    def _stand_in(self, node: Node, view: View, goal: Floats | Axis, sharers: float) -> Node | None:
+        """An interpolant, or None if the budget lets a search ask f itself at every pixel."""
+        dimensions = len(view.axes)
+        kept = _keeping(node, dimensions)
+        stores = stores_of(kept)
+        # What other pictures of this window have asked for counts against it. None is an interpolant.
+        spent = stores[0].spent.get(tuple(view.window), {})
+        stores[0].spent = {tuple(view.window): spent}
+        count = self._count(stores, kept, view) - sum(spent.values()) + spent.get(view.size, 0)
+        for store in stores:
+            self._bars.enter_context(store.progress.watching(count))
+        if (
+            None not in spent
+            and count >= 4 * sharers * math.prod(view.size) * _PIXELS_IN[dimensions]
+        ):
+            self._budget.values = min(self._budget.values, count * 0.75)
+            self._accounts.append((spent, view.size))
+            return None
+        count -= spent.get(view.size, 0)
+        spent[None] = 0
+        interpolant = refined(partial(_values, kept), view.axes, count / sharers, goal)
+        self.doubt = max(self.doubt, interpolant.doubt)
+        operation = Operation("interpolant", dimensions, interpolant, cost=50 * dimensions)
+        self._replacements[node] = apply(operation, *COORDINATES[:dimensions])
+        return self._replacements[node]
+
+    def _count(self, stores: list[Store], kept: Node, view: View) -> float:
+        """The values to spend. A hasty picture, as for framing or in a drag, takes a part of them."""
+        unit = spread(2048, len(view.axes)) * np.reshape(view.size, (-1, 1))
+
+        def try_out(count: int) -> None:
+            _values(kept, np.array(view.to_data(unit[:, :count])))
+
+        count = min(store.budget(_LEAST_DEFAULT[len(view.axes)], try_out) for store in stores)
+        return min(count, max(count * self._budget.effort, 2000)) - _RESERVE
+
+
+def is_costly(stores: Sequence[Store], points: Callable[[int], Points]) -> bool:
+    """Whether a black box is too slow, or on too small a budget, to be looked at freely."""
+
+    def try_out(store: Store, count: int) -> None:
+        with suppress(AssertionError, TypeError):  # one inside another f has arguments of its own
+            store.values(points(count), keep=True)
+
+    return any(store.budget(8192, partial(try_out, store)) < _FREE for store in stores)
+
+
+def _needs_samples(node: Node, view: View) -> bool:
+    """Whether f is a black box, or a costly formula whose bounds prove nothing."""
+    if not node.has_bounds or program(node).cost < _COSTLY:
+        return not node.has_bounds
+    return _is_loose(node, view)
+
+
+@lru_cache(maxsize=16)
+def _is_loose(node: Node, view: View) -> bool:
+    """Whether bounds on most single pixels are wider than f's range over the whole window."""
+    pixels = cells_at(
+        spread(32, len(view.axes)) * np.reshape(view.size, (-1, 1)), len(view.axes), 1.0
+    )
+    steps = program(node)
+    box = [axis.interval(x, x + 1) for axis, x in zip(view.axes, pixels.corner, strict=True)]
+    (bounds,) = steps.bound(dict(enumerate(box)))
+    values = _values(node, np.array(view.to_data(pixels.corner)))
+    is_known = np.isfinite(values)
+    return bool(
+        is_known.any() and (bounds.hi - bounds.lo > np.ptp(values[is_known]) / 4).mean() > 0.5
+    )
+
+
+def _as_graph(value: Node) -> Node | None:
+    """g, for a value y - g(x) or g(x) - y."""
+    if value.name != "subtract" or Y not in value.args:
+        return None
+    other = value.args[value.args[0] is Y]
+    return other if other.axes == [0] else None
+
+
+def _keeping(node: Node, dimensions: int) -> Node:
+    """The same values, from stores that keep them."""
+    if not stores_of(node):
+        return _as_black_box(node, dimensions)
+    boxes = (
+        each
+        for each in in_order([node])
+        if each.operation and isinstance(each.operation.numpy, Part)
+    )
+    return substitute([node], {box: _kept(box) for box in boxes})[0]
+
+
+def _kept(box: Any) -> Node:
+    return apply(box.operation.numpy._replace(keep=True).operation(len(box.args)), *box.args)
+
+
+@lru_cache(maxsize=4)
+def _as_black_box(node: Node, dimensions: int) -> Node:
+    """A formula's cost is known, so its budget needs no clock; a foreign function's is not."""
+    budget = 2.0 ** math.floor(math.log2(_STEPS / program(node).cost)) if node.has_bounds else None
+    box = BlackBox(lambda *point: _values(node, np.array(point)))
+    box.takes_arrays = True
+    store = Store(box, Options(budget and max(budget, 2048)))
+    return apply(Part(store).operation(dimensions), *COORDINATES[:dimensions])
+
+
+def _values(node: Node, points: Points) -> Floats:
+    return np.broadcast_to(
+        program(node).evaluate(dict(enumerate(points)))[0] * 1.0, points.shape[1:]
+    )

@@ -1,0 +1,119 @@
+"""The one search: cull cells by their bounds, settle those that are simple, and split the rest.
+
+Work grows with the size of what is found, not with that of the window, and nothing thin is missed.
+Where bounds are too loose to cull, the same search goes on with estimates from samples.
+"""
+
+from copy import copy
+
+import numpy as np
+
+from .._arrays import ranks
+from .._field.estimates import Estimated
+from .._field.function import Function
+from .._field.view import TILE
+from .._graph.intervals.core import Interval
+from .._types import Mask
+from .cells import Cells, cover, merged
+from .certify import may_vanish
+
+_BATCH = 24_000  # cells in one evaluation, which then stays in the processor's cache
+_GENERATION = 500_000  # cells of one size that may be held at once
+_FEW_LEAPS = 32  # cells, which cost less to split than a look at each side of their leaps does
+
+
+class Search:
+    """A subclass says what is settled, and what becomes of leaves and of cells it can't afford."""
+
+    leaf = 1.0  # the size of the smallest cells
+    tile = TILE
+
+    def __init__(self, *functions: Function, margin: float = 0) -> None:
+        self.functions, self.margin, self.budget = functions, margin, functions[0].budget
+
+    @property
+    def f(self) -> Function:
+        return self.functions[0]
+
+    def run(self, levels: np.ndarray | None = None) -> None:
+        """Search for f = 0, or for f at each of several sorted levels."""
+        parts = 1 if self.f.proves else 4  # samples of a whole tile would all be taken again
+        for tiles in cover(self.f.view.size, self.margin, self.tile).chunks(_BATCH // 16):
+            if levels is None:
+                self.descend(self.sift(tiles, parts))
+                continue
+            bounds = self.f.bounds(tiles, parts)
+            cells, places = tiles.children(parts, ~bounds.empty)
+            first = np.searchsorted(levels, bounds.lo.take(places))
+            cell, rank = ranks(np.searchsorted(levels, bounds.hi.take(places), "right") - first)
+            order = np.argsort(first[cell] + rank, kind="stable")
+            cells = cells.select(cell[order])._replace(level=levels[(first[cell] + rank)[order]])
+            self.descend(self._sifted(cells, 1) if parts > 1 else cells)
+
+    def descend(self, cells: Cells) -> None:
+        if cells.number and cells.size <= self.leaf:
+            self.finish(cells)
+        elif cells.number:
+            cells = self._affordable(cells)
+            parts = self.parts(cells)
+            for parents in cells.chunks(_GENERATION // parts ** len(cells.corner)):
+                self.descend(self._sifted(parents, parts))
+
+    def sift(self, parents: Cells, parts: int) -> Cells:
+        """The parts that may hold a zero, and that are not settled."""
+        bounds = self.f.bounds(parents, parts)
+        cells, places = parents.children(parts, self.admits(bounds))
+        bounds = Interval(*(part.take(places) for part in bounds))
+        kept = cells.are_near(self.f.view.size, self.margin)
+        if np.count_nonzero(~bounds.whole) > _FEW_LEAPS or cells.size <= self.leaf:
+            kept &= self.passes_leaps(cells, bounds)
+        if not kept.all():
+            cells, bounds = cells.select(kept), bounds.select(kept.nonzero())
+        return cells.select(self.settle(cells, bounds)) if cells.number else cells
+
+    def admits(self, bounds: Interval) -> Mask:
+        return bounds.holds_zero()
+
+    def passes_leaps(self, cells: Cells, bounds: Interval) -> Mask:
+        return may_vanish(self.f, cells, bounds)
+
+    def settle(self, cells: Cells, bounds: Interval) -> Mask:
+        """Deal with the cells that need no finer look, and tell which are left."""
+        return np.ones(cells.number, bool)
+
+    def parts(self, cells: Cells) -> int:
+        """Into how many parts to cut each side."""
+        return 2
+
+    def thin(self, cells: Cells) -> tuple[Cells, Mask]:
+        """The cells that are still open, and which of those are too crowded to be split."""
+        return cells, np.zeros(cells.number, bool)
+
+    def finish(self, leaves: Cells) -> None:
+        raise NotImplementedError
+
+    def give_up(self, cells: Cells) -> None:
+        raise NotImplementedError
+
+    def _sifted(self, parents: Cells, parts: int) -> Cells:
+        found = []
+        for batch in parents.chunks(_BATCH // parts ** len(parents.corner)):
+            if self.budget.is_low:
+                self.give_up(batch)
+            else:
+                found.append(self.sift(batch, parts))
+        return merged(found) if found else parents.select(np.s_[:0])
+
+    def _affordable(self, cells: Cells) -> Cells:
+        cells, crowded = self.thin(cells)
+        if not crowded.any():
+            return cells
+        if any(f.proves for f in self.functions):
+            sampling = copy(self)
+            sampling.functions = tuple(
+                Estimated(f.node, f.view, f.budget, levels=f.levels) for f in self.functions
+            )
+            sampling.descend(sampling._sifted(cells.select(crowded), 1))
+        else:
+            self.give_up(cells.select(crowded))
+        return cells.select(~crowded)

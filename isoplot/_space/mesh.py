@@ -1,0 +1,238 @@
+"""`mesh`: a surface as triangles, from the same cells and gradient as its picture."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from .._arguments import Limits, whole
+from .._arrays import along, chunks
+from .._errors import warn
+from .._field.budget import Budget
+from .._field.formula import Formula, Gradient, Variables, read
+from .._field.function import Function
+from .._field.view import Axis, View
+from .._graph.canonical import canonical
+from .._graph.functions import call
+from .._graph.node import COORDINATES, Node, balanced
+from .._read.callables import Params
+from .._search.roots import find_flips
+from .._types import Floats, Indices, Mask, Points
+from .bodies import Box, require_three_dimensions, shape_of
+from .dual_contouring import Contour, dual_contour
+from .framing import frame_surface
+from .paint import DEFAULT_COLOR
+from .sheets import Sheet, take_apart
+
+if TYPE_CHECKING:
+    from trimesh import Trimesh
+
+MAX_RESOLUTION = 768
+
+_BORDER = 2  # cells around the box
+_TIP = 3  # cells that a sharp edge or point may reach past the mesh
+
+
+def mesh(
+    f: Any,
+    xlim: Limits | None = None,
+    ylim: Limits | None = None,
+    zlim: Limits | None = None,
+    *,
+    resolution: int = 128,
+    params: Params | None = None,
+    variables: Variables = None,
+    gradient: Gradient = "auto",
+) -> "Trimesh":
+    """Make a surface into triangles, to measure, export or print.
+
+    Args:
+        f: Anything that `raymarch` takes. A shape or a condition is a solid, which is watertight,
+            faces outward and is closed by the box. An equation or a value is a sheet, which
+            faces f > 0 and has no caps.
+        xlim, ylim, zlim: The box, in data units. Limits that are left out are fitted.
+        resolution: The number of cells along the box's longest side, from 2 to 768.
+        params, variables, gradient: As for `Field`.
+
+    Returns:
+        A `trimesh.Trimesh`, with a shape's colours on its vertices.
+    """
+    resolution = whole("resolution", resolution, least=2, most=MAX_RESOLUTION)
+    formula = read(f, params, variables, gradient)
+    if formula.is_parametric:
+        raise TypeError(
+            "f is a parametric curve, which has no surface to mesh; draw it with plot3d"
+        )
+    require_three_dimensions(formula)
+    box = frame_surface(formula, xlim, ylim, zlim).box
+    with np.errstate(all="ignore"):
+        return _mesh(formula.within(box), box, _view(box, resolution))
+
+
+def _mesh(formula: Formula, box: Box, view: View) -> "Trimesh":
+    from trimesh import Trimesh
+
+    budget = Budget(20 * max(view.size) ** 2)
+    sheets, relation, doubt = take_apart(
+        formula, view, budget, filled=shape_of(formula) is not None
+    )
+    vertices, faces, is_thin = [np.empty((3, 0))], [np.empty((0, 3), int)], False
+    for sheet in sheets:
+        sheet = _closed_by(box, sheet) if sheet.is_solid else sheet
+        contour = dual_contour(sheet)
+        is_thin = is_thin or _has_thin_part(sheet, contour)
+        own = (contour.vertices, contour.faces) if sheet.is_solid else _trimmed(sheet, contour)
+        faces.append(own[1] + sum(each.shape[1] for each in vertices))
+        vertices.append(own[0])
+        del contour, own
+    points, triangles = _compact(np.hstack(vertices), np.vstack(faces))
+    if budget.is_low:
+        warn(
+            "the work budget ran out, so parts of the mesh may be missing; simplify f, or lower the resolution"
+        )
+    elif doubt > 1:
+        warn(
+            f"the budget of values ran out, so the mesh may be off by {doubt / 8:.2g}% of the box; give more with isoplot.Sampled"
+        )
+    elif is_thin:
+        lost = "is missing or ragged" if len(triangles) else "leaves the mesh empty"
+        warn(
+            f"a part thinner than a cell, which is {view.axes[0].step:.3g} wide, {lost}; raise the resolution, or thicken it"
+        )
+    elif not len(triangles):
+        is_curve = any(equation.others for equation in relation.equations)
+        why = (
+            "two equations meet in a curve, which has no area"
+            if is_curve
+            else "f has no surface in the box, or none that encloses a volume"
+        )
+        warn(f"the mesh is empty because {why}")
+    data = np.stack(view.to_data(points), axis=1)
+    return Trimesh(data, triangles, vertex_colors=_colors(formula, view, points), process=False)
+
+
+def _view(box: Box, resolution: int) -> View:
+    cells = np.ptp(box, axis=1) / np.ptp(box, axis=1).max() * resolution
+    axes = (
+        Axis(ends, (_BORDER, _BORDER + count))
+        for ends, count in zip(box, cells.tolist(), strict=True)
+    )
+    return View(tuple(axes), tuple(np.ceil(cells + 2 * _BORDER).astype(int).tolist()))
+
+
+def _closed_by(box: Box, solid: Sheet) -> Sheet:
+    walls = [
+        wall
+        for x, (low, high) in zip(COORDINATES, box, strict=True)
+        for wall in (low - x, x - high)
+    ]
+    outside = balanced("maximum", walls)
+
+    def closed(f: Function) -> Function:
+        node: Node = canonical(call("maximum", f.node, outside))
+        return type(f)(
+            node, f.view, f.budget, method=f.method if isinstance(f.method, str) else "auto"
+        )
+
+    f = closed(solid.f)
+    return Sheet(f, f if solid.whole is solid.f else closed(solid.whole), None, True)
+
+
+def _trimmed(sheet: Sheet, contour: Contour) -> tuple[Points, Indices]:
+    """A sheet cut at the box and at its guard, and turned to face f > 0 rather than its factor's."""
+    vertices, faces = contour.vertices, contour.faces
+    for k, axis in enumerate(sheet.f.view.axes):
+        for end, way in zip(axis.span, (1, -1), strict=True):
+            vertices, faces = _clipped(
+                vertices, faces, lambda p, k=k, end=end, way=way: way * (p[k] - end) >= 0
+            )  # type: ignore[misc]
+    if sheet.guard:
+        vertices, faces = _clipped(vertices, faces, sheet.allows)
+    for part in chunks(len(faces) if sheet.whole.node is not sheet.f.node else 0, 32_768):
+        a, b, c = (vertices[:, corner] for corner in faces[part].T)
+        gradients = (f.slopes((a + b + c) / 3)[1] for f in (sheet.f, sheet.whole))
+        is_turned = np.einsum("ij,ij->j", *gradients) < 0
+        faces[part][is_turned] = faces[part][is_turned, ::-1]
+    return vertices, faces
+
+
+def _clipped(
+    vertices: Points, faces: Indices, holds: Callable[[Points], Mask]
+) -> tuple[Points, Indices]:
+    """The parts of the triangles on which a condition holds."""
+    kept = holds(vertices)
+    counts = kept[faces].sum(axis=1)
+    cut, is_tip = faces[counts % 3 > 0], counts[counts % 3 > 0] == 1
+    # Each is turned so that its odd corner comes first.
+    a, b, c = np.take_along_axis(
+        cut, ((kept[cut] == is_tip[:, None]).argmax(axis=1)[:, None] + np.arange(3)) % 3, 1
+    ).T
+    edges, which = np.unique(
+        np.sort([np.r_[a, a], np.r_[b, c]], axis=0), return_inverse=True, axis=1
+    )
+    lines = vertices[:, edges].swapaxes(0, 1)
+    new = along(lines, find_flips(holds, lines, kept[edges[0]], 24))
+    ab, ac = which.reshape(2, -1) + vertices.shape[1]
+    parts = np.c_[a, ab, ac][is_tip], np.c_[ab, b, c][~is_tip], np.c_[ab, c, ac][~is_tip]
+    return np.hstack([vertices, new]), np.vstack([faces[counts == 3], *parts])
+
+
+def _compact(vertices: Points, faces: Indices) -> tuple[Points, Indices]:
+    is_used = np.bincount(faces.ravel(), minlength=vertices.shape[1]) > 0
+    return (
+        (vertices, faces)
+        if is_used.all()
+        else (vertices[:, is_used], (np.cumsum(is_used) - 1)[faces])
+    )
+
+
+def _has_thin_part(sheet: Sheet, contour: Contour) -> bool:
+    """Whether the surface has two facing sides within a cell, or goes on well away from the mesh."""
+    from scipy.spatial import KDTree
+
+    f, stride = sheet.f, contour.crossings.shape[1] // 20_000 + 1
+    points, normals = contour.crossings[:, ::stride], contour.normals[:, ::stride]
+    if sheet.is_solid and points.size:
+        value, gradient = f.slopes(points - 0.8 * normals)
+        if (
+            np.count_nonzero(
+                (value > 0)
+                & ((gradient * normals).sum(axis=0) < -0.97 * np.linalg.norm(gradient, axis=0))
+            )
+            > 8
+        ):
+            return True
+    centres = contour.uncrossed[:, :: contour.uncrossed.shape[1] // 20_000 + 1]
+    points, normals = np.split(sheet.thin_parts(centres), 2)
+    spans = np.array([axis.span for axis in f.view.axes])
+    is_real = ((points >= spans[:, :1]) & (points <= spans[:, 1:])).all(axis=0)
+    if sheet.is_solid:  # what only touches 0 has no volume
+        is_real &= (
+            np.minimum(f.values(points - 1e-3 * normals), f.values(points + 1e-3 * normals)) < 0
+        )
+    if not is_real.any():
+        return False
+    coarse = contour.crossings[
+        :,
+        np.unique(
+            np.ravel_multi_index(tuple((contour.crossings // 2).astype(int)), [1024] * 3, "clip"),
+            return_index=True,
+        )[1],
+    ]
+    return bool(
+        (KDTree(coarse.T, balanced_tree=False).query(points[:, is_real].T)[0] > _TIP + 2).any()
+    )
+
+
+def _colors(formula: Formula, view: View, points: Points) -> Floats | None:
+    value, *channels = map(canonical, formula.source._nodes) if shape_of(formula) else [None]  # type: ignore[misc]
+    if all(node.value is not None and np.isnan(node.value) for node in channels) or not points.size:
+        return None
+    paint, rgba = (
+        Function(value, view, others=channels),
+        np.full((points.shape[1], 4), 255, np.uint8),
+    )
+    for part in chunks(len(rgba), 32_768):
+        rgb = np.transpose(paint.all_values(points[:, part])[1:])
+        rgba[part, :3] = 255 * np.where(np.isnan(rgb), DEFAULT_COLOR, rgb) + 0.5
+    return rgba

@@ -1,0 +1,124 @@
+"""The search in space: the leaves that a surface may pass through, with bounds on its slopes there."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from .._field.function import Function
+from .._graph.intervals.core import Interval
+from .._search.cells import Cells, merged
+from .._search.certify import stays_clear
+from .._search.search import Search
+from .._types import Floats, Indices, Mask
+
+_FAR = 12  # cells; a ray skips no more at once
+_LOOSE = 4  # open leaves in a tile for each that is crossed, beyond which bounds are of no use
+
+
+@dataclass
+class Leaves:
+    cells: Cells
+    corners: Floats  # f, shaped (2, 2, 2, n)
+    change: (
+        Floats  # (2, 3, n): the least and the most that f changes along each axis; inf at a break
+    )
+    side: int  # of the cube of cells that holds them all
+    undecided: int = 0
+
+    @cached_property
+    def places(self) -> Indices:
+        return np.ravel_multi_index(tuple(self.cells.places(1)), [self.side] * 3)
+
+    @cached_property
+    def grid(self) -> Indices:
+        """For each cell, flat: which leaf it is; or if it is empty, minus how many cells away one is."""
+        near = np.zeros([self.side] * 3, bool)
+        near.reshape(-1)[self.places] = True
+        gap = np.zeros(near.shape, np.int32)
+        for _ in range(_FAR):
+            gap -= ~near
+            for axis in range(3):
+                view = np.moveaxis(near, axis, 0)
+                view[1:] |= view[:-1].copy()
+                view[:-1] |= view[1:].copy()
+        gap.reshape(-1)[self.places] = np.arange(self.cells.number)
+        return gap.ravel()
+
+
+def find_leaves(
+    f: Function, is_solid: bool, lipschitz: Floats | None = None, slopes: bool = True
+) -> Leaves:
+    """`lipschitz` bounds f's change over a cell along each axis. A solid's walls count as surface."""
+    search = _Octree(f)
+    search.is_solid, search.lipschitz, search.wants_slopes = is_solid, lipschitz, slopes
+    search.found, search.lost = [], []
+    search.run()
+    nothing = Cells(np.empty((3, 0)), 1.0), np.empty((2, 2, 2, 0)), np.empty((2, 3, 0))
+    cells, corners, change = zip(nothing, *search.found, strict=True)
+    side = max(f.view.size) + 1
+    return Leaves(
+        merged(cells),
+        np.concatenate(corners, -1),
+        np.concatenate(change, -1),
+        side,
+        sum(search.lost),
+    )
+
+
+class _Octree(Search):
+    tile = 8.0
+
+    is_solid: bool
+    lipschitz: Floats | None
+    wants_slopes: bool
+    found: list[tuple[Cells, Floats, Floats]]
+    lost: list[int]
+
+    def passes_leaps(self, cells: Cells, bounds: Interval) -> Mask:
+        return bounds.holds_zero() if self.is_solid else super().passes_leaps(cells, bounds)
+
+    def settle(self, cells: Cells, bounds: Interval) -> Mask:
+        if self.lipschitz is None or cells.size == self.leaf:
+            return super().settle(cells, bounds)
+        reach = cells.size * np.linalg.norm(self.lipschitz) / 2
+        return ~(np.abs(self.f.values(cells.at(0.5))) > reach)
+
+    def thin(self, cells: Cells) -> tuple[Cells, Mask]:
+        """Bounds are too loose where they keep a whole tile open, and far wider than its values."""
+        crowded = np.zeros(cells.number, bool)
+        if cells.size == 2 and self.f.proves and self.lipschitz is None:
+            full = cells.company(self.tile) == (self.tile / 2) ** 3
+            if full.any():
+                bounds, values = (
+                    self.f.bounds(cells.select(full)),
+                    self.f.values(cells.select(full).at(0.5)),
+                )
+                sizes = np.abs(values).reshape(-1, 64).max(axis=1).repeat(64)
+                is_loose = (bounds.hi - bounds.lo).ravel() > _LOOSE * sizes
+                crowded[full] = (
+                    (is_loose & bounds.whole.ravel()).reshape(-1, 64).all(axis=1).repeat(64)
+                )
+        return cells, crowded
+
+    def finish(self, leaves: Cells) -> None:
+        for cells in leaves.chunks(12_000):
+            if self.budget.is_low:
+                self.give_up(cells)
+                continue
+            corners = self.f.values(cells.lattice(1))
+            if not self.wants_slopes:
+                self.found.append((cells, corners, np.empty((2, 3, cells.number))))
+                continue
+            value, change = self.f.slope_bounds(cells)
+            ends = np.where(value.whole, change[:2], [[[-np.inf]], [[np.inf]]])
+            if self.lipschitz is not None:
+                steepest = np.where(
+                    np.isnan(corners).any(axis=(0, 1, 2)), np.inf, self.lipschitz.max()
+                )
+                ends = np.clip(ends, -steepest, steepest)
+            kept = ~stays_clear(corners, Interval(*ends))
+            self.found.append((cells.select(kept), corners[..., kept], ends[..., kept]))
+
+    def give_up(self, cells: Cells) -> None:
+        self.lost.append(int(cells.number * cells.size**3))

@@ -1,0 +1,230 @@
+"""A formula in a box, taken apart into sheets to be searched and the pairs of them that meet."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from .._arguments import Limits
+from .._arrays import along, chunks
+from .._field.budget import Budget
+from .._field.estimates import function_of
+from .._field.formula import Formula
+from .._field.function import Function
+from .._field.gradients import differences, length, unit
+from .._field.view import LINEAR, Axis, Scale, View
+from .._graph.canonical import canonical
+from .._graph.factors import Factor, factors_of
+from .._graph.node import FALSE, ONE, TRUE, Node, apply
+from .._graph.relations import Relation, both, depth_of, relation_of, terms_of
+from .._search.roots import find_flips, find_roots, has_shrunk, landed
+from .._search.sampling import Sampling
+from .._types import Floats, Mask, Points, Segments
+from .octree import Leaves, find_leaves
+
+_BATCH = 32_768
+
+
+def view_of_box(
+    box: Sequence[Limits], sides: Floats, cells: int, scales: Sequence[Scale] = ()
+) -> View:
+    """One whose cells are cubes where the box has these `sides`, with `cells` along the longest."""
+    spans = sides / sides.max() * cells
+    axes = map(Axis, box, [(0.0, span) for span in spans.tolist()], scales or [LINEAR] * 3)
+    return View(tuple(axes), tuple(math.ceil(span - 1e-9) for span in spans))
+
+
+def extent_of(view: View) -> Floats:
+    return np.array([axis.span[1] for axis in view.axes])
+
+
+class Crossings(NamedTuple):
+    """Points of a surface on some segments."""
+
+    points: Points
+    is_met: Mask  # by the surface, and not by a pole or a part that a guard leaves out
+    is_wall: Mask
+
+
+@dataclass(eq=False)
+class Sheet:
+    """One factor of an equation, or the boundary of a solid."""
+
+    f: Function
+    whole: Function  # the value that it is a factor of, whose gradient is the normal
+    guard: Function | None = None
+    is_solid: bool = False
+    lipschitz: Floats | None = None  # how much f can change over a cell, along each axis
+
+    @cached_property
+    def leaves(self) -> Leaves:
+        return find_leaves(self.f, self.is_solid, self.lipschitz)
+
+    def allows(self, points: Points) -> Mask:
+        return (
+            self.guard.on_edges(points, 1e-6) > 0.5
+            if self.guard
+            else np.ones(points.shape[1], bool)
+        )
+
+    def crossings(self, lines: Segments, at_start: Floats, at_end: Floats) -> Crossings:
+        """For segments whose ends have opposite signs."""
+        if self.is_solid and not self.f.node.is_total:  # at a wall only bisection gets anywhere
+            share = find_flips(lambda points: self.f.values(points) < 0, lines, at_start < 0, 20)
+            residual = np.abs(
+                self.f.values(along(lines[:, :, None], share + [[-1e-6], [1e-6]]))
+            ).max(axis=0)
+        else:
+            share, residual = find_roots(self.f.values, lines, at_start, at_end, 1e-6)
+        points, is_root = along(lines, share), has_shrunk(residual, at_start, at_end, 1e-6)
+        is_root |= self.f.node.is_total
+        return Crossings(points, (is_root | self.is_solid) & self.allows(points), ~is_root)
+
+    def normals(self, points: Points, heading: Points, is_wall: Mask) -> Points:
+        """∇f / |∇f|, at points that were reached along `heading`. With no hint from f, they face back."""
+        normals = np.array(unit(self.whole.slopes(points)[1]))
+        if len(odd := np.flatnonzero(~np.isfinite(normals[0] + normals[1] + normals[2]) | is_wall)):
+            # A step back leaves a zero that only touches, where the gradient vanishes.
+            there, back, wall = points[:, odd], heading[:, odd], is_wall[odd]
+            gradient = self.whole.slopes(there - 1e-4 * back)[1]
+            gradient = np.where(
+                length(gradient) > 0, gradient, self.f.slopes(there - 1e-4 * back)[1]
+            )
+            if wall.any():
+                gradient[:, wall] = self._across_wall(there[:, wall], back[:, wall])
+            mended = np.array(unit(gradient))
+            normals[:, odd] = np.where(np.isfinite(mended).all(axis=0), mended, -back)
+        return normals
+
+    @cached_property
+    def samples(self) -> tuple[Points, Points]:
+        """Points all over it in the box, about a cell apart, and their normals."""
+        cells, corners = self.leaves.cells, self.leaves.corners
+        found = [np.empty((6, 0))]
+        for part in chunks(cells.number, _BATCH):
+            start, ends = corners[0, 0, 0, part], corners[[1, 0, 0], [0, 1, 0], [0, 0, 1], part]
+            axis, cell = np.nonzero(np.sign(start) * np.sign(ends) < 0)
+            first, heading = cells.corner[:, part][:, cell], np.eye(3)[:, axis]
+            points, is_met, is_wall = self.crossings(
+                np.array([first, first + heading]), start[cell], ends[axis, cell]
+            )
+            found.append(np.vstack([points, self.normals(points, heading, is_wall)])[:, is_met])
+        signs = np.sign(corners).reshape(8, -1)
+        found.append(self.thin_parts(cells.at(0.5)[:, (signs == signs[0]).all(axis=0)]))
+        rows = np.hstack(found)
+        rows = rows[
+            :, ((rows[:3] >= 0) & (rows[:3] <= extent_of(self.f.view)[:, None])).all(axis=0)
+        ]
+        return rows[:3], rows[3:]
+
+    def thin_parts(self, centres: Points) -> Floats:
+        """What leaves hold that changes no sign at their corners: sheets that touch 0, and thin shells."""
+        centres = centres[:, :: centres.shape[1] // 8192 + 1]
+        points, size = centres, np.abs(self.f.values(centres))
+        for _ in range(4):
+            points = landed(self.f, points, 1.0, steps=4)
+            is_near = (np.abs(points - centres).max(axis=0) < 0.6) & (
+                np.abs(self.f.values(points)) < size / 50
+            )
+            points, centres, size = points[:, is_near], centres[:, is_near], size[is_near]
+            if not points.size:
+                return np.empty((6, 0))
+        is_zero = (np.abs(self.f.values(points)) < 1e-6 * size) & self.allows(points)
+        heading = np.nan_to_num(unit(points - centres))
+        return np.vstack([points, self.normals(points, heading, np.zeros(len(size), bool))])[
+            :, is_zero
+        ]
+
+    def _across_wall(self, points: Points, heading: Points, step: float = 2e-3) -> Points:
+        """Where f leaps, the gradient of the distance along the ray to the leap, pointing outward."""
+        reach = 32 * step * heading
+
+        def is_inside(points: Points) -> Mask:
+            return self.f.values(points) < 0
+
+        starts_inside = is_inside(points - step * heading)
+
+        def to_wall(start: Points) -> Floats:
+            share = find_flips(
+                is_inside, np.array([start - reach, start + reach]), starts_inside, 16
+            )
+            return np.where(starts_inside, -share, share)
+
+        return np.array(
+            differences(
+                lambda p: to_wall(np.array(p)),
+                list(points),
+                to_wall(points),
+                [step] * 3,
+                central=False,
+            )
+        )
+
+
+class Parts(NamedTuple):
+    sheets: list[Sheet]
+    relation: Relation  # with stand-ins for costly values
+    doubt: float
+
+
+def take_apart(
+    formula: Formula,
+    view: View,
+    budget: Budget,
+    lipschitz: float | None = None,
+    filled: bool = False,
+) -> Parts:
+    """With a known `lipschitz`, f is searched whole, since that says nothing of its factors."""
+    relation = relation_of(formula.but(filled=True).condition if filled else formula.condition)
+    with Sampling(budget).open() as sampling:
+        sampling.prepare(relation.values, view)
+    relation = relation.mapped(sampling.changed)
+    steps = (
+        None if lipschitz is None else lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])
+    )
+    if any(axis.scale is not LINEAR for axis in view.axes):
+        steps = None
+
+    def function(node: Node, method: object = "auto") -> Function:
+        return function_of(node, view, budget, method=method)
+
+    def with_normals(f: Function, value: Node) -> Function:
+        is_own = len(relation.values) == 1 and not (
+            isinstance(formula.method, tuple) and value is not formula.parts[0]
+        )
+        method = formula.method if is_own else "auto"
+        return (
+            f
+            if method == "auto" and f.node is canonical(value)
+            else function(canonical(value), method)
+        )
+
+    sheets = []
+    for value, guard, others in relation.equations:
+        for factor in (
+            () if others else factors_of(value) if steps is None else [Factor(canonical(value))]
+        ):
+            f, kept = function(factor.value), both(guard, factor.guard)
+            sheets.append(
+                Sheet(
+                    f,
+                    with_normals(f, value),
+                    None if kept is TRUE else function(canonical(kept)),
+                    False,
+                    steps,
+                )
+            )
+    if relation.area is not FALSE:
+        depth = depth_of(relation.area)
+        if not depth.is_total and all(term.name != "less" for term in terms_of(relation.area)):
+            depth = depth - 1e-300  # a step function may rest on 0, which is then inside
+        f = function(canonical(apply("where", apply("isnan", depth), ONE, depth)))
+        sheets.append(
+            Sheet(
+                f, with_normals(f, f.node if formula.method == "auto" else depth), None, True, steps
+            )
+        )
+    return Parts(sheets, relation, sampling.doubt)
