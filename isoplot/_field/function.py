@@ -6,7 +6,7 @@ is a level, which is subtracted from f.
 
 import math
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import Any, Protocol
 
 import numpy as np
@@ -22,7 +22,7 @@ from .._read.callables import stores_of
 from .._types import Array, Floats, Points
 from .budget import Budget
 from .gradients import Point, differences, point_steps, scale_free_differences, view_steps
-from .view import ORIGIN, TILE, View
+from .view import LINEAR, ORIGIN, TILE, View
 
 Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the user's own nodes
 
@@ -123,12 +123,15 @@ class Function:
         value, slopes = _undual(result, Interval(0.0, 0.0))
         strides = boxes.strides()
         strides = None if strides is None else strides[: len(box)]
-        spans = _stacked(self.view.pitch(centres), 1) * (
-            boxes.size or 1 if strides is None else strides
-        )
-        a, b = slopes.lo * spans, slopes.hi * spans
+        moves = np.full((len(box), 1), boxes.size or 1) if strides is None else strides
+        # On a scale that bends, a pixel's pitch changes across the box.
+        shares = (0,) if all(axis.scale is LINEAR for axis in self.view.axes) else (-0.5, 0, 0.5)
+        pitches = (self.view.pitch(centres + k * moves if k else centres) for k in shares)
+        spans = [_stacked(pitch, 1) * moves for pitch in pitches]
+        ends = [slope * span for slope in slopes[:2] for span in spans]
         # A NaN is 0 times infinity, or an overflow.
-        lo, hi = np.fmax(np.minimum(a, b), -np.inf), np.fmin(np.maximum(a, b), np.inf)
+        lo = np.fmax(reduce(np.minimum, ends), -np.inf)
+        hi = np.fmin(reduce(np.maximum, ends), np.inf)
         change = _shaped(Interval(lo, hi, slopes.whole), (len(box), boxes.number))
         if strides is not None:
             lo, hi = (

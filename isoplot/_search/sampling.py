@@ -98,7 +98,8 @@ class Sampling:
 
     def _count(self, stores: list[Store], kept: Node, view: View) -> float:
         """The values to spend. A hasty picture, as for framing or in a drag, takes a part of them."""
-        unit = spread(2048, len(view.axes)) * np.reshape(view.size, (-1, 1))
+        first, last = np.array([axis.span for axis in view.axes]).T[..., None]
+        unit = first + spread(2048, len(view.axes)) * (last - first)
 
         def try_out(count: int) -> None:
             _values(kept, np.array(view.to_data(unit[:, :count])))
