@@ -117,7 +117,7 @@ COMPILED = ["huge", "triple root", "pole", "jumps", "domain edge", "solid"]
 )
 def test_hard_surfaces(name, compiled, monkeypatch):
     f, quadrics, keep = SURFACES[name]
-    monkeypatch.setattr("isoplot._space.scene.Scene.compiles", compiled)
+    monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 0 if compiled else math.inf)
     assert_depths(march(f).depth, quadric_depth(quadrics, keep=keep or (lambda *_: True)))
 
 
@@ -290,10 +290,10 @@ def test_a_new_view_or_parameter_compiles_nothing():
 
 
 def test_old_compiled_code_is_freed(monkeypatch):
-    monkeypatch.setattr(engine, "_kernels", type(engine._kernels)())
-    monkeypatch.setattr(engine, "_KEPT_KERNELS", 1)
+    monkeypatch.setattr(sphere_tracing, "_kernels", type(sphere_tracing._kernels)())
+    monkeypatch.setattr(sphere_tracing, "_KEPT_KERNELS", 1)
     march(sdf.sphere(0.51))
-    first = weakref.ref(*engine._kernels.values())
+    first = weakref.ref(*sphere_tracing._kernels.values())
     march(sdf.sphere(0.52))
     gc.collect()
     assert first() is None
