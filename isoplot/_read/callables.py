@@ -41,7 +41,7 @@ class Callee:
         """Itself, traced if possible. A real bug comes again when f is called as a black box."""
         for names in _symbolic_choices(self.params):
             self._traced = self._trace(names)
-            if self._traced and self.agrees(TRIAL_POINTS[: self.arity]):
+            if self._traced and (self._may_not_end() or self.agrees(TRIAL_POINTS[: self.arity])):
                 return self
         return self.sampled()
 
@@ -111,6 +111,11 @@ class Callee:
     def has_changed(self) -> bool:
         """Whether f now traces to something else, as when a variable that it reads is reassigned."""
         return all(self._trace(names) != self._traced for names in _symbolic_choices(self.params))
+
+    def _may_not_end(self) -> bool:
+        """Whether f may hold a JAX `while_loop`, and so is only to be tried in its own window."""
+        nodes = [node for result in self.results for node in _nodes_of(result)]
+        return any(node.operation.jax for node in _untraced(nodes))
 
     def _at(self, point: Array, count: int) -> Array:
         value = at_point(partial(_called, self.call, self.params), point)

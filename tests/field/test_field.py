@@ -242,7 +242,7 @@ def test_a_bug_in_f_is_the_users_to_see(sin):
         (lambda: 1, {}, "1, 2 or 3 coordinates"),
         (lambda a, b, c, d: 1, {}, "params="),
         (lambda x, y, *, a: 1, {}, "requires the argument 'a'"),
-        (lambda x, y: x + 1j * y, {}, r"abs\(f\)"),
+        (lambda x, y: x + 1j * y, {}, r"a gradient needs real ones; use abs\(f\)"),
         (lambda x, y: complex(x, y), {}, r"abs\(f\)"),
         (lambda x, y: (x, y), {}, "one number for each point"),
         (lambda x, y: np.zeros(3) + float(x), {}, "one number for each point"),
