@@ -1,40 +1,83 @@
-"""A piecewise quadratic stand-in for a costly f, on a tree of cells with 3 samples a side."""
+"""A stand-in for a costly f, on a tree of cells with 3 samples a side."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, fields
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from .._field.view import Axis
 from .._types import Array, Floats, Indices, Points
+from .stencils import multilinear, nearest, quadratic
 
 
-class Fit(IntEnum):
-    """How a leaf's samples are joined."""
+class Form(IntEnum):
+    """How a leaf gives f. Most are a function of a quadratic p, which `Leaves.model` holds."""
 
-    QUADRATIC = 0
-    LINEAR = 1  # where a quadratic would overshoot
-    NEAREST = 2  # where f leaps, and it isn't known just where
-    RAMP = 3  # a plane through roots that were found by bisection
-    STEP = 4  # a value for each side of such a plane, at a pole, a jump or the domain's edge
+    PLAIN = 0  # p
+    EXPONENTIAL = 1  # for steep growth
+    RECIPROCAL = 2  # at a pole
+    ROOT = 3  # at the tip of a cone
+    ABSOLUTE = 4  # along a sharp valley whose floor is a level
+    SQUARE = 5  # and along a smooth one
+    STEP = 6  # `level` where p < 0, and else `scale`: at a jump, or the edge of the domain
+    LINEAR = 7  # between the model's values, where a quadratic would overshoot
+    NEAREST = 8  # of those values, where f leaps and it isn't known just where
+
+
+# With these, f is level + scale * outer(p).
+OUTER: dict[Form, Callable[[Array], Array]] = {
+    Form.EXPONENTIAL: np.exp,
+    Form.RECIPROCAL: np.reciprocal,
+    Form.ROOT: lambda p: np.copysign(np.sqrt(np.abs(p)), p),
+    Form.ABSOLUTE: np.abs,
+    Form.SQUARE: np.square,
+}
+
+
+@dataclass(eq=False)
+class Leaves:
+    """Cells, each with its own fit to f. Every array has the cells along its last axis."""
+
+    low: Points  # corners, scaled as the axes are: logarithms on a log axis
+    high: Points
+    form: Indices
+    model: Floats  # at the 3^d nodes
+    level: Floats
+    scale: Floats
+
+    def select(self, index: Any) -> Self:
+        return type(self)(*(getattr(self, each.name)[..., index] for each in fields(self)))
+
+    def put(self, index: Any, other: Self) -> None:
+        for each in fields(self):
+            getattr(self, each.name)[..., index] = getattr(other, each.name)
+
+    def joined(self, other: Self) -> Self:
+        pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
+        return type(self)(*(np.concatenate(pair, axis=-1) for pair in pairs))
+
+
+def through_forms(p: Floats, form: Indices, level: Floats, scale: Floats) -> Floats:
+    """The values of f for some of p, with the leaves along the last axis."""
+    values = np.where(form == Form.STEP, np.where(p < 0, level, scale), p)
+    for kind, outer in OUTER.items():
+        if (chosen := form == kind).any():
+            values[..., chosen] = level[chosen] + scale[chosen] * outer(p[..., chosen])
+    return values
 
 
 @dataclass(eq=False)
 class Interpolant:
-    """Called like f. Coordinates inside it are scaled, as the axes are: logarithms on a log axis."""
+    """Called like f."""
 
     axes: Sequence[Axis]
     edges: list[Floats]  # of the top cells, along each axis
-    low: Points  # of every cell
-    high: Points
-    child: Indices  # the first of a cell's children, or -1
-    samples: Floats  # (3^d, cells)
-    fit: Indices
-    plane: Floats  # (d + 3, cells): a normal and an offset in the cell's own units, and two values
-    doubt: float = 0.0  # in 1/800 of the window: how far off a curve that was found may be
+    cells: Leaves  # and their ancestors
+    child: Indices  # the first of each cell's children, or -1
+    doubt: float  # in 1/800 of the window: how far off a curve that was found may be
 
     @cached_property
     def spacing(self) -> float:
@@ -42,22 +85,23 @@ class Interpolant:
         return min(1 / (8 * max(map(len, self.edges))), 1 / 200)
 
     def __call__(self, *coordinates: Array) -> Floats:
-        arrays = np.broadcast_arrays(*coordinates)
-        point = np.array(
-            [axis.scale[0](x.ravel()) for axis, x in zip(self.axes, arrays, strict=True)]
-        )
-        leaf = self._leaves(point)
-        low = self.low.take(leaf, axis=1)
-        local = 2 * (point - low) / (self.high.take(leaf, axis=1) - low) - 1
-        samples, fit = self.samples.take(leaf, axis=1), self.fit[leaf]
-        values = contracted(samples, [quadratic_weights(x) for x in local])
-        if len(odd := np.flatnonzero(fit)):
-            values[odd] = self._rough(
-                samples[:, odd], local[:, odd], fit[odd], self.plane[:, leaf[odd]]
-            )
+        arrays, cells = np.broadcast_arrays(*coordinates), self.cells
+        pairs = zip(self.axes, arrays, strict=True)
+        point = np.array([axis.scale[0](x.ravel()) for axis, x in pairs])
+        leaf = self._leaves_at(point)
+        low = cells.low.take(leaf, axis=1)
+        local = 2 * (point - low) / (cells.high.take(leaf, axis=1) - low) - 1
+        model, form = cells.model.take(leaf, axis=1), cells.form[leaf]
+        values = quadratic(model, local)
+        if len(odd := np.flatnonzero(form)):
+            level, scale = cells.level[leaf[odd]], cells.scale[leaf[odd]]
+            values[odd] = through_forms(values[odd], form[odd], level, scale)
+            for kind, between in ((Form.LINEAR, multilinear), (Form.NEAREST, nearest)):
+                if len(chosen := odd[form[odd] == kind]):
+                    values[chosen] = between(model[:, chosen], local[:, chosen])
         return values.reshape(arrays[0].shape)
 
-    def _leaves(self, point: Points) -> Indices:
+    def _leaves_at(self, point: Points) -> Indices:
         cell: Any = 0
         for x, edges in zip(point, self.edges, strict=True):
             cell = cell * (len(edges) - 1) + np.searchsorted(edges[1:-1], x)
@@ -71,34 +115,4 @@ class Interpolant:
 
     @cached_property
     def _middles(self) -> Points:
-        return (self.low + self.high) / 2
-
-    def _rough(self, samples: Floats, local: Points, fit: Indices, plane: Floats) -> Floats:
-        hats = [
-            np.array([np.maximum(-x, 0), 1 - np.abs(x), np.maximum(x, 0)])
-            for x in local.clip(-1, 1)
-        ]
-        node = 3 ** np.arange(len(local))[::-1] @ np.rint(
-            np.nan_to_num(local).clip(-1, 1) + 1
-        ).astype(int)
-        *normal, offset, first, second = plane
-        side = (normal * local).sum(axis=0) - offset
-        choices = [
-            contracted(samples, hats),
-            samples[node, np.arange(len(node))],
-            first + second * side,
-            np.where(side < 0, first, second),
-        ]
-        return np.choose(fit - 1, choices)
-
-
-def quadratic_weights(x: Array) -> Floats:
-    """Lagrange's, for nodes at -1, 0 and 1."""
-    square = x * x
-    return np.array([(square - x) / 2, 1 - square, (square + x) / 2])
-
-
-def contracted(samples: Floats, weights: Sequence[Floats]) -> Floats:
-    for w in weights:
-        samples = np.einsum("kjn,kn->jn", samples.reshape(3, -1, samples.shape[-1]), w)
-    return samples[0]
+        return (self.cells.low + self.cells.high) / 2

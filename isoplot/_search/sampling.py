@@ -10,7 +10,7 @@ import numpy as np
 
 from .._arrays import spread
 from .._field.budget import Budget
-from .._field.view import Axis, View
+from .._field.view import View
 from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
 from .._graph.operations import Operation
 from .._program.program import program
@@ -19,6 +19,7 @@ from .._read.callables import stores_of
 from .._read.store import Options, Part, Store
 from .._types import Floats, Points
 from .cells import cells_at
+from .goals import Goal, Heights, Levels
 from .refinement import refined
 
 _LEAST_DEFAULT = {1: 8192, 2: 8192, 3: 65_536}  # values, by dimension
@@ -59,8 +60,12 @@ class Sampling:
         for value in values:
             graph = _as_graph(value) if levels is None and len(view.axes) == 2 else None
             if graph is None:
-                self._stand_in(value, view, np.zeros(1) if levels is None else levels, len(values))
-            elif curve := self._stand_in(graph, view.along(0), view.axes[1], len(values)):
+                self._stand_in(
+                    value, view, Levels(np.zeros(1) if levels is None else levels), len(values)
+                )
+            elif curve := self._stand_in(
+                graph, view.along(0), Heights(view.axes[1], True), len(values)
+            ):
                 self._replacements[value] = substitute([value], {graph: curve})[0]
 
     def prepare_path(
@@ -68,9 +73,9 @@ class Sampling:
     ) -> None:
         for node, axis in zip(components, screen.axes, strict=True):
             if _needs_samples(node, view):
-                self._stand_in(node, view, axis, len(components) / share)
+                self._stand_in(node, view, Heights(axis, False), len(components) / share)
 
-    def _stand_in(self, node: Node, view: View, goal: Floats | Axis, sharers: float) -> Node | None:
+    def _stand_in(self, node: Node, view: View, goal: Goal, sharers: float) -> Node | None:
         """An interpolant, or None if the budget lets a search ask f itself at every pixel."""
         dimensions = len(view.axes)
         kept = _keeping(node, dimensions)

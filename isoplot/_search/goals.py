@@ -1,0 +1,204 @@
+"""What samples are taken for, which says where more are needed and how to draw where they ran out."""
+
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from .._field.view import Axis
+from .._types import Floats, Indices, Mask
+from .fits import NOMINAL, Fits, Patches
+from .interpolant import OUTER, Form, through_forms
+from .stencils import (
+    bottom,
+    curvature,
+    least_on_lines,
+    lower_bound,
+    neighbours,
+    quadratic,
+    slopes,
+)
+
+_SAFETY = 2  # errors, within which a model may reach a level
+_TOUCH = 0.15  # px: a pit that is this narrow, where it is within its error of a level, is a zero
+_BEYOND = 30  # px outside the screen, from where a stroke may reach in
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The curves or surfaces on which f has some values, which are sorted."""
+
+    levels: Floats
+
+    forms = tuple(OUTER)
+    finest = 1e-3  # px
+
+    def nearest(self, samples: Floats) -> Floats:
+        """The level nearest to the middle of each cell's samples."""
+        middle = (np.fmin.reduce(samples) + np.fmax.reduce(samples)) / 2
+        return self.levels[np.searchsorted((self.levels[1:] + self.levels[:-1]) / 2, middle)]
+
+    def labels(self, values: Floats) -> Indices:
+        """The number of levels below each value, or -1 where f is undefined."""
+        return np.where(np.isnan(values), -1, np.searchsorted(self.levels, values))
+
+    def crossed(self, fits: Fits) -> Mask:
+        """Which edges join two sides of a level, of a valley's floor, or of the domain's edge."""
+        labels = self.labels(fits.samples) * 2 + (fits.is_folded & (fits.model < 0))
+        first, last = labels[neighbours(3, fits.dimensions)]
+        return first != last
+
+    def is_found(self, fits: Fits) -> Mask:
+        return self.crossed(fits).any(axis=0)
+
+    def assess(self, fits: Fits, patches: Patches) -> None:
+        """Say how far off a curve in each cell may be, or how large a piece of one may be hidden."""
+        is_found, gap = self.is_found(fits), np.abs(fits.samples - fits.level).min(axis=0)
+        is_open = ~is_found & (gap > 0) | ~is_found & (np.ptp(fits.samples, axis=0) > 0)
+        if len(index := np.flatnonzero(is_found)):
+            fits.need[index] = self._uncertainty(fits.select(index))
+        may_dip = (
+            is_open & ~fits.is_rough & ~np.isin(fits.form, [Form.EXPONENTIAL, Form.RECIPROCAL])
+        )
+        may_dip &= lower_bound(_heights(fits), fits.dimensions) < _SAFETY * fits.error
+        if len(index := np.flatnonzero(may_dip)):
+            fits.need[index] = _hidden_in_smooth(fits.select(index)) / 4
+        if len(index := np.flatnonzero(is_open & fits.is_rough & (gap < 2 * fits.usual))):
+            fits.need[index] = _hidden_in_rough(fits.select(index), patches.select(index))
+        fits.is_valley = ~is_found & (fits.need > 0)
+        # What is left of a budget goes to look for small islands, where f varies most.
+        is_lively = is_open & (fits.form == Form.PLAIN) & (fits.error > gap / 50) & (fits.size > 8)
+        fits.need = np.maximum(fits.need, is_lively * fits.size / 1000)
+
+    def finish(self, fits: Fits) -> None:
+        """Make sure that no fit invents a curve, and that none just misses a zero."""
+        is_lost = fits.is_rough & ~fits.is_cut
+        leaps = self.is_found(fits) & _is_uneven(fits) | np.isnan(fits.samples).any(axis=0)
+        fits.form[is_lost] = np.where(leaps, Form.NEAREST, Form.LINEAR)[is_lost]
+        tips = np.flatnonzero(fits.is_valley & is_lost & (fits.size < _TOUCH))
+        lowest = np.abs(fits.samples - fits.level)[:, tips].argmin(axis=0)
+        fits.model[lowest, tips] = fits.level[tips]
+        if len(index := np.flatnonzero(fits.is_valley & ~is_lost)):
+            fits.put(index, _with_floors_settled(fits.select(index)))
+
+    def _uncertainty(self, fits: Fits) -> Floats:
+        """The error over the least slope beside the curve."""
+        d = fits.dimensions
+        steepness = reduce(np.hypot, slopes(fits.model, d) / fits.sides[:, None] * 2, 0.0)
+        beside = np.where(self.crossed(fits), steepness[neighbours(3, d)].min(axis=0), np.inf)
+        least = np.minimum(beside.min(axis=0), np.ptp(fits.model, axis=0) / fits.size)
+        off = np.where(fits.error == 0, 0, fits.error / least)
+        return np.fmin(off, fits.size / 2)
+
+
+@dataclass(frozen=True)
+class Heights:
+    """The values of a function of one coordinate, which are shown along an axis."""
+
+    axis: Axis
+    is_graph: bool  # if so, its own coordinate is shown across that axis
+
+    forms = Form.EXPONENTIAL, Form.RECIPROCAL
+    finest = 1e-11  # px, at which a search takes a step for a jump
+
+    def nearest(self, samples: Floats) -> Floats:
+        return np.zeros(samples.shape[1])
+
+    def is_found(self, fits: Fits) -> Mask:
+        return fits.need > 0
+
+    def assess(self, fits: Fits, patches: Patches) -> None:
+        """Say how far off the curve in each cell may be."""
+        spread = np.ptp(fits.model, axis=0)
+        error = np.fmin(fits.error, 2 * spread)
+        models = fits.model + np.array([-1, 0, 1])[:, None, None] * error
+        values = through_forms(models, fits.form, fits.level, fits.scale)
+        pixels = self.axis.to_pixels(values) - min(self.axis.span)
+        pixels = (pixels * NOMINAL / np.ptp(self.axis.span)).clip(-1e9, 1e9)
+        is_above, is_below = pixels > NOMINAL + _BEYOND, pixels < -_BEYOND
+        is_pole = (fits.form == Form.RECIPROCAL) & (fits.model[0] * fits.model[2] < 0)
+        is_unseen = is_above.all(axis=(0, 1)) | is_below.all(axis=(0, 1))
+        is_unseen |= is_pole & (is_above | is_below).all(axis=(0, 1))
+        off = np.abs(pixels[::2] - pixels[1]).max(axis=(0, 1))
+        if self.is_graph:
+            slope = slopes(fits.model, 1)[0]
+            least = np.maximum(slope.min(axis=0), -slope.max(axis=0))
+            is_steady = ~fits.is_rough & (least > 0)
+            off = np.where(is_steady, np.fmin(off, fits.size / 2 * error / least), off)
+        # A leap stays as tall however narrow its cell, and must not take all of the budget.
+        off = np.fmin(off, 8) * np.minimum(fits.size**0.2, 1)
+        # Toward the edge of the domain a graph may run on out of sight of the samples.
+        undefined = np.isnan(fits.samples).sum(axis=0)
+        fits.need = np.where(undefined > 0, 0.5 * (undefined < 3), np.where(is_unseen, 0, off))
+
+    def finish(self, fits: Fits) -> None:
+        is_tall = (fits.need > 1) | (fits.size < 1e-6)
+        leaps = _is_uneven(fits) & is_tall | np.isnan(fits.samples).any(axis=0)
+        fits.form[fits.is_rough] = np.where(leaps, Form.NEAREST, Form.LINEAR)[fits.is_rough]
+
+
+Goal = Levels | Heights
+
+
+def _heights(fits: Fits) -> Floats:
+    """A model with no crossing, turned to be positive, and 0 where f would be at its level."""
+    heights = fits.model - np.where(fits.form == Form.PLAIN, fits.level, 0)
+    return heights * np.sign(heights.sum(axis=0))
+
+
+def _floors(fits: Fits) -> tuple[Floats, Floats, Mask]:
+    """Each model's least height; the px over which it stays within its error of that; and whether
+    that is at the bottom of a pit in the cell."""
+    d, heights = fits.dimensions, _heights(fits)
+    unit = heights.max(axis=0)
+    heights = heights / unit
+    point = bottom(heights, d)
+    least = np.minimum(least_on_lines(heights, d), quadratic(heights, point.clip(-1, 1)))
+    bend = np.linalg.eigvalsh(curvature(heights, d))[:, 0]
+    width = np.fmin(np.sqrt(2 * _SAFETY * fits.error / unit / bend), 2) * fits.size / 2
+    return least * unit, width, (bend > 0) & (np.abs(point).max(axis=0) < 1.01)
+
+
+def _hidden_in_smooth(fits: Fits) -> Floats:
+    least, width, _ = _floors(fits)
+    return np.where(least < _SAFETY * fits.error, width, 0) * (fits.error > 0)
+
+
+def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:
+    """A zero may be near if |f| is a few ordinary steps from it, and most of all where it turns."""
+    d, sizes = fits.dimensions, np.abs(patches.values - fits.level)
+    steps = np.abs(np.diff(sizes[neighbours(5, d)], axis=0)).reshape(d, -1, sizes.shape[1])
+    step = np.sort(steps, axis=1)[:, steps.shape[1] // 2].max(axis=0)
+    grid, turns = sizes.reshape(*[5] * d, -1), np.zeros((*[5] * d, sizes.shape[1]), bool)
+    for axis in range(d):
+        line = np.moveaxis(grid, axis, 0)
+        is_least = (line[1:-1] < line[:-2] * 0.999) & (line[1:-1] <= line[2:])
+        np.moveaxis(turns, axis, 0)[1:-1] |= is_least
+    is_near = sizes < 4 * step
+    is_turning = patches.of_cell(turns.reshape(sizes.shape) & is_near).any(axis=0)
+    return fits.size * np.where(is_turning, 1 / 4, patches.of_cell(is_near).any(axis=0) / 40)
+
+
+def _with_floors_settled(fits: Fits) -> Fits:
+    """A narrow pit is brought down to its level. A dip within the error is no sign of a curve."""
+    least, width, is_pit = _floors(fits)
+    is_doubtful = np.abs(least) < _SAFETY * fits.error
+    touches = is_doubtful & is_pit & (width < _TOUCH)
+    side = np.sign((fits.model - np.where(fits.form == Form.PLAIN, fits.level, 0)).sum(axis=0))
+    fits.model -= touches * side * (least + fits.error / 100)
+    is_false = (
+        is_doubtful & ~touches & (least < 0) & ~np.isin(fits.form, [Form.ABSOLUTE, Form.SQUARE])
+    )
+    fits.form[is_false], fits.model[:, is_false] = Form.LINEAR, fits.samples[:, is_false]
+    return fits
+
+
+def _is_uneven(fits: Fits) -> Mask:
+    """Whether the samples take one large step that the next doesn't follow."""
+    d, samples = fits.dimensions, fits.samples
+    grid, is_uneven = samples.reshape(*[3] * d, -1), np.zeros(samples.shape[1], bool)
+    for axis in range(d):
+        a, b = np.moveaxis(np.diff(grid, axis=axis), axis, 0).reshape(2, -1, len(is_uneven))
+        is_large = np.maximum(np.abs(a), np.abs(b)) > np.ptp(samples, axis=0) / 2
+        is_uneven |= (is_large & ~(np.abs(a - b) < 0.9 * np.abs(a + b))).any(axis=0)
+    return is_uneven
