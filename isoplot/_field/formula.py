@@ -218,9 +218,10 @@ def read(
         formula = read(f, params_for(f, params), variables, gradient)
         shared = {**formula.params, **(params or {})}
         names = None if callable(where) else formula.variables
-        limited = formula.but(where=read(where, params_for(where, shared) or None, names))
-        unread = {name: value for name, value in shared.items() if name not in formula.params}
-        return limited.with_params(unread) if unread else limited
+        limit = read(where, params_for(where, shared) or None, names)
+        taken = {*formula.params, *(limit.params if callable(where) else limit.open_names)}
+        unread = {name: value for name, value in shared.items() if str(name) not in taken}
+        return (formula.with_params(unread) if unread else formula).but(where=limit)
     old = getattr(f, "_formula", f)
     if not isinstance(old, Formula):
         return _checked(f, _checked_params(params), variables, gradient)
