@@ -1,17 +1,24 @@
-"""Turning hits into pixels: one ray for each, and more where the picture has an edge."""
+"""Turning hits into pixels: one ray for each, and a bisection between two that an edge parts."""
 
-from collections.abc import Iterator
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
 
 import numpy as np
 
+from .._arrays import along
 from .._types import Array, Floats, Indices
 from .bodies import TILE, Hits
-from .paint import Painter, to_srgb
+from .paint import Painter, to_linear, to_srgb
 from .scene import THINNEST, Layers, Scene
 
-_BAND = 2**20  # pixels handled at once, which bounds the memory
-_EDGE_CONTRAST = 14  # of 255, in the second difference
-_GOLDEN = (5**0.5 - 1) / 2
+# The light and opacity of the rays at some positions, with the light weighted by the opacity.
+Look = Callable[[Floats, Floats], Floats]
+
+_BAND = 2**21  # pixels handled at once, which bounds the memory
+_EDGE_CONTRAST = 14  # of 255, in the first and the second difference
+_UNSEEN = 5 / 255  # an edge's contrast times the doubt in its place, in px
+_DECODED = to_linear(np.arange(256, dtype=np.float32) / 255)
 
 
 def bands(shape: tuple[int, ...]) -> Iterator[slice]:
@@ -20,44 +27,82 @@ def bands(shape: tuple[int, ...]) -> Iterator[slice]:
 
 
 def painted(scene: Scene, paint: Painter, samples: int) -> Array:
-    """The uint8 RGBA picture."""
+    """The uint8 RGBA picture, with each edge placed to within 1 / `samples` px."""
     depth, normals, body = scene.picture
-    image, offsets = np.zeros((*depth.shape, 4), np.uint8), _offsets(samples)
+    image = np.zeros((*depth.shape, 4), np.uint8)
     # The user's own function may not be safe to call from several threads.
     in_turn = any(callable(style.color) or style.colormap for style in scene.styles)
-    is_plain = all(
-        s.alpha == 1 and not b.wires.segments.size
-        for s, b in zip(scene.styles, scene.bodies, strict=True)
-    )
+    is_plain = all(style.alpha == 1 for style in scene.styles) and not scene.has_curves
 
-    def paint_centres(part: slice) -> None:
-        row, column = np.divmod(places[part], image.shape[1])
-        u, v = column + 0.5, row + 0.5
-        known = Hits(
-            np.arange(len(u)), depth[row, column], np.ascontiguousarray(normals[row, column].T)
-        )
-        layers = Layers(known, body[row, column]) if is_plain else scene.cast(u, v, through=True)
-        image[row, column] = _encoded(_composed(scene, paint, u, v, layers, is_plain))
+    def look(u: Floats, v: Floats) -> Floats:
+        return _composed(scene, paint, u, v, scene.cast(u, v, through=not is_plain), is_plain)
 
-    def paint_edges(part: slice) -> None:
-        row, column = np.divmod(places[part], image.shape[1])
-        u, v = (
-            (x[:, None] + 0.5 + offset).ravel()
-            for x, offset in zip((column, row), offsets, strict=True)
-        )
-        rgba = _composed(scene, paint, u, v, scene.cast(u, v, through=not is_plain), is_plain)
-        image[row, column] = _encoded(rgba.reshape(4, -1, samples).mean(axis=-1))
+    def paint_centres(places: Indices, part: slice) -> None:
+        place = places[part]
+        v, u = np.add(np.divmod(place, image.shape[1]), 0.5)
+        if is_plain:
+            normal = np.ascontiguousarray(normals.reshape(-1, 3).take(place, axis=0).T)
+            layers = Layers(Hits(np.arange(len(u)), depth.take(place), normal), body.take(place))
+        rgba = _composed(scene, paint, u, v, layers, True) if is_plain else look(u, v)
+        image.reshape(-1, 4)[place] = _encoded(rgba)
 
-    places = np.concatenate(
-        [_in_tile_order(np.isfinite(depth[band]), band) for band in bands(depth.shape)]
-    )
-    scene.share(paint_centres, len(places), in_turn=in_turn)
+    depth, normals, body = map(np.ascontiguousarray, (depth, normals, body))
+    for band in bands(depth.shape):
+        places = np.flatnonzero(depth[band] < np.inf) + band.start * depth.shape[1]
+        scene.share(partial(paint_centres, places), len(places), in_turn=in_turn)
     if samples > 1:
-        places = np.concatenate(
-            [_in_tile_order(_edges(image, band), band) for band in bands(depth.shape)]
-        )
-        scene.share(paint_edges, len(places), samples, in_turn)
+        _smooth(image, scene, look, math.ceil(math.log2(samples)), in_turn)
     return image
+
+
+def _smooth(image: Array, scene: Scene, look: Look, halvings: int, in_turn: bool) -> None:
+    """Give each pixel at an edge the mean colour along its row or its column, whichever crosses."""
+    pixels, width = image.reshape(-1, 4), image.shape[1]
+    first, step = np.hstack([_edges(image, band) for band in bands(image.shape)])
+    pairs = np.array([first, first + step])
+
+    def across(part: slice) -> Floats:
+        ends = np.array(np.divmod(pairs[:, part], width)[::-1]) + 0.5
+        colors = np.array([_decoded(pixels[end]) for end in pairs[:, part]])
+        return _halves(look, ends.swapaxes(0, 1), colors, halvings) - colors / 2
+
+    if not len(first):
+        return
+    gains = np.concatenate(scene.share(across, len(first), 2, in_turn), axis=-1)
+    places, pixel = np.unique(pairs, return_inverse=True)
+    line = (2 * pixel.reshape(2, -1) + (step > 1)).ravel()
+    changes = np.array(
+        [np.bincount(line, gains[:, k].ravel(), 2 * len(places)) for k in range(4)], np.float32
+    )
+    by_row, by_column = changes[:, ::2], changes[:, 1::2]
+    change = np.where(np.abs(by_row).sum(0) > np.abs(by_column).sum(0), by_row, by_column)
+    pixels[places] = _encoded(np.clip(_decoded(pixels[places]) + change, 0, 1))
+
+
+def _halves(look: Look, ends: Floats, colors: Floats, halvings: int) -> Floats:
+    """The integral of the colour over each half of segments, with `colors` at their `ends`."""
+    totals = np.zeros_like(colors)
+    active, start, (before, after) = np.arange(ends.shape[-1]), np.zeros(ends.shape[-1]), colors
+    for turn in range(halvings):
+        width = 0.5 ** (turn + 1)
+        middle = look(*along(ends[..., active], start + width))
+        is_later = _contrast(before, middle) < _contrast(middle, after)
+        calm = np.where(is_later, before, after) + middle
+        totals[(start + width * ~is_later >= 0.5) * 1, :, active] += (calm * width / 2).T
+        before, after = np.where(is_later, middle, before), np.where(is_later, after, middle)
+        start = start + width * is_later
+        is_done = (_contrast(before, after) * width < _UNSEEN) | (turn == halvings - 1)
+        rest = (before + after)[:, is_done] * width / 2
+        totals[(start[is_done] >= 0.5) * 1, :, active[is_done]] += rest.T
+        active, start, before, after = (x[..., ~is_done] for x in (active, start, before, after))
+        if not len(active):
+            break
+    return totals
+
+
+def _contrast(a: Floats, b: Floats) -> Floats:
+    """About as the eye sees it."""
+    return np.abs(np.sqrt(a) - np.sqrt(b)).max(axis=0)
 
 
 def _composed(
@@ -82,14 +127,6 @@ def _composed(
     return np.array([np.bincount(ray[shows], x * weight[shows], len(u)) for x in (*light, 1)])
 
 
-def _offsets(samples: int) -> Array:
-    """Even points in a pixel, no two in the same row or column."""
-    ranks = np.array(
-        [np.arange(samples), np.argsort(np.argsort((np.arange(samples) + 0.5) * _GOLDEN % 1))]
-    )
-    return (ranks + 0.5) / samples - 0.5
-
-
 def _encoded(rgba: Floats) -> Array:
     result = np.empty((rgba.shape[1], 4), np.uint8)
     result[:, :3] = (255 * to_srgb(np.minimum(rgba[:3] / np.maximum(rgba[3], 1e-6), 1)) + 0.5).T
@@ -97,19 +134,30 @@ def _encoded(rgba: Floats) -> Array:
     return result
 
 
-def _edges(image: Array, band: slice) -> Array:
-    """The pixels of a band at which the colour or alpha turns sharply."""
-    rows = np.clip(np.arange(band.start - 1, band.stop + 1), 0, len(image) - 1)
-    block = np.pad(image[rows], ((0, 0), (1, 1), (0, 0)), "edge").astype(np.int16)
-    twice = 2 * block[1:-1, 1:-1]
-    across = np.abs(block[1:-1, :-2] + block[1:-1, 2:] - twice)
-    down = np.abs(block[:-2, 1:-1] + block[2:, 1:-1] - twice)
-    sharp = np.maximum(across, down) > _EDGE_CONTRAST
-    return sharp.view(np.uint32)[..., 0] != 0
+def _decoded(pixels: Array) -> Floats:
+    alpha = pixels[:, 3] / np.float32(255)
+    return np.vstack([_DECODED[pixels[:, :3].T] * alpha, alpha])
 
 
-def _in_tile_order(chosen: Array, band: slice) -> Indices:
-    """Flat indices of the chosen pixels. Neighbours march alike, so they are kept together."""
-    row, column = np.nonzero(chosen)
-    tile = row // TILE * chosen.shape[1] + column // TILE
-    return ((row + band.start) * chosen.shape[1] + column)[np.argsort(tile, kind="stable")]
+def _edges(image: Array, band: slice) -> Indices:
+    """Neighbours between which the colour leaps: the first's flat index, and the step to the other."""
+    width = image.shape[1]
+    pixels, words = image.reshape(-1, 4), image.view(np.uint32)[..., 0]
+    rows, found = words[band.start : band.stop + 1], []
+    for step, differs in (
+        (1, np.diff(words[band], append=words[band, -1:]) != 0),
+        (width, rows[1:] != rows[:-1]),
+    ):
+        first = np.flatnonzero(differs) + band.start * width
+        leap = pixels.take(first + step, axis=0).astype(np.int16) - pixels.take(first, axis=0)
+        is_large = _exceeds(leap)
+        first, leap = first[is_large], leap[is_large]
+        around = pixels.take(first + step * np.arange(-1, 3)[:, None], axis=0, mode="clip")
+        before, _, after = np.diff(around.astype(np.int16), axis=0)
+        first = first[_exceeds(leap - before) | _exceeds(leap - after)]
+        found.append(np.array([first, np.full_like(first, step)]))
+    return np.hstack(found)
+
+
+def _exceeds(change: Array) -> Array:
+    return (np.abs(change) > _EDGE_CONTRAST).view(np.uint32)[:, 0] != 0

@@ -61,6 +61,10 @@ class Scene:
     def trouble(self) -> str | None:
         return next(filter(None, (body.trouble for body in self.bodies)), None)
 
+    @property
+    def has_curves(self) -> bool:
+        return any(self._strokes)
+
     def points(self, u: Floats, v: Floats, depth: Floats) -> tuple[Points, Points]:
         """Where rays have got to, and their directions."""
         origin, direction = self.lens.rays(u, v)

@@ -109,7 +109,7 @@ def test_edges_mix_light_and_not_its_encoding():
     frame = from_above(SCENE, side=21, lipschitz=1, params={"height": 5.0})
     row = frame.shade(color=lambda x, y, z: (x > 0,) * 3, light=(1, 0, 1))[10, :, 1] / 255
     linear = ((row + 0.055) / 1.055) ** 2.4
-    assert linear[10] == pytest.approx((linear[8] + linear[12]) / 2, abs=0.01)
+    assert linear[10] == pytest.approx((linear[8] + linear[12]) / 2, abs=linear[12] / 30)
 
 
 def test_a_frame_shows_itself_as_a_png(ball):
