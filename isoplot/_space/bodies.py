@@ -1,7 +1,7 @@
 """One formula in its box, placed in the world: its sheets, its curves, and what rays meet of them."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, NamedTuple, Protocol, runtime_checkable
@@ -11,13 +11,12 @@ import numpy as np
 from .._arguments import Limits, positive
 from .._field.budget import Budget
 from .._field.formula import Formula
-from .._field.function import Function
 from .._field.view import Scale, View
-from .._graph.canonical import canonical
 from .._types import Array, Floats, Indices, Points
-from .casting import Rays, cast, clear_ahead
+from .casting import cast
 from .lens import Lens, along, box_span
 from .sheets import Parts, Sheet, extent_of, take_apart, view_of_box
+from .spans import Rays, clear_ahead
 from .sphere_tracing import Tracer, tracer_for
 from .wires import Wires, find_wires
 
@@ -27,6 +26,7 @@ TILE = 8  # px a side; the rays of a tile skip empty space together
 
 _CELL = 9  # px, about: a smaller leaf costs more in bounds than it saves in samples
 _CELLS = (31, 127)
+_PAINT_CELLS = 15  # a colour is asked for just once a hit, which repays only coarse pruning
 
 
 @runtime_checkable
@@ -38,7 +38,10 @@ class KnownShape(Protocol):
 
     def lipschitz(self, box: Any = None) -> float: ...
 
-    def color_at(self, *coordinates: Any) -> Array: ...
+    @property
+    def _is_painted(self) -> bool: ...
+
+    def _painter(self, view: View | None) -> Callable[[Any], list[Array]]: ...
 
 
 def shape_of(formula: Formula) -> KnownShape | None:
@@ -87,8 +90,22 @@ class Body:
         return view_of_box(self.box, np.diff(self.corners, axis=0)[0], cells, self.scales)
 
     def to_data(self, points: Points) -> list[Floats]:
+        return self.view(1).to_data(self.to_shares(points))
+
+    def to_shares(self, points: Points) -> Points:
+        """From the world's units to those of the box's longest side."""
         low, high = np.array(self.corners)[..., None]
-        return self.view(1).to_data((points - low) / (high - low).max())
+        return (points - low) / (high - low).max()
+
+
+@lru_cache(maxsize=4)
+def paint_of(body: Body) -> Callable[[Points], Floats] | None:
+    """A shape's own colours at points in the world, with NaN where it has none."""
+    shape = shape_of(body.formula)
+    if shape is None or not shape._is_painted:
+        return None
+    painter = shape._painter(body.view(_PAINT_CELLS))
+    return lambda points: np.array(painter(body.to_shares(points) * _PAINT_CELLS))
 
 
 @lru_cache(maxsize=4)
@@ -151,18 +168,6 @@ class Searched:
             [np.empty((2, 3, 0)), *(sheet.samples for sheet in self.sheets)], -1
         )
         return points / self._zoom + self._low[:, None], normals
-
-    @cached_property
-    def _paint(self) -> Function:
-        value, *channels = map(canonical, self.body.formula.source._nodes)
-        return Function(value, self._view, others=channels)
-
-    def colors(self, points: Points) -> Floats:
-        """A shape's own."""
-        nodes = self.body.formula.source._nodes[1:]
-        if all(node.value is not None for node in nodes):
-            return np.array([[node.value] for node in nodes])
-        return np.array(self._paint.all_values((points - self._low[:, None]) * self._zoom)[1:])
 
     def seen_through(self, lens: Lens, size: Sequence[int]) -> "Sight":
         inner = lens._replace(

@@ -118,12 +118,11 @@ def _crossings(
     )
     for part in chunks(len(axis), _BATCH):
         first, heading = start[:, part] + ORIGIN, np.eye(3)[:, axis[part]]
-        found = sheet.crossings(np.array([first, first + heading]), at_start[part], at_end[part])
-        points[:, part], normals[:, part] = (
-            found.points,
-            sheet.normals(found.points, heading, found.is_wall),
-        )
-        is_met[part] = sheet.is_solid | ~found.is_wall & ~np.isnan(at_start[part] - at_end[part])
+        lines = np.array([first, first + heading])
+        share, is_wall = sheet.crossings(lines, at_start[part], at_end[part])
+        points[:, part] = first + share * heading
+        normals[:, part] = sheet.normals(points[:, part], heading, is_wall)
+        is_met[part] = sheet.is_solid | ~is_wall & ~np.isnan(at_start[part] - at_end[part])
     return points, normals, is_met
 
 

@@ -18,7 +18,7 @@ from .._graph.node import COORDINATES, Node, balanced
 from .._read.callables import Params
 from .._search.roots import find_flips
 from .._types import Floats, Indices, Mask, Points
-from .bodies import Box, require_three_dimensions, shape_of
+from .bodies import Body, Box, paint_of, require_three_dimensions, shape_of
 from .dual_contouring import Contour, dual_contour
 from .framing import frame_surface
 from .paint import DEFAULT_COLOR
@@ -108,7 +108,7 @@ def _mesh(formula: Formula, box: Box, view: View) -> "Trimesh":
         )
         warn(f"the mesh is empty because {why}")
     data = np.stack(view.to_data(points), axis=1)
-    return Trimesh(data, triangles, vertex_colors=_colors(formula, view, points), process=False)
+    return Trimesh(data, triangles, vertex_colors=_colors(formula, box, data.T), process=False)
 
 
 def _view(box: Box, resolution: int) -> View:
@@ -224,15 +224,13 @@ def _has_thin_part(sheet: Sheet, contour: Contour) -> bool:
     )
 
 
-def _colors(formula: Formula, view: View, points: Points) -> Floats | None:
-    value, *channels = map(canonical, formula.source._nodes) if shape_of(formula) else [None]  # type: ignore[misc]
-    if all(node.value is not None and np.isnan(node.value) for node in channels) or not points.size:
+def _colors(formula: Formula, box: Box, points: Points) -> Floats | None:
+    low, high = map(tuple, np.transpose(box).tolist())
+    paint = paint_of(Body(formula, box, (low, high)))
+    if paint is None or not points.size:
         return None
-    paint, rgba = (
-        Function(value, view, others=channels),
-        np.full((points.shape[1], 4), 255, np.uint8),
-    )
-    for part in chunks(len(rgba), 32_768):
-        rgb = np.transpose(paint.all_values(points[:, part])[1:])
+    rgba = np.full((points.shape[1], 4), 255, np.uint8)
+    for part in chunks(len(rgba), 65_536):
+        rgb = paint(points[:, part]).T
         rgba[part, :3] = 255 * np.where(np.isnan(rgb), DEFAULT_COLOR, rgb) + 0.5
     return rgba

@@ -20,15 +20,18 @@ _LOOSE = 4  # open leaves in a tile for each that is crossed, beyond which bound
 class Leaves:
     cells: Cells
     corners: Floats  # f, shaped (2, 2, 2, n)
-    change: (
-        Floats  # (2, 3, n): the least and the most that f changes along each axis; inf at a break
-    )
+    change: Floats  # (2, 3, n): bounds on f's change along each axis; inf at a break
     side: int  # of the cube of cells that holds them all
     undecided: int = 0
 
     @cached_property
     def places(self) -> Indices:
         return np.ravel_multi_index(tuple(self.cells.places(1)), [self.side] * 3)
+
+    @cached_property
+    def slopes(self) -> Floats:
+        """The middle of `change`, and half its range."""
+        return np.array([self.change[1] + self.change[0], self.change[1] - self.change[0]]) / 2
 
     @cached_property
     def grid(self) -> Indices:

@@ -8,7 +8,7 @@ import numpy as np
 from .._arguments import describe, direction, rgb
 from .._graph.jax_scope import user_scope
 from .._types import Array, Floats, Points
-from .bodies import Searched, shape_of
+from .bodies import Body, paint_of
 from .lens import dot
 from .light import Shadows, Sky
 from .scene import Layers, Scene, Style
@@ -70,7 +70,7 @@ class _Lit:
         )
         key, fill = _unit(key / np.abs(key).max()), _unit(_FILL @ axes)
         self._key, self._fill, self._up = (v.astype(np.float32) for v in (key, fill, axes[2]))
-        self._colors = list(map(_colors, scene.bodies, scene.styles))
+        self._colors = list(map(_colors, [each.body for each in scene.bodies], scene.styles))
         self._shadows = self._sky = None
         row, column = np.nonzero(np.isfinite(depth := scene.picture[0]))
         if len(row) and any(body.sheets for body in scene.opaque):
@@ -142,8 +142,8 @@ def _unit(v: Array) -> Array:
     return v / np.maximum(np.sqrt(dot(v, v)), 1e-20)
 
 
-def _colors(searched: Searched, style: Style) -> Callable[[Points, Floats | None], Floats]:
-    body, colormap = searched.body, style.colormap
+def _colors(body: Body, style: Style) -> Callable[[Points, Floats | None], Floats]:
+    colormap = style.colormap
     if style.backcolor is not None:
         _fixed(style.backcolor)
     if colormap:
@@ -153,8 +153,8 @@ def _colors(searched: Searched, style: Style) -> Callable[[Points, Floats | None
         )
     if callable(style.color):
         return lambda point, _: to_linear(_or_default(_called(style.color, body.to_data(point))))
-    if style.color is None and shape_of(body.formula):
-        return lambda point, _: to_linear(_or_default(searched.colors(point)))
+    if style.color is None and (paint := paint_of(body)):
+        return lambda point, _: to_linear(_or_default(paint(point)))
     fixed = _fixed(DEFAULT_COLOR if style.color is None else style.color)
     return lambda *_: fixed
 

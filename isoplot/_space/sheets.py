@@ -41,14 +41,6 @@ def extent_of(view: View) -> Floats:
     return np.array([axis.span[1] for axis in view.axes])
 
 
-class Crossings(NamedTuple):
-    """Points of a surface on some segments."""
-
-    points: Points
-    is_met: Mask  # by the surface, and not by a pole or a part that a guard leaves out
-    is_wall: Mask
-
-
 @dataclass(eq=False)
 class Sheet:
     """One factor of an equation, or the boundary of a solid."""
@@ -70,18 +62,20 @@ class Sheet:
             else np.ones(points.shape[1], bool)
         )
 
-    def crossings(self, lines: Segments, at_start: Floats, at_end: Floats) -> Crossings:
-        """For segments whose ends have opposite signs."""
+    def crossings(
+        self, lines: Segments, at_start: Floats, at_end: Floats, precision: float = 1e-6
+    ) -> tuple[Floats, Mask]:
+        """The share of the way along each line at which f changes sign, and whether it leaps there."""
         if self.is_solid and not self.f.node.is_total:  # at a wall only bisection gets anywhere
             share = find_flips(lambda points: self.f.values(points) < 0, lines, at_start < 0, 20)
-            residual = np.abs(
-                self.f.values(along(lines[:, :, None], share + [[-1e-6], [1e-6]]))
-            ).max(axis=0)
+            beside = along(lines[:, :, None], share + [[-1e-6], [1e-6]])
+            residual = np.abs(self.f.values(beside)).max(axis=0)
+        elif self.f.node.is_total:
+            share = find_roots(self.f.values, lines, at_start, at_end, precision)[0]
+            return share, np.zeros(len(share), bool)
         else:
             share, residual = find_roots(self.f.values, lines, at_start, at_end, 1e-6)
-        points, is_root = along(lines, share), has_shrunk(residual, at_start, at_end, 1e-6)
-        is_root |= self.f.node.is_total
-        return Crossings(points, (is_root | self.is_solid) & self.allows(points), ~is_root)
+        return share, ~has_shrunk(residual, at_start, at_end, 1e-6)
 
     def normals(self, points: Points, heading: Points, is_wall: Mask) -> Points:
         """∇f / |∇f|, at points that were reached along `heading`. With no hint from f, they face back."""
@@ -108,9 +102,11 @@ class Sheet:
             start, ends = corners[0, 0, 0, part], corners[[1, 0, 0], [0, 1, 0], [0, 0, 1], part]
             axis, cell = np.nonzero(np.sign(start) * np.sign(ends) < 0)
             first, heading = cells.corner[:, part][:, cell], np.eye(3)[:, axis]
-            points, is_met, is_wall = self.crossings(
-                np.array([first, first + heading]), start[cell], ends[axis, cell]
+            share, is_wall = self.crossings(
+                np.array([first, first + heading]), start[cell], ends[axis, cell], 1e-3
             )
+            points = first + share * heading
+            is_met = (~is_wall | self.is_solid) & self.allows(points)
             found.append(np.vstack([points, self.normals(points, heading, is_wall)])[:, is_met])
         signs = np.sign(corners).reshape(8, -1)
         found.append(self.thin_parts(cells.at(0.5)[:, (signs == signs[0]).all(axis=0)]))

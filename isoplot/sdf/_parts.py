@@ -15,10 +15,13 @@ from .._types import Array
 
 Point = Sequence[Array]  # of symbols
 Box = Any  # an array with a row (low, high) for each axis; its ends may be infinite
-Color = tuple[Array, ...]  # red, green and blue, which are NaN where there is no paint
+Color = Array  # packed into one number, so that choosing between two is one step
 
 OUTWARD = np.array([-1.0, 1.0])
-BARE: Color = (np.nan,) * 3
+BARE: Color = -1.0  # no paint
+
+_LEVELS = 255 * 500  # of a channel, in which hex colours and round decimals are exact
+_PLACES = [2.0**34, 2.0**17, 1.0]
 
 
 class Sample(NamedTuple):
@@ -35,10 +38,18 @@ def to_corner(excess: Point) -> Array:
     return norm([np.maximum(x, 0) for x in excess]) + np.minimum(reduce(np.maximum, excess), 0)
 
 
+def packed(rgb: Sequence[Array]) -> Color:
+    return sum(np.rint(x * _LEVELS) * place for x, place in zip(rgb, _PLACES, strict=True))
+
+
+def unpacked(color: Color) -> list[Array]:
+    """Red, green and blue, which are NaN where there is no paint."""
+    above = [np.floor(np.where(color < 0, np.nan, color) / place) for place in _PLACES]
+    return [(x - 2**17 * more) / _LEVELS for x, more in zip(above, [0, *above], strict=False)]
+
+
 def chosen(condition: Array, first: Color, second: Color) -> Color:
-    if first is second:
-        return first
-    return tuple(np.where(condition, a, b) for a, b in zip(first, second, strict=True))
+    return first if first is second else np.where(condition, first, second)
 
 
 class Part:
@@ -97,10 +108,10 @@ class Modified(Part):
 
 @dataclass(frozen=True, eq=False)
 class Painted(Modified):
-    rgb: Color
+    color: Color
 
     def at(self, point: Point) -> Call:
-        return Sample((yield self.inner.at(point)).value, self.rgb)
+        return Sample((yield self.inner.at(point)).value, self.color)
 
 
 @dataclass(frozen=True, eq=False)
@@ -185,13 +196,15 @@ class Combined(Part):
     def _mixed(self, first: Color, second: Color, a: Array, b: Array) -> Color:
         """The second part makes the surface where a > b."""
         if not self.is_union:  # the face of a cut takes the body's colour, if it has none
-            second = chosen(np.isnan(second[0]), first, second)
+            second = chosen(second < 0, first, second)
         winner = chosen(a > b, second, first)
         if not self.smooth or first is BARE or second is BARE:
             return winner
         share = (1 + np.sin(np.pi / 2 * np.clip((a - b) / self.smooth, -1, 1))) / 2
-        blend = tuple(p + (q - p) * share for p, q in zip(first, second, strict=True))
-        return chosen(np.isnan(blend[0]) | (abs(a - b) >= self.smooth), winner, blend)
+        pairs = zip(unpacked(first), unpacked(second), strict=True)
+        blend = packed([p + (q - p) * share for p, q in pairs])
+        is_mixed = (np.minimum(first, second) >= 0) & (abs(a - b) < self.smooth)
+        return chosen(is_mixed, blend, winner)
 
 
 def combine(parts: Sequence[Part], is_union: bool, smooth: float) -> Part:

@@ -1,7 +1,7 @@
 """The shape types, whose methods are the operators."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -12,12 +12,26 @@ from numpy.typing import ArrayLike, NDArray
 from .._arguments import Limits, describe, number, numbers, positive, rgb, whole
 from .._field.field import Field
 from .._field.function import Function
+from .._field.view import View
 from .._graph.node import COORDINATES, Node
 from .._read.reading import Reading
 from .._read.trace_numpy import Symbol, tensor_of
 from .._recursion import result_of
 from . import _checks as check
-from ._parts import Array, Extruded, Offset, Outside, Painted, Part, Skin, combine
+from ._parts import (
+    BARE,
+    Array,
+    Extruded,
+    Offset,
+    Outside,
+    Painted,
+    Part,
+    Point,
+    Skin,
+    combine,
+    packed,
+    unpacked,
+)
 from ._warps import Coiled, Mirrored, Placed, Repeated, Revolved, Sliced, rotation
 
 
@@ -61,8 +75,7 @@ class Shape:
                 f"this shape takes {self._dimensions} coordinates, not {len(coordinates)}"
             )
         point = np.broadcast_arrays(*(np.asarray(x, float) for x in coordinates))
-        channels = Function(self._nodes[1], None, others=self._nodes[2:]).all_values(point)
-        return np.stack(channels, axis=-1)
+        return np.stack(self._painter(None)(point), axis=-1)
 
     def union(self, *others: Self, smooth: float = 0) -> Self:
         """The points in this shape or any of `others`, with fillets about `smooth` wide."""
@@ -140,16 +153,28 @@ class Shape:
 
     def color(self, color: Any) -> Self:
         """Paint the whole shape in a matplotlib `color`, which shows when it is shaded in 3D."""
-        return type(self)(Painted(self._part, rgb(color)))
+        return type(self)(Painted(self._part, packed(rgb(color))))
 
     def __getstate__(self) -> dict[str, Any]:
         return {"_part": self._part}
 
     @cached_property
     def _nodes(self) -> list[Node]:
-        """The value, then red, green and blue."""
+        """The value, and the packed colour."""
         value, color = result_of(self._part.at(list(map(Symbol, COORDINATES[: self._dimensions]))))
-        return [tensor_of(x).item() for x in (value, *color)]
+        return [tensor_of(x).item() for x in (value, color)]
+
+    @property
+    def _is_painted(self) -> bool:
+        return self._nodes[1].value != BARE
+
+    def _painter(self, view: View | None) -> Callable[[Point], list[Array]]:
+        """Red, green and blue at points in the units of `view`. It is quickest near the surface."""
+        value, color = self._nodes
+        if color.value is not None:
+            return lambda point: unpacked(np.full(np.shape(point[0]), color.value))
+        f = Function(value, view, others=[color])
+        return lambda point: unpacked(f.all_values(point)[1])
 
     @property
     def _reading(self) -> Reading:

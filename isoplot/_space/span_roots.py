@@ -1,0 +1,150 @@
+"""The root in a span: one that its ends bracket, one at the bottom of a dip, or one by a break."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from .._arrays import along
+from .._field.gradients import distance_estimate, length, step_to_zero
+from .._search.cells import Lines
+from .._search.certify import largest_size, stays_clear
+from .._search.probe import probe
+from .._search.roots import land
+from .._types import Floats, Indices, Mask, Points
+from .sheets import Sheet
+from .spans import NO_ROOTS, Rays, Roots, Spans, joined
+
+_PRECISION = 1e-4  # cells
+_VANISHED = 1e-6  # of f's size at a span's ends
+_GRAZE = 0.6  # px within which a ray sees a line or a point of zeros
+_TURNS = 5  # a kink takes one, a parabola two, and what takes many is the probe's
+_LANDINGS = 16  # toward a double zero, each halves the distance
+
+
+def bracketed_roots(sheet: Sheet, rays: Rays, spans: Spans, is_proved: bool = False) -> Roots:
+    """`is_proved` says that they have already been told from poles."""
+    (a, b), (lo, hi), width = spans.value, spans.slope, spans.t[1] - spans.t[0]
+    t, is_wall = along(spans.t, a / (a - b)), np.zeros(len(a), bool)
+    # Where the slope hardly changes, the chord's root is already near enough.
+    curved = np.flatnonzero(~(width * (hi - lo) < 4 * _PRECISION * np.maximum(lo, -hi)))
+    if len(curved):
+        some = spans.select(curved)
+        shares, is_wall[curved] = sheet.crossings(some.lines(rays), *some.value, _PRECISION)
+        t[curved] = along(some.t, shares)
+    is_wall &= sheet.is_solid | ~(np.isfinite(hi - lo) | is_proved)
+    is_root = ~is_wall | sheet.is_solid
+    return _allowed(sheet, rays, Roots(spans.ray[is_root], t[is_root], is_wall[is_root]))
+
+
+def broken_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
+    """Those in spans that may hold a pole, a jump or an edge of the domain."""
+    if not len(spans.ray):
+        return NO_ROOTS
+    f = sheet.f
+    shares = np.array(probe(f, spans.lines(rays), largest_size(spans.value), sheet.is_solid)[:2])
+    met = np.flatnonzero(~np.isnan(shares[0]))
+    if not len(met):
+        return NO_ROOTS
+    ray, t = spans.ray[met], along(spans.t[:, met], shares[:, met])
+    narrowed = Spans(ray, t, f.values(rays.at(ray, t)), np.full_like(t, np.nan))
+    crossed = np.sign(narrowed.value).prod(axis=0) < 0
+    touching = _touching(sheet, rays, ray[~crossed], t[:, ~crossed].mean(axis=0))
+    return joined([touching, bracketed_roots(sheet, rays, narrowed.select(crossed), True)])
+
+
+def dip_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
+    """Those in short, unbroken spans, in which f may dip to 0 and come back."""
+    f = sheet.f
+    if f.proves:
+        spans = spans.select(f.bounds(Lines(spans.lines(rays)), rounded=True).holds_zero()[0])
+    if not len(spans.ray):
+        return NO_ROOTS
+    t, value, is_least = _bottoms(sheet, rays, spans)
+    touches = np.abs(value) <= _VANISHED * largest_size(spans.value)
+    crosses = (np.sign(value) * np.sign(spans.value[0]) < 0) & ~touches
+    near = np.flatnonzero(is_least & ~touches & ~crosses)
+    touches[near] = _grazes(sheet, rays.at(spans.ray[near], t[near]), rays.pixel[spans.ray[near]])
+    halves = spans._replace(t=np.array([spans.t[0], t]), value=np.array([spans.value[0], value]))
+    rest = spans.select(~(touches | crosses | is_least) & (f.proves | np.isfinite(t)))
+    if f.proves and len(rest.ray):
+        change = f.slope_bounds(Lines(rest.lines(rays)), rounded=True)[1]
+        rest = rest.select(~stays_clear(rest.value, change))
+    # Just short of the bottom, the gradient is that of the side that the ray came from.
+    short = t - 2 * _VANISHED**0.5 * (spans.t[1] - spans.t[0])
+    found = _touching(sheet, rays, spans.ray[touches], short[touches])
+    crossing = bracketed_roots(sheet, rays, halves.select(crosses))
+    return joined([found, crossing, broken_roots(sheet, rays, rest)])
+
+
+class _Bottoms(NamedTuple):
+    t: Floats  # NaN where |f| doesn't turn
+    value: Floats
+    is_least: Mask  # whether the tangents show that |f| gets no nearer to 0
+
+
+def _bottoms(sheet: Sheet, rays: Rays, spans: Spans) -> _Bottoms:
+    """Where |f| turns. The steps go, in turn, to where the tangents meet and where the slope is 0."""
+    side, scale = np.where(spans.value[0] > 0, 1.0, -1.0), largest_size(spans.value)
+
+    def sample(index: Indices, t: Floats) -> Floats:
+        """t, and f and its slope there, in units of f at the ends."""
+        ray = spans.ray[index]
+        value, gradient = sheet.f.slopes(rays.at(ray, t))
+        slope = np.einsum("i...j,ij->...j", gradient, rays.direction.take(ray, 1))
+        return np.array([t, *np.array([value, slope]) * (side[index] / scale[index])])
+
+    found = _Bottoms(*np.full((2, len(side)), np.nan), np.zeros(len(side), bool))
+    first, last = sample(np.arange(len(side)), spans.t).swapaxes(0, 1)
+    is_bent = (last[2] - first[2]) * (last[0] - first[0]) > 1e-3
+    index = np.flatnonzero((first[2] < 0) & (last[2] > 0) & is_bent)
+    first, last = first[:, index], last[:, index]
+    for turn in range(_TURNS):
+        if not len(index):
+            break
+        width, bend = last[0] - first[0], last[2] - first[2]
+        meeting = (first[1] - last[1] + last[2] * width) / bend
+        is_convex = (meeting > 0) & (meeting < width)
+        floor = first[1] + first[2] * meeting
+        step = -first[2] * width / bend if turn % 2 else np.where(is_convex, meeting, width / 2)
+        middle = sample(index, first[0] + step)
+        found.t[index], found.value[index] = middle[0], middle[1] * side[index] * scale[index]
+        found.is_least[index] = is_convex & (floor <= middle[1] + 1e-9) & (floor > 0.8 * middle[1])
+        first, last = np.where(middle[2] < 0, [middle, last], [first, middle])
+        going = ~found.is_least[index] & (middle[1] > _VANISHED)
+        index, first, last = index[going], first[:, going], last[:, going]
+    return found
+
+
+def _grazes(sheet: Sheet, points: Points, pixel: Floats) -> Mask:
+    """Whether a line or a point of zeros lies beside each point. A surface's rim doesn't count."""
+    f, grazes = sheet.f, np.zeros(len(pixel), bool)
+    if not len(pixel):
+        return grazes
+    value, gradient = f.slopes(points)
+    steps = step_to_zero(value, gradient)[:, None] * [[1.05], [1.3], [2], [3]]
+    keeps_sign = (f.values(points[:, None] + steps) * np.sign(value) >= 0).all(axis=0)
+    index = np.flatnonzero((distance_estimate(value, gradient) < _GRAZE * pixel) & keeps_sign)
+    there, size = points[:, index], np.abs(value[index])
+    for _ in range(_LANDINGS // 2):
+        if not len(index):
+            break
+        there = land(f, land(f, there, pixel[index]).points, pixel[index]).points
+        moved = there - points[:, index]
+        at, beyond = f.values(np.stack([there, there + 0.05 * moved], axis=1))
+        is_near = (length(moved) < _GRAZE * pixel[index]) & (beyond * np.sign(value[index]) >= 0)
+        has_vanished = np.abs(at) < _VANISHED * np.abs(value[index])
+        grazes[index] = is_near & has_vanished
+        going = is_near & ~has_vanished & (np.abs(at) < size / 4)
+        index, there, size = index[going], there[:, going], np.abs(at[going])
+    return grazes
+
+
+def _touching(sheet: Sheet, rays: Rays, ray: Indices, t: Floats) -> Roots:
+    return _allowed(sheet, rays, Roots(ray, t, np.zeros(len(t), bool)))
+
+
+def _allowed(sheet: Sheet, rays: Rays, roots: Roots) -> Roots:
+    if sheet.guard is None or not len(roots.t):
+        return roots
+    kept = sheet.allows(rays.at(roots.ray, roots.t))
+    return Roots(*(part[kept] for part in roots))
