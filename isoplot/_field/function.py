@@ -17,12 +17,12 @@ from .._graph.node import Node
 from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, Sides, Values
 from .._program.duals import Dual, Duals
 from .._program.program import Program, program
-from .._program.pruning import Atlas
 from .._read.callables import stores_of
 from .._types import Array, Floats, Points
+from .atlas import Atlas
 from .budget import Budget
 from .gradients import Point, differences, point_steps, scale_free_differences, view_steps
-from .view import LINEAR, ORIGIN, TILE, View
+from .view import LINEAR, View
 
 Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the user's own nodes
 
@@ -54,6 +54,8 @@ class Function:
 
     Args:
         levels: The range of values that matter, which tells where to prune.
+        exact: If false, a value outside that range need only be on the right side of it. A long
+            formula then prunes far more.
         others: More nodes, whose values `all_values` gives from the same program.
     """
 
@@ -66,11 +68,12 @@ class Function:
         budget: Budget | None = None,
         *,
         levels: Sequence[float] = (0.0,),
+        exact: bool = True,
         method: Method = "auto",
         others: Sequence[Node] = (),
     ) -> None:
         self.node, self.budget, self.levels, self.method = node, budget or Budget(), levels, method
-        self._view, self.program = view, program(node, *others)
+        self._view, self._is_exact, self.program = view, exact, program(node, *others)
         self.cost = float(self.program.cost)  # of one value, lately
 
     @property
@@ -84,6 +87,16 @@ class Function:
     def all_values(self, points: Point) -> list[Floats]:
         shape = np.broadcast(*points).shape
         return [_spread(value, shape) for value in self._evaluate(self._data(points), points)]
+
+    def on_lattice(self, boxes: Boxes, parts: int = 1) -> Floats:
+        """f at the corners of each box's parts, in agreement with the bounds on that box."""
+        lattice = boxes.lattice(parts)
+        if self._is_exact or self.program.size <= _LONG or not self.proves:
+            return self.values(lattice)
+        shape = np.broadcast(*lattice).shape
+        centres = [np.broadcast_to(x, shape) for x in self._box(boxes, 1)[1]]
+        (value, *_) = self._run(Values(), self._data(lattice), centres, boxes.size)
+        return self._less_level(_spread(value, shape), lattice)
 
     def slopes(self, points: Point) -> tuple[Floats, Floats]:
         """f, and its gradient along a new first axis."""
@@ -220,10 +233,10 @@ class Function:
         count = math.prod(shape)
         if steps.size > _LONG and count and (atlas := self._atlas):
             tape = _spread(atlas.tapes_at(places, size), shape).reshape(-1)
-            rows = atlas.tapes.lengths[tape].mean()
-            cost = rows * (steps.cost / steps.size + 2) + _HANDLING
+            some = tape[:: count // 1000 + 1]
+            rows, cost = atlas.tapes.lengths[some].mean(), atlas.tapes.costs[some].mean() + _HANDLING
             calls = 4 * min(len(atlas.tapes.groups[1]), 10 * rows)
-            if cost * count + _CALL * calls < steps.cost * count + _CALL * steps.size:
+            if (cost - steps.cost) * count < _CALL * (steps.size - calls) or not self._is_exact:
                 self._spend(arithmetic, count, calls, cost)
                 with arithmetic:
                     flat = [_flattened(x, shape) for x in inputs]
@@ -239,31 +252,10 @@ class Function:
 
     @cached_property
     def _atlas(self) -> Atlas | None:
-        view = self._view
-        if view is None or not self.node.has_bounds:
+        if self._view is None or not self.node.has_bounds:
             return None
-        # In space the view's units are the octree's leaves. A root may be sought a little past
-        # its cell, so the cells overlap.
-        coarsest = 2.0 ** max(math.ceil(math.log2((max(view.size) + 0.4) / 64)), 0)
-        border, finest, overlap = (
-            (0, coarsest, 0.01) if len(view.axes) == 3 else (TILE, TILE / 4, 1.0)
-        )
-        side = finest * 2 ** math.ceil(math.log2((max(view.size) + 2 * border + 0.4) / finest))
-        side *= 2 if border and math.log2(side / finest) % 2 else 1
-
-        def box(corners: Points, size: float) -> list[Interval]:
-            pairs = zip(view.axes, corners, strict=True)
-            return [axis.interval(x - overlap, x + size + overlap) for axis, x in pairs]
-
-        def matters(bounds: Interval) -> Array:
-            if self.node.is_condition:
-                return bounds.lo < bounds.hi
-            return (bounds.lo <= self.levels[-1]) & (bounds.hi >= self.levels[0]) & ~bounds.empty
-
-        corner = ORIGIN[: len(view.axes)] - border
-        return Atlas(
-            self.program, box, matters, corner, side, finest, np.add(view.size, 2 * border + 1)
-        )
+        levels = (0.5, 0.5) if self.node.is_condition else (self.levels[0], self.levels[-1])
+        return Atlas(self.program, self._view, self.budget, levels, self._is_exact)
 
     def _differences(self, points: Any, value: Floats) -> Floats:
         def values(moved: Point) -> Floats:

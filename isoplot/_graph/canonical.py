@@ -194,14 +194,15 @@ class Algebra:
         return self._nodes[key]
 
     def _total(self, terms: Terms) -> Node:
-        """The positive terms less the negative ones, with equal coefficients pulled out."""
+        """Equal coefficients are pulled out, and the terms with -1 are subtracted."""
         groups: dict[float, list[Node]] = {}
         for term, weight in terms.items():
             if term is not ONE:
                 groups.setdefault(weight, []).append(term)
         sides: tuple[list[Node], list[Node]] = [], []
         for weight, group in groups.items():
-            sides[weight < 0].append(self._times(balanced("add", group), abs(weight)))
+            total = balanced("add", group)
+            sides[weight == -1].append(total if weight == -1 else self._times(total, weight))
         plus, minus = (balanced("add", side or [ZERO]) for side in sides)
         rest = terms.get(ONE, 0.0)
         return rest - minus if plus is ZERO else plus - minus + rest

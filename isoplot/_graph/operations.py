@@ -42,6 +42,7 @@ class Operation:
     total: bool = False  # defined and continuous for all real arguments
     logical: bool = False  # gives a condition
     selective: bool = False  # can be defined where an argument is not
+    body: Any = None  # the program of a composite operation
 
 
 def _from_jax(module: str, name: str) -> Form:

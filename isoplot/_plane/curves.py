@@ -44,9 +44,12 @@ class Finder:
     _functions: dict[Node, Function] = field(default_factory=dict)
 
     def function(self, node: Node, levels: Floats | None = None) -> Function:
+        """Away from the levels, or from 0, it tells only on which side of them the node lies."""
         if node not in self._functions:
             ends = (0.0,) if levels is None else levels
-            self._functions[node] = function_of(node, self.view, self.budget, levels=ends)
+            self._functions[node] = function_of(
+                node, self.view, self.budget, levels=ends, exact=not node.has_bounds
+            )
         return self._functions[node]
 
     def branches(

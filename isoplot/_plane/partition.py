@@ -83,30 +83,33 @@ class Partition:
 
     def _labelled(self) -> Indices:
         """Whole cells are labelled where bounds allow it, from tiles down to 4 px."""
-        size, shape = TILE, [-(-(side + 2 * APRON) // int(TILE)) for side in self.f.view.size]
+        shape = [-(-(side + APRON) // int(TILE)) + 1 for side in self.f.view.size]
         labels = np.full(shape, _MIXED, np.int8 if len(self._levels) < 127 else np.int16)
-        while size > 1:
-            index = np.nonzero(labels == _MIXED)
-            cells = Cells(np.array(index) * size + (0.5 - APRON), size - 1)
-            for part in chunks(
-                cells.number if self.f.proves and not self.f.budget.is_low else 0, _BATCH
-            ):
+        for size in (TILE, TILE / 4, TILE / 16):
+            index, cells = self._mixed_cells(labels, size)
+            can_bound = self.f.proves and not self.f.budget.is_low
+            for part in chunks(cells.number if can_bound else 0, _BATCH):
                 labels[index[0][part], index[1][part]] = self._throughout(cells.select(part))
-            size /= 4
-            mixed = np.nonzero(labels == _MIXED) if size == 1 else ()
-            labels = labels.repeat(4, axis=1).repeat(4, axis=0)
+            coarse, labels = labels, labels.repeat(4, axis=1).repeat(4, axis=0)
+        index, cells = self._mixed_cells(coarse, 4)
         blocks = labels.reshape(len(labels) // 4, 4, -1, 4)
-        for part in chunks(len(mixed[0]), _BATCH // 16):
-            cells = Cells(np.array([mixed[0][part], mixed[1][part]]) * 4 + (0.5 - APRON), 3)
-            if self.f.budget.is_spent:
-                self.undecided += 16 * cells.number
-            found = (
-                UNDEFINED
-                if self.f.budget.is_spent
-                else np.moveaxis(self.label_at(cells.lattice(3)), -1, 0)
-            )
-            blocks[mixed[0][part], :, mixed[1][part]] = found
-        return labels[: self.f.view.size[0] + 2 * APRON, : self.f.view.size[1] + 2 * APRON].copy()
+        for part in chunks(cells.number, _BATCH // 16):
+            blocks[index[0][part], :, index[1][part]] = self._each_pixel(cells.select(part))
+        first = int(TILE) - APRON
+        return labels[tuple(slice(first, int(TILE) + n + APRON) for n in self.f.view.size)].copy()
+
+    def _mixed_cells(self, labels: Indices, size: float) -> tuple[Indices, Cells]:
+        """From centre to centre of their outer pixels. The labels start a tile before the window."""
+        index = np.array(np.divmod(np.flatnonzero(labels == _MIXED), labels.shape[1]))
+        cells = Cells(index * size + (0.5 - TILE), size - 1)
+        is_near = cells.are_near(self.f.view.size, APRON)
+        return index[:, is_near], cells.select(is_near)
+
+    def _each_pixel(self, blocks: Cells) -> Indices | int:
+        if not self.f.budget.is_spent:
+            return np.moveaxis(self.label_at(blocks.lattice(3)), -1, 0)
+        self.undecided += 16 * blocks.number
+        return UNDEFINED
 
     def _throughout(self, cells: Cells) -> Indices:
         bounds = Interval(*(part.ravel() for part in self.f.bounds(cells)))

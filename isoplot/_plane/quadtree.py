@@ -151,7 +151,7 @@ class _Quadtree(Search):
         self.found.lines.append(segments)
 
     def _settle_unbroken(self, cells: Cells, bounds: Interval) -> Mask:
-        lattice = self.f.values(cells.lattice(1))
+        lattice = self.f.on_lattice(cells)
         corners, (value, change) = in_turn(lattice), self.f.slope_bounds(cells)
         whole, is_finite = bounds.whole & value.whole, np.isfinite(corners)
         if cells.size == LEAF:  # where any change of sign will do for an arc

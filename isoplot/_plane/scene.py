@@ -9,6 +9,7 @@ import numpy as np
 from .._arguments import LARGEST
 from .._errors import warn
 from .._field.budget import Budget
+from .._field.estimates import function_of
 from .._field.formula import Formula
 from .._field.gradients import distance_estimate
 from .._field.polar import MOST_TURNS, Chart, Drawing, Path, drawing_of, in_the_plane
@@ -292,6 +293,6 @@ def values_in_view(formula: Formula, view: View, chart: Chart) -> Floats:
     u, v = (np.linspace(*axis.span, 203)[1:-1] for axis in view.axes)
     with np.errstate(all="ignore"):
         values, holds = (
-            scene.finder.function(node).values([u, v[:, None]]) for node in (value, guard)
+            function_of(node, view).values([u, v[:, None]]) for node in (value, guard)
         )
     return values[(holds > 0) & np.isfinite(values)]

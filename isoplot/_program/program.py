@@ -1,7 +1,9 @@
 """A graph laid out as a list of steps, which run one at a time in any arithmetic."""
 
+from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,7 +21,7 @@ class Step(NamedTuple):
     operation: Operation
     args: tuple[int, ...]
     result: int
-    spent: list[int]  # slots that no later step reads
+    spent: Sequence[int]  # slots that no later step reads
 
 
 class Program:
@@ -32,16 +34,19 @@ class Program:
         self.constants = {slots[node]: node.value for node in nodes if node.value is not None}
         self.inputs = {slots[node]: node.key for node in nodes if node.key is not None}
         self.outputs = [slots[root] for root in roots]
-        self.steps = [
-            Step(node.operation, tuple([slots[arg] for arg in node.args]), slots[node], [])
-            for node in nodes
-            if node.operation
-        ]
-        last_readers = {slot: step for step in self.steps for slot in step.args}
-        for slot in last_readers.keys() - self.outputs:
-            last_readers[slot].spent.append(slot)
-        self.operations = list(dict.fromkeys(step.operation for step in self.steps))
-        self.cost = sum(step.operation.cost for step in self.steps)
+        self.steps: list[Step] = []
+        read = set(self.outputs)
+        for slot in range(self.size - 1, -1, -1):
+            if operation := nodes[slot].operation:
+                args = tuple([slots[arg] for arg in nodes[slot].args])
+                spent = () if read.issuperset(args) else tuple([a for a in args if a not in read])
+                read.update(spent)
+                self.steps.append(Step(operation, args, slot, spent))
+        self.steps.reverse()
+        counts = Counter([step.operation for step in self.steps])
+        inner = (op.body.operations if op.body else [op] for op in counts)
+        self.operations: list[Operation] = list(dict.fromkeys(chain.from_iterable(inner)))
+        self.cost = sum(operation.cost * count for operation, count in counts.items())
         self._starts: dict[Any, list[Any]] = {}
 
     def run(self, arithmetic: Arithmetic, inputs: Inputs, constants: Any = None) -> list[Any]:
@@ -49,7 +54,7 @@ class Program:
 
         `constants`, if given, take the place of the graph's own, in order.
         """
-        lift, apply = arithmetic.constant, arithmetic.apply
+        lift = arithmetic.constant
         if constants is not None:
             slots = self._filled(constants)
         elif lift in self._starts:
@@ -60,7 +65,7 @@ class Program:
         for slot, key in self.inputs.items():
             slots[slot] = inputs[key]
         for operation, args, result, spent in self.steps:
-            slots[result] = apply(operation, [slots[arg] for arg in args])
+            slots[result] = applied(arithmetic, operation, [slots[arg] for arg in args])
             for slot in spent:
                 slots[slot] = None
         return [slots[slot] for slot in self.outputs]
@@ -82,6 +87,12 @@ class Program:
         for slot, value in zip(self.constants, constants, strict=True):
             slots[slot] = value
         return slots
+
+
+def applied(arithmetic: Arithmetic, operation: Operation, args: list[Any]) -> Any:
+    if operation.body:
+        return operation.body.run(arithmetic, dict(enumerate(args)))[0]
+    return arithmetic.apply(operation, args)
 
 
 @lru_cache(maxsize=256)

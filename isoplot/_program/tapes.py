@@ -13,69 +13,99 @@ import numpy as np
 
 from .._arrays import ranks, weighed_chunks
 from .._graph.operations import Operation
-from .._types import Floats, Indices
+from .._types import Array, Floats, Indices
 from .arithmetic import Arithmetic
 from .duals import Dual
-from .program import Program
+from .program import applied
 
 CONSTANT = 3  # a kind of row; kinds 0 to 2 are the coordinates
 
-_IN_CACHE = 400_000  # floats, of rows times lanes
+_IN_CACHE = 150_000  # floats, of rows times lanes
 _MOST_LANES = 512
+_FEW_LANES = 12  # with fewer, NumPy's inner loop had better run along the rows
+_ROW_COST = 4  # additions, for fetching a row's arguments and storing its result
 
 
 class Kind(NamedTuple):
     operation: Operation
-    immediate: tuple[bool, ...]  # which arguments are numbers held in the row itself
+    immediate: tuple[bool, ...]  # which arguments are numbers, and not other rows
+
+
+class Origins(NamedTuple):
+    """What stays the same about a step, in every tape that has a row for it."""
+
+    kinds: list[Any]
+    kind: Indices
+    numbers: Floats  # (immediate arguments, n)
+    low: Floats  # the range in which its value has to be exact
+    high: Floats
+    scale: Floats  # for a link of a sum, the least size at which the whole sum has to be
 
 
 class Rows(NamedTuple):
     """Rows refer to others by the difference of their places, which holds in any copy of a tape."""
 
-    kind: Indices
+    origin: Indices  # or -1, for a step that has become a constant
     depth: Indices
     args: Indices  # (arguments, n)
-    numbers: Floats  # (arguments, n)
     head: Indices  # the top of the sum, `min` or `max` that the row is a link of
+    value: Floats  # a constant's
 
 
 class Tapes:
-    def __init__(self, kinds: list[Any], rows: Rows, lengths: Indices, outputs: Indices) -> None:
-        self.kinds, self.rows, self.lengths, self.outputs = kinds, rows, lengths, outputs
+    def __init__(self, origins: Origins, rows: Rows, lengths: Indices, outputs: Indices) -> None:
+        self.origins, self.rows, self.lengths, self.outputs = origins, rows, lengths, outputs
         self.starts = np.cumsum(lengths) - lengths
+
+    @cached_property
+    def kind(self) -> Indices:
+        return np.append(self.origins.kind, CONSTANT)[self.rows.origin]
+
+    @cached_property
+    def costs(self) -> Floats:
+        """Of one value from each tape, in additions."""
+        steps = [0] * (CONSTANT + 1) + [k.operation.cost for k in self.origins.kinds[CONSTANT + 1 :]]
+        return np.add.reduceat(np.add(steps, _ROW_COST)[self.kind], self.starts)
 
     @cached_property
     def groups(self) -> tuple[Indices, Indices]:
         """Each row's group, and each group's kind."""
-        codes, group = np.unique(
-            self.rows.depth * len(self.kinds) + self.rows.kind, return_inverse=True
-        )
-        return group.astype(_sortable(len(codes))), codes % len(self.kinds)
+        count = len(self.origins.kinds)
+        codes = self.rows.depth * count + self.kind
+        used = np.flatnonzero(np.bincount(codes))
+        group = np.zeros(used[-1] + 1, _sortable(len(used)))
+        group[used] = np.arange(len(used))
+        return group[codes], used % count
 
     def run(self, arithmetic: Arithmetic, tape: Indices, inputs: Sequence[Any]) -> list[Any]:
         """The results for n items, each with its own tape. The items are the inputs' last axis."""
-        order = np.argsort(tape.astype(_sortable(len(self.lengths))), kind="stable")
+        item, block_tapes, place = self._in_blocks(tape)
+        lanes = item.shape[1]
+        results = [Registers(inputs[0], item.shape) for _ in self.outputs]
+        for part in self.parts(block_tapes, lanes * arithmetic.effort**0.5):
+            batch = Batch(self, block_tapes[part])
+            registers = batch.run(arithmetic, [taken(x, item[part]) for x in inputs], lanes)
+            for result, rows in zip(results, batch.outputs, strict=True):
+                result[part] = registers[rows]
+        return [result.flat(place) for result in results]
+
+    def parts(self, tape: Indices, lanes: float) -> Iterator[slice]:
+        """Runs of tapes that stay in the processor's cache, unless calls would then be too short."""
+        most = max(_IN_CACHE, 4000 * min(len(self.groups[1]), 1000))
+        return weighed_chunks(self.lengths[tape], most / lanes)
+
+    def _in_blocks(self, tape: Indices) -> tuple[Indices, Indices, Indices]:
+        """The items as (blocks, lanes), each block's tape, and each item's flat place."""
         counts = np.bincount(tape)
-        lanes = int(np.clip(len(tape) / np.count_nonzero(counts) / 3, 1, _MOST_LANES))
+        lanes = int(np.clip(len(tape) / np.count_nonzero(counts) / 2, 1, _MOST_LANES))
+        order = np.argsort(tape.astype(_sortable(len(counts))), kind="stable")
         blocks = -(-counts // lanes)
         padding = (np.cumsum(blocks) - blocks) * lanes - (np.cumsum(counts) - counts)
         place = np.empty_like(order)
         place[order] = np.repeat(padding, counts) + np.arange(len(tape))
         item = np.zeros(blocks.sum() * lanes, np.intp)
         item[place] = np.arange(len(tape))
-        item, block_tapes = item.reshape(-1, lanes), np.repeat(np.arange(len(blocks)), blocks)
-        results = [Registers(inputs[0], item.shape) for _ in self.outputs]
-        for part in self.parts(block_tapes, lanes * arithmetic.effort**0.5):
-            batch = Batch(self, block_tapes[part])
-            registers = batch.run(arithmetic, [taken(x, item[part], -1) for x in inputs], lanes)
-            for result, rows in zip(results, batch.outputs, strict=True):
-                result[part] = registers[rows]
-        return [result.flat(place) for result in results]
-
-    def parts(self, tape: Indices, lanes: float) -> Iterator[slice]:
-        """Runs of tapes that stay in the processor's cache, unless that would make calls too short."""
-        most = max(_IN_CACHE, 4000 * min(len(self.groups[1]), 1000))
-        return weighed_chunks(self.lengths[tape], most / lanes)
+        return item.reshape(-1, lanes), np.repeat(np.arange(len(blocks)), blocks), place
 
 
 class Batch:
@@ -90,7 +120,6 @@ class Batch:
         position = np.empty_like(order)
         position[order] = np.arange(len(order))
         self.tapes, self.block, self.source = tapes, block[order], source[order]
-        self.args = position[order + tapes.rows.args.take(self.source, axis=1)]
         self.outputs = position[np.cumsum(lengths) - lengths + tapes.outputs[:, tape]]
         self._order, self._position = order, position
         counts = np.bincount(group)
@@ -98,30 +127,33 @@ class Batch:
         spans = map(slice, (ends - counts)[used].tolist(), ends[used].tolist())
         self.groups = list(zip(tapes.groups[1][used].tolist(), spans, strict=True))
 
-    @property
-    def heads(self) -> Indices:
-        return self._position[self._order + self.tapes.rows.head[self.source]]
+    def linked(self, links: Indices, rows: Any) -> Indices:
+        """The rows that some rows refer to, by a column of `Rows`."""
+        return self._position[self._order[rows] + links[self.source[rows]]]
 
     def run(self, arithmetic: Arithmetic, inputs: Sequence[Any], lanes: int) -> "Registers":
         registers = Registers(inputs[0], (len(self.source), lanes))
         for kind, rows in self.groups:
             if kind < CONSTANT:
-                registers[rows] = taken(inputs[kind], self.block[rows], -2)
+                registers[rows] = taken(inputs[kind], self.block[rows], _rows_of)
             elif kind == CONSTANT:
-                registers[rows] = self._number(arithmetic, 0, rows)
+                values = self.tapes.rows.value[self.source[rows]]
+                registers[rows] = arithmetic.constant(values[:, None])
             else:
-                args = self.arguments(arithmetic, registers, kind, rows)
-                registers[rows] = arithmetic.apply(self.tapes.kinds[kind].operation, args)
+                registers[rows] = self._result(arithmetic, registers, kind, rows)
         return registers
 
-    def arguments(self, arithmetic: Arithmetic, registers: Any, kind: int, rows: slice) -> Any:
-        return [
-            self._number(arithmetic, k, rows) if is_immediate else registers[self.args[k, rows]]
-            for k, is_immediate in enumerate(self.tapes.kinds[kind].immediate)
+    def _result(self, arithmetic: Arithmetic, registers: Any, kind: int, rows: slice) -> Any:
+        operation, immediate = self.tapes.origins.kinds[kind]
+        origin = self.tapes.rows.origin[self.source[rows]] if True in immediate else None
+        links, numbers = iter(self.tapes.rows.args), iter(self.tapes.origins.numbers)
+        args = [
+            arithmetic.constant(next(numbers)[origin][:, None])
+            if is_number
+            else registers[self.linked(next(links), rows)]
+            for is_number in immediate
         ]
-
-    def _number(self, arithmetic: Arithmetic, k: int, rows: slice) -> Any:
-        return arithmetic.constant(self.tapes.rows.numbers[k].take(self.source[rows])[:, None])
+        return applied(arithmetic, operation, args)
 
 
 class Registers:
@@ -138,12 +170,12 @@ class Registers:
         elif isinstance(like, tuple):
             self._parts = [Registers(part, shape, leading=leading) for part in like]
         elif not isinstance(like, np.bool_):
-            self._array = np.empty(self._shape)
+            self._array = _empty(self._shape, float)
 
     def __getitem__(self, rows: Any) -> Any:
         if isinstance(rows, slice):
             return self._mapped(lambda array: array[..., rows, :])
-        return self._mapped(lambda array: array.take(rows, axis=-2))
+        return self._mapped(lambda array: _rows_of(array, rows))
 
     def __setitem__(self, rows: slice, element: Any) -> None:
         if self._type is Dual and type(element) is not Dual:
@@ -153,7 +185,8 @@ class Registers:
                 part[rows] = value
         elif element is not self._array:
             if not self._array.ndim:
-                self._array = np.full(self._shape, self._array)
+                usual, self._array = self._array, _empty(self._shape, bool)
+                self._array.fill(usual)
             self._array[..., rows, :] = element
 
     def flat(self, index: Indices) -> Any:
@@ -165,54 +198,26 @@ class Registers:
         return f(self._array) if self._array.ndim else self._array
 
 
-def taken(element: Any, index: Indices, axis: int) -> Any:
+def _empty(shape: tuple[int, ...], dtype: type) -> Array:
+    *leading, rows, lanes = shape
+    if lanes >= _FEW_LANES:
+        return np.empty(shape, dtype)
+    return np.empty((*leading, lanes, rows), dtype).swapaxes(-1, -2)
+
+
+def _rows_of(array: Array, rows: Indices) -> Array:
+    if array.shape[-1] >= _FEW_LANES:
+        return array.take(rows, -2)
+    return array.swapaxes(-1, -2).take(rows, -1).swapaxes(-1, -2)
+
+
+def taken(element: Any, index: Indices, take: Callable[..., Array] = np.take) -> Any:
     """Some items of an input. A dual's change is the same for all, and has no items."""
     if type(element) is Dual:
-        return Dual(taken(element.value, index, axis), element.change)
+        return Dual(taken(element.value, index, take), element.change)
     if isinstance(element, tuple):
-        return element._replace(lo=element.lo.take(index, axis), hi=element.hi.take(index, axis))  # type: ignore[attr-defined]
-    return element.take(index, axis)
-
-
-def tape_of(steps: Program) -> Tapes:
-    """A whole program as one tape."""
-    width = max(operation.arity for operation in steps.operations)
-    numbers = {slot: float(value) for slot, value in steps.constants.items()}
-    kinds: dict[Any, int] = {kind: kind for kind in range(CONSTANT + 1)}
-    table = np.zeros((2 + width, steps.size), np.int64)
-    held = np.zeros((width, steps.size))
-    table[0], held[0, list(numbers)] = CONSTANT, list(numbers.values())
-    table[0, list(steps.inputs)] = list(steps.inputs.values())
-    depths, records = [0] * steps.size, []
-    for operation, args, result, _ in steps.steps:
-        kind = kinds.setdefault(Kind(operation, tuple([a in numbers for a in args])), len(kinds))
-        depths[result] = 1 + max([depths[a] for a in args])
-        records.append((result, kind, *args, *[result] * (width - len(args))))
-    results, step_kinds, *columns = np.transpose(records)
-    table[0, results] = step_kinds
-    is_number = table[0] == CONSTANT
-    held[:, results] = held[0, columns]
-    kept = ~is_number
-    kept[steps.outputs] = True
-    place = np.cumsum(kept) - 1
-    table[1] = depths
-    table[2:, results] = np.where(is_number[columns], 0, place[columns] - place[results])
-    heads = place[_heads(steps)] - place
-    rows = Rows(table[0, kept], table[1, kept], table[2:, kept], held[:, kept], heads[kept])
-    return Tapes(list(kinds), rows, np.array([kept.sum()]), place[steps.outputs][:, None])
-
-
-def _heads(steps: Program) -> list[int]:
-    uses = np.bincount(
-        [*steps.outputs, *(arg for step in steps.steps for arg in step.args)]
-    ).tolist()
-    operations = {step.result: step.operation for step in steps.steps}
-    heads = list(range(steps.size))
-    for operation, args, result, _ in reversed(steps.steps):
-        for arg in args:
-            if uses[arg] == 1 and operations.get(arg) is operation:
-                heads[arg] = heads[result]
-    return heads
+        return type(element)(take(element[0], index), take(element[1], index))  # type: ignore[call-arg]
+    return take(element, index)
 
 
 def _sortable(count: int) -> type:

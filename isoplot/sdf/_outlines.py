@@ -1,20 +1,21 @@
 """The signed distance to polygons, with holes and islands; and the outlines of lettering."""
 
+import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._graph.node import Node, apply, constant
+from .._graph.node import Node, apply
+from .._program.terms import composite
 from .._read.trace_numpy import Symbol, tensor_of
 from .._types import Floats
 
-_BLUNT = 0.05  # the sine of a turn so slight that rounding could mistake which edge is nearer
 _EM = 256  # font units at which curves are flattened, to a part in a few thousand
 
 
 class Edge(NamedTuple):
-    """It has the inside on its left. A turn is 1 at a convex end, -1 at a concave one, or 0."""
+    """It has the inside on its left. At each end, a turn is the tangent of half the angle."""
 
     start: Floats
     end: Floats
@@ -42,7 +43,7 @@ def _edges(part: Any) -> Iterator[Edge]:
             corners = np.array(ring.coords)
             heading = np.diff(corners @ [1, 1j])
             turn = heading / np.roll(heading, 1)
-            turns = np.where(np.abs(np.angle(turn)) < _BLUNT, 0, np.sign(turn.imag)).tolist()
+            turns = np.tan(np.angle(turn) / 2).tolist()
             yield from map(
                 Edge, corners[:-1], corners[1:], zip(turns, turns[1:] + turns[:1], strict=True)
             )
@@ -53,38 +54,44 @@ def distance(edges: list[Edge], x: Symbol, y: Symbol) -> Symbol:
     point = tensor_of(x).item(), tensor_of(y).item()
     rivals = [_to_edge(edge, *point) for edge in edges]
     while len(rivals) > 1:
-        pairs = zip(rivals[::2], rivals[1::2], strict=False)
-        winners = [
-            (
-                apply("where", apply("less_equal", a_size, b_size), a, b),
-                apply("minimum", a_size, b_size),
-            )
-            for (a, a_size), (b, b_size) in pairs
-        ]
+        winners = [_nearer(*a, *b) for a, b in zip(rivals[::2], rivals[1::2], strict=False)]
         rivals = winners + rivals[2 * len(winners) :]
     return Symbol(apply("signed", *rivals[0]))
 
 
-def _to_edge(edge: Edge, x: Node, y: Node) -> tuple[Node, Node]:
-    """The signed distance, which is right wherever the edge is the nearest; and its size.
+def _nearer(a: Node, a_size: Node, b: Node, b_size: Node) -> tuple[Node, Node]:
+    return apply("where", apply("less_equal", a_size, b_size), a, b), apply("minimum", a_size, b_size)
 
-    Past an end, a point is outside if the corner there is convex.
-    """
-    (x0, y0), half = (
-        ((edge.start + edge.end) / 2).tolist(),
-        float(np.hypot(*(edge.end - edge.start))) / 2,
-    )
-    cos, sin = ((edge.end - edge.start) / (2 * half)).tolist()
-    dx, dy = x - x0, y - y0
-    across, along = dx * sin - dy * cos, dx * cos + dy * sin
-    beyond = apply("absolute", along) - half
-    size = apply("hypot", across, apply("maximum", beyond, 0.0))
-    if edge.turns is None:
-        return size, size
-    side = apply("where", apply("less", across, 0.0), -1.0, 1.0)
-    first, last = (constant(turn) if turn else side for turn in edge.turns)
-    past_end = apply("where", apply("less", along, 0.0), first, last) * size
-    return apply("where", apply("less", 0.0, beyond), past_end, across), size
+
+def _to_edge(edge: Edge, x: Node, y: Node) -> tuple[Node, Node]:
+    """The signed distance, which is right wherever the edge is the nearest; and its size."""
+    (x0, y0), (x1, y1) = edge.start.tolist(), edge.end.tolist()
+    length = math.hypot(x1 - x0, y1 - y0)
+    place = x, y, (x0 + x1) / 2, (y0 + y1) / 2, (x1 - x0) / length, (y1 - y0) / length, length / 2
+    size = apply(_SIZE, *place)
+    return (size if edge.turns is None else apply(_SIGNED, *place, *edge.turns)), size
+
+
+def _size(x: Node, y: Node, x0: Node, y0: Node, cos: Node, sin: Node, half: Node) -> Node:
+    across, along = _local(x - x0, y - y0, cos, sin)
+    return apply("hypot", across, apply("maximum", apply("absolute", along) - half, 0.0))
+
+
+def _signed(*args: Node) -> Node:
+    """Past an end, the side is that of the line which halves the turn there (its pseudonormal)."""
+    x, y, x0, y0, cos, sin, half, first, last = args
+    across, along = _local(x - x0, y - y0, cos, sin)
+    before, after = (apply("maximum", t - half, 0.0) for t in (-along, along))
+    size, is_inside = _size(*args[:-2]), apply("less", across + first * before + last * after, 0.0)
+    past_end = apply("where", is_inside, -size, size)
+    return apply("where", apply("less", half, apply("absolute", along)), past_end, across)
+
+
+def _local(dx: Node, dy: Node, cos: Node, sin: Node) -> tuple[Node, Node]:
+    return dx * sin - dy * cos, dx * cos + dy * sin
+
+
+_SIZE, _SIGNED = composite("to edge", _size, 7), composite("from edge", _signed, 9)
 
 
 def lettering(string: str, font: Any) -> Any:

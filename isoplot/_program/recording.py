@@ -1,0 +1,104 @@
+"""A whole program as one tape, with the range of values that matters at each of its steps."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from .program import Program, Step
+from .tapes import CONSTANT, Kind, Origins, Rows, Tapes
+from .terms import heads_of, with_terms_joined
+
+Range = tuple[float, float]
+
+EVERYTHING: Range = (-math.inf, math.inf)
+
+_CHOICES = ("minimum", "maximum", "where", "logical_and", "logical_or")
+
+
+def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
+    """Outside the `wanted` range, only the side on which the first result lies has to be right."""
+    steps = with_terms_joined(program)
+    numbers = {slot: float(value) for slot, value in program.constants.items()}
+    kinds: dict[Any, int] = {kind: kind for kind in range(CONSTANT + 1)}
+    # A slot's kind, its depth, the slots that are its arguments, and the numbers that are.
+    records: dict[int, Any] = {slot: (axis, 0, (), ()) for slot, axis in program.inputs.items()}
+    records |= {slot: (CONSTANT, 0, (), ()) for slot in numbers}
+    used = set(program.outputs)
+    for operation, args, result, _ in steps:
+        may_hold = operation.name not in _CHOICES  # either side of a choice must be a row
+        immediate = tuple([may_hold and arg in numbers for arg in args])
+        rows, held = args, []
+        if True in immediate:
+            rows = tuple([arg for arg in args if arg not in numbers])
+            held = [numbers[arg] for arg in args if arg in numbers]
+        kind = kinds.setdefault(Kind(operation, immediate), len(kinds))
+        records[result] = kind, 1 + max([records[row][1] for row in rows]), rows, held
+        used.update(rows)
+    slots = sorted(used)
+    kind, depth, args, held = zip(*map(records.get, slots), strict=True)  # type: ignore[assignment]
+    place, own = np.zeros(program.size, int), np.arange(len(slots))
+    place[slots] = own
+    heads = np.take(heads_of(steps, program.outputs, program.size), slots)
+    low, high = np.array(_ranges(steps, program, numbers, wanted))
+    scale = np.maximum(np.maximum(low, -high), 0)[heads]
+    origins = Origins(list(kinds), np.array(kind), _padded(held, [0.0] * len(slots)), low[slots], high[slots], scale)  # fmt: skip
+    table = Rows(
+        own,
+        np.array(depth),
+        place[_padded(args, slots)] - own,
+        place[heads] - own,
+        np.array([numbers.get(slot, 0.0) for slot in slots]),
+    )
+    return Tapes(origins, table, np.array([len(slots)]), place[program.outputs][:, None])
+
+
+def _padded(lists: Sequence[Any], fillers: list[Any]) -> Any:
+    """As the columns of an array."""
+    width = max(map(len, lists)) or 1
+    pairs = zip(lists, fillers, strict=True)
+    return np.array([[*items, *[filler] * (width - len(items))] for items, filler in pairs]).T.copy()
+
+
+def _ranges(
+    steps: list[Step], program: Program, numbers: dict[int, float], wanted: Range
+) -> tuple[list[float], list[float]]:
+    """For each slot, the least and the greatest value that has to be exact."""
+    low, high = [math.inf] * program.size, [-math.inf] * program.size
+    low[program.outputs[0]], high[program.outputs[0]] = wanted
+    for slot in program.outputs[1:]:
+        low[slot], high[slot] = EVERYTHING
+    for operation, args, result, _ in reversed(steps):
+        a, b = _passed_down(operation.name, args, numbers, low[result], high[result])
+        for k, arg in enumerate(args):
+            is_condition = k == 0 and operation.name == "where"
+            low[arg] = -math.inf if is_condition else min(low[arg], a)
+            high[arg] = math.inf if is_condition else max(high[arg], b)
+    return low, high
+
+
+def _passed_down(
+    name: str, args: tuple[int, ...], numbers: dict[int, float], low: float, high: float
+) -> Range:
+    """The range that matters in a step's arguments, given that which does in its result."""
+    if name in ("minimum", "maximum", "where"):
+        return low, high
+    if name == "negative":
+        return -high, -low
+    if name == "sqrt" and high >= 0:
+        return -math.inf, high * high
+    first, last = numbers.get(args[0]), numbers.get(args[-1])
+    number = last if first is None else first
+    if number is None or not math.isfinite(number):
+        return EVERYTHING
+    if name in ("less", "less_equal"):
+        return number, number
+    if name == "add":
+        return low - number, high - number
+    if name == "subtract":
+        return (low + number, high + number) if first is None else (number - high, number - low)
+    if number and (name == "multiply" or name == "divide" and first is None):
+        ends = [end / number if name == "multiply" else end * number for end in (low, high)]
+        return min(ends), max(ends)
+    return EVERYTHING

@@ -1,0 +1,125 @@
+"""The repeated terms of a long sum, `min` or `max`, each made into one step.
+
+Terms that differ only in their numbers become the same *composite* operation, with the numbers as
+arguments. Three hundred spheres are then three hundred rows of one kind, and not three thousand.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from functools import lru_cache
+from typing import Any
+
+from .._graph.node import Node, apply, constant, variable
+from .._graph.operations import Operation
+from .arithmetic import Jax
+from .program import Program, Step
+
+CHAINS = ("add", "minimum", "maximum", "logical_and", "logical_or")
+
+_REPEATS = 8  # terms of one shape, from which the calls that the shape needs are repaid
+_LONGEST = 48  # steps; within a longer term there is enough to prune
+_WIDEST = 3  # arguments that are not numbers
+
+# For each step, its operation and its arguments: an earlier step k as k, and argument k as ~k.
+Shape = tuple[tuple[Operation, tuple[int, ...]], ...]
+
+
+def composite(name: str, build: Callable[..., Node], arity: int) -> Operation:
+    """An operation that does several steps. Programs run its body in their own arithmetic."""
+    root = build(*map(variable, range(arity)))
+    body = Program([root])
+
+    def form(run: Callable[[Any], list[Any]]) -> Callable[..., Any]:
+        return lambda *args: run(dict(enumerate(args)))[0]
+
+    forms = map(form, (body.evaluate, lambda inputs: body.run(Jax(), inputs), body.bound))
+    return Operation(name, arity, *forms, cost=body.cost, total=root.is_total, body=body)  # type: ignore[misc,arg-type]
+
+
+def heads_of(steps: Sequence[Step], outputs: Sequence[int], size: int) -> list[int]:
+    """For each slot, the top of the chain that it is a link of."""
+    uses = Counter([*outputs, *(arg for step in steps for arg in step.args)])
+    operations = {step.result: step.operation for step in steps}
+    heads = list(range(size))
+    for operation, args, result, _ in reversed(steps):
+        if operation.name in CHAINS:
+            for arg in args:
+                if operations.get(arg) is operation and uses[arg] == 1:
+                    heads[arg] = heads[result]
+    return heads
+
+
+def with_terms_joined(program: Program) -> list[Step]:
+    """Steps that compute the same results, in the same slots."""
+    terms: dict[int, list[Step]] = {}
+    owners = _owners(program)
+    for step in program.steps:
+        terms.setdefault(owners[step.result], []).append(step)
+    shapes: dict[Hashable, list[tuple[int, list[int]]]] = {}
+    for result, steps in terms.items():
+        if 1 < len(steps) <= _LONGEST:
+            shape, args = _shape_of(steps, program.constants)
+            numbers = tuple([arg in program.constants for arg in args])
+            if numbers.count(False) <= _WIDEST:
+                shapes.setdefault((shape, numbers), []).append((result, args))
+    for (shape, _), alike in shapes.items():  # type: ignore[misc]
+        if len(alike) >= _REPEATS:
+            terms.update(_joined(shape, alike, program.constants))
+    return sorted((step for steps in terms.values() for step in steps), key=lambda s: s.result)
+
+
+def _owners(program: Program) -> list[int]:
+    """For each slot, the result of the term that it is part of: the one through which it is used."""
+    heads = heads_of(program.steps, program.outputs, program.size)
+    links = Counter(heads)
+    owners = [-1] * program.size
+    for slot in program.outputs:
+        owners[slot] = slot
+    for _, args, result, _ in reversed(program.steps):
+        is_link = links[heads[result]] >= _REPEATS - 1
+        owner = owners[result] = result if is_link else owners[result]
+        for arg in args:
+            owners[arg] = arg if is_link or owners[arg] not in (-1, owner) else owner
+    return owners
+
+
+def _shape_of(steps: list[Step], constants: dict[int, Any]) -> tuple[Shape, list[int]]:
+    places: dict[int, int] = {}
+    shape: list[Any] = []
+    args: list[int] = []
+    for operation, slots, result, _ in steps:
+        own = []
+        for slot in slots:
+            if slot in constants or slot not in places:
+                places[slot] = ~len(args)
+                args.append(slot)
+            own.append(places[slot])
+        places[result] = len(shape)
+        shape.append((operation, tuple(own)))
+    return tuple(shape), args
+
+
+def _joined(
+    shape: Shape, alike: list[tuple[int, list[int]]], constants: dict[int, Any]
+) -> dict[int, list[Step]]:
+    """One step for each term. A number that they all share stays in the operation."""
+    columns = zip(*(args for _, args in alike), strict=True)
+    shared = tuple(constants.get(c[0]) if len(set(c)) == 1 else None for c in columns)
+    operation, free = _operation(shape, shared), [k for k, n in enumerate(shared) if n is None]
+    return {
+        result: [Step(operation, tuple([args[k] for k in free]), result, ())]
+        for result, args in alike
+    }
+
+
+@lru_cache(maxsize=256)
+def _operation(shape: Shape, shared: tuple[Any, ...]) -> Operation:
+    def build(*free: Node) -> Node:
+        waiting = list(free)[::-1]
+        args = [waiting.pop() if number is None else constant(number) for number in shared]
+        nodes: list[Node] = []
+        for operation, places in shape:
+            nodes.append(apply(operation, *(nodes[k] if k >= 0 else args[~k] for k in places)))
+        return nodes[-1]
+
+    return composite("term", build, sum(number is None for number in shared))
