@@ -1,54 +1,62 @@
-"""A pruned tape for each cell of a quadtree or an octree over a view."""
+"""A pruned tape for each cell of a quadtree or an octree over a view.
+
+The tree grows on demand: a cell is split once the work asked of it would have paid for that.
+"""
 
 import math
 from collections.abc import Sequence
+from threading import Lock
 
 import numpy as np
 
 from .._graph.intervals.core import Interval
 from .._program.arithmetic import Bounds
-from .._program.program import Program
 from .._program.pruning import distinct, joined, pruned
-from .._program.recording import EVERYTHING, Range, tape_of
 from .._program.tapes import Batch, Tapes
-from .._types import Array, Indices, Mask
-from .budget import Budget
+from .._types import Array, Floats, Indices, Mask
+from .budget import CALL, Budget
 from .view import ORIGIN, TILE, View
 
-_CHEAP = 45  # additions; such a tape costs less to run than to prune
-_CHEAP_PIXELS = 2400  # that, times the side of a cell, in the small cells of the plane
-_WORTHWHILE = 0.8  # of its cost, that a tape must shrink to as its cell is halved
-_MOST_WORK = 2e8  # additions at one level: about two seconds, in intervals
-_MOST_ROWS = 4e6  # kept at one level
+_CHEAP = 80  # additions; beside such a tape, finding and sorting the items is most of the work
+_WORTHWHILE = {2: 0.85, 4: 0.45}  # what a tape must have shrunk to, by the parts of a cell's side
 _PRUNING = 12  # the time of bounding and pruning a step, beside that of computing it
+_FORESIGHT = 4  # a search that asks for bounds on a cell will go on to ask for more
+_MOST_ROWS = 6e6  # about 300 MB
 
 
 class Atlas:
-    """Its tapes, run as `tapes_at` says, give the program's results.
+    """Its tapes, run where `tapes_at` says, give the results of the one that it starts from."""
 
-    Args:
-        levels: The range of the first result that is sought. Other cells keep coarse tapes.
-        exact: If false, the first result need only lie on the right side of that range.
-    """
-
-    def __init__(self, steps: Program, view: View, budget: Budget, levels: Range, exact: bool) -> None:
-        self._view, self._budget, self._levels = view, budget, levels
-        self._in_space = len(view.axes) == 3
+    def __init__(self, root: Tapes, view: View, budget: Budget) -> None:
+        self.tapes, self._view, self._budget = root, view, budget
         # A root may be sought a little past its cell, so the cells overlap.
-        border, self._overlap = (0, 0.01) if self._in_space else (TILE, 0.5)
+        border, self._overlap = (0, 0.01) if len(view.axes) == 3 else (TILE, 0.5)
         self._corner = ORIGIN[: len(view.axes)] - border
         self._extent = np.add(view.size, 2 * border + 0.4)[:, None]
-        self._sizes = self._sides()
+        self._sides = _sides(self._extent.max(), len(view.axes))
+        # Cells are numbered as they are made. Each level has a table of the finest one at each place.
         self._tables = [np.zeros([1] * len(view.axes), np.int32)]
-        self.tapes = self._grown(tape_of(steps, EVERYTHING if exact else levels))
+        self._place, self._level = np.zeros((len(view.axes), 1), int), np.zeros(1, int)
+        self._tape, self._demand = np.zeros(1, int), np.zeros(1)
+        self._lock = Lock()
 
-    def tapes_at(self, centres: Sequence[Array], size: float = 0) -> Indices:
-        """The tapes for points, or for boxes no larger than `size`. Tape 0 holds anywhere."""
-        level = sum(side >= size for side in self._sizes[1 : len(self._tables)])
-        return self._looked_up(centres, max(size / 2 - self._overlap, 0), level)
+    def tapes_at(self, centres: Sequence[Array], size: float, effort: float) -> Indices:
+        """The tapes for points, or boxes no larger than `size`, each worth `effort` values."""
+        deepest = sum(side >= size for side in self._sides[1:])
+        reach, counted = max(size / 2 - self._overlap, 0), 0
+        with self._lock:
+            while counted < (count := len(self._tape)):
+                cells = self._cells_at(centres, reach, min(deepest, len(self._tables) - 1))
+                asked = np.bincount(cells.ravel(), minlength=count) * (self._level < deepest)
+                self._demand[counted:] += asked[counted:] * effort * (_FORESIGHT if size else 1)
+                ripe, counted = np.flatnonzero(self._demand >= _PRUNING * 8), count
+                for level in np.unique(self._level[ripe]).tolist():
+                    self._split(ripe[self._level[ripe] == level], level)
+            return self._tape[cells]
 
-    def _looked_up(self, centres: Sequence[Array], reach: float, level: int) -> Indices:
-        table, side = self._tables[level], self._sizes[level]
+    def _cells_at(self, centres: Sequence[Array], reach: float, level: int) -> Indices:
+        """The finest cells down to a level that hold the boxes. Cell 0 holds anything."""
+        table, side = self._tables[level], self._sides[level]
         index, outside, astride = np.zeros((), np.intp), np.False_, np.False_
         for x, start, count in zip(centres, self._corner[:, 0], table.shape, strict=True):
             place = (x - (start - side)) * (1 / side)
@@ -56,72 +64,75 @@ class Atlas:
             index, outside = index * count + cell, outside | (cell.view(np.uintp) >= count)
             if reach:
                 astride = astride | (np.abs(place - cell - 1.5) > 0.5 - reach / side)
-        tapes = table.take(index, mode="clip")
+        cells = table.take(index, mode="clip")
         if level and astride.any():
-            tapes = np.where(astride, self._looked_up(centres, reach, level - 1), tapes)
-        return np.where(outside, 0, tapes) if outside.any() else tapes
+            cells = np.where(astride, self._cells_at(centres, reach, level - 1), cells)
+        return np.where(outside, 0, cells) if outside.any() else cells
 
-    def _sides(self) -> list[float]:
-        """Of the cells at each level. They are those of a search, so that its cells fit in them."""
-        widest = self._extent.max()
-        if self._in_space:
-            side = 2.0 ** math.ceil(math.log2(widest))
-            return [side, *(side / 2**k for k in range(2, 7) if side >= 2**k)]
-        return [4.0**k for k in range(math.ceil(math.log(widest, 4)), 0, -1)]
-
-    def _grown(self, root: Tapes) -> Tapes:
-        levels, dimensions = [root], len(self._corner)
-        cells, tape = np.zeros((dimensions, 1), int), np.zeros(1, int)
-        for side, size in zip(self._sizes, self._sizes[1:], strict=False):
-            parts, before = round(side / size), levels[-1].costs[tape]
-            work = before.sum() * parts**dimensions
-            if not 0 < work < _MOST_WORK or self._budget.is_low:
-                break
-            self._budget.steps -= _PRUNING * work
-            if not (split := self._split(levels[-1], tape, cells, parts, size)):
-                break
-            tapes, tape, cells, parent, matters = split
-            self._chart(cells, tape + sum(len(level.lengths) for level in levels), parts, size)
-            levels.append(tapes)
-            cost, is_small = tapes.costs[tape], size < self._extent.max() / 8
-            matters &= cost > (_CHEAP if self._in_space else max(_CHEAP, _CHEAP_PIXELS / size))
-            matters &= ~is_small | (cost < _WORTHWHILE ** math.log2(parts) * before[parent])
-            cells, tape = cells[:, matters], tape[matters]
-        return joined(levels)
-
-    def _chart(self, cells: Indices, tape: Indices, parts: int, size: float) -> None:
-        """A table for the next level, in which cells that weren't split keep their tapes."""
-        table = self._tables[-1]
-        for axis, count in enumerate(np.ceil(self._extent[:, 0] / size).astype(int)):
-            table = table.take(np.arange(count) // parts, axis)
-        table[tuple(cells)] = tape
-        self._tables.append(table)
-
-    def _split(
-        self, tapes: Tapes, tape: Indices, cells: Indices, parts: int, size: float
-    ) -> tuple[Tapes, Indices, Indices, Indices, Mask] | None:
-        """The children's tapes, which one each has, the children, their parents, and which matter."""
-        offsets = np.indices([parts] * len(cells)).reshape(len(cells), 1, -1)
-        children, lanes = cells[..., None] * parts + offsets, offsets.shape[-1]
+    def _split(self, cells: Indices, level: int) -> None:
+        """Those cells of one level for which it pays."""
+        size = self._sides[level + 1]
+        parts, dimensions = round(self._sides[level] / size), len(self._place)
+        price = _PRUNING * parts**dimensions
+        cells = cells[self._demand[cells] >= price]
+        costs, calls = self.tapes.costs[self._tape[cells]], 10 * len(self.tapes.groups[1])
+        rows = len(self.tapes.rows.origin)
+        if costs @ self._demand[cells] < CALL * calls + 20 * rows or self._budget.is_low:
+            return
+        fitting = np.cumsum(self.tapes.lengths[self._tape[cells]]) <= (_MOST_ROWS - rows) / parts
+        cells, costs = cells[fitting], costs[fitting]
+        if not len(cells):
+            return
+        self._budget.steps -= price * costs.sum()
+        self._demand[cells] = -np.inf
+        offsets = np.indices([parts] * dimensions).reshape(dimensions, 1, -1)
+        children = self._place[:, cells, None] * parts + offsets
         inside = (children * size < self._extent[..., None]).all(axis=0)
-        found, which, matters, count, kept = [], [], [], 0, 0
-        for part in tapes.parts(tape, lanes / 2):
-            batch = Batch(tapes, tape[part])
+        tape = self._pruned(self._tape[cells], children * size, size, inside)
+        cost, before = self.tapes.costs[tape], costs[inside.nonzero()[0]]
+        has_shrunk = (cost < _WORTHWHILE[parts] * before) | (size > self._extent.max() / 8)
+        self._add(children[:, inside], level + 1, tape, has_shrunk & (cost > _CHEAP))
+
+    def _pruned(self, tape: Indices, corners: Floats, size: float, wanted: Mask) -> Indices:
+        """Make tapes for the wanted children, shaped (parents, children), and tell whose is which."""
+        found, which, count = [self.tapes], [], len(self.tapes.lengths)
+        for part in self.tapes.parts(tape, wanted.shape[1]):
+            batch = Batch(self.tapes, tape[part])
             with Bounds() as bounds:
-                registers = batch.run(bounds, self._boxes(children[:, part] * size, size), lanes)
-                shorter, same = distinct(pruned(batch, registers[:], inside[part]))
+                registers = batch.run(bounds, self._boxes(corners[:, part], size), wanted.shape[1])
+                shorter, same = distinct(pruned(batch, registers[:], wanted[part]))
             found.append(shorter)
             which.append(same + count)
-            matters.append(self._matter(registers[batch.outputs[0]])[inside[part]])
-            count, kept = count + len(shorter.lengths), kept + shorter.lengths.sum()
-            if kept > _MOST_ROWS:
-                return None
-        tape, parent = np.concatenate(which), inside.nonzero()[0]
-        return joined(found), tape, children[:, inside], parent, np.concatenate(matters)
+            count += len(shorter.lengths)
+        self.tapes = joined(found)
+        return np.concatenate(which)
 
-    def _boxes(self, corners: Array, size: float) -> list[Interval]:
+    def _boxes(self, corners: Floats, size: float) -> list[Interval]:
         pairs = zip(self._view.axes, corners + self._corner[..., None], strict=True)
         return [axis.interval(x - self._overlap, x + size + self._overlap) for axis, x in pairs]
 
-    def _matter(self, bounds: Interval) -> Mask:
-        return (bounds.lo <= self._levels[1]) & (bounds.hi >= self._levels[0]) & ~bounds.empty
+    def _add(self, places: Indices, level: int, tape: Indices, may_split: Mask) -> None:
+        numbers = len(self._tape) + np.arange(len(tape))
+        self._place, self._tape = np.hstack([self._place, places]), np.append(self._tape, tape)
+        self._level = np.append(self._level, np.full(len(tape), level))
+        may_split = may_split & (level + 1 < len(self._sides))
+        self._demand = np.append(self._demand, np.where(may_split, 0, -np.inf))
+        if level == len(self._tables):
+            self._tables.append(self._inherited(level))
+        self._tables[level][tuple(places)] = numbers
+        for finer in range(level + 1, len(self._tables)):
+            self._tables[finer] = np.maximum(self._tables[finer], self._inherited(finer))
+
+    def _inherited(self, level: int) -> Indices:
+        table, (side, size) = self._tables[level - 1], self._sides[level - 1 : level + 1]
+        for axis, count in enumerate(np.ceil(self._extent[:, 0] / size).astype(int)):
+            table = table.take(np.arange(count) // round(side / size), axis)
+        return table
+
+
+def _sides(widest: float, dimensions: int) -> list[float]:
+    """Of the cells at each level. They are those of a search, so that its cells fit in them."""
+    if dimensions == 3:
+        side = 2.0 ** math.ceil(math.log2(widest))
+        return [side, *(side / 2**k for k in range(2, 8) if side >= 2**k)]
+    return [4.0**k for k in range(math.ceil(math.log(widest, 4)), 0, -1)]

@@ -2,6 +2,8 @@
 
 import math
 
+CALL = 1000  # steps that one NumPy call is worth, however few its items
+
 _STEPS = 1.2e10  # each about a nanosecond, for a picture of up to 1920 x 1080
 _PIXELS = 1920 * 1080
 _RESERVE = 0.3  # of the budget, for drawing from samples what bounds have left undecided

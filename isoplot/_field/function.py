@@ -17,17 +17,17 @@ from .._graph.node import Node
 from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, Sides, Values
 from .._program.duals import Dual, Duals
 from .._program.program import Program, program
+from .._program.recording import EVERYTHING, tape_of
 from .._read.callables import stores_of
 from .._types import Array, Floats, Points
 from .atlas import Atlas
-from .budget import Budget
+from .budget import CALL, Budget
 from .gradients import Point, differences, point_steps, scale_free_differences, view_steps
 from .view import LINEAR, View
 
 Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the user's own nodes
 
 _LONG = 100  # steps, from which batching and pruning repay the sorting that they need
-_CALL = 1000  # steps that one NumPy call is worth, however few its items
 _HANDLING = 20  # steps that a search spends on each item, beside f's own
 
 
@@ -53,8 +53,8 @@ class Function:
     """A node seen through a view. Its bounds are proofs, by interval arithmetic.
 
     Args:
-        levels: The range of values that matter, which tells where to prune.
-        exact: If false, a value outside that range need only be on the right side of it. A long
+        levels: The values that are sought, in order.
+        exact: If false, a value outside their range need only be on the right side of it. A long
             formula then prunes far more.
         others: More nodes, whose values `all_values` gives from the same program.
     """
@@ -231,31 +231,34 @@ class Function:
         places = list(places)[: len(inputs)]
         shape = np.broadcast(*places).shape
         count = math.prod(shape)
-        if steps.size > _LONG and count and (atlas := self._atlas):
-            tape = _spread(atlas.tapes_at(places, size), shape).reshape(-1)
-            some = tape[:: count // 1000 + 1]
-            rows, cost = atlas.tapes.lengths[some].mean(), atlas.tapes.costs[some].mean() + _HANDLING
-            calls = 4 * min(len(atlas.tapes.groups[1]), 10 * rows)
-            if (cost - steps.cost) * count < _CALL * (steps.size - calls) or not self._is_exact:
+        if steps.size > _LONG and not count:
+            return inputs[:1] * len(steps.outputs)
+        if steps.size > _LONG and (atlas := self._atlas):
+            tape = _spread(atlas.tapes_at(places, size, arithmetic.effort), shape).reshape(-1)
+            tapes, some = atlas.tapes, tape[:: count // 1000 + 1]
+            rows, cost = tapes.lengths[some].mean(), tapes.costs[some].mean() + _HANDLING
+            calls = 4 * min(len(tapes.groups[1]), 10 * rows)
+            if (cost - steps.cost) * count < CALL * max(steps.size - calls, 0):
                 self._spend(arithmetic, count, calls, cost)
                 with arithmetic:
                     flat = [_flattened(x, shape) for x in inputs]
-                    return [_reshaped(x, shape) for x in atlas.tapes.run(arithmetic, tape, flat)]
+                    return [_reshaped(x, shape) for x in tapes.run(arithmetic, tape, flat)]
         self._spend(arithmetic, count, steps.size, steps.cost)
         with arithmetic:
             return steps.run(arithmetic, dict(enumerate(inputs)))
 
     def _spend(self, arithmetic: Arithmetic, count: int, calls: float, cost: float) -> None:
         self.cost = cost
-        work = count * (cost + _HANDLING) + _CALL * (calls + _HANDLING)
+        work = count * (cost + _HANDLING) + CALL * (calls + _HANDLING)
         self.budget.steps -= arithmetic.effort * work
 
     @cached_property
     def _atlas(self) -> Atlas | None:
         if self._view is None or not self.node.has_bounds:
             return None
-        levels = (0.5, 0.5) if self.node.is_condition else (self.levels[0], self.levels[-1])
-        return Atlas(self.program, self._view, self.budget, levels, self._is_exact)
+        is_exact = self._is_exact or self.node.is_condition
+        wanted = EVERYTHING if is_exact else (self.levels[0], self.levels[-1])
+        return Atlas(tape_of(self.program, wanted), self._view, self.budget)
 
     def _differences(self, points: Any, value: Floats) -> Floats:
         def values(moved: Point) -> Floats:

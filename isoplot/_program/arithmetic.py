@@ -4,7 +4,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from .._graph.intervals.core import Interval, between, rounded_outward, unbounded
+from .._graph.intervals.core import Interval, all_of, any_of, between, rounded_outward, unbounded
 from .._graph.node import Node, apply, constant
 from .._graph.operations import Operation
 from .._types import Array
@@ -87,7 +87,7 @@ class Bounds(Arithmetic):
 
     @staticmethod
     def constant(value: Array) -> Interval:
-        value, undefined = value * 1.0, np.isnan(value)
+        value, undefined = value if value.dtype == float else value * 1.0, np.isnan(value)
         if not undefined.any():
             return Interval(value, value)
         lo, hi = np.fmax(value, -np.inf), np.fmin(value, np.inf)
@@ -105,7 +105,7 @@ class Bounds(Arithmetic):
         if not operation.selective:
             for arg in args:
                 if arg.whole is not np.True_:
-                    flags = result.whole & arg.whole, result.empty | arg.empty
+                    flags = all_of(result.whole, arg.whole), any_of(result.empty, arg.empty)
                     result = Interval(result.lo, result.hi, *flags)
         return result
 

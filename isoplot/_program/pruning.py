@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import mixed, ranks
-from .._graph.intervals.core import Interval
+from .._graph.intervals.core import Interval, all_of, any_of
 from .._types import Array, Floats, Indices, Mask
 from .tapes import CONSTANT, Batch, Rows, Tapes
 
@@ -85,8 +85,8 @@ class _Pruning:
             return _Group(steps, [], none, none, constants, values)
         origin, own = rows.origin[self.batch.source[entries // self.lanes]], self._at(entries)
         is_above = own.lo > self.origins.high[origin]
-        is_fixed = (is_above | (own.hi < self.origins.low[origin]) | (own.lo == own.hi)) & own.whole
-        is_fixed |= own.empty
+        is_fixed = is_above | (own.hi < self.origins.low[origin]) | (own.lo == own.hi)
+        is_fixed = any_of(all_of(is_fixed, own.whole), own.empty)
         values = np.where(own.empty, np.nan, np.where(is_above, own.lo, own.hi))[is_fixed]
         constants, entries, origin = entries[is_fixed], entries[~is_fixed], origin[~is_fixed]
         operation, immediate = self.origins.kinds[kind]
@@ -117,13 +117,13 @@ class _Pruning:
         rivals = map(self._at, args[::-1])
         if name == "minimum":
             limit = np.minimum(head.hi, self.origins.high[origin])
-            return [(rival.lo > limit) & rival.whole for rival in rivals]
+            return [all_of(rival.lo > limit, rival.whole) for rival in rivals]
         if name == "maximum":
             limit = np.maximum(head.lo, self.origins.low[origin])
-            return [(rival.hi < limit) & rival.whole for rival in rivals]
+            return [all_of(rival.hi < limit, rival.whole) for rival in rivals]
         unseen = _UNSEEN * np.minimum(self.origins.scale[origin], head.hi - head.lo)
         limit = np.maximum(_ROUNDING * head.least_size(), unseen)
-        return [(rival.greatest_size() <= limit) & rival.whole for rival in rivals]
+        return [all_of(rival.greatest_size() <= limit, rival.whole) for rival in rivals]
 
     def _renumbered(self, groups: list[_Group], count: int) -> tuple[Array, ...]:
         """Each live entry's new row; and each new row's arguments, depth (a constant's is 0) and value."""

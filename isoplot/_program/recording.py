@@ -40,7 +40,7 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     kind, depth, args, held = zip(*map(records.get, slots), strict=True)  # type: ignore[assignment]
     place, own = np.zeros(program.size, int), np.arange(len(slots))
     place[slots] = own
-    heads = np.take(heads_of(steps, program.outputs, program.size), slots)
+    heads = np.take(heads_of(steps, program), slots)
     low, high = np.array(_ranges(steps, program, numbers, wanted))
     scale = np.maximum(np.maximum(low, -high), 0)[heads]
     origins = Origins(list(kinds), np.array(kind), _padded(held, [0.0] * len(slots)), low[slots], high[slots], scale)  # fmt: skip

@@ -5,7 +5,7 @@ sorted by depth and operation, so that one NumPy call serves a whole group howev
 is. Each tape is run on several *lanes*, which are points or boxes.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -13,16 +13,15 @@ import numpy as np
 
 from .._arrays import ranks, weighed_chunks
 from .._graph.operations import Operation
-from .._types import Array, Floats, Indices
+from .._types import Floats, Indices
 from .arithmetic import Arithmetic
-from .duals import Dual
 from .program import applied
+from .registers import Registers, rows_of, taken
 
 CONSTANT = 3  # a kind of row; kinds 0 to 2 are the coordinates
 
 _IN_CACHE = 150_000  # floats, of rows times lanes
 _MOST_LANES = 512
-_FEW_LANES = 12  # with fewer, NumPy's inner loop had better run along the rows
 _ROW_COST = 4  # additions, for fetching a row's arguments and storing its result
 
 
@@ -97,7 +96,8 @@ class Tapes:
     def _in_blocks(self, tape: Indices) -> tuple[Indices, Indices, Indices]:
         """The items as (blocks, lanes), each block's tape, and each item's flat place."""
         counts = np.bincount(tape)
-        lanes = int(np.clip(len(tape) / np.count_nonzero(counts) / 2, 1, _MOST_LANES))
+        most = max(_IN_CACHE / 4 * len(tape) / (counts @ self.lengths[: len(counts)]), 32)
+        lanes = max(int(min(len(tape) / np.count_nonzero(counts) / 2, most, _MOST_LANES)), 1)
         order = np.argsort(tape.astype(_sortable(len(counts))), kind="stable")
         blocks = -(-counts // lanes)
         padding = (np.cumsum(blocks) - blocks) * lanes - (np.cumsum(counts) - counts)
@@ -131,11 +131,11 @@ class Batch:
         """The rows that some rows refer to, by a column of `Rows`."""
         return self._position[self._order[rows] + links[self.source[rows]]]
 
-    def run(self, arithmetic: Arithmetic, inputs: Sequence[Any], lanes: int) -> "Registers":
+    def run(self, arithmetic: Arithmetic, inputs: Sequence[Any], lanes: int) -> Registers:
         registers = Registers(inputs[0], (len(self.source), lanes))
         for kind, rows in self.groups:
             if kind < CONSTANT:
-                registers[rows] = taken(inputs[kind], self.block[rows], _rows_of)
+                registers[rows] = taken(inputs[kind], self.block[rows], rows_of)
             elif kind == CONSTANT:
                 values = self.tapes.rows.value[self.source[rows]]
                 registers[rows] = arithmetic.constant(values[:, None])
@@ -154,70 +154,6 @@ class Batch:
             for is_number in immediate
         ]
         return applied(arithmetic, operation, args)
-
-
-class Registers:
-    """Room for rows by lanes of whatever `like` is: floats, intervals, or duals of either."""
-
-    def __init__(self, like: Any, shape: tuple[int, ...], *, leading: tuple[int, ...] = ()) -> None:
-        self._type, self._shape = type(like), (*leading, *shape)
-        self._parts: list[Registers] = []
-        self._array: Any = like  # an interval's flag stays a scalar while it is the usual one
-        if isinstance(like, Dual):
-            directions = np.shape(like.change[0] if isinstance(like.change, tuple) else like.change)
-            changes = Registers(like.change, shape, leading=directions[:1])
-            self._parts = [Registers(like.value, shape), changes]
-        elif isinstance(like, tuple):
-            self._parts = [Registers(part, shape, leading=leading) for part in like]
-        elif not isinstance(like, np.bool_):
-            self._array = _empty(self._shape, float)
-
-    def __getitem__(self, rows: Any) -> Any:
-        if isinstance(rows, slice):
-            return self._mapped(lambda array: array[..., rows, :])
-        return self._mapped(lambda array: _rows_of(array, rows))
-
-    def __setitem__(self, rows: slice, element: Any) -> None:
-        if self._type is Dual and type(element) is not Dual:
-            element = element, (0.0, 0.0) if isinstance(element, tuple) else 0.0
-        if self._parts:
-            for part, value in zip(self._parts, element, strict=False):
-                part[rows] = value
-        elif element is not self._array:
-            if not self._array.ndim:
-                usual, self._array = self._array, _empty(self._shape, bool)
-                self._array.fill(usual)
-            self._array[..., rows, :] = element
-
-    def flat(self, index: Indices) -> Any:
-        return self._mapped(lambda array: array.reshape(*array.shape[:-2], -1).take(index, -1))
-
-    def _mapped(self, f: Callable[[Any], Any]) -> Any:
-        if self._parts:
-            return self._type(*[part._mapped(f) for part in self._parts])
-        return f(self._array) if self._array.ndim else self._array
-
-
-def _empty(shape: tuple[int, ...], dtype: type) -> Array:
-    *leading, rows, lanes = shape
-    if lanes >= _FEW_LANES:
-        return np.empty(shape, dtype)
-    return np.empty((*leading, lanes, rows), dtype).swapaxes(-1, -2)
-
-
-def _rows_of(array: Array, rows: Indices) -> Array:
-    if array.shape[-1] >= _FEW_LANES:
-        return array.take(rows, -2)
-    return array.swapaxes(-1, -2).take(rows, -1).swapaxes(-1, -2)
-
-
-def taken(element: Any, index: Indices, take: Callable[..., Array] = np.take) -> Any:
-    """Some items of an input. A dual's change is the same for all, and has no items."""
-    if type(element) is Dual:
-        return Dual(taken(element.value, index, take), element.change)
-    if isinstance(element, tuple):
-        return type(element)(take(element[0], index), take(element[1], index))  # type: ignore[call-arg]
-    return take(element, index)
 
 
 def _sortable(count: int) -> type:

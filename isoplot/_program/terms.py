@@ -17,6 +17,7 @@ from .program import Program, Step
 CHAINS = ("add", "minimum", "maximum", "logical_and", "logical_or")
 
 _REPEATS = 8  # terms of one shape, from which the calls that the shape needs are repaid
+_SHARE = 0.04  # of the program, that they must make up as well
 _LONGEST = 48  # steps; within a longer term there is enough to prune
 _WIDEST = 3  # arguments that are not numbers
 
@@ -36,15 +37,15 @@ def composite(name: str, build: Callable[..., Node], arity: int) -> Operation:
     return Operation(name, arity, *forms, cost=body.cost, total=root.is_total, body=body)  # type: ignore[misc,arg-type]
 
 
-def heads_of(steps: Sequence[Step], outputs: Sequence[int], size: int) -> list[int]:
-    """For each slot, the top of the chain that it is a link of."""
-    uses = Counter([*outputs, *(arg for step in steps for arg in step.args)])
-    operations = {step.result: step.operation for step in steps}
-    heads = list(range(size))
+def heads_of(steps: Sequence[Step], program: Program) -> list[int]:
+    """For each slot, the top of the chain that it is a link of. A sum's constant is no link."""
+    uses = Counter([*program.outputs, *(arg for step in steps for arg in step.args)])
+    links = {step.result: step.operation for step in steps if step.operation.name in CHAINS}
+    heads = list(range(program.size))
     for operation, args, result, _ in reversed(steps):
-        if operation.name in CHAINS:
+        if result in links and (operation.name != "add" or args[1] not in program.constants):
             for arg in args:
-                if operations.get(arg) is operation and uses[arg] == 1:
+                if links.get(arg) is operation and uses[arg] == 1:
                     heads[arg] = heads[result]
     return heads
 
@@ -63,14 +64,14 @@ def with_terms_joined(program: Program) -> list[Step]:
             if numbers.count(False) <= _WIDEST:
                 shapes.setdefault((shape, numbers), []).append((result, args))
     for (shape, _), alike in shapes.items():  # type: ignore[misc]
-        if len(alike) >= _REPEATS:
+        if len(alike) >= _REPEATS and len(alike) * len(shape) >= _SHARE * len(program.steps):
             terms.update(_joined(shape, alike, program.constants))
     return sorted((step for steps in terms.values() for step in steps), key=lambda s: s.result)
 
 
 def _owners(program: Program) -> list[int]:
     """For each slot, the result of the term that it is part of: the one through which it is used."""
-    heads = heads_of(program.steps, program.outputs, program.size)
+    heads = heads_of(program.steps, program)
     links = Counter(heads)
     owners = [-1] * program.size
     for slot in program.outputs:

@@ -9,6 +9,7 @@ from .core import (
     Gap,
     Interval,
     Rule,
+    all_of,
     between,
     certain_sign,
     gap_where,
@@ -105,7 +106,7 @@ def chain(slope: Interval, change: Interval) -> Interval:
     still = (change.lo == 0) & (change.hi == 0)
     lo = np.where(still, 0.0, np.where(slope.empty, -np.inf, product.lo))
     hi = np.where(still, 0.0, np.where(slope.empty, np.inf, product.hi))
-    return Interval(lo, hi, change.whole & (slope.whole | still), change.empty)
+    return Interval(lo, hi, all_of(change.whole, slope.whole | still), change.empty)
 
 
 def divide(a: Interval, b: Interval) -> Interval:

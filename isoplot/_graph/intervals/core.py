@@ -25,7 +25,7 @@ class Interval(NamedTuple):
     empty: Array = np.False_  # defined nowhere in it
 
     def holds_zero(self) -> Array:
-        return (self.lo <= 0) & (self.hi >= 0) & ~self.empty
+        return all_of((self.lo <= 0) & (self.hi >= 0), ~self.empty)
 
     def least_size(self) -> Array:
         return np.maximum(np.maximum(self.lo, -self.hi), 0.0)
@@ -38,6 +38,15 @@ class Interval(NamedTuple):
 
 
 Rule = Callable[..., Interval]
+
+
+def all_of(a: Array, b: Array) -> Array:
+    """a & b. Flags are mostly scalars, which NumPy is ten times slower to join with an array."""
+    return a if b is np.True_ else b if a is np.True_ else a & b
+
+
+def any_of(a: Array, b: Array) -> Array:
+    return a if b is np.False_ else b if a is np.False_ else a | b
 
 
 def point(value: Array) -> Interval:

@@ -7,15 +7,15 @@ These rules therefore set their own flags.
 import numpy as np
 
 from ..._types import Array
-from .core import Interval
+from .core import Interval, all_of
 
 
 def _truth(surely: Array, possibly: Array) -> Interval:
-    return Interval(surely * 1.0, possibly * 1.0, surely == possibly)
+    return Interval(np.float64(surely), np.float64(possibly), surely == possibly)
 
 
 def _comparison(a: Interval, b: Interval, surely: Array, possibly: Array) -> Interval:
-    return _truth(surely & a.whole & b.whole, possibly & ~a.empty & ~b.empty)
+    return _truth(all_of(surely, all_of(a.whole, b.whole)), all_of(possibly, all_of(~a.empty, ~b.empty)))
 
 
 def less(a: Interval, b: Interval) -> Interval:
@@ -51,11 +51,12 @@ def negation(a: Interval) -> Interval:
 
 
 def where(condition: Interval, a: Interval, b: Interval) -> Interval:
-    use_a, use_b = (condition.hi > 0) & ~a.empty, (condition.lo == 0) & ~b.empty
-    lo = np.where(use_a, np.where(use_b, np.minimum(a.lo, b.lo), a.lo), b.lo)
-    hi = np.where(use_a, np.where(use_b, np.maximum(a.hi, b.hi), a.hi), b.hi)
-    whole = (condition.lo > 0) & a.whole | (condition.hi == 0) & b.whole
-    return Interval(lo, hi, whole, ~use_a & ~use_b)
+    use_a, use_b = all_of(condition.hi > 0, ~a.empty), all_of(condition.lo == 0, ~b.empty)
+    lo = np.minimum(np.where(use_a, a.lo, b.lo), np.where(use_b, b.lo, a.lo))
+    hi = np.maximum(np.where(use_a, a.hi, b.hi), np.where(use_b, b.hi, a.hi))
+    whole = all_of(condition.lo > 0, a.whole) | all_of(condition.hi == 0, b.whole)
+    is_filled = a.empty is np.False_ and b.empty is np.False_
+    return Interval(lo, hi, whole, np.False_ if is_filled else ~(use_a | use_b))
 
 
 def signed(value: Interval, size: Interval) -> Interval:
