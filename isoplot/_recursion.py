@@ -1,4 +1,4 @@
-"""Recursion with no limit of depth: a generator yields each call that it needs, and gets its result."""
+"""Recursion with no limit of depth: a generator yields each call, and is sent its result."""
 
 from collections.abc import Generator
 from typing import Any

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 Array = Any  # a NumPy or JAX array, or a scalar that broadcasts like one
 
 Floats = NDArray[Any]  # float64 or float32
-Mask = NDArray[Any]  # bool
+Mask = Array  # bools, or one that stands for all
 Indices = NDArray[Any]  # integers
 Points = NDArray[Any]  # (coordinates, n)
 Segments = NDArray[Any]  # (2, coordinates, n): the starts, then the ends. A dot has no length.

@@ -34,7 +34,7 @@ class Atlas:
         self._corner = ORIGIN[: len(view.axes)] - border
         self._extent = np.add(view.size, 2 * border + 0.4)[:, None]
         self._sides = _sides(self._extent.max(), len(view.axes))
-        # Cells are numbered as they are made. Each level has a table of the finest one at each place.
+        # Cells are numbered as they are made. Each level has a table of the finest at each place.
         self._tables = [np.zeros([1] * len(view.axes), np.int32)]
         self._place, self._level = np.zeros((len(view.axes), 1), int), np.zeros(1, int)
         self._tape, self._demand = np.zeros(1, int), np.zeros(1)
@@ -94,7 +94,7 @@ class Atlas:
         self._add(children[:, inside], level + 1, tape, has_shrunk & (cost > _CHEAP))
 
     def _pruned(self, tape: Indices, corners: Floats, size: float, wanted: Mask) -> Indices:
-        """Make tapes for the wanted children, shaped (parents, children), and tell whose is which."""
+        """Make tapes for the wanted ones of (parents, children), and tell whose is which."""
         found, which, count = [self.tapes], [], len(self.tapes.lengths)
         for part in self.tapes.parts(tape, wanted.shape[1]):
             batch = Batch(self.tapes, tape[part])

@@ -226,7 +226,7 @@ class Function:
     def _run(
         self, arithmetic: Arithmetic, inputs: list[Any], places: Any, size: float = 0
     ) -> list[Any]:
-        """The program's results, by whichever way is cheaper: step by step, or pruned and batched."""
+        """The results, by whichever way is cheaper: step by step, or pruned and batched."""
         steps: Program = self.program
         places = list(places)[: len(inputs)]
         shape = np.broadcast(*places).shape

@@ -83,7 +83,7 @@ class Axis:
 def _extended(f: Callable[[Array], Array], x: Array, ends: list[float], slopes: Array) -> Array:
     """A scale may have no inverse past its limits, so it goes on along its tangent there."""
     beyond = np.minimum(x - ends[0], 0) * slopes[0] + np.maximum(x - ends[1], 0) * slopes[1]
-    return f(np.clip(x, *ends)) + beyond
+    return f(np.clip(x, ends[0], ends[1])) + beyond
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """A formula rewritten so that steps which overflow are done on logarithms."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache, partial, reduce
 from typing import NamedTuple
 
@@ -54,7 +55,7 @@ def _halved(a: Node, sign: Node) -> _Large:
     return _sum(_Large(ONE, a - math.log(2)), _Large(sign, -a - math.log(2)))
 
 
-_SOURCES = {
+_SOURCES: dict[str, Callable[..., _Large]] = {
     "exp": lambda node, a: _Large(ONE, a),
     "cosh": lambda node, a: _halved(a, ONE),
     "sinh": lambda node, a: _halved(a, -ONE),
@@ -66,7 +67,7 @@ _SOURCES = {
     ),
 }
 
-_STEPS = {
+_STEPS: dict[str, Callable[..., _Large]] = {
     "add": _sum,
     "subtract": lambda a, b: _sum(a, _Large(-b.sign, b.size)),
     "negative": lambda a: _Large(-a.sign, a.size),

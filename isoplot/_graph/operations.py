@@ -85,7 +85,7 @@ def _chain_in_jax(slope: Array, change: Array) -> Array:
 
 
 def _hypot_in_jax(a: Array, b: Array) -> Array:
-    """JAX's own guards against overflow, at several times the cost. Marchers' numbers are modest."""
+    """JAX's own guards against overflow, at several times the cost; a marcher needs no guard."""
     return _from_jax("jax.numpy", "sqrt")(a * a + b * b)
 
 

@@ -16,7 +16,7 @@ from .._search.paths import find_chords
 from .._search.roots import Sampler, landed
 from .._search.segments import cropped, joined, kept_where
 from .._types import Floats, Mask, Points, Segments
-from .quadtree import LEAF, Zeros, find_zeros
+from .quadtree import LEAF, Hider, find_zeros
 from .squares import CORNERS, is_mixed, outline
 
 _ON_THE_EDGE = 1e-7  # px; two steps land a point of a chord closer to the curve than this
@@ -52,9 +52,7 @@ class Finder:
             )
         return self._functions[node]
 
-    def branches(
-        self, value: Node, guard: Node = TRUE, hides: Sampler | None = None
-    ) -> list[Branch]:
+    def branches(self, value: Node, guard: Node = TRUE, hides: Hider | None = None) -> list[Branch]:
         found = []
         for factor in factors_of(value):
             branch = (
@@ -66,7 +64,7 @@ class Finder:
         return found
 
     def contours(self, value: Node, levels: Floats, guard: Node) -> Branch:
-        """All the levels of a value, from one search. Each segment's last coordinate is its level."""
+        """All the levels of a value, from one search. A segment's last coordinate is its level."""
         f = self.function(canonical(value), levels)
         return self.guarded(self._zeros(f, levels, None), guard)
 
@@ -111,8 +109,8 @@ class Finder:
                 solids.append(pixels.select(condition.values(pixels.at(0.5)[:2]) > 0))
         return replace(branch, segments=joined(lines, branch.segments.shape[1]), solids=solids)
 
-    def _zeros(self, f: Function, levels: Floats | None, hides: Sampler | None) -> Branch:
-        zeros: Zeros = find_zeros(f, self.margin, levels, hides)  # type: ignore[arg-type]
+    def _zeros(self, f: Function, levels: Floats | None, hides: Hider | None) -> Branch:
+        zeros = find_zeros(f, self.margin, levels, hides)
         self.undecided += zeros.undecided
         self.overflows += zeros.overflows
         solids = [cells for cells in zeros.solids if cells.number]

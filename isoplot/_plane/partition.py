@@ -10,6 +10,7 @@ import numpy as np
 
 from .._arrays import along, chunks
 from .._field.function import Function
+from .._field.gradients import Point
 from .._field.view import TILE
 from .._graph.intervals.core import Interval
 from .._search.cells import Cells
@@ -26,7 +27,7 @@ _BATCH = 32_768
 
 
 class Partition:
-    """A value's label is the number of levels below it; with `closed`, a level is not below itself."""
+    """A value's label is how many levels lie below it. One equal to it counts unless `closed`."""
 
     def __init__(self, f: Function, levels: Floats, closed: bool) -> None:
         self.f, self._levels, self._side = f, levels, "left" if closed else "right"
@@ -38,15 +39,16 @@ class Partition:
         """Shaped (rows, columns)."""
         return self.padded[APRON:-APRON, APRON:-APRON].T
 
-    def label_at(self, points: Points) -> Indices:
+    def label_at(self, points: Point) -> Indices:
         values = self.f.values(points) * 1.0
         if self.f.proves and not self.f.node.is_condition and not values.all():
-            points, is_nought = np.array(np.broadcast_arrays(*points)), values == 0
-            values[is_nought] = sure_values(self.f, points[:, is_nought])  # it may be an underflow
+            is_nought = values == 0  # which may be an underflow
+            noughts = np.array(np.broadcast_arrays(*points))[:, is_nought]
+            values[is_nought] = sure_values(self.f, noughts)
         return np.where(np.isnan(values), UNDEFINED, self._label(values))
 
     def cracks(self, halvings: int) -> tuple[Indices, Indices, Floats]:
-        """The flat places in `padded` of the two pixels at each crack, and the share at its crossing."""
+        """Each crack's two pixels, as flat places in `padded`, and the share at its crossing."""
         labels, height = self.padded, self.padded.shape[1]
         down = np.flatnonzero(labels.ravel()[:-1] != labels.ravel()[1:])
         down, across = down[down % height < height - 1], np.flatnonzero(labels[:-1] != labels[1:])
@@ -60,7 +62,7 @@ class Partition:
 
     @cached_property
     def rings(self) -> dict[int, list[Points]]:
-        """Each label's outlines in pixels, shaped (n, 2). They run clockwise on the screen, and holes don't."""
+        """Each label's outlines in pixels, shaped (n, 2): clockwise on the screen, unless holes."""
         first, second, shares = self.cracks(halvings=9)
         labels = np.pad(self.padded, 1, constant_values=_BEYOND)
         height = labels.shape[1]
@@ -99,7 +101,7 @@ class Partition:
         return labels[tuple(slice(first, int(TILE) + n + APRON) for n in self.f.view.size)].copy()
 
     def _mixed_cells(self, labels: Indices, size: float) -> tuple[Indices, Cells]:
-        """From centre to centre of their outer pixels. The labels start a tile before the window."""
+        """From centre to centre of their outer pixels. Labels start a tile before the window."""
         index = np.array(np.divmod(np.flatnonzero(labels == _MIXED), labels.shape[1]))
         cells = Cells(index * size + (0.5 - TILE), size - 1)
         is_near = cells.are_near(self.f.view.size, APRON)

@@ -104,7 +104,7 @@ def sample(
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
-) -> NDArray[np.float64]:
+) -> NDArray[Any]:
     """Evaluate f at the centre of each pixel.
 
     Args:

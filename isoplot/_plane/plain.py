@@ -28,7 +28,7 @@ def each_pixel(f: Callable[[list[Array]], Array], size: tuple[int, ...], dtype: 
 
 
 class Plain:
-    """The plain estimate |f|/|∇f|, in pixels. `project` gives the view's points for other pixels."""
+    """The plain estimate |f|/|∇f|, in pixels. `project` maps other pixels to the view's."""
 
     def __init__(
         self,
@@ -57,17 +57,14 @@ class Plain:
             return then(np.maximum(-self._depth(pixels), 0))
 
         def nearest(pixels: list[Array]) -> Array:
-            least = np.inf
+            least: Array = np.inf
             for value, guard, others in self._relation.equations:
                 for other in others:
                     value = apply("hypot", value, other)
                 estimate = self._estimate(value, pixels)
-                least = np.minimum(
-                    least,
-                    estimate
-                    if guard is TRUE
-                    else np.where(self._holds(guard, pixels), estimate, np.inf),
-                )
+                if guard is not TRUE:
+                    estimate = np.where(self._holds(guard, pixels), estimate, np.inf)
+                least = np.minimum(least, estimate)
             return then(least)
 
         return each_pixel(nearest if self._relation.area is FALSE else outside, size, np.float32)

@@ -42,6 +42,8 @@ _TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted a
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
 _BATCH = 24_000
 
+Hider = Callable[[Cells], Mask]  # tells which pixels don't matter
+
 
 @dataclass
 class Zeros:
@@ -57,9 +59,9 @@ def find_zeros(
     f: Function,
     margin: float,
     levels: Floats | None = None,
-    hides: Callable[[Cells], Mask] | None = None,
+    hides: Hider | None = None,
 ) -> Zeros:
-    """The zeros of f up to `margin` px outside its window. `hides` tells pixels that don't matter."""
+    """The zeros of f up to `margin` px outside its window."""
     search = _Quadtree(f, margin=margin)
     search.found, search.crossed, search.hides = Zeros(), [], hides
     search.run(levels)
@@ -72,7 +74,7 @@ class _Quadtree(Search):
 
     found: Zeros
     crossed: list[tuple[Segments, Floats]]  # edges, two to a cell, with f at their two ends
-    hides: Callable[[Cells], Mask] | None
+    hides: Hider | None
 
     def parts(self, cells: Cells) -> int:
         """Sixteen at once saves calls, and four at a time saves cells."""
@@ -142,7 +144,8 @@ class _Quadtree(Search):
         """Turn the crossed edges into segments. A full batch is fastest."""
         if self.crossed:
             edges, ends = (np.concatenate(part, -1) for part in zip(*self.crossed, strict=True))
-            points = along(edges, find_roots(self.f.values, edges, *ends, _CLOSE_ENOUGH)[0])
+            shares, _ = find_roots(self.f.values, edges, ends[0], ends[1], _CLOSE_ENOUGH)
+            points = along(edges, shares)
             self._keep(_bent(self.f, np.array([points[:, ::2], points[:, 1::2]])))
             self.crossed.clear()
 

@@ -7,6 +7,7 @@ import numpy as np
 from .._arrays import ranks
 from .._field.estimates import Estimated
 from .._field.function import Function
+from .._field.gradients import Point
 from .._graph.canonical import canonical
 from .._graph.node import COORDINATES, TRUE, Node, apply
 from .._graph.operations import Operation
@@ -57,7 +58,7 @@ def find_area(finder: Finder, condition: Node, with_cracks: bool, with_edges: bo
         return Area(partition, joined([]), joined([]), joined([]))
     kinds = {term.name == "less" for term in terms}
 
-    def holds(points: Points) -> Mask:
+    def holds(points: Point) -> Mask:
         return partition.label_at(points) == INSIDE
 
     def belongs(points: Points, reach: float = 1e-7) -> Mask:
@@ -66,7 +67,7 @@ def find_area(finder: Finder, condition: Node, with_cracks: bool, with_edges: bo
         return finder.function(canonical(condition)).on_edges(points, reach) > 0.5
 
     def hides(cells: Cells) -> Mask:
-        return holds(cells.lattice(1)).all(axis=(0, 1))  # type: ignore[arg-type]
+        return holds(cells.lattice(1)).all(axis=(0, 1))
 
     walls = _walls(finder.function(canonical(depth_of(condition))), partition, holds)
     is_closed = belongs(walls.mean(axis=0), 0.01)
@@ -75,7 +76,7 @@ def find_area(finder: Finder, condition: Node, with_cracks: bool, with_edges: bo
         finder.branches(depth_of(condition), TRUE, None if with_cracks else hides)
         if any(map(is_inequality, terms))
         else []
-    )  # type: ignore[arg-type]
+    )
     edges = []
     for branch in branches if not finder.budget.is_spent else []:
         segments = shortened(branch.segments, 1.0) if len(kinds) > 1 else branch.segments
@@ -83,7 +84,8 @@ def find_area(finder: Finder, condition: Node, with_cracks: bool, with_edges: bo
         edges.append(replace(branch, segments=segments[..., role < 2]))
         for number, part in enumerate(parts):
             part.append(segments[..., role == number])
-    return Area(partition, *map(joined, parts), edges)  # type: ignore[call-arg]
+    closed, opened, cracks = map(joined, parts)
+    return Area(partition, closed, opened, cracks, edges)
 
 
 def _roles(branch: Branch, segments: Segments, holds: Sampler, belongs: Sampler) -> Array:
@@ -116,7 +118,7 @@ def _walls(depth: Function, partition: Partition, holds: Sampler) -> Segments:
             break
         cells = cells.select(~depth.bounds(cells).whole[0, 0])
         parts = 1 if depth.budget.is_low or np.count_nonzero(mixed) > mixed.size / 8 else 4
-        fine, truths = cells.split(parts), corners_of_parts(holds(cells.lattice(parts)))  # type: ignore[arg-type]
+        fine, truths = cells.split(parts), corners_of_parts(holds(cells.lattice(parts)))
         edged = np.flatnonzero(is_mixed(truths))
         edged = edged[~depth.bounds(fine.select(edged)).whole[0, 0]]
         walls.append(outline(holds, fine.select(edged), truths[:, edged]))
@@ -136,7 +138,7 @@ def wound_area(finder: Finder, loop: Segments, guard: Node) -> Area:
     condition = both(apply("less_equal", value, 0.0), guard)
     partition = partition_of(finder, condition)
 
-    def holds(points: Points) -> Mask:
+    def holds(points: Point) -> Mask:
         return partition.label_at(points) == INSIDE
 
     edge = loop
@@ -146,7 +148,7 @@ def wound_area(finder: Finder, loop: Segments, guard: Node) -> Area:
 
 
 def _by_rows(loop: Segments) -> tuple[Floats, Array, Array]:
-    """The first row that a loop reaches, and for each row from there, the segments that cross it."""
+    """The first row that a loop reaches, and for each row from there, its segments there."""
     first, last = np.floor(np.sort(loop[:, 1], axis=0)).astype(int)
     segment, place = ranks(last - first + 1)
     row = first[segment] + place - first.min(initial=0)

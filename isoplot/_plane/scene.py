@@ -11,6 +11,7 @@ from .._errors import warn
 from .._field.budget import Budget
 from .._field.estimates import function_of
 from .._field.formula import Formula
+from .._field.function import Function
 from .._field.gradients import distance_estimate
 from .._field.polar import MOST_TURNS, Chart, Drawing, Path, drawing_of, in_the_plane
 from .._field.view import View
@@ -23,7 +24,7 @@ from .._search.cells import Cells
 from .._search.following import TURNS, follow
 from .._search.sampling import Sampling
 from .._search.segments import cropped, joined, kept_where
-from .._types import Floats, Points, Segments
+from .._types import Floats, Mask, Points, Segments
 from .curves import Branch, Finder
 from .meetings import meet
 from .partition import APRON, Partition
@@ -85,9 +86,9 @@ class Scene:
     def lines(
         self, low: Floats | float = 0.0, high: Floats | None = None, with_edges: bool = True
     ) -> list[Points]:
-        """Polylines within a box of pixels, each running its own way. Their columns are u, v and any t."""
+        """Directed polylines within a box of pixels. Their columns are u, v and any t."""
         corner = np.zeros((2, 1)) + np.reshape(low, (-1, 1))
-        size = np.subtract(self.view.size if high is None else high, low)
+        size = np.subtract(self.view.size if high is None else high, low).tolist()
 
         def inside(segments: Segments) -> Segments:
             shift = np.pad(corner, ((0, segments.shape[1] - 2), (0, 0)))
@@ -118,13 +119,14 @@ class Scene:
             )
         if self.doubt > 1:
             return (
-                f"the budget of values ran out, so the curve may be off by {self.doubt / 8:.2g}% of "
-                "the window; zoom in, or give more with isoplot.Sampled(f, budget=...)"
+                f"the budget of values ran out, so the curve may be off by {self.doubt / 8:.2g}% "
+                "of the window; zoom in, or give more with isoplot.Sampled(f, budget=...)"
             )
         if self.is_cut_short:
             return (
                 f"the curve neither repeats nor leaves the window, so only {TURNS} turns of it are "
-                f"drawn, or {MOST_TURNS} if it isn't solved for r; give a range, such as 0 <= t <= 50"
+                f"drawn, or {MOST_TURNS} if it isn't solved for r; give a range, such as "
+                "0 <= t <= 50"
             )
         return None
 
@@ -226,12 +228,15 @@ def _of_equation(finder: Finder, equation: Equation) -> Curve:
         if any(branch.solids for branch in solid):
             found += [finder.guarded(branch, apply("equal", value, 0.0)) for branch in others]
     for f in map(finder.function, rest):
-        on_it = (
-            kept_where(lambda p, f=f: distance_estimate(*f.slopes(p[:2])) < 0.05, b.segments)
-            for b in found
-        )  # type: ignore[misc]
-        found = [replace(branch, segments=kept) for branch, kept in zip(found, on_it, strict=True)]
+        found = [_on_curve_of(f, branch) for branch in found]
     return Curve([finder.guarded(branch, equation.guard) for branch in found], first)
+
+
+def _on_curve_of(f: Function, branch: Branch) -> Branch:
+    def is_on_it(points: Points) -> Mask:
+        return distance_estimate(*f.slopes(points[:2])) < 0.05
+
+    return replace(branch, segments=kept_where(is_on_it, branch.segments))
 
 
 def _wound(scene: Scene, paths: tuple[Path, ...], chart: Chart, sampling: Sampling) -> Area:
@@ -284,7 +289,7 @@ def _of_levels(formula: Formula, view: View, request: Request) -> Scene:
 
 
 def values_in_view(formula: Formula, view: View, chart: Chart) -> Floats:
-    """f on a coarse grid where its limit holds, from which to choose levels. A costly f keeps them."""
+    """f on a coarse grid where its limit holds, from which to choose levels."""
     with np.errstate(all="ignore"):
         scene = _of_levels(
             formula.within(view.window), view, Request(chart=chart, levels=(LARGEST,), edges=False)
@@ -292,7 +297,5 @@ def values_in_view(formula: Formula, view: View, chart: Chart) -> Floats:
     ((value, guard, _),) = scene.relation.equations
     u, v = (np.linspace(*axis.span, 203)[1:-1] for axis in view.axes)
     with np.errstate(all="ignore"):
-        values, holds = (
-            function_of(node, view).values([u, v[:, None]]) for node in (value, guard)
-        )
+        values, holds = (function_of(node, view).values([u, v[:, None]]) for node in (value, guard))
     return values[(holds > 0) & np.isfinite(values)]

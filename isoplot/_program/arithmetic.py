@@ -153,7 +153,7 @@ class Sides(Bounds):
 class OnEdges(Bounds):
     """Values in tiny boxes, each taken to stand for a point exactly on any edge that it meets.
 
-    No float may lie on the edge of `x^2 <= 2`, or on a pole of tan, but this tells what holds there.
+    No float may lie on the edge of `x^2 <= 2`, or on a pole of tan, yet this tells what holds.
     """
 
     def __init__(self) -> None:

@@ -126,7 +126,7 @@ class _Pruning:
         return [all_of(rival.greatest_size() <= limit, rival.whole) for rival in rivals]
 
     def _renumbered(self, groups: list[_Group], count: int) -> tuple[Array, ...]:
-        """Each live entry's new row; and each new row's arguments, depth (a constant's is 0) and value."""
+        """Each live entry's new row; and the rows' arguments, depths (0 if constant) and values."""
         number = np.empty(len(self.bounds.lo), np.int32)
         args = np.tile(np.arange(count), (len(self.batch.tapes.rows.args), 1))
         depth, value, stop = np.zeros(count, int), np.zeros(count), 0

@@ -24,7 +24,7 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     kinds: dict[Any, int] = {kind: kind for kind in range(CONSTANT + 1)}
     # A slot's kind, its depth, the slots that are its arguments, and the numbers that are.
     records: dict[int, Any] = {slot: (axis, 0, (), ()) for slot, axis in program.inputs.items()}
-    records |= {slot: (CONSTANT, 0, (), ()) for slot in numbers}
+    records |= dict.fromkeys(numbers, (CONSTANT, 0, (), ()))
     used = set(program.outputs)
     for operation, args, result, _ in steps:
         may_hold = operation.name not in _CHOICES  # either side of a choice must be a row
@@ -43,7 +43,8 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     heads = np.take(heads_of(steps, program), slots)
     low, high = np.array(_ranges(steps, program, numbers, wanted))
     scale = np.maximum(np.maximum(low, -high), 0)[heads]
-    origins = Origins(list(kinds), np.array(kind), _padded(held, [0.0] * len(slots)), low[slots], high[slots], scale)  # fmt: skip
+    immediates = _padded(held, [0.0] * len(slots))
+    origins = Origins(list(kinds), np.array(kind), immediates, low[slots], high[slots], scale)
     table = Rows(
         own,
         np.array(depth),
@@ -58,7 +59,9 @@ def _padded(lists: Sequence[Any], fillers: list[Any]) -> Any:
     """As the columns of an array."""
     width = max(map(len, lists)) or 1
     pairs = zip(lists, fillers, strict=True)
-    return np.array([[*items, *[filler] * (width - len(items))] for items, filler in pairs]).T.copy()
+    return np.array(
+        [[*items, *[filler] * (width - len(items))] for items, filler in pairs]
+    ).T.copy()
 
 
 def _ranges(

@@ -39,7 +39,9 @@ class Registers:
     def __setitem__(self, rows: slice, element: Any) -> None:
         parts = [element]
         if self._is_dual:
-            parts = [*element] if type(element) is Dual else [element, _STILL if self._is_bound else 0]
+            parts = (
+                [*element] if type(element) is Dual else [element, _STILL if self._is_bound else 0]
+            )
         if self._is_bound:
             for k, flag in enumerate([flag for part in parts for flag in part[2:]]):
                 if flag is not self._flags[k]:
@@ -63,7 +65,9 @@ class Registers:
         parts = [floats[place] for place in self._places]
         if self._is_bound:
             flags = [select(flag) if flag.ndim else flag for flag in self._flags]
-            parts = [Interval(*parts[k : k + 2], *flags[k : k + 2]) for k in range(0, len(parts), 2)]
+            parts = [
+                Interval(*parts[k : k + 2], *flags[k : k + 2]) for k in range(0, len(parts), 2)
+            ]
         return Dual(*parts) if self._is_dual else parts[0]
 
 

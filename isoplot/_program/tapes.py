@@ -63,7 +63,9 @@ class Tapes:
     @cached_property
     def costs(self) -> Floats:
         """Of one value from each tape, in additions."""
-        steps = [0] * (CONSTANT + 1) + [k.operation.cost for k in self.origins.kinds[CONSTANT + 1 :]]
+        steps = [0] * (CONSTANT + 1) + [
+            k.operation.cost for k in self.origins.kinds[CONSTANT + 1 :]
+        ]
         return np.add.reduceat(np.add(steps, _ROW_COST)[self.kind], self.starts)
 
     @cached_property
@@ -89,7 +91,7 @@ class Tapes:
         return [result.flat(place) for result in results]
 
     def parts(self, tape: Indices, lanes: float) -> Iterator[slice]:
-        """Runs of tapes that stay in the processor's cache, unless calls would then be too short."""
+        """Runs of tapes that stay in the processor's cache, unless calls would be too short."""
         most = max(_IN_CACHE, 4000 * min(len(self.groups[1]), 1000))
         return weighed_chunks(self.lengths[tape], most / lanes)
 
@@ -97,7 +99,7 @@ class Tapes:
         """The items as (blocks, lanes), each block's tape, and each item's flat place."""
         counts = np.bincount(tape)
         most = max(_IN_CACHE / 4 * len(tape) / (counts @ self.lengths[: len(counts)]), 32)
-        lanes = max(int(min(len(tape) / np.count_nonzero(counts) / 2, most, _MOST_LANES)), 1)
+        lanes = max(min(len(tape) // int(np.count_nonzero(counts)) // 2, int(most), _MOST_LANES), 1)
         order = np.argsort(tape.astype(_sortable(len(counts))), kind="stable")
         blocks = -(-counts // lanes)
         padding = (np.cumsum(blocks) - blocks) * lanes - (np.cumsum(counts) - counts)

@@ -70,7 +70,7 @@ def with_terms_joined(program: Program) -> list[Step]:
 
 
 def _owners(program: Program) -> list[int]:
-    """For each slot, the result of the term that it is part of: the one through which it is used."""
+    """For each slot, the result of the term through which it is used."""
     heads = heads_of(program.steps, program)
     links = Counter(heads)
     owners = [-1] * program.size

@@ -1,4 +1,4 @@
-"""The cells of a binary tree, a quadtree or an octree; and segments, which split in the same way."""
+"""The cells of a binary tree, a quadtree or an octree; and segments, which split likewise."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache

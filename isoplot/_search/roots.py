@@ -9,7 +9,7 @@ from .._arrays import along
 from .._field.gradients import distance_estimate, length, unit
 from .._types import Array, Floats, Mask, Points, Segments
 
-Sampler = Callable[[Points], Array]
+Sampler = Callable[[Array], Array]  # of points
 
 
 def find_roots(
@@ -22,7 +22,9 @@ def find_roots(
     """
     count = len(at_start)
     shares, residuals, active = np.empty(count), np.empty(count), np.arange(count)
-    a, b, fa, fb = np.zeros(count), np.ones(count), at_start, at_end
+    a: Floats = np.zeros(count)
+    b: Floats = np.ones(count)
+    fa, fb = at_start, at_end
     start, change, c = lines[0], lines[1] - lines[0], _false_position(a, b, fa, fb)
     for turn in range(50 if count else 0):
         fc = f(start + c * change)
@@ -60,7 +62,7 @@ def has_shrunk(residual: Floats, at_start: Floats, at_end: Floats, narrowing: fl
 
 
 def find_flips(holds: Sampler, lines: Segments, at_start: Array, halvings: int = 8) -> Floats:
-    """The share of the way along each line at which a condition, or a label, stops being as at first."""
+    """The share of the way along each line at which a condition, or a label, changes."""
     share = np.full(lines.shape[-1], 0.5)
     start, change = lines[0], lines[1] - lines[0]
     for halving in range(halvings if len(share) else 0):

@@ -15,7 +15,9 @@ def _truth(surely: Array, possibly: Array) -> Interval:
 
 
 def _comparison(a: Interval, b: Interval, surely: Array, possibly: Array) -> Interval:
-    return _truth(all_of(surely, all_of(a.whole, b.whole)), all_of(possibly, all_of(~a.empty, ~b.empty)))
+    return _truth(
+        all_of(surely, all_of(a.whole, b.whole)), all_of(possibly, all_of(~a.empty, ~b.empty))
+    )
 
 
 def less(a: Interval, b: Interval) -> Interval:
