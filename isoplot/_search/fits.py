@@ -18,9 +18,12 @@ NOMINAL = 800  # the window's side, in the "pixels" that sampling measures in
 FOLDS = Form.ABSOLUTE, Form.SQUARE
 
 _ROUGH = 0.08  # misfit; that of a jump or a kink is 0.1 to 1
-_SMOOTH = 0.004  # a misfit that no other form is tried against
+_FLOOR = 0.02  # px: the half width of a valley's floor that counts as sharp
+_BEND = 2  # surplus that a cell may have, for each unit by which its own slope varies
+_ROUNDING = 1e-12
 _BETTER = 3  # how many times smaller another form's misfit must be
 _SMOOTH_GAIN = 8  # by which a split shrinks the error of a smooth f
+_INVERSES = {Form.EXPONENTIAL: np.log, Form.RECIPROCAL: np.reciprocal, Form.ROOT: np.square}
 
 Sampler = Callable[[Points], Floats]
 
@@ -73,7 +76,9 @@ class Patches:
 
 def plain_fits(low: Points, high: Points, pixel: Floats, patches: Patches) -> Fits:
     samples, surplus = patches.of_cell(patches.values), _surplus(patches.values, patches, len(low))
-    count = len(surplus)
+    # A cell that is flat by itself is not to blame for a leap elsewhere in its patch.
+    bend = np.ptp(slopes(samples, len(low)), axis=1).max(axis=0)
+    surplus, count = np.fmin(surplus, _BEND * bend), len(surplus)
     return Fits(
         *(low, high, np.full(count, Form.PLAIN), samples.copy(), np.zeros(count), np.ones(count)),
         *(samples, (high - low) / pixel, _misfit(surplus, samples), surplus),
@@ -81,28 +86,26 @@ def plain_fits(low: Points, high: Points, pixel: Floats, patches: Patches) -> Fi
     )
 
 
-def improve(fits: Fits, patches: Patches, forms: Sequence[Form], f: Sampler) -> None:
-    """Take another form, about each cell's `level`, wherever one fits much better."""
-    index = np.flatnonzero((fits.misfit > _SMOOTH) & np.isfinite(patches.values).all(axis=0))
-    if not len(index):
-        return
-    best, patches = fits.select(index), patches.select(index)
-    offsets = patches.values - best.level
-    scale = offsets[np.abs(offsets).argmax(axis=0), np.arange(len(index))]
+def improve(fits: Fits, patches: Patches, forms: Sequence[Form], f: Sampler) -> Fits:
+    """With another form, about each cell's `level`, wherever one fits much better."""
+    offsets = patches.values - fits.level
+    scale = offsets[np.abs(offsets).argmax(axis=0), np.arange(len(fits.form))]
     shares = offsets / scale
+    is_one_sided, plain = shares.min(axis=0) > -_ROUNDING, fits.misfit.copy()
     for form in forms:
-        able = np.flatnonzero((shares.min(axis=0) >= 0) | (form == Form.RECIPROCAL))
-        tried, inner = best.select(able), _inner(form, shares[:, able], fits.dimensions)
-        rival = np.minimum(tried.misfit / _BETTER, _ROUGH)
-        tried.form[:], tried.scale = form, scale[able]
-        tried.model = patches.select(able).of_cell(inner)
-        tried.error = _surplus(inner, patches.select(able), fits.dimensions)
-        if len(folded := np.flatnonzero(tried.is_folded & (_misfit_of(tried) < rival))):
-            missed = _SMOOTH_GAIN * _miss_on_floor(tried.select(folded), f)
-            tried.error[folded] = np.maximum(tried.error[folded], missed)
-        tried.misfit = _misfit_of(tried)
-        best.put(able[tried.misfit < rival], tried.select(tried.misfit < rival))
-    fits.put(index, best)
+        able = np.flatnonzero(
+            np.isfinite(shares).all(axis=0) & (is_one_sided | (form == Form.RECIPROCAL))
+        )
+        tried = _in_form(form, fits.select(able), patches.select(able), scale[able])
+        rival = fits.misfit[able] / _BETTER
+        # A fit that misses a smooth valley's depth by e misplaces its zeros by √e.
+        is_first_fold = tried.is_folded & ~fits.is_folded[able]
+        rival = np.where(is_first_fold, np.sqrt(plain[able] + _ROUNDING), rival)
+        is_better = tried.misfit < np.minimum(rival, _ROUGH)
+        if len(folded := np.flatnonzero(is_better & tried.is_folded)):
+            is_better[folded] = _reaches_floor(tried.select(folded), f)
+        fits.put(able[is_better], tried.select(is_better))
+    return fits
 
 
 def extrapolate_error(fits: Fits, parent_misfit: Floats) -> None:
@@ -121,20 +124,20 @@ def _misfit(surplus: Floats, model: Floats) -> Floats:
     return np.where(surplus == 0, 0, misfit)
 
 
-def _misfit_of(fits: Fits) -> Floats:
-    return _misfit(fits.error, fits.model)
-
-
 def _has_both_signs(model: Floats) -> Mask:
     return (model.min(axis=0) < 0) & (model.max(axis=0) >= 0)
 
 
-def _inner(form: Form, shares: Floats, d: int) -> Floats:
-    """The values of p on a patch."""
+def _in_form(form: Form, fits: Fits, patches: Patches, scale: Floats) -> Fits:
+    shares, d = (patches.values - fits.level) / scale, fits.dimensions
     if form in FOLDS:
-        return _unfolded(shares if form == Form.ABSOLUTE else np.sqrt(shares), d)
-    inverses = {Form.EXPONENTIAL: np.log, Form.RECIPROCAL: np.reciprocal, Form.ROOT: np.square}
-    return inverses[form](shares)
+        inner = _unfolded(np.abs(shares) ** (1 if form == Form.ABSOLUTE else 0.5), d)
+    else:
+        inner = _INVERSES[form](shares)
+    fits.form[:], fits.scale, fits.model = form, scale, patches.of_cell(inner)
+    fits.error = _surplus(inner, patches, d)
+    fits.misfit = _misfit(fits.error, fits.model)
+    return fits
 
 
 def _unfolded(sizes: Floats, d: int) -> Floats:
@@ -144,7 +147,7 @@ def _unfolded(sizes: Floats, d: int) -> Floats:
     least-squares quadratic through the other nodes.
     """
     fitting = np.linalg.pinv(prediction(d))
-    squares = fitting @ np.nan_to_num(sizes) ** 2
+    squares = fitting @ sizes**2
     bends, directions = np.linalg.eigh(curvature(squares, d))
     normal = directions[..., -1].T
     floor = -(slopes(squares, d)[:, 3**d // 2] * normal).sum(axis=0) / bends[:, -1]
@@ -156,7 +159,7 @@ def _unfolded(sizes: Floats, d: int) -> Floats:
     return signed
 
 
-def _miss_on_floor(fits: Fits, f: Sampler) -> Floats:
+def _reaches_floor(fits: Fits, f: Sampler) -> Mask:
     """Samples beside a valley can't show whether its floor is at the level, so f is asked there."""
     d, each = fits.dimensions, np.arange(len(fits.form))
     is_negative = (fits.model < 0)[neighbours(3, d)]
@@ -170,4 +173,5 @@ def _miss_on_floor(fits: Fits, f: Sampler) -> Floats:
     local = start + share * (end - start)
     size = np.abs((f(fits.at(local)) - fits.level) / fits.scale)
     size = np.where(fits.form == Form.SQUARE, np.sqrt(size), size)
-    return np.abs(size - np.abs(quadratic(fits.model, local)))
+    slack = fits.error / 2 + np.ptp(fits.model, axis=0) * _FLOOR / fits.size
+    return np.abs(size - np.abs(quadratic(fits.model, local))) < slack

@@ -19,6 +19,7 @@ from .stencils import (
     slopes,
 )
 
+_SMOOTH = 0.004  # a misfit that no other form is tried against
 _SAFETY = 2  # errors, within which a model may reach a level
 _TOUCH = 0.15  # px: a pit that is this narrow, where it is within its error of a level, is a zero
 _BEYOND = 30  # px outside the screen, from where a stroke may reach in
@@ -51,10 +52,17 @@ class Levels:
     def is_found(self, fits: Fits) -> Mask:
         return self.crossed(fits).any(axis=0)
 
+    def wants_better(self, fits: Fits) -> Mask:
+        """Whether a plain fit is close to a level, and either poor or at the floor of a valley."""
+        offsets = fits.samples - fits.level
+        is_close = np.abs(offsets).min(axis=0) < 2 * np.ptp(offsets, axis=0)
+        dips = ~self.is_found(fits) & (lower_bound(_heights(fits), fits.dimensions) <= 0)
+        return fits.is_rough | is_close & ((fits.misfit > _SMOOTH) | dips)
+
     def assess(self, fits: Fits, patches: Patches) -> None:
         """Say how far off a curve in each cell may be, or how large a piece of one may be hidden."""
         is_found, gap = self.is_found(fits), np.abs(fits.samples - fits.level).min(axis=0)
-        is_open = ~is_found & (gap > 0) | ~is_found & (np.ptp(fits.samples, axis=0) > 0)
+        is_open = ~is_found & (fits.samples != fits.level).any(axis=0)
         if len(index := np.flatnonzero(is_found)):
             fits.need[index] = self._uncertainty(fits.select(index))
         may_dip = (
@@ -80,6 +88,21 @@ class Levels:
         fits.model[lowest, tips] = fits.level[tips]
         if len(index := np.flatnonzero(fits.is_valley & ~is_lost)):
             fits.put(index, _with_floors_settled(fits.select(index)))
+        self._square_off_poles(fits)
+
+    def _square_off_poles(self, fits: Fits) -> None:
+        """Beside a pole, neighbouring fits differ wildly. A step does as well, if no level is there."""
+        is_before = fits.model < 0
+        ends = [
+            np.take_along_axis(
+                fits.samples, np.where(side, np.abs(fits.model), -1).argmax(0)[None], 0
+            )[0]
+            for side in (is_before, ~is_before)
+        ]
+        is_bare = np.abs(np.diff(self.labels(np.array(ends)), axis=0))[0] == len(self.levels)
+        chosen = (fits.form == Form.RECIPROCAL) & is_bare
+        fits.form[chosen] = Form.STEP
+        fits.level[chosen], fits.scale[chosen] = (end[chosen] for end in ends)
 
     def _uncertainty(self, fits: Fits) -> Floats:
         """The error over the least slope beside the curve."""
@@ -107,6 +130,9 @@ class Heights:
     def is_found(self, fits: Fits) -> Mask:
         return fits.need > 0
 
+    def wants_better(self, fits: Fits) -> Mask:
+        return fits.misfit > _SMOOTH
+
     def assess(self, fits: Fits, patches: Patches) -> None:
         """Say how far off the curve in each cell may be."""
         spread = np.ptp(fits.model, axis=0)
@@ -124,7 +150,9 @@ class Heights:
             slope = slopes(fits.model, 1)[0]
             least = np.maximum(slope.min(axis=0), -slope.max(axis=0))
             is_steady = ~fits.is_rough & (least > 0)
-            off = np.where(is_steady, np.fmin(off, fits.size / 2 * error / least), off)
+            # A steep graph is misplaced only sideways, unless a cusp hides between its samples.
+            sideways = np.maximum(fits.size / 2 * error / least, off / 8)
+            off = np.where(is_steady, np.fmin(off, sideways), off)
         # A leap stays as tall however narrow its cell, and must not take all of the budget.
         off = np.fmin(off, 8) * np.minimum(fits.size**0.2, 1)
         # Toward the edge of the domain a graph may run on out of sight of the samples.

@@ -100,7 +100,9 @@ class _Refinement:
     def _fitted(self, low: Points, high: Points, patches: Patches, parents: Fits | None) -> Fits:
         fits = plain_fits(low, high, self._pixel, patches)
         fits.level = self._goal.nearest(fits.samples)
-        improve(fits, patches, self._goal.forms, self._values)
+        if len(index := np.flatnonzero(self._goal.wants_better(fits))):
+            chosen = fits.select(index), patches.select(index)
+            fits.put(index, improve(*chosen, self._goal.forms, self._values))
         if parents is None:
             extrapolate_error(fits, 2 * fits.misfit)
             middle = np.sort(np.abs(patches.values - fits.level), axis=0)[len(patches.values) // 2]
@@ -130,6 +132,6 @@ def _first_edges(window: Floats, samples: float) -> list[Floats]:
 def _edges_across(ends: Floats, width: float) -> Floats:
     """They keep inside the window, where a table ends; and off round numbers, where poles are."""
     low, high = ends
-    shift = 0.3819660112501051 * 256.0 ** math.floor(math.log2(high - low) / 8 - 1)
+    shift = 0.3819660112501051 * 256.0 ** math.ceil(math.log2(high - low) / 8)
     steps = np.arange(math.ceil((low - shift) / width + 0.25), (high - shift) / width - 0.25)
     return np.r_[low + 1e-7 * (high - low), shift + width * steps, high - 1e-7 * (high - low)]
