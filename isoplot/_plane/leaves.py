@@ -40,8 +40,9 @@ def resolve_leaves(f: Function, cells: Cells) -> Segments:
         found[rest], still_open[rest] = findings.shares, findings.is_open
         is_open = still_open[which]
     shares = np.concatenate([found[which[:2]], 1 - found[which[2:]]])
+    is_bounded = np.isfinite(bounds.hi - bounds.lo)[0, 0] & f.proves
     # Along a line of poles or holes, a search inside would find nothing at great cost.
-    enclosed = np.isnan(shares).all(axis=0) & ~is_open.any(axis=0)
+    enclosed = np.isnan(shares).all(axis=0) & ~(is_open.any(axis=0) & ~is_bounded)
     points = isolated_zeros(f, cells.select(enclosed), scale[enclosed])[0]
     return np.concatenate([connect(cells, shares), np.array([points, points])], axis=-1)
 

@@ -10,7 +10,7 @@ from .._field.estimates import Estimated
 from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._search.cells import Cells
-from .._search.certify import flatness, is_calm, is_unbounded, stays_clear
+from .._search.certify import flatness, is_mere_hole, is_unbounded, stays_clear
 from .._search.paths import SAG, SEGMENT_STEPS
 from .._search.roots import find_roots, land
 from .._search.search import Search
@@ -86,7 +86,7 @@ class _Quadtree(Search):
         if cells.size > _LARGEST_ARC:
             return left
         if cells.size == 1 and (holed := is_unbounded(bounds)).any():
-            left[holed] = ~is_calm(self.f.values(cells.select(holed).lattice(4)))
+            left[holed] = ~is_mere_hole(self.f, cells.select(holed))
         hopeful = left & (bounds.whole | (cells.size == LEAF))
         if hopeful.all():
             left = self._settle_unbroken(cells, bounds)

@@ -5,7 +5,7 @@ import numpy as np
 from .._field.function import Boxes, Function
 from .._graph.intervals.core import Interval
 from .._types import Floats, Mask, Points
-from .cells import cells_at
+from .cells import Cells, cells_at
 
 _NARROW = 0.01  # of f's size in a leaf: in a far smaller box, bounds this narrow are no leap's
 
@@ -22,7 +22,11 @@ def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = Fals
 def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
     """Whether, in a tiny box, f comes as close to 0 as can be told."""
     sides = f.side_bounds(tiny, rounded=True)
-    return (sides.holds_zero() & (sides.hi - sides.lo <= _NARROW * scale)).any(axis=0)
+    is_zero = sides.holds_zero()
+    if f.node.has_bounds and not f.proves:  # samples may have missed a zero that rounding hides
+        corner = np.array([x.reshape(-1, tiny.number)[0] for x in tiny.lattice(1)])
+        is_zero = is_zero | flatness(f, corner)[0]
+    return (is_zero & (np.maximum(sides.hi, 0) - np.minimum(sides.lo, 0) <= _NARROW * scale)).any(0)
 
 
 def stays_clear(corners: Floats, change: Interval) -> Mask:
@@ -47,17 +51,32 @@ def is_unbounded(bounds: Interval) -> Mask:
     return ~bounds.whole & ~bounds.empty & np.isinf(bounds.hi - bounds.lo)
 
 
-def is_calm(values: Floats) -> Mask:
-    """Whether f, on a lattice of 5 nodes a side, is smooth and well clear of 0.
+def is_mere_hole(f: Function, cells: Cells) -> Mask:
+    """Whether f, though unbounded in each cell, is smooth there and well clear of 0.
 
     Bounds are infinite at a hole however small the box, so only samples can tell it from a pole,
     which would show in their fourth differences. A smooth f's are below 1e-6 of it over a pixel.
     """
+    values = f.values(cells.lattice(4))
     within = tuple(range(values.ndim - 1))
     low, high = (join.reduce(values, axis=within) for join in (np.fmin, np.fmax))
     size = np.maximum(low, -high)
     bends = [np.fmax.reduce(np.abs(np.diff(values, 4, axis)), axis=within) for axis in within]
-    return (size > high - low) & (np.maximum.reduce(bends) < 2e-6 * size)
+    calm = (size > high - low) & (np.maximum.reduce(bends) < 2e-6 * size)
+    calm[calm] = ~runs_past_zero(f, cells.select(calm), np.sign(low[calm]))
+    return calm
+
+
+def runs_past_zero(f: Function, boxes: Boxes, sign: Floats) -> Mask:
+    """Whether a pole in each box takes f from that sign to the other infinity.
+
+    Another term may be too large for any sample to show it, as exp(x) is in tan(y) - exp(x).
+    """
+    if not f.proves or not boxes.number:
+        return np.zeros(boxes.number, bool)
+    limits = f.side_bounds(boxes, limits=True)
+    has_passed = np.where(sign > 0, limits.hi < -1e100, limits.lo > 1e100) & ~limits.empty
+    return (sign != 0) & has_passed.any(axis=0)
 
 
 def sure_values(f: Function, points: Points) -> Floats:

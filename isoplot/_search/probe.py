@@ -14,7 +14,7 @@ from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._types import Floats, Indices, Mask, Points, Segments
 from .cells import Cells, Lines, cells_at
-from .certify import largest_size, may_vanish, pins_a_zero, stays_clear, sure_values
+from .certify import largest_size, may_vanish, pins_a_zero, runs_past_zero, stays_clear, sure_values
 from .roots import APPROACH, find_roots, shares_along, tends_to_zero
 
 # In shares of a segment. Over the first, a square root shrinks to the width that `pins_a_zero`
@@ -206,9 +206,5 @@ def _ends_at_zero(f: Function, tiny: Lines) -> Mask:
         is_clear = np.abs(values[-1] - values[-2]) > 100 * np.abs(values - sure).max(axis=0)
         found |= tends_to_zero(values) & is_clear
         beside.append(np.sign(sure[-1]))
-    if f.proves:  # a term may be too large for the pole's own to show beside it
-        limits = f.side_bounds(tiny, limits=True)
-        sign = np.sign(np.nansum(beside, axis=0))
-        has_passed = np.where(sign > 0, limits.hi < -1e100, limits.lo > 1e100) & ~limits.empty
-        found |= (sign != 0) & has_passed.any(axis=0)
+    found |= runs_past_zero(f, tiny, np.sign(np.nansum(beside, axis=0)))
     return found & ~f.bounds(tiny).whole[0]
