@@ -100,7 +100,12 @@ def _walk(leaves: Leaves, rays: Rays, active: Indices, t: Floats, most: int) -> 
     state = np.empty((10, len(active)), np.float32)
     state[:3], state[3:6] = rays.origin.take(active, 1) - ORIGIN, rays.direction.take(active, 1)
     state[3:6][np.abs(state[3:6]) < 1e-12] = 1e-12
-    state[6], state[7], state[8], state[9] = rays.length[active], t[active], 0, np.arange(len(active))
+    state[6], state[7], state[8], state[9] = (
+        rays.length[active],
+        t[active],
+        0,
+        np.arange(len(active)),
+    )
     side, steps = np.float32(leaves.side), []
     while state.shape[1]:
         origin, direction, (far, now, count, ray) = state[:3], state[3:6], state[6:]

@@ -60,7 +60,9 @@ def distance(edges: list[Edge], x: Symbol, y: Symbol) -> Symbol:
 
 
 def _nearer(a: Node, a_size: Node, b: Node, b_size: Node) -> tuple[Node, Node]:
-    return apply("where", apply("less_equal", a_size, b_size), a, b), apply("minimum", a_size, b_size)
+    return apply("where", apply("less_equal", a_size, b_size), a, b), apply(
+        "minimum", a_size, b_size
+    )
 
 
 def _to_edge(edge: Edge, x: Node, y: Node) -> tuple[Node, Node]:
