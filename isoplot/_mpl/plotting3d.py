@@ -134,7 +134,7 @@ def _set_view(
     sides = np.ptp([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()], axis=1)
     own = np.array(ax.get_box_aspect())
     is_ours = np.allclose(own / own[0], (1, 1, 0.75)) or np.array_equal(
-        own, getattr(ax, "_isoplot_shape", None)
+        own, getattr(ax, "_isoplot_shape", ())
     )
     if (
         aspect == "equal"

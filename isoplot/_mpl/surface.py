@@ -37,7 +37,7 @@ class Surface(Artist, Colored):
     """A shaded surface, or a curve in space. Get one from `plot3d`.
 
     It is rendered at each draw that changes its size, camera or parameters. On ordinary Axes,
-    dragging with the left button orbits it, and the wheel zooms. With `values`, `colorbar` takes it.
+    dragging with the left button orbits it, and the wheel zooms. `colorbar` takes it.
     """
 
     zorder = 0
@@ -93,8 +93,8 @@ class Surface(Artist, Colored):
         company = self._company()
         if self not in company or company[0]._kept is None or mouseevent.inaxes is not self.axes:
             return False, {}
-        owners = company[0]._kept[2][::-1]
-        across, up = mouseevent.inaxes.transAxes.inverted().transform((mouseevent.x, mouseevent.y))
+        owners, box = company[0]._kept[2][::-1], self.get_window_extent()
+        across, up = (np.array([mouseevent.x, mouseevent.y]) - box.p0) / box.size
         place = np.minimum(np.array([up, across]) * owners.shape, np.subtract(owners.shape, 1))
         return bool(owners[tuple(place.astype(int))] == company.index(self)), {}
 
@@ -259,7 +259,7 @@ class Surface(Artist, Colored):
     def _values_over(self, body: Body) -> Floats:
         searched = Searched(body, 1 / 300, 0)
         with np.errstate(all="ignore"):
-            wires = np.hstack(searched.wires.segments)
+            wires = np.hstack(list(searched.wires.segments))
             points = (
                 [wires[3]]
                 if body.formula.is_parametric

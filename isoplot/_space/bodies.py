@@ -1,4 +1,4 @@
-"""One formula in its box, placed in the world: its sheets, its curves, and what rays meet of them."""
+"""One formula in its box, placed in the world: its sheets, its curves, and what rays meet."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -15,7 +15,7 @@ from .._field.view import Scale, View
 from .._types import Array, Floats, Indices, Points
 from .casting import cast
 from .lens import Lens, along, box_span
-from .sheets import Parts, Sheet, extent_of, take_apart, view_of_box
+from .sheets import Parts, Sheet, extent_of, take_apart, too_few_values, view_of_box
 from .spans import Rays, clear_ahead
 from .sphere_tracing import Tracer, tracer_for
 from .wires import Wires, find_wires
@@ -112,13 +112,10 @@ def paint_of(body: Body) -> Callable[[Points], Floats] | None:
 def _parts(body: Body, cells: int) -> tuple[Parts, Budget]:
     """Kept from frame to frame, with their octrees."""
     view, budget = body.view(cells), Budget()
+    if body.formula.is_parametric:
+        return Parts([], [], 0.0), budget
     with np.errstate(all="ignore"):
-        parts = (
-            Parts([], None, 0.0)
-            if body.formula.is_parametric
-            else take_apart(body.formula, view, budget, body.lipschitz)
-        )  # type: ignore[arg-type]
-    return parts, budget
+        return take_apart(body.formula, view, budget, body.lipschitz), budget
 
 
 class Searched:
@@ -151,15 +148,12 @@ class Searched:
                 "choose a smaller box or picture, simplify f, or give lipschitz"
             )
         if self._parts.doubt > 1:
-            return (
-                f"the budget of values ran out, so the surface may be off by {self._parts.doubt / 8:.2g}% "
-                "of the box; give more with isoplot.Sampled(f, budget=...)"
-            )
+            return too_few_values("surface", self._parts.doubt)
         return self.wires.trouble
 
     @cached_property
     def wires(self) -> Wires:
-        return find_wires(self.body, self._parts.relation, self._pixel)
+        return find_wires(self.body, self._parts.equations, self._pixel)
 
     @cached_property
     def samples(self) -> tuple[Points, Points]:

@@ -6,7 +6,7 @@ edges and corners stay sharp. As in Nielson's dual marching cubes, that keeps th
 
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -52,13 +52,9 @@ def dual_contour(sheet: Sheet) -> Contour:
     cases = _cases(corners)
     axis, cell = np.nonzero((corners[0] < 0) != (corners[[4, 2, 1]] < 0))
     start = np.array(np.unravel_index(keys[cell], [side] * 3), np.int16)
-    points, normals, is_met = _crossings(
-        sheet, start, axis, corners[0, cell], corners[4 >> axis, cell]
-    )
+    points, normals, is_met = _crossings(sheet, start, axis, corners[[0 * axis, 4 >> axis], cell])
     is_met &= ((start > 0) | (_STEPS[:, axis] > 0)).all(axis=0)  # it has four cells around it
-    axis, cell, start, points, normals = (
-        x[..., is_met] for x in (axis, cell, start, points, normals)
-    )
+    axis, cell, points, normals = (x[..., is_met] for x in (axis, cell, points, normals))
     patch, counts, is_ambiguous = _patches()
     firsts = np.cumsum(counts[cases]) - counts[cases]
     quads, is_knotted = np.empty((4, len(cell)), np.int32), np.zeros(len(cell), bool)
@@ -109,20 +105,17 @@ def _closed(sheet: Sheet, keys: Indices, corners: Floats, side: int) -> tuple[In
 
 
 def _crossings(
-    sheet: Sheet, start: Indices, axis: Indices, at_start: Floats, at_end: Floats
+    sheet: Sheet, start: Indices, axis: Indices, ends: Floats
 ) -> tuple[Points, Points, Mask]:
-    points, normals, is_met = (
-        np.empty(start.shape),
-        np.empty(start.shape, np.float32),
-        np.empty(len(axis), bool),
-    )
+    points, normals = np.empty(start.shape), np.empty(start.shape, np.float32)
+    is_met = np.empty(len(axis), bool)
     for part in chunks(len(axis), _BATCH):
         first, heading = start[:, part] + ORIGIN, np.eye(3)[:, axis[part]]
         lines = np.array([first, first + heading])
-        share, is_wall = sheet.crossings(lines, at_start[part], at_end[part])
+        share, is_wall = sheet.crossings(lines, ends[:, part])
         points[:, part] = first + share * heading
         normals[:, part] = sheet.normals(points[:, part], heading, is_wall)
-        is_met[part] = sheet.is_solid | ~is_wall & ~np.isnan(at_start[part] - at_end[part])
+        is_met[part] = sheet.is_solid | ~is_wall & ~np.isnan(ends[0, part] - ends[1, part])
     return points, normals, is_met
 
 
@@ -193,7 +186,7 @@ def _triangles(
         middle
     )
     middle += vertices.shape[1]
-    faces = [
+    faces: list[Any] = [
         flat[:3],
         flat[[0, 2, 3]],
         [hub[~is_double], first[~is_double], last[~is_double]],
@@ -205,7 +198,7 @@ def _triangles(
 
 @cache
 def _patches() -> tuple[Indices, Indices, Mask]:
-    """By a cell's case: the patch that crosses each edge, the count of them, and whether a face is a saddle.
+    """By a cell's case: each edge's patch, the number of patches, and whether a face is a saddle.
 
     An edge is told by its axis and its first corner. On a saddle the inner corners are joined.
     """

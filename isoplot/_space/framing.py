@@ -124,11 +124,9 @@ def frame_surface(formula: Formula, xlim: Any, ylim: Any, zlim: Any) -> Framing:
 def _look(formula: Formula, view: View) -> Points:
     """Points of the surface; or failing those, the few cells in which it may yet be."""
     budget = Budget(effort=_EFFORT)
-    sheets, relation, _ = take_apart(formula, view, budget)
+    sheets, equations, _ = take_apart(formula, view, budget)
     curves = [
-        each.mean(axis=0)[:3]
-        for equation in relation.equations
-        for each in meetings(equation, view, budget)
+        each.mean(axis=0)[:3] for equation in equations for each in meetings(equation, view, budget)
     ]
     points = np.hstack([np.empty((3, 0)), *(sheet.samples[0] for sheet in sheets), *curves])
     suspects = np.hstack([np.empty((3, 0)), *(sheet.leaves.cells.at(0.5) for sheet in sheets)])
@@ -138,7 +136,7 @@ def _look(formula: Formula, view: View) -> Points:
 def _searched(
     look: Any, known: Floats, given: Sequence[Limits | None], farthest: float, may_fail: bool
 ) -> Floats:
-    """`known`, with its infinite ends moved in to the surface's own, or to a part of an endless one."""
+    """`known`, with its infinite ends moved in to the surface's, or to part of an endless one."""
     window = [tuple(ends) if np.isfinite(ends).all() else None for ends in known]
     view = lens(window, [False] * 3, _CELLS + 16, farthest)
     seen = Sighting(view, np.empty((3, 0)))
@@ -160,14 +158,16 @@ def _searched(
         spare = np.ptp(rough, axis=1, keepdims=True) * [-1, 1] * ~(is_open | np.isfinite(known))
         closer = sight(look, lens(list(map(tuple, rough + spare)), [False] * 3, _CELLS))
         seen = closer if closer.pixels.size else seen
-    free = ~(is_open | np.isfinite(known)).all(axis=1) & ~is_open.any(axis=1)
+    free: Array = ~np.isfinite(known).all(axis=1) & ~is_open.any(axis=1)
     ends = np.where(is_open, [-np.inf, np.inf], fitted(look, seen, free, [False] * 3))
     return _ended(np.where(np.isfinite(known), known, ends), nearest, given)
 
 
 def _extent_of_path(formula: Formula) -> Floats:
     (path,) = drawing_of(formula, Chart(), 0).paths
-    t = np.interp(np.r_[0, np.arange(0.381966, 2000), 2000], [0, 2000], shown_domain(path)[0])
+    t: Array = np.interp(
+        np.r_[0, np.arange(0.381966, 2000), 2000], [0, 2000], shown_domain(path)[0]
+    )
     ranges = (
         range_of(graph_of(apply("where", path.guard, node, UNDEFINED)), t)
         for node in path.components

@@ -82,7 +82,9 @@ def _smooth(image: Array, scene: Scene, look: Look, halvings: int, in_turn: bool
 def _halves(look: Look, ends: Floats, colors: Floats, halvings: int) -> Floats:
     """The integral of the colour over each half of segments, with `colors` at their `ends`."""
     totals = np.zeros_like(colors)
-    active, start, (before, after) = np.arange(ends.shape[-1]), np.zeros(ends.shape[-1]), colors
+    active: Array = np.arange(ends.shape[-1])
+    start: Array = np.zeros(len(active))
+    before, after = colors
     for turn in range(halvings):
         width = 0.5 ** (turn + 1)
         middle = look(*along(ends[..., active], start + width))
@@ -140,7 +142,7 @@ def _decoded(pixels: Array) -> Floats:
 
 
 def _edges(image: Array, band: slice) -> Indices:
-    """Neighbours between which the colour leaps: the first's flat index, and the step to the other."""
+    """Neighbours between which the colour leaps: one's flat index, and the step to the other."""
     width = image.shape[1]
     pixels, words = image.reshape(-1, 4), image.view(np.uint32)[..., 0]
     rows, found = words[band.start : band.stop + 1], []

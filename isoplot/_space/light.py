@@ -1,4 +1,4 @@
-"""How much of the key light, and of the sky, reaches a point. Only the surface itself casts shade."""
+"""How much of the key light and of the sky reaches a point. Only the surface casts shade."""
 
 import math
 

@@ -1,6 +1,7 @@
 """`mesh`: a surface as triangles, from the same cells and gradient as its picture."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -22,7 +23,7 @@ from .bodies import Body, Box, paint_of, require_three_dimensions, shape_of
 from .dual_contouring import Contour, dual_contour
 from .framing import frame_surface
 from .paint import DEFAULT_COLOR
-from .sheets import Sheet, take_apart
+from .sheets import Parts, Sheet, take_apart, too_few_values
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
@@ -31,6 +32,7 @@ MAX_RESOLUTION = 768
 
 _BORDER = 2  # cells around the box
 _TIP = 3  # cells that a sharp edge or point may reach past the mesh
+_CHECKED = 20_000  # places, at which thin parts are looked for
 
 
 def mesh(
@@ -73,11 +75,9 @@ def _mesh(formula: Formula, box: Box, view: View) -> "Trimesh":
     from trimesh import Trimesh
 
     budget = Budget(20 * max(view.size) ** 2)
-    sheets, relation, doubt = take_apart(
-        formula, view, budget, filled=shape_of(formula) is not None
-    )
+    parts = take_apart(formula, view, budget, filled=shape_of(formula) is not None)
     vertices, faces, is_thin = [np.empty((3, 0))], [np.empty((0, 3), int)], False
-    for sheet in sheets:
+    for sheet in parts.sheets:
         sheet = _closed_by(box, sheet) if sheet.is_solid else sheet
         contour = dual_contour(sheet)
         is_thin = is_thin or _has_thin_part(sheet, contour)
@@ -86,29 +86,32 @@ def _mesh(formula: Formula, box: Box, view: View) -> "Trimesh":
         vertices.append(own[0])
         del contour, own
     points, triangles = _compact(np.hstack(vertices), np.vstack(faces))
-    if budget.is_low:
-        warn(
-            "the work budget ran out, so parts of the mesh may be missing; simplify f, or lower the resolution"
-        )
-    elif doubt > 1:
-        warn(
-            f"the budget of values ran out, so the mesh may be off by {doubt / 8:.2g}% of the box; give more with isoplot.Sampled"
-        )
-    elif is_thin:
-        lost = "is missing or ragged" if len(triangles) else "leaves the mesh empty"
-        warn(
-            f"a part thinner than a cell, which is {view.axes[0].step:.3g} wide, {lost}; raise the resolution, or thicken it"
-        )
-    elif not len(triangles):
-        is_curve = any(equation.others for equation in relation.equations)
-        why = (
-            "two equations meet in a curve, which has no area"
-            if is_curve
-            else "f has no surface in the box, or none that encloses a volume"
-        )
-        warn(f"the mesh is empty because {why}")
+    if trouble := _trouble(parts, budget, view.axes[0].step * is_thin, not len(triangles)):
+        warn(trouble)
     data = np.stack(view.to_data(points), axis=1)
     return Trimesh(data, triangles, vertex_colors=_colors(formula, box, data.T), process=False)
+
+
+def _trouble(parts: Parts, budget: Budget, thin: float, is_empty: bool) -> str | None:
+    """`thin` is the width of a cell, if some part is thinner."""
+    if budget.is_low:
+        return (
+            "the work budget ran out, so parts of the mesh may be missing; "
+            "simplify f, or lower the resolution"
+        )
+    if parts.doubt > 1:
+        return too_few_values("mesh", parts.doubt)
+    if thin:
+        loss = "leaves the mesh empty" if is_empty else "is missing or ragged"
+        return (
+            f"a part thinner than a cell, which is {thin:.3g} wide, {loss}; "
+            "raise the resolution, or thicken it"
+        )
+    if is_empty and any(equation.others for equation in parts.equations):
+        return "the mesh is empty because two equations meet in a curve, which has no area"
+    if is_empty:
+        return "the mesh is empty because f has no surface in the box, or none with a volume"
+    return None
 
 
 def _view(box: Box, resolution: int) -> View:
@@ -139,13 +142,11 @@ def _closed_by(box: Box, solid: Sheet) -> Sheet:
 
 
 def _trimmed(sheet: Sheet, contour: Contour) -> tuple[Points, Indices]:
-    """A sheet cut at the box and at its guard, and turned to face f > 0 rather than its factor's."""
+    """A sheet cut at the box and at its guard, and turned to face f > 0, whatever its factor."""
     vertices, faces = contour.vertices, contour.faces
     for k, axis in enumerate(sheet.f.view.axes):
         for end, way in zip(axis.span, (1, -1), strict=True):
-            vertices, faces = _clipped(
-                vertices, faces, lambda p, k=k, end=end, way=way: way * (p[k] - end) >= 0
-            )  # type: ignore[misc]
+            vertices, faces = _clipped(vertices, faces, partial(_is_past, k, end, way))
     if sheet.guard:
         vertices, faces = _clipped(vertices, faces, sheet.allows)
     for part in chunks(len(faces) if sheet.whole.node is not sheet.f.node else 0, 32_768):
@@ -154,6 +155,10 @@ def _trimmed(sheet: Sheet, contour: Contour) -> tuple[Points, Indices]:
         is_turned = np.einsum("ij,ij->j", *gradients) < 0
         faces[part][is_turned] = faces[part][is_turned, ::-1]
     return vertices, faces
+
+
+def _is_past(axis: int, end: float, way: int, points: Points) -> Mask:
+    return way * (points[axis] - end) >= 0
 
 
 def _clipped(
@@ -187,41 +192,32 @@ def _compact(vertices: Points, faces: Indices) -> tuple[Points, Indices]:
 
 
 def _has_thin_part(sheet: Sheet, contour: Contour) -> bool:
-    """Whether the surface has two facing sides within a cell, or goes on well away from the mesh."""
-    from scipy.spatial import KDTree
+    return sheet.is_solid and _has_thin_wall(sheet.f, contour) or _has_lost_part(sheet, contour)
 
-    f, stride = sheet.f, contour.crossings.shape[1] // 20_000 + 1
+
+def _has_thin_wall(f: Function, contour: Contour) -> bool:
+    """Whether, less than a cell inside the mesh, the solid ends at a face that is parallel."""
+    stride = contour.crossings.shape[1] // _CHECKED + 1
     points, normals = contour.crossings[:, ::stride], contour.normals[:, ::stride]
-    if sheet.is_solid and points.size:
-        value, gradient = f.slopes(points - 0.8 * normals)
-        if (
-            np.count_nonzero(
-                (value > 0)
-                & ((gradient * normals).sum(axis=0) < -0.97 * np.linalg.norm(gradient, axis=0))
-            )
-            > 8
-        ):
-            return True
-    centres = contour.uncrossed[:, :: contour.uncrossed.shape[1] // 20_000 + 1]
+    value, gradient = f.slopes(points - 0.8 * normals)
+    is_opposed = (gradient * normals).sum(axis=0) < -0.97 * np.linalg.norm(gradient, axis=0)
+    return int(np.count_nonzero((value > 0) & is_opposed)) > 8
+
+
+def _has_lost_part(sheet: Sheet, contour: Contour) -> bool:
+    """Whether the surface goes on well away from the mesh."""
+    f, centres = sheet.f, contour.uncrossed[:, :: contour.uncrossed.shape[1] // _CHECKED + 1]
     points, normals = np.split(sheet.thin_parts(centres), 2)
     spans = np.array([axis.span for axis in f.view.axes])
     is_real = ((points >= spans[:, :1]) & (points <= spans[:, 1:])).all(axis=0)
     if sheet.is_solid:  # what only touches 0 has no volume
-        is_real &= (
-            np.minimum(f.values(points - 1e-3 * normals), f.values(points + 1e-3 * normals)) < 0
-        )
-    if not is_real.any():
-        return False
-    coarse = contour.crossings[
-        :,
-        np.unique(
-            np.ravel_multi_index(tuple((contour.crossings // 2).astype(int)), [1024] * 3, "clip"),
-            return_index=True,
-        )[1],
-    ]
-    return bool(
-        (KDTree(coarse.T, balanced_tree=False).query(points[:, is_real].T)[0] > _TIP + 2).any()
+        is_real &= np.minimum(*(f.values(points + step * normals) for step in (-1e-3, 1e-3))) < 0
+    is_near = np.zeros(np.array(f.view.size) // _TIP + 4, bool)
+    is_near[tuple((contour.crossings / _TIP + 1).astype(np.intp))] = True
+    around = (points[:, is_real, None] / _TIP).astype(np.intp) + np.indices((3, 3, 3)).reshape(
+        3, 1, -1
     )
+    return not is_near[tuple(around)].any(axis=1).all()
 
 
 def _colors(formula: Formula, box: Box, points: Points) -> Floats | None:

@@ -1,4 +1,4 @@
-"""The search in space: the leaves that a surface may pass through, with bounds on its slopes there."""
+"""The search in space: the leaves that a surface may pass through, and its slopes in them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +13,7 @@ from .._search.search import Search
 from .._types import Floats, Indices, Mask
 
 _FAR = 12  # cells; a ray skips no more at once
+_SHARP = 1.2  # the range of a slope over its size; a jump shows as 1.5
 _LOOSE = 4  # open leaves in a tile for each that is crossed, beyond which bounds are of no use
 
 
@@ -35,7 +36,7 @@ class Leaves:
 
     @cached_property
     def grid(self) -> Indices:
-        """For each cell, flat: which leaf it is; or if it is empty, minus how many cells away one is."""
+        """For each cell, flat: which leaf it is, or minus the number of cells to the nearest."""
         near = np.zeros([self.side] * 3, bool)
         near.reshape(-1)[self.places] = True
         gap = np.zeros(near.shape, np.int32)
@@ -52,7 +53,7 @@ class Leaves:
 def find_leaves(
     f: Function, is_solid: bool, lipschitz: Floats | None = None, slopes: bool = True
 ) -> Leaves:
-    """`lipschitz` bounds f's change over a cell along each axis. A solid's walls count as surface."""
+    """`lipschitz` bounds f's change over a cell along each axis. A solid's walls count too."""
     search = _Octree(f)
     search.is_solid, search.lipschitz, search.wants_slopes = is_solid, lipschitz, slopes
     search.found, search.lost = [], []
@@ -114,7 +115,11 @@ class _Octree(Search):
                 self.found.append((cells, corners, np.empty((2, 3, cells.number))))
                 continue
             value, change = self.f.slope_bounds(cells)
-            ends = np.where(value.whole, change[:2], [[[-np.inf]], [[np.inf]]])
+            is_whole = value.whole
+            if not self.f.proves:  # to a few samples, a pole or a jump is just a sharp turn
+                turn = (change.hi - change.lo).max(axis=0)
+                is_whole = is_whole & (turn <= _SHARP * change.greatest_size().max(axis=0))
+            ends = np.where(is_whole, change[:2], [[[-np.inf]], [[np.inf]]])
             if self.lipschitz is not None:
                 steepest = np.where(
                     np.isnan(corners).any(axis=(0, 1, 2)), np.inf, self.lipschitz.max()

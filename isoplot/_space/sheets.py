@@ -19,7 +19,7 @@ from .._field.view import LINEAR, Axis, Scale, View
 from .._graph.canonical import canonical
 from .._graph.factors import Factor, factors_of
 from .._graph.node import FALSE, ONE, TRUE, Node, apply
-from .._graph.relations import Relation, both, depth_of, relation_of, terms_of
+from .._graph.relations import Equation, both, depth_of, relation_of, terms_of
 from .._search.roots import find_flips, find_roots, has_shrunk, landed
 from .._search.sampling import Sampling
 from .._types import Floats, Mask, Points, Segments
@@ -63,9 +63,10 @@ class Sheet:
         )
 
     def crossings(
-        self, lines: Segments, at_start: Floats, at_end: Floats, precision: float = 1e-6
+        self, lines: Segments, ends: Floats, precision: float = 1e-6
     ) -> tuple[Floats, Mask]:
-        """The share of the way along each line at which f changes sign, and whether it leaps there."""
+        """Where along each line f changes sign, given f at its `ends`; and whether it leaps."""
+        at_start, at_end = ends
         if self.is_solid and not self.f.node.is_total:  # at a wall only bisection gets anywhere
             share = find_flips(lambda points: self.f.values(points) < 0, lines, at_start < 0, 20)
             beside = along(lines[:, :, None], share + [[-1e-6], [1e-6]])
@@ -78,7 +79,7 @@ class Sheet:
         return share, ~has_shrunk(residual, at_start, at_end, 1e-6)
 
     def normals(self, points: Points, heading: Points, is_wall: Mask) -> Points:
-        """∇f / |∇f|, at points that were reached along `heading`. With no hint from f, they face back."""
+        """∇f / |∇f| at points reached along `heading`. With no hint from f, they face back."""
         normals = np.array(unit(self.whole.slopes(points)[1]))
         if len(odd := np.flatnonzero(~np.isfinite(normals[0] + normals[1] + normals[2]) | is_wall)):
             # A step back leaves a zero that only touches, where the gradient vanishes.
@@ -102,9 +103,8 @@ class Sheet:
             start, ends = corners[0, 0, 0, part], corners[[1, 0, 0], [0, 1, 0], [0, 0, 1], part]
             axis, cell = np.nonzero(np.sign(start) * np.sign(ends) < 0)
             first, heading = cells.corner[:, part][:, cell], np.eye(3)[:, axis]
-            share, is_wall = self.crossings(
-                np.array([first, first + heading]), start[cell], ends[axis, cell], 1e-3
-            )
+            values = np.array([start[cell], ends[axis, cell]])
+            share, is_wall = self.crossings(np.array([first, first + heading]), values, 1e-3)
             points = first + share * heading
             is_met = (~is_wall | self.is_solid) & self.allows(points)
             found.append(np.vstack([points, self.normals(points, heading, is_wall)])[:, is_met])
@@ -117,7 +117,7 @@ class Sheet:
         return rows[:3], rows[3:]
 
     def thin_parts(self, centres: Points) -> Floats:
-        """What leaves hold that changes no sign at their corners: sheets that touch 0, and thin shells."""
+        """Points and normals that no change of sign shows: on thin shells, or where f touches 0."""
         centres = centres[:, :: centres.shape[1] // 8192 + 1]
         points, size = centres, np.abs(self.f.values(centres))
         for _ in range(4):
@@ -135,7 +135,7 @@ class Sheet:
         ]
 
     def _across_wall(self, points: Points, heading: Points, step: float = 2e-3) -> Points:
-        """Where f leaps, the gradient of the distance along the ray to the leap, pointing outward."""
+        """Where f leaps, the outward gradient of the distance along the ray to the leap."""
         reach = 32 * step * heading
 
         def is_inside(points: Points) -> Mask:
@@ -162,8 +162,15 @@ class Sheet:
 
 class Parts(NamedTuple):
     sheets: list[Sheet]
-    relation: Relation  # with stand-ins for costly values
-    doubt: float
+    equations: Sequence[Equation]  # with stand-ins for costly values
+    doubt: float  # px of 800
+
+
+def too_few_values(thing: str, doubt: float) -> str:
+    return (
+        f"the budget of values ran out, so the {thing} may be off by {doubt / 8:.2g}% of the box; "
+        "give more with isoplot.Sampled(f, budget=...)"
+    )
 
 
 def take_apart(
@@ -223,4 +230,4 @@ def take_apart(
                 f, with_normals(f, f.node if formula.method == "auto" else depth), None, True, steps
             )
         )
-    return Parts(sheets, relation, sampling.doubt)
+    return Parts(sheets, relation.equations, sampling.doubt)

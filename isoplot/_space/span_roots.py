@@ -18,6 +18,7 @@ _PRECISION = 1e-4  # cells
 _VANISHED = 1e-6  # of f's size at a span's ends
 _GRAZE = 0.6  # px within which a ray sees a line or a point of zeros
 _TURNS = 5  # a kink takes one, a parabola two, and what takes many is the probe's
+_AROUND = np.indices((3, 3, 3)).reshape(3, -1, 1) - 1.0
 _LANDINGS = 16  # toward a double zero, each halves the distance
 
 
@@ -29,9 +30,10 @@ def bracketed_roots(sheet: Sheet, rays: Rays, spans: Spans, is_proved: bool = Fa
     curved = np.flatnonzero(~(width * (hi - lo) < 4 * _PRECISION * np.maximum(lo, -hi)))
     if len(curved):
         some = spans.select(curved)
-        shares, is_wall[curved] = sheet.crossings(some.lines(rays), *some.value, _PRECISION)
+        shares, is_wall[curved] = sheet.crossings(some.lines(rays), some.value, _PRECISION)
         t[curved] = along(some.t, shares)
-    is_wall &= sheet.is_solid | ~(np.isfinite(hi - lo) | is_proved)
+    if sheet.f.proves and not sheet.is_solid:
+        is_wall &= ~(np.isfinite(hi - lo) | is_proved)
     is_root = ~is_wall | sheet.is_solid
     return _allowed(sheet, rays, Roots(spans.ray[is_root], t[is_root], is_wall[is_root]))
 
@@ -83,7 +85,7 @@ class _Bottoms(NamedTuple):
 
 
 def _bottoms(sheet: Sheet, rays: Rays, spans: Spans) -> _Bottoms:
-    """Where |f| turns. The steps go, in turn, to where the tangents meet and where the slope is 0."""
+    """Where |f| turns. The steps go in turn to where the tangents meet and the slope is 0."""
     side, scale = np.where(spans.value[0] > 0, 1.0, -1.0), largest_size(spans.value)
 
     def sample(index: Indices, t: Floats) -> Floats:
@@ -93,7 +95,7 @@ def _bottoms(sheet: Sheet, rays: Rays, spans: Spans) -> _Bottoms:
         slope = np.einsum("i...j,ij->...j", gradient, rays.direction.take(ray, 1))
         return np.array([t, *np.array([value, slope]) * (side[index] / scale[index])])
 
-    found = _Bottoms(*np.full((2, len(side)), np.nan), np.zeros(len(side), bool))
+    found = _Bottoms(side * np.nan, side * np.nan, np.zeros(len(side), bool))
     first, last = sample(np.arange(len(side)), spans.t).swapaxes(0, 1)
     is_bent = (last[2] - first[2]) * (last[0] - first[0]) > 1e-3
     index = np.flatnonzero((first[2] < 0) & (last[2] > 0) & is_bent)
@@ -124,7 +126,7 @@ def _grazes(sheet: Sheet, points: Points, pixel: Floats) -> Mask:
     steps = step_to_zero(value, gradient)[:, None] * [[1.05], [1.3], [2], [3]]
     keeps_sign = (f.values(points[:, None] + steps) * np.sign(value) >= 0).all(axis=0)
     index = np.flatnonzero((distance_estimate(value, gradient) < _GRAZE * pixel) & keeps_sign)
-    there, size = points[:, index], np.abs(value[index])
+    there, size, zeros = points[:, index], np.abs(value[index]), points.copy()
     for _ in range(_LANDINGS // 2):
         if not len(index):
             break
@@ -133,9 +135,13 @@ def _grazes(sheet: Sheet, points: Points, pixel: Floats) -> Mask:
         at, beyond = f.values(np.stack([there, there + 0.05 * moved], axis=1))
         is_near = (length(moved) < _GRAZE * pixel[index]) & (beyond * np.sign(value[index]) >= 0)
         has_vanished = np.abs(at) < _VANISHED * np.abs(value[index])
-        grazes[index] = is_near & has_vanished
+        grazes[index], zeros[:, index] = is_near & has_vanished, there
         going = is_near & ~has_vanished & (np.abs(at) < size / 4)
         index, there, size = index[going], there[:, going], np.abs(at[going])
+    # Past an acute edge, too, f comes back without a change of sign.
+    index = np.flatnonzero(grazes)
+    around = f.values(zeros[:, None, index] + 0.02 * _AROUND * pixel[index])
+    grazes[index] = ~(around * np.sign(value[index]) < 0).any(axis=0)
     return grazes
 
 

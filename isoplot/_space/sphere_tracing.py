@@ -93,7 +93,7 @@ class Tracer:
         self.key = shape, self._float, self.knows_steepness or max(sheet.f.view.size)
 
     def trace(self, u: Floats, v: Floats, start: Array, reach: float = 0) -> list[Floats]:
-        """Depth, and the gradient's direction, which is NaN where NumPy must go on from that depth."""
+        """Depth, and the gradient's direction. That is NaN where NumPy must go on from there."""
         with jax_scope():
             tiles, lanes = self._batch
             rows = np.empty((3, -(-max(len(u), 1) // (tiles * lanes)) * tiles * lanes), np.float32)
@@ -134,16 +134,16 @@ class Tracer:
             )
         else:
             steepness = sheet.lipschitz.max()
+        origin = [0.0] * 3
         parts = (
             extent_of(view),
-            view.to_data([0.0] * 3),
-            view.pitch([0.0] * 3),
+            view.to_data(origin),
+            view.pitch(origin),
             self._constants,
             steepness,
         )
-        return jax.device_put(
-            _Numbers(self._lens, *(np.asarray(x, self._float) for x in parts), 0.0)
-        )  # type: ignore[call-arg]
+        arrays = [np.asarray(part, self._float) for part in parts]
+        return jax.device_put(_Numbers._make([self._lens, *arrays, 0.0]))
 
     def _compiled(self, arguments: tuple[Any, ...]) -> Any:
         key = self.key, self._batch

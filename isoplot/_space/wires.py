@@ -1,5 +1,6 @@
-"""Curves in space: a parametric one, or where two surfaces meet. They have an even width on the screen."""
+"""Curves in space, of even width on the screen: parametric ones, and where two surfaces meet."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -8,6 +9,7 @@ import numpy as np
 from .._arrays import along
 from .._field.budget import Budget
 from .._field.estimates import function_of
+from .._field.formula import Formula
 from .._field.gradients import length, unit
 from .._field.polar import Chart, drawing_of
 from .._field.view import View
@@ -15,7 +17,7 @@ from .._graph.canonical import canonical
 from .._graph.factors import factors_of
 from .._graph.intervals.core import Interval
 from .._graph.node import TRUE
-from .._graph.relations import Equation, Relation, both
+from .._graph.relations import Equation, both
 from .._plane.curves import holds_along
 from .._search.cells import Cells
 from .._search.following import TURNS, follow
@@ -31,6 +33,12 @@ _FINEST = 4096  # units along the box, for a parametric curve
 _FINEST_MEETING = 511
 _NEIGHBOURS = 8  # pieces that are tried for each ray, which is enough for two strands that cross
 
+_SPENT = "the work budget ran out, so parts of the curve may be missing"
+_ENDLESS = (
+    f"the curve neither repeats nor leaves the box, so only {TURNS} turns of it are drawn; "
+    "give t a range"
+)
+
 
 @dataclass
 class Wires:
@@ -38,33 +46,34 @@ class Wires:
     trouble: str | None = None
 
 
-def find_wires(body: Any, relation: Relation | None, pixel: float) -> Wires:
+def find_wires(body: Any, equations: Sequence[Equation], pixel: float) -> Wires:
     low, high = np.array(body.corners)
-    side, budget, parts, trouble = (high - low).max(), Budget(), [], None
-    view = body.view(
-        int(np.clip(side / pixel, 63, _FINEST if relation is None else _FINEST_MEETING))
-    )
-    with np.errstate(all="ignore"), Sampling(budget).open() as sampling:
-        for path in drawing_of(body.formula, Chart(), 0).paths if relation is None else ():
+    side, budget, is_cut_short = (high - low).max(), Budget(), False
+    finest = _FINEST if body.formula.is_parametric else _FINEST_MEETING
+    view = body.view(int(np.clip(side / pixel, 63, finest)))
+    with np.errstate(all="ignore"):
+        parts = [each for equation in equations for each in meetings(equation, view, budget)]
+        if body.formula.is_parametric:
+            parts, is_cut_short = _followed(body.formula, view, budget)
+        segments = cropped(joined(parts, 4), extent_of(view).tolist())
+    segments[:, :3] = segments[:, :3] * (side / extent_of(view).max()) + low[:, None]
+    return Wires(segments, _SPENT if budget.is_low else _ENDLESS if is_cut_short else None)
+
+
+def _followed(formula: Formula, view: View, budget: Budget) -> tuple[list[Segments], bool]:
+    """A parametric curve's pieces, and whether it was cut short."""
+    parts, is_cut_short = [], False
+    with Sampling(budget).open() as sampling:
+        for path in drawing_of(formula, Chart(), 0).paths:
             strand = follow(path, view, 1, budget, sampling)
-            segments = cropped(strand.segments, extent_of(view))  # type: ignore[arg-type]
+            segments = cropped(strand.segments, extent_of(view).tolist())
             if path.guard is not TRUE and strand.components:
                 segments = kept_where(holds_along(path.guard, strand.components[0]), segments, 3)
             if strand.components:
                 segments[:, 3] = strand.components[0].view.to_data([segments[:, 3]])[0]
             parts.append(segments)
-            if strand.is_cut_short:
-                trouble = f"the curve neither repeats nor leaves the box, so only {TURNS} turns of it are drawn; give t a range"
-        for equation in relation.equations if relation else ():
-            parts += [cropped(each, extent_of(view)) for each in meetings(equation, view, budget)]  # type: ignore[arg-type]
-    segments = joined(parts, 4)
-    segments[:, :3] = segments[:, :3] * (side / extent_of(view).max()) + low[:, None]
-    return Wires(
-        segments,
-        "the work budget ran out, so parts of the curve may be missing"
-        if budget.is_low
-        else trouble,
-    )
+            is_cut_short |= strand.is_cut_short
+    return parts, is_cut_short
 
 
 def meetings(equation: Equation, view: View, budget: Budget) -> list[Segments]:
@@ -99,17 +108,16 @@ class _Meeting(Search):
         return self.functions[1].bounds(cells).holds_zero().ravel()
 
     def finish(self, leaves: Cells) -> None:
+        f, g = self.functions
         for cells in leaves.chunks(20_000):
             if self.budget.is_low:
                 break
-            points, off = common_zeros(*self.functions, cells.at(0.5), 1.0)  # type: ignore[call-arg]
+            points, off = common_zeros(f, g, cells.at(0.5), 1.0)
             points = points[:, (off < 1e-3) & (np.abs(points - cells.at(0.5)).max(axis=0) < 0.6)]
-            tangent = np.cross(
-                *(np.nan_to_num(unit(f.slopes(points)[1])) for f in self.functions), axis=0
-            )
-            half = (
-                0.6 * tangent / np.maximum(length(tangent), 0.02)
-            )  # where they touch, it is a dot
+            first, second = (np.nan_to_num(unit(each.slopes(points)[1])) for each in (f, g))
+            tangent = np.cross(first, second, axis=0)
+            # Where the surfaces touch, it shrinks to a dot.
+            half = 0.6 * tangent / np.maximum(length(tangent), 0.02)
             self.found.append(np.pad([points - half, points + half], ((0, 0), (0, 1), (0, 0))))
 
     def give_up(self, cells: Cells) -> None:
@@ -148,15 +156,8 @@ class Stroke:
         points = along(pieces, share.clip(-0.25, 1.25))
         gap = np.hypot(*(points[:2] - places))
         # Depth is taken in coarse steps, so that along one strand the nearest point wins.
-        order = np.lexsort(
-            (
-                gap,
-                np.rint(
-                    points[2] / (4 * self._reach * self._lens.footprint(1.0 + points[2].mean()))
-                ),
-                ray,
-            )
-        )
+        step = 4 * self._reach * self._lens.footprint(1.0 + points[2].mean())
+        order = np.lexsort((gap, np.rint(points[2] / step), ray))
         order = order[gap[order] <= self._half]
         best = order[np.diff(ray[order], prepend=-1) > 0]
         ray, (_, _, ahead, t) = ray[best], points[:, best]

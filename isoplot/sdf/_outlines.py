@@ -107,7 +107,7 @@ def lettering(string: str, font: Any) -> Any:
     rings = []
     for row, line in enumerate(string.splitlines()):
         vertices, codes = text_to_path.get_text_path(properties, line.expandtabs(4), ismath=False)
-        if len(vertices):
+        if np.size(vertices):
             path = Path(np.array(vertices) * (_EM / text_to_path.FONT_SCALE), codes)
             rings += [
                 np.array(ring) / _EM - (0, 1.2 * row)

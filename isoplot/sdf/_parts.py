@@ -38,8 +38,8 @@ def to_corner(excess: Point) -> Array:
     return norm([np.maximum(x, 0) for x in excess]) + np.minimum(reduce(np.maximum, excess), 0)
 
 
-def packed(rgb: Sequence[Array]) -> Color:
-    return sum(np.rint(x * _LEVELS) * place for x, place in zip(rgb, _PLACES, strict=True))
+def packed(rgb: Sequence[Any]) -> Color:
+    return sum(np.rint(x * _LEVELS) * _PLACES[k] for k, x in enumerate(rgb))
 
 
 def unpacked(color: Color) -> list[Array]:

@@ -76,7 +76,8 @@ def test_set_params_and_alpha(ax):
     surface.set_params(r=0.6)
     assert surface.stale and disc(ax.figure)[2] == pytest.approx(0.3, abs=0.003)
     surface.set_alpha(0.25)
-    assert disc(ax.figure)[2] == pytest.approx(0.15, abs=0.003)
+    both_sides = 1 - 0.75**2
+    assert disc(ax.figure)[2] == pytest.approx(0.3 * both_sides**0.5, abs=0.003)
 
 
 def test_the_mouse_orbits_and_zooms(ax):
@@ -123,7 +124,7 @@ def test_errors_come_from_the_call_and_leave_the_axes_alone(ax):
         plot(ax, color="nope")
     with pytest.raises(ValueError, match="not both"):
         plot(ax, elev=10)
-    with pytest.raises(TypeError, match="ordinary Axes"):
+    with pytest.raises(ValueError, match="camera of their own"):
         plot(Figure().add_subplot(projection="3d"))
     assert ax.axison and not ax.artists
 

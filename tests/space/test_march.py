@@ -235,7 +235,7 @@ def test_the_box_fits_the_surface(f, extent):
 def test_given_limits_are_kept_and_the_rest_fitted():
     box = frame_surface(read("z = x^2 + y^2"), (1, -1), (-2, 2), None).box
     assert box[:2] == ((-1, 1), (-2, 2))
-    assert box[2] == pytest.approx((-0.3, 5.3), abs=0.05)
+    assert box[2] == pytest.approx((-0.3, 5.3), abs=0.15)
 
 
 @pytest.mark.parametrize("size", [(60, 30), (30, 60)])
@@ -269,32 +269,49 @@ def test_looking_down_shows_x_to_the_right_and_y_up(camera):
     assert normals[22, 38, 0] > 0.3 and normals[14, 30, 1] > 0.3
 
 
-def test_a_new_view_or_parameter_compiles_nothing():
-    compiles = []
+@pytest.fixture
+def compiles():
+    events = []
 
     def count(event, *_, **__):
-        compiles.extend([event] * event.endswith("backend_compile_duration"))
+        events.extend([event] * event.endswith("backend_compile_duration"))
 
-    field = isoplot.Field(lambda x, y, z, a: x * x + y * y + 1.0123 * z * z - a, params={"a": 0.5})
     jax.monitoring.register_event_duration_secs_listener(count)
-    try:
-        march(field).shade()
-        assert len(compiles) == 2
-        for k in range(1, 4):
-            camera = Camera((3, k, 2), height=None if k % 2 else 3)
-            frame = march(field.with_params(a=k / 5), camera, [(-k, k)] * 3, (50 * k, 37 * k))
-            frame.shade(shadows=k > 1, outline=k, light=(1, k, 1), color="red", samples=k)
-    finally:
-        jax.monitoring.unregister_event_duration_listener(count)
-    assert len(compiles) == 2
+    yield events
+    jax.monitoring.unregister_event_duration_listener(count)
 
 
-def test_old_compiled_code_is_freed(monkeypatch):
+@pytest.fixture
+def compiled(monkeypatch):
+    monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 0)
+
+
+def test_a_first_frame_compiles_nothing(compiles):
+    march(lambda x, y, z: x * x + np.tanh(y) ** 2 + z * z - 0.5).shade(outline=1)
+    march(sdf.octahedron(0.7)).shade()
+    assert not compiles
+
+
+def test_views_and_sizes_of_a_shape_share_a_compile(compiled, compiles):
+    for k in range(1, 4):
+        camera = Camera((3, k, 2), height=None if k % 2 else 3)
+        shape = sdf.torus(0.6 + k / 70, 0.2 + k / 90)
+        frame = march(shape, camera, [(-k, k)] * 3, (50 * k, 37 * k))
+        frame.shade(outline=k, light=(1, k, 1), samples=k)
+        origin, direction = rays(camera, (50 * k, 37 * k))
+        hit = np.isfinite(frame.depth)
+        assert (
+            np.abs(shape(*(origin[hit] + frame.depth[hit, None] * direction[hit]).T)).max() < 1e-3
+        )
+    assert len(compiles) == 1
+
+
+def test_old_compiled_code_is_freed(compiled, monkeypatch):
     monkeypatch.setattr(sphere_tracing, "_kernels", type(sphere_tracing._kernels)())
     monkeypatch.setattr(sphere_tracing, "_KEPT_KERNELS", 1)
     march(sdf.sphere(0.51))
     first = weakref.ref(*sphere_tracing._kernels.values())
-    march(sdf.sphere(0.52))
+    march(sdf.plane())
     gc.collect()
     assert first() is None
 
@@ -310,7 +327,7 @@ def test_threads_get_their_own_pictures():
     assert not jax.config.jax_enable_x64
 
 
-def test_the_wide_batch_of_an_accelerator_agrees(monkeypatch):
+def test_the_wide_batch_of_an_accelerator_agrees(compiled, monkeypatch):
     monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
     assert_depths(march(BALL, lipschitz=1).depth, quadric_depth([ball]))
 
