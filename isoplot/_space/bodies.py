@@ -141,7 +141,7 @@ class Searched:
     @property
     def trouble(self) -> str | None:
         if self.undecided or any(
-            sheet.leaves.undecided for sheet in self.sheets if "leaves" in vars(sheet)
+            sheet.leaves.undecided.size for sheet in self.sheets if "leaves" in vars(sheet)
         ):
             return (
                 "the work budget ran out, so parts of the surface may be missing; "

@@ -28,7 +28,7 @@ from .sheets import take_apart
 from .wires import meetings
 
 _CELLS = 31
-_EFFORT = 0.05
+_EFFORT = 0.1
 _ENDLESS = 1e4  # a surface this many times wider than its distance from the origin has no end
 _USUAL_HALF_SIDE = 3.0
 _MARGIN = 0.06
@@ -128,7 +128,8 @@ def _look(formula: Formula, view: View) -> Points:
     curves = [
         each.mean(axis=0)[:3] for equation in equations for each in meetings(equation, view, budget)
     ]
-    points = np.hstack([np.empty((3, 0)), *(sheet.samples[0] for sheet in sheets), *curves])
+    seen = [each for sheet in sheets for each in (sheet.samples[0], sheet.leaves.undecided)]
+    points = np.hstack([np.empty((3, 0)), *seen, *curves])
     suspects = np.hstack([np.empty((3, 0)), *(sheet.leaves.cells.at(0.5) for sheet in sheets)])
     return suspects if not points.size and suspects.shape[1] < _CELLS**2 * 4 else points
 

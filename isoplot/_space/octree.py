@@ -10,7 +10,7 @@ from .._graph.intervals.core import Interval
 from .._search.cells import Cells, merged
 from .._search.certify import stays_clear
 from .._search.search import Search
-from .._types import Floats, Indices, Mask
+from .._types import Floats, Indices, Mask, Points
 
 _FAR = 12  # cells; a ray skips no more at once
 _SHARP = 1.2  # the range of a slope over its size; a jump shows as 1.5
@@ -23,7 +23,7 @@ class Leaves:
     corners: Floats  # f, shaped (2, 2, 2, n)
     change: Floats  # (2, 3, n): bounds on f's change along each axis; inf at a break
     side: int  # of the cube of cells that holds them all
-    undecided: int = 0
+    undecided: Points  # the centres of cells that the budget did not reach
 
     @cached_property
     def places(self) -> Indices:
@@ -54,30 +54,23 @@ def find_leaves(
     f: Function, is_solid: bool, lipschitz: Floats | None = None, slopes: bool = True
 ) -> Leaves:
     """`lipschitz` bounds f's change over a cell along each axis. A solid's walls count too."""
-    search = _Octree(f)
-    search.is_solid, search.lipschitz, search.wants_slopes = is_solid, lipschitz, slopes
-    search.found, search.lost = [], []
+    search = _Octree(f, is_solid, lipschitz, slopes)
     search.run()
-    nothing = Cells(np.empty((3, 0)), 1.0), np.empty((2, 2, 2, 0)), np.empty((2, 3, 0))
-    cells, corners, change = zip(nothing, *search.found, strict=True)
-    side = max(f.view.size) + 1
+    cells, corners, change = zip(*search.found, strict=True)
+    side, lost = max(f.view.size) + 1, np.hstack(search.lost)
     return Leaves(
-        merged(cells),
-        np.concatenate(corners, -1),
-        np.concatenate(change, -1),
-        side,
-        sum(search.lost),
+        merged(cells), np.concatenate(corners, -1), np.concatenate(change, -1), side, lost
     )
 
 
 class _Octree(Search):
     tile = 8.0
 
-    is_solid: bool
-    lipschitz: Floats | None
-    wants_slopes: bool
-    found: list[tuple[Cells, Floats, Floats]]
-    lost: list[int]
+    def __init__(self, f: Function, is_solid: bool, lipschitz: Floats | None, slopes: bool) -> None:
+        super().__init__(f)
+        self.is_solid, self.lipschitz, self.wants_slopes = is_solid, lipschitz, slopes
+        self.lost = [np.empty((3, 0))]
+        self.found = [(Cells(self.lost[0], 1.0), np.empty((2, 2, 2, 0)), np.empty((2, 3, 0)))]
 
     def passes_leaps(self, cells: Cells, bounds: Interval) -> Mask:
         return bounds.holds_zero() if self.is_solid else super().passes_leaps(cells, bounds)
@@ -129,4 +122,4 @@ class _Octree(Search):
             self.found.append((cells.select(kept), corners[..., kept], ends[..., kept]))
 
     def give_up(self, cells: Cells) -> None:
-        self.lost.append(int(cells.number * cells.size**3))
+        self.lost.append(cells.at(0.5))

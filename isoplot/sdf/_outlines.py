@@ -109,11 +109,8 @@ def lettering(string: str, font: Any) -> Any:
         vertices, codes = text_to_path.get_text_path(properties, line.expandtabs(4), ismath=False)
         if np.size(vertices):
             path = Path(np.array(vertices) * (_EM / text_to_path.FONT_SCALE), codes)
-            rings += [
-                np.array(ring) / _EM - (0, 1.2 * row)
-                for ring in path.to_polygons()
-                if len(ring) > 3
-            ]
+            outlines = map(np.array, path.to_polygons())
+            rings += [ring / _EM - (0, 1.2 * row) for ring in outlines if len(ring) > 3]
     faces = sorted(map(shapely.Polygon, rings), key=lambda face: -face.area)
     ink = shapely.Polygon()
     for face in faces:  # a hole runs the other way round

@@ -44,8 +44,9 @@ def packed(rgb: Sequence[Any]) -> Color:
 
 def unpacked(color: Color) -> list[Array]:
     """Red, green and blue, which are NaN where there is no paint."""
-    above = [np.floor(np.where(color < 0, np.nan, color) / place) for place in _PLACES]
-    return [(x - 2**17 * more) / _LEVELS for x, more in zip(above, [0, *above], strict=False)]
+    above: list[Array] = [np.floor(np.where(color < 0, np.nan, color) / x) for x in _PLACES]
+    higher: list[Array] = [0, *above]
+    return [(x - 2**17 * more) / _LEVELS for x, more in zip(above, higher, strict=False)]
 
 
 def chosen(condition: Array, first: Color, second: Color) -> Color:
