@@ -9,7 +9,6 @@ import numpy as np
 from .._arrays import chunks, spread
 from .._graph.intervals.core import Interval
 from .._graph.node import Node
-from .._program.duals import Compensated, Dual
 from .._types import Array, Floats, Mask
 from .budget import Budget
 from .function import Boxes, Function
@@ -65,9 +64,7 @@ class Estimated(Function):
 
     def _evaluate(self, data: list[Array], points: Point) -> list[Array]:
         if self.node.has_bounds:
-            return (
-                self._precisely(data, points) if self._cancels else super()._evaluate(data, points)
-            )
+            return self._precisely(data) if self._cancels else super()._evaluate(data, points)
         self.budget.asked += np.broadcast(*data).size
         if self.budget.asked > self.budget.values:
             return [np.nan]
@@ -84,13 +81,6 @@ class Estimated(Function):
             [np.where(*pair, np.nan) for pair in zip(inside, data, strict=True)], points
         )
 
-    def _precisely(self, data: list[Array], points: Point) -> list[Array]:
-        arithmetic, steps = Compensated(), self.program
-        self._spend(arithmetic, np.broadcast(*data).size, steps.size, steps.cost)
-        with arithmetic:
-            results = steps.run(arithmetic, dict(enumerate(data)))
-        return [result.value if type(result) is Dual else result for result in results]
-
     @cached_property
     def _cancels(self) -> bool:
         """Whether rounding errors, anywhere in view, rival f's change over a small part of a pixel."""
@@ -99,11 +89,9 @@ class Estimated(Function):
             self._data(points),
             self._data(points + [[0.01], [0.007], [0.004]][: len(points)]),
         )
-        plain, (precise,) = super()._evaluate(data, points)[0], self._precisely(data, points)
+        plain, (precise,) = super()._evaluate(data, points)[0], self._precisely(data)
         return bool(
-            np.any(
-                np.abs(plain - precise) > 0.1 * np.abs(self._precisely(nudged, points)[0] - precise)
-            )
+            np.any(np.abs(plain - precise) > 0.1 * np.abs(self._precisely(nudged)[0] - precise))
         )
 
 

@@ -15,7 +15,7 @@ from .._graph.derivative import is_differentiable
 from .._graph.intervals.core import Interval, between
 from .._graph.node import Node
 from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, Sides, Values
-from .._program.duals import Dual, Duals
+from .._program.duals import Compensated, Dual, Duals
 from .._program.program import Program, program
 from .._program.recording import EVERYTHING, tape_of
 from .._read.callables import stores_of
@@ -87,6 +87,11 @@ class Function:
     def all_values(self, points: Point) -> list[Floats]:
         shape = np.broadcast(*points).shape
         return [_spread(value, shape) for value in self._evaluate(self._data(points), points)]
+
+    def precise_values(self, points: Point, shake: bool = False) -> Floats:
+        """With sums and products in twice the precision. See `Compensated`."""
+        value = self._precisely(self._data(points), shake)[0]
+        return self._less_level(_spread(value, np.broadcast(*points).shape), points)
 
     def on_lattice(self, boxes: Boxes, parts: int = 1) -> Floats:
         """f at the corners of each box's parts, in agreement with the bounds on that box."""
@@ -198,6 +203,13 @@ class Function:
 
     def _evaluate(self, data: list[Array], points: Point) -> list[Array]:
         return self._run(Values(), data, points)
+
+    def _precisely(self, data: list[Array], shake: bool = False) -> list[Array]:
+        arithmetic, steps = Compensated(shake), self.program
+        self._spend(arithmetic, np.broadcast(*data).size, steps.size, steps.cost)
+        with arithmetic:
+            results = steps.run(arithmetic, dict(enumerate(data)))
+        return [_undual(result, 0.0)[0] for result in results]
 
     def _bound(self, arithmetic: Bounds, boxes: Boxes, parts: int) -> Interval:
         box, centres, level = self._box(boxes, parts)

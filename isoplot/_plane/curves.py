@@ -41,6 +41,7 @@ class Finder:
     budget: Budget
     undecided: int = 0
     overflows: int = 0
+    noisy: int = 0
     _functions: dict[Node, Function] = field(default_factory=dict)
 
     def function(self, node: Node, levels: Floats | None = None) -> Function:
@@ -71,6 +72,7 @@ class Finder:
     def of_strand(self, strand: Strand, guard: Node) -> Branch:
         self.undecided += strand.chords.undecided
         self.overflows += strand.chords.overflows
+        self.noisy += strand.chords.noisy
         segments = cropped(strand.segments, self.view.size, self.margin + 1)
         if guard is not TRUE and strand.components:
             segments = kept_where(holds_along(guard, strand.components[0]), segments)

@@ -40,6 +40,7 @@ _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves fa
 _MANY = 400  # cells, beyond which the work on them outweighs NumPy's cost for each call
 _TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted as for values
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
+_BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
 _BATCH = 24_000
 
 Hider = Callable[[Cells], Mask]  # tells which pixels don't matter
@@ -105,7 +106,10 @@ class _Quadtree(Search):
             return cells, np.zeros(cells.number, bool)
         if cells.size == 1:
             cells = thin_crowds(self.f, cells, most, self.found.lines)
-        return cells, cells.company() > most * (1 if cells.size > 0.5 else 3)
+        if cells.size > 0.5:
+            return cells, cells.company() > most
+        is_blanket = (cells.company(16) > _BLANKET) & self.f.proves
+        return cells, is_blanket | (cells.company() > 3 * most)
 
     def finish(self, leaves: Cells) -> None:
         for batch in leaves.chunks(4096):

@@ -117,6 +117,11 @@ class Scene:
                 "a step of f overflows in part of the window, and nothing is drawn there; rewrite "
                 "f with logarithms, such as lgamma for log(gamma), or choose a smaller window"
             )
+        if self.finder.noisy:
+            return (
+                "rounding errors in f are larger than a pixel, so part of the curve may be "
+                "misplaced; zoom out, or rewrite f so that large terms don't cancel"
+            )
         if self.doubt > 1:
             return (
                 f"the budget of values ran out, so the curve may be off by {self.doubt / 8:.2g}% "

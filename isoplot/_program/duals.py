@@ -1,6 +1,6 @@
 """Arithmetics that carry a small change beside each value: a slope, or a rounding error."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -62,22 +62,27 @@ class Compensated(Duals):
     The exact error of a sum is by Knuth's formula, and that of a product by Dekker's.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, shake: bool = False) -> None:
+        """With `shake`, each other function errs as rounding might, to show what that does."""
         super().__init__(Values())
-        self.effort = 20.0
+        self.effort, self._shake, self._count = 20.0, shake, 0
 
     def apply(self, operation: Operation, args: list[Any]) -> Any:
         if operation.name == "whole_power":
             return self._raised(args[0], int(operation.order))
         result = super().apply(operation, args)
-        if operation.name not in _ERRORS:
+        if operation.name not in _ERRORS and (operation.exact or not self._shake):
             return result
         value, carried = result if type(result) is Dual else (result, 0.0)
         values = (arg.value if type(arg) is Dual else arg for arg in args)
-        error = carried + _ERRORS[operation.name](value, *values)
+        error = carried + _ERRORS.get(operation.name, self._shaken)(value, *values)
         error = np.where(np.isfinite(error), error, 0.0)
         better = value + error
         return Dual(better, error - (better - value))
+
+    def _shaken(self, value: Array, *_: Array) -> Array:
+        self._count += 1
+        return value * (1e-16 * (1 + self._count * 0.618 % 1) * (-1) ** self._count)
 
     def _raised(self, base: Any, n: int) -> Any:
         if n == 1:
@@ -115,7 +120,7 @@ def _product_error(product: Array, a: Array, b: Array) -> Array:
     return a_high * b_high - product + a_high * b_low + a_low * b_high + a_low * b_low
 
 
-_ERRORS = {
+_ERRORS: dict[str, Callable[..., Array]] = {
     "add": _sum_error,
     "subtract": lambda difference, a, b: _sum_error(difference, a, -b),
     "multiply": _product_error,

@@ -22,11 +22,21 @@ def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = Fals
 def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
     """Whether, in a tiny box, f comes as close to 0 as can be told."""
     sides = f.side_bounds(tiny, rounded=True)
-    is_zero = sides.holds_zero()
-    if f.node.has_bounds and not f.proves:  # samples may have missed a zero that rounding hides
-        corner = np.array([x.reshape(-1, tiny.number)[0] for x in tiny.lattice(1)])
-        is_zero = is_zero | flatness(f, corner)[0]
-    return (is_zero & (np.maximum(sides.hi, 0) - np.minimum(sides.lo, 0) <= _NARROW * scale)).any(0)
+    return (sides.holds_zero() & (sides.hi - sides.lo <= _NARROW * scale)).any(axis=0)
+
+
+def rounds_to_zero(f: Function, points: Points, scale: Floats) -> Mask:
+    """Whether rounding hides f's sign at each point, and a closer look finds it small.
+
+    This pins a zero where terms cancel, so that bounds are wide even on a tiny box.
+    """
+    if not f.node.has_bounds:
+        return np.zeros(len(scale), bool)
+    dots = cells_at(points, len(f.view.axes))
+    found = Function.bounds(f, dots, rounded=True).holds_zero().ravel()
+    if found.any():
+        found[found] = np.abs(f.precise_values(points[:, found])) <= _NARROW**2 * scale[found]
+    return found
 
 
 def stays_clear(corners: Floats, change: Interval) -> Mask:

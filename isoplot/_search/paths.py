@@ -15,7 +15,9 @@ from .._graph.intervals.core import Interval, between
 from .._types import Floats, Mask, Points, Segments
 from .cells import Cells
 from .roots import APPROACH, rest_of_trend
+from .rounding import denoised, is_noisy
 from .search import Search
+from .segments import joined
 
 SAG = 0.02  # px that a chord may stray from a smooth curve
 
@@ -34,6 +36,7 @@ class Chords:
     breaks: list[Floats] = field(default_factory=list)  # the values of t at which the curve does
     undecided: int = 0
     overflows: int = 0
+    noisy: int = 0
 
     def in_order(self, dimensions: int) -> Segments:
         segments = np.concatenate([np.empty((2, dimensions + 1, 0)), *self.parts], axis=-1)
@@ -54,11 +57,14 @@ def find_chords(
     """
     search = _PathSearch(*components, margin=margin)
     search.screen, search.graph, search.lists_breaks = screen, graph, breaks
-    search.found, search.inked = Chords(), {}
+    search.found, search.inked, search.tails = Chords(), {}, []
     side, beyond = components[0].view.size[0], 0 if graph is None else margin
     start = 0 if graph is None else -0.382 - TILE * np.ceil(beyond / TILE)
     search.descend(Cells(np.arange(start, side + beyond, TILE)[None], TILE))
-    return search.found
+    found = search.found
+    chords, found.noisy = denoised(components, screen, joined(found.parts, len(components) + 1))
+    found.parts = [np.clip(chords, -_FAR, _FAR), *search.tails]
+    return found
 
 
 class _PathSearch(Search):
@@ -68,6 +74,7 @@ class _PathSearch(Search):
     graph: int | None
     lists_breaks: bool
     found: Chords
+    tails: list[Segments]  # where the curve is known only by its trend
     inked: dict[int, tuple[float, float]]  # the range drawn in each crowded column of a graph
 
     def parts(self, cells: Cells) -> int:
@@ -89,12 +96,13 @@ class _PathSearch(Search):
         return cells.select(left)
 
     def thin(self, cells: Cells) -> tuple[Cells, Mask]:
-        """Bounds are of no use where they keep open a crowd of cells that hardly move on the screen."""
-        most = 1024 if all(f.proves for f in self.functions) else 16_384
+        """Bounds are of no use where they keep open a crowd of cells that hardly move in view."""
+        most = 512 if all(f.proves for f in self.functions) else 16_384
         crowded = np.zeros(cells.number, bool)
         if cells.number > most:
-            nodes = self._points(cells.lattice(2)[0])
-            idle = np.flatnonzero(~(np.ptp(nodes[:-1], axis=1).max(axis=0) > 4 * _SPECK))
+            far = np.reshape(self.screen.size, (-1, 1, 1)) + self.margin
+            nodes = self._points(cells.lattice(2)[0])[:-1].clip(-self.margin, far)
+            idle = np.flatnonzero(~(np.ptp(nodes, axis=1).max(axis=0) > 4 * _SPECK))
             crowded[idle] = cells.select(idle).company() > most
         return cells, crowded
 
@@ -104,16 +112,16 @@ class _PathSearch(Search):
         self.found.breaks.append(middle)
         # In a deep zoom, the floats of t are further apart than a leaf is wide.
         (axis,) = self.f.view.axes
-        width = np.maximum(
-            leaves.size, 4 * np.spacing(np.abs(axis.to_data(middle))) / np.abs(axis.pitch(middle))
-        )
+        spacing = np.spacing(np.abs(axis.to_data(middle))) / np.abs(axis.pitch(middle))
+        width = np.maximum(leaves.size, 4 * spacing)
         for side in (-1, 1):
             nodes = self._points(middle + side * width * APPROACH, held=False)
             rest = np.nan_to_num(rest_of_trend(nodes[:-1].swapaxes(0, 1)), nan=0.0)
             near = self._held(nodes[:, -1])
             far = self._held(nodes[:, -1] + np.vstack([rest, -side * width * APPROACH[-1]]))
             goes_on = np.abs(far - near)[:-1].max(axis=0) > 2 * _SPECK
-            self._keep(np.array([near, far])[::-side][..., goes_on])
+            goes_on[goes_on] = ~is_noisy(list(self.functions), self.screen, near[-1, goes_on])
+            self.tails.append(np.array([near, far])[::-side][..., goes_on])
 
     def give_up(self, cells: Cells) -> None:
         """Draw through samples where the curve is unbroken, and dot them elsewhere."""
@@ -177,12 +185,9 @@ class _PathSearch(Search):
         """Of five points along each cell, as few as keep the sag."""
         ends = np.array([nodes[:-1, 0], nodes[:-1, -1]])[:, :, None]
         offsets, chord = nodes[:-1, 1:-1] - ends[0], ends[1] - ends[0]
-        share = ((offsets * chord).sum(axis=0) / np.maximum((chord**2).sum(axis=0), 1e-18)).clip(
-            0, 1
-        )
-        sag = np.sqrt(
-            ((nodes[:-1, 1:-1] - along(ends, share)) ** 2).sum(axis=0).max(axis=0, initial=0)
-        )
+        share = (offsets * chord).sum(axis=0) / np.maximum((chord**2).sum(axis=0), 1e-18)
+        aside = nodes[:-1, 1:-1] - along(ends, share.clip(0, 1))
+        sag = np.sqrt((aside**2).sum(axis=0).max(axis=0, initial=0))
         for stride, chosen in (
             (4, sag <= SAG),
             (2, (sag > SAG) & (sag <= 4 * SAG)),
@@ -196,7 +201,7 @@ class _PathSearch(Search):
         self.found.parts.append(segments[..., np.isfinite(segments).all(axis=(0, 1))])
 
     def _are_inked(self, cells: Cells, lo: Floats, hi: Floats, whole: Mask) -> Mask:
-        """In each crowded column of a graph, draw the longest range that one cell is seen to cover."""
+        """In each crowded column of a graph, draw the longest range seen in one cell."""
         assert self.graph is not None
         height, column = 1 - self.graph, cells.keys(_COLUMN)
         ends = -self.margin, self.screen.size[height] + self.margin
@@ -211,12 +216,9 @@ class _PathSearch(Search):
             grows = list(map(self._ink, column[crowd[longest]].tolist(), spans))
             self._keep(np.array([low, high])[..., longest[grows]])
         columns, which = np.unique(column, return_inverse=True)
-        low, high = np.transpose([self.inked.get(k, (np.inf, 0)) for k in columns.tolist()])[
-            :, which
-        ]
-        return (lo[height].clip(*ends) >= low - 3 * _SPECK) & (
-            hi[height].clip(*ends) <= high + 3 * _SPECK
-        )
+        inked = np.transpose([self.inked.get(k, (np.inf, 0)) for k in columns.tolist()])[:, which]
+        low, high = lo[height].clip(*ends), hi[height].clip(*ends)
+        return (low >= inked[0] - 3 * _SPECK) & (high <= inked[1] + 3 * _SPECK)
 
     def _ink(self, column: int, span: list[float]) -> bool:
         (a, b), (low, high) = span, self.inked.get(column, (np.inf, -np.inf))

@@ -14,7 +14,15 @@ from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._types import Floats, Indices, Mask, Points, Segments
 from .cells import Cells, Lines, cells_at
-from .certify import largest_size, may_vanish, pins_a_zero, runs_past_zero, stays_clear, sure_values
+from .certify import (
+    largest_size,
+    may_vanish,
+    pins_a_zero,
+    rounds_to_zero,
+    runs_past_zero,
+    stays_clear,
+    sure_values,
+)
 from .roots import APPROACH, find_roots, shares_along, tends_to_zero
 
 # In shares of a segment. Over the first, a square root shrinks to the width that `pins_a_zero`
@@ -92,10 +100,11 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
     shares = np.full(count, np.nan)
     if len(turns):
         shares[turns] = share = find_roots(rise, tagged[..., turns], *ends[:, turns])[0]
-        lines = lines[..., turns]
-        crosses[turns] = sure_values(f, along(lines, share)) * side[turns] < 0
+        lines, scale = lines[..., turns], scale[turns]
+        bottoms = along(lines, share)
+        crosses[turns] = sure_values(f, bottoms) * side[turns] < 0
         tiny = Lines(shares_along(lines, share - _TINY / 2, share + _TINY / 2))
-        touches[turns] = pins_a_zero(f, tiny, scale[turns])
+        touches[turns] = pins_a_zero(f, tiny, scale) | rounds_to_zero(f, bottoms, scale)
     return shares, crosses, touches & ~crosses
 
 
