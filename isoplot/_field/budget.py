@@ -14,13 +14,17 @@ class Budget:
         self.effort = effort
         self.values = math.inf  # that a black box may be asked for
         self.asked = 0
+        self._spare_values = 0.0
         self.renew(pixels)
 
     def renew(self, pixels: float) -> None:
         """Begin another picture."""
-        self._pixels = pixels
         self.steps = self.effort * _STEPS * max(pixels / _PIXELS, 1)
         self._reserve = _RESERVE * self.steps
+
+    def limit_values(self, most: float, spare: float) -> None:
+        """`spare` is what a plain look at every pixel would take."""
+        self.values, self._spare_values = min(self.values, most), max(self._spare_values, spare)
 
     @property
     def is_spent(self) -> bool:
@@ -29,4 +33,4 @@ class Budget:
     @property
     def is_low(self) -> bool:
         """Whether it is time to stop refining, and to make do with a sample a pixel."""
-        return self.steps < self._reserve or self.asked > self.values - 1.5 * self._pixels
+        return self.steps < self._reserve or self.asked > self.values - self._spare_values

@@ -18,7 +18,7 @@ class Node:
     The inputs 0, 1 and 2 are the coordinates; a parameter is an input named by a string.
     """
 
-    __slots__ = ("__weakref__", "args", "key", "name", "operation", "traits", "value")
+    __slots__ = ("__weakref__", "args", "key", "name", "operation", "traits", "uses", "value")
 
     operation: Operation | None
     name: str  # the operation's, else ""
@@ -26,6 +26,7 @@ class Node:
     value: Any  # a constant's np.float64 or np.bool_, else None
     key: Hashable  # an input's name, else None
     traits: int  # bits that a node inherits from its arguments: one for each coordinate, and flaws
+    uses: float  # of the inputs, were it written out with nothing shared
 
     @property
     def axes(self) -> list[int]:
@@ -84,12 +85,13 @@ _nodes: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
 def _made(identity: Hashable, operation: Operation | None, args: tuple[Node, ...]) -> Node:
     node = _nodes[identity] = Node()
     node.operation, node.args, node.value, node.key = operation, args, None, None
-    node.name, node.traits = "", 0
+    node.name, node.traits, node.uses = "", 0, 0.0
     if operation:
         node.name = operation.name
         node.traits = (not operation.total) * _PARTIAL | (not operation.bounds) * _SAMPLED
         for arg in args[1:] if operation.name == "signed" else args:
             node.traits |= arg.traits
+            node.uses += arg.uses
     return node
 
 
@@ -106,7 +108,7 @@ def constant(value: Any) -> Node:
 def variable(key: Hashable) -> Node:
     if (node := _nodes.get((None, key))) is None:
         node = _made((None, key), None, ())
-        node.key, node.traits = key, 1 << key if isinstance(key, int) else 0
+        node.key, node.traits, node.uses = key, 1 << key if isinstance(key, int) else 0, 1.0
     return node
 
 

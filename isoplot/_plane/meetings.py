@@ -7,7 +7,7 @@ import numpy as np
 from .._arrays import along, chunks
 from .._field.gradients import distance_estimate, unit
 from .._field.view import View
-from .._search.roots import common_zeros, find_roots, landed
+from .._search.roots import common_zeros, find_roots, landed_on_any
 from .._search.segments import distances_to, joined, left_normals, lengths, shortened
 from .._types import Floats, Mask, Points, Segments
 from .curves import Branch
@@ -58,7 +58,7 @@ def distinct(points: Points, arcs: Segments) -> Points:
 
 def _are_shared(f: "_Nearness", g: "_Nearness", pieces: Segments, tolerance: float) -> Mask:
     def lies_on_both(points: Points) -> Mask:
-        points = landed(f, points, 2.0, steps=3)
+        points = landed_on_any(f, points, 2.0)
         return (
             np.maximum(*(distance_estimate(*h.slopes(points)) for h in (f, g))) < tolerance
         ) & g.holds(points)

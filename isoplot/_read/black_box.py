@@ -83,13 +83,22 @@ class BlackBox:
         self.gives_truth = self.is_complex = False
         self.precision = float(np.finfo(float).eps)
 
-    def __call__(self, points: Points) -> Array:
-        """f at finite points, shaped (components, n)."""
+    def __call__(self, points: Points, finished: list[Array] | None = None) -> Array:
+        """f at finite points, shaped (components, n).
+
+        Results for single points also go to `finished`, where an interruption leaves them.
+        """
         with user_scope(), np.errstate(all="ignore"):
             if self.takes_arrays is None:
-                values = self._trial(points)
-            else:
-                values = self._batch_or_loop(points) if self.takes_arrays else self._loop(points)
+                return self._noted(self._trial(points))
+            if self.takes_arrays:
+                return self._noted(self._batch_or_loop(points))
+            return self._noted(self._loop(points, finished))
+
+    def gathered(self, finished: list[Array]) -> Array:
+        return self._noted(self._stacked(finished))
+
+    def _noted(self, values: Array) -> Array:
         self.gives_truth |= values.dtype == bool
         self.is_complex |= values.dtype.kind == "c"
         if values.dtype.kind in "fc":
@@ -168,8 +177,12 @@ class BlackBox:
             raise wrong_shape(values.shape, self._is_path)
         return values.reshape(1, -1)
 
-    def _loop(self, points: Points) -> Array:
-        values = [at_point(self._f, point) for point in zip(*points.copy(), strict=True)]
+    def _loop(self, points: Points, finished: list[Array] | None = None) -> Array:
+        values = [] if finished is None else finished
+        values.extend(at_point(self._f, point) for point in zip(*points.copy(), strict=True))
+        return self._stacked(values)
+
+    def _stacked(self, values: list[Array]) -> Array:
         arrays = [value for value in values if type(value) not in _PLAIN]
         shapes = {value.shape for value in arrays} or {()}
         if not self._is_path:

@@ -3,23 +3,27 @@
 import math
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections import deque
+from collections.abc import Callable, Generator, Hashable
 from contextlib import closing
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from .._arrays import chunks, mixed
 from .._graph.operations import Operation
 from .._progress import Progress
-from .._types import Array, Indices, Points
-from .black_box import BlackBox
+from .._types import Array, Indices, Mask, Points
+from .black_box import BlackBox, ResultError
 
 MOST_KEPT = 2**21  # values: 32 MB, or 64 MB at most for a parametric curve in space
 
 _SECONDS = 3.0  # that a default budget buys
 _BATCH_SECONDS = 0.2  # the most work that an interruption loses, and the pace of a progress bar
 _TASKS = 64  # into which a round is cut for an executor, which can't say how many workers it has
+
+Batches = Generator[tuple[slice, Array], None, None]  # values, each with a slice of the points
 
 
 class Options(NamedTuple):
@@ -30,13 +34,25 @@ class Options(NamedTuple):
     progress: bool | None = None
 
 
+@dataclass
+class Account:
+    """What the pictures of one window have taken from its budget."""
+
+    window: Hashable = None
+    pictures: dict[Hashable, float] = field(default_factory=dict)  # values asked for, by size
+    is_interpolated: bool = False  # then so is every later picture, which needs no new values
+
+    def of_others(self, size: Hashable) -> float:
+        return sum(count for other, count in self.pictures.items() if other != size)
+
+
 class Store:
     """Values are found by a 64-bit hash of their point, in a few sorted runs."""
 
     def __init__(self, box: BlackBox, options: Options | None = None) -> None:
         self.box, self.options, self.always_keeps = box, options or Options(), options is not None
         self.progress = Progress("values", self.options.progress)
-        self.spent: dict[Hashable, dict[Hashable, float]] = {}  # for the last window, by picture
+        self._account = Account()
         self._runs: list[tuple[Indices, Array]] = []
         self._batch, self._pace = 16, math.inf  # the pace is the least time that a value has taken
         self._default: float | None = None
@@ -51,7 +67,12 @@ class Store:
         return self.options.budget is None and self._pace < 1e-4
 
     def forget(self) -> None:
-        self._runs, self.spent = [], {}
+        self._runs, self._account = [], Account()
+
+    def account(self, window: Hashable) -> Account:
+        if self._account.window != window:
+            self._account = Account(window)
+        return self._account
 
     def budget(self, least: int, try_out: Callable[[int], None]) -> float:
         """The values that one window may take. Finding the default asks for some of them."""
@@ -69,15 +90,16 @@ class Store:
 
     def values(self, points: Points, keep: bool) -> Array:
         """f at the points, shaped (components, n)."""
-        finite = np.isfinite(points).all(axis=0)
+        finite: Mask = np.isfinite(points).all(axis=0)
         if finite.all() and finite.size:
-            return (
-                self._kept(points) if keep else _side_by_side([v for _, v in self._asked(points)])
-            )
+            return self._kept(points) if keep else self._fresh(points)
         found = self.values(points[:, finite], keep) if finite.any() else np.empty((3, 0))
         result = np.full((len(found), len(finite)), np.nan, found.dtype)
         result[:, finite] = found
         return result
+
+    def _fresh(self, points: Points) -> Array:
+        return _side_by_side([values for _, values in self._asked(points)])
 
     def _kept(self, points: Points) -> Array:
         keys, first, same = np.unique(keys_of(points), return_index=True, return_inverse=True)
@@ -106,44 +128,68 @@ class Store:
         while len(self) > MOST_KEPT:
             del runs[0]
 
-    def _asked(self, points: Points) -> Any:
-        """Batches of new values, each with its slice of the points."""
-        batches = self._here if self.options.executor is None else self._by_executor
-        with closing(batches(points)) as results:
-            for part, values in results:
+    def _asked(self, points: Points) -> Batches:
+        """New values. Those that were finished before an exception come before it is raised."""
+        batches = self._here(points) if self.options.executor is None else self._by_executor(points)
+        with closing(batches):
+            for part, values in batches:
                 self.progress.advance(values.shape[1])
                 yield part, values
 
-    def _here(self, points: Points) -> Any:
+    def _here(self, points: Points) -> Batches:
         start = 0
         while start < points.shape[1]:
             part, began = slice(start, start + self._batch), time.perf_counter()
-            values = self.box(points[:, part])
-            seconds, count = time.perf_counter() - began, values.shape[1]
-            self._pace = min(self._pace, seconds / count)
-            # A function of arrays may take as long for one point as for many.
-            is_flat = self.box.takes_arrays and seconds / count < 1.01 * self._pace
-            affordable = max(_BATCH_SECONDS / max(self._pace, 1e-9), 2 * count if is_flat else 1)
-            self._batch = int(min(affordable, 8 * self._batch, 2**15))
-            start += count
+            finished: list[Array] = []
+            try:
+                values = self.box(points[:, part], finished)
+            except BaseException as error:
+                if (
+                    finished
+                    and self.box.takes_arrays is False
+                    and not isinstance(error, ResultError)
+                ):
+                    yield slice(start, start + len(finished)), self.box.gathered(finished)
+                raise
+            self._set_pace(time.perf_counter() - began, values.shape[1])
+            start += values.shape[1]
             yield part, values
 
-    def _by_executor(self, points: Points) -> Iterator[tuple[slice, Array]]:
+    def _set_pace(self, seconds: float, count: int) -> None:
+        self._pace = min(self._pace, seconds / count)
+        # A function of arrays may take as long for one point as for many.
+        is_flat = self.box.takes_arrays and seconds / count < 1.01 * self._pace
+        affordable = max(_BATCH_SECONDS / max(self._pace, 1e-9), 2 * count if is_flat else 1)
+        self._batch = int(min(affordable, 8 * self._batch, 2**15))
+
+    def _by_executor(self, points: Points) -> Batches:
         count, began = points.shape[1], time.perf_counter()
-        is_trial = self.box.takes_arrays is None
-        parts = list(chunks(count, count if is_trial else -(-count // _TASKS)))
-        submit = self.options.executor.submit
-        futures = [submit(_evaluate, self.box, points[:, part]) for part in parts]
+        size = -(-count // _TASKS)
+        if self.box.takes_arrays is None:  # each task would make its own trial, at a cost in values
+            size = count
+        tasks: deque[tuple[slice, Any]] = deque()
         try:
-            for part, future in zip(parts, futures, strict=True):
-                values, traits = future.result()
-                vars(self.box).update(traits)
-                yield part, values
-        except BaseException:
-            for future in futures:
-                future.cancel()
+            for part in chunks(count, size):
+                tasks.append(
+                    (part, self.options.executor.submit(_evaluate, self.box, points[:, part]))
+                )
+            while tasks:
+                yield tasks[0][0], self._collect(tasks[0][1])
+                tasks.popleft()
+        except BaseException as error:
+            finished = [task for task in tasks if _has_succeeded(task[1])]
+            for task in tasks:
+                if task not in finished:
+                    task[1].cancel()
+            for part, future in () if isinstance(error, GeneratorExit) else finished:
+                yield part, self._collect(future)
             raise
-        self._pace = min(self._pace, (time.perf_counter() - began) / max(count, 1))
+        self._pace = min(self._pace, (time.perf_counter() - began) / count)
+
+    def _collect(self, future: Any) -> Array:
+        values, traits = future.result()
+        vars(self.box).update(traits)
+        return values
 
 
 class Part(NamedTuple):
@@ -165,7 +211,7 @@ class Part(NamedTuple):
         return values.reshape(arrays[0].shape)
 
     def operation(self, arity: int) -> Operation:
-        return Operation("black box", arity, self, cost=30)
+        return Operation("black box", arity, cast(Callable[..., Array], self), cost=30)
 
 
 def keys_of(points: Points) -> Indices:
@@ -179,6 +225,14 @@ def _evaluate(box: BlackBox, points: Points) -> tuple[Array, dict[str, Any]]:
     """Runs on a worker, whose copy of the box brings back what it has learned."""
     values = box(points)
     return values, {k: v for k, v in vars(box).items() if v is not None and not k.startswith("_")}
+
+
+def _has_succeeded(future: Any) -> bool:
+    """An executor's futures need not be able to tell."""
+    try:
+        return future.done() and future.exception() is None
+    except Exception:
+        return False
 
 
 def _side_by_side(batches: list[Array]) -> Array:

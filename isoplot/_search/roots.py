@@ -117,6 +117,20 @@ def landed(f: Any, points: Points, longest: float, steps: int = 2) -> Points:
     return points
 
 
+def landed_on_any(f: Any, points: Points, longest: float) -> Points:
+    """Likewise, at a zero of any order.
+
+    Steps fall short of a square's zero, and overshoot a square root's, by a steady ratio. So two
+    of them give the limit, by Aitken's extrapolation.
+    """
+    for _ in range(3):
+        first = land(f, points, longest).points
+        before, after = first - points, land(f, first, 2 * longest).points - first
+        ratio = np.nan_to_num((before * after).sum(axis=0) / (before**2).sum(axis=0))
+        points = first + after / (1 - ratio.clip(-4, 0.9))
+    return points
+
+
 def common_zeros(f: Any, g: Any, points: Points, longest: float) -> tuple[Points, Floats]:
     """Where f and g are both 0, by Newton's method from nearby points; and how far off they are.
 

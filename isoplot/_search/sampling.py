@@ -10,24 +10,28 @@ import numpy as np
 
 from .._arrays import spread
 from .._field.budget import Budget
-from .._field.view import View
+from .._field.view import TILE, View
 from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
 from .._graph.operations import Operation
 from .._program.program import program
 from .._read.black_box import BlackBox
 from .._read.callables import stores_of
-from .._read.store import Options, Part, Store
+from .._read.store import MOST_KEPT, Account, Options, Part, Store
 from .._types import Floats, Points
 from .cells import cells_at
 from .goals import Goal, Heights, Levels
 from .refinement import refined
 
 _LEAST_DEFAULT = {1: 8192, 2: 8192, 3: 65_536}  # values, by dimension
-_PIXELS_IN = {1: 16, 2: 1, 3: 32}  # values that a direct search takes for each unit of its view
+_LEAST_HASTY = 2000  # values
+_MOST_FITTED = 2**18  # values, which an interpolant takes in about three seconds
+_LOOKS = 4  # at every pixel, that a budget must cover for a search to ask f directly
 _RESERVE = 64  # values of a budget, for trying f and for watching it
 _FREE = 100_000  # values
 _STEPS = 3e9  # that the default budget of a formula buys
 _COSTLY = 1000  # steps for one value, from which a sample at every pixel takes seconds
+_TANGLED = 1e6  # uses of the coordinates, which only a loop that feeds on its results comes to
+_LOOSE = 8  # times as wide as f's own range in a pixel
 
 
 class Sampling:
@@ -37,15 +41,15 @@ class Sampling:
         self._budget = budget
         self.doubt = 0.0  # px of 800
         self._replacements: dict[Node, Node] = {}
-        self._accounts: list[tuple[dict[Any, float], Any]] = []
+        self._accounts: list[tuple[Account, tuple[int, ...]]] = []
         self._bars = ExitStack()
 
     @contextmanager
     def open(self) -> Iterator["Sampling"]:
         with self._bars:
             yield self
-        for spent, picture in self._accounts:
-            spent[picture] = self._budget.asked
+        for account, size in self._accounts:
+            account.pictures[size] = self._budget.asked
 
     @property
     def has_stand_ins(self) -> bool:
@@ -80,29 +84,25 @@ class Sampling:
         dimensions = len(view.axes)
         kept = _keeping(node, dimensions)
         stores = stores_of(kept)
-        # What other pictures of this window have asked for counts against it. None is an interpolant.
-        spent = stores[0].spent.get(tuple(view.window), {})
-        stores[0].spent = {tuple(view.window): spent}
-        count = self._count(stores, kept, view) - sum(spent.values()) + spent.get(view.size, 0)
+        account = stores[0].account(tuple(view.window))
+        count = self._count(stores, kept, view) - account.of_others(view.size)
         for store in stores:
             self._bars.enter_context(store.progress.watching(count))
-        if (
-            None not in spent
-            and count >= 4 * sharers * math.prod(view.size) * _PIXELS_IN[dimensions]
-        ):
-            self._budget.values = min(self._budget.values, count * 0.75)
-            self._accounts.append((spent, view.size))
+        look = sharers * _values_in_a_look(view)
+        if not account.is_interpolated and count >= _LOOKS * look:
+            self._budget.limit_values(0.75 * count, spare=1.5 * look)
+            self._accounts.append((account, view.size))
             return None
-        count -= spent.get(view.size, 0)
-        spent[None] = 0
+        account.is_interpolated = True
+        count = min(count - account.pictures.get(view.size, 0), self._most_fitted(stores))
         interpolant = refined(partial(_values, kept), view.axes, count / sharers, goal)
         self.doubt = max(self.doubt, interpolant.doubt)
-        operation = Operation("interpolant", dimensions, interpolant, cost=50 * dimensions)
+        operation = Operation("interpolant", dimensions, interpolant, cost=100 * dimensions)
         self._replacements[node] = apply(operation, *COORDINATES[:dimensions])
         return self._replacements[node]
 
     def _count(self, stores: list[Store], kept: Node, view: View) -> float:
-        """The values to spend. A hasty picture, as for framing or in a drag, takes a part of them."""
+        """The values to spend. A hasty picture, as for framing or in a drag, takes a part."""
         first, last = np.array([axis.span for axis in view.axes]).T[..., None]
         unit = first + spread(2048, len(view.axes)) * (last - first)
 
@@ -110,7 +110,19 @@ class Sampling:
             _values(kept, np.array(view.to_data(unit[:, :count])))
 
         count = min(store.budget(_LEAST_DEFAULT[len(view.axes)], try_out) for store in stores)
-        return min(count, max(count * self._budget.effort, 2000)) - _RESERVE
+        return min(count, max(count * self._budget.effort, _LEAST_HASTY)) - _RESERVE
+
+    def _most_fitted(self, stores: list[Store]) -> float:
+        """However cheap a value is, fitting it takes time, and keeping it takes memory."""
+        is_given = all(store.options.budget is not None for store in stores)
+        return (MOST_KEPT if is_given else _MOST_FITTED) * min(self._budget.effort, 1)
+
+
+def _values_in_a_look(view: View) -> float:
+    """What a direct search takes before it has found anything. It covers whole tiles."""
+    if len(view.size) == 3:
+        return 32 * math.prod(view.size)
+    return math.prod(side + 2 * TILE for side in view.size) * (16 if len(view.size) == 1 else 1)
 
 
 def is_costly(stores: Sequence[Store], points: Callable[[int], Points]) -> bool:
@@ -124,26 +136,24 @@ def is_costly(stores: Sequence[Store], points: Callable[[int], Points]) -> bool:
 
 
 def _needs_samples(node: Node, view: View) -> bool:
-    """Whether f is a black box, or a costly formula whose bounds prove nothing."""
-    if not node.has_bounds or program(node).cost < _COSTLY:
+    """Whether f is a black box, or a costly loop whose bounds prove nothing."""
+    if not node.has_bounds or node.uses < _TANGLED:
         return not node.has_bounds
-    return _is_loose(node, view)
+    return program(node).cost >= _COSTLY and _is_loose(node, view)
 
 
 @lru_cache(maxsize=16)
 def _is_loose(node: Node, view: View) -> bool:
-    """Whether bounds on most single pixels are wider than f's range over the whole window."""
-    pixels = cells_at(
-        spread(32, len(view.axes)) * np.reshape(view.size, (-1, 1)), len(view.axes), 1.0
-    )
-    steps = program(node)
+    """Whether bounds on most pixels are far wider than f's range there."""
+    d = len(view.axes)
+    pixels = cells_at(spread(32, d) * np.reshape(view.size, (-1, 1)), d, 1.0)
     box = [axis.interval(x, x + 1) for axis, x in zip(view.axes, pixels.corner, strict=True)]
-    (bounds,) = steps.bound(dict(enumerate(box)))
-    values = _values(node, np.array(view.to_data(pixels.corner)))
-    is_known = np.isfinite(values)
-    return bool(
-        is_known.any() and (bounds.hi - bounds.lo > np.ptp(values[is_known]) / 4).mean() > 0.5
-    )
+    (bounds,) = program(node).bound(dict(enumerate(box)))
+    corners = _values(node, np.array(np.broadcast_arrays(*view.to_data(pixels.lattice(1)))))
+    with np.errstate(all="ignore"):
+        change, width = np.ptp(corners.reshape(2**d, -1), axis=0), bounds.hi - bounds.lo
+    is_known = np.isfinite(change)
+    return 2 * np.count_nonzero(is_known & ~(width <= _LOOSE * change)) > is_known.sum()
 
 
 def _as_graph(value: Node) -> Node | None:
@@ -181,6 +191,5 @@ def _as_black_box(node: Node, dimensions: int) -> Node:
 
 
 def _values(node: Node, points: Points) -> Floats:
-    return np.broadcast_to(
-        program(node).evaluate(dict(enumerate(points)))[0] * 1.0, points.shape[1:]
-    )
+    (values,) = program(node).evaluate(dict(enumerate(points)))
+    return np.broadcast_to(values * 1.0, points.shape[1:])
