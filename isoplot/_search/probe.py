@@ -73,7 +73,7 @@ def probe(f: Function, lines: Segments, scale: Floats, walls: bool = False) -> F
         crossed = (bounds.whole | walls) & (np.sign(ends).prod(axis=0) < 0)
         record(parts.select(crossed | (bounds.hi - bounds.lo <= _VANISHED * scale[parts.owner])))
         parts = _likeliest(f, lines, parts, bounds, ends, ~(first[parts.owner] <= parts.start))
-        if parts.width <= _TINY and len(parts.owner):
+        if parts.width <= _tiny(f) and len(parts.owner):
             record(parts.select(pins_a_zero(f, parts.of(lines), scale[parts.owner])))
             parts = parts.select(~(first[parts.owner] <= parts.start + 64 * parts.width))
     if parts.width <= _LEAST and len(parts.owner):
@@ -103,7 +103,7 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
         lines, scale = lines[..., turns], scale[turns]
         bottoms = along(lines, share)
         crosses[turns] = sure_values(f, bottoms) * side[turns] < 0
-        tiny = Lines(shares_along(lines, share - _TINY / 2, share + _TINY / 2))
+        tiny = Lines(shares_along(lines, share - _tiny(f) / 2, share + _tiny(f) / 2))
         touches[turns] = pins_a_zero(f, tiny, scale) | rounds_to_zero(f, bottoms, scale)
     return shares, crosses, touches & ~crosses
 
@@ -136,14 +136,19 @@ def isolated_zeros(f: Function, cells: Cells, scale: Floats) -> tuple[Points, In
             np.clip(step, reach / 3, reach) * np.where(pick < pattern.shape[1], 1, 0.7),
         )
         hopeful = (least <= 0.8 * spread) & (np.abs(best - centres[:, owner]).max(0) < cells.size)
-        is_done = (reach < _TINY * cells.size / 8) | (least == 0)
+        is_done = (reach < _tiny(f) * cells.size / 8) | (least == 0)
         found.append((best[:, hopeful & is_done], owner[hopeful & is_done]))
         best, reach, owner = (x[..., hopeful & ~is_done] for x in (best, reach, owner))
     best, owner = (np.concatenate(part, -1) for part in zip(*found, (best, owner), strict=True))
     if not len(owner):
         return best, owner
-    is_zero = pins_a_zero(f, cells_at(best, dimensions, _TINY * cells.size), scale[owner])
+    is_zero = pins_a_zero(f, cells_at(best, dimensions, _tiny(f) * cells.size), scale[owner])
     return best[:, is_zero], owner[is_zero]
+
+
+def _tiny(f: Function) -> float:
+    """Samples take any valley that is within a box's width of 0 for a zero, so theirs is less."""
+    return _TINY if f.node.has_bounds or f.tolerance(1) > 1e-12 else 2 * _LEAST
 
 
 def _bottoms(sizes: Floats, dimensions: int) -> Points:

@@ -24,7 +24,8 @@ from .refinement import refined
 
 _LEAST_DEFAULT = {1: 8192, 2: 8192, 3: 65_536}  # values, by dimension
 _LEAST_HASTY = 2000  # values
-_MOST_FITTED = 2**18  # values, which an interpolant takes in about three seconds
+_MOST_FITTED = 2**19  # values, by default: however cheap they are, fitting them takes seconds
+_RAYS = 2**22  # values that a direct search takes for a picture in space
 _LOOKS = 4  # at every pixel, that a budget must cover for a search to ask f directly
 _RESERVE = 64  # values of a budget, for trying f and for watching it
 _FREE = 100_000  # values
@@ -81,47 +82,46 @@ class Sampling:
 
     def _stand_in(self, node: Node, view: View, goal: Goal, sharers: float) -> Node | None:
         """An interpolant, or None if the budget lets a search ask f itself at every pixel."""
-        dimensions = len(view.axes)
+        dimensions, effort = len(view.axes), min(self._budget.effort, 1)
         kept = _keeping(node, dimensions)
         stores = stores_of(kept)
-        account = stores[0].account(tuple(view.window))
-        count = self._count(stores, kept, view) - account.of_others(view.size)
+        account, whole = stores[0].account(tuple(view.window)), _budget_of(stores, kept, view)
+        # A hasty picture, as for framing or in a drag, takes a part of the budget.
+        count = min(whole, max(whole * effort, _LEAST_HASTY)) - _RESERVE
+        count -= account.of_others(view.size)
+        is_given = any(store.options.budget is not None for store in stores)
         for store in stores:
             self._bars.enter_context(store.progress.watching(count))
-        look = sharers * _values_in_a_look(view)
-        if not account.is_interpolated and count >= _LOOKS * look:
-            self._budget.limit_values(0.75 * count, spare=1.5 * look)
+        if dimensions == 3:
+            # Rays are cast later, from any number of cameras, so they can't keep to a count.
+            if whole >= (math.inf if is_given else max(_RAYS, 2 * math.prod(view.size))):
+                return None
+        elif not account.is_interpolated and count >= _LOOKS * sharers * _values_in_a_look(view):
+            self._budget.limit_values(0.75 * count, spare=1.5 * sharers * _values_in_a_look(view))
             self._accounts.append((account, view.size))
             return None
         account.is_interpolated = True
-        count = min(count - account.pictures.get(view.size, 0), self._most_fitted(stores))
+        count -= account.pictures.get(view.size, 0)
+        count = min(count, effort * (MOST_KEPT if is_given else _MOST_FITTED))
         interpolant = refined(partial(_values, kept), view.axes, count / sharers, goal)
         self.doubt = max(self.doubt, interpolant.doubt)
         operation = Operation("interpolant", dimensions, interpolant, cost=100 * dimensions)
         self._replacements[node] = apply(operation, *COORDINATES[:dimensions])
         return self._replacements[node]
 
-    def _count(self, stores: list[Store], kept: Node, view: View) -> float:
-        """The values to spend. A hasty picture, as for framing or in a drag, takes a part."""
-        first, last = np.array([axis.span for axis in view.axes]).T[..., None]
-        unit = first + spread(2048, len(view.axes)) * (last - first)
 
-        def try_out(count: int) -> None:
-            _values(kept, np.array(view.to_data(unit[:, :count])))
+def _budget_of(stores: list[Store], kept: Node, view: View) -> float:
+    first, last = np.array([axis.span for axis in view.axes]).T[..., None]
+    unit = first + spread(2048, len(view.axes)) * (last - first)
 
-        count = min(store.budget(_LEAST_DEFAULT[len(view.axes)], try_out) for store in stores)
-        return min(count, max(count * self._budget.effort, _LEAST_HASTY)) - _RESERVE
+    def try_out(count: int) -> None:
+        _values(kept, np.array(view.to_data(unit[:, :count])))
 
-    def _most_fitted(self, stores: list[Store]) -> float:
-        """However cheap a value is, fitting it takes time, and keeping it takes memory."""
-        is_given = all(store.options.budget is not None for store in stores)
-        return (MOST_KEPT if is_given else _MOST_FITTED) * min(self._budget.effort, 1)
+    return min(store.budget(_LEAST_DEFAULT[len(view.axes)], try_out) for store in stores)
 
 
 def _values_in_a_look(view: View) -> float:
     """What a direct search takes before it has found anything. It covers whole tiles."""
-    if len(view.size) == 3:
-        return 32 * math.prod(view.size)
     return math.prod(side + 2 * TILE for side in view.size) * (16 if len(view.size) == 1 else 1)
 
 
