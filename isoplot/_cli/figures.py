@@ -51,12 +51,10 @@ def draw(plot: Plot, figure: Figure, look: Look) -> Clock:
     if look.has_box and (look.bare or not isinstance(plot, Surfaces)):
         raise ValueError("--axes puts a surface in a box; give an equation with a z, and no --bare")
     is_framed = look.has_box or not look.bare and not isinstance(plot, Surfaces)
-    ax = (
-        figure.add_subplot(projection="3d" if look.has_box else None)
-        if is_framed
-        else figure.add_axes((0, 0, 1, 1))
-    )
-    if not is_framed:
+    if is_framed:
+        ax = figure.add_subplot(projection="3d" if look.has_box else None)
+    else:
+        ax = figure.add_axes((0, 0, 1, 1))
         figure.set_layout_engine("none")
         ax.set_axis_off()
     if look.title and is_framed:
@@ -70,17 +68,10 @@ def draw(plot: Plot, figure: Figure, look: Look) -> Clock:
 
 def _curves(plot: Curves, ax: Axes, look: Look) -> Clock:
     request, box = plot.request, _window(plot, look)
-    artists = [
-        plot_curve(
-            formula,
-            *box,
-            ax=ax,
-            color=color,
-            linewidth=request.width,
-            ends=request.ends and not is_region(formula),
-        )
-        for formula, color in zip(request.formulas, request.colors(), strict=True)
-    ]
+    artists = []
+    for formula, color in zip(request.formulas, request.colors(), strict=True):
+        ends = request.ends and not is_region(formula)
+        artists.append(plot_curve(formula, *box, ax=ax, color=color, lw=request.width, ends=ends))
     ax.set_aspect("equal" if plot.equal else "auto")
     ax.grid(alpha=0.25)
     ax.set_axisbelow(True)
@@ -115,7 +106,7 @@ def _rule(ax: Axes, plot: Flat, look: Look) -> None:
 
 def _cross_at_origin(ax: Axes, is_named: bool) -> None:
     """Each axis runs through 0; or where that is out of view, along the nearest side."""
-    x, y = (float(np.clip(0, *sorted(ends))) for ends in (ax.get_xlim(), ax.get_ylim()))
+    x, y = (sorted((0.0, *ends))[1] for ends in (ax.get_xlim(), ax.get_ylim()))
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines["left"].set(position=("data", x), visible=True, zorder=1.9)
     ax.spines["bottom"].set(position=("data", y), visible=True, zorder=1.9)
@@ -129,11 +120,8 @@ def _cross_at_origin(ax: Axes, is_named: bool) -> None:
 
 class _WithoutZero(ScalarFormatter):
     def __call__(self, x: float, pos: int | None = None) -> str:
-        return (
-            ""
-            if abs(x) < 1e-9 * np.ptp(self.axis.get_view_interval())
-            else super().__call__(x, pos)
-        )
+        is_zero = abs(x) < 1e-9 * np.ptp(self.axis.get_view_interval())  # type: ignore[union-attr]
+        return "" if is_zero else super().__call__(x, pos)
 
 
 def _height_map(plot: HeightMap, ax: Axes, look: Look) -> Clock:
@@ -158,12 +146,9 @@ def _height_map(plot: HeightMap, ax: Axes, look: Look) -> Clock:
 def _surfaces(plot: Surfaces, ax: Any, look: Look) -> Clock:
     request, aspect = plot.request, "auto" if plot.is_cube else "equal"
     view = request.angles if look.has_box else {"camera": plot.camera(look.size, 0.0)}
-    surfaces = [
-        plot3d(
-            formula, *plot.box, ax=ax, color=color, aspect=aspect, linewidth=request.width, **view
-        )
-        for formula, color in zip(request.formulas, plot.colors(), strict=True)
-    ]
+    style = {"ax": ax, "aspect": aspect, "linewidth": request.width, **view}
+    pairs = zip(request.formulas, plot.colors(), strict=True)
+    surfaces = [plot3d(formula, *plot.box, color=color, **style) for formula, color in pairs]
     if look.has_box:
         ax.set(xlabel="x", ylabel="y", zlabel="z")
     _add_legend(plot, ax, look, [Patch(color=color) for _, color in request.legend()])

@@ -20,7 +20,7 @@ def is_mesh(name: str | None) -> bool:
     return Path(name or "").suffix.lower() in _MESH_SUFFIXES
 
 
-def save_mesh(request: Request, name: str, resolution: float) -> None:
+def save_mesh(request: Request, name: str, resolution: int) -> None:
     """Several equations become the parts of one mesh."""
     if request.moves or request.heightmap:
         raise ValueError("a mesh is a still surface; leave out --spin, --animate and --heightmap")

@@ -58,20 +58,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.register("type", None, _unshielded)
     add = parser.add_argument
-    add(
-        "equations",
-        nargs="+",
-        metavar="EQUATION",
-        help="in quotes, or - for one a line on standard input",
-    )
-    add(
-        "-p",
-        "--param",
-        action="append",
-        default=[],
-        metavar="NAME=VALUE",
-        help="set a parameter; a=1,2,3 gives a family",
-    )
+    add("equations", nargs="+", metavar="EQUATION", help="in quotes, or - to read standard input")
+    about = "set a parameter; a=1,2,3 gives a family"
+    add("-p", "--param", action="append", default=[], metavar="NAME=VALUE", help=about)
     _add_output(parser.add_argument_group("output"))
     _add_view(parser.add_argument_group("view"))
     _add_style(parser.add_argument_group("style"))
@@ -81,12 +70,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def _add_output(group: argparse._ArgumentGroup) -> None:
     add = group.add_argument
-    add(
-        "-o",
-        "--output",
-        metavar="FILE",
-        help="write a .png, .svg, .pdf or .gif, or a mesh as .stl, .obj, .ply or .glb",
-    )
+    about = "write a .png, .svg, .pdf or .gif, or a mesh as .stl, .obj, .ply or .glb"
+    add("-o", "--output", metavar="FILE", help=about)
     add("--show", action="store_true", help="open matplotlib's window")
     add("--size", nargs=2, metavar=("W", "H"), help="pixels (800 600), or terminal characters")
     add("--dpi", default="100", help="pixels per inch, which scales text and lines (100)")
@@ -98,11 +83,7 @@ def _add_view(group: argparse._ArgumentGroup) -> None:
     add("--xlim", nargs=2, metavar=ends, help="the window, such as -2pi 2pi; by default, fitted")
     add("--ylim", nargs=2, metavar=ends, help="likewise for y")
     add("--zlim", nargs=2, metavar=ends, help="likewise for z, or a height map's values")
-    add(
-        "--aspect",
-        choices=("equal", "auto"),
-        help="by default, equal for an implicit curve or a surface",
-    )
+    add("--aspect", choices=("equal", "auto"), help="by default, equal for an implicit shape")
     add("--view", nargs=2, metavar=("ELEV", "AZIM"), help="degrees to see a surface from (30 -60)")
     add("--heightmap", action="store_true", help="show the values of f(x, y), not its zeros")
 

@@ -26,9 +26,7 @@ _TERMINAL_FPS = 60
 @interruptible()
 def run(options: Namespace) -> None:
     size = _numbers("--size", options.size)
-    frames = (
-        None if options.frames is None else whole("--frames", _number("--frames", options.frames))
-    )
+    frames = _count("--frames", options.frames)
     request = _request(options)
     if frames and not request.moves:
         raise ValueError("--frames counts the frames of an animation; add --spin or --animate")
@@ -37,7 +35,7 @@ def run(options: Namespace) -> None:
     if options.axes and not (options.output or options.show):
         raise ValueError("--axes needs a figure; add -o or --show")
     if is_mesh(options.output):
-        resolution = _number("--resolution", options.resolution or "128")
+        resolution = _count("--resolution", options.resolution) or 128
         save_mesh(request, options.output, resolution)
     elif options.output is None and not options.show:
         _in_terminal(plot_of(request), options, size, frames)
@@ -50,10 +48,8 @@ def _as_figure(request: Request, options: Namespace, size: Any, frames: int | No
     from .output import open_window, save
 
     dpi = _number("--dpi", options.dpi)
-    look, plot = (
-        Look.checked(size, dpi, options.title, options.bare, options.axes),
-        plot_of(request),
-    )
+    look = Look.checked(size, dpi, options.title, options.bare, options.axes)
+    plot = plot_of(request)
     if options.output is not None and not is_mesh(options.output):
         save(plot, look, options.output, frames)
     if options.show:
@@ -130,6 +126,10 @@ def _parameter(setting: str) -> tuple[str, list[float]]:
 
 def _numbers(option: str, texts: list[str] | None) -> tuple[float, ...] | None:
     return tuple(_number(option, text) for text in texts) if texts else None
+
+
+def _count(option: str, text: str | None) -> int | None:
+    return None if text is None else whole(option, _number(option, text))
 
 
 def _number(option: str, text: str) -> float:

@@ -247,6 +247,13 @@ def params_for(f: Any, params: Params | None) -> Params | None:
     return accepted(f, named)
 
 
+def require_taken(params: Params | None, formulas: Sequence[Formula]) -> None:
+    """Refuse a parameter that is shared among several functions, and belongs to none."""
+    parts = [part for formula in formulas for part in (formula, formula.where) if part]
+    if unused := [name for name in params or () if not any(str(name) in p.params for p in parts)]:
+        raise ValueError(f"params names {unused[0]!r}, but none of the functions takes it")
+
+
 def _checked(
     f: Any, params: dict[str, Any], variables: Variables, gradient: Gradient, reader: Any = None
 ) -> Formula:

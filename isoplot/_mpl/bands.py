@@ -1,5 +1,6 @@
 """Filled contours: the bands between levels, as pixels on Agg and as paths elsewhere."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,9 @@ _UNDERLAY = 0.6  # points; a viewer blends the two sides of a border with whatev
 class Bands(Live, ContourSet):
     """A filled contour set that is computed afresh for each view."""
 
+    layers: Floats
+    levels: Floats
+    hatches: list[str | None]
     _outlined: Any = None  # the partition whose outlines the paths are
 
     def get_paths(self) -> list[Path]:  # type: ignore[override]
@@ -29,6 +33,11 @@ class Bands(Live, ContourSet):
         if self._is_attached:
             self._update(Screen(self._ax))
         return self._paths  # type: ignore[attr-defined]
+
+    def clabel(self, *args: Any, **options: Any) -> Any:
+        """Label the bands' edges. `args` and `options` are those of `ContourSet.clabel`."""
+        self.get_paths()
+        return super().clabel(*args, **{**options, "inline": False})
 
     def __getstate__(self) -> dict[str, Any]:
         return {**super().__getstate__(), "_outlined": None}
@@ -43,39 +52,28 @@ class Bands(Live, ContourSet):
         self.update_scalarmappable()
         faces = np.resize(self.get_facecolor(), (len(self.layers), 4))
         is_raster = isinstance(renderer, RendererAgg)
-        as_pixels = is_raster and screen.is_rectangular and not self.get_path_effects()
-        is_hatched = any(hatch is not None for hatch in self.hatches)
         renderer.open_group("bands", self.get_gid())
-        if as_pixels:
-            draw_image(
-                renderer,
-                self._image(self._partition(screen), faces),
-                (screen.left, screen.bottom),
-                1,
-                self,
-            )
-        if is_hatched or not as_pixels or len(self.get_edgecolor()):
-            paths = self._update(screen)
-            if not is_raster and (faces[:, 3] == 1).all():
-                self._draw(
-                    renderer, paths, facecolors="none", edgecolors=faces, linewidths=_UNDERLAY
-                )
-            shown = faces * (not as_pixels)
-            for k, path in enumerate(paths):
-                style = {
-                    "edgecolors": self.get_edgecolor(),
-                    "linewidths": self.get_linewidth(),
-                    "antialiaseds": False,
-                }
-                self._draw(
-                    renderer,
-                    [path],
-                    facecolors=shown[k],
-                    hatch=self.hatches[k % len(self.hatches)],
-                    **style,
-                )
+        if is_raster and screen.is_rectangular and not self.get_path_effects():
+            image = self._image(self._partition(screen), faces)
+            draw_image(renderer, image, (screen.left, screen.bottom), 1, self)
+        else:
+            self._fill_paths(renderer, self._update(screen), faces)
+        if any(self.hatches) or len(self.get_edgecolor()):
+            edges = {"edgecolors": self.get_edgecolor(), "linewidths": self.get_linewidth()}
+            for path, hatch in zip(self._update(screen), cycle(self.hatches)):
+                self._draw(renderer, [path], facecolors="none", hatch=hatch, **edges)
         renderer.close_group("bands")
         self.stale = False
+
+    def _fill_paths(self, renderer: RendererBase, paths: list[Path], faces: Floats) -> None:
+        """Two soft edges let the background through, so opaque bands lie on their own colours."""
+        is_opaque = bool((faces[:, 3] == 1).all())
+        fill = {"facecolors": faces, "edgecolors": "none"}
+        if is_opaque and isinstance(renderer, RendererAgg):
+            self._draw(renderer, paths, antialiaseds=False, **fill)
+        elif is_opaque:
+            self._draw(renderer, paths, facecolors="none", edgecolors=faces, linewidths=_UNDERLAY)
+        self._draw(renderer, paths, antialiaseds=is_opaque, **fill)
 
     def _draw(self, renderer: RendererBase, paths: list[Path], **style: Any) -> None:
         stand_in = PathCollection(paths, joinstyle="round", **style)
@@ -90,7 +88,7 @@ class Bands(Live, ContourSet):
 
     @property
     def _labels(self) -> range:
-        """A band's label is one more than its lower level's number; below all levels, there are two."""
+        """Of the bands. A value's label is the number of levels below it."""
         first = 0 if self.extend in ("min", "both") else 1
         return range(first, first + len(self.layers))
 
@@ -98,39 +96,29 @@ class Bands(Live, ContourSet):
         paths: Any = self._paths  # type: ignore[attr-defined]
         if (partition := self._partition(screen)) is not self._outlined:
             rings = (partition.rings.get(label, []) for label in self._labels)
+            bands = ([screen.to_data(screen.densified(r[::-1])) for r in each] for each in rings)
             # In place, since a setter would mark the figure stale in the middle of its own draw.
-            paths[:] = [
-                compound_path(
-                    [screen.to_data(screen.densified(ring[::-1])) for ring in each], closed=True
-                )
-                for each in rings
-            ]
+            paths[:] = [compound_path(band, closed=True) for band in bands]
             self._outlined = partition
         return paths
 
     def _image(self, partition: Partition, faces: Floats) -> Array:
-        """Each pixel has its band's colour, mixed with its neighbour's as far as a border cuts into it."""
+        """Each pixel has its band's colour, and its neighbour's as far as a border cuts into it."""
         palette = np.zeros((len(self.levels) + 2, 4), np.float32)  # the last is for no band
         palette[self._labels] = faces
-        words = (255 * palette + 0.5).astype(np.uint8).view(np.uint32).ravel()
         labels, height = partition.padded.ravel(), partition.padded.shape[1]
-        image = words.take(np.ascontiguousarray(partition.padded.T), mode="wrap")
+        image = _words(palette).take(np.ascontiguousarray(partition.padded.T), mode="wrap")
         first, second, shares = partition.cracks(halvings=3)
-        own, other = np.where(shares < 0.5, [first, second], [second, first])
-        order = np.argsort(
-            -np.minimum(shares, 1 - shares), kind="stable"
-        )  # the nearest border is written last
-        own, other, weight = (
-            own[order],
-            other[order],
-            np.abs(shares[order] - 0.5).astype(np.float32),
-        )
+        weights = np.abs(shares - 0.5).astype(np.float32)
+        order = np.argsort(weights, kind="stable")  # the nearest border is written last
+        own, other = np.where(shares < 0.5, [first, second], [second, first])[:, order]
         palette[:, :3] *= palette[:, 3:]
-        mixed = palette[labels[own]] + weight[:, None] * (
-            palette[labels[other]] - palette[labels[own]]
-        )
+        mixed = palette[labels[own]]
+        mixed += weights[order, None] * (palette[labels[other]] - mixed)
         mixed[:, :3] /= np.maximum(mixed[:, 3:], 1e-6)
-        image[own % height, own // height] = (
-            (255 * mixed + 0.5).astype(np.uint8).view(np.uint32).ravel()
-        )
+        image[own % height, own // height] = _words(mixed)
         return image[APRON:-APRON, APRON:-APRON, None].view(np.uint8)
+
+
+def _words(rgba: Floats) -> Array:
+    return (255 * rgba + 0.5).astype(np.uint8).view(np.uint32).ravel()

@@ -1,19 +1,47 @@
 """Colour by value: what lets `colorbar` take a curve or a surface."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from matplotlib.cm import ScalarMappable
 
 from .._arguments import describe
-from .._field.field import Field
 from .._field.formula import Formula, params_for, read
-from .._graph.node import Y
-from .._read.signatures import accepted
-from .._types import Floats
+from .._field.function import Function
+from .._field.polar import Chart
+from .._graph.node import X, Y, substitute
+from .._types import Array, Floats
 
 OPTIONS = ("cmap", "norm", "vmin", "vmax")
+
+
+class Values:
+    """The function that gives the colours of `formula`, and shares its parameters and names."""
+
+    def __init__(self, values: Any, formula: Formula) -> None:
+        names: Sequence[str] | None = formula.variables
+        if formula.is_parametric or formula.dimensions == 3:
+            names = ["t"] if formula.is_parametric else names or ["x", "y", "z"]
+        is_field = hasattr(values, "_formula")
+        own = read(values, params_for(values, formula.params) or None, None if is_field else names)
+        self._node, self._is_polar = own.real_value("values"), own.reading.polar
+        # A function of one coordinate is read as y = g(x) or r = g(θ), of which g is wanted.
+        if own.root.args and own.root.args[0] is Y:
+            height = own.root.args[-1]
+            if own.reading.explicit or self._is_polar and height.axes == [0]:
+                self._node = height
+                self._is_polar |= formula.reading.polar and callable(values)
+        self.is_of_angle = self._is_polar and self._node.axes == [0]
+
+    def __call__(self, *point: Array) -> Floats:
+        """At its own coordinates, which may be t or θ alone."""
+        return Function(self._node, None).values(np.broadcast_arrays(*point))
+
+    def on(self, chart: Chart, *point: Array) -> Floats:
+        """At the coordinates of a picture."""
+        polar = {X: chart.angle(0.0), Y: chart.radius} if self._is_polar else {}
+        return Function(substitute([self._node], polar)[0], None).values(point)
 
 
 class Colored(ScalarMappable):
@@ -25,46 +53,22 @@ class Colored(ScalarMappable):
     def _take_colors(self, values: Any, style: dict[str, Any]) -> None:
         """Remove the options of a colour map from `style`, and apply them."""
         options = {name: style.pop(name) for name in OPTIONS if name in style}
-        if values is None and any(option is not None for option in options.values()):
+        given = [name for name, option in options.items() if option is not None]
+        if values is None and given:
+            raise TypeError(f"{given[0]} colours by a function, so it needs values=, such as 'y'")
+        is_function = callable(values) or isinstance(values, str) or hasattr(values, "free_symbols")
+        if values is not None and not is_function:
             raise TypeError(
-                f"{next(iter(options))} colours by a function, so it needs values=, such as values='y'"
-            )
-        if values is not None and not (
-            callable(values) or isinstance(values, str) or hasattr(values, "free_symbols")
-        ):
-            raise TypeError(
-                f"values must be a function of the coordinates, or text such as 'x y', but got {describe(values)}"
+                "values must be a function of the coordinates, or text such as 'x y', "
+                f"but got {describe(values)}"
             )
         ScalarMappable.__init__(self, options.get("norm"), options.get("cmap"))
-        if options.get("vmin") is not None or options.get("vmax") is not None:
+        if "vmin" in given or "vmax" in given:
             self.set_clim(options.get("vmin"), options.get("vmax"))
         self._values = values
 
-    def _value_function(self) -> Callable[..., Floats]:
-        """Of the coordinates, or of t alone for a parametric curve."""
-        formula, values = self._formula, self._values
-        if callable(values):
-            shared = (
-                accepted(values, formula.params)
-                if not isinstance(values, Field)
-                else params_for(values, formula.params)
-            )
-        else:
-            shared = formula.params
-        if formula.is_parametric:
-            of_t = Field(values, params=shared or None, variables=["t"])
-            return lambda t: -of_t(t, 0 * t)
-        names = formula.variables or ("xyz"[: formula.dimensions] if callable(values) else None)
-        names = ["x", "y", "z"] if formula.dimensions == 3 and names is None else names
-        own = read(
-            values, shared or None, None if isinstance(values, Field) else names and list(names)
-        )
-        if (
-            own.reading.explicit and own.root.name == "subtract" and own.root.args[0] is Y
-        ):  # text in x alone
-            return lambda x, y: -Field(own)(x, 0 * y)
-        own.real_value("values")
-        return Field(own)
+    def _value_function(self) -> Values:
+        return Values(self._values, self._formula)
 
     def _fit_colors(self, values: Floats) -> None:
         if (finite := values[np.isfinite(values)]).size:

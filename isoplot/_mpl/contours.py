@@ -12,7 +12,6 @@ from matplotlib.collections import Collection
 from matplotlib.colors import LogNorm
 from matplotlib.contour import ContourSet
 from matplotlib.text import Text
-from matplotlib.ticker import LogLocator
 from numpy.typing import ArrayLike
 
 from .._arguments import Limits, optional_limits
@@ -20,12 +19,12 @@ from .._field.formula import Formula, Gradient, Variables
 from .._graph.canonical import canonical
 from .._plane.pictures import read_flat
 from .._plane.polylines import polylines_of
-from .._plane.scene import Request, values_in_view
+from .._plane.scene import Request
 from .._read.callables import Params
 from .._search.segments import kept_where
 from .._types import Array, Segments
 from .bands import Bands
-from .levels import checked_levels, round_levels
+from .levels import checked_levels, round_levels, values_in_view
 from .live import Live
 from .painting import compound_path, drawable
 from .plotting import attach, refuse
@@ -59,9 +58,8 @@ def contour(
         A `ContourSet`, which `colorbar` and `clabel` take, and which has `set_params`.
     """
     refuse(style, filled="shade the bands between levels with contourf")
-    return _add(
-        Contours, read_flat(f, params, variables, gradient, where), (xlim, ylim), levels, ax, style
-    )
+    formula = read_flat(f, params, variables, gradient, where)
+    return _add(Contours, formula, (xlim, ylim), levels, ax, style)
 
 
 def contourf(
@@ -87,14 +85,8 @@ def contourf(
         A filled `ContourSet`, which `colorbar` takes, and which has `set_params`.
     """
     refuse(style, filled="draw lines with contour")
-    return _add(
-        Bands,
-        read_flat(f, params, variables, gradient, where),
-        (xlim, ylim),
-        levels,
-        ax,
-        {**style, "filled": True},
-    )
+    formula = read_flat(f, params, variables, gradient, where)
+    return _add(Bands, formula, (xlim, ylim), levels, ax, {**style, "filled": True})
 
 
 def _add(
@@ -102,26 +94,19 @@ def _add(
 ) -> Any:
     given, values, is_filled = optional_limits(*limits), checked_levels(levels), kind is Bands
     if is_filled and not isinstance(values, int) and len(values) < 2:
-        raise ValueError(
-            "contourf fills between levels, so it needs two or more; fill shades f < 0"
-        )
+        raise ValueError("contourf needs two levels or more to fill between; fill shades f < 0")
     formula.real_value("a contour")
     refuse(style, transform="move or turn the curves inside f")
     ax = axes_for(ax)
-    window = choose_window(
-        ax, formula, given, [0.0] if isinstance(values, int) else values[[0, -1]].tolist()
-    )
+    outer = [0.0] if isinstance(values, int) else np.unique(values[[0, -1]]).tolist()
+    window = choose_window(ax, formula, given, outer)
     style = {_PLURALS.get(k, k): v for k, v in normalize_kwargs(style, Collection).items()}
+    if style.get("norm") == "log":  # a contour set knows a log scale only by its class
+        style["norm"] = LogNorm()
     if isinstance(values, int):
         show(ax, window, Live())
-        screen, norm = Screen(ax), style.get("norm")
-        seen = values_in_view(formula, screen.view, screen.chart)
-        is_log = (
-            isinstance(norm, LogNorm)
-            or norm == "log"
-            or isinstance(style.get("locator"), LogLocator)
-        )
-        values, tails = round_levels(seen, values, is_log, is_filled)
+        seen = values_in_view(formula, Screen(ax))
+        values, tails = round_levels(seen, values, style, covering=is_filled)
         style = {"extend": tails, **style}
     contours = _empty_contours(kind, ax, values, style)
     # matplotlib's lowest band holds its lower level too.
@@ -172,35 +157,23 @@ class Contours(Live, ContourSet):
 
     def _update(self, screen: Screen, renderer: RendererBase | None = None) -> None:
         scene, levels = self._scene(screen), np.asarray(self.levels)
-        ((branch,), value), gaps = (
-            (scene.curves[0].branches, scene.curves[0].value),
-            self._gaps if renderer else (),
-        )
-        segments = (
-            branch.segments
-            if renderer and screen.is_rectangular
-            else screen.inside(branch.segments)
-        )
-        for label, spacing in gaps:
-            if label in self.labelTexts:
-                own = segments[0, 2] == self._level_of(label)
-                segments = np.concatenate(
-                    [
-                        segments[..., ~own],
-                        _without_label(segments[..., own], screen, label, spacing, renderer),
-                    ],
-                    -1,
-                )
+        (branch,), value = scene.curves[0].branches, scene.curves[0].value
         assert value
+        segments = branch.segments
+        if not (renderer and screen.is_rectangular):
+            segments = screen.inside(segments)
+        for label, spacing in self._gaps:
+            if renderer and label in self.labelTexts:
+                own = segments[0, 2] == self._level_of(label)
+                cut = _without_label(segments[..., own], screen, label, spacing, renderer)
+                segments = np.concatenate([segments[..., ~own], cut], axis=-1)
         with np.errstate(all="ignore"):
-            lines = polylines_of(
-                [replace(branch, segments=segments)], scene.finder.function(canonical(value))
-            )
+            sign = scene.finder.function(canonical(value))
+            lines = polylines_of([replace(branch, segments=segments)], sign)
         groups: list[list[Array]] = [[] for _ in levels]
         for line in lines:
-            groups[np.abs(levels - line[0, 2]).argmin()].append(
-                screen.to_data(screen.densified(drawable(line)))
-            )
+            level = np.abs(levels - line[0, 2]).argmin()
+            groups[level].append(screen.to_data(screen.densified(drawable(line))))
         # In place, since a setter would mark the figure stale in the middle of its own draw.
         paths: Any = self.get_paths()
         paths[:] = map(compound_path, groups)
@@ -209,7 +182,7 @@ class Contours(Live, ContourSet):
         return self._label_levels[self.labelTexts.index(label)]
 
     def add_label(self, x: float, y: float, rotation: float, lev: Any, cvalue: Any) -> None:
-        """Put the label for the level `lev` at (`x`, `y`), with a `rotation` and a colour's `cvalue`."""
+        """Label the level `lev` at (`x`, `y`), with a `rotation` and a colour's `cvalue`."""
         super().add_label(x, y, rotation, lev, cvalue)
         self._label_levels = (*self._label_levels[: len(self.labelTexts) - 1], float(lev))
 
@@ -217,11 +190,11 @@ class Contours(Live, ContourSet):
 def _without_label(
     segments: Segments, screen: Screen, label: Text, spacing: float, renderer: Any
 ) -> Segments:
-    width = renderer.get_text_width_height_descent(
-        label.get_text(), label.get_fontproperties(), False
-    )[0]
-    if "$" in label.get_text():
+    text, font = label.get_text(), label.get_fontproperties()
+    if "$" in text:
         width = max(label.get_window_extent(renderer).size)
+    else:
+        width = renderer.get_text_width_height_descent(text, font, False)[0]
     radius = (width / 2 + renderer.points_to_pixels(spacing)) * screen.zoom
     middle = label.get_transform().transform(label.get_position())
 

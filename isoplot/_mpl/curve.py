@@ -1,5 +1,6 @@
 """The artist for an equation."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,9 +19,10 @@ from .._plane.scene import Scene
 from .._plane.stroke import reach_of
 from .._types import Floats
 from .coloring import Colored
-from .decoration import draw_arrows, draw_ends, stroke_in_colors
+from .decoration import draw_arrows, draw_ends, draw_markers, stroke_in_colors
 from .live import Live
 from .painting import (
+    Color,
     drawable,
     fill_path,
     is_smoothstep,
@@ -88,10 +90,9 @@ class Curve(Live, Line2D, Colored):
             scene = self._scene(screen, reach_of(screen.pixels(renderer, self.get_linewidth())))
             self._fill_areas(renderer, screen, scene)
             self._stroke(renderer, screen, scene)
+            self._decorate(renderer, screen, scene)
         else:
-            self._paint_estimate(
-                renderer, self.get_linewidth(), to_rgba(self.get_color(), self.get_alpha())
-            )
+            self._paint_estimate(renderer, self.get_linewidth(), self._ink)
         renderer.close_group("curve")
         self.stale = False
 
@@ -104,7 +105,7 @@ class Curve(Live, Line2D, Colored):
         return self._extent()
 
     def contains(self, mouseevent: MouseEvent) -> tuple[bool, dict[str, Any]]:
-        """Whether `mouseevent` is within the pick radius of the curve; `ind` indexes `get_xydata`."""
+        """Whether `mouseevent` is within the pick radius. `ind` indexes `get_xydata`."""
         if not self.axes or mouseevent.canvas is not self._ax.figure.canvas:
             return False, {}
         radius = self.get_pickradius() * self._ax.figure.dpi / 72
@@ -117,69 +118,74 @@ class Curve(Live, Line2D, Colored):
         if not hasattr(self, "_formula"):
             setter(data)
         else:
-            warn(
-                "a Curve is computed from f, so new data are ignored; use set_params, or plot another"
-            )
+            warn("a Curve is computed from f, so new data are ignored; use set_params or plot anew")
+
+    @property
+    def _ink(self) -> Color:
+        return to_rgba(self.get_color(), self.get_alpha())
 
     def _try_out(self) -> None:
         super()._try_out()
         if self._values is not None:
             screen = Screen(self._ax)
-            lines = self._scene(screen).lines(*screen.spans.T)
-            self._fit_colors(np.concatenate([[], *self._values_along(screen, lines)[1]]))
+            valued = self._valued_lines(screen, self._scene(screen), 0)
+            self._fit_colors(np.concatenate([[], *(values for _, values in valued)]))
 
-    def _values_along(
-        self, screen: Screen, lines: list[Floats]
+    def _valued_lines(
+        self, screen: Screen, scene: Scene, beyond: float
+    ) -> list[tuple[Floats, Floats]]:
+        """The lines in short steps, each with the values at its points."""
+        f = self._value_function()
+        found: list[tuple[Floats, Floats]] = []
+        for curve in scene.curves:
+            lines = screen.lines_of(replace(scene, curves=[curve], area=None), beyond)
+            if not (lines := [screen.densified(drawable(line), _COLOR_STEP) for line in lines]):
+                continue
+            points = np.concatenate(lines)
+            if curve.value is None and (self._formula.is_parametric or f.is_of_angle):
+                values = f(*curve.branches[0].path[0].view.to_data(points.T[2:]))
+            else:
+                values = f.on(screen.chart, *screen.to_data(points).T)
+            stops = np.cumsum([len(line) for line in lines])
+            found += zip(lines, np.split(values, stops[:-1]), strict=True)
+        return found
+
+    def _shown(
+        self, screen: Screen, scene: Scene, beyond: float = 0
     ) -> tuple[list[Floats], list[Floats]]:
-        """The lines in short steps, and the values at their points."""
-        lines, f = (
-            [screen.densified(drawable(line), _COLOR_STEP) for line in lines],
-            self._value_function(),
-        )
-        points = np.concatenate(
-            [
-                np.empty((0, 3 if self._formula.is_parametric else 2)),
-                *(line[:, : 2 + self._formula.is_parametric] for line in lines),
-            ]
-        )
-        if self._formula.is_parametric and lines:
-            values = f(*self._scene(screen).branches[0].path[0].view.to_data(points.T[2:]))
+        """The lines in display units, and with `values` a colour for each of their steps."""
+        if self._values is None:
+            lines, colors = screen.lines_of(replace(scene, area=None), beyond), []
         else:
-            values = f(*screen.to_data(points).T) if lines else np.empty(0)
-        return lines, np.split(values, np.cumsum([len(line) for line in lines]))[:-1]
+            valued = self._valued_lines(screen, scene, beyond)
+            lines = [line for line, _ in valued]
+            colors = [self.to_rgba((v[:-1] + v[1:]) / 2, self.get_alpha()) for _, v in valued]
+        return [screen.line_to_display(line) for line in lines], colors
 
     def _stroke(self, renderer: RendererBase, screen: Screen, scene: Scene) -> None:
-        def shown(lines: list[Floats]) -> tuple[list[Floats], list[Floats] | None]:
-            if self._values is None:
-                return [screen.line_to_display(line) for line in lines], None
-            lines, values = self._values_along(screen, lines)
-            colors = [self.to_rgba((each[:-1] + each[1:]) / 2, self.get_alpha()) for each in values]
-            return [screen.line_to_display(line) for line in lines], colors
-
         if self._values is None and is_smoothstep(renderer, self):
             stroke_segments(renderer, screen, scene.segments, self)
-        else:
-            beyond = scene.finder.margin * screen.is_rectangular
-            lines, colors = shown(
-                scene.lines(*(screen.spans + [-beyond, beyond]).T, with_edges=False)
-            )
-            if colors is not None:
+        elif self.get_linestyle() != "None":
+            lines, colors = self._shown(screen, scene, scene.finder.margin * screen.is_rectangular)
+            if colors:
                 stroke_in_colors(renderer, lines, colors, self)
-            stroke_lines(renderer, lines, self, only_markers=colors is not None)
+            else:
+                stroke_lines(renderer, lines, self)
+
+    def _decorate(self, renderer: RendererBase, screen: Screen, scene: Scene) -> None:
+        if self.get_marker() not in ("None", "none", "", " "):
+            draw_markers(renderer, list(map(screen.line_to_display, screen.lines_of(scene))), self)
         if self._arrows:
-            lines, colors = shown(scene.lines(*screen.spans.T, with_edges=False))
-            draw_arrows(renderer, lines, self._arrows, self, colors)
+            draw_arrows(renderer, *self._shown(screen, scene), self._arrows, self)
         if self._has_ends:
             points, is_filled = find_ends(scene)
-            draw_ends(
-                renderer, self._ax.transData.transform(screen.to_data(points.T)), is_filled, self
-            )
+            places = self._ax.transData.transform(screen.to_data(points.T))
+            draw_ends(renderer, places, is_filled, self)
 
     def _fill_areas(self, renderer: RendererBase, screen: Screen, scene: Scene) -> None:
         if not (scene.area or scene.solids):
             return
-        color = to_rgba(self.get_color(), self.get_alpha())
         if screen.is_rectangular and takes_pixels(renderer, self):
-            paint(renderer, screen, filled(scene), color, self)
+            paint(renderer, screen, filled(scene), self._ink, self)
         else:
-            fill_path(renderer, outlines(screen, scene), self, facecolor=color)
+            fill_path(renderer, outlines(screen, scene), self, facecolor=self._ink)

@@ -1,93 +1,94 @@
-"""What may be drawn along a curve: colours, arrowheads, and dots at its ends. All in display units."""
+"""What may be drawn along a curve, in display units: colours, markers, arrowheads and end dots."""
 
 from typing import Any
 
 import numpy as np
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
-from .._types import Floats, Mask
-from .painting import copy_style
+from .._types import Array, Floats, Mask
+from .painting import copy_style, line_like, with_gaps
 
-_ARROW = np.array([[0.6, 0], [-0.4, 0.36], [-0.4, -0.36]]) @ [1, 1j]  # in lengths of the head
+_ARROW = np.array([0.6, -0.4 + 0.36j, -0.4 - 0.36j])  # in lengths of the head
+
+
+class _Track:
+    """Lines laid end to end. Points are complex numbers."""
+
+    def __init__(self, lines: list[Floats]) -> None:
+        self._ends = np.concatenate([[], *(line[1:] @ [1, 1j] for line in lines)])
+        self._steps = np.concatenate([[], *(np.diff(line @ [1, 1j]) for line in lines)])
+        self._runs = np.cumsum(np.abs(self._steps))
+        self.length = float(self._runs[-1:].sum())
+
+    def at(self, places: Floats) -> tuple[Array, Array, Array]:
+        """The points so far along, their headings, and the numbers of the steps that hold them."""
+        step = np.searchsorted(self._runs, places, "right")
+        heading = self._steps[step] / np.abs(self._steps[step])
+        return self._ends[step] - heading * (self._runs[step] - places), heading, step
 
 
 def stroke_in_colors(
     renderer: RendererBase, lines: list[Floats], colors: list[Floats], pen: Any
 ) -> None:
-    """Each line has an RGBA colour for each of its steps. Steps of one colour are drawn together."""
+    """Each line has an RGBA colour for each of its steps. Steps of one colour are one piece."""
     pieces, shades, dashes = [], [], []
     offset, pattern = pen._unscaled_dash_pattern
     unit = renderer.points_to_pixels(pen._dash_pattern[1][0] / pattern[0]) if pattern else 1
     for line, color in zip(lines, colors, strict=True):
         cuts = np.r_[0, np.flatnonzero(np.diff(color, axis=0).any(axis=1)) + 1, len(color)]
+        runs = np.r_[0, np.cumsum(np.hypot(*np.diff(line, axis=0).T))]
         pieces += [line[a : b + 1] for a, b in zip(cuts[:-1], cuts[1:], strict=True)]
         shades += list(color[cuts[:-1]])
-        dashes += [(offset + run / unit, pattern) for run in _runs(line)[cuts[:-1]]]
-    is_solid = not pattern and pen.get_alpha() in (
-        None,
-        1,
-    )  # round ends would show where they overlap
-    collection = LineCollection(
-        pieces, colors=shades, linewidths=pen.get_linewidth(), linestyles=dashes if pattern else "-"
-    )
+        dashes += [(offset + run / unit, pattern) for run in runs[cuts[:-1]]]
+    collection = LineCollection(pieces, colors=shades, linewidths=pen.get_linewidth())
     copy_style(pen, collection)
+    may_overlap = not pattern and pen.get_alpha() in (None, 1)
     collection.set(
-        capstyle="round" if is_solid else "butt",
+        linestyle=dashes if pattern else "-",
+        capstyle="round" if may_overlap else "butt",
         joinstyle="round",
         antialiased=pen.get_antialiased(),
     )
-    if pieces and pen.get_linestyle() != "None":
-        collection.draw(renderer)
+    collection.draw(renderer)
+
+
+def draw_markers(renderer: RendererBase, lines: list[Floats], pen: Any) -> None:
+    """At the vertices; or, if `markevery` is a share of the Axes' diagonal, that far apart."""
+    every, points = pen.get_markevery(), with_gaps(lines)
+    start, step = every if isinstance(every, tuple) and len(every) == 2 else (0, every)
+    if isinstance(step, float):
+        track, diagonal = _Track(lines), np.hypot(*pen.axes.bbox.size)
+        spaced = track.at(np.arange(start * diagonal, track.length, max(step * diagonal, 0.1)))[0]
+        dots = [line for line in lines if len(line) == 1]
+        every, points = None, np.vstack([np.c_[spaced.real, spaced.imag], *dots])
+    if len(points):
+        line_like(pen, points, linestyle="None", markevery=every).draw(renderer)
 
 
 def draw_arrows(
-    renderer: RendererBase,
-    lines: list[Floats],
-    count: int,
-    pen: Line2D,
-    colors: list[Floats] | None,
+    renderer: RendererBase, lines: list[Floats], colors: list[Floats], count: int, pen: Line2D
 ) -> None:
     """Heads in the middles of `count` equal stretches of all the lines together."""
-    if not lines:
+    if (track := _Track(lines)).length < 0.1:
         return
-    starts = np.concatenate([line[:-1] for line in lines]) @ [1, 1j]
-    steps = np.concatenate([np.diff(line, axis=0) for line in lines]) @ [1, 1j]
-    runs = np.cumsum(np.abs(steps))
-    if not runs[-1:].sum() > 0.1:
-        return
-    places = (np.arange(count) + 0.5) / count * runs[-1]
-    step = np.searchsorted(runs, places)
-    heading = steps[step] / np.abs(steps[step])
-    middles = starts[step] + steps[step] - heading * (runs[step] - places)
+    middles, heading, step = track.at((np.arange(count) + 0.5) / count * track.length)
     size = renderer.points_to_pixels(5 + 3 * pen.get_linewidth())
     corners = middles[:, None] + size * heading[:, None] * _ARROW
-    faces = np.concatenate(colors)[step] if colors else pen.get_color()
-    heads = PolyCollection(
-        np.stack([corners.real, corners.imag], -1), facecolors=faces, linewidths=0
-    )
+    faces = np.concatenate(colors)[step] if colors else to_rgba(pen.get_color(), pen.get_alpha())
+    heads = PolyCollection(list(np.stack([corners.real, corners.imag], -1)), linewidths=0)
     copy_style(pen, heads)
-    heads.set_path_effects([])
+    heads.set(facecolor=faces, path_effects=[])
     heads.draw(renderer)
 
 
-def draw_ends(renderer: RendererBase, points: Floats, is_filled: Mask, pen: Line2D) -> None:
-    paper = next(
-        (c for c in (pen.axes.get_facecolor(), pen.figure.get_facecolor()) if c[3]), "white"
-    )  # type: ignore[union-attr]
+def draw_ends(renderer: RendererBase, points: Floats, is_filled: Mask, pen: Any) -> None:
+    backgrounds = pen.axes.get_facecolor(), pen.figure.get_facecolor()
+    paper = next((color for color in backgrounds if color[3]), "white")
+    ring = min(pen.get_linewidth(), pen.get_markersize() / 4)
     for chosen, face in ((~is_filled, paper), (is_filled, pen.get_color())):
-        dots = Line2D(*points[chosen].T)
-        copy_style(pen, dots)
-        dots.set(
-            linestyle="None", marker="o", fillstyle="full", markerfacecolor=face, path_effects=[]
-        )
-        dots.set(
-            markeredgecolor=pen.get_color(),
-            markeredgewidth=min(pen.get_linewidth(), pen.get_markersize() / 4),
-        )
+        dots = line_like(pen, points[chosen], linestyle="None", marker="o", fillstyle="full")
+        dots.set(mfc=face, mec=pen.get_color(), mew=ring, path_effects=[])
         dots.draw(renderer)
-
-
-def _runs(line: Floats) -> Floats:
-    return np.r_[0, np.cumsum(np.hypot(*np.diff(line, axis=0).T))]

@@ -4,12 +4,28 @@ from numbers import Integral
 from typing import Any
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
+from matplotlib.colors import LogNorm
+from matplotlib.ticker import LogLocator, MaxNLocator
 
-from .._arguments import describe
-from .._types import Array, Floats
+from .._arguments import LARGEST, describe
+from .._field.estimates import function_of
+from .._field.formula import Formula
+from .._graph.node import UNDEFINED, apply
+from .._plane.scene import Request, find_scene
+from .._search.roots import Sampler
+from .._types import Array, Floats, Points
+from .screen import Screen
 
 MAX_LEVELS = 1000
+
+_GRID = 200  # steps a side
+_LOG_STEPS = (
+    [1, 3],
+    [1, 2, 5],
+    [1, 2, 3, 5],
+    [1, 1.5, 2, 3, 5, 7],
+    [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8],
+)
 
 
 def checked_levels(levels: Any) -> int | Array:
@@ -21,9 +37,8 @@ def checked_levels(levels: Any) -> int | Array:
         values = np.unique(np.asarray(levels, dtype=float))
     except (TypeError, ValueError):
         raise TypeError(f"levels must be a count or numbers, but got {describe(levels)}") from None
-    if isinstance(levels, Integral) or not (
-        0 < len(values) <= MAX_LEVELS and np.isfinite(values).all()
-    ):
+    is_usable = 0 < len(values) <= MAX_LEVELS and np.isfinite(values).all()
+    if isinstance(levels, Integral) or not is_usable:
         raise ValueError(
             f"levels must be a count from 1 to {MAX_LEVELS}, or up to that many finite values, "
             f"but got {describe(levels)}"
@@ -31,52 +46,76 @@ def checked_levels(levels: Any) -> int | Array:
     return values
 
 
-def round_levels(values: Floats, count: int, is_log: bool, covering: bool) -> tuple[Floats, str]:
-    """Round levels over some values, less the far tails that poles make; and which tails those are.
+@np.errstate(all="ignore")
+def values_in_view(formula: Formula, screen: Screen) -> Floats:
+    """f on a coarse grid and at its extremes, where its limit holds."""
+    request = Request(chart=screen.chart, levels=(LARGEST,), edges=False)
+    ((value, guard, _),) = find_scene(formula, screen.view, request).relation.equations
+    f = function_of(apply("where", guard, value, UNDEFINED), screen.view)
+    grid = np.indices((_GRID + 1, _GRID + 1)).reshape(2, -1) / _GRID
 
-    With `covering`, the outer levels lie beyond the values, as the bands between them need.
+    def at(shares: Points) -> Floats:
+        return f.values([a + (b - a) * x for (a, b), x in zip(screen.spans, shares, strict=True)])
+
+    values = at(grid)
+    least = _least(at, grid[:, np.argsort(values)[:16]])
+    most = -_least(lambda shares: -at(shares), grid[:, np.argsort(-values)[:16]])
+    return (values := np.r_[values, least, most])[np.isfinite(values)]
+
+
+def _least(f: Sampler, points: Points) -> float:
+    """The least value found by closing in from each of some points of the unit square."""
+    offsets = (np.indices((5, 5)).reshape(2, -1, 1) / 2 - 1) / _GRID
+    for zoom in range(8):
+        near = (points[:, None] + offsets / 2**zoom).clip(0, 1)
+        values = np.nan_to_num(f(near), nan=np.inf, posinf=np.inf, neginf=np.inf)
+        points = near[:, values.argmin(axis=0), range(points.shape[1])]
+    return values.min()
+
+
+def round_levels(
+    values: Floats, count: int, style: dict[str, Any], covering: bool
+) -> tuple[Floats, str]:
+    """Round levels over some values, and on which sides values are left beyond them.
+
+    With `covering`, the outer levels enclose the values, as the bands between them need.
     """
+    locator, norm = style.get("locator"), getattr(style.get("colorizer"), "norm", style.get("norm"))
+    is_log = isinstance(norm, LogNorm) or isinstance(locator, LogLocator)
     values = values[values > 0] if is_log else values
     if not values.size or values.min() == values.max():
         raise ValueError("f is constant or undefined in view, so it has no levels; pass levels=")
-    low, high = values.min(), values.max()
-    a, b = np.quantile(values, [0.05, 0.95])
-    if b > a and not is_log:
-        low, high = (a if a - low > 3 * (b - a) else low), (b if high - b > 3 * (b - a) else high)
-    ticks = (
-        _log_ticks(low, high, count)
-        if is_log
-        else np.asarray(MaxNLocator(count + 1).tick_values(low, high))
-    )
-    if covering:
-        ticks = ticks[
-            max(np.count_nonzero(ticks <= low) - 1, 0) : np.count_nonzero(ticks < high) + 1
-        ]
-        # The samples may fall just short of an extreme.
-        near = (high - low) / 50
-        below, above = (
-            values.min() < ticks[0] or 0 < low - ticks[0] < near and ticks[0] != 0,
-            values.max() > ticks[-1] - near * (high != ticks[-1]),
-        )
-        return ticks, ("neither", "min", "max", "both")[int(below) + 2 * int(above)]
-    inside = ticks[(ticks > low) & (ticks < high)]
-    return inside if len(inside) else np.array([(low + high) / 2]), "neither"
+    if is_log:
+        low, high = np.exp(_usual_range(np.log(values), tail=0.002, reach=0.3))
+    else:
+        low, high = _usual_range(values, tail=0.05, reach=3)
+    if locator or not is_log:
+        ticks = np.asarray((locator or MaxNLocator(count + 1)).tick_values(low, high))
+    else:
+        ticks = _log_ticks(low, high, count)
+    slack = 1e-9 * (ticks if is_log else high - low)  # an extreme may be a level, but for rounding
+    first = np.count_nonzero(ticks - slack <= low)
+    last = np.count_nonzero(ticks + slack < high)
+    if not covering:
+        return ticks[first:last] if first < last else np.array([(low + high) / 2]), "neither"
+    kept = slice(max(first - 1, 0), last + 1)
+    below, above = values.min() < (ticks - slack)[kept][0], values.max() > (ticks + slack)[kept][-1]
+    return ticks[kept], ("neither", "min", "max", "both")[int(below) + 2 * int(above)]
+
+
+def _usual_range(values: Floats, tail: float, reach: float) -> tuple[float, float]:
+    """The range of the values, less a `tail` that runs `reach` times the rest, as at a pole."""
+    low, a, b, high = np.quantile(values, [0, tail, 1 - tail, 1])
+    far = reach * (b - a) or np.inf
+    return a if a - low > far else low, b if high - b > far else high
 
 
 def _log_ticks(low: float, high: float, count: int) -> Floats:
     """Those of several round spacings that come nearest to the count."""
     first, last = np.floor(np.log10(low)), np.ceil(np.log10(high))
-    decades = np.arange(first - 1, last + 1)
     choices = [10.0 ** np.arange(first // k * k, last + k, k) for k in (1, 2, 3, 4, 5, 10, 20, 50)]
-    steps = (
-        [1, 3],
-        [1, 2, 5],
-        [1, 2, 3, 5],
-        [1, 1.5, 2, 3, 5, 7],
-        [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8],
-    )
-    choices += [np.outer(10.0**decades, each).ravel() for each in steps]
-    choices.append(np.geomspace(low, high, count + 2))
-    misses = [abs(np.count_nonzero((ticks > low) & (ticks < high)) - count) for ticks in choices]
-    misses[-1] = count // 3 + 0.5  # levels that aren't round are a last resort
-    return choices[int(np.argmin(misses))]
+    choices += [np.outer(10.0 ** np.arange(first, last + 1), steps).ravel() for steps in _LOG_STEPS]
+    inner = np.array([np.count_nonzero((ticks > low) & (ticks < high)) for ticks in choices])
+    best = int(np.abs(inner - count).argmin())
+    is_near = abs(inner[best] - count) <= max(count / 3, 1)
+    return choices[best] if is_near else np.geomspace(low, high, count + 2)

@@ -63,15 +63,10 @@ class Live(Artist):
     def _scene(self, screen: Screen, margin: float = 0) -> Scene:
         is_hasty = bool(self._grip and self._grip.is_held)
         key, reached, scene = self._found or (None, 0.0, None)
-        if (
-            scene is None
-            or key not in ((screen.key, False), (screen.key, is_hasty))
-            or reached < margin
-        ):
-            margin = max(margin, _LEAST_MARGIN)
-            request = replace(
-                self._request, margin=margin, chart=screen.chart, effort=_HASTE if is_hasty else 1
-            )
+        is_current = key in ((screen.key, False), (screen.key, is_hasty)) and reached >= margin
+        if scene is None or not is_current:
+            margin, effort = max(margin, _LEAST_MARGIN), _HASTE if is_hasty else 1
+            request = replace(self._request, margin=margin, chart=screen.chart, effort=effort)
             scene = find_scene(self._formula, screen.view, request)
             self._found = (screen.key, is_hasty), margin, scene
             if (scene.is_sampled or scene.trouble) and self._grip is None:
@@ -87,9 +82,8 @@ class Live(Artist):
         screen = Screen(self._ax)
         self._check_unchanged(screen)
         if not self._refine:
-            Plain(self._formula, View.of_picture(*screen.view.window, _TRIAL_SIZE)).coverage(
-                _TRIAL_SIZE, 1
-            )  # type: ignore[call-arg]
+            xlim, ylim = screen.view.window
+            Plain(self._formula, View.of_picture(xlim, ylim, _TRIAL_SIZE)).coverage(_TRIAL_SIZE, 1)
         elif not (scene := self._scene(screen)).trouble:
             scene.warn_if_misleading()
 
@@ -102,26 +96,15 @@ class Live(Artist):
 
     def _lines(self) -> list[NDArray[np.float64]]:
         screen = Screen(self._ax)
-        return [
-            screen.to_data(screen.densified(line))
-            for line in self._scene(screen).lines(*screen.spans.T)
-        ]
+        lines = screen.lines_of(self._scene(screen))
+        return [screen.to_data(screen.densified(line)) for line in lines]
 
     def _paint_estimate(self, renderer: RendererBase, linewidth: float, color: Color) -> None:
         screen = Screen(self._ax, renderer.get_image_magnification())
-        plain = Plain(
-            self._formula,
-            screen.view,
-            screen.chart,
-            None if screen.is_rectangular else screen.unproject,
-        )
-        paint(
-            renderer,
-            screen,
-            plain.coverage(screen.size, screen.pixels(renderer, linewidth)),
-            color,
-            self,
-        )
+        project = None if screen.is_rectangular else screen.unproject
+        plain = Plain(self._formula, screen.view, screen.chart, project)
+        image = plain.coverage(screen.size, screen.pixels(renderer, linewidth))
+        paint(renderer, screen, image, color, self)
 
     def _footprint(self, find_lines: Callable[[], list[Array]]) -> Path:
         """The path that the legend avoids and `relim` measures.

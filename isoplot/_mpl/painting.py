@@ -33,7 +33,7 @@ def takes_pixels(renderer: RendererBase, artist: Any) -> bool:
 
 def is_smoothstep(renderer: RendererBase, pen: Line2D) -> bool:
     """Whether a line can be drawn from loose segments, by our own stroke."""
-    is_plain = pen.get_linestyle() == "-" and pen.get_marker() in ("None", "none", "", " ")
+    is_plain = pen.get_linestyle() == "-" and pen.get_solid_capstyle() == "round"
     return is_plain and takes_pixels(renderer, pen)
 
 
@@ -47,24 +47,19 @@ def stroke_segments(
         _paint_sparse(renderer, screen, ink, to_rgba(pen.get_color(), pen.get_alpha()), pen)
 
 
-def stroke_lines(
-    renderer: RendererBase, lines: list[Array], pen: Line2D, only_markers: bool = False
-) -> None:
+def stroke_lines(renderer: RendererBase, lines: list[Array], pen: Line2D) -> None:
     """Draw polylines, in display units, through matplotlib's path renderer."""
-    every = pen.get_markevery()
-    is_spaced = isinstance(every, float) or isinstance(every, tuple) and isinstance(every[1], float)
     for is_dot in (False, True):
-        parts = [
-            _distinct(drawable(line), is_spaced) for line in lines if (len(line) == 1) == is_dot
-        ]
-        if parts:
-            line = Line2D(*with_gaps(parts).T)
-            copy_style(pen, line)
-            line.set(antialiased=pen.get_antialiased(), markevery=every, drawstyle="default")
-            if only_markers or is_dot and line.is_dashed():
-                line.set_linestyle("None" if only_markers else "-")
-            line.axes = pen.axes  # markers are spaced by its size
-            line.draw(renderer)
+        if parts := [_distinct(drawable(line)) for line in lines if (len(line) == 1) == is_dot]:
+            solid = {"linestyle": "-"} if is_dot else {}
+            line_like(pen, with_gaps(parts), marker="None", **solid).draw(renderer)
+
+
+def line_like(pen: Line2D, points: Array, **style: Any) -> Line2D:
+    line = Line2D(*points.T)
+    copy_style(pen, line)
+    line.set(antialiased=pen.get_antialiased(), drawstyle="default", **style)
+    return line
 
 
 def with_gaps(lines: list[Array]) -> Array:
@@ -73,12 +68,9 @@ def with_gaps(lines: list[Array]) -> Array:
     return np.concatenate([gap, *(part for line in lines for part in (gap, line))])[2:]
 
 
-def _distinct(line: Array, is_dense: bool) -> Array:
-    """With no point repeated, on which a path effect would choke; and perhaps with one in each unit."""
-    steps = np.r_[1, np.hypot(*np.diff(line, axis=0).T)]
-    line, runs = line[steps > 1e-6], np.cumsum(steps[steps > 1e-6])
-    places = np.union1d(runs, np.arange(1, runs[-1])) if is_dense else runs
-    return np.transpose([np.interp(places, runs, x) for x in line.T]) if is_dense else line
+def _distinct(line: Array) -> Array:
+    """With no point repeated, on which a path effect would choke."""
+    return line[np.r_[1, np.hypot(*np.diff(line, axis=0).T)] > 1e-6]
 
 
 def paint(renderer: RendererBase, screen: Screen, image: Array, color: Color, like: Artist) -> None:
@@ -98,7 +90,7 @@ def draw_image(renderer: RendererBase, rgba: Array, corner: Array, zoom: float, 
 
 
 def rings_of(scene: Scene) -> list[Array]:
-    """The closed outlines, in the view's pixels, of a region and of the areas where equations hold."""
+    """The closed outlines, in the view's pixels, of a region and of where equations hold."""
     if scene.solids:
         return _half_covered(filled(scene))
     return scene.area.partition.rings.get(INSIDE, []) if scene.area else []
@@ -167,9 +159,8 @@ def _paint_sparse(
     pen = _context(renderer, like)
     for top, left, right in (np.c_[rows[::2], turns[::2], turns[1::2]] * _PATCH).tolist():
         run = pixels[top : top + _PATCH, left:right]
-        renderer.draw_image(
-            pen, screen.left + left, screen.top - top - len(run), _as_rgba(run[::-1])
-        )
+        corner = screen.left + left, screen.top - top - len(run)
+        renderer.draw_image(pen, *corner, _as_rgba(run[::-1]))
     pen.restore()
 
 

@@ -71,9 +71,8 @@ def plot(
     given, formula = _limits(xlim, ylim), read_flat(f, params, variables, gradient, where)
     arrows = whole("arrows", arrows, most=MAX_ARROWS) if arrows else 0
     extras = {"values": values, "arrows": arrows or None, "ends": ends or None}
-    return _add(
-        formula, given, ax, refine, style, {k: v for k, v in extras.items() if v is not None}
-    )
+    extras = {name: value for name, value in extras.items() if value is not None}
+    return _add(formula, given, ax, refine, style, extras)
 
 
 def fill(
@@ -133,11 +132,8 @@ def _add(
 
 
 def is_region(formula: Formula) -> bool:
-    return (
-        formula.filled
-        or not (relation := _relation(formula)).equations
-        and relation.area is not FALSE
-    )
+    relation = Relation() if formula.filled else _relation(formula)
+    return formula.filled or not relation.equations and relation.area is not FALSE
 
 
 def _relation(formula: Formula) -> Relation:
@@ -193,9 +189,8 @@ def _region(ax: Axes, relation: Relation, style: dict[str, Any]) -> Region:
     color, face = style.pop("color", None), style.get("facecolor")
     if color is None:
         color = next_line(ax).get_color() if face is None or to_rgba(face)[3] == 0 else face
-    is_strict = relation.area is not FALSE and all(
-        term.name == "less" for term in terms_of(relation.area)
-    )
+    terms = [] if relation.area is FALSE else terms_of(relation.area)
+    is_strict = {term.name for term in terms} == {"less"}
     region = Region(
         Path(np.empty((0, 2))),
         facecolor=to_rgba(color, _FACE_OPACITY * to_rgba(color)[3]),

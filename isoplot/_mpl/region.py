@@ -98,12 +98,10 @@ class Region(Live, PathPatch):
         """Whether the condition holds at `points`, in display units. `radius` is not used."""
         screen = Screen(self._ax)
         area, data = self._scene(screen).area, self._ax.transData.inverted().transform(points)
+        if area is None:
+            return np.zeros(len(data), bool)
         with np.errstate(all="ignore"):
-            return (
-                area.partition.label_at(np.array(screen.view.to_pixels(data.T))) == INSIDE
-                if area
-                else np.zeros(len(data), bool)
-            )
+            return area.partition.label_at(np.array(screen.view.to_pixels(data.T))) == INSIDE
 
     def contains_point(self, point: Any, radius: float | None = None) -> bool:
         """Whether the condition holds at `point`, in display units. `radius` is not used."""
@@ -122,11 +120,7 @@ class Region(Live, PathPatch):
             paint(renderer, screen, filled(scene), to_rgba(self.get_facecolor()), self)
         if self.get_hatch() or not as_pixels:
             style: dict[str, Any] = {"facecolor": "none"} if as_pixels else {}
-            effects = [
-                effect
-                for effect in self.get_path_effects() or ()
-                if not isinstance(effect, TickedStroke)
-            ]
+            effects = [e for e in self.get_path_effects() or () if not isinstance(e, TickedStroke)]
             fill_path(renderer, outlines(screen, scene), self, path_effects=effects, **style)
 
     def _edges(self, scene: Scene) -> list[tuple[Segments, Any]]:

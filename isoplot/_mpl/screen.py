@@ -10,6 +10,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 
 from .._field.polar import Chart
 from .._field.view import LINEAR, Axis, Scale, View
+from .._plane.scene import Scene
 from .._search.segments import cropped, shortened
 from .._types import Array, Floats, Points, Segments
 
@@ -32,9 +33,8 @@ class Screen:
         (self.left, self.bottom), (right, self.top) = np.floor(box[0]), np.ceil(box[1])
         self.size = max(int(right - self.left), 1), max(int(self.top - self.bottom), 1)
         if self.is_rectangular:
-            self.view = self._view(
-                self.size, np.array([box[:, 0] - self.left, self.top - box[:, 1]])
-            )
+            spans = np.array([box[:, 0] - self.left, self.top - box[:, 1]])
+            self.view = self._view(self.size, spans)
         else:
             size = self._projected_size()
             self.view = self._view(size, np.array([[0, size[0]], [size[1], 0]]))
@@ -60,6 +60,10 @@ class Screen:
         corner = np.pad(self.spans[:, :1], ((0, segments.shape[1] - 2), (0, 0)))
         return cropped(segments - corner, np.ptp(self.spans, axis=1)) + corner
 
+    def lines_of(self, scene: Scene, beyond: float = 0) -> list[Points]:
+        """Its polylines, as far as some pixels `beyond` the Axes' limits."""
+        return scene.lines(self.spans[:, 0] - beyond, self.spans[:, 1] + beyond)
+
     def to_raster(self, segments: Segments) -> Segments:
         if self.is_rectangular:
             return segments
@@ -67,15 +71,13 @@ class Screen:
         return np.array([self._raster_points(self.to_data(end.T)).T for end in parts])
 
     def densified(self, line: Array, step: float = 0) -> Array:
-        """A polyline of the view with points `step` px apart, or enough to follow a projection's bends."""
+        """A polyline with points `step` px apart, or with enough to follow a projection's bends."""
         if self.is_rectangular and not step:
             return line
-        line = (
-            line if self.is_rectangular else np.c_[line[:, :2].clip(0, self.view.size), line[:, 2:]]
-        )
-        return np.vstack(
-            [shortened(np.array([line[:-1].T, line[1:].T]), step or 4)[0].T, line[-1:]]
-        )
+        if not self.is_rectangular:
+            line = np.c_[line[:, :2].clip(0, self.view.size), line[:, 2:]]
+        starts = shortened(np.array([line[:-1].T, line[1:].T]), step or 4)[0]
+        return np.vstack([starts.T, line[-1:]])
 
     def line_to_display(self, line: Array) -> Array:
         """A polyline of the view in display units."""
@@ -91,15 +93,12 @@ class Screen:
         return (np.asarray(points) * self.zoom - [self.left, self.top]) * [1, -1]
 
     def unproject(self, pixels: list[Array]) -> tuple[Points, Floats]:
-        """The points of the view, in its first turn, under pixels of the raster; and how they move."""
+        """The points of the view's first turn under pixels of the raster, and how they move."""
         step = 1e-3
         u, v = np.broadcast_arrays(*pixels)
         places = np.stack([np.stack(each, -1) for each in ((u, v), (u + step, v), (u, v + step))])
-        x, y = (
-            self.ax.transData.inverted()
-            .transform(self.to_display(places.reshape(-1, 2)))
-            .T.reshape(2, 3, *u.shape)
-        )
+        data = self.ax.transData.inverted().transform(self.to_display(places.reshape(-1, 2)))
+        x, y = data.T.reshape(2, 3, *u.shape)
         first = min(self.ax.get_xlim())
         x = first + (x[0] - first) % (2 * np.pi) + (x - x[0] + np.pi) % (2 * np.pi) - np.pi
         here, *moved = np.swapaxes(self.view.to_pixels([x, y]), 0, 1)
@@ -107,9 +106,8 @@ class Screen:
 
     def _view(self, size: tuple[int, int], spans: Floats) -> View:
         pairs = zip((self.ax.xaxis, self.ax.yaxis), spans.tolist(), strict=True)
-        return View(
-            tuple(Axis(limits_of(axis), tuple(span), scale_of(axis)) for axis, span in pairs), size
-        )
+        axes = (Axis(limits_of(axis), tuple(span), scale_of(axis)) for axis, span in pairs)
+        return View(tuple(axes), size)
 
     def _raster_points(self, data: Array) -> Array:
         return self.from_display(self.ax.transData.transform(data))
@@ -122,13 +120,12 @@ class Screen:
             self._raster_points(np.transpose(view.to_data(grid + move)))
             for move in step * np.eye(3, 2, -1)[..., None]
         )
-        sides = np.clip(
-            [np.nanmax(np.hypot(*(there - here).T)) / step for there in moved], 1, _LONGEST_SIDE
-        )
-        width, height = (
-            np.ceil(sides * min((_MOST_PIXELS / sides.prod()) ** 0.5, 1)).astype(int).tolist()
-        )
-        return width, height
+        stretches = [np.hypot(*(there - here).T) / step for there in moved]
+        # A map may stretch without bound at its poles.
+        most = np.minimum(np.nanmax(stretches, axis=1), 2 * np.nanmedian(stretches, axis=1))
+        sides = most.clip(1, _LONGEST_SIDE)
+        width, height = np.ceil(sides * min((_MOST_PIXELS / sides.prod()) ** 0.5, 1))
+        return int(width), int(height)
 
 
 def chart_of(ax: Axes) -> Chart:

@@ -15,28 +15,24 @@ _POINTS = 3  # that are asked for again at each draw
 
 class Watch:
     def __init__(self, formula: Formula, box: Sequence[Limits]) -> None:
-        readers = ((each, each.reader) for each in (formula, formula.where) if each)
         self._boxes = [
-            (r.store, each.probes(box))
-            for each, r in readers
-            if isinstance(r, Callee) and r.store is not None
+            (part.reader.store, part.probes(box))
+            for part in (formula, formula.where)
+            if part and isinstance(part.reader, Callee) and part.reader.store is not None
         ]
         self._values = [store.values(points, keep=True) for store, points in self._boxes]
 
     def warns_of_change(self) -> bool:
         for number, (store, points) in enumerate(self._boxes):
-            before = self._values[number]
-            telling = np.argsort(~np.isfinite(before[0]), kind="stable")[
-                : points.shape[1] if store.is_quick else _POINTS
-            ]
-            if not np.allclose(
-                store.values(points[:, telling], keep=False), before[:, telling], 1e-6, 0, True
-            ):
+            before, count = self._values[number], None if store.is_quick else _POINTS
+            telling = np.argsort(~np.isfinite(before[0]), kind="stable")[:count]
+            now = store.values(points[:, telling], keep=False)
+            if not np.allclose(now, before[:, telling], 1e-6, 0, equal_nan=True):
                 store.forget()
                 self._values[number] = store.values(points, keep=True)
                 warn(
-                    "f can't be traced, and its values have changed since it was plotted; if it reads "
-                    "a loop variable, bind that (lambda x, y, a=a: ...) or pass it in params="
+                    "f can't be traced, and its values have changed since it was plotted; if it "
+                    "reads a loop variable, bind that (lambda x, y, a=a: ...) or pass it in params="
                 )
                 return True
         return False

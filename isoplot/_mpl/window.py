@@ -65,9 +65,8 @@ def choose_window(
     framed = [None if ends else span for ends, span in zip(kept, window, strict=True)]
     is_free = all(ends is None or ends is asked for ends, asked in zip(kept, given, strict=True))
     is_linear = ax.name == "rectilinear" and ax.get_xscale() == ax.get_yscale() == "linear"
-    return Window(
-        given, own, framed, is_free and is_linear and suits_equal_aspect(framings, window)
-    )
+    equal = is_free and is_linear and suits_equal_aspect(framings, window)
+    return Window(given, own, framed, equal)
 
 
 def show(ax: Axes, window: Window, artist: Live) -> None:

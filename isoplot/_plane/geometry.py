@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from .._arguments import Limits
 from .._errors import warn
-from .._field.formula import Gradient, Variables, params_for
+from .._field.formula import Gradient, Variables, params_for, require_taken
 from .._field.view import View
 from .._read.callables import Params
 from .._search.segments import joined, lengths
@@ -49,12 +49,10 @@ def polygons(
     """
     import shapely
 
-    size_of = view_of(xlim, ylim, size).size
+    (xlim, ylim), (width, height) = (view := view_of(xlim, ylim, size)).window, view.size
     formula = read_flat(f, params, variables, gradient, where).but(filled=True)
-    zoom = int(np.clip(math.sqrt(_MOST_CELLS / math.prod(size_of)), 1, _FINEST))
-    view = View.of_picture(
-        *view_of(xlim, ylim, size).window, (size_of[0] * zoom, size_of[1] * zoom)
-    )
+    zoom = int(np.clip(math.sqrt(_MOST_CELLS / (width * height)), 1, _FINEST))
+    view = View.of_picture(xlim, ylim, (width * zoom, height * zoom))
     scene = find_scene(formula, view, Request(edges=False))
     if trouble := scene.trouble:
         warn(trouble)
@@ -118,15 +116,7 @@ def intersections(
     """
     view = view_of(xlim, ylim, size)
     formulas = [read_flat(h, params_for(h, params), variables, gradient, where) for h in (f, g)]
-    known = {
-        name
-        for formula in formulas
-        for part in (formula, formula.where)
-        if part
-        for name in part.params
-    }
-    if unknown := [name for name in params or () if str(name) not in known]:
-        raise ValueError(f"params names {unknown[0]!r}, but neither curve takes it")
+    require_taken(params, formulas)
     scenes = [find_scene(formula, view, Request(2)) for formula in formulas]
     with np.errstate(all="ignore"):
         meetings = [meet(a, b, view) for a, b in product(*(scene.strokes for scene in scenes))]

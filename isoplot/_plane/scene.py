@@ -6,10 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from .._arguments import LARGEST
 from .._errors import warn
 from .._field.budget import Budget
-from .._field.estimates import function_of
 from .._field.formula import Formula
 from .._field.function import Function
 from .._field.gradients import distance_estimate
@@ -83,9 +81,7 @@ class Scene:
     def is_empty(self) -> bool:
         return not (self.outline.size or self.solids or self.area and self.area.inside.any())
 
-    def lines(
-        self, low: Floats | float = 0.0, high: Floats | None = None, with_edges: bool = True
-    ) -> list[Points]:
+    def lines(self, low: Floats | float = 0.0, high: Floats | None = None) -> list[Points]:
         """Directed polylines within a box of pixels. Their columns are u, v and any t."""
         corner = np.zeros((2, 1)) + np.reshape(low, (-1, 1))
         size = np.subtract(self.view.size if high is None else high, low).tolist()
@@ -100,7 +96,7 @@ class Scene:
             found += polylines_of(
                 [replace(b, segments=inside(b.segments)) for b in curve.branches], sign
             )
-        if self.area and with_edges:
+        if self.area:
             found += polylines_of([Branch(inside(self.area.edge))], self.area.partition.f)
         return found
 
@@ -291,16 +287,3 @@ def _of_levels(formula: Formula, view: View, request: Request) -> Scene:
             scene.curves = [Curve([finder.contours(value, levels, guard)], value)]
     scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
     return scene
-
-
-def values_in_view(formula: Formula, view: View, chart: Chart) -> Floats:
-    """f on a coarse grid where its limit holds, from which to choose levels."""
-    with np.errstate(all="ignore"):
-        scene = _of_levels(
-            formula.within(view.window), view, Request(chart=chart, levels=(LARGEST,), edges=False)
-        )
-    ((value, guard, _),) = scene.relation.equations
-    u, v = (np.linspace(*axis.span, 203)[1:-1] for axis in view.axes)
-    with np.errstate(all="ignore"):
-        values, holds = (function_of(node, view).values([u, v[:, None]]) for node in (value, guard))
-    return values[(holds > 0) & np.isfinite(values)]

@@ -58,23 +58,18 @@ class Curves(Flat):
     def __init__(self, request: Request) -> None:
         formulas = [formula for seconds in request.moments() for formula in request.at(seconds)]
         framers = [Framer(formula, request.limits[:2]) for formula in formulas]
-        window = request.limits[:2]
-        if not all(window):
+        window = [ends for ends in request.limits[:2] if ends]
+        if len(window) < 2:
             window = shared_window([framer.frame() for framer in framers])
-        xlim, ylim = (
-            given or _widened((min(*span, 0), max(*span, 0)) if request.origin else span, _MARGIN)
-            for given, span in zip(request.limits, window, strict=False)
-            if span
-        )
+        spans = [(min(*span, 0), max(*span, 0)) if request.origin else span for span in window]
+        xlim, ylim = (request.limits[k] or _widened(spans[k], _MARGIN) for k in (0, 1))
         super().__init__(request, xlim, ylim, may_be_equal=not all(f.is_graph for f in framers))
 
     def picture(self, room: Size, seconds: float) -> Picture:
         box, size = self.fitted(room)
         request, view = self.request, View.of_picture(*box, size)
-        rgb, ink = (
-            _ruled(np.full((*size[::-1], 3), BACKGROUND), view, request.grid),
-            np.zeros(size[::-1]),
-        )
+        rgb = _ruled(np.full((*size[::-1], 3), BACKGROUND), view, request.grid)
+        ink = np.zeros(size[::-1])
         for formula, color in zip(request.at(seconds), request.colors(), strict=True):
             scene = plane.find_scene(formula, view, plane.Request(reach_of(request.width)))
             scene.warn_if_misleading()
@@ -154,21 +149,12 @@ def _checked_cmap(cmap: object) -> Colormap:
 
 def _ruled(rgb: Array, view: View, has_grid: bool) -> Array:
     """A picture with faint lines at x = 0 and y = 0, and fainter ones at round numbers."""
-    rounds = (
-        [
-            MaxNLocator(side // 10 + 2, steps=[1, 2, 5, 10]).tick_values(*sorted(axis.limits))
-            for axis, side in zip(view.axes, view.size, strict=True)
-        ]
-        if has_grid
-        else [[], []]
-    )
-    for (xs, ys), color in ((rounds, _GRID_COLOR), ([[0.0], [0.0]], _AXIS_COLOR)):
-        columns, rows = (
-            np.floor(axis.to_pixels(np.array(marks)))
-            for axis, marks in zip(view.axes, (xs, ys), strict=True)
-        )
-        rgb[:, np.isin(np.arange(view.size[0]), columns)] = color
-        rgb[np.isin(np.arange(view.size[1]), rows)] = color
+    for is_grid in [True] * has_grid + [False]:
+        for axis, side, lines in zip(view.axes, view.size, (rgb.swapaxes(0, 1), rgb), strict=True):
+            locator = MaxNLocator(side // 10 + 2, steps=[1, 2, 5, 10])
+            marks = np.array(locator.tick_values(*sorted(axis.limits)) if is_grid else [0.0])
+            is_marked = np.isin(np.arange(side), np.floor(axis.to_pixels(marks)))
+            lines[is_marked] = _GRID_COLOR if is_grid else _AXIS_COLOR
     return rgb
 
 

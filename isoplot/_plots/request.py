@@ -11,7 +11,7 @@ from matplotlib.colors import is_color_like
 
 from .._arguments import Limits, number, rgb
 from .._field.field import Field
-from .._field.formula import Formula, Gradient, Variables, params_for, read
+from .._field.formula import Formula, Gradient, Variables, params_for, read, require_taken
 from .._field.wrappers import Parametric
 from .._read.callables import Params
 from .._read.reading import Reading
@@ -93,18 +93,11 @@ def formulas_of(
     formulas = []
     for one in fs:
         own = params_for(one, params) if len(fs) > 1 else params
-        if (
-            runs_t
-            and not isinstance(one, Field | Parametric)
-            and isinstance(params, Mapping | None)
-        ):
+        may_take_t = runs_t and not isinstance(one, Field | Parametric)
+        if may_take_t and isinstance(params, Mapping | None):
             own = {**(params_for(one, {"t": 0.0}) or {}), **(own or {})}
         formulas.append(read(one, own, variables, gradient, where))
-    taken = {
-        name for each in formulas for part in (each, each.where) if part for name in part.params
-    }
-    if unused := [name for name in params or () if str(name) not in taken]:
-        raise ValueError(f"params names {unused[0]!r}, but none of the functions takes it")
+    require_taken(params, formulas)
     return formulas
 
 
@@ -113,18 +106,14 @@ def family_of(formula: Formula, choices: Mapping[str, Sequence[float]]) -> list[
     used = {name: values for name, values in choices.items() if name in formula.open_names}
     if (count := math.prod(map(len, used.values()))) > MAX_FAMILY:
         raise ValueError(f"a family is limited to {MAX_FAMILY} members, but this one has {count:,}")
-    return [
-        formula.with_params(dict(zip(used, row, strict=True))) for row in product(*used.values())
-    ]
+    rows = product(*used.values())
+    return [formula.with_params(dict(zip(used, row, strict=True))) for row in rows]
 
 
 def uses_t(formula: Formula) -> bool:
     """A callable that names t may have hidden it in a black box; a formula shows it."""
-    return (
-        "t" in formula.open_names
-        or not isinstance(formula.reader, Reading)
-        and "t" in formula.params
-    )
+    is_callable = not isinstance(formula.reader, Reading)
+    return "t" in formula.open_names or is_callable and "t" in formula.params
 
 
 def _label(formula: Formula, varied: Sequence[str]) -> str:
