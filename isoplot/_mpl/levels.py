@@ -12,7 +12,7 @@ from .._field.estimates import function_of
 from .._field.formula import Formula
 from .._graph.node import UNDEFINED, apply
 from .._plane.scene import Request, find_scene
-from .._search.roots import Sampler
+from .._search.roots import closest
 from .._types import Array, Floats, Points
 from .screen import Screen
 
@@ -55,22 +55,12 @@ def values_in_view(formula: Formula, screen: Screen) -> Floats:
     grid = np.indices((_GRID + 1, _GRID + 1)).reshape(2, -1) / _GRID
 
     def at(shares: Points) -> Floats:
-        return f.values([a + (b - a) * x for (a, b), x in zip(screen.spans, shares, strict=True)])
+        return f.values([np.interp(shares[k], (0, 1), screen.spans[k]) for k in (0, 1)])
 
     values = at(grid)
-    least = _least(at, grid[:, np.argsort(values)[:16]])
-    most = -_least(lambda shares: -at(shares), grid[:, np.argsort(-values)[:16]])
-    return (values := np.r_[values, least, most])[np.isfinite(values)]
-
-
-def _least(f: Sampler, points: Points) -> float:
-    """The least value found by closing in from each of some points of the unit square."""
-    offsets = (np.indices((5, 5)).reshape(2, -1, 1) / 2 - 1) / _GRID
-    for zoom in range(8):
-        near = (points[:, None] + offsets / 2**zoom).clip(0, 1)
-        values = np.nan_to_num(f(near), nan=np.inf, posinf=np.inf, neginf=np.inf)
-        points = near[:, values.argmin(axis=0), range(points.shape[1])]
-    return values.min()
+    lowest = closest(at, grid[:, np.argsort(values)[:16]], 1 / _GRID, zooms=8)
+    highest = closest(lambda p: -at(p), grid[:, np.argsort(-values)[:16]], 1 / _GRID, zooms=8)
+    return (values := np.r_[values, at(lowest), at(highest)])[np.isfinite(values)]
 
 
 def round_levels(

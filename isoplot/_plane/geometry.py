@@ -1,23 +1,28 @@
 """The public functions that give geometry as data."""
 
 import math
-from itertools import product
-from typing import TYPE_CHECKING, Any
+from itertools import product, zip_longest
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import Limits
 from .._errors import warn
+from .._field.estimates import function_of
 from .._field.formula import Gradient, Variables, params_for, require_taken
+from .._field.function import Function
 from .._field.view import View
+from .._graph.node import UNDEFINED, apply
+from .._graph.relations import Equation
 from .._read.callables import Params
-from .._search.segments import joined, lengths
-from .._types import Points
-from .meetings import distinct, meet
+from .._search.segments import joined
+from .._types import Mask, Points, Segments
+from .curves import Branch
+from .meetings import are_clear, distinct, meet
 from .pictures import read_flat, view_of
 from .regions import INSIDE
-from .scene import Request, find_scene
+from .scene import Request, Scene, find_scene
 
 if TYPE_CHECKING:
     from shapely import MultiPolygon
@@ -119,21 +124,55 @@ def intersections(
     require_taken(params, formulas)
     scenes = [find_scene(formula, view, Request(2)) for formula in formulas]
     with np.errstate(all="ignore"):
-        meetings = [meet(a, b, view) for a, b in product(*(scene.strokes for scene in scenes))]
-    arcs = joined(meeting.arcs for meeting in meetings)
+        pairs = product(*map(_strokes, scenes))
+        meetings = [_exact_meeting(first, second, view) for first, second in pairs]
+    arcs = joined(arcs for _, arcs in meetings)
     troubles = [scene.trouble for scene in scenes if scene.trouble]
-    if lengths(arcs).sum() or any(scene.solids for scene in scenes):
-        troubles.append(
-            "the curves share an arc or an area, which has no separate points; it is left out"
-        )
+    if arcs.size or any(scene.solids for scene in scenes):
+        troubles.append("the curves share an arc or an area, which is left out")
     for trouble in dict.fromkeys(troubles):
         warn(trouble)
-    points = distinct(
-        np.hstack([np.empty((2, 0)), *(meeting.points for meeting in meetings)]), arcs
-    )
-    points = points[:, ((points >= -1e-6) & (points <= np.c_[list(view.size)] + 1e-6)).all(axis=0)]
-    data = np.stack(view.to_data(points), axis=1)
+    data = np.hstack([np.empty((2, 0)), *(points for points, _ in meetings)])
+    pixels = np.array(view.to_pixels(data))
+    kept = distinct(pixels, 1e-3)
+    kept = kept[are_clear(arcs, pixels[:, kept])]
+    kept = kept[(np.abs(pixels.T[kept] / view.size - 0.5) <= 0.5 + 1e-9).all(axis=1)]
     # Points that stand one above the other may differ in x by rounding.
-    order = np.argsort(data[:, 0])
-    column = np.cumsum(np.abs(np.diff(points[0, order], prepend=np.nan)) > 1e-5)
-    return data[order[np.lexsort((data[order, 1], column))]]
+    kept = kept[np.argsort(data[0, kept])]
+    column = np.cumsum(np.abs(np.diff(pixels[0, kept], prepend=np.nan)) > 1e-5)
+    return data.T[kept[np.lexsort((data[1, kept], column))]]
+
+
+class _Stroke(NamedTuple):
+    branch: Branch
+    equation: Equation | None  # a path has none, and nor has a region's edge
+
+
+def _strokes(scene: Scene) -> list[_Stroke]:
+    pairs = zip_longest(scene.curves, scene.relation.equations)
+    curves = [_Stroke(branch, equation) for curve, equation in pairs for branch in curve.branches]
+    return curves + [_Stroke(edge, None) for edge in (scene.area.branches if scene.area else [])]
+
+
+def _exact_meeting(first: _Stroke, second: _Stroke, view: View) -> tuple[Points, Segments]:
+    """Points in data units, and arcs in pixels."""
+    points, arcs = meet(first.branch, second.branch, view)
+    for equation in (first.equation, second.equation):
+        points = points[:, _belong(equation, points, view)] if equation else points
+    data, f, g = np.array(view.to_data(points)), first.branch.f, second.branch.f
+    if not (f and g and data.size):
+        return data, arcs
+    # A pixel's coordinates have fewer digits to spare than those of a point near 0.
+    (a, (ax, ay)), (b, (bx, by)) = (Function(h.node, None).slopes(data) for h in (f, g))
+    step = np.array([a * by - b * ay, b * ax - a * bx]) / (ax * by - ay * bx)
+    is_small = (np.abs(step.T / [axis.step for axis in view.axes]) < 1e-8).all(axis=1)
+    return np.where(is_small, data - step, data), arcs
+
+
+def _belong(equation: Equation, points: Points, view: View) -> Mask:
+    """Which points of a curve's closure are its own, rather than holes or open ends."""
+    f = function_of(apply("where", equation.guard, equation.value, UNDEFINED), view)
+    if not (f.proves and points.size) or f.node.is_total:
+        return np.ones(points.shape[1], bool)
+    value = f.on_edges(points, 1e-7)
+    return ~np.isnan(value) & ~(np.abs(value) > 1e-3 + np.hypot(*f.slopes(points)[1]))

@@ -58,11 +58,6 @@ class Scene:
     def branches(self) -> list[Branch]:
         return [branch for curve in self.curves for branch in curve.branches]
 
-    @property
-    def strokes(self) -> list[Branch]:
-        """The branches of the curves, and those of the region's edge."""
-        return self.branches + (self.area.branches if self.area else [])
-
     @cached_property
     def segments(self) -> Segments:
         return joined(branch.segments for branch in self.branches)

@@ -160,6 +160,16 @@ def common_zeros(f: Any, g: Any, points: Points, longest: float) -> tuple[Points
     return best, least
 
 
+def closest(f: Sampler, points: Points, reach: Array, zooms: int) -> Points:
+    """Where f is least near each point, by ever finer grids. It needs no slopes, and skips NaN."""
+    offsets = np.indices([5] * len(points)).reshape(len(points), -1, 1) / 2 - 1
+    offsets = offsets[:, np.argsort(np.abs(offsets).sum(axis=0).ravel())]  # a tie stays put
+    for zoom in range(zooms):
+        near = points[:, None] + offsets * (reach / 2**zoom)
+        points = near[:, np.fmin(f(near), np.inf).argmin(axis=0), np.arange(points.shape[1])]
+    return points
+
+
 def shares_along(lines: Segments, first: Array, last: Array) -> Segments:
     """The parts of lines between two shares of the way along."""
     return np.array([along(lines, first), along(lines, last)])
