@@ -33,4 +33,8 @@ class Budget:
     @property
     def is_low(self) -> bool:
         """Whether it is time to stop refining, and to make do with a sample a pixel."""
-        return self.steps < self._reserve or self.asked > self.values - self._spare_values
+        return self.steps < self._reserve or self.lacks_values
+
+    @property
+    def lacks_values(self) -> bool:
+        return self.asked > self.values - self._spare_values

@@ -1,4 +1,4 @@
-"""A function whose bounds are estimated from samples: a black box, or a formula too loose to prove."""
+"""Bounds estimated from samples: for a black box, or a formula whose own are too loose."""
 
 import math
 from functools import cached_property
@@ -41,10 +41,20 @@ class Estimated(Function):
         found = [_changes(values, each) for values in self._lattices(boxes, each)]
         lo, hi, smooth, *change = (np.concatenate(part, -1) for part in zip(*found, strict=True))
         flags = np.broadcast_to(smooth, change[0].shape)
-        return Interval(lo, hi, smooth, np.isnan(lo)), Interval(*change, flags, flags & False)
+        return Interval(lo, hi, smooth, np.isnan(lo)), Interval(change[0], change[1], flags, flags & False)
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False, limits: bool = False) -> Interval:
-        return Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
+        bounds = Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
+        if not self.tells_leaps or boxes.size > 1:
+            return bounds
+        samples = np.hstack([v.reshape(-1, v.shape[-1]) for v in self._lattices(boxes, 2)])
+        return _apart(samples, bounds)
+
+    @cached_property
+    def tells_leaps(self) -> bool:  # type: ignore[override]
+        """What looks like a jump may be a steep root, except in an interpolant or a condition."""
+        forms = [op.numpy for op in self.program.operations if not op.bounds]
+        return bool(forms) and all(getattr(form, "has_plain_leaps", False) for form in forms)
 
     @cached_property
     def spacing(self) -> float:
@@ -72,27 +82,20 @@ class Estimated(Function):
             return super()._evaluate(data, points)
         except Exception:
             # An interpolator raises beyond its table, and we look a little past the window.
-            inside = [
-                (min(e) <= x) & (x <= max(e)) for x, e in zip(data, self.view.window, strict=True)
-            ]
-            if all(np.all(each) for each in inside):
+            pairs = zip(data, self.view.window, strict=True)
+            inside = [np.where((min(e) <= x) & (x <= max(e)), x, np.nan) for x, e in pairs]
+            if not any(np.isnan(x).any() for x in inside):
                 raise
-        return super()._evaluate(
-            [np.where(*pair, np.nan) for pair in zip(inside, data, strict=True)], points
-        )
+        return super()._evaluate(inside, points)
 
     @cached_property
     def _cancels(self) -> bool:
-        """Whether rounding errors, anywhere in view, rival f's change over a small part of a pixel."""
+        """Whether rounding errors, anywhere in view, rival f's change over 1/100 of a pixel."""
         points = spread(1024, len(self.view.axes)) * np.reshape(self.view.size, (-1, 1))
-        data, nudged = (
-            self._data(points),
-            self._data(points + [[0.01], [0.007], [0.004]][: len(points)]),
-        )
-        plain, (precise,) = super()._evaluate(data, points)[0], self._precisely(data)
-        return bool(
-            np.any(np.abs(plain - precise) > 0.1 * np.abs(self._precisely(nudged)[0] - precise))
-        )
+        nudged = points + [[0.01], [0.007], [0.004]][: len(points)]
+        plain = super()._evaluate(self._data(points), points)[0]
+        precise, nearby = (self._precisely(self._data(p))[0] for p in (points, nudged))
+        return bool(np.any(np.abs(plain - precise) > 0.1 * np.abs(nearby - precise)))
 
 
 def _inner(values: Floats, but: int = -1) -> Floats:
@@ -132,9 +135,21 @@ def _ranges(values: Floats, each: int, is_continuous: bool) -> Interval:
     return Interval(np.where(partial, -np.inf, lo), np.where(partial, np.inf, hi), whole, empty)
 
 
+def _apart(samples: Floats, bounds: Interval) -> Interval:
+    """Bounds on the samples above 0 and on the rest, in each box that has both."""
+    sides = np.where([samples > 0, samples <= 0], samples, np.nan)
+    lo, hi = np.fmin.reduce(sides, axis=1), np.fmax.reduce(sides, axis=1)
+    is_split = np.isfinite(hi - lo).all(axis=0) & np.isfinite(samples).all(axis=0)
+    slack = 2 * _OVERSHOOT * (hi - lo)
+    return bounds._replace(
+        lo=np.where(is_split, lo - slack, bounds.lo), hi=np.where(is_split, hi + slack, bounds.hi)
+    )
+
+
 def _is_even(steps: list[Floats]) -> Mask:
     """Whether each part's steps are like those beside them. A pole or a jump stands out."""
-    sizes, bends = [], []
+    sizes: list[Floats] = []
+    bends: list[Floats] = []
     for axis, step in enumerate(steps):
         for found, x in ((sizes, _cut(step, axis, slice(1, -1))), (bends, np.diff(step, 2, axis))):
             x = np.abs(x)
@@ -154,10 +169,7 @@ def _changes(values: Floats, each: int) -> tuple[Array, ...]:
         own = _cut(step, axis, slice(1, -1))
         lo.append((own.min(axis=within) - bends[-1]) * each)
         hi.append((own.max(axis=within) + bends[-1]) * each)
-    least, most, bend = (
-        _inner(values).min(axis=within),
-        _inner(values).max(axis=within),
-        np.max(bends, 0),
-    )
+    least, most = _inner(values).min(axis=within), _inner(values).max(axis=within)
+    bend = np.max(bends, 0)
     smooth = bend * each <= np.maximum(np.max(hi, 0), -np.min(lo, 0)) * 0.75
     return least - bend, most + bend, smooth, np.fmax(lo, -np.inf), np.fmin(hi, np.inf)

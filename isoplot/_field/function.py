@@ -59,7 +59,7 @@ class Function:
         others: More nodes, whose values `all_values` gives from the same program.
     """
 
-    proves = True
+    proves = tells_leaps = True
 
     def __init__(
         self,

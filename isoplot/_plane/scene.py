@@ -205,6 +205,8 @@ def _of_drawing(formula: Formula, drawing: Drawing, view: View, request: Request
             strand = follow(path, view, finder.margin, finder.budget, sampling)
             scene.curves.append(Curve([finder.of_strand(strand, sampling.changed(path.guard))]))
             scene.is_cut_short |= strand.is_cut_short
+    if sampling.must_start_again:
+        return _of_drawing(formula, drawing, view, request)
     scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
     return scene
 
@@ -280,5 +282,7 @@ def _of_levels(formula: Formula, view: View, request: Request) -> Scene:
             finder.undecided += scene.bands.undecided
         elif request.edges:
             scene.curves = [Curve([finder.contours(value, levels, guard)], value)]
+    if sampling.must_start_again:
+        return _of_levels(formula, view, request)
     scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
     return scene

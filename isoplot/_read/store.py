@@ -21,6 +21,7 @@ MOST_KEPT = 2**21  # values: 32 MB, or 64 MB at most for a parametric curve in s
 
 _SECONDS = 3.0  # that a default budget buys
 _BATCH_SECONDS = 0.2  # the most work that an interruption loses, and the pace of a progress bar
+_MOST_WINDOWS = 256  # whose accounts are kept
 _TASKS = 64  # into which a round is cut for an executor, which can't say how many workers it has
 
 Batches = Generator[tuple[slice, Array], None, None]  # values, each with a slice of the points
@@ -38,7 +39,6 @@ class Options(NamedTuple):
 class Account:
     """What the pictures of one window have taken from its budget."""
 
-    window: Hashable = None
     pictures: dict[Hashable, float] = field(default_factory=dict)  # values asked for, by size
     is_interpolated: bool = False  # then so is every later picture, which needs no new values
 
@@ -52,7 +52,7 @@ class Store:
     def __init__(self, box: BlackBox, options: Options | None = None) -> None:
         self.box, self.options, self.always_keeps = box, options or Options(), options is not None
         self.progress = Progress("values", self.options.progress)
-        self._account = Account()
+        self._accounts: dict[Hashable, Account] = {}
         self._runs: list[tuple[Indices, Array]] = []
         self._batch, self._pace = 16, math.inf  # the pace is the least time that a value has taken
         self._default: float | None = None
@@ -67,12 +67,13 @@ class Store:
         return self.options.budget is None and self._pace < 1e-4
 
     def forget(self) -> None:
-        self._runs, self._account = [], Account()
+        self._runs, self._accounts = [], {}
 
     def account(self, window: Hashable) -> Account:
-        if self._account.window != window:
-            self._account = Account(window)
-        return self._account
+        self._accounts[window] = self._accounts.pop(window, None) or Account()
+        if len(self._accounts) > _MOST_WINDOWS:
+            del self._accounts[next(iter(self._accounts))]
+        return self._accounts[window]
 
     def budget(self, least: int, try_out: Callable[[int], None]) -> float:
         """The values that one window may take. Finding the default asks for some of them."""
@@ -209,6 +210,10 @@ class Part(NamedTuple):
         elif values.dtype == complex:
             values = np.where(values.imag == 0, values.real, np.nan)
         return values.reshape(arrays[0].shape)
+
+    @property
+    def has_plain_leaps(self) -> bool:
+        return self.store.box.gives_truth
 
     def operation(self, arity: int) -> Operation:
         return Operation("black box", arity, cast(Callable[..., Array], self), cost=30)

@@ -14,7 +14,7 @@ def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = Fals
     """Whether f can be 0 in each box, and not merely leap past it."""
     possible = bounds.holds_zero()
     broken = np.flatnonzero(possible & ~bounds.whole)
-    if len(broken) and f.proves:
+    if len(broken) and f.tells_leaps:
         possible[broken] = f.side_bounds(boxes.select(broken), rounded=rounded).holds_zero().any(0)
     return possible
 

@@ -79,6 +79,8 @@ class Interpolant:
     child: Indices  # the first of each cell's children, or -1
     doubt: float  # in 1/800 of the window: how far off a curve that was found may be
 
+    has_plain_leaps = True  # a steep root has been given a gentle slope
+
     @cached_property
     def spacing(self) -> float:
         """A share of the window. Samples this close together show all that the first ones did."""

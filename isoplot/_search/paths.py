@@ -24,6 +24,8 @@ SAG = 0.02  # px that a chord may stray from a smooth curve
 _PROVEN = 0.3  # px; a quarter of a cell that is proven to stray no more has the sag above
 _SPECK = 0.05  # px, below which a part of the curve is a point
 _COLUMN = 0.25  # px; where a graph is denser than this, only the range that it covers matters
+_SWARM = 512  # open cells in such a column, beyond which a black box is not followed
+_BRIDGED = 4.0  # px between the heights that it visits there, which are joined
 _FAR = 1e5  # px from the window, at which points are held so that sums of them stay precise
 SEGMENT_STEPS = 1000  # of the budget, for storing and drawing one
 
@@ -93,6 +95,8 @@ class _PathSearch(Search):
             left[whole] = ~self._settle_chords(cells.select(whole), lo[:, whole], hi[:, whole])
         if self.graph is not None and cells.size < _COLUMN and left.sum() > 8:
             left[left] = ~self._are_inked(cells.select(left), lo[:, left], hi[:, left], whole[left])
+            if not all(f.proves for f in self.functions):
+                left[left] = ~self._are_swept(cells.select(left))
         return cells.select(left)
 
     def thin(self, cells: Cells) -> tuple[Cells, Mask]:
@@ -219,6 +223,19 @@ class _PathSearch(Search):
         inked = np.transpose([self.inked.get(k, (np.inf, 0)) for k in columns.tolist()])[:, which]
         low, high = lo[height].clip(*ends), hi[height].clip(*ends)
         return (low >= inked[0] - 3 * _SPECK) & (high <= inked[1] + 3 * _SPECK)
+
+    def _are_swept(self, cells: Cells) -> Mask:
+        """Where samples can't keep up with a graph, draw the heights that they visit."""
+        assert self.graph is not None
+        height, swept = 1 - self.graph, cells.company(_COLUMN) > _SWARM
+        nodes = self._points(cells.select(swept).lattice(4)[0])
+        column = np.broadcast_to(cells.select(swept).keys(_COLUMN), nodes.shape[1:]).ravel()
+        nodes = nodes.reshape(len(nodes), -1)
+        order = np.lexsort((nodes[height], column))
+        steps = np.diff([nodes[height, order], column[order]], prepend=np.nan, append=np.nan)
+        is_gap = ~(steps[0] < _BRIDGED) | (steps[1] != 0)
+        self._keep(np.array([nodes[:, order[is_gap[:-1]]], nodes[:, order[is_gap[1:]]]]))
+        return swept
 
     def _ink(self, column: int, span: list[float]) -> bool:
         (a, b), (low, high) = span, self.inked.get(column, (np.inf, -np.inf))

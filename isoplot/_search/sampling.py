@@ -50,7 +50,13 @@ class Sampling:
         with self._bars:
             yield self
         for account, size in self._accounts:
-            account.pictures[size] = self._budget.asked
+            account.pictures[size] = min(self._budget.asked, self._budget.values)
+            account.is_interpolated |= self.must_start_again
+
+    @property
+    def must_start_again(self) -> bool:
+        """Whether a direct search ran out of values. The rest will then go to an interpolant."""
+        return bool(self._accounts) and self._budget.lacks_values
 
     @property
     def has_stand_ins(self) -> bool:
