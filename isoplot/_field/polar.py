@@ -79,12 +79,10 @@ def drawing_of(formula: Formula, chart: Chart, reach: float) -> Drawing:
     if formula.where is None:
         return drawing
     (limit,) = in_the_plane(formula.where, [formula.limit], chart)
-    on_paths = (
-        substitute([limit], dict(zip((X, Y), p.components, strict=False)))[0] for p in drawing.paths
-    )
-    paths = (
-        p._replace(guard=both(p.guard, g)) for p, g in zip(drawing.paths, on_paths, strict=True)
-    )
+    paths = []
+    for path in drawing.paths:
+        (along,) = substitute([limit], dict(zip((X, Y), path.components, strict=False)))
+        paths.append(path._replace(guard=both(path.guard, along)))
     return Drawing(drawing.relation & relation_of(limit), tuple(paths), drawing.is_cut_short)
 
 
@@ -101,9 +99,8 @@ def _of_polar(formula: Formula, chart: Chart, reach: float) -> Drawing:
                 radius = factor.graph[1]
                 paths.append(Path(chart.place(radius), substitute([kept], {Y: radius})[0], domain))
                 continue
-            sheets, is_short = _sheets(
-                Equation(factor.value, kept, equation.others), domain, chart, reach
-            )
+            part = Equation(factor.value, kept, equation.others)
+            sheets, is_short = _sheets(part, domain, chart, reach)
             equations += sheets
             is_cut_short |= is_short
     area = _turns(relation.area, formula.domain, chart)
@@ -119,7 +116,7 @@ def _is_solved_for_radius(root: Node) -> bool:
 def _sheets(
     equation: Equation, domain: Limits, chart: Chart, reach: float
 ) -> tuple[list[Equation], bool]:
-    """An equation once for each turn and each sign of r, until the turns repeat or leave the view."""
+    """An equation for each turn and each sign of r, until the turns repeat or leave the view."""
     low, high = domain
     start = low if math.isfinite(low) else high - math.tau * MOST_TURNS
     angles, radii = np.meshgrid(np.linspace(0.0123, 6.2, 31), np.linspace(0.0171, 1, 7) * reach)
@@ -130,25 +127,19 @@ def _sheets(
         first, count = start + turn * math.tau, len(sheets)
         for sign in (1, -1):
             angle = first + (angles - first + math.pi * (sign < 0)) % math.tau
-            values = np.broadcast_arrays(
-                *program(*nodes).evaluate({0: angle, 1: sign * radii}), angle <= high
-            )
-            if any(
-                np.allclose(np.abs(values), earlier, 1e-9, 0, equal_nan=True) for earlier in seen
-            ):
+            values = program(*nodes).evaluate({0: angle, 1: sign * radii})
+            sizes = np.abs(np.broadcast_arrays(*values, angle <= high))
+            if any(np.allclose(sizes, earlier, 1e-9, 0, equal_nan=True) for earlier in seen):
                 continue
-            seen.append(np.abs(values))
+            seen.append(sizes)
             theta = chart.angle(first - math.pi * (sign < 0)) + math.pi * (sign < 0)
             value, guard, *others = substitute(nodes, {X: theta, Y: sign * chart.radius})
             if first + math.tau > high:
                 guard = both(guard, call("less_equal", theta - high, 0))
             sheets.append(Equation(value, guard, tuple(others)))
-        rest = {0: _interval(first + math.tau, high), 1: _interval(-reach, reach)}
-        if (
-            len(sheets) == count
-            or first + math.tau >= high
-            or not program(equation.value).bound(rest)[0].holds_zero()
-        ):
+        later, any_radius = _interval(first + math.tau, high), _interval(-reach, reach)
+        (rest,) = program(equation.value).bound({0: later, 1: any_radius})
+        if len(sheets) == count or first + math.tau >= high or not rest.holds_zero():
             return sheets, False
     return sheets, True
 
@@ -159,12 +150,10 @@ def _turns(area: Node, domain: Limits | None, chart: Chart) -> Node:
         return FALSE
     rest, given = _bounds_of(area, domain)
     low, high = _ends(given, one_turn=True)
-    turns = []
+    turns, shape = [], area if high - low < math.tau - 1e-9 else rest
     for turn in range(math.ceil(min((high - low) / math.tau - 1e-9, MOST_TURNS))):
         angle = chart.angle(low + turn * math.tau)
-        (placed,) = substitute(
-            [area if high - low < math.tau - 1e-9 else rest], {X: angle, Y: chart.radius}
-        )
+        (placed,) = substitute([shape], {X: angle, Y: chart.radius})
         is_whole = low + (turn + 1) * math.tau <= high + 1e-9
         turns.append(placed if is_whole else both(placed, call("less_equal", angle - high, 0)))
     return reduce(either, turns, FALSE)
@@ -190,14 +179,10 @@ def _bounds_of(condition: Node, domain: Limits | None) -> tuple[Node, Limits]:
             waiting += term.args
         elif len(factors) == 1 and factors[0].graph and term.is_condition and term.args[0].is_total:
             end = float(factors[0].graph[1].value)
-            below, above = (
-                substitute([term], {X: constant(end + k * (1 + abs(end)))})[0].value
-                for k in (-1, 1)
-            )
-            low, high = (
-                max(low, end) if above and not below else low,
-                min(high, end) if below and not above else high,
-            )
+            trials = (constant(end + side * (1 + abs(end))) for side in (-1, 1))
+            below, above = (substitute([term], {X: trial})[0].value for trial in trials)
+            low = max(low, end) if above and not below else low
+            high = min(high, end) if below and not above else high
             rest = rest if below != above else both(rest, term)
         else:
             rest = both(rest, term)

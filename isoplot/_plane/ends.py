@@ -4,18 +4,21 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._errors import warn
 from .._field.estimates import function_of
 from .._field.function import Function
 from .._field.view import Axis
 from .._graph.factors import factors_of
 from .._graph.intervals.core import Interval
-from .._graph.node import UNDEFINED, Y, apply, substitute
-from .._graph.relations import both
+from .._graph.node import UNDEFINED, Node, Y, apply, substitute
+from .._graph.relations import Equation, both
 from .._search.cells import Cells
 from .._search.roots import APPROACH, rest_of_trend
 from .._search.search import Search
 from .._types import Floats, Mask, Points
 from .scene import Scene
+
+MOST_ENDS = 3000
 
 _SAME = 0.75  # px between two dots that are one
 _NEAREST = 3e-4  # px from a break, at which rounding still spares the values beside a hole
@@ -26,45 +29,42 @@ class Ends(NamedTuple):
     is_filled: Mask
 
 
+def graphs_of(equation: Equation) -> list[Node]:
+    """g, undefined where it isn't drawn, for each factor of the form y = g(x)."""
+    graphs = []
+    for factor in () if equation.others else factors_of(equation.value):
+        if factor.graph and factor.graph[0] == 1:
+            (guard,) = substitute([both(equation.guard, factor.guard)], {Y: factor.graph[1]})
+            graphs.append(apply("where", guard, factor.graph[1], UNDEFINED))
+    return graphs
+
+
+@np.errstate(all="ignore")
 def find_ends(scene: Scene) -> Ends:
-    found, (across, down) = [np.empty((3, 0))], scene.view.axes
-    with np.errstate(all="ignore"):
-        for equation in scene.relation.equations:
-            for factor in () if equation.others else factors_of(equation.value):
-                if factor.graph and factor.graph[0] == 1:
-                    (guard,) = substitute(
-                        [both(equation.guard, factor.guard)], {Y: factor.graph[1]}
-                    )
-                    node = apply("where", guard, factor.graph[1], UNDEFINED)
-                    found.append(
-                        _at_breaks(
-                            function_of(node, scene.view.along(0), scene.finder.budget), down
-                        )
-                    )
-    u, v, role = np.hstack(found)[:, :3000]
+    """A break gets dots unless f's value there and its limits from both sides all agree."""
+    view, budget = scene.view, scene.finder.budget
+    graphs = [graph for equation in scene.relation.equations for graph in graphs_of(equation)]
+    found = [_at_breaks(function_of(g, view.along(0), budget), view.axes[1]) for g in graphs]
+    marks = np.hstack([np.empty((3, 0)), *found])
+    low, high = np.sort([axis.span for axis in view.axes]).T[..., None]
+    u, v, role = marks[:, ((marks[:2] > low - _SAME) & (marks[:2] < high + _SAME)).all(axis=0)]
+    if len(u) > MOST_ENDS:
+        warn(f"ends=True marks up to {MOST_ENDS:,} ends, so none are marked here; zoom in")
+        return Ends(np.empty((2, 0)), np.empty(0, bool))
     is_same = np.hypot(u - u[:, None], v - v[:, None]) < _SAME
     from_left, is_on, from_right = ((is_same & (role == k)).any(axis=1) for k in (-1, 0, 1))
     is_shown = ~(from_left & is_on & from_right) & ~np.tril(is_same, -1).any(axis=1)
-    is_shown &= (
-        (u >= min(across.span))
-        & (u <= max(across.span))
-        & (v >= min(down.span))
-        & (v <= max(down.span))
-    )
     return Ends(np.array([u, v])[:, is_shown], is_on[is_shown])
 
 
 def _at_breaks(f: Function, down: Axis) -> Floats:
-    """Rows of u, v and a role: 0 for f's own value, and -1 or 1 for its limit from the left or right."""
+    """Rows of u, v and a role: 0 for f's value, and -1 or 1 for its limit from left or right."""
     search = _Breaks(f, margin=1)
     search.found = [np.empty(0)]
     search.run()
     leaves = np.sort(np.concatenate(search.found))
-    starts = np.flatnonzero(np.diff(leaves, prepend=-np.inf) > _NEAREST)
-    first, last = (
-        leaves[starts],
-        leaves[np.r_[starts[1:], len(leaves)][: len(starts)] - 1] + search.leaf,
-    )
+    first = leaves[np.diff(leaves, prepend=-np.inf) > _NEAREST]
+    last = leaves[np.diff(leaves, append=np.inf) > _NEAREST] + search.leaf
     u, reach = (first + last) / 2, (last - first) / 2 + search.leaf
     if f.proves:
         own = f.on_edges(u[None], reach)
@@ -77,18 +77,9 @@ def _at_breaks(f: Function, down: Axis) -> Floats:
             f.values([u + side * (reach + _NEAREST * APPROACH / APPROACH[-1])])
         )
         rest = rest_of_trend(heights)
-        is_still = np.ptp(heights[-3:], axis=0) < _SAME
-        rows.append(
-            np.array(
-                [
-                    u,
-                    heights[-1] + np.where(is_still & ~(np.abs(rest) < _SAME), 0, rest),
-                    0 * u + side,
-                ]
-            )
-        )
-    points = np.hstack(rows)
-    return points[:, np.isfinite(points[1])]
+        is_noise = (np.ptp(heights[-3:], axis=0) < _SAME) & ~(np.abs(rest) < _SAME)
+        rows.append(np.array([u, heights[-1] + np.where(is_noise, 0, rest), 0 * u + side]))
+    return np.hstack(rows)
 
 
 def _roundest(low: float, high: float) -> float:
@@ -110,9 +101,8 @@ class _Breaks(Search):
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
         """Samples tell a jump only once they are close. Too many breaks in a pixel are no ends."""
         is_open = ~bounds.whole | (cells.size > 1 / 16)
-        is_open[is_open] = cells.select(is_open).company(1) <= (
-            64 if cells.size > _NEAREST else 4096
-        )
+        most = 64 if cells.size > _NEAREST else 4096
+        is_open[is_open] = cells.select(is_open).company(1) <= most
         return is_open
 
     def parts(self, cells: Cells) -> int:

@@ -1,27 +1,37 @@
 """Choose a window for curves and regions, where the user gave none or only half of one."""
 
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from .._arguments import Limits
 from .._field.formula import Formula
 from .._field.function import Function
-from .._field.polar import Chart, Drawing, drawing_of
+from .._field.gradients import unit
+from .._field.polar import Chart, Drawing, drawing_of, in_the_plane
 from .._field.view import View
 from .._graph.factors import factors_of
-from .._graph.node import COORDINATES, FALSE, UNDEFINED, Node, Y, apply, substitute
-from .._graph.relations import Equation, Relation, both, terms_of
+from .._graph.node import COORDINATES, FALSE, UNDEFINED, Node, apply
+from .._graph.relations import Equation, Relation, is_inequality, terms_of
 from .._program.arithmetic import Nodes
 from .._program.duals import partials
-from .._search.features import USUAL_REACH, graph_of, range_of, span_of_features
+from .._search.features import (
+    USUAL_REACH,
+    graph_of,
+    range_of,
+    span_of_features,
+    switches_of,
+    usual_limits,
+)
 from .._search.following import shown_domain
 from .._search.framing import FARTHEST, Given, Sighting, fitted, lens, sight, without_tails
 from .._search.roots import common_zeros
 from .._search.sampling import is_costly
-from .._types import Points
+from .._types import Floats, Points
+from .ends import graphs_of
 from .scene import Request, find_scene
 from .squares import CORNERS
 
@@ -45,30 +55,26 @@ def shared_window(framings: Sequence[Framing]) -> list[Limits]:
     """One window for several. A curve with no ends adds to it only what it needs to be seen."""
     bounded = [each for each in framings if each.is_bounded]
     if not bounded:
-        placed = [
-            each for each in framings if each.core.shape[1] > 1 or each.core.any()
-        ] or framings
-        xlim = _hull([each.window for each in placed])[0]
+        placed = [each for each in framings if each.core.shape[1] > 1 or each.core.any()]
+        xlim = _hull([each.window for each in placed or framings])[0]
         return _hull([each.framer.across(xlim) or [xlim, each.window[1]] for each in framings])
     window = _hull([each.window for each in bounded])
     for each in framings:
         if not each.is_bounded and not each.framer.is_seen(window):
-            core = list(
-                zip(
-                    each.core.min(axis=1, initial=np.inf),
-                    each.core.max(axis=1, initial=-np.inf),
-                    strict=True,
-                )
-            )
-            wider = _hull([window, core])
-            wider = [
-                (a - (b - a) / 4 * (a < c), b + (b - a) / 4 * (b > d))
-                for (a, b), (c, d) in zip(wider, window, strict=True)
-            ]
-            if any(each.framer.logarithmic) or not each.framer.is_seen(wider):
-                wider = _hull([window, each.window]) if each.framer.is_seen(each.window) else window
+            wider = _reaching(window, each)
             window = [given or ends for given, ends in zip(each.framer.given, wider, strict=True)]
     return window
+
+
+def _reaching(window: list[Limits], framing: Framing) -> list[Limits]:
+    """A wider window that shows a curve: its core if that is enough, or else its own window."""
+    framer, corners = framing.framer, np.array(window)
+    around = np.sort(np.hstack([corners, framing.core]))[:, [0, -1]]
+    around += np.diff(around) / 4 * [-1, 1] * (around != corners)
+    wider = list(map(tuple, around.tolist()))
+    if not any(framer.logarithmic) and framer.is_seen(wider):
+        return wider
+    return _hull([window, framing.window]) if framer.is_seen(framing.window) else window
 
 
 def suits_equal_aspect(framings: Sequence[Framing], window: Sequence[Limits]) -> bool:
@@ -92,20 +98,14 @@ class Framer:
         level: float | None = None,
     ) -> None:
         self.given, self.logarithmic = list(given), logarithmic
-        trial = [
-            ends or ((0.1, 10.0) if log else (-5.0, 5.0))
-            for ends, log in zip(given, logarithmic, strict=True)
-        ]
+        pairs = zip(given, logarithmic, strict=True)
+        trial = [ends or ((0.1, 10.0) if log else (-5.0, 5.0)) for ends, log in pairs]
         self._formula, self._level = formula.within(trial), level
         self._request = Request(0, _EFFORT, chart or Chart(), () if level is None else (level,))
-        self._drawing: Drawing = (
-            drawing_of(self._formula, self._request.chart, USUAL_REACH)
-            if level is None
-            else Drawing(Relation())
-        )
-        self._is_costly = is_costly(
-            self._formula.stores, lambda count: self._formula.probes(trial, count)
-        )
+        self._drawing = Drawing(Relation())
+        if level is None:
+            self._drawing = drawing_of(self._formula, self._request.chart, USUAL_REACH)
+        self._is_costly = is_costly(self._formula.stores, partial(self._formula.probes, trial))
         self._graph = self._as_graph()
 
     @property
@@ -125,10 +125,7 @@ class Framer:
         if self._graph is None:
             return None
         with np.errstate(all="ignore"):
-            return [
-                xlim,
-                self.given[1] or self._range(self._graph, xlim, self.logarithmic[0], 1)[0],
-            ]
+            return [xlim, self.given[1] or self._range(self._graph, xlim, 1)[0]]
 
     def is_seen(self, window: Sequence[Limits]) -> bool:
         return sight(self._look, lens(window, self.logarithmic, _PIXELS)).pixels.size > 0
@@ -140,59 +137,54 @@ class Framer:
         return np.hstack([*scene.outline, *corners, inside])
 
     def _as_graph(self) -> Node | None:
-        """g, undefined where its guard fails, for y = g(x); and for y < g(x), whose edge that is."""
+        """g, where it is drawn, for y = g(x); and for y < g(x), whose edge that is."""
         relation = self._drawing.relation
         terms = terms_of(relation.area)
-        equations = relation.equations or [
-            Equation(term.args[0]) for term in terms if term.args and term.name.startswith("less")
-        ]
-        if len(equations) != 1 or len(terms) > (not relation.equations) or equations[0].others:
+        edges = [Equation(term.args[0]) for term in terms if is_inequality(term)]
+        equations = relation.equations or edges
+        if len(equations) != 1 or len(terms) > (not relation.equations):
             return None
-        factors = factors_of(equations[0].value)
-        if len(factors) != 1 or not factors[0].graph or factors[0].graph[0] != 1:
-            return None
-        height = factors[0].graph[1]
-        (guard,) = substitute([both(equations[0].guard, factors[0].guard)], {Y: height})
-        return apply("where", guard, height, UNDEFINED)
+        graphs = graphs_of(equations[0])
+        return graphs[0] if len(graphs) == len(factors_of(equations[0].value)) == 1 else None
 
-    def _range(self, node: Node, limits: Limits, is_log: bool, axis: int) -> tuple[Limits, bool]:
+    def _range(self, node: Node, limits: Limits, axis: int) -> tuple[Limits, bool]:
+        """Of a coordinate along `axis`, over some x or t; and whether it has no pole there."""
         # Off the round numbers, where a sample could land on a pole and pass for a peak.
-        count = 120 if self._is_costly else 4000
+        count, log = 120 if self._is_costly else 4000, self.logarithmic[axis]
         shares = np.r_[0, np.arange(0.381966, count), count] * (_PIXELS / count)
+        is_log = self.logarithmic[0] and not self._drawing.paths
         t = lens([limits], [is_log], _PIXELS).to_data([shares])[0]
-        log = self.logarithmic[axis]
         found = range_of(graph_of(node), t, log, closely=not self._is_costly)
         (low, high), is_bounded = found or ((1.0 * log, 1.0 * log), False)
-        return (
-            (low, high)
-            if high - low > 1e-12 * abs(high)
-            else _about(low, max(1, abs(low) / 10), log)
-        ), is_bounded
+        if high - low <= 1e-12 * abs(high):
+            low, high = _about(low, max(1, abs(low) / 10), log)
+        return (low, high), is_bounded
 
     def _of_graph(self) -> Framing:
         assert self._graph
-        is_log, features, is_whole = self.logarithmic[0], np.empty(0), False
-        xlim = self.given[0] or ((0.1, 100.0) if is_log else (-USUAL_REACH, USUAL_REACH))
+        is_log, decades = self.logarithmic[0], 30 if self._graph.has_bounds else 9
+        xlim, features, is_whole = self.given[0] or usual_limits(is_log), np.empty(0), False
         if not self.given[0] and not self._is_costly:
-            with suppress(*[Exception] * bool(self._formula.stores)):  # it need not work so far out
-                xlim, features, is_whole = span_of_features(
-                    self._graph, 30 if self._graph.has_bounds else 9, is_log
-                )
-        ylim, is_bounded = (
-            (self.given[1], False) if self.given[1] else self._range(self._graph, xlim, is_log, 1)
-        )
+            with self._far_out():
+                xlim, features, is_whole = span_of_features(self._graph, decades, is_log)
+        ylim, is_bounded = self.given[1], False
+        if ylim is None:
+            ylim, is_bounded = self._range(self._graph, xlim, 1)
         core = np.array([features, graph_of(self._graph)(features)])
+        core = core[:, (core[1] >= min(ylim)) & (core[1] <= max(ylim))]
         is_bounded &= is_whole and self._drawing.relation.area is FALSE
-        return Framing(
-            self, [xlim, ylim], is_bounded, core[:, (core[1] >= min(ylim)) & (core[1] <= max(ylim))]
-        )
+        return Framing(self, [xlim, ylim], is_bounded, core)
+
+    def _far_out(self) -> AbstractContextManager[None]:
+        """A black box need not work at the distances to which framing looks."""
+        return suppress(Exception) if self._formula.stores else nullcontext()
 
     def _of_paths(self) -> Framing:
         windows, is_bounded = [], not self._drawing.relation.equations
         for path in self._drawing.paths:
             domain, is_all = shown_domain(path)
             nodes = [apply("where", path.guard, node, UNDEFINED) for node in path.components]
-            ranges = [self._range(node, domain, False, axis) for axis, node in enumerate(nodes)]
+            ranges = [self._range(node, domain, axis) for axis, node in enumerate(nodes)]
             windows.append([ends for ends, _ in ranges])
             is_bounded &= is_all and all(has_ends for _, has_ends in ranges)
         window = [given or ends for given, ends in zip(self.given, _hull(windows), strict=True)]
@@ -203,108 +195,106 @@ class Framer:
         view = lens(self.given, self.logarithmic, _PIXELS, 1e3 if self._is_costly else FARTHEST)
         usual = self._part_of_endless(np.empty((2, 0)))
         seen = Sighting(view, np.empty((2, 0)))
-        with suppress(*[Exception] * bool(self._formula.stores)):  # it need not work so far out
+        with self._far_out():
             if free.all() and self._repeats(view) and self.is_seen(usual):
                 return Framing(self, usual, False, np.empty((2, 0)))
             seen = sight(self._look, view)
         if seen.pixels.size and not seen.open_ends[free].any():
-            ends = fitted(self._look, seen, free, self.logarithmic)
-            spare = np.ptp(ends, axis=1).max() / 2 or max(1.0, 1e-3 * np.abs(ends).max())
-            sized = (
-                (low, high) if low < high else _about(low, spare, log)
-                for (low, high), log in zip(ends.tolist(), self.logarithmic, strict=True)
-            )
-            return Framing(
-                self, [a or b for a, b in zip(self.given, sized, strict=True)], True, ends
-            )
-        window = self._part_of_endless(seen.points)
+            return self._of_bounded(fitted(self._look, seen, free, self.logarithmic))
         bends = self._bends(seen) if free.all() and not any(self.logarithmic) else np.empty((2, 0))
+        window = _holding(self._part_of_endless(seen.points), bends, len(self._values) == 1)
         nearest = seen.points[:, np.argsort(np.abs(seen.points).max(axis=0))[:1]]
-        return Framing(self, _holding(window, bends), False, bends if bends.size else nearest)
+        return Framing(self, window, False, bends if bends.size else nearest)
+
+    def _of_bounded(self, ends: Floats) -> Framing:
+        spare = np.ptp(ends, axis=1).max() / 2 or max(1.0, 1e-3 * np.abs(ends).max())
+        window = []
+        for given, (low, high), log in zip(
+            self.given, ends.tolist(), self.logarithmic, strict=True
+        ):
+            window.append(given or ((low, high) if low < high else _about(low, spare, log)))
+        return Framing(self, window, True, ends)
+
+    @property
+    def _values(self) -> Sequence[Node]:
+        if self._level is None:
+            return self._drawing.relation.values
+        return [value - self._level for value in in_the_plane(self._formula, self._formula.parts)]
 
     def _repeats(self, view: View) -> bool:
         """A quick sign that a curve goes on and on, which saves searching all of it."""
-        values = [value for value in self._drawing.relation.values if value.has_bounds]
+        values = [value for value in self._values if value.has_bounds]
         side, ends = np.linspace(0, _PIXELS, 512), np.array([[0.0], [_PIXELS]])
         functions = [Function(value, view) for value in values[:8]]
-        signs = [
-            np.sign(np.vstack([f.values([side, ends]), f.values([ends, side])])) for f in functions
-        ]
-        return any(np.count_nonzero(np.abs(np.diff(s)) == 2) > 2 * _MOST_BENDS for s in signs)
+        lines = [f.values(point) for f in functions for point in ([side, ends], [ends, side])]
+        flips = np.abs(np.diff(np.sign(lines))) == 2 if lines else []
+        return any(each.sum() > _MOST_BENDS for each in flips)
 
     def _part_of_endless(self, points: Points) -> list[Limits]:
         """A window about the origin that takes in the nearest part of the curve."""
         if any(self.given):
             axis = int(self.given[0] is not None)
-            other = _spread_across(
-                points, axis, self.given[1 - axis] or (0, 0), self.logarithmic[axis]
-            )
+            fixed = self.given[1 - axis] or (0, 0)
+            other = _spread_across(points, axis, fixed, self.logarithmic[axis])
             return [limits or other for limits in self.given]
         nearest = np.abs(points).max(axis=0).min() if points.size else 0
         reach = float(max(USUAL_REACH / 2, 2.5 * nearest))
         return [(0.1, 10 * reach) if log else (-reach, reach) for log in self.logarithmic]
 
     def _bends(self, seen: Sighting) -> Points:
-        """Where the curve is level, upright or singular, if those places are few."""
-        values = (
-            self._drawing.relation.values
-            if self._level is None
-            else [self._formula.parts[0] - self._level]
-        )
-        found = [np.empty((2, 0))]
+        """Where the curve is level, upright, broken or else diagonal, if such places are few."""
         starts = seen.pixels[:, :: seen.pixels.shape[1] // 500 + 1]
-        for value in values if len(values) < 4 and not self._formula.where else ():
-            f = Function(value, seen.view)
-            if not (
-                value.has_bounds and f.is_differentiable and f.program.size < 500 and starts.size
-            ):
-                continue
-            for slope in partials(f.program, Nodes(), COORDINATES[:2])[1]:
-                g = Function(slope, seen.view)
-                points, off = common_zeros(f, g, starts, 4.0)
-                points = points[:, off < 1e-7]
-                # Along a line or an asymptote, Newton's method doesn't come back from a nudge.
-                again = (
-                    common_zeros(f, g, points + [[0.03], [0.02]], 4.0)[0] if points.size else points
-                )
-                points = np.array(seen.view.to_data(points))[
-                    :, np.abs(again - points).max(axis=0) < 1e-3
-                ]
-                found.append(points[:, np.abs(points).max(axis=0) < 1e9])
-        bends = np.hstack(found)
-        return (
-            bends
-            if np.unique(np.round(np.arcsinh(bends), 2), axis=1).shape[1] <= _MOST_BENDS
-            else found[0]
-        )
+        is_usable = starts.size and len(self._values) < 4 and not self._formula.where
+        found = [_bends_of(value, seen.view, starts) for value in self._values if is_usable]
+        bends = np.hstack([np.empty((2, 0)), *found])
+        count = np.unique(np.round(np.arcsinh(bends), 2), axis=1).shape[1]
+        return bends if count <= _MOST_BENDS else bends[:, :0]
+
+
+def _bends_of(value: Node, view: View, starts: Points) -> Points:
+    f = Function(value, view)
+    if not (value.has_bounds and f.is_differentiable and f.program.size < 500):
+        return np.empty((2, 0))
+
+    def also_zero(node: Node) -> Points:
+        g = Function(node, view)
+        points, off = common_zeros(f, g, starts, 4.0)
+        if not (points := points[:, off < 1e-7]).size:
+            return points
+        # Along a line or an asymptote, the two curves run together and have no one place.
+        (a, b), (c, d) = (unit(h.slopes(points)[1]) for h in (f, g))
+        again = common_zeros(f, g, points + [[0.03], [0.02]], 4.0)[0]
+        is_fixed = (np.abs(again - points).max(axis=0) < 1e-3) & ~(abs(a * d - b * c) < 1e-9)
+        data = np.array(view.to_data(points))
+        return data[:, is_fixed & (np.abs(data).max(axis=0) < 1e9)]
+
+    across, up = partials(f.program, Nodes(), COORDINATES[:2])[1]
+    bends = np.hstack([also_zero(node) for node in (across, up, *switches_of(value)[:4])])
+    return bends if bends.size else np.hstack([also_zero(across - up), also_zero(across + up)])
 
 
 def _hull(windows: Sequence[Sequence[Limits]]) -> list[Limits]:
-    ends = np.array(windows, float)
-    if (
-        len(ends) > 1 and (ends[:, :, 0] > ends[:, :, 1]).all(axis=0).any()
-    ):  # limits that run backward
-        return [
-            tuple(ends[0, k])
-            if (ends[:, k] == ends[0, k]).all()
-            else (ends[:, k].min(), ends[:, k].max())
-            for k in (0, 1)
-        ]  # type: ignore[misc]
-    return list(
-        zip(ends[:, :, 0].min(axis=0).tolist(), ends[:, :, 1].max(axis=0).tolist(), strict=True)
-    )
+    """Limits that all the windows share stay as they are, for they may run backward."""
+    spans = zip(*windows, strict=True)
+    return [s[0] if len(set(s)) == 1 else (float(np.min(s)), float(np.max(s))) for s in spans]
 
 
 def _about(centre: float, reach: float, logarithmic: bool) -> Limits:
     return (centre / 10, centre * 10) if logarithmic else (centre - reach, centre + reach)
 
 
-def _holding(window: list[Limits], points: Points) -> list[Limits]:
+def _holding(window: list[Limits], points: Points, may_move: bool) -> list[Limits]:
     """`window`; or one with room around `points`, if they are outside it or lost in it."""
+    if not points.size:
+        return window
     low, high = np.transpose(window)
+    middle, size = (points.min(axis=1) + points.max(axis=1)) / 2, np.ptp(points, axis=1).max()
     least, most = points.min(axis=1, initial=0), points.max(axis=1, initial=0)
     room = (most - least) / 2
-    if 1e-9 < room.max() < (high - low).min() / 100:
+    if may_move and np.abs(middle).max() > max(20 * size, USUAL_REACH):
+        reach = 3 * size if size > 1e-6 * np.abs(middle).max() else USUAL_REACH / 2
+        low, high = middle - reach, middle + reach
+    elif 1e-9 < room.max() < (high - low).min() / 100:
         low, high = least - 2 * room.max(), most + 2 * room.max()
     elif ((least < low) | (most > high)).any():
         room = np.maximum(room, room.max() / 2 * (room < (high - low) / 2))

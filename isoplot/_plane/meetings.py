@@ -40,14 +40,18 @@ def meet(a: Branch, b: Branch, view: View) -> Meeting:
         if not f.budget.is_spent:
             points, off = common_zeros(f, g, starts[:, part], 1.0)
             points = points[:, off < pair.tolerance]
-            found.append(points[:, f.passes(points, pair.tolerance) & g.passes(points, pair.tolerance)])
+            found.append(
+                points[:, f.passes(points, pair.tolerance) & g.passes(points, pair.tolerance)]
+            )
     points = np.hstack(found)
     points = pair.merged(points[:, are_clear(arcs, points)])
     known, tips = joined([arcs, np.array([points, points])]), [f.tips_near(g), g.tips_near(f)]
     ours, theirs = (each[:, are_clear(known, each)] for each in tips)
     reach = max(_TIP, pair.tolerance)
     is_common = (np.abs(ours[:, None] - theirs[..., None]).max(axis=0) < reach).any(axis=0)
-    ends = np.hstack([ours[:, is_common | g.passes(ours, reach)], theirs[:, f.passes(theirs, reach)]])
+    ends = np.hstack(
+        [ours[:, is_common | g.passes(ours, reach)], theirs[:, f.passes(theirs, reach)]]
+    )
     return Meeting(np.hstack([points, ends[:, distinct(ends, 2 * reach)]]), arcs)
 
 
@@ -82,7 +86,7 @@ class _Pair:
         self.tolerance = max(self._rounding, 1e-7)  # room for a formula whose terms cancel
 
     def gap(self, points: Points) -> Floats:
-        return sum(distance_estimate(*h.slopes(points)) for h in (self._f, self._g))
+        return np.add(*(distance_estimate(*h.slopes(points)) for h in (self._f, self._g)))
 
     def are_shared(self, pieces: Segments) -> Mask:
         """Along an arc the gap stays as it is, while from a touch it grows to the tolerance."""
@@ -121,8 +125,7 @@ class _Pair:
         least = np.full(group.max() + 1, np.inf)
         np.minimum.at(least, group, gaps)
         is_best = gaps <= 2 * least[group] + self._rounding / 100
-        middles = np.array([np.bincount(group, x * is_best) for x in points])
-        middles /= np.bincount(group, is_best)
+        middles = [np.bincount(group, x * is_best) for x in points] / np.bincount(group, is_best)
         on_curve = landed(self._f, middles, _CLOSE)
         return np.where(self.gap(on_curve) < self.gap(middles), on_curve, middles)
 
@@ -149,7 +152,7 @@ class _Nearness:
     def tips_near(self, other: "_Nearness") -> Points:
         """A path's ends, corners and cusps, at which Newton's method has no tangent to follow."""
         pieces = self.pieces_near(other) if self._is_path else joined([], 3)
-        ends, change = np.hstack(pieces), np.tile(pieces[1] - pieces[0], 2)
+        ends, change = np.hstack([*pieces]), np.tile(pieces[1] - pieces[0], 2)
         outward = np.nan_to_num(unit(change[:2])) * np.repeat([-1, 1], pieces.shape[-1])
         place = np.unique(np.rint(ends[:2] * 50), axis=1, return_inverse=True)[1].ravel()
         pull = np.array([np.bincount(place, x)[place] for x in outward])
@@ -161,7 +164,9 @@ class _Nearness:
 
         def shortfall(t: Points) -> Floats:
             offset = self._at(t[0]) - ends[:2, None]
-            return np.where(np.hypot(*offset) < _CLOSE, -(offset * pull[:, None]).sum(axis=0), np.nan)
+            return np.where(
+                np.hypot(*offset) < _CLOSE, -(offset * pull[:, None]).sum(axis=0), np.nan
+            )
 
         reach = np.abs(change[-1]) / np.maximum(np.hypot(*change[:2]), 1e-3)
         return self._at(closest(shortfall, ends[-1:], reach, zooms=50)[0])
@@ -213,5 +218,7 @@ class _Nearness:
 
         before, after = lead(lines[0]), lead(lines[1])
         share, passes = 1.0 * (np.abs(after) < np.abs(before)), before * after < 0
-        share[passes] = find_roots(lead, lines[..., passes], before[passes], after[passes], 1e-10)[0]
+        share[passes] = find_roots(lead, lines[..., passes], before[passes], after[passes], 1e-10)[
+            0
+        ]
         return along(ends, share), passes

@@ -21,11 +21,8 @@ def polylines_of(branches: Sequence[Branch], sign: Function | None = None) -> li
     A loop repeats its first point, and a dot has one. Each runs with `sign` positive on its left,
     and without one a path runs toward larger t.
     """
-    rows = (
-        2
-        if sign and any(b.path for b in branches)
-        else min([3, *(b.segments.shape[1] for b in branches)])
-    )
+    has_graph = sign and any(branch.path for branch in branches)  # whose t is no level
+    rows = min([2 if has_graph else 3, *(branch.segments.shape[1] for branch in branches)])
     parts = [branch.segments[:, :rows] for branch in branches]
     if len(branches) > 1 and sign:  # a line turns round where it crosses another factor's
         parts = [shortened(part, 1.0) for part in parts]
@@ -71,20 +68,13 @@ def _directed(lines: list[Points], sign: Function) -> list[Points]:
     steps = np.array([points[:, :-1], points[:, 1:]])
     telling = np.flatnonzero(lengths(steps) > 10 * _SAME)
     middle, aside = steps[..., telling].mean(axis=0), np.zeros((len(points), len(telling)))
-    aside[:2] = (
-        _ASIDE
-        * left_normals(steps[..., telling])
-        * np.prod(np.sign([a.step for a in sign.view.axes]))
-    )
-    left, right = (
-        np.sign(np.nan_to_num(sign.values(middle + way * aside), nan=1)) for way in (1, -1)
-    )
+    handedness = np.prod(np.sign([axis.step for axis in sign.view.axes]))
+    aside[:2] = _ASIDE * handedness * left_normals(steps[..., telling])
+    left, right = np.sign(np.nan_to_num([sign.values(middle + s * aside) for s in (1, -1)], nan=1))
     ways = np.zeros(points.shape[1])
     ways[telling] = np.sign(left - right)
-    found = []
-    for line, way in zip(
-        lines, np.split(ways, np.cumsum([len(line) for line in lines])), strict=False
-    ):
+    found, stops = [], np.cumsum([len(line) for line in lines])
+    for line, way in zip(lines, np.split(ways, stops[:-1]), strict=True):
         known = np.flatnonzero(way[:-1])
         cuts = known[1:][np.diff(way[known]) != 0]
         runs = [line[a : b + 1] for a, b in zip([0, *cuts], [*cuts, len(line)], strict=True)]
@@ -107,9 +97,8 @@ def _close_pairs(points: Points, within: float) -> Indices:
 def _partners(ends: Points, is_ordered: Mask, has_levels: bool) -> list[int]:
     """For each end, the end that it joins, or -1. Ends 2k and 2k + 1 belong to one segment."""
     partners = np.full(len(ends), -1)
-    runs_on = (
-        is_ordered[:-1] & is_ordered[1:] & (np.hypot(*(ends[2::2] - ends[1:-1:2]).T[:2]) < _GAP)
-    )
+    gaps = np.hypot(*(ends[2::2] - ends[1:-1:2]).T[:2])
+    runs_on = is_ordered[:-1] & is_ordered[1:] & (gaps < _GAP)
     last = 2 * np.flatnonzero(runs_on) + 1
     partners[last], partners[last + 1] = last + 1, last
     places, partner = ends[:, :2], partners.tolist()

@@ -16,7 +16,8 @@ from .._graph.canonical import canonical
 from .._graph.node import in_order
 from .._graph.relations import depth_of
 from .._program.program import program
-from .._types import Floats, Points, Segments
+from .._types import Array, Floats, Mask, Points, Segments
+from .features import span_of_features, usual_limits
 from .paths import Chords, find_chords
 from .sampling import Sampling
 from .segments import shortened
@@ -64,16 +65,16 @@ def follow(path: Path, screen: View, margin: float, budget: Budget, sampling: Sa
         return strand((first, min(first + period, high)))
     if is_finite:
         return strand((low, high))
-    if is_traced:
-        rest = _rest(path, start, screen)
-        matters = _matter(rest, screen)
-        if not matters[-1]:
-            return around(2 * _OCTAVES[matters].max(initial=_OCTAVES[0]))
-        for octave in (1, 3, 5):
-            found = around(_OCTAVES[octave])
-            if _is_inked(rest[:, octave:], found.segments, screen):
-                return found
-    return around(TURNS * math.tau)._replace(is_cut_short=True)
+    if not is_traced:
+        return around(TURNS * math.tau)._replace(is_cut_short=True)
+    rest = _rest(path, start, screen)
+    if not (matters := _matter(rest, screen))[-1]:
+        return around(2 * _OCTAVES[matters].max(initial=_OCTAVES[0]))
+    for reach in (16, 64, 256, TURNS * math.tau):
+        found = around(reach)
+        if _is_inked(rest[:, reach < 2 * _OCTAVES], found.segments, screen):
+            return found
+    return found._replace(is_cut_short=True)
 
 
 def period_of(path: Path) -> float | None:
@@ -87,7 +88,7 @@ def period_of(path: Path) -> float | None:
     def at(t: Floats) -> Floats:
         return np.array(np.broadcast_arrays(*program(*nodes).evaluate({0: t}), t))[:-1]
 
-    def repeats(t: Floats) -> Floats:
+    def repeats(t: Floats) -> Array:
         here = at(t)
         slack = 1e-9 * np.abs(here).max(initial=0, where=np.isfinite(here))
         return np.isclose(at(t + periods), here, 1e-7, slack, equal_nan=True).all(axis=(0, 1))
@@ -110,7 +111,7 @@ def _half_periods(path: Path) -> list[float]:
 
 
 def _rest(path: Path, start: float, screen: View) -> Points:
-    """Samples in pixels, shaped (coordinates, octaves, ways, samples), with NaN where there is no path."""
+    """Samples in pixels, or NaN off the path, shaped (coordinates, octaves, ways, samples)."""
     offsets = _OCTAVES[:, None] * (1 + spread(512, 1))
     t = start + np.stack([offsets, -offsets], axis=1)
     *data, holds = program(*path.components, path.guard).evaluate({0: t})
@@ -118,17 +119,16 @@ def _rest(path: Path, start: float, screen: View) -> Points:
     return np.array([np.where(is_drawn, x, np.nan) for x in screen.to_pixels(data)])
 
 
-def _matter(rest: Points, screen: View) -> Floats:
+def _matter(rest: Points, screen: View) -> Mask:
     """Which octaves may pass through the window, and have yet to settle on a point."""
     size = np.reshape(screen.size, (-1, 1, 1, 1))
     gap = np.fmin.reduce(np.maximum(-rest, rest - size).max(axis=0), axis=-1)
     # Between samples the path may come nearer, by a small part of the ground that they cover.
     pairs = np.nan_to_num(np.abs(np.diff(rest)).max(axis=0), posinf=0)
     is_near = gap < 16 + 0.2 * np.median(pairs, axis=-1)
-    low, high = (
-        join.accumulate(join.reduce(rest, -1)[:, ::-1], 1)[:, ::-1] for join in (np.fmin, np.fmax)
-    )
-    return (is_near & ((high - low).max(axis=0) > _SETTLED)).any(axis=-1)
+    # The box around each octave and all that follow it.
+    low, high = (op.accumulate(op.reduce(rest, -1)[:, ::-1], 1) for op in (np.fmin, np.fmax))
+    return (is_near & ((high - low).max(axis=0)[::-1] > _SETTLED)).any(axis=-1)
 
 
 def _is_inked(rest: Points, segments: Segments, screen: View) -> bool:
@@ -150,5 +150,9 @@ def shown_domain(path: Path) -> tuple[Limits, bool]:
     start = min(max(0.0, low), high)
     if period := period_of(path):
         return ((start, start + period) if start < high else (start - period, start)), True
-    reach = 3 * math.tau if low == start or high == start else 10.0
-    return (max(low, start - reach), min(high, start + reach)), False
+    first, last = start - 3 * math.tau, start + 3 * math.tau
+    if math.isinf(low) and math.isinf(high):
+        spans = [span_of_features(node, 9, False) for node in path.components if node.has_bounds]
+        ends = [span.limits for span in spans if span.features.any()] or [usual_limits(False)]
+        first, last = np.min(ends), np.max(ends)
+    return (max(low, first), min(high, last)), False

@@ -1,4 +1,4 @@
-"""Framing is a coarse search, in any dimension: through a lens that holds all of space, then closer."""
+"""Framing is a coarse search in any dimension: through a lens that holds all space, then closer."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -10,9 +10,7 @@ from .._field.view import LINEAR, Scale, View
 from .._types import Floats, Mask, Points
 
 Given = Sequence[Limits | None]
-Look = Callable[
-    [View], Points
-]  # the points of a view, in its own units, at which something is seen
+Look = Callable[[View], Points]  # gives the pixels at which something is seen
 
 FARTHEST = 1e15
 
