@@ -1,6 +1,7 @@
 """Bounds estimated from samples: for a black box, or a formula whose own are too loose."""
 
 import math
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
@@ -31,8 +32,8 @@ class Estimated(Function):
 
     def bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
         each = self._samples_across(boxes.size / parts)
-        found = [_ranges(v, each, self.node.is_total) for v in self._lattices(boxes, parts * each)]
-        return Interval(*(np.concatenate(part, -1) for part in zip(*found, strict=True)))
+        lattices = self._lattices(boxes, parts * each)
+        return _joined(_ranges(values, each, self.node.is_total) for values in lattices)
 
     def slope_bounds(self, boxes: Boxes, *, rounded: bool = False) -> tuple[Interval, Interval]:
         if not boxes.size and self.node.has_bounds:  # at a point, even loose bounds are tight
@@ -41,14 +42,14 @@ class Estimated(Function):
         found = [_changes(values, each) for values in self._lattices(boxes, each)]
         lo, hi, smooth, *change = (np.concatenate(part, -1) for part in zip(*found, strict=True))
         flags = np.broadcast_to(smooth, change[0].shape)
-        return Interval(lo, hi, smooth, np.isnan(lo)), Interval(change[0], change[1], flags, flags & False)
+        return Interval(lo, hi, smooth, np.isnan(lo)), Interval(
+            change[0], change[1], flags, flags & False
+        )
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False, limits: bool = False) -> Interval:
-        bounds = Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
         if not self.tells_leaps or boxes.size > 1:
-            return bounds
-        samples = np.hstack([v.reshape(-1, v.shape[-1]) for v in self._lattices(boxes, 2)])
-        return _apart(samples, bounds)
+            return Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
+        return _joined(map(_on_each_side, self._lattices(boxes, 1)))
 
     @cached_property
     def tells_leaps(self) -> bool:  # type: ignore[override]
@@ -135,8 +136,14 @@ def _ranges(values: Floats, each: int, is_continuous: bool) -> Interval:
     return Interval(np.where(partial, -np.inf, lo), np.where(partial, np.inf, hi), whole, empty)
 
 
-def _apart(samples: Floats, bounds: Interval) -> Interval:
+def _joined(batches: Iterable[Interval]) -> Interval:
+    return Interval(*(np.concatenate(part, -1) for part in zip(*batches, strict=True)))
+
+
+def _on_each_side(values: Floats) -> Interval:
     """Bounds on the samples above 0 and on the rest, in each box that has both."""
+    bounds = Interval(*(part.reshape(1, -1) for part in _ranges(values, 1, False)))
+    samples = values.reshape(-1, values.shape[-1])
     sides = np.where([samples > 0, samples <= 0], samples, np.nan)
     lo, hi = np.fmin.reduce(sides, axis=1), np.fmax.reduce(sides, axis=1)
     is_split = np.isfinite(hi - lo).all(axis=0) & np.isfinite(samples).all(axis=0)
@@ -148,15 +155,21 @@ def _apart(samples: Floats, bounds: Interval) -> Interval:
 
 def _is_even(steps: list[Floats]) -> Mask:
     """Whether each part's steps are like those beside them. A pole or a jump stands out."""
-    sizes: list[Floats] = []
-    bends: list[Floats] = []
+    sizes, bends = [], []
     for axis, step in enumerate(steps):
-        for found, x in ((sizes, _cut(step, axis, slice(1, -1))), (bends, np.diff(step, 2, axis))):
-            x = np.abs(x)
-            for other in set(range(len(steps))) - {axis}:
-                x = np.maximum(_cut(x, other, slice(-1)), _cut(x, other, slice(1, None)))
-            found.append(x)
+        size, bend = np.abs(_cut(step, axis, slice(1, -1))), np.abs(np.diff(step, 2, axis))
+        if not step.all():  # two jumps in a row could pass for a slope, but not beside a plateau
+            is_flat = (_cut(step, axis, slice(-2)) == 0) | (_cut(step, axis, slice(2, None)) == 0)
+            bend = np.maximum(bend, 2 * size * is_flat)
+        for other in set(range(len(steps))) - {axis}:
+            size, bend = (_larger_of_pairs(x, other) for x in (size, bend))
+        sizes.append(size)
+        bends.append(bend)
     return np.maximum.reduce(bends) <= np.maximum.reduce(sizes)
+
+
+def _larger_of_pairs(values: Floats, axis: int) -> Floats:
+    return np.maximum(_cut(values, axis, slice(-1)), _cut(values, axis, slice(1, None)))
 
 
 def _changes(values: Floats, each: int) -> tuple[Array, ...]:

@@ -22,7 +22,12 @@ def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = Fals
 def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
     """Whether, in a tiny box, f comes as close to 0 as can be told."""
     sides = f.side_bounds(tiny, rounded=True)
-    return (sides.holds_zero() & (sides.hi - sides.lo <= _NARROW * scale)).any(axis=0)
+    limit = _NARROW * scale
+    if not f.node.has_bounds:  # a jump is no zero, however much larger f is elsewhere in the leaf
+        corners = np.array(np.broadcast_arrays(*tiny.lattice(1)))
+        centre = corners.mean(axis=tuple(range(1, corners.ndim - 1)), keepdims=True)
+        limit = np.minimum(limit, largest_size(f.values(centre + 2048 * (corners - centre))) / 2)
+    return (sides.holds_zero() & (sides.hi - sides.lo <= limit)).any(axis=0)
 
 
 def rounds_to_zero(f: Function, points: Points, scale: Floats) -> Mask:

@@ -8,12 +8,15 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import along
-from .._types import Floats, Indices, Mask
+from .._types import Floats, Indices, Mask, Segments
 from .fits import Fits, Sampler
 from .goals import Levels
 from .interpolant import Form
 from .stencils import halved, neighbours, places
 
+TRIAL = 96  # values
+
+_TRIED = 6  # crossings of each kind
 _SIZES = 0.25, 40  # px, of the cells that are cut
 _PRECISION = 0.05  # px, of the last bracket
 _LOOK_BACK = 4  # halvings, over which f's change across a root must shrink; a cube root's does
@@ -40,9 +43,9 @@ def cut(fits: Fits, goal: Levels, f: Sampler) -> Fits:
     edge, cell = np.nonzero(crossed)
     nodes = neighbours(3, d)[:, edge]
     nodes = np.where(labels[nodes[0], cell] > labels[nodes[1], cell], nodes, nodes[::-1])
-    lattice = halved(np.array([fits.low, fits.high]))
-    lines = np.array([lattice[places(3, d)[:, end], np.arange(d)[:, None], cell] for end in nodes])
-    found = _bisected(f, goal, lines, fits.samples[nodes, cell], _halvings(fits)[cell])
+    found = _bisected(
+        f, goal, _lines(fits, nodes, cell), fits.samples[nodes, cell], _halvings(fits)[cell]
+    )
     points = np.zeros((*crossed.shape, d))
     points[edge, cell] = along(places(3, d)[:, nodes].swapaxes(0, 1) - 1.0, found.share).T
     is_upper = labels == labels.max(axis=0)
@@ -60,6 +63,26 @@ def cut(fits: Fits, goal: Levels, f: Sampler) -> Fits:
     beside = (np.where(s, np.abs(side), np.inf).argmin(axis=0) for s in (~is_upper, is_upper))
     fits.level, fits.scale = (fits.samples[node, each] for node in beside)
     return fits
+
+
+def are_all_roots(fits: Fits, goal: Levels, f: Sampler) -> bool:
+    """Whether a few of the cells' crossings are, some of them the steepest. It takes `TRIAL` values."""
+    edge, cell = np.nonzero(goal.crossed(fits))
+    nodes = neighbours(3, fits.dimensions)[:, edge]
+    steps = np.nan_to_num(np.ptp(fits.samples[nodes, cell], axis=0))
+    order = np.argsort(-steps, kind="stable")[: np.count_nonzero(steps)]
+    chosen = np.union1d(order[:_TRIED], order[:: len(order) // _TRIED + 1])
+    if not len(chosen):
+        return False
+    nodes, cell = nodes[:, chosen], cell[chosen]
+    halvings = np.full(len(cell), TRIAL // (2 * _TRIED))
+    found = _bisected(f, goal, _lines(fits, nodes, cell), fits.samples[nodes, cell], halvings)
+    return bool(found.is_root.all())
+
+
+def _lines(fits: Fits, nodes: Indices, cell: Indices) -> Segments:
+    lattice, d = halved(np.array([fits.low, fits.high])), fits.dimensions
+    return np.array([lattice[places(3, d)[:, end], np.arange(d)[:, None], cell] for end in nodes])
 
 
 def _halvings(fits: Fits) -> Indices:

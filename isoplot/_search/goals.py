@@ -1,7 +1,6 @@
-"""What samples are taken for, which says where more are needed and how to draw where they ran out."""
+"""What samples are for. That says where more are needed, and what to draw if they run out."""
 
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
@@ -21,6 +20,7 @@ from .stencils import (
 
 _SMOOTH = 0.004  # a misfit that no other form is tried against
 _SAFETY = 2  # errors, within which a model may reach a level
+_DIP = 8  # errors, within which it is worth a closer look
 _TOUCH = 0.15  # px: a pit that is this narrow, where it is within its error of a level, is a zero
 _BEYOND = 30  # px outside the screen, from where a stroke may reach in
 
@@ -60,7 +60,7 @@ class Levels:
         return fits.is_rough | is_close & ((fits.misfit > _SMOOTH) | dips)
 
     def assess(self, fits: Fits, patches: Patches) -> None:
-        """Say how far off a curve in each cell may be, or how large a piece of one may be hidden."""
+        """Say how far off a curve in each cell may be, or how large a piece may be hidden."""
         is_found, gap = self.is_found(fits), np.abs(fits.samples - fits.level).min(axis=0)
         is_open = ~is_found & (fits.samples != fits.level).any(axis=0)
         if len(index := np.flatnonzero(is_found)):
@@ -68,7 +68,7 @@ class Levels:
         may_dip = (
             is_open & ~fits.is_rough & ~np.isin(fits.form, [Form.EXPONENTIAL, Form.RECIPROCAL])
         )
-        may_dip &= lower_bound(_heights(fits), fits.dimensions) < _SAFETY * fits.error
+        may_dip &= lower_bound(_heights(fits), fits.dimensions) < _DIP * fits.error
         if len(index := np.flatnonzero(may_dip)):
             fits.need[index] = _hidden_in_smooth(fits.select(index)) / 4
         if len(index := np.flatnonzero(is_open & fits.is_rough & (gap < 2 * fits.usual))):
@@ -78,10 +78,13 @@ class Levels:
         is_lively = is_open & (fits.form == Form.PLAIN) & (fits.error > gap / 50) & (fits.size > 8)
         fits.need = np.maximum(fits.need, is_lively * fits.size / 1000)
 
-    def finish(self, fits: Fits) -> None:
+    def may_leap(self, fits: Fits) -> Mask:
+        """Whether a cell's samples cross a level in a way that a pole or a jump would explain."""
+        return fits.is_rough & ~fits.is_cut & self.is_found(fits) & _is_uneven(fits)
+
+    def finish(self, fits: Fits, leaps: Mask) -> None:
         """Make sure that no fit invents a curve, and that none just misses a zero."""
-        is_lost = fits.is_rough & ~fits.is_cut
-        leaps = self.is_found(fits) & _is_uneven(fits) | np.isnan(fits.samples).any(axis=0)
+        is_lost, leaps = fits.is_rough & ~fits.is_cut, leaps | np.isnan(fits.samples).any(axis=0)
         fits.form[is_lost] = np.where(leaps, Form.NEAREST, Form.LINEAR)[is_lost]
         tips = np.flatnonzero(fits.is_valley & is_lost & (fits.size < _TOUCH))
         lowest = np.abs(fits.samples - fits.level)[:, tips].argmin(axis=0)
@@ -91,23 +94,19 @@ class Levels:
         self._square_off_poles(fits)
 
     def _square_off_poles(self, fits: Fits) -> None:
-        """Beside a pole, neighbouring fits differ wildly. A step does as well, if no level is there."""
+        """Fits beside a pole differ wildly. A step does as well, if no level is near it."""
         is_before = fits.model < 0
-        ends = [
-            np.take_along_axis(
-                fits.samples, np.where(side, np.abs(fits.model), -1).argmax(0)[None], 0
-            )[0]
-            for side in (is_before, ~is_before)
-        ]
-        is_bare = np.abs(np.diff(self.labels(np.array(ends)), axis=0))[0] == len(self.levels)
+        farthest = np.where([is_before, ~is_before], np.abs(fits.model), -1).argmax(axis=1)
+        ends = np.take_along_axis(fits.samples, farthest, axis=0)
+        is_bare = np.abs(np.diff(self.labels(ends), axis=0))[0] == len(self.levels)
         chosen = (fits.form == Form.RECIPROCAL) & is_bare
         fits.form[chosen] = Form.STEP
-        fits.level[chosen], fits.scale[chosen] = (end[chosen] for end in ends)
+        fits.level[chosen], fits.scale[chosen] = ends[:, chosen]
 
     def _uncertainty(self, fits: Fits) -> Floats:
         """The error over the least slope beside the curve."""
         d = fits.dimensions
-        steepness = reduce(np.hypot, slopes(fits.model, d) / fits.sides[:, None] * 2, 0.0)
+        steepness = np.hypot.reduce(np.abs(slopes(fits.model, d)) / fits.sides[:, None] * 2)
         beside = np.where(self.crossed(fits), steepness[neighbours(3, d)].min(axis=0), np.inf)
         least = np.minimum(beside.min(axis=0), np.ptp(fits.model, axis=0) / fits.size)
         off = np.where(fits.error == 0, 0, fits.error / least)
@@ -189,7 +188,7 @@ def _floors(fits: Fits) -> tuple[Floats, Floats, Mask]:
 
 def _hidden_in_smooth(fits: Fits) -> Floats:
     least, width, _ = _floors(fits)
-    return np.where(least < _SAFETY * fits.error, width, 0) * (fits.error > 0)
+    return np.where(least < _DIP * fits.error, width, 0) * (fits.error > 0)
 
 
 def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:

@@ -71,7 +71,8 @@ def probe(f: Function, lines: Segments, scale: Floats, walls: bool = False) -> F
     while parts.width > _LEAST and len(parts.owner) and not f.budget.is_low:
         parts, bounds, ends = _cut(f, lines, parts, walls)
         crossed = (bounds.whole | walls) & (np.sign(ends).prod(axis=0) < 0)
-        record(parts.select(crossed | (bounds.hi - bounds.lo <= _VANISHED * scale[parts.owner])))
+        has_vanished = bounds.hi - bounds.lo <= _VANISHED * scale[parts.owner]
+        record(parts.select(crossed | has_vanished & (bounds.whole | f.node.has_bounds)))
         parts = _likeliest(f, lines, parts, bounds, ends, ~(first[parts.owner] <= parts.start))
         if parts.width <= _tiny(f) and len(parts.owner):
             record(parts.select(pins_a_zero(f, parts.of(lines), scale[parts.owner])))
@@ -105,7 +106,8 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
         crosses[turns] = sure_values(f, bottoms) * side[turns] < 0
         tiny = Lines(shares_along(lines, share - _tiny(f) / 2, share + _tiny(f) / 2))
         touches[turns] = pins_a_zero(f, tiny, scale) | rounds_to_zero(f, bottoms, scale)
-    return shares, crosses, touches & ~crosses
+    # A black box may have changed sign by a leap, which only `probe` can tell.
+    return shares, crosses & f.node.has_bounds, touches & ~crosses
 
 
 def isolated_zeros(f: Function, cells: Cells, scale: Floats) -> tuple[Points, Indices]:

@@ -13,9 +13,9 @@ import numpy as np
 from .._field.view import Axis
 from .._read.store import keys_of
 from .._types import Floats, Indices, Points
-from .cuts import cost_of_cuts, cut
+from .cuts import TRIAL, are_all_roots, cost_of_cuts, cut
 from .fits import NOMINAL, Fits, Patches, Sampler, extrapolate_error, improve, plain_fits
-from .goals import Goal, Levels
+from .goals import Goal, Heights, Levels
 from .interpolant import Interpolant
 from .stencils import children_nodes, halved, places
 
@@ -55,12 +55,22 @@ class _Refinement:
                 break
         leaves = self._cells.select(self._child < 0)
         doubt = np.minimum(leaves.need, leaves.size)[self._goal.is_found(leaves)].max(initial=0)
-        self._goal.finish(leaves)
+        self._finish(leaves)
         self._cells.put(self._child < 0, leaves)
         return Interpolant(self._axes, self._edges, self._cells, self._child, doubt)
 
+    def _finish(self, leaves: Fits) -> None:
+        """Too few samples of a wave look like poles, so a few such places are tried."""
+        if isinstance(self._goal, Heights):
+            return self._goal.finish(leaves)
+        leaps = self._goal.may_leap(leaves)
+        doubtful = np.flatnonzero(leaps & (leaves.size > 2))
+        if len(doubtful) and are_all_roots(leaves.select(doubtful), self._goal, self._values):
+            leaps[doubtful] = False
+        return self._goal.finish(leaves, leaps)
+
     def _take_round(self) -> bool:
-        """Split or cut the neediest cells, and tell whether there were any that could be afforded."""
+        """Split or cut the neediest cells, and tell whether any could be afforded."""
         need, d = np.where(self._child < 0, self._cells.need, 0), len(self._axes)
         needy = np.flatnonzero(need > max(need.max() / 4, _ENOUGH))
         needy = needy[np.argsort(-need[needy], kind="stable")]
@@ -69,7 +79,7 @@ class _Refinement:
             cuts = cost_of_cuts(self._cells.select(needy), self._goal)
         # Each child of a split may try f on the floors of two folds.
         costs = np.where(cuts > 0, cuts, 5**d - 3**d + 2 * 2**d)
-        left = self._count - len(self._asked)
+        left = self._count - TRIAL - len(self._asked)
         # Half of what is left at a time, so that the last values go where they do most good.
         chosen = np.cumsum(costs) <= min(left, max(left / 2, _LEAST_ROUND))
         if isinstance(self._goal, Levels) and len(index := needy[chosen & (cuts > 0)]):

@@ -15,7 +15,6 @@ from isoplot._graph.node import COORDINATES, apply
 from isoplot._graph.operations import OPERATIONS, bessel
 from isoplot._program.arithmetic import Jax, Nodes
 from isoplot._program.duals import partials
-from isoplot._program.program import program
 
 X, Y, Z = np.random.default_rng(0).uniform(0.1, 0.9, (3, 40))
 
