@@ -16,6 +16,8 @@ XLIM, YLIM = (-4.07, 3.93), (-2.96, 3.04)
 PIXEL = (XLIM[1] - XLIM[0]) / SIZE[0]
 REACH = 4.0
 
+_EXACT = np.dtype(np.longdouble)
+
 SIGNS = {"add": "+", "sub": "-", "mul": "*", "truediv": "/", "pow": "^"}
 BINARY = ["add"] * 4 + ["sub"] * 3 + ["mul"] * 4 + ["truediv"] * 2 + ["minimum", "maximum"]
 UNARY = ["sin", "sin", "cos", "cos", "tan", "exp", "log", "sqrt", "abs", "arctan", "tanh", "floor"]
@@ -47,7 +49,9 @@ def evaluate(tree, x, y, xp=np):
     args = [evaluate(arg, x, y, xp) for arg in tree[1:]]
     if all(isinstance(arg, float | int) for arg in args):
         xp, args = np, map(np.float64, args)  # JAX would round a constant to single precision
-    return getattr(operator if tree[0] in SIGNS else xp, tree[0])(*args)
+    value = getattr(operator if tree[0] in SIGNS else xp, tree[0])(*args)
+    is_exact = getattr(x, "dtype", None) is _EXACT  # then x/0 is undefined, as on paper
+    return np.where(np.isinf(value), np.nan, value) if is_exact else value
 
 
 def text(tree):
@@ -113,7 +117,7 @@ def faults(tree):
             return None
         first = pictures["text"]
         counts = {name: _differences(first, other) for name, other in pictures.items()}
-        counts |= {"missing": _missing(tree, first), "phantom": _phantoms(tree, first)}
+        counts |= {"missing": missing(tree, first), "phantom": phantoms(tree, first)}
     return {name: count for name, count in counts.items() if count}
 
 
@@ -128,7 +132,11 @@ def _differences(a, b):
 def _exact(tree, u, v):
     """f at pixel coordinates, in extended precision."""
     u, v = np.broadcast_arrays(np.longdouble(u), np.longdouble(v))
-    return evaluate(tree, XLIM[0] + u * PIXEL, YLIM[1] - v * PIXEL)
+    return evaluate(tree, *_in_data(u, v))
+
+
+def _in_data(u, v):
+    return XLIM[0] + u * PIXEL, YLIM[1] - v * PIXEL
 
 
 def _roots(tree, lines):
@@ -149,30 +157,40 @@ def _roots(tree, lines):
     return a[:, is_root].astype(float), row[is_root]
 
 
-def _missing(tree, distances):
+def missing(tree, distances):
     """How many roots along every eighth row and column are further off than the picture says."""
     count = 0
     for axis in (0, 1):
         along, across = np.arange(0.013, SIZE[axis], 1 / 16), np.arange(4.5, SIZE[1 - axis], 8)
         points = _roots(tree, np.array(np.meshgrid(along, across))[:: 1 - 2 * axis])[0]
+        rounded = np.round(np.longdouble(_in_data(*points)), 11)  # as it may be a hole, at 0
+        points = points[:, np.isfinite(evaluate(tree, *rounded))]
         column, row = points.astype(int)
         count += int((distances[row, column] > np.hypot(*(points % 1 - 0.5)) + 0.75).sum())
     return count
 
 
-def _phantoms(tree, distances):
-    """How many of a hundred pixels on the curve are shown to have no zero near them.
-
-    That takes an f which is defined all around, has no root, and stays clear of 0 with no pole.
-    """
+def phantoms(tree, distances):
+    """Of a hundred pixels on the curve, how many have no zero near them, on any of ten lines."""
     centres = np.argwhere(distances < 0.5)[:, ::-1].T + 0.5
     centres = centres[:, :: centres.shape[1] // 100 + 1]
-    steps = np.array(np.meshgrid(*[np.linspace(-1.01, 0.99, 25)] * 2))
-    grids = centres[:, :, None, None] + steps[:, None]
-    sizes = np.abs(_exact(tree, *grids))
-    is_clear = np.ones(centres.shape[1], bool)
-    for axis, lines in ((2, grids), (1, grids.swapaxes(2, 3))):
-        is_clear[_roots(tree, lines.reshape(2, -1, 25))[1] // 25] = False
-        bends = np.abs(np.diff(sizes, 2, axis)).max(axis=(1, 2), initial=0)
-        is_clear &= sizes.min(axis=(1, 2), initial=np.inf) > 4 * bends
-    return int(is_clear.sum())
+    steps = np.array(np.meshgrid(np.linspace(-1.01, 0.99, 25), np.linspace(-0.81, 0.79, 5)))
+    lines = centres[:, :, None, None] + np.hstack([steps, steps[::-1]])[:, None]
+    return int((~_may_vanish(tree, lines.reshape(2, -1, 25)).reshape(-1, 10).any(axis=1)).sum())
+
+
+def _may_vanish(tree, lines):
+    """Zoom in on each line's sharpest bend, for a root, a touch, or a steady fall toward 0."""
+    sizes, lows, rows = np.abs(_exact(tree, *lines)), [], np.arange(lines.shape[1])
+    smooth = np.abs(np.diff(sizes, 2)).max(axis=1) < np.ptp(sizes, axis=1) / 4
+    found = (sizes == 0).any(axis=1) | smooth & (sizes.min(axis=1) < sizes.max(axis=1) / 20)
+    for _ in range(12):
+        sizes = np.abs(_exact(tree, *lines))
+        found[_roots(tree, lines)[1]] = True
+        lows.append(np.fmin.reduce(sizes, axis=1))
+        bends = np.abs(np.diff(np.nan_to_num(sizes, nan=-1e300), 2))
+        middle = bends.argmax(axis=1) + 1
+        ends = np.longdouble(lines[:, rows, middle - 1]), np.longdouble(lines[:, rows, middle + 1])
+        lines = np.linspace(*ends, 25, axis=-1) if len(rows) else lines
+    found |= lows[-1] <= lows[0] / 100
+    return found | (lows[8] - lows[11] > (lows[2] - lows[5]) / 5) & (lows[8] - lows[11] > 1e-3)

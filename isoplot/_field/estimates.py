@@ -46,7 +46,7 @@ class Estimated(Function):
             change[0], change[1], flags, flags & False
         )
 
-    def side_bounds(self, boxes: Boxes, *, rounded: bool = False, limits: bool = False) -> Interval:
+    def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
         if not self.tells_leaps or boxes.size > 1:
             return Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
         return _joined(map(_on_each_side, self._lattices(boxes, 1)))

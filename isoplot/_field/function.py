@@ -14,7 +14,7 @@ import numpy as np
 from .._graph.derivative import is_differentiable
 from .._graph.intervals.core import Interval, between
 from .._graph.node import Node
-from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, Sides, Values
+from .._program.arithmetic import SIDES, Arithmetic, Bounds, Limits, OnEdges, Sides, Values
 from .._program.duals import Compensated, Dual, Duals
 from .._program.program import Program, program
 from .._program.recording import EVERYTHING, tape_of
@@ -28,6 +28,7 @@ from .view import LINEAR, View
 Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the user's own nodes
 
 _LONG = 100  # steps, from which batching and pruning repay the sorting that they need
+_SIDES = np.arange(SIDES)[:, None]
 _HANDLING = 20  # steps that a search spends on each item, beside f's own
 
 
@@ -158,18 +159,15 @@ class Function:
             change = Interval(lo, hi, change.whole.all(axis=0, keepdims=True), change.empty[:1])
         return _shaped(_lowered(value, level), (boxes.number,)), change
 
-    def side_bounds(self, boxes: Boxes, *, rounded: bool = False, limits: bool = False) -> Interval:
+    def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
         """Bounds on each side of the poles and jumps in each box, shaped (sides, number)."""
-        if not (limits or any(operation.gap for operation in self.program.operations)):
+        if not any(operation.gap for operation in self.program.operations):
             return Interval(*(x.reshape(1, -1) for x in self.bounds(boxes, rounded=rounded)))
-        # The choice of sides is made step by step, so it can't be batched by operation.
-        box, _, level = self._box(boxes, 1)
-        sides = Sides(np.arange(SIDES)[:, None], rounded, limits)
-        flat = [Interval(x.lo.reshape(-1), x.hi.reshape(-1)) for x in box]
-        self._spend(sides, SIDES * boxes.number, self.program.size, self.program.cost)
-        with sides:
-            result = self.program.run(sides, dict(enumerate(flat)))[0]
-        return _shaped(_lowered(result, level), (SIDES, boxes.number))
+        return self._by_sides(Sides(_SIDES, rounded), boxes)
+
+    def limits(self, boxes: Boxes, widest: float) -> Interval:
+        """Values that f takes far up each side of a pole. See `Limits`."""
+        return self._by_sides(Limits(_SIDES, widest), boxes)
 
     def on_edges(self, points: Points, reach: float) -> Floats:
         """f at points, each of which counts as on any edge, jump or pole within `reach`."""
@@ -215,6 +213,15 @@ class Function:
         box, centres, level = self._box(boxes, parts)
         result = self._run(arithmetic, box, centres, boxes.size / parts)[0]
         return _shaped(_lowered(result, level), np.broadcast(*centres).shape)
+
+    def _by_sides(self, sides: Sides, boxes: Boxes) -> Interval:
+        """The choice of sides is made step by step, so it can't be batched by operation."""
+        box, _, level = self._box(boxes, 1)
+        flat = [Interval(x.lo.reshape(-1), x.hi.reshape(-1)) for x in box]
+        self._spend(sides, SIDES * boxes.number, self.program.size, self.program.cost)
+        with sides:
+            result = self.program.run(sides, dict(enumerate(flat)))[0]
+        return _shaped(_lowered(result, level), (SIDES, boxes.number))
 
     def _box(self, boxes: Boxes, parts: int) -> tuple[list[Interval], list[Array], Array]:
         """The parts in data units, their centres, and their levels."""

@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from .._arrays import spread
+from .._arrays import chunks, spread
 from .._field.function import Function
-from .._search.cells import ROW, Cells
+from .._search.cells import ROW, Cells, Lines
 from .._types import Indices, Mask, Segments
 
 _SCATTER = spread(200, 2)[..., None]
+_STRETCHES = 32
 _NEIGHBOURS = np.array([[row * ROW + column] for row in (-1, 0, 1) for column in (-1, 0, 1)])
 
 
@@ -62,5 +63,16 @@ def holds_both_signs(f: Function, cells: Cells) -> Mask:
             break
     both = above & below
     if f.node.has_bounds and both.any():
-        both[both] = Function.bounds(f, cells.select(both)).whole[0, 0]
+        both[both] = _is_unbroken_somewhere(f, cells.select(both))
     return both
+
+
+def _is_unbroken_somewhere(f: Function, cells: Cells) -> Mask:
+    """Whether f is continuous in each cell, or at least across a change of sign on a diagonal."""
+    found = Function.bounds(f, cells).whole[0, 0].copy()
+    for part in chunks(len(broken := np.flatnonzero(~found)), 1000):
+        diagonals = Lines(np.array([cells.select(broken[part]).at(end) for end in (0.0, 1.0)]))
+        signs = np.sign(f.values(diagonals.lattice(_STRETCHES)))
+        whole = Function.bounds(f, diagonals, _STRETCHES).whole
+        found[broken[part]] = (whole & (signs[:-1] * signs[1:] < 0)).any(axis=0)
+    return found

@@ -10,7 +10,7 @@ from .._field.estimates import Estimated
 from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._search.cells import Cells
-from .._search.certify import flatness, is_mere_hole, is_unbounded, stays_clear
+from .._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded, stays_clear
 from .._search.paths import SAG, SEGMENT_STEPS
 from .._search.roots import find_roots, land
 from .._search.search import Search
@@ -110,6 +110,9 @@ class _Quadtree(Search):
             return cells, cells.company() > most
         is_blanket = (cells.company(16) > _BLANKET) & self.f.proves
         return cells, is_blanket | (cells.company() > 3 * most)
+
+    def suits_samples(self, crowd: Cells) -> Mask:
+        return np.concatenate([is_resolved(self.f, batch) for batch in crowd.chunks(2000)])
 
     def finish(self, leaves: Cells) -> None:
         for batch in leaves.chunks(4096):

@@ -124,30 +124,46 @@ class Sides(Bounds):
     """Bounds on one side of each pole or jump, which leave out the gap between the sides.
 
     Each box has a `side` below `SIDES`, and spends one bit of it on each leap that it meets. The
-    sides together hold every value, and their `whole` flags mean nothing. With `limits`, a side
-    that runs off to infinity shrinks to its far end: the result is then a value that f does take.
+    sides together hold every value, and their `whole` flags mean nothing.
     """
 
-    def __init__(self, side: Array, rounded: bool = False, limits: bool = False) -> None:
+    def __init__(self, side: Array, rounded: bool = False) -> None:
         super().__init__(rounded)
         self._bits = np.int8(side + SIDES)  # the leading bit marks where the choices run out
-        self._limits = limits
 
     def _rule(self, operation: Operation, args: list[Interval]) -> Interval:
         result = super()._rule(operation, args)
-        lo, hi, whole, empty = result
-        if operation.gap:
-            below, above = operation.gap(result, *args)
-            leaps, upper = (below < above) & (self._bits > 1), self._bits & 1 == 1
-            self._bits = self._bits >> leaps
-            lo, hi = np.where(leaps & upper, above, lo), np.where(leaps & ~upper, below, hi)
-        if self._limits and not (operation.total or operation.selective):
-            at_pole = ~whole & (np.isinf(lo) != np.isinf(hi))
-            for arg in args:
-                at_pole = at_pole & np.isfinite(arg.hi - arg.lo)
-            far = np.where(np.isinf(hi), _BESIDE_POLE, -_BESIDE_POLE)
-            lo, hi = np.where(at_pole, far, lo), np.where(at_pole, far, hi)
-        return Interval(lo, hi, whole, empty)
+        if not operation.gap:
+            return result
+        below, above = operation.gap(result, *args)
+        leaps, upper = (below < above) & (self._bits > 1), self._bits & 1 == 1
+        self._bits = self._bits >> leaps
+        lo = np.where(leaps & upper, above, result.lo)
+        return result._replace(lo=lo, hi=np.where(leaps & ~upper, below, result.hi))
+
+
+class Limits(Sides):
+    """A side that runs off to infinity shrinks to its far end, so f does take the resulting value.
+
+    That holds only of a box's one break, as two may depend on each other; and of a true pole, not
+    one that loose bounds suggest. So a second break, or an argument over `widest`, gives nothing.
+    """
+
+    def __init__(self, side: Array, widest: float) -> None:
+        super().__init__(side)
+        self._widest, self._is_broken = widest, np.False_
+
+    def _rule(self, operation: Operation, args: list[Interval]) -> Interval:
+        lo, hi, whole, empty = super()._rule(operation, args)
+        if operation.total or operation.selective:
+            return Interval(lo, hi, whole, empty)
+        at_pole, is_second = ~whole & (np.isinf(lo) != np.isinf(hi)), ~whole & self._is_broken
+        self._is_broken = self._is_broken | ~whole
+        for arg in args:
+            at_pole = at_pole & (arg.hi - arg.lo < self._widest * (1 + arg.least_size()))
+        far = np.where(np.isinf(hi), _BESIDE_POLE, -_BESIDE_POLE)
+        lo, hi = np.where(at_pole, far, lo), np.where(at_pole, far, hi)
+        return Interval(lo, hi, whole, empty | is_second)
 
 
 class OnEdges(Bounds):

@@ -1,5 +1,7 @@
 """What bounds on f and on its gradient prove about a cell or a segment."""
 
+import math
+
 import numpy as np
 
 from .._field.function import Boxes, Function
@@ -24,10 +26,27 @@ def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
     sides = f.side_bounds(tiny, rounded=True)
     limit = _NARROW * scale
     if not f.node.has_bounds:  # a jump is no zero, however much larger f is elsewhere in the leaf
-        corners = np.array(np.broadcast_arrays(*tiny.lattice(1)))
-        centre = corners.mean(axis=tuple(range(1, corners.ndim - 1)), keepdims=True)
+        corners = _corners(tiny)
+        centre = corners.mean(axis=1, keepdims=True)
         limit = np.minimum(limit, largest_size(f.values(centre + 2048 * (corners - centre))) / 2)
-    return (sides.holds_zero() & (sides.hi - sides.lo <= limit)).any(axis=0)
+    found = (sides.holds_zero() & (sides.hi - sides.lo <= limit)).any(axis=0)
+    if f.proves and len(leaps := np.flatnonzero(found & (sides.lo != sides.lo[0]).any(axis=0))):
+        found[leaps] = _least_seen(f, tiny.select(leaps)) <= 2 * limit[leaps]
+    return found
+
+
+def _least_seen(f: Function, tiny: Boxes) -> Floats:
+    """|f| at each box's corners, or right on its leap. Loose bounds may invent a side."""
+    corners = _corners(tiny)
+    on_leap = f.on_edges(corners.mean(axis=1), np.ptp(corners, axis=1).max() / 2)
+    on_leap = on_leap - corners[len(f.view.axes) :, 0].sum(axis=0)  # any level
+    return np.fmin.reduce(np.abs([*f.values(corners), on_leap]))
+
+
+def _corners(boxes: Boxes) -> Points:
+    """Shaped (coordinates, corners, number)."""
+    corners = np.array(np.broadcast_arrays(*boxes.lattice(1)))
+    return corners.reshape(len(corners), math.prod(corners.shape[1:-1]), boxes.number)
 
 
 def rounds_to_zero(f: Function, points: Points, scale: Floats) -> Mask:
@@ -72,24 +91,36 @@ def is_mere_hole(f: Function, cells: Cells) -> Mask:
     Bounds are infinite at a hole however small the box, so only samples can tell it from a pole,
     which would show in their fourth differences. A smooth f's are below 1e-6 of it over a pixel.
     """
-    values = f.values(cells.lattice(4))
-    within = tuple(range(values.ndim - 1))
-    low, high = (join.reduce(values, axis=within) for join in (np.fmin, np.fmax))
+    low, high, bend = _survey(f, cells)
     size = np.maximum(low, -high)
-    bends = [np.fmax.reduce(np.abs(np.diff(values, 4, axis)), axis=within) for axis in within]
-    calm = (size > high - low) & (np.maximum.reduce(bends) < 2e-6 * size)
-    calm[calm] = ~runs_past_zero(f, cells.select(calm), np.sign(low[calm]))
+    calm = (size > high - low) & (bend < 2e-6 * size)
+    calm[calm] = ~runs_past_zero(f, cells.select(calm), np.sign(low[calm]), np.inf)
     return calm
 
 
-def runs_past_zero(f: Function, boxes: Boxes, sign: Floats) -> Mask:
+def is_resolved(f: Function, cells: Cells) -> Mask:
+    """Whether samples across each cell show a smooth f, or one that is undefined all over."""
+    low, high, bend = _survey(f, cells)
+    return ~(bend > (high - low) / 2)
+
+
+def _survey(f: Function, cells: Cells) -> tuple[Floats, Floats, Floats]:
+    """f's least and greatest value, and its largest fourth difference, on 5 nodes a side."""
+    values = f.values(cells.lattice(4))
+    within = tuple(range(values.ndim - 1))
+    bends = [np.fmax.reduce(np.abs(np.diff(values, 4, axis)), axis=within) for axis in within]
+    low, high = (join.reduce(values, axis=within) for join in (np.fmin, np.fmax))
+    return low, high, np.maximum.reduce(bends)
+
+
+def runs_past_zero(f: Function, boxes: Boxes, sign: Floats, widest: float) -> Mask:
     """Whether a pole in each box takes f from that sign to the other infinity.
 
     Another term may be too large for any sample to show it, as exp(x) is in tan(y) - exp(x).
     """
     if not f.proves or not boxes.number:
         return np.zeros(boxes.number, bool)
-    limits = f.side_bounds(boxes, limits=True)
+    limits = f.limits(boxes, widest)
     has_passed = np.where(sign > 0, limits.hi < -1e100, limits.lo > 1e100) & ~limits.empty
     return (sign != 0) & has_passed.any(axis=0)
 

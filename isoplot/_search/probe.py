@@ -29,6 +29,7 @@ from .roots import APPROACH, find_roots, shares_along, tends_to_zero
 # asks for; the second leaves `APPROACH` room inside the segment, and is well above rounding.
 _TINY, _LEAST = 2e-5, 1e-7
 _VANISHED = 1e-7  # of f's size at the ends: what is left of a parabola at 1/3000 of the segment
+_LARGEST = 1e300
 _BEAM = 4  # parts of each segment that are followed
 
 
@@ -126,7 +127,7 @@ def isolated_zeros(f: Function, cells: Cells, scale: Floats) -> tuple[Points, In
         guesses[:dimensions] += np.clip(
             _bottoms(sizes, dimensions) * reach, -cells.size, cells.size
         )
-        spread = largest_size(sizes)
+        spread = np.where(np.isnan(sizes).any(axis=0), _LARGEST, largest_size(sizes))
         points, sizes = np.hstack([points, guesses]), np.vstack([sizes, np.abs(f.values(guesses))])
         sizes = np.where(np.isnan(sizes), np.inf, sizes)
         sizes[pattern.shape[1] // 2] *= 1 - 1e-12  # so that a tie is no reason to move
@@ -222,5 +223,5 @@ def _ends_at_zero(f: Function, tiny: Lines) -> Mask:
         is_clear = np.abs(values[-1] - values[-2]) > 100 * np.abs(values - sure).max(axis=0)
         found |= tends_to_zero(values) & is_clear
         beside.append(np.sign(sure[-1]))
-    found |= runs_past_zero(f, tiny, np.sign(np.nansum(beside, axis=0)))
+    found |= runs_past_zero(f, tiny, np.sign(np.nansum(beside, axis=0)), _TINY)
     return found & ~f.bounds(tiny).whole[0]

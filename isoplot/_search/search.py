@@ -89,6 +89,10 @@ class Search:
         """The cells that are still open, and which of those are too crowded to be split."""
         return cells, np.zeros(cells.number, bool)
 
+    def suits_samples(self, crowd: Cells) -> Mask:
+        """Which cells may be left to estimates. The rest keep their proofs, budget allowing."""
+        return np.ones(crowd.number, bool)
+
     def finish(self, leaves: Cells) -> None:
         raise NotImplementedError
 
@@ -113,6 +117,7 @@ class Search:
             sampling.functions = tuple(
                 Estimated(f.node, f.view, f.budget, levels=f.levels) for f in self.functions
             )
+            crowded[crowded] = sampling.suits_samples(cells.select(crowded))
             sampling.descend(sampling._sifted(cells.select(crowded), 1))
         else:
             self.give_up(cells.select(crowded))
