@@ -2,11 +2,12 @@
 
 import argparse
 
-from . import accuracy, curves, surfaces
+from . import accuracy, bands, curves, surfaces
 
 PARTS = {
     "curves": curves.report_arrays,
     "figures": curves.report_figures,
+    "bands": bands.report,
     "surfaces": surfaces.report,
     "accuracy": accuracy.report,
 }

@@ -26,13 +26,14 @@ class Bands(Live, ContourSet):
     layers: Floats
     levels: Floats
     hatches: list[str | None]
+    _paths: list[Path]
     _outlined: Any = None  # the partition whose outlines the paths are
 
     def get_paths(self) -> list[Path]:  # type: ignore[override]
         """One path for each band in view, in data units."""
         if self._is_attached:
             self._update(Screen(self._ax))
-        return self._paths  # type: ignore[attr-defined]
+        return self._paths
 
     def clabel(self, *args: Any, **options: Any) -> Any:
         """Label the bands' edges. `args` and `options` are those of `ContourSet.clabel`."""
@@ -93,14 +94,13 @@ class Bands(Live, ContourSet):
         return range(first, first + len(self.layers))
 
     def _update(self, screen: Screen) -> list[Path]:
-        paths: Any = self._paths  # type: ignore[attr-defined]
         if (partition := self._partition(screen)) is not self._outlined:
             rings = (partition.rings.get(label, []) for label in self._labels)
             bands = ([screen.to_data(screen.densified(r[::-1])) for r in each] for each in rings)
             # In place, since a setter would mark the figure stale in the middle of its own draw.
-            paths[:] = [compound_path(band, closed=True) for band in bands]
+            self._paths[:] = [compound_path(band, closed=True) for band in bands]
             self._outlined = partition
-        return paths
+        return self._paths
 
     def _image(self, partition: Partition, faces: Floats) -> Array:
         """Each pixel has its band's colour, and its neighbour's as far as a border cuts into it."""

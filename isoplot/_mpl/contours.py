@@ -11,6 +11,7 @@ from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import Collection
 from matplotlib.colors import LogNorm
 from matplotlib.contour import ContourSet
+from matplotlib.path import Path
 from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
@@ -19,7 +20,7 @@ from .._field.formula import Formula, Gradient, Variables
 from .._graph.canonical import canonical
 from .._plane.pictures import read_flat
 from .._plane.polylines import polylines_of
-from .._plane.scene import Request
+from .._plane.scene import Request, Scene
 from .._read.callables import Params
 from .._search.segments import kept_where
 from .._types import Array, Segments
@@ -120,8 +121,17 @@ def _add(
 class Contours(Live, ContourSet):
     """A contour set that is computed afresh for each view, leaving gaps for inline labels."""
 
+    _paths: list[Path]
     _gaps: tuple[tuple[Text, float], ...] = ()  # each label, with the space beside it in points
     _label_levels: tuple[float, ...] = ()
+    _traced: Scene | None = None  # the scene that the paths are of
+    _is_drawing = False
+
+    def get_paths(self) -> list[Path]:  # type: ignore[override]
+        """One path for each level in view, in data units."""
+        if self._is_attached and not self._is_drawing:
+            self._update(Screen(self._ax))
+        return self._paths
 
     def set_params(self, params: Params | None = None, /, **values: Any) -> None:
         """Give new `values`, or a dict `params` of them, to f, and remove the outdated labels."""
@@ -129,12 +139,15 @@ class Contours(Live, ContourSet):
         while self.labelTexts:
             self.pop_label()
         self._gaps = ()
-        self._update(Screen(self._ax))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**super().__getstate__(), "_traced": None}
 
     def clabel(self, *args: Any, **options: Any) -> list[Text]:
         """Label the levels in view. `args` and `options` are those of `ContourSet.clabel`."""
         self._ax.apply_aspect()
-        self._update(Screen(self._ax))
+        self._traced = None
+        self.get_paths()
         earlier = len(self.labelTexts)
         labels = super().clabel(*args, **options)
         if options.get("inline", True):
@@ -149,14 +162,17 @@ class Contours(Live, ContourSet):
             screen = Screen.for_renderer(self._ax, renderer)
             self._check_unchanged(screen)
             self._update(screen, renderer)
-            ContourSet.draw(self, renderer)
-
-    def _try_out(self) -> None:
-        super()._try_out()
-        self._update(Screen(self._ax))
+            self._is_drawing = True
+            try:
+                ContourSet.draw(self, renderer)
+            finally:
+                self._is_drawing = False
 
     def _update(self, screen: Screen, renderer: RendererBase | None = None) -> None:
         scene, levels = self._scene(screen), np.asarray(self.levels)
+        if scene is self._traced and not renderer:
+            return
+        self._traced = scene
         (branch,), value = scene.curves[0].branches, scene.curves[0].value
         assert value
         segments = branch.segments
@@ -175,8 +191,7 @@ class Contours(Live, ContourSet):
             level = np.abs(levels - line[0, 2]).argmin()
             groups[level].append(screen.to_data(screen.densified(drawable(line))))
         # In place, since a setter would mark the figure stale in the middle of its own draw.
-        paths: Any = self.get_paths()
-        paths[:] = map(compound_path, groups)
+        self._paths[:] = map(compound_path, groups)
 
     def _level_of(self, label: Text) -> float:
         return self._label_levels[self.labelTexts.index(label)]

@@ -11,7 +11,7 @@ from .._graph.node import Node, X, in_order, substitute
 from .._program.program import program
 from .._types import Floats, Indices, Mask
 from .framing import without_tails
-from .roots import find_flips, find_roots
+from .roots import closest, find_flips, find_roots
 
 Graph = Callable[[Floats], Floats]
 
@@ -73,6 +73,8 @@ def span_of_features(node: Node, decades: int, is_positive: bool, origin: float 
         moved = span_of_features(substitute([node], {X: X + centre})[0], decades, False, -centre)
         low, high = moved.limits
         return Span((low + centre, high + centre), moved.features + centre, moved.is_whole)
+    if len(features) == len(turns) == 1:
+        features = _peak_near(graph_of(node), turns)
     is_endless |= len(edges) > 2 * _SHOWN
     low, high = _around(graph_of(node), features, is_endless, is_positive)
     first = -np.inf if is_defined[0] else edges[0]
@@ -209,6 +211,12 @@ def _blur(features: Floats, landmarks: Floats) -> float:
     """The middle of features that are too close for the samples to tell apart; or else 0."""
     is_blurred = len(features) and not len(landmarks) and _are_one(features[0], features[-1])
     return float(features.mean()) if is_blurred else 0.0
+
+
+def _peak_near(f: Graph, x: Floats) -> Floats:
+    reach = _RESOLVED * np.abs(x)
+    way = np.sign(2 * f(x) - f(x - 2 * reach) - f(x + 2 * reach))
+    return closest(lambda near: -way * f(near[0]), x[None], reach, zooms=40)[0]
 
 
 def _are_one(low: float, high: float) -> bool:
