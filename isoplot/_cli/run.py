@@ -77,6 +77,8 @@ def _request(options: Namespace) -> Request:
     formulas = formulas_of(_equations(options.equations), params, runs_t=options.animate)
     if options.animate and not any(map(uses_t, formulas)):
         raise ValueError("--animate runs t, but no equation has a t; try 'y = sin(x - t)'")
+    if idle := [name for name in varied if not any(name in f.open_names for f in formulas)]:
+        raise ValueError(f"--param gives several values for {idle[0]!r}, but no equation has it")
     return Request(
         [member for formula in formulas for member in family_of(formula, varied)],
         limits,
@@ -101,15 +103,16 @@ def _equations(arguments: list[str]) -> list[str]:
         return arguments
     if arguments.count("-") > 1:
         raise ValueError("standard input can be read only once; give one -")
+    data = sys.stdin.buffer.read(MAX_INPUT + 1) if sys.stdin else b""
+    if len(data) > MAX_INPUT:
+        raise ValueError(f"standard input is limited to {MAX_INPUT >> 20} MB")
     try:
-        text = sys.stdin.buffer.read(MAX_INPUT + 1).decode("utf-8-sig")
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise ValueError("standard input is not UTF-8 text; save it as UTF-8") from None
     lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
-    if len(text.encode()) + 3 > MAX_INPUT or len(lines) > MAX_EQUATIONS:
-        raise ValueError(
-            f"standard input is limited to {MAX_EQUATIONS:,} equations and {MAX_INPUT >> 20} MB"
-        )
+    if len(lines) > MAX_EQUATIONS:
+        raise ValueError(f"standard input is limited to {MAX_EQUATIONS:,} equations")
     if not lines:
         raise ValueError("standard input holds no equation; give one on each line")
     place = arguments.index("-")

@@ -8,16 +8,19 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arguments import Limits
-from .._graph.factors import factors_of
+from .._graph.canonical import canonical
+from .._graph.factors import Factor, factors_of
 from .._graph.functions import call
 from .._graph.intervals.core import Interval
-from .._graph.node import FALSE, TRUE, Node, X, Y, constant, substitute
+from .._graph.node import FALSE, TRUE, ZERO, Node, X, Y, apply, constant, substitute
 from .._graph.relations import Equation, Relation, both, either, is_inequality, relation_of
 from .._program.program import program
+from .._types import Floats
 from .formula import Formula
 
 MOST_TURNS = 16  # of an equation in r and θ that isn't solved for r
 
+_SHORT = 200  # steps of a formula that is worth trying to solve
 _EVERYWHERE = (-math.inf, math.inf)
 
 
@@ -89,15 +92,17 @@ def drawing_of(formula: Formula, chart: Chart, reach: float) -> Drawing:
 def _of_polar(formula: Formula, chart: Chart, reach: float) -> Drawing:
     is_wound = formula.filled and _is_solved_for_radius(formula.root)
     relation = relation_of(formula.root if is_wound else formula.condition)
-    paths, equations, is_cut_short = [], [], False
+    paths: list[Path] = []
+    equations, is_cut_short = [], False
     for equation in relation.equations:
         guard, given = _bounds_of(equation.guard, formula.domain)
         domain = _ends(given, one_turn=False)
         for factor in factors_of(equation.value):
             kept = both(guard, factor.guard)
-            if factor.graph and factor.graph[0] == 1 and not equation.others:
-                radius = factor.graph[1]
-                paths.append(Path(chart.place(radius), substitute([kept], {Y: radius})[0], domain))
+            if not equation.others and (radii := _radii(factor)):
+                for radius in radii:
+                    path = Path(chart.place(radius), substitute([kept], {Y: radius})[0], domain)
+                    paths += [] if any(_retraces(path, other) for other in paths) else [path]
                 continue
             part = Equation(factor.value, kept, equation.others)
             sheets, is_short = _sheets(part, domain, chart, reach)
@@ -105,6 +110,51 @@ def _of_polar(formula: Formula, chart: Chart, reach: float) -> Drawing:
             is_cut_short |= is_short
     area = _turns(relation.area, formula.domain, chart)
     return Drawing(Relation(tuple(equations), area), tuple(paths), is_cut_short)
+
+
+def _radii(factor: Factor) -> list[Node]:
+    """r as functions of θ, if the factor is linear in r (a conic) or in r² (a lemniscate)."""
+    if factor.graph and factor.graph[0] == 1:
+        return [factor.graph[1]]
+    for unknown in (Y, canonical(Y * Y)) if program(factor.value).size < _SHORT else ():
+        slope, rest = map(canonical, _line(factor.value, unknown) or (ZERO, ZERO))
+        # Where both vanish, a whole ray would be left out.
+        if slope is not ZERO and (slope.value or rest.value):
+            solved = -rest / slope
+            return [solved] if unknown is Y else [call("sqrt", solved), -call("sqrt", solved)]
+    return []
+
+
+def _line(node: Node, unknown: Node) -> tuple[Node, Node] | None:
+    """a and b, free of r, for which the node is a * unknown + b."""
+    if node is unknown or 1 not in node.axes:
+        return (constant(1.0), ZERO) if node is unknown else (ZERO, node)
+    varying = [k for k, arg in enumerate(node.args) if 1 in arg.axes]
+    is_scaled = (node.name, *varying) in (("multiply", 0), ("multiply", 1), ("divide", 0))
+    if not is_scaled and node.name not in ("add", "subtract", "negative"):
+        return None
+    lines = [(a, a) if is_scaled and 1 not in a.axes else _line(a, unknown) for a in node.args]
+    if not all(lines):
+        return None
+    slopes, rests = ([line[k] for line in lines if line] for k in (0, 1))
+    return apply(node.name, *slopes), apply(node.name, *rests)
+
+
+def _retraces(path: Path, other: Path) -> bool:
+    """Whether a path is another half a turn on, as -r is of r for a lemniscate."""
+    nodes = [(*each.components, each.guard) for each in (path, other)]
+    if path.domain != other.domain or math.isfinite(path.domain[1]):
+        return False
+    if not all(node.has_bounds for node in nodes[0] + nodes[1]):
+        return False
+    angles = np.linspace(0.0123, 40, 97) + max(path.domain[0], 0)
+
+    def at(own: tuple[Node, ...], angles: Floats) -> Floats:
+        return np.array(np.broadcast_arrays(*program(*own).evaluate({0: angles}), angles)[:-1])
+
+    return np.allclose(
+        at(nodes[0], angles), at(nodes[1], angles + math.pi), 1e-9, 0, equal_nan=True
+    )
 
 
 def _is_solved_for_radius(root: Node) -> bool:
@@ -119,9 +169,11 @@ def _sheets(
     """An equation for each turn and each sign of r, until the turns repeat or leave the view."""
     low, high = domain
     start = low if math.isfinite(low) else high - math.tau * MOST_TURNS
-    angles, radii = np.meshgrid(np.linspace(0.0123, 6.2, 31), np.linspace(0.0171, 1, 7) * reach)
+    # Some radii are modest, since a vast one would hide the part that θ plays.
+    radii = np.r_[np.linspace(0.0171, 1, 7) * reach, 0.0137, 0.37, 2.9][:, None]
+    angles = np.linspace(0.0123, 6.2, 31)
     sheets: list[Equation] = []
-    seen: list[np.ndarray] = []
+    seen: list[Floats] = []
     nodes = equation.value, equation.guard, *equation.others
     for turn in range(min(MOST_TURNS, math.ceil(min(high - start, 1e9) / math.tau))):
         first, count = start + turn * math.tau, len(sheets)
