@@ -70,6 +70,9 @@ def direction(name: str, value: Any) -> tuple[float, ...]:
 
 
 def rgb(color: Any) -> tuple[float, float, float]:
+    is_triple = type(color) is tuple and len(color) == 3
+    if is_triple and all(isinstance(x, float) and 0 <= x <= 1 for x in color):
+        return float(color[0]), float(color[1]), float(color[2])  # matplotlib is slow to import
     from matplotlib.colors import to_rgb
 
     try:

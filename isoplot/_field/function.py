@@ -100,8 +100,8 @@ class Function:
         if self._is_exact or self.program.size <= _LONG or not self.proves:
             return self.values(lattice)
         shape = np.broadcast(*lattice).shape
-        centres = [np.broadcast_to(x, shape) for x in self._box(boxes, 1)[1]]
-        (value, *_) = self._run(Values(), self._data(lattice), centres, boxes.size)
+        centres = [x.reshape(-1) for x in self._box(boxes, 1)[1]]
+        (value, *_) = self._run(Values(), self._data(lattice), centres, boxes.size, shape[:-1])
         return self._less_level(_spread(value, shape), lattice)
 
     def slopes(self, points: Point) -> tuple[Floats, Floats]:
@@ -243,17 +243,23 @@ class Function:
         )
 
     def _run(
-        self, arithmetic: Arithmetic, inputs: list[Any], places: Any, size: float = 0
+        self,
+        arithmetic: Arithmetic,
+        inputs: list[Any],
+        places: Any,
+        size: float = 0,
+        each: tuple[int, ...] = (),  # the shape of the items at one place
     ) -> list[Any]:
         """The results, by whichever way is cheaper: step by step, or pruned and batched."""
         steps: Program = self.program
         places = list(places)[: len(inputs)]
-        shape = np.broadcast(*places).shape
+        shape = each + np.broadcast(*places).shape
         count = math.prod(shape)
         if steps.size > _LONG and not count:
             return inputs[:1] * len(steps.outputs)
         if steps.size > _LONG and (atlas := self._atlas):
-            tape = _spread(atlas.tapes_at(places, size, arithmetic.effort), shape).reshape(-1)
+            tape = atlas.tapes_at(places, size, arithmetic.effort * math.prod(each))
+            tape = _spread(tape, shape).reshape(-1)
             tapes, some = atlas.tapes, tape[:: count // 1000 + 1]
             rows, cost = tapes.lengths[some].mean(), tapes.costs[some].mean() + _HANDLING
             calls = 4 * min(len(tapes.groups[1]), 10 * rows)

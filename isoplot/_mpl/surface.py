@@ -263,7 +263,7 @@ class Surface(Artist, Colored):
             points = (
                 [wires[3]]
                 if body.formula.is_parametric
-                else body.to_data(np.hstack([searched.samples[0], wires[:3]]))
+                else body.to_data(np.hstack([searched.samples()[:3], wires[:3]]))
             )
         return self._value_function()(*points)
 

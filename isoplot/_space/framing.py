@@ -128,7 +128,7 @@ def _look(formula: Formula, view: View) -> Points:
     curves = [
         each.mean(axis=0)[:3] for equation in equations for each in meetings(equation, view, budget)
     ]
-    seen = [each for sheet in sheets for each in (sheet.samples[0], sheet.leaves.undecided)]
+    seen = [each for sheet in sheets for each in (sheet.samples[:3], sheet.leaves.undecided)]
     points = np.hstack([np.empty((3, 0)), *seen, *curves])
     suspects = np.hstack([np.empty((3, 0)), *(sheet.leaves.cells.at(0.5) for sheet in sheets)])
     return suspects if not points.size and suspects.shape[1] < _CELLS**2 * 4 else points

@@ -8,16 +8,18 @@ import numpy as np
 
 from .._arrays import along
 from .._types import Array, Floats, Indices
-from .bodies import TILE, Hits
+from .lens import dot
 from .paint import Painter, to_linear, to_srgb
 from .scene import THINNEST, Layers, Scene
+from .sight import ALL_THE_WAY, TILE, Hits, Query
 
 # The light and opacity of the rays at some positions, with the light weighted by the opacity.
-Look = Callable[[Floats, Floats], Floats]
+Look = Callable[[Floats, Floats, Floats], Floats]
 
 _BAND = 2**21  # pixels handled at once, which bounds the memory
 _EDGE_CONTRAST = 14  # of 255, in the first and the second difference
-_UNSEEN = 5 / 255  # an edge's contrast times the doubt in its place, in px
+_UNSEEN = 10 / 255  # an edge's contrast times the doubt in its place, in px
+_THICKNESS = 8  # px behind a face, within which a side that is seen edge-on still counts
 _DECODED = to_linear(np.arange(256, dtype=np.float32) / 255)
 
 
@@ -34,8 +36,9 @@ def painted(scene: Scene, paint: Painter, samples: int) -> Array:
     in_turn = any(callable(style.color) or style.colormap for style in scene.styles)
     is_plain = all(style.alpha == 1 for style in scene.styles) and not scene.has_curves
 
-    def look(u: Floats, v: Floats) -> Floats:
-        return _composed(scene, paint, u, v, scene.cast(u, v, through=not is_plain), is_plain)
+    def look(u: Floats, v: Floats, window: Floats = ALL_THE_WAY) -> Floats:
+        layers = scene.cast(u, v, Query(window, every=not is_plain, is_rough=True))
+        return _composed(scene, paint, u, v, layers, is_plain)
 
     def paint_centres(places: Indices, part: slice) -> None:
         place = places[part]
@@ -51,11 +54,13 @@ def painted(scene: Scene, paint: Painter, samples: int) -> Array:
         places = np.flatnonzero(depth[band] < np.inf) + band.start * depth.shape[1]
         scene.share(partial(paint_centres, places), len(places), in_turn=in_turn)
     if samples > 1:
-        _smooth(image, scene, look, math.ceil(math.log2(samples)), in_turn)
+        _smooth(image, scene, look, math.ceil(math.log2(samples)), in_turn, is_plain)
     return image
 
 
-def _smooth(image: Array, scene: Scene, look: Look, halvings: int, in_turn: bool) -> None:
+def _smooth(
+    image: Array, scene: Scene, look: Look, halvings: int, in_turn: bool, is_plain: bool
+) -> None:
     """Give each pixel at an edge the mean colour along its row or its column, whichever crosses."""
     pixels, width = image.reshape(-1, 4), image.shape[1]
     first, step = np.hstack([_edges(image, band) for band in bands(image.shape)])
@@ -64,7 +69,16 @@ def _smooth(image: Array, scene: Scene, look: Look, halvings: int, in_turn: bool
     def across(part: slice) -> Floats:
         ends = np.array(np.divmod(pairs[:, part], width)[::-1]) + 0.5
         colors = np.array([_decoded(pixels[end]) for end in pairs[:, part]])
-        return _halves(look, ends.swapaxes(0, 1), colors, halvings) - colors / 2
+        window, behind = _window(scene, ends, is_plain), colors[0] * 0
+        if is_plain:
+            depths = scene.picture[0][tuple(ends[::-1].astype(np.intp))]
+            behind = np.where(depths[0] > depths[1], *colors)
+
+        def seen(points: Floats, pair: Indices) -> Floats:
+            rgba = look(points[0], points[1], window[:, pair])
+            return np.where(rgba[3] > 0, rgba, behind[:, pair])
+
+        return _halves(seen, ends.swapaxes(0, 1), colors, halvings) - colors / 2
 
     if not len(first):
         return
@@ -79,7 +93,22 @@ def _smooth(image: Array, scene: Scene, look: Look, halvings: int, in_turn: bool
     pixels[places] = _encoded(np.clip(_decoded(pixels[places]) + change, 0, 1))
 
 
-def _halves(look: Look, ends: Floats, colors: Floats, halvings: int) -> Floats:
+def _window(scene: Scene, ends: Floats, is_plain: bool) -> Floats:
+    """The depths between which a ray between two pixels can meet the nearer one's surface."""
+    if not is_plain:
+        return np.tile([[0], [np.inf]], ends.shape[-1])
+    depth, normals, _ = scene.picture
+    column, row = ends.astype(np.intp)
+    is_first = depth[row[0], column[0]] < depth[row[1], column[1]]
+    column, row = np.where(is_first, *column), np.where(is_first, *row)
+    near, heading = depth[row, column], scene.lens.rays(column + 0.5, row + 0.5)[1]
+    slant = 1 / np.maximum(np.abs(dot(normals[row, column].T, heading)), 0.02)
+    return near + scene.lens.footprint(near) * [-2 - slant, _THICKNESS + 2 * slant]
+
+
+def _halves(
+    look: Callable[[Floats, Indices], Floats], ends: Floats, colors: Floats, halvings: int
+) -> Floats:
     """The integral of the colour over each half of segments, with `colors` at their `ends`."""
     totals = np.zeros_like(colors)
     active: Array = np.arange(ends.shape[-1])
@@ -87,7 +116,7 @@ def _halves(look: Look, ends: Floats, colors: Floats, halvings: int) -> Floats:
     before, after = colors
     for turn in range(halvings):
         width = 0.5 ** (turn + 1)
-        middle = look(*along(ends[..., active], start + width))
+        middle = look(along(ends[..., active], start + width), active)
         is_later = _contrast(before, middle) < _contrast(middle, after)
         calm = np.where(is_later, before, after) + middle
         totals[(start + width * ~is_later >= 0.5) * 1, :, active] += (calm * width / 2).T

@@ -11,7 +11,7 @@ from .lens import dot, lens_of
 from .scene import Scene
 
 _PENUMBRA = 0.06  # the key light's radius, as seen from the scene, in radians
-_TEXEL = 1.6  # px
+_TEXEL = 2.4  # px
 _MOST_TEXELS = 1400  # a side
 _SKY_REACH = 0.22  # world units
 _SKY_CELLS = 56  # along the longest side

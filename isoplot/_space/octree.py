@@ -2,28 +2,48 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from .._arrays import chunks
 from .._field.function import Function
+from .._field.gradients import length
+from .._field.view import ORIGIN
 from .._graph.intervals.core import Interval
 from .._search.cells import Cells, merged
 from .._search.certify import stays_clear
 from .._search.search import Search
 from .._types import Floats, Indices, Mask, Points
+from .lens import dot
+
+# How far samples can be trusted in a leaf. Each grade has what those before it have.
+WILD = 0  # f may be far steeper than the corners show, so any two samples may hide a root
+TAME = 1  # it isn't
+PLAIN = 2  # there is no line or point of zeros, which a ray should graze
+SMOOTH = 3  # there is no kink
 
 _FAR = 12  # cells; a ray skips no more at once
+_ROUNDING = 5e-5  # cells: what single precision loses over the width of a box
+_ANYWHERE = np.array([[0], [0], [0], [0], [1]])  # the slab of a leaf with a break
+_GENTLE = 0.6  # cells by which bounds on the slope let f stray from a plane
 _SHARP = 1.2  # the range of a slope over its size; a jump shows as 1.5
 _LOOSE = 4  # open leaves in a tile for each that is crossed, beyond which bounds are of no use
 
 
 @dataclass
 class Leaves:
+    f: Function
     cells: Cells
     corners: Floats  # f, shaped (2, 2, 2, n)
     change: Floats  # (2, 3, n): bounds on f's change along each axis; inf at a break
-    side: int  # of the cube of cells that holds them all
+    is_smooth: Mask  # whether the gradient is continuous
     undecided: Points  # the centres of cells that the budget did not reach
+
+    @property
+    def side(self) -> int:
+        """Of the cube of cells that holds them all."""
+        return max(self.f.view.size) + 1
 
     @cached_property
     def places(self) -> Indices:
@@ -35,19 +55,71 @@ class Leaves:
         return np.array([self.change[1] + self.change[0], self.change[1] - self.change[0]]) / 2
 
     @cached_property
+    def slabs(self) -> Floats:
+        """Rows (a, b, c, d, e): f is within e of ax + by + cz + d, in a scale of the leaf's own.
+
+        That follows from the mean value theorem. Where f is smooth and bends only gently, it is as
+        good as a quadratic, and 27 samples give a slab several times thinner.
+        """
+        (slope, half), scale = self.slopes.copy(), np.abs(self.change).max(axis=(0, 1))
+        level, misfit = _fitted(self.corners, slope)
+        error = np.maximum(half.sum(axis=0) / 2, misfit)
+        is_gentle = (self.trust == SMOOTH) & (error < _GENTLE * scale)
+        for part in chunks(len(index := np.flatnonzero(is_gentle & (error > scale / 50))), 8192):
+            values = self.f.on_lattice(self.cells.select(own := index[part]), 2)
+            slope[:, own] = _mean_slope(values[::2, ::2, ::2])
+            level[own], misfit = _fitted(values, slope[:, own])
+            error[own] = 1.5 * misfit
+        level -= dot(slope, self.cells.at(0.5) - ORIGIN)
+        rows = np.array([*slope, level, error + _ROUNDING * scale]) / scale
+        return np.where(np.isfinite(rows).all(axis=0), rows, _ANYWHERE).astype(np.float32)
+
+    @cached_property
+    def trust(self) -> Indices:
+        (lo, hi), steepest = self.change, np.abs(self.change).max(axis=(0, 1))
+        least, most = self.corners.min(axis=(0, 1, 2)), self.corners.max(axis=(0, 1, 2))
+        rises = ((lo * np.sign(hi) >= 0) & (np.abs(lo + hi) > steepest / 4)).any(axis=0)
+        trust = np.where(rises | (least < 0) & (most > 0), PLAIN + self.is_smooth, TAME)
+        return np.where(most - least > steepest / 4, trust, WILD).astype(np.int8)
+
+    def flat_spots(self) -> Points:
+        """A point near the surface, and its normal, in each leaf that it plainly crosses."""
+        corners = self.corners[..., self.trust >= PLAIN]
+        slope = _mean_slope(corners)
+        size = length(slope)
+        height, normals = corners.mean(axis=(0, 1, 2)) / size, slope / size
+        points = self.cells.at(0.5)[:, self.trust >= PLAIN] - height * normals
+        is_crossed = (corners.min(axis=(0, 1, 2)) < 0) & (np.abs(height) < 0.6)
+        is_crossed &= (corners.max(axis=(0, 1, 2)) > 0) & (_fitted(corners, slope)[1] < size / 10)
+        return np.vstack([points, normals])[:, is_crossed]
+
+    @cached_property
     def grid(self) -> Indices:
         """For each cell, flat: which leaf it is, or minus the number of cells to the nearest."""
         near = np.zeros([self.side] * 3, bool)
         near.reshape(-1)[self.places] = True
-        gap = np.zeros(near.shape, np.int32)
+        gap = np.zeros(near.shape, np.int8)
         for _ in range(_FAR):
             gap -= ~near
             for axis in range(3):
                 view = np.moveaxis(near, axis, 0)
                 view[1:] |= view[:-1].copy()
                 view[:-1] |= view[1:].copy()
-        gap.reshape(-1)[self.places] = np.arange(self.cells.number)
-        return gap.ravel()
+        grid = gap.astype(np.int32).ravel()
+        grid[self.places] = np.arange(self.cells.number)
+        return grid
+
+
+def _mean_slope(corners: Floats) -> Floats:
+    return np.array([np.diff(corners, axis=k).mean(axis=(0, 1, 2)) for k in range(3)])
+
+
+def _fitted(lattice: Floats, slope: Floats) -> tuple[Floats, Floats]:
+    """The middle value, and the worst error, of a plane with that slope through a lattice."""
+    steps = np.linspace(-0.5, 0.5, len(lattice))[:, None]
+    rest = lattice - steps[:, None, None] * slope[0] - steps[:, None] * slope[1] - steps * slope[2]
+    level = rest.mean(axis=(0, 1, 2))
+    return level, np.abs(rest - level).max(axis=(0, 1, 2))
 
 
 def find_leaves(
@@ -56,11 +128,9 @@ def find_leaves(
     """`lipschitz` bounds f's change over a cell along each axis. A solid's walls count too."""
     search = _Octree(f, is_solid, lipschitz, slopes)
     search.run()
-    cells, corners, change = zip(*search.found, strict=True)
-    side, lost = max(f.view.size) + 1, np.hstack(search.lost)
-    return Leaves(
-        merged(cells), np.concatenate(corners, -1), np.concatenate(change, -1), side, lost
-    )
+    cells, *parts = zip(*search.found, strict=True)
+    corners, change, is_smooth = (np.concatenate(part, -1) for part in parts)
+    return Leaves(f, merged(cells), corners, change, is_smooth, np.hstack(search.lost))
 
 
 class _Octree(Search):
@@ -70,56 +140,54 @@ class _Octree(Search):
         super().__init__(f)
         self.is_solid, self.lipschitz, self.wants_slopes = is_solid, lipschitz, slopes
         self.lost = [np.empty((3, 0))]
-        self.found = [(Cells(self.lost[0], 1.0), np.empty((2, 2, 2, 0)), np.empty((2, 3, 0)))]
+        nothing = np.empty((2, 2, 2, 0)), np.empty((2, 3, 0)), np.empty(0, bool)
+        self.found: list[Any] = [(Cells(self.lost[0], 1.0), *nothing)]
 
     def passes_leaps(self, cells: Cells, bounds: Interval) -> Mask:
         return bounds.holds_zero() if self.is_solid else super().passes_leaps(cells, bounds)
 
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
-        if self.lipschitz is None or cells.size == self.leaf:
+        if self.lipschitz is None or cells.size <= 2:
             return super().settle(cells, bounds)
+        # Each part of a cell is this near to one of its corners.
         reach = cells.size * np.linalg.norm(self.lipschitz) / 2
-        return ~(np.abs(self.f.values(cells.at(0.5))) > reach)
+        return ~(np.abs(self.f.on_lattice(cells)).min(axis=(0, 1, 2)) > reach)
 
     def thin(self, cells: Cells) -> tuple[Cells, Mask]:
         """Bounds are too loose where they keep a whole tile open, and far wider than its values."""
-        crowded = np.zeros(cells.number, bool)
-        if cells.size == 2 and self.f.proves and self.lipschitz is None:
-            full = cells.company(self.tile) == (self.tile / 2) ** 3
-            if full.any():
-                bounds, values = (
-                    self.f.bounds(cells.select(full)),
-                    self.f.values(cells.select(full).at(0.5)),
-                )
-                sizes = np.abs(values).reshape(-1, 64).max(axis=1).repeat(64)
-                is_loose = (bounds.hi - bounds.lo).ravel() > _LOOSE * sizes
-                crowded[full] = (
-                    (is_loose & bounds.whole.ravel()).reshape(-1, 64).all(axis=1).repeat(64)
-                )
+        crowded, each = np.zeros(cells.number, bool), int(self.tile / 2) ** 3
+        if cells.size != 2 or not self.f.proves or self.lipschitz is not None:
+            return cells, crowded
+        if (full := cells.company(self.tile) == each).any():
+            bounds = self.f.bounds(some := cells.select(full))
+            sizes = np.abs(self.f.values(some.at(0.5))).reshape(-1, each).max(axis=1, keepdims=True)
+            widths = np.where(bounds.whole, bounds.hi - bounds.lo, 0).reshape(-1, each)
+            crowded[full] = (widths > _LOOSE * sizes).all(axis=1).repeat(each)
         return cells, crowded
 
     def finish(self, leaves: Cells) -> None:
         for cells in leaves.chunks(12_000):
             if self.budget.is_low:
                 self.give_up(cells)
-                continue
-            corners = self.f.values(cells.lattice(1))
-            if not self.wants_slopes:
-                self.found.append((cells, corners, np.empty((2, 3, cells.number))))
-                continue
-            value, change = self.f.slope_bounds(cells)
-            is_whole = value.whole
-            if not self.f.proves:  # to a few samples, a pole or a jump is just a sharp turn
-                turn = (change.hi - change.lo).max(axis=0)
-                is_whole = is_whole & (turn <= _SHARP * change.greatest_size().max(axis=0))
-            ends = np.where(is_whole, change[:2], [[[-np.inf]], [[np.inf]]])
-            if self.lipschitz is not None:
-                steepest = np.where(
-                    np.isnan(corners).any(axis=(0, 1, 2)), np.inf, self.lipschitz.max()
-                )
-                ends = np.clip(ends, -steepest, steepest)
-            kept = ~stays_clear(corners, Interval(*ends))
-            self.found.append((cells.select(kept), corners[..., kept], ends[..., kept]))
+            elif self.wants_slopes:
+                self.found.append(self._with_slopes(cells))
+            else:
+                self.found.append((cells, self.f.on_lattice(cells), *self.found[0][2:]))
+
+    def _with_slopes(self, cells: Cells) -> tuple[Any, ...]:
+        """Those cells that their slopes don't rule out."""
+        value, change = self.f.slope_bounds(cells)
+        corners, is_whole = self.f.on_lattice(cells), value.whole
+        if not self.f.proves:  # to a few samples, a pole or a jump is just a sharp turn
+            turn = (change.hi - change.lo).max(axis=0)
+            is_whole = is_whole & (turn <= _SHARP * change.greatest_size().max(axis=0))
+        ends = np.where(is_whole, change[:2], [[[-np.inf]], [[np.inf]]])
+        if self.lipschitz is not None:
+            steepest = np.where(np.isnan(corners).any(axis=(0, 1, 2)), np.inf, self.lipschitz.max())
+            ends = np.clip(ends, -steepest, steepest)
+        kept = np.flatnonzero(~stays_clear(corners, Interval(*ends)))
+        parts = corners, ends, change.whole.all(axis=0)
+        return cells.select(kept), *(part.take(kept, -1) for part in parts)
 
     def give_up(self, cells: Cells) -> None:
         self.lost.append(cells.at(0.5))

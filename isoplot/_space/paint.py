@@ -72,18 +72,17 @@ class _Lit:
         self._key, self._fill, self._up = (v.astype(np.float32) for v in (key, fill, axes[2]))
         self._colors = list(map(_colors, [each.body for each in scene.bodies], scene.styles))
         self._shadows = self._sky = None
-        row, column = np.nonzero(np.isfinite(depth := scene.picture[0]))
-        if len(row) and any(body.sheets for body in scene.opaque):
-            row, column = row[:: len(row) // 5000 + 1], column[:: len(row) // 5000 + 1]
-            if lighting.shadows:
-                self._shadows = Shadows(
-                    scene, key, scene.points(column + 0.5, row + 0.5, depth[row, column])[0]
-                )
-            if (
-                lighting.occlusion
-                and (samples := np.concatenate([b.samples for b in scene.opaque], -1)).size
-            ):
-                self._sky = Sky(*samples)
+        if not (lighting.shadows or lighting.occlusion) or not any(b.sheets for b in scene.opaque):
+            return
+        seen = _seen(scene)
+        if lighting.shadows and seen.size:
+            self._shadows = Shadows(scene, key, seen[:3])
+        if lighting.occlusion and seen.size:
+            # What is in sight makes up for thin and broken parts, which rough samples miss.
+            is_solid = len(scene.opaque) == len(scene.bodies) and not scene.has_curves
+            samples = [body.samples(roughly=is_solid) for body in scene.opaque]
+            rows = np.hstack(samples + [seen] * is_solid)
+            self._sky = Sky(rows[:3], rows[3:]) if rows.size else None
 
     def __call__(self, u: Floats, v: Floats, layers: Layers) -> Floats:
         hits, styles = layers.hits, self._scene.styles
@@ -123,6 +122,15 @@ class _Lit:
         return result
 
 
+def _seen(scene: Scene) -> Points:
+    """Some of the points in the picture, and below them their normals."""
+    depth, normals, _ = scene.picture
+    step = max(min(depth.shape) // 150, 1)
+    row, column = np.multiply(np.nonzero(depth[::step, ::step] < np.inf), step)
+    points = scene.points(column + 0.5, row + 0.5, depth[row, column])[0]
+    return np.vstack([points, normals[row, column].T])
+
+
 def _highlight(normal: Array, heading: Array, key: Array) -> Array:
     alignment = np.fmax(dot(normal, _unit(key[:, None] - heading)), 0.5)
     return 0.5 * alignment**90 + 0.06 * alignment**12
@@ -155,7 +163,7 @@ def _colors(body: Body, style: Style) -> Callable[[Points, Floats | None], Float
         return lambda point, _: to_linear(_or_default(_called(style.color, body.to_data(point))))
     if style.color is None and (paint := paint_of(body)):
         return lambda point, _: to_linear(_or_default(paint(point)))
-    fixed = _fixed(DEFAULT_COLOR if style.color is None else style.color)
+    fixed = to_linear(DEFAULT_COLOR)[:, None] if style.color is None else _fixed(style.color)
     return lambda *_: fixed
 
 

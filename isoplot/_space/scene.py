@@ -11,15 +11,17 @@ import numpy as np
 from .._arrays import chunks
 from .._progress import Progress
 from .._types import Array, Floats, Indices, Points
-from .bodies import TILE, Body, Hits, Searched
+from .bodies import Body, Searched
 from .lens import Lens, along
+from .sight import TILE, Hits, Query, Sight
 from .wires import Stroke
 
 Item = TypeVar("Item")
 
 THINNEST = 1.2  # px; a curve this wide meets the central ray of a pixel in every row or column
 
-_BATCH = 65_536  # rays
+_FIRST, _DEPTH_ALONE = Query(), Query(normals=False, is_rough=True)
+_BATCH = 200_000  # rays
 _FEWEST_RAYS = 8192  # that are worth a thread
 _MOST_THREADS = 8  # beyond this, NumPy's calls queue for the interpreter
 
@@ -48,7 +50,7 @@ class Scene:
         self.lens, self.size, self.styles = lens, size, list(styles)
         self.pixel = float(lens.footprint(max(np.linalg.norm(lens.eye), 0.1)))
         self.bodies = [Searched(body, self.pixel, size[0] * size[1]) for body in bodies]
-        self._sights = [body.seen_through(lens, size) for body in self.bodies]
+        self._sights = [Sight(body, lens, size) for body in self.bodies]
         self._strokes = [
             Stroke(body.wires, lens, size, max(style.width or 0, THINNEST))
             if body.wires.segments.size
@@ -70,19 +72,19 @@ class Scene:
         origin, direction = self.lens.rays(u, v)
         return np.array(along(origin, direction, depth)), np.array(direction)
 
-    def cast(self, u: Floats, v: Floats, through: bool = False) -> Layers:
-        """Each ray's first hit; or `through` translucent bodies, all of them, in order along it."""
+    def cast(self, u: Floats, v: Floats, query: Query = _FIRST) -> Layers:
+        """Each ray's first hit; or `every` one up to an opaque body, in order along it."""
         found: list[tuple[Hits, int]] = []
-        for number, (sight, stroke, style) in enumerate(
-            zip(self._sights, self._strokes, self.styles, strict=True)
-        ):
-            found += [(hits, number) for hits in sight.cast(u, v, through and style.alpha < 1)]
+        for number, style in enumerate(self.styles):
+            sight, stroke = self._sights[number], self._strokes[number]
+            own = query._replace(every=query.every and style.alpha < 1)
+            found += [(hits, number) for hits in sight.cast(u, v, own)]
             if stroke:
                 ray, depth, t = stroke.cast(u, v)
                 # A curve that lies in a surface stands out of it, as a tube would.
                 depth = depth - self.lens.footprint(depth) * 1.5 * (style.width or 0)
                 found.append((Hits(ray, depth, -self.points(u[ray], v[ray], depth)[1], t), number))
-        return _layers(found, len(u), through)
+        return _layers(found, len(u), query.every)
 
     @cached_property
     def picture(self) -> tuple[Floats, Floats, Indices]:
@@ -119,17 +121,15 @@ class Scene:
 
     def depth_through(self, lens: Lens, size: Sequence[int]) -> Floats:
         """A picture of the opaque sheets' depth from somewhere else."""
-        sights = [body.seen_through(lens, size) for body in self.opaque]
+        sights = [Sight(body, lens, size) for body in self.opaque]
         depth = np.full(size[0] * size[1], np.inf)
 
         def fill(part: slice) -> None:
             row, column = np.divmod(np.arange(len(depth))[part], size[0])
-            for hits in (
-                hits
-                for sight in sights
-                for hits in sight.cast(column + 0.5, row + 0.5, normals=False)
-            ):
-                depth[part][hits.ray] = np.minimum(depth[part][hits.ray], hits.depth)
+            own = depth[part]
+            for sight in sights:
+                for hits in sight.cast(column + 0.5, row + 0.5, _DEPTH_ALONE):
+                    own[hits.ray] = np.minimum(own[hits.ray], hits.depth)
 
         self.share(fill, len(depth))
         return depth.reshape(size[::-1])

@@ -95,8 +95,14 @@ class Sheet:
         return normals
 
     @cached_property
-    def samples(self) -> tuple[Points, Points]:
-        """Points all over it in the box, about a cell apart, and their normals."""
+    def flat_spots(self) -> Points:
+        """Like `samples`, but from the leaves' corners alone."""
+        rows = self.leaves.flat_spots()
+        return self._in_box(rows[:, self.allows(rows[:3])])
+
+    @cached_property
+    def samples(self) -> Points:
+        """Points all over it in the box, about a cell apart, and below them their normals."""
         cells, corners = self.leaves.cells, self.leaves.corners
         found = [np.empty((6, 0))]
         for part in chunks(cells.number, _BATCH):
@@ -110,11 +116,7 @@ class Sheet:
             found.append(np.vstack([points, self.normals(points, heading, is_wall)])[:, is_met])
         signs = np.sign(corners).reshape(8, -1)
         found.append(self.thin_parts(cells.at(0.5)[:, (signs == signs[0]).all(axis=0)]))
-        rows = np.hstack(found)
-        rows = rows[
-            :, ((rows[:3] >= 0) & (rows[:3] <= extent_of(self.f.view)[:, None])).all(axis=0)
-        ]
-        return rows[:3], rows[3:]
+        return self._in_box(np.hstack(found))
 
     def thin_parts(self, centres: Points) -> Floats:
         """Points and normals that no change of sign shows: on thin shells, or where f touches 0."""
@@ -133,6 +135,10 @@ class Sheet:
         return np.vstack([points, self.normals(points, heading, np.zeros(len(size), bool))])[
             :, is_zero
         ]
+
+    def _in_box(self, rows: Points) -> Points:
+        far = extent_of(self.f.view)[:, None]
+        return rows[:, ((rows[:3] >= 0) & (rows[:3] <= far)).all(axis=0)]
 
     def _across_wall(self, points: Points, heading: Points, step: float = 2e-3) -> Points:
         """Where f leaps, the outward gradient of the distance along the ray to the leap."""
@@ -192,7 +198,7 @@ def take_apart(
         steps = None
 
     def function(node: Node, method: object = "auto") -> Function:
-        return function_of(node, view, budget, method=method)
+        return function_of(node, view, budget, exact=False, method=method)
 
     def with_normals(f: Function, value: Node) -> Function:
         is_own = len(relation.values) == 1 and not (

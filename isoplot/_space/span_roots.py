@@ -9,12 +9,15 @@ from .._field.gradients import distance_estimate, length, step_to_zero
 from .._search.cells import Lines
 from .._search.certify import largest_size, stays_clear
 from .._search.probe import probe
-from .._search.roots import land
+from .._search.roots import find_roots, land
 from .._types import Floats, Indices, Mask, Points
+from .octree import WILD
 from .sheets import Sheet
 from .spans import NO_ROOTS, Rays, Roots, Spans, joined
 
-_PRECISION = 1e-4  # cells
+_PRECISION, _ROUGH = 5e-4, 0.05  # of a root: in cells, and for a rough ray in px
+_LAST_STEPS = 4e-3, 3e-2  # of a span, for the same; the step after it is far shorter
+_SHORT = 5e-4  # cells
 _VANISHED = 1e-6  # of f's size at a span's ends
 _GRAZE = 0.6  # px within which a ray sees a line or a point of zeros
 _TURNS = 5  # a kink takes one, a parabola two, and what takes many is the probe's
@@ -26,14 +29,24 @@ def bracketed_roots(sheet: Sheet, rays: Rays, spans: Spans, is_proved: bool = Fa
     """`is_proved` says that they have already been told from poles."""
     (a, b), (lo, hi), width = spans.value, spans.slope, spans.t[1] - spans.t[0]
     t, is_wall = along(spans.t, a / (a - b)), np.zeros(len(a), bool)
+    precision = _ROUGH * rays.pixel.take(spans.ray) if rays.is_rough else _PRECISION
     # Where the slope hardly changes, the chord's root is already near enough.
-    curved = np.flatnonzero(~(width * (hi - lo) < 4 * _PRECISION * np.maximum(lo, -hi)))
-    if len(curved):
-        some = spans.select(curved)
-        shares, is_wall[curved] = sheet.crossings(some.lines(rays), some.value, _PRECISION)
-        t[curved] = along(some.t, shares)
-    if sheet.f.proves and not sheet.is_solid:
-        is_wall &= ~(np.isfinite(hi - lo) | is_proved)
+    is_curved = ~(width * (hi - lo) < 4 * precision * np.maximum(lo, -hi))
+    is_curved &= ~((width < 2 * precision) & np.isfinite(hi - lo))
+    is_whole = (np.isfinite(hi - lo) | is_proved) & sheet.f.proves
+    is_steady = rays.is_rough | (np.abs(lo + hi) > 1.5 * (hi - lo))
+    for chosen, last_step in ((is_steady, _LAST_STEPS[rays.is_rough]), (~is_steady, 1e-6)):
+        if len(index := np.flatnonzero(is_curved & np.isfinite(hi - lo) & is_whole & chosen)):
+            some = spans.select(index)
+            (first, last), lines = some.value, some.lines(rays)
+            t[index] = along(some.t, find_roots(sheet.f.values, lines, first, last, last_step)[0])
+    if len(index := np.flatnonzero(is_curved & ~(np.isfinite(hi - lo) & is_whole))):
+        some = spans.select(index)
+        shares, leaps = sheet.crossings(some.lines(rays), some.value)
+        t[index], is_wall[index] = (
+            along(some.t, shares),
+            leaps & (sheet.is_solid | ~is_whole[index]),
+        )
     is_root = ~is_wall | sheet.is_solid
     return _allowed(sheet, rays, Roots(spans.ray[is_root], t[is_root], is_wall[is_root]))
 
@@ -48,10 +61,10 @@ def broken_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
     if not len(met):
         return NO_ROOTS
     ray, t = spans.ray[met], along(spans.t[:, met], shares[:, met])
-    narrowed = Spans(ray, t, f.values(rays.at(ray, t)), np.full_like(t, np.nan))
+    narrowed = Spans(ray, t, f.values(rays.at(ray, t)), np.full_like(t, np.nan), spans.trust[met])
     crossed = np.sign(narrowed.value).prod(axis=0) < 0
-    touching = _touching(sheet, rays, ray[~crossed], t[:, ~crossed].mean(axis=0))
-    return joined([touching, bracketed_roots(sheet, rays, narrowed.select(crossed), True)])
+    touches = touching(sheet, rays, narrowed.select(~crossed))
+    return joined([touches, bracketed_roots(sheet, rays, narrowed.select(crossed), True)])
 
 
 def dip_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
@@ -67,13 +80,12 @@ def dip_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
     near = np.flatnonzero(is_least & ~touches & ~crosses)
     touches[near] = _grazes(sheet, rays.at(spans.ray[near], t[near]), rays.pixel[spans.ray[near]])
     halves = spans._replace(t=np.array([spans.t[0], t]), value=np.array([spans.value[0], value]))
-    rest = spans.select(~(touches | crosses | is_least) & (f.proves | np.isfinite(t)))
+    may_turn = np.isfinite(t) | (spans.trust == WILD) & f.proves
+    rest = spans.select(may_turn & ~(touches | crosses | is_least))
     if f.proves and len(rest.ray):
         change = f.slope_bounds(Lines(rest.lines(rays)), rounded=True)[1]
         rest = rest.select(~stays_clear(rest.value, change))
-    # Just short of the bottom, the gradient is that of the side that the ray came from.
-    short = t - 2 * _VANISHED**0.5 * (spans.t[1] - spans.t[0])
-    found = _touching(sheet, rays, spans.ray[touches], short[touches])
+    found = touching(sheet, rays, halves.select(touches))
     crossing = bracketed_roots(sheet, rays, halves.select(crosses))
     return joined([found, crossing, broken_roots(sheet, rays, rest)])
 
@@ -145,8 +157,10 @@ def _grazes(sheet: Sheet, points: Points, pixel: Floats) -> Mask:
     return grazes
 
 
-def _touching(sheet: Sheet, rays: Rays, ray: Indices, t: Floats) -> Roots:
-    return _allowed(sheet, rays, Roots(ray, t, np.zeros(len(t), bool)))
+def touching(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
+    """Those of spans at whose ends f vanishes."""
+    # Just short of the end, the gradient is that of the side that the ray came from.
+    return _allowed(sheet, rays, Roots(spans.ray, spans.t[1] - _SHORT, spans.ray < 0))
 
 
 def _allowed(sheet: Sheet, rays: Rays, roots: Roots) -> Roots:

@@ -1,14 +1,18 @@
 """Rays, and the spans of them that lie in leaves of the octree. Lengths are in cells."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._arrays import chunks
 from .._field.view import ORIGIN
 from .._types import Floats, Indices, Mask, Points, Segments
+from .lens import dot
 from .octree import Leaves
-from .sheets import Sheet
+
+_WALKERS = 16_384  # rays at once, which then stay in the processor's cache
+_NOWHERE = np.array([[0], [0], [0], [1], [0]], np.float32)  # the slab of an empty cell
 
 NUDGE = np.float32(2e-3)  # cells past a face, which single precision can't mistake
 
@@ -20,6 +24,7 @@ class Rays(NamedTuple):
     direction: Points
     length: Floats
     pixel: Floats  # the width of one, there
+    is_rough: bool = False  # whether a root may be a twentieth of a pixel out
 
     def at(self, ray: Indices, t: Floats) -> Points:
         """`t` may have more axes, in front."""
@@ -35,6 +40,7 @@ class Spans(NamedTuple):
     t: Floats  # (2, n)
     value: Floats  # (2, n)
     slope: Floats  # (2, n): bounds on df/dt
+    trust: Indices  # its leaf's
 
     def select(self, index: Any) -> "Spans":
         chosen = np.flatnonzero(index) if index.dtype == bool else index
@@ -50,7 +56,7 @@ class Roots(NamedTuple):
     is_wall: Mask
 
 
-NO_SPANS = Spans(np.empty(0, np.intp), *np.empty((3, 2, 0)))
+NO_SPANS = Spans._make([np.empty(0, np.intp), *np.empty((3, 2, 0)), np.empty(0, np.int8)])
 NO_ROOTS = Roots(np.empty(0, np.intp), np.empty(0), np.empty(0, bool))
 
 
@@ -74,58 +80,63 @@ def clear_ahead(leaves: Leaves, rays: Rays, radius: Floats) -> Floats:
     return t
 
 
-def next_spans(sheet: Sheet, rays: Rays, active: Indices, t: Floats, most: int) -> Spans:
-    """Up to `most` for each active ray. This moves `t` on to the end of the last."""
-    ray, rank, start, end, leaf = _walk(sheet.leaves, rays, active, t, most)
-    # A span that starts where the one before it ended shares that value of f.
-    number = np.zeros(len(active) * most + 1, np.int32)
-    place = ray * most + rank
-    number[place + 1] = np.arange(len(ray))
-    before = number.take(place)
-    fresh = np.flatnonzero((rank == 0) | (end.take(before) != start))
-    ray = active.take(ray)
-    values = sheet.f.values(rays.at(np.r_[ray, ray[fresh]], np.r_[end, start[fresh]]))
-    at_start = values.take(before)
-    at_start[fresh] = values[len(ray) :]
-    middle = spread = 0.0
-    for heading, mean, half in zip(rays.direction, *sheet.leaves.slopes, strict=True):
-        heading = heading.take(ray)
-        middle, spread = middle + mean[leaf] * heading, spread + half[leaf] * np.abs(heading)
-    ends, slope = np.array([start, end], float), np.array([middle - spread, middle + spread])
-    return Spans(ray, ends, np.array([at_start, values[: len(ray)]]), slope)
+def next_spans(leaves: Leaves, rays: Rays, active: Indices, t: Floats, most: int) -> Spans:
+    """Those in up to `most` cells for each active ray, from the first that it may meet f = 0 in.
+
+    This moves `t` on. A span has values only if it surely holds just one root; they are estimates.
+    """
+    slabs = np.hstack([_NOWHERE, leaves.slabs])
+    steps = [
+        step
+        for part in chunks(len(active), _WALKERS)
+        for step in _walk(leaves, slabs, rays, active[part], t, most)
+    ]
+    ray, leaf, start, end, height, rate = map(np.concatenate, zip(*steps, strict=True))
+    ray, leaf = ray.astype(np.intp), leaf.astype(np.intp)
+    middle, half = leaves.slopes
+    heading = rays.direction.take(ray, 1)
+    slope, spread = dot(middle.take(leaf, 1), heading), dot(half.take(leaf, 1), np.abs(heading))
+    root, reach = start - height / rate, leaves.slabs[4].take(leaf) / np.abs(rate)
+    ends = np.array([np.fmax(root - reach, start), np.fmin(root + reach, end)], float)
+    is_sure = (ends[0] > start) & (ends[1] < end) & (spread <= np.abs(slope))
+    change = np.where(is_sure, slope * reach, np.nan)
+    spread = np.where(is_sure, np.abs(slope) / 2, spread)  # so that their chord isn't trusted
+    slopes = np.array([slope - spread, slope + spread])
+    return Spans(ray, ends, np.array([-change, change]), slopes, leaves.trust.take(leaf))
 
 
-def _walk(leaves: Leaves, rays: Rays, active: Indices, t: Floats, most: int) -> list[Any]:
-    """For each span: which active ray it is of, its rank there, its two ends, and its leaf."""
+def _walk(
+    leaves: Leaves, slabs: Floats, rays: Rays, active: Indices, t: Floats, most: int
+) -> Iterator[list[Floats]]:
+    """For each span that meets its slab: its ray, leaf and ends, and its height and climb there."""
     state = np.empty((10, len(active)), np.float32)
     state[:3], state[3:6] = rays.origin.take(active, 1) - ORIGIN, rays.direction.take(active, 1)
     state[3:6][np.abs(state[3:6]) < 1e-12] = 1e-12
-    state[6], state[7], state[8], state[9] = (
-        rays.length[active],
-        t[active],
-        0,
-        np.arange(len(active)),
-    )
-    side, steps = np.float32(leaves.side), []
+    state[6], state[7], state[8], state[9] = rays.length[active], t[active], 0, active
+    side = np.float32(leaves.side)
     while state.shape[1]:
         origin, direction, (far, now, count, ray) = state[:3], state[3:6], state[6:]
         past = now + NUDGE
-        cell = np.floor(origin + past * direction)
+        point = origin + past * direction
+        cell = np.floor(point)
         place = ((cell[0] * side + cell[1]) * side + cell[2]).astype(np.intp)
         leaf = leaves.grid.take(place, mode="clip")
         # All the cells nearer than the nearest leaf are empty, so a whole cube of them is crossed.
         half = np.maximum(-leaf, 1).astype(np.float32) - 0.5
         cell += np.copysign(half, direction) + (0.5 - origin)
         then = np.minimum(np.maximum((cell / direction).min(axis=0), past), far)
-        going = (count < most) & (now < far)
-        is_open = (leaf >= 0) & going
+        slab = slabs.take(leaf + 1, axis=1, mode="clip")
+        rate = dot(slab, direction)
+        height = dot(slab, point) + slab[3] - NUDGE * rate
+        climb = rate * (then - now) / 2
+        gap, going = np.abs(height + climb) - np.abs(climb), (count < most) & (now < far)
+        is_open = (gap <= slab[4]) & going
         chosen = np.flatnonzero(is_open)
-        steps.append([x.take(chosen) for x in (ray, count, now, then, leaf)])
-        count += is_open
-        now[:] = np.where(going, then, now)
+        yield [x.take(chosen) for x in (ray, leaf, now, then, height, rate)]
+        count += is_open | (count > 0)
+        count += (gap < -slab[4]) * np.float32(most)  # it went right through
+        np.copyto(now, then, where=going)
         going &= (count < most) & (then < far)
         if np.count_nonzero(going) <= 0.75 * len(going):  # idling costs less than sorting out
-            t[active[ray.astype(np.intp)]] = now
+            t[ray.astype(np.intp)] = now
             state = state.take(np.flatnonzero(going), axis=1)
-    ray, rank, *rest, leaf = map(np.concatenate, zip(*steps, strict=True))
-    return [ray.astype(np.intp), rank.astype(np.intp), *rest, leaf.astype(np.intp)]

@@ -92,7 +92,7 @@ class Tracer:
         shape = tuple(step[:2] for step in steps.steps), tuple(steps.inputs.items()), steps.size
         self.key = shape, self._float, self.knows_steepness or max(sheet.f.view.size)
 
-    def trace(self, u: Floats, v: Floats, start: Array, reach: float = 0) -> list[Floats]:
+    def trace(self, u: Floats, v: Floats, start: Array, reach: float = 0) -> tuple[Floats, Floats]:
         """Depth, and the gradient's direction. That is NaN where NumPy must go on from there."""
         with jax_scope():
             tiles, lanes = self._batch
@@ -107,7 +107,8 @@ class Tracer:
                     [np.asarray(x).reshape(-1) for x in self._compiled(arguments)(*arguments)]
                 )
         joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts, strict=True))
-        return [result[: len(u)] for result in joined]
+        depth, *normal = (result[: len(u)] for result in joined)
+        return depth, np.array(normal)
 
     @cached_property
     def _batch(self) -> tuple[int, int]:

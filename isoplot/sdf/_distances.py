@@ -1,6 +1,7 @@
 """Exact signed distances, after Inigo Quilez's formulas. They use only what can be traced."""
 
 from functools import reduce
+from operator import add
 
 import numpy as np
 
@@ -38,4 +39,4 @@ def octahedron(radius: float, x: Array, y: Array, z: Array) -> Array:
 
 
 def weighted_sum(weights: Array, point: Point) -> Array:
-    return sum(weight * x for weight, x in zip(weights, point, strict=True) if weight)
+    return reduce(add, [x if w == 1 else w * x for w, x in zip(weights, point, strict=True) if w])

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -20,26 +21,25 @@ class Placed(Modified):
 
     def source(self, point: Point) -> Point:
         moved = [x - shift for x, shift in zip(point, self.shift, strict=True)]
-        return [weighted_sum(row, moved) for row in np.linalg.inv(self.matrix)]
+        return [weighted_sum(row, moved) for row in self._inverse]
 
     def changed(self, value: Array, point: Point) -> Array:
-        return value * self._shrink()
+        return value * self._shrink
 
     def extent(self, level: float) -> Call:
-        return (
-            _mapped(self.matrix, (yield self.inner.extent(level / self._shrink())))
-            + self.shift[:, None]
-        )
+        box = yield self.inner.extent(level / self._shrink)
+        return _mapped(self.matrix, box) + self.shift[:, None]
 
     def steepness(self, box: Box) -> Call:
-        return (
-            yield self.inner.steepness(
-                _mapped(np.linalg.inv(self.matrix), box - self.shift[:, None])
-            )
-        )
+        return (yield self.inner.steepness(_mapped(self._inverse, box - self.shift[:, None])))
 
+    @cached_property
+    def _inverse(self) -> Array:
+        return np.linalg.inv(self.matrix)
+
+    @cached_property
     def _shrink(self) -> float:
-        least = float(np.linalg.norm(self.matrix, -2))
+        least = float(np.linalg.svd(self.matrix, compute_uv=False)[-1])
         return 1.0 if math.isclose(least, 1, rel_tol=1e-14) else least
 
 

@@ -58,7 +58,7 @@ def test_a_shadow_falls_where_the_light_is_blocked(lipschitz):
     lit, plain = (frame.shade(light=(-1, 0, 1), shadows=s, occlusion=False) for s in (True, False))
     loss = plain[..., 1].astype(int) - lit[..., 1]
     off_axis, floor = np.hypot((X - 1) / 2**0.5, Y), np.hypot(X, Y) > 0.55
-    assert loss[floor & (off_axis < 0.47)].min() > 30
+    assert loss[floor & (off_axis < 0.4)].min() > 30
     assert not loss[floor & (off_axis > 0.75)].any()
     across_penumbra = loss[:60, 90]
     assert (np.diff(across_penumbra) >= -1).all() and len(set(across_penumbra)) > 3

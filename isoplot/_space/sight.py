@@ -1,0 +1,126 @@
+"""The rays of one picture, cast at one body's sheets by compiled code or by NumPy."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .._types import Array, Floats, Indices, Mask, Points
+from .bodies import Searched
+from .casting import cast
+from .lens import Lens, along, box_span
+from .sheets import Sheet
+from .spans import Rays, clear_ahead
+from .sphere_tracing import Tracer, tracer_for
+
+TILE = 8  # px a side; the rays of a tile skip empty space together
+ALL_THE_WAY = np.array([[0], [np.inf]])
+
+_SHORT = 2e-4  # cells before a root; if f has a kink there, this finds the ray's own side of it
+_BACK_OFF = 0.05  # cells before the place at which a tracer gave up
+
+
+class Hits(NamedTuple):
+    """What some rays meet, in world units. A curve's normal faces the eye."""
+
+    ray: Indices
+    depth: Floats
+    normal: Points
+    t: Floats | None = None  # on a curve, its parameter; and NaN on a sheet
+
+    def select(self, index: Any) -> "Hits":
+        return Hits._make(None if part is None else part[..., index] for part in self)
+
+
+class Query(NamedTuple):
+    """What is wanted of some rays."""
+
+    window: Floats = ALL_THE_WAY  # the least and the greatest depth, for all or for each
+    every: bool = False  # root, and not just the first
+    normals: bool = True
+    is_rough: bool = False
+
+
+class Sight:
+    """Inside it, lengths are in the cells of the body's view."""
+
+    def __init__(self, searched: Searched, lens: Lens, size: Sequence[int]) -> None:
+        self._searched, self._zoom = searched, searched.zoom
+        eye, pixel = (lens.eye - searched.low) * self._zoom, lens.pixel * [self._zoom, 1]
+        self._lens = lens._replace(eye=eye, pixel=pixel)
+        self._tiles = [-(-side // TILE) for side in size]
+        sheets = searched.sheets
+        self._tracers = [tracer_for(sheet, self._lens, size[0] * size[1]) for sheet in sheets]
+        with np.errstate(all="ignore"):
+            self._starts = list(map(self._tile_starts, sheets, self._tracers))
+
+    @property
+    def open_tiles(self) -> Mask | np.bool:
+        """Flat, by rows."""
+        return np.isfinite(self._starts).any(axis=0) if self._starts else np.False_
+
+    def cast(self, u: Floats, v: Floats, query: Query) -> list[Hits]:
+        across, down = self._tiles
+        tile = (v * (1 / TILE)).astype(np.intp).clip(0, down - 1) * across
+        tile += (u * (1 / TILE)).astype(np.intp).clip(0, across - 1)
+        first, last = np.broadcast_to(query.window * self._zoom, (2, len(u)))
+        found = []
+        for sheet, tracer, starts in zip(
+            self._searched.sheets, self._tracers, self._starts, strict=True
+        ):
+            start = np.maximum(starts.take(tile), first)
+            ray = np.flatnonzero(start < last)
+            start = start[ray]
+            if tracer and not query.every:
+                depth, normal = tracer.trace(u[ray], v[ray], start)
+                is_met, is_sure = depth < last[ray], ~np.isnan(normal[0])
+                hits = Hits(ray, depth / self._zoom, normal).select(
+                    np.flatnonzero(is_met & is_sure)
+                )
+                found.append(self._facing(sheet, hits, u, v) if query.normals else hits)
+                ray, start = ray[is_met & ~is_sure], depth[is_met & ~is_sure] - _BACK_OFF
+            if len(ray):
+                hits = self._by_numpy(sheet, u[ray], v[ray], [start, last[ray]], query)
+                found.append(hits._replace(ray=ray[hits.ray]))
+        return found
+
+    def _facing(self, sheet: Sheet, hits: Hits, u: Floats, v: Floats) -> Hits:
+        """A factor's gradient may point the other way from f's."""
+        if sheet.whole is sheet.f:
+            return hits
+        origin, direction = self._lens.rays(u[hits.ray], v[hits.ray])
+        points = np.array(along(origin, direction, hits.depth * self._zoom))
+        return hits._replace(normal=sheet.normals(points, np.array(direction), hits.ray < 0))
+
+    def _by_numpy(self, sheet: Sheet, u: Floats, v: Floats, window: Array, query: Query) -> Hits:
+        near, rays = self._rays(u, v, window, 0.0)
+        roots, undecided = cast(sheet, rays._replace(is_rough=query.is_rough), query.every)
+        self._searched.undecided += undecided
+        normal = rays.direction.take(roots.ray, 1)
+        if query.normals:
+            points = rays.at(roots.ray, roots.t - _SHORT * ~roots.is_wall)
+            normal = sheet.normals(points, normal, roots.is_wall)
+        return Hits(roots.ray, (near[roots.ray] + roots.t) / self._zoom, normal)
+
+    def _rays(self, u: Floats, v: Floats, window: Array, margin: float) -> tuple[Floats, Rays]:
+        """The depth at which rays enter both the box and the window, and their parts in there."""
+        origin, direction = self._lens.rays(u, v)
+        near, far = box_span(origin, direction, [-margin] * 3, self._searched.extent + margin)
+        near = np.maximum(near, window[0])
+        pixel = self._lens.footprint(np.maximum(near, (near + far) / 8))
+        starts, lengths = (
+            np.array(along(origin, direction, near)),
+            np.minimum(far, window[1]) - near,
+        )
+        return near, Rays(starts, np.array(direction), lengths, pixel)
+
+    def _tile_starts(self, sheet: Sheet, tracer: Tracer | None) -> Floats:
+        """For each tile, a depth that all its rays can skip, or inf."""
+        v, u = (np.indices(self._tiles[::-1]).reshape(2, -1) + 0.5) * TILE
+        reach = (TILE + 1) / 2**0.5
+        if tracer and tracer.knows_steepness:
+            return tracer.trace(u, v, 0.0, reach)[0] * (1 - 1e-6)
+        farthest = np.linalg.norm(self._lens.eye) + np.linalg.norm(self._searched.extent)
+        near, rays = self._rays(u, v, ALL_THE_WAY, reach * self._lens.footprint(farthest))
+        radius = reach * self._lens.footprint(near + rays.length)
+        return near + clear_ahead(sheet.leaves, rays, radius)
