@@ -36,6 +36,21 @@ def test_python_examples_run(page, scratch):
         plt.close("all")
 
 
+def test_the_calls_in_the_tables_for_newcomers_run(scratch):
+    page, names = ROOT / "docs" / "migrating.md", {}
+    exec(*blocks(page, "python"), names)
+    calls = re.findall(r"\| `(isoplot\..+)` \|$", page.read_text("utf-8"), re.M)
+    assert len(calls) > 15
+    for call in calls:
+        exec(call, names)
+        plt.close("all")
+
+
+def test_the_api_page_has_every_public_name():
+    words = set(re.findall(r"`(\w+)", (ROOT / "docs" / "api.md").read_text("utf-8")))
+    assert set(isoplot.__all__) <= words
+
+
 COMMANDS = [
     shlex.split(line, comments=True)[1:]
     for page in PAGES
@@ -52,8 +67,12 @@ def test_commands_succeed(arguments, scratch):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text("utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            titles = re.findall(r"^#+ (.+)", path.read_text("utf-8").lower(), re.M)
+            assert anchor in [re.sub(r"[^\w-]", "", title.replace(" ", "-")) for title in titles]
 
 
 def public_members():
