@@ -173,7 +173,7 @@ def _larger_of_pairs(values: Floats, axis: int) -> Floats:
 
 
 def _changes(values: Floats, each: int) -> tuple[Array, ...]:
-    """Bounds on f, whether it is smooth, and bounds on its change across the box along each axis."""
+    """Bounds on f, whether it is smooth, and bounds on its change along each axis of the box."""
     within = tuple(range(values.ndim - 1))
     lo, hi, bends = [], [], []
     for axis in within:

@@ -1,4 +1,4 @@
-"""f, read once: its graph, its parameters, its gradient method, and the condition that limits it."""
+"""f, read once: its graph, parameters and gradient method, and the condition that limits it."""
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -171,7 +171,7 @@ class Formula:
             return self._tried[1] or self
         tried, reader = self, self.reader
         if isinstance(reader, Callee):
-            points = self.probes(box)
+            points = self.probes(box.tolist())
             if reader.store is None and not reader.agrees(points) and not reader.has_changed():
                 reader = reader.sampled()
             if reader.store is not None:

@@ -42,13 +42,7 @@ class Sampled:
             )
         if budget is not None and not (isinstance(budget, float) and budget == math.inf):
             budget = whole("budget", budget, least=LEAST_BUDGET)
-        if executor is not None and not callable(getattr(executor, "submit", None)):
-            raise TypeError(
-                "executor must have a submit method, as a pool from concurrent.futures or a Dask "
-                f"Client has, but got {describe(executor)}"
-            )
-        if isinstance(executor, ProcessPoolExecutor):
-            _require_pickling(f)
+        _check_executor(executor, f)
         self._f = f
         self._options = Options(budget, executor, None if progress is None else bool(progress))
         self._stores: dict[Hashable, Store] = {}
@@ -71,8 +65,11 @@ class Sampled:
         store = self._stores.pop(key, None)
         while sum(len(other) + 1000 for other in self._stores.values()) > MOST_KEPT:
             del self._stores[next(iter(self._stores))]
-        self._stores[key] = Store(box, self._options) if store is None else store
-        return self._stores[key]
+        if store is None:
+            _check_executor(self._options.executor, setting)
+            store = Store(box, self._options)
+        self._stores[key] = store
+        return store
 
 
 class _Curve:
@@ -117,13 +114,22 @@ def _checked_domain(domain: Any) -> Limits:
     return low, high
 
 
-def _require_pickling(f: Any) -> None:
+def _check_executor(executor: Any, load: Any) -> None:
+    """`load` is what it will have to send to its workers."""
+    if isinstance(executor, type):
+        raise TypeError(f"executor must be a pool, not a class; try {executor.__name__}()")
+    if executor is not None and not callable(getattr(executor, "submit", None)):
+        raise TypeError(
+            "executor must have a submit method, as a pool from concurrent.futures or a Dask "
+            f"Client has, but got {describe(executor)}"
+        )
     try:
-        pickle.dumps(f)
+        if isinstance(executor, ProcessPoolExecutor):
+            pickle.dumps(load)
     except Exception as error:
         raise TypeError(
-            f"a process pool must pickle f, but can't ({error}); define f with def at the top of "
-            "a module, or use a ThreadPoolExecutor or a Dask Client"
+            f"a process pool must pickle f and its parameters, but can't ({error}); define f with "
+            "def at the top of a module, or use a ThreadPoolExecutor or a Dask Client"
         ) from None
 
 

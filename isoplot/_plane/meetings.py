@@ -13,7 +13,7 @@ from .._field.estimates import function_of
 from .._field.function import Function
 from .._field.gradients import distance_estimate, unit
 from .._field.view import View
-from .._search.roots import closest, common_zeros, find_roots, landed
+from .._search.roots import closest, common_zeros, find_roots, landed, landed_on_any
 from .._search.segments import distances_to, joined, left_normals, lengths, shortened
 from .._types import Floats, Indices, Mask, Points, Segments
 from .curves import Branch
@@ -21,6 +21,7 @@ from .curves import Branch
 _CLOSE = 0.3  # px: as far as a curve's segments may be from it, at a cusp
 _TIP = 1e-3  # px: how nearly the end of a curve can be reached, as that of a square root
 _SHORTEST_ARC, _LONGEST_TOUCH = 8.0, 100.0  # px
+_RING = np.array([wave(np.arange(8) * np.pi / 4) for wave in (np.cos, np.sin)])[..., None]
 
 
 class Meeting(NamedTuple):
@@ -45,6 +46,7 @@ def meet(a: Branch, b: Branch, view: View) -> Meeting:
             )
     points = np.hstack(found)
     points = pair.merged(points[:, are_clear(arcs, points)])
+    points = points[:, ~(f.peaks_at(points) & g.peaks_at(points))]
     known, tips = joined([arcs, np.array([points, points])]), [f.tips_near(g), g.tips_near(f)]
     ours, theirs = (each[:, are_clear(known, each)] for each in tips)
     reach = max(_TIP, pair.tolerance)
@@ -92,7 +94,7 @@ class _Pair:
         """Along an arc the gap stays as it is, while from a touch it grows to the tolerance."""
         from scipy.spatial import KDTree
 
-        points = landed(self._f, pieces.mean(axis=0), 2.0, steps=3)
+        points = landed_on_any(self._f, pieces.mean(axis=0), 2.0)
         gaps = self.gap(points)
         shared = (gaps < self.tolerance) & self._g.holds(points)
         points, gaps, sizes = points[:, shared], gaps[shared], lengths(pieces)[shared]
@@ -176,6 +178,14 @@ class _Nearness:
         moves = np.hypot(*(landed(self, points, 1.0, steps=3) - points))
         is_near = (distance_estimate(*self.slopes(points)) < within) & (moves < 4 * within)
         return is_near & self.holds(points)
+
+    def peaks_at(self, points: Points) -> Mask:
+        """Both parts of a complex f have curves through a pole, and samples blur the gap there."""
+        if self._is_path or self.rounding < _TIP or not points.size:
+            return np.zeros(points.shape[1], bool)
+        rings = (self._functions[0].values(points[:, None] + r * _RING) for r in (0.2, 0.8))
+        near, far = (np.abs(values).max(axis=0) for values in rings)
+        return near > far
 
     def holds(self, points: Points) -> Mask:
         """Whether points are on the part that was found, and so where its guard holds."""

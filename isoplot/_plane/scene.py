@@ -194,7 +194,7 @@ def _of_drawing(formula: Formula, drawing: Drawing, view: View, request: Request
     scene, sampling = _started(formula, view, request)
     finder, scene.is_cut_short = scene.finder, drawing.is_cut_short
     with sampling.open():
-        sampling.prepare(drawing.relation.values, view)
+        sampling.prepare(drawing.relation, view)
         scene.relation = drawing.relation.mapped(sampling.changed)
         scene.curves = [_of_equation(finder, equation) for equation in scene.relation.equations]
         if scene.relation.area is not FALSE:
@@ -272,8 +272,8 @@ def _of_levels(formula: Formula, view: View, request: Request) -> Scene:
         in_the_plane(formula.where, [formula.limit], request.chart)[0] if formula.where else TRUE
     )
     with sampling.open():
-        sampling.prepare([value], view, levels)
-        sampling.prepare(limit.values, view)
+        sampling.prepare_levels(value, view, levels)
+        sampling.prepare(limit, view)
         value, guard = sampling.changed(value), sampling.changed(limit.area)
         scene.relation = Relation((Equation(value, guard),))
         if request.bands:

@@ -109,7 +109,7 @@ class Callee:
             return bool((gap <= 8 * np.nan_to_num(slack, posinf=0) + 1e-300)[differs].all())
 
     def has_changed(self) -> bool:
-        """Whether f now traces to something else, as when a variable that it reads is reassigned."""
+        """Whether f now traces to something else, as when a variable that it reads is reset."""
         return all(self._trace(names) != self._traced for names in _symbolic_choices(self.params))
 
     def _may_not_end(self) -> bool:

@@ -70,7 +70,7 @@ class Store:
         self._runs, self._accounts = [], {}
 
     def account(self, window: Hashable) -> Account:
-        self._accounts[window] = self._accounts.pop(window, None) or Account()
+        self._accounts[window] = self._accounts.pop(window, Account())
         if len(self._accounts) > _MOST_WINDOWS:
             del self._accounts[next(iter(self._accounts))]
         return self._accounts[window]
@@ -131,7 +131,8 @@ class Store:
 
     def _asked(self, points: Points) -> Batches:
         """New values. Those that were finished before an exception come before it is raised."""
-        batches = self._here(points) if self.options.executor is None else self._by_executor(points)
+        is_shared = self.options.executor is not None and points.size
+        batches = self._by_executor(points) if is_shared else self._here(points)
         with closing(batches):
             for part, values in batches:
                 self.progress.advance(values.shape[1])

@@ -55,6 +55,8 @@ def cut(fits: Fits, goal: Levels, f: Sampler) -> Fits:
     misfit = np.maximum(misfit, (counts <= d) * fits.size / 2000)
     is_ramp = (roots == counts) & (labels.min(axis=0) >= 0)
     is_junction = ~is_ramp & ((roots > 0) | _may_end_a_curve(found, cell, fits))
+    if goal.partner:  # a straight curve may run through a pole of a complex f
+        is_junction |= is_ramp
     fits.need = fits.size * np.where(is_junction, 1, np.minimum(misfit, 1)) / 2
     level = goal.levels[labels.max(axis=0) - 1]
     steepness = np.sort(np.abs((fits.samples - level) / side), axis=0)[len(side) // 4]
@@ -66,7 +68,7 @@ def cut(fits: Fits, goal: Levels, f: Sampler) -> Fits:
 
 
 def are_all_roots(fits: Fits, goal: Levels, f: Sampler) -> bool:
-    """Whether a few of the cells' crossings are, some of them the steepest. It takes `TRIAL` values."""
+    """Whether a few of the cells' crossings are, the steepest among them, by `TRIAL` values."""
     edge, cell = np.nonzero(goal.crossed(fits))
     nodes = neighbours(3, fits.dimensions)[:, edge]
     steps = np.nan_to_num(np.ptp(fits.samples[nodes, cell], axis=0))

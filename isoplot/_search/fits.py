@@ -12,7 +12,16 @@ import numpy as np
 
 from .._types import Floats, Indices, Mask, Points
 from .interpolant import Form, Leaves
-from .stencils import curvature, neighbours, parent_nodes, places, prediction, quadratic, slopes
+from .stencils import (
+    curvature,
+    lower_bound,
+    neighbours,
+    parent_nodes,
+    places,
+    prediction,
+    quadratic,
+    slopes,
+)
 
 NOMINAL = 800  # the window's side, in the "pixels" that sampling measures in
 FOLDS = Form.ABSOLUTE, Form.SQUARE
@@ -93,11 +102,13 @@ def improve(fits: Fits, patches: Patches, forms: Sequence[Form], f: Sampler) -> 
     shares = offsets / scale
     is_one_sided, plain = shares.min(axis=0) > -_ROUNDING, fits.misfit.copy()
     for form in forms:
-        able = np.flatnonzero(
-            np.isfinite(shares).all(axis=0) & (is_one_sided | (form == Form.RECIPROCAL))
-        )
+        is_able = np.isfinite(shares).all(axis=0) & (is_one_sided | (form == Form.RECIPROCAL))
+        able = np.flatnonzero(is_able)
         tried = _in_form(form, fits.select(able), patches.select(able), scale[able])
         rival = fits.misfit[able] / _BETTER
+        if form == Form.ROOT:  # the tip of a cone can hide in a fair plain fit
+            has_tip = lower_bound(tried.model, fits.dimensions) <= 0
+            rival = fits.misfit[able] * np.where(has_tip, _BETTER, 1)
         # A fit that misses a smooth valley's depth by e misplaces its zeros by √e.
         is_first_fold = tried.is_folded & ~fits.is_folded[able]
         rival = np.where(is_first_fold, np.sqrt(plain[able] + _ROUNDING), rival)
@@ -112,6 +123,13 @@ def extrapolate_error(fits: Fits, parent_misfit: Floats) -> None:
     """The surplus is the parent's error. A smooth f's misfit falls to 1/4, and a kink's doesn't."""
     gain = np.where(fits.is_rough, 1, np.clip(2 * parent_misfit / fits.misfit, 1, _SMOOTH_GAIN))
     fits.error /= np.nan_to_num(gain, nan=1)
+
+
+def is_clear(patches: Patches, d: int) -> Mask:
+    """Whether some values keep well away from 0 throughout each cell."""
+    samples = patches.of_cell(patches.values)
+    least = lower_bound(samples * np.sign(samples[0]), d)
+    return least > np.ptp(samples, axis=0) / 8 + _surplus(patches.values, patches, d)
 
 
 def _surplus(values: Floats, patches: Patches, d: int) -> Floats:
@@ -173,5 +191,5 @@ def _reaches_floor(fits: Fits, f: Sampler) -> Mask:
     local = start + share * (end - start)
     size = np.abs((f(fits.at(local)) - fits.level) / fits.scale)
     size = np.where(fits.form == Form.SQUARE, np.sqrt(size), size)
-    slack = fits.error / 2 + np.ptp(fits.model, axis=0) * _FLOOR / fits.size
+    slack = fits.error / 4 + np.ptp(fits.model, axis=0) * _FLOOR / fits.size
     return np.abs(size - np.abs(quadratic(fits.model, local))) < slack

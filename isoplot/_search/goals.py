@@ -1,12 +1,13 @@
 """What samples are for. That says where more are needed, and what to draw if they run out."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
 from .._field.view import Axis
 from .._types import Floats, Indices, Mask
-from .fits import NOMINAL, Fits, Patches
+from .fits import NOMINAL, Fits, Patches, Sampler
 from .interpolant import OUTER, Form, through_forms
 from .stencils import (
     bottom,
@@ -19,9 +20,10 @@ from .stencils import (
 )
 
 _SMOOTH = 0.004  # a misfit that no other form is tried against
-_SAFETY = 2  # errors, within which a model may reach a level
-_DIP = 8  # errors, within which it is worth a closer look
+_POOR = 0.03  # a misfit at which another form may be hiding something
+_DIP = 8  # errors, within which a model may reach a level
 _TOUCH = 0.15  # px: a pit that is this narrow, where it is within its error of a level, is a zero
+_COARSE = 4  # px, above which a rough cell may be wholly misleading
 _BEYOND = 30  # px outside the screen, from where a stroke may reach in
 
 
@@ -30,6 +32,7 @@ class Levels:
     """The curves or surfaces on which f has some values, which are sorted."""
 
     levels: Floats
+    partner: Sampler | None = None  # of data coordinates; only where it is 0 do they matter
 
     forms = tuple(OUTER)
     finest = 1e-3  # px
@@ -70,21 +73,23 @@ class Levels:
         )
         may_dip &= lower_bound(_heights(fits), fits.dimensions) < _DIP * fits.error
         if len(index := np.flatnonzero(may_dip)):
-            fits.need[index] = _hidden_in_smooth(fits.select(index)) / 4
+            fits.need[index] = _hidden_in_smooth(fits.select(index))
         if len(index := np.flatnonzero(is_open & fits.is_rough & (gap < 2 * fits.usual))):
             fits.need[index] = _hidden_in_rough(fits.select(index), patches.select(index))
         fits.is_valley = ~is_found & (fits.need > 0)
         # What is left of a budget goes to look for small islands, where f varies most.
-        is_lively = is_open & (fits.form == Form.PLAIN) & (fits.error > gap / 50) & (fits.size > 8)
+        is_lively = np.where(fits.form == Form.PLAIN, fits.error > gap / 50, fits.misfit > _POOR)
+        is_lively &= is_open & (fits.size > 8)
         fits.need = np.maximum(fits.need, is_lively * fits.size / 1000)
 
-    def may_leap(self, fits: Fits) -> Mask:
-        """Whether a cell's samples cross a level in a way that a pole or a jump would explain."""
-        return fits.is_rough & ~fits.is_cut & self.is_found(fits) & _is_uneven(fits)
-
-    def finish(self, fits: Fits, leaps: Mask) -> None:
+    def finish(self, fits: Fits, are_roots: Callable[[Fits], bool]) -> None:
         """Make sure that no fit invents a curve, and that none just misses a zero."""
-        is_lost, leaps = fits.is_rough & ~fits.is_cut, leaps | np.isnan(fits.samples).any(axis=0)
+        is_lost, is_found = fits.is_rough & ~fits.is_cut, self.is_found(fits)
+        leaps = is_found & _is_uneven(fits)
+        # Too few samples of a wave look like poles, and the reverse, so a few places are tried.
+        if len(coarse := np.flatnonzero(is_lost & is_found & (fits.size > _COARSE))):
+            leaps[coarse] = not are_roots(fits.select(coarse))
+        leaps |= np.isnan(fits.samples).any(axis=0)
         fits.form[is_lost] = np.where(leaps, Form.NEAREST, Form.LINEAR)[is_lost]
         tips = np.flatnonzero(fits.is_valley & is_lost & (fits.size < _TOUCH))
         lowest = np.abs(fits.samples - fits.level)[:, tips].argmin(axis=0)
@@ -182,13 +187,15 @@ def _floors(fits: Fits) -> tuple[Floats, Floats, Mask]:
     point = bottom(heights, d)
     least = np.minimum(least_on_lines(heights, d), quadratic(heights, point.clip(-1, 1)))
     bend = np.linalg.eigvalsh(curvature(heights, d))[:, 0]
-    width = np.fmin(np.sqrt(2 * _SAFETY * fits.error / unit / bend), 2) * fits.size / 2
+    width = np.fmin(np.sqrt(4 * fits.error / unit / bend), 2) * fits.size / 2
     return least * unit, width, (bend > 0) & (np.abs(point).max(axis=0) < 1.01)
 
 
 def _hidden_in_smooth(fits: Fits) -> Floats:
-    least, width, _ = _floors(fits)
-    return np.where(least < _DIP * fits.error, width, 0) * (fits.error > 0)
+    """A pit comes before a valley, since it takes few values to reach its bottom."""
+    least, width, is_pit = _floors(fits)
+    is_doubtful = (least < _DIP * fits.error) & (fits.error > 0)
+    return np.where(is_doubtful, np.where(is_pit & (width > _TOUCH / 2), 2, 1 / 4) * width, 0)
 
 
 def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:
@@ -209,7 +216,7 @@ def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:
 def _with_floors_settled(fits: Fits) -> Fits:
     """A narrow pit is brought down to its level. A dip within the error is no sign of a curve."""
     least, width, is_pit = _floors(fits)
-    is_doubtful = np.abs(least) < _SAFETY * fits.error
+    is_doubtful = np.abs(least) < _DIP * fits.error
     touches = is_doubtful & is_pit & (width < _TOUCH)
     side = np.sign((fits.model - np.where(fits.form == Form.PLAIN, fits.level, 0)).sum(axis=0))
     fits.model -= touches * side * (least + fits.error / 100)

@@ -14,8 +14,8 @@ from .._field.view import Axis
 from .._read.store import keys_of
 from .._types import Floats, Indices, Points
 from .cuts import TRIAL, are_all_roots, cost_of_cuts, cut
-from .fits import NOMINAL, Fits, Patches, Sampler, extrapolate_error, improve, plain_fits
-from .goals import Goal, Heights, Levels
+from .fits import NOMINAL, Fits, Patches, Sampler, extrapolate_error, improve, is_clear, plain_fits
+from .goals import Goal, Levels
 from .interpolant import Interpolant
 from .stencils import children_nodes, halved, places
 
@@ -24,6 +24,7 @@ _FIRST_SHARE = 0.3  # of the count, at most, for the first grid
 _FINEST_GRID = {1: 16 * NOMINAL, 2: NOMINAL**2 // 2, 3: 80**3}  # samples that the pixels need
 _ROUNDS = 200
 _LEAST_ROUND = 400  # values
+_RECUT = 10, 60, 400  # values that the children of a cut cell take, by dimension
 _HUGE = 1e290  # at which values are held, so that sums of them stay finite
 
 
@@ -55,19 +56,12 @@ class _Refinement:
                 break
         leaves = self._cells.select(self._child < 0)
         doubt = np.minimum(leaves.need, leaves.size)[self._goal.is_found(leaves)].max(initial=0)
-        self._finish(leaves)
+        if isinstance(goal := self._goal, Levels):
+            goal.finish(leaves, lambda fits: are_all_roots(fits, goal, self._values))
+        else:
+            goal.finish(leaves)
         self._cells.put(self._child < 0, leaves)
         return Interpolant(self._axes, self._edges, self._cells, self._child, doubt)
-
-    def _finish(self, leaves: Fits) -> None:
-        """Too few samples of a wave look like poles, so a few such places are tried."""
-        if isinstance(self._goal, Heights):
-            return self._goal.finish(leaves)
-        leaps = self._goal.may_leap(leaves)
-        doubtful = np.flatnonzero(leaps & (leaves.size > 2))
-        if len(doubtful) and are_all_roots(leaves.select(doubtful), self._goal, self._values):
-            leaps[doubtful] = False
-        return self._goal.finish(leaves, leaps)
 
     def _take_round(self) -> bool:
         """Split or cut the neediest cells, and tell whether any could be afforded."""
@@ -79,6 +73,8 @@ class _Refinement:
             cuts = cost_of_cuts(self._cells.select(needy), self._goal)
         # Each child of a split may try f on the floors of two folds.
         costs = np.where(cuts > 0, cuts, 5**d - 3**d + 2 * 2**d)
+        # A cell that has been cut is better left as it is than split into ones that can't be.
+        costs += self._cells.is_cut[needy] * _RECUT[d - 1]
         left = self._count - TRIAL - len(self._asked)
         # Half of what is left at a time, so that the last values go where they do most good.
         chosen = np.cumsum(costs) <= min(left, max(left / 2, _LEAST_ROUND))
@@ -91,18 +87,24 @@ class _Refinement:
     def _values(self, points: Points) -> Floats:
         flat = points.reshape(len(points), -1)
         self._asked.update(keys_of(flat).tolist())
-        data = np.array([axis.scale[1](x) for axis, x in zip(self._axes, flat, strict=True)])
-        return np.clip(self._f(data), -_HUGE, _HUGE).reshape(points.shape[1:])
+        return np.clip(self._f(self._data(flat)), -_HUGE, _HUGE).reshape(points.shape[1:])
+
+    def _data(self, points: Points) -> Points:
+        return np.array([axis.scale[1](x) for axis, x in zip(self._axes, points, strict=True)])
 
     def _split(self, index: Indices, is_first: bool = False) -> None:
         """Halve cells along every axis."""
         parents, d = self._cells.select(index), len(self._axes)
         lattice, axes = halved(halved(np.array([parents.low, parents.high]))), np.arange(d)[:, None]
-        values = self._values(lattice[places(5, d), axes])
+        nodes = lattice[places(5, d), axes]
+        values = self._values(nodes)
         parent, which = np.divmod(np.arange(2**d * len(index)), 2**d)
         low, high = (lattice[2 * places(2, d)[:, which] + k, axes, parent] for k in (0, 2))
         patches = Patches(values[:, parent], children_nodes(d)[:, which])
         fits = self._fitted(low, high, patches, None if is_first else parents.select(parent))
+        if isinstance(self._goal, Levels) and self._goal.partner:
+            others = self._goal.partner(self._data(nodes.reshape(d, -1))).reshape(values.shape)
+            fits.need[is_clear(Patches(others[:, parent], patches.own), d)] = 0
         self._child[index] = len(self._child) + 2**d * np.arange(len(index))
         self._child = np.r_[self._child, np.full(len(parent), -1)]
         self._cells = self._cells.joined(fits)

@@ -13,6 +13,7 @@ from .._field.budget import Budget
 from .._field.view import TILE, View
 from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
 from .._graph.operations import Operation
+from .._graph.relations import Relation
 from .._program.program import program
 from .._read.black_box import BlackBox
 from .._read.callables import stores_of
@@ -65,19 +66,22 @@ class Sampling:
     def changed(self, node: Node) -> Node:
         return node if not self._replacements else substitute([node], self._replacements)[0]
 
-    def prepare(self, values: Sequence[Node], view: View, levels: Floats | None = None) -> None:
-        """Find stand-ins for those values that need one, for where they equal the levels or 0."""
-        values = [value for value in values if _needs_samples(value, view)]
+    def prepare(self, relation: Relation, view: View) -> None:
+        """Find stand-ins for those of its values that need one."""
+        values = [value for value in relation.values if _needs_samples(value, view)]
         for value in values:
-            graph = _as_graph(value) if levels is None and len(view.axes) == 2 else None
-            if graph is None:
-                self._stand_in(
-                    value, view, Levels(np.zeros(1) if levels is None else levels), len(values)
-                )
-            elif curve := self._stand_in(
-                graph, view.along(0), Heights(view.axes[1], True), len(values)
-            ):
-                self._replacements[value] = substitute([value], {graph: curve})[0]
+            if len(view.axes) == 2 and (graph := _as_graph(value)):
+                goal = Heights(view.axes[1], is_graph=True)
+                if curve := self._stand_in(graph, view.along(0), goal, len(values)):
+                    self._replacements[value] = substitute([value], {graph: curve})[0]
+            else:
+                partner = _partner_of(value, relation)
+                sampler = partner and partial(_values, _keeping(partner, len(view.axes)))
+                self._stand_in(value, view, Levels(np.zeros(1), sampler), len(values))
+
+    def prepare_levels(self, value: Node, view: View, levels: Floats) -> None:
+        if _needs_samples(value, view):
+            self._stand_in(value, view, Levels(levels), 1)
 
     def prepare_path(
         self, components: Sequence[Node], view: View, screen: View, share: float
@@ -160,6 +164,17 @@ def _is_loose(node: Node, view: View) -> bool:
         change, width = np.ptp(corners.reshape(2**d, -1), axis=0), bounds.hi - bounds.lo
     is_known = np.isfinite(change)
     return 2 * np.count_nonzero(is_known & ~(width <= _LOOSE * change)) > is_known.sum()
+
+
+def _partner_of(value: Node, relation: Relation) -> Node | None:
+    """The other part of a complex f, without whose zeros those of this one don't matter."""
+    if len(relation.equations) != 1 or len(relation.values) != 2:
+        return None
+    first, _, others = relation.equations[0]
+    other = others and (others[0] if value is first else first)
+    return (
+        other if other and not other.has_bounds and stores_of(other) == stores_of(value) else None
+    )
 
 
 def _as_graph(value: Node) -> Node | None:

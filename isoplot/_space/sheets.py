@@ -189,7 +189,7 @@ def take_apart(
     """With a known `lipschitz`, f is searched whole, since that says nothing of its factors."""
     relation = relation_of(formula.but(filled=True).condition if filled else formula.condition)
     with Sampling(budget).open() as sampling:
-        sampling.prepare(relation.values, view)
+        sampling.prepare(relation, view)
     relation = relation.mapped(sampling.changed)
     steps = (
         None if lipschitz is None else lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])

@@ -16,8 +16,8 @@ r"""The grammar, one method a rule, from the loosest binding to the tightest.
     series      ("∑" | "∏") "_" "{" name "=" sum "}" "^" atom product
     cases       "\begin{cases}" either {"," either} {"\\" either {"," either}} "\end{cases}"
 
-A rule yields the rules that it needs, and `result_of` keeps them on a list: so no text, however deep,
-can overflow Python's stack.
+A rule yields the rules that it needs, and `result_of` keeps them on a list: so no text, however
+deep, can overflow Python's stack.
 """
 
 import math
