@@ -2,7 +2,7 @@
 
 import argparse
 
-from . import accuracy, bands, curves, surfaces
+from . import accuracy, bands, costly, curves, surfaces
 
 PARTS = {
     "curves": curves.report_arrays,
@@ -10,6 +10,7 @@ PARTS = {
     "bands": bands.report,
     "surfaces": surfaces.report,
     "accuracy": accuracy.report,
+    "costly": costly.report,
 }
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)

@@ -24,6 +24,7 @@ _POOR = 0.03  # a misfit at which another form may be hiding something
 _DIP = 8  # errors, within which a model may reach a level
 _TOUCH = 0.15  # px: a pit that is this narrow, where it is within its error of a level, is a zero
 _COARSE = 4  # px, above which a rough cell may be wholly misleading
+_NEVER_LEVEL = Form.EXPONENTIAL, Form.RECIPROCAL
 _BEYOND = 30  # px outside the screen, from where a stroke may reach in
 
 
@@ -65,14 +66,12 @@ class Levels:
     def assess(self, fits: Fits, patches: Patches) -> None:
         """Say how far off a curve in each cell may be, or how large a piece may be hidden."""
         is_found, gap = self.is_found(fits), np.abs(fits.samples - fits.level).min(axis=0)
-        is_open = ~is_found & (fits.samples != fits.level).any(axis=0)
+        is_open, d = ~is_found & (fits.samples != fits.level).any(axis=0), fits.dimensions
         if len(index := np.flatnonzero(is_found)):
             fits.need[index] = self._uncertainty(fits.select(index))
-        may_dip = (
-            is_open & ~fits.is_rough & ~np.isin(fits.form, [Form.EXPONENTIAL, Form.RECIPROCAL])
-        )
-        may_dip &= lower_bound(_heights(fits), fits.dimensions) < _DIP * fits.error
-        if len(index := np.flatnonzero(may_dip)):
+        may_dip = is_open & ~fits.is_rough & ~np.isin(fits.form, _NEVER_LEVEL)
+        reach = np.maximum(_DIP * fits.error, _cone_depth(fits))
+        if len(index := np.flatnonzero(may_dip & (lower_bound(_heights(fits), d) < reach))):
             fits.need[index] = _hidden_in_smooth(fits.select(index))
         if len(index := np.flatnonzero(is_open & fits.is_rough & (gap < 2 * fits.usual))):
             fits.need[index] = _hidden_in_rough(fits.select(index), patches.select(index))
@@ -195,7 +194,13 @@ def _hidden_in_smooth(fits: Fits) -> Floats:
     """A pit comes before a valley, since it takes few values to reach its bottom."""
     least, width, is_pit = _floors(fits)
     is_doubtful = (least < _DIP * fits.error) & (fits.error > 0)
-    return np.where(is_doubtful, np.where(is_pit & (width > _TOUCH / 2), 2, 1 / 4) * width, 0)
+    need = np.where(is_doubtful, np.where(is_pit & (width > _TOUCH / 2), 2, 1 / 4) * width, 0)
+    return np.maximum(need, (is_pit & (least < _cone_depth(fits))) * fits.size / 20)
+
+
+def _cone_depth(fits: Fits) -> Floats:
+    """How far the tip of a cone may lie below a plain fit, which can match its samples by luck."""
+    return ((fits.form == Form.PLAIN) & (fits.misfit > _SMOOTH)) * np.ptp(fits.model, axis=0)
 
 
 def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:

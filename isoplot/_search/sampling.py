@@ -20,6 +20,7 @@ from .._read.callables import stores_of
 from .._read.store import MOST_KEPT, Account, Options, Part, Store
 from .._types import Floats, Points
 from .cells import cells_at
+from .fits import Sampler
 from .goals import Goal, Heights, Levels
 from .refinement import refined
 
@@ -75,9 +76,8 @@ class Sampling:
                 if curve := self._stand_in(graph, view.along(0), goal, len(values)):
                     self._replacements[value] = substitute([value], {graph: curve})[0]
             else:
-                partner = _partner_of(value, relation)
-                sampler = partner and partial(_values, _keeping(partner, len(view.axes)))
-                self._stand_in(value, view, Levels(np.zeros(1), sampler), len(values))
+                partner = _partner_of(value, relation, len(view.axes))
+                self._stand_in(value, view, Levels(np.zeros(1), partner), len(values))
 
     def prepare_levels(self, value: Node, view: View, levels: Floats) -> None:
         if _needs_samples(value, view):
@@ -166,15 +166,15 @@ def _is_loose(node: Node, view: View) -> bool:
     return 2 * np.count_nonzero(is_known & ~(width <= _LOOSE * change)) > is_known.sum()
 
 
-def _partner_of(value: Node, relation: Relation) -> Node | None:
+def _partner_of(value: Node, relation: Relation, dimensions: int) -> Sampler | None:
     """The other part of a complex f, without whose zeros those of this one don't matter."""
     if len(relation.equations) != 1 or len(relation.values) != 2:
         return None
     first, _, others = relation.equations[0]
-    other = others and (others[0] if value is first else first)
-    return (
-        other if other and not other.has_bounds and stores_of(other) == stores_of(value) else None
-    )
+    if not others or (other := others[0] if value is first else first).has_bounds:
+        return None
+    is_free = stores_of(other) == stores_of(value)
+    return partial(_values, _keeping(other, dimensions)) if is_free else None
 
 
 def _as_graph(value: Node) -> Node | None:
