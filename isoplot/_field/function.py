@@ -161,7 +161,7 @@ class Function:
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
         """Bounds on each side of the poles and jumps in each box, shaped (sides, number)."""
-        if not any(operation.gap for operation in self.program.operations):
+        if self.node.is_total or not any(operation.gap for operation in self.program.operations):
             return Interval(*(x.reshape(1, -1) for x in self.bounds(boxes, rounded=rounded)))
         return self._by_sides(Sides(_SIDES, rounded), boxes)
 

@@ -10,9 +10,10 @@ import math
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from .node import FALSE, ONE, ZERO, Node, apply, balanced, constant, in_order
+from .node import FALSE, ONE, ZERO, Node, apply, balanced, constant, in_order, uncollected
 
 Terms = dict[Node, float]  # each with its coefficient; the constant term is that of ONE
 
@@ -31,9 +32,16 @@ class _Form(NamedTuple):
     body: Node | _Chain
 
 
-@lru_cache(maxsize=64)
 def canonical(root: Node) -> Node:
-    return Algebra().of(root)
+    return analysed(root)[0]
+
+
+@lru_cache(maxsize=64)
+@uncollected()
+def analysed(root: Node) -> tuple[Node, "Algebra"]:
+    """The canonical node, and the algebra that knows its parts."""
+    algebra = Algebra()
+    return algebra.of(root), algebra
 
 
 class Algebra:
@@ -47,12 +55,12 @@ class Algebra:
 
     def of(self, root: Node) -> Node:
         nodes = in_order([root])
-        uses = Counter(arg for node in nodes for arg in node.args)
+        uses = Counter(chain.from_iterable([node.args for node in nodes]))
         forms: dict[Node, _Form] = {}
         for node in nodes:
             # A chain with one user is handed over to grow in place, which keeps this linear.
-            form = self._form(node, [forms[a] if uses[a] > 1 else forms.pop(a) for a in node.args])
-            if uses[node] > 1 and isinstance(form.body, _Chain):
+            form = self._form(node, [forms[arg] for arg in node.args])
+            if type(form.body) is _Chain and uses[node] > 1:
                 form = _Form(form.scale, self._closed(form.body))
             forms[node] = form
         return self._node(forms[root])
@@ -90,6 +98,8 @@ class Algebra:
             return _Form(float(node.value), ONE) if finite else _Form(1.0, node)
         assert node.operation
         name, a, b = node.name, args[0], args[-1]
+        if name in _SETS:
+            return _Form(1.0, _Chain(name, _merged(self._members(name, a), self._members(name, b))))
         if name == "negative":
             return _Form(-a.scale, a.body)
         if name in ("add", "subtract"):
@@ -100,8 +110,6 @@ class Algebra:
             return self._divide(a, b)
         if name == "whole_power" and a.body is not ONE:
             return _Form(1.0, _Chain("multiply", {self._node(a): node.operation.order}))
-        if name in _SETS:
-            return _Form(1.0, _Chain(name, _merged(*(self._members(name, arg) for arg in args))))
         nodes = [self._node(arg) for arg in args]
         if name == "isnan" and nodes[0].is_total:
             return _Form(1.0, FALSE)
@@ -150,9 +158,9 @@ class Algebra:
         """The items of a chain of one kind, which the caller may change."""
         if isinstance(body, _Chain):
             return body.items if body.name == name else None
-        chain = self._chains.get(body)
-        if chain and chain.name == name and len(chain.items) <= most:
-            return chain.items.copy()
+        known = self._chains.get(body)
+        if known and known.name == name and len(known.items) <= most:
+            return known.items.copy()
         return None
 
     def _terms(self, form: _Form) -> Terms:
@@ -199,17 +207,21 @@ class Algebra:
         for term, weight in terms.items():
             if term is not ONE:
                 groups.setdefault(weight, []).append(term)
-        sides: tuple[list[Node], list[Node]] = [], []
-        for weight, group in groups.items():
-            total = balanced("add", group)
-            sides[weight == -1].append(total if weight == -1 else self._times(total, weight))
-        plus, minus = (balanced("add", side or [ZERO]) for side in sides)
+        plus = [self._times(balanced("add", group), w) for w, group in groups.items() if w != -1]
         rest = terms.get(ONE, 0.0)
-        return rest - minus if plus is ZERO else plus - minus + rest
+        if not plus:
+            return rest - balanced("add", groups.get(-1, [ZERO]))
+        total = balanced("add", plus)
+        total = total - balanced("add", groups[-1]) if -1 in groups else total
+        return total + rest if rest else total
 
     def _times(self, node: Node, weight: float) -> Node:
-        above, below = self._ratios.get(abs(weight), (abs(weight), 1.0))
-        return -node if weight == -1 else node * math.copysign(above, weight) / below
+        if abs(weight) == 1:
+            return node if weight > 0 else -node
+        if abs(weight) not in self._ratios:
+            return node * weight
+        above, below = self._ratios[abs(weight)]
+        return node * math.copysign(above, weight) / below
 
 
 def _is_modest(scale: float, a: _Form, b: _Form) -> bool:

@@ -28,6 +28,8 @@ def tangent(operation: Operation, varying: tuple[bool, ...]) -> Node:
     """
     args = _stand_ins(operation)
     changes = [variable(("change", k)) if varies else ZERO for k, varies in enumerate(varying)]
+    if operation.name == "signed":
+        return apply(operation, args[0], *changes[1:])
     if operation.name in _CHOICES:
         # Selecting, not weighting, keeps a NaN in the branch that lost out of the result.
         return apply("where", _CHOICES[operation.name](*args), *changes[-2:])
@@ -99,7 +101,6 @@ _SLOPES: dict[str, Callable[..., tuple[Node, ...]]] = {
     "expit": lambda node, a: (node * call("expit", -a),),
     "sinc": lambda node, a: (call("sinc_slope", a),),
     "gamma": lambda node, a: (node * call("digamma", a),),
-    "signed": lambda node, value, size: (ONE, ZERO),
     "chain": lambda node, slope, change: (change, slope),
     "jv": _bessel_slope(0.5, -0.5),
     "yv": _bessel_slope(0.5, -0.5),

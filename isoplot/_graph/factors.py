@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .canonical import Algebra, Terms
+from .canonical import Algebra, Terms, analysed
 from .intervals.special import from_scipy
 from .node import COORDINATES, ONE, TRUE, ZERO, Node, apply, balanced, constant
 
@@ -42,8 +42,9 @@ class Factor(NamedTuple):
 @lru_cache(maxsize=256)
 def factors_of(value: Node) -> tuple[Factor, ...]:
     """Factors whose zeros, taken together, are those of `value`."""
+    node, algebra = analysed(value)
     with np.errstate(all="ignore"):
-        return tuple(_Factoring().factors(value))
+        return tuple(_Factoring(algebra).factors(node))
 
 
 def defined(node: Node) -> Node:
@@ -56,12 +57,12 @@ class _Part(NamedTuple):
 
 
 class _Factoring:
-    def __init__(self) -> None:
-        self._algebra = Algebra()
+    def __init__(self, algebra: Algebra) -> None:
+        self._algebra = algebra
 
     def factors(self, value: Node) -> list[Factor]:
         found: list[Factor] = []
-        waiting, seen = [_Part(self._algebra.of(value))], set()
+        waiting, seen = [_Part(value)], set()
         while waiting:
             node, beside = waiting.pop()
             if (node, beside) in seen:

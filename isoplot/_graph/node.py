@@ -1,14 +1,18 @@
 """Nodes of the graph. Equal subexpressions are one object, so `is` compares formulas."""
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+import gc
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 
 import numpy as np
 
 from .operations import OPERATIONS, Operation, whole_power
 
 _LARGEST_WHOLE_POWER = 2**20
+_NUMBERS = float, int, np.float64
 _PARTIAL, _SAMPLED = 8, 16
 
 
@@ -79,34 +83,38 @@ class Node:
 
 Operand = Node | float
 
-_nodes: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
+# As a WeakValueDictionary, which would take half the time that a long formula needs to be read.
+_nodes: dict[Hashable, ref[Node]] = {}
 
 
 def _made(identity: Hashable, operation: Operation | None, args: tuple[Node, ...]) -> Node:
-    node = _nodes[identity] = Node()
+    node = Node()
+    _nodes[identity] = ref(node, partial(_nodes.pop, identity))
     node.operation, node.args, node.value, node.key = operation, args, None, None
-    node.name, node.traits, node.uses = "", 0, 0.0
+    node.name, traits, uses = "", 0, 0.0
     if operation:
         node.name = operation.name
-        node.traits = (not operation.total) * _PARTIAL | (not operation.bounds) * _SAMPLED
-        for arg in args[1:] if operation.name == "signed" else args:
-            node.traits |= arg.traits
-            node.uses += arg.uses
+        traits = (0 if operation.total else _PARTIAL) | (0 if operation.bounds else _SAMPLED)
+        for arg in args[:1] if node.name == "signed" else args:
+            traits |= arg.traits
+            uses += arg.uses
+    node.traits, node.uses = traits, uses
     return node
 
 
 def constant(value: Any) -> Node:
-    is_truth = not isinstance(value, float) and np.asarray(value).dtype == bool
-    identity = str(bool(value)) if is_truth else float(value).hex()
-    if (node := _nodes.get(identity)) is None:
+    is_truth = type(value) not in _NUMBERS and np.asarray(value).dtype == bool
+    value = bool(value) if is_truth else float(value)
+    identity = value if value and value == value and not is_truth else repr(value)
+    if not (node := (known := _nodes.get(identity)) and known()):
         node = _made(identity, None, ())
         node.value = np.bool_(value) if is_truth else np.float64(value)
-        node.traits = _PARTIAL if identity == "nan" else 0
+        node.traits = 0 if value == value else _PARTIAL
     return node
 
 
 def variable(key: Hashable) -> Node:
-    if (node := _nodes.get((None, key))) is None:
+    if not (node := (known := _nodes.get((None, key))) and known()):
         node = _made((None, key), None, ())
         node.key, node.traits, node.uses = key, 1 << key if isinstance(key, int) else 0, 1.0
     return node
@@ -121,18 +129,33 @@ def apply(operation: Operation | str, *operands: Operand) -> Node:
     """The node for an operation, simplified only in ways that keep its values and its domain."""
     if isinstance(operation, str):
         operation = OPERATIONS[operation]
-    args = tuple([a if isinstance(a, Node) else constant(a) for a in operands])
-    for arg in args:
-        if arg.value is None:
-            break
-    else:
+    args: Any = operands
+    varies = False
+    for arg in operands:
+        if type(arg) is not Node:
+            args = tuple([a if type(a) is Node else constant(a) for a in args])
+        elif arg.value is None:
+            varies = True
+    if not varies:
         with np.errstate(all="ignore"):
             return constant(operation.numpy(*(arg.value for arg in args)))
     # The identity holds ids, not nodes: that keeps freeing a deep graph from recursing.
     identity = (operation, *map(id, args))
-    return (
-        _simpler(operation.name, *args) or _nodes.get(identity) or _made(identity, operation, args)
-    )
+    if node := (known := _nodes.get(identity)) and known():
+        return node
+    return _simpler(operation.name, *args) or _made(identity, operation, args)
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Hold off the garbage collector. A graph has no cycles, and a long one would set it off."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def balanced(name: str, nodes: Sequence[Node]) -> Node:
@@ -179,13 +202,21 @@ def _fixed_power(base: Node, exponent: float) -> Node | None:
 def in_order(roots: Iterable[Node]) -> list[Node]:
     """Every node under `roots`, once, each after its arguments."""
     done: dict[Node, None] = {}
-    stack = list(roots)[::-1]
-    while stack:
-        waiting = [arg for arg in stack[-1].args if arg not in done]
-        if waiting:
-            stack += waiting[::-1]
+    path: list[Node] = []
+    waiting = [iter(roots)]
+    while waiting:
+        for node in waiting[-1]:
+            if node in done:
+                continue
+            if node.args:
+                path.append(node)
+                waiting.append(iter(node.args))
+                break
+            done[node] = None
         else:
-            done[stack.pop()] = None
+            waiting.pop()
+            if path:
+                done[path.pop()] = None
     return list(done)
 
 

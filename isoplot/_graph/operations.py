@@ -71,8 +71,8 @@ def _condition(name: str, bounds: Rule, **traits: Any) -> Operation:
     return _standard(name, bounds, exact=True, logical=True, selective=True, **traits)
 
 
-def _first(a: Array, _: Array) -> Array:
-    return a
+def _last(*args: Array) -> Array:
+    return args[-1]
 
 
 def _chain(slope: Array, change: Array) -> Array:
@@ -157,7 +157,7 @@ _TABLE = [
     _condition("logical_or", logic.either),
     _condition("logical_not", logic.negation),
     _standard("where", logic.where, arity=3, exact=True, selective=True),
-    Operation("signed", 2, _first, _first, logic.signed, exact=True, total=True, selective=True),
+    Operation("signed", 3, _last, _last, logic.signed, exact=True, total=True, selective=True),
     Operation("chain", 2, _chain, _chain_in_jax, arithmetic.chain, selective=True),
 ]
 

@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from .functions import as_number
-from .node import FALSE, ONE, TRUE, ZERO, Node, apply, in_order
+from .node import FALSE, ONE, TRUE, ZERO, Node, apply, in_order, uncollected
 
 MAX_EQUATIONS = 256
 
@@ -68,6 +68,7 @@ class Relation:
 
 
 @lru_cache(maxsize=64)
+@uncollected()
 def relation_of(root: Node) -> Relation:
     """Where a condition is true, or where a value is 0."""
     if not root.is_condition:
@@ -96,6 +97,7 @@ def value_of(root: Node) -> Node | None:
 
 
 @lru_cache(maxsize=64)
+@uncollected()
 def depth_of(area: Node) -> Node:
     """One value that is negative inside an area: `and` is a maximum, and `or` a minimum.
 
@@ -115,10 +117,11 @@ def depth_of(area: Node) -> Node:
     return depths[area]
 
 
-def terms_of(area: Node) -> list[Node]:
+@lru_cache(maxsize=16)
+def terms_of(area: Node) -> tuple[Node, ...]:
     """What an area is joined from: mostly inequalities, whose first argument is their value."""
     terms = (node for node, _ in _wanted_senses(area) if node.name not in _CONNECTIVES)
-    return [node for node in dict.fromkeys(terms) if node.operation]
+    return tuple(node for node in dict.fromkeys(terms) if node.operation)
 
 
 def is_inequality(term: Node) -> bool:

@@ -16,7 +16,7 @@ from .._search.paths import find_chords
 from .._search.roots import Sampler, landed
 from .._search.segments import cropped, joined, kept_where
 from .._types import Floats, Mask, Points, Segments
-from .quadtree import LEAF, Hider, find_zeros
+from .quadtree import GRAIN, LEAF, Hider, Zeros, find_zeros
 from .squares import CORNERS, is_mixed, outline
 
 _ON_THE_EDGE = 1e-7  # px; two steps land a point of a chord closer to the curve than this
@@ -53,21 +53,23 @@ class Finder:
             )
         return self._functions[node]
 
-    def branches(self, value: Node, guard: Node = TRUE, hides: Hider | None = None) -> list[Branch]:
+    def branches(
+        self, value: Node, guard: Node = TRUE, hides: Hider | None = None, grain: float = GRAIN
+    ) -> list[Branch]:
         found = []
         for factor in factors_of(value):
-            branch = (
-                self._graph(factor)
-                if factor.graph
-                else self._zeros(self.function(factor.value), None, hides)
-            )
+            if factor.graph:
+                branch = self._graph(factor)
+            else:
+                f = self.function(factor.value)
+                branch = self._branch(f, find_zeros(f, self.margin, None, hides, grain), 2)
             found.append(self.guarded(branch, both(guard, factor.guard)))
         return found
 
     def contours(self, value: Node, levels: Floats, guard: Node) -> Branch:
         """All the levels of a value, from one search. A segment's last coordinate is its level."""
         f = self.function(canonical(value), levels)
-        return self.guarded(self._zeros(f, levels, None), guard)
+        return self.guarded(self._branch(f, find_zeros(f, self.margin, levels), 3), guard)
 
     def of_strand(self, strand: Strand, guard: Node) -> Branch:
         self.undecided += strand.chords.undecided
@@ -111,12 +113,11 @@ class Finder:
                 solids.append(pixels.select(condition.values(pixels.at(0.5)[:2]) > 0))
         return replace(branch, segments=joined(lines, branch.segments.shape[1]), solids=solids)
 
-    def _zeros(self, f: Function, levels: Floats | None, hides: Hider | None) -> Branch:
-        zeros = find_zeros(f, self.margin, levels, hides)
+    def _branch(self, f: Function, zeros: Zeros, rows: int) -> Branch:
         self.undecided += zeros.undecided
         self.overflows += zeros.overflows
         solids = [cells for cells in zeros.solids if cells.number]
-        return Branch(joined(zeros.lines, 2 if levels is None else 3), f, solids=solids)
+        return Branch(joined(zeros.lines, rows), f, solids=solids)
 
     def _graph(self, factor: Factor) -> Branch:
         """A graph is a path, whose t is the pixel along the other axis."""

@@ -50,7 +50,7 @@ def render(
     formula = read_flat(f, params, variables, gradient, where)
     if not refine:
         return Plain(formula, view).coverage(view.size, width)
-    scene = find_scene(formula, view, Request(reach_of(width)))
+    scene = find_scene(formula, view, Request(reach_of(width), is_fill=True))
     scene.warn_if_misleading()
     image = filled(scene)
     stroke_into(image, scene.segments, width)

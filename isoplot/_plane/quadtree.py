@@ -26,9 +26,11 @@ from .squares import (
     dots,
     in_turn,
     interpolated,
+    is_mixed,
     outline,
 )
 
+GRAIN = 0.5  # px; in so small a cell, any change of sign will do for an arc
 LEAF = 0.25  # px; so small that any point of it stands for the whole
 
 _LARGEST_ARC = 16  # px
@@ -61,10 +63,11 @@ def find_zeros(
     margin: float,
     levels: Floats | None = None,
     hides: Hider | None = None,
+    grain: float = GRAIN,
 ) -> Zeros:
     """The zeros of f up to `margin` px outside its window."""
     search = _Quadtree(f, margin=margin)
-    search.found, search.crossed, search.hides = Zeros(), [], hides
+    search.found, search.crossed, search.hides, search.grain = Zeros(), [], hides, grain
     search.run(levels)
     search.land_arcs()
     return search.found
@@ -74,7 +77,8 @@ class _Quadtree(Search):
     leaf = LEAF
 
     found: Zeros
-    crossed: list[tuple[Segments, Floats]]  # edges, two to a cell, with f at their two ends
+    crossed: list[tuple[Segments, Floats, Floats]]  # two edges of each cell, f there, and the turn
+    grain: float
     hides: Hider | None
 
     def parts(self, cells: Cells) -> int:
@@ -95,8 +99,8 @@ class _Quadtree(Search):
             left[hopeful] = self._settle_unbroken(
                 cells.select(hopeful), bounds.select(hopeful.nonzero())
             )
-        if self.hides and cells.size <= 1 and left.any():
-            left[left] = ~self.hides(cells.select(left))
+        if self.hides and cells.size <= 1 and (unasked := left & ~hopeful).any():
+            left[unasked] = ~self.hides(cells.select(unasked))
         return left
 
     def thin(self, cells: Cells) -> tuple[Cells, Mask]:
@@ -150,10 +154,14 @@ class _Quadtree(Search):
     def land_arcs(self) -> None:
         """Turn the crossed edges into segments. A full batch is fastest."""
         if self.crossed:
-            edges, ends = (np.concatenate(part, -1) for part in zip(*self.crossed, strict=True))
+            edges, ends, turn = (
+                np.concatenate(part, -1) for part in zip(*self.crossed, strict=True)
+            )
             shares, _ = find_roots(self.f.values, edges, ends[0], ends[1], _CLOSE_ENOUGH)
             points = along(edges, shares)
-            self._keep(_bent(self.f, np.array([points[:, ::2], points[:, 1::2]])))
+            self._keep(
+                _bent(self.f, np.array([points[:, ::2], points[:, 1::2]]), turn, self.grain - LEAF)
+            )
             self.crossed.clear()
 
     def _keep(self, segments: Segments) -> None:
@@ -162,35 +170,56 @@ class _Quadtree(Search):
 
     def _settle_unbroken(self, cells: Cells, bounds: Interval) -> Mask:
         lattice = self.f.on_lattice(cells)
+        if cells.size > self.grain:
+            return self._settle_by_slopes(cells, bounds, lattice)
+        left = ~self._settle_by_signs(cells, bounds, in_turn(lattice))
+        if self.hides and left.any():
+            left[left] = ~self.hides(cells.select(left))
+        if len(rest := np.flatnonzero(left)):
+            left[rest] = self._settle_by_slopes(
+                cells.select(rest), bounds.select(rest), lattice[..., rest]
+            )
+        return left
+
+    def _settle_by_signs(self, cells: Cells, bounds: Interval, corners: Floats) -> Mask:
+        is_sure = (np.isfinite(corners) & (corners != 0)).all(axis=0)
+        crossed = bounds.whole & is_sure & is_mixed(corners > 0)
+        if any(solid.number for solid in self.found.solids):  # their rims change sign by rounding
+            crossed &= ~flatness(self.f, cells.at(CORNERS))[1].any(axis=0)
+        self._keep_arcs(cells.select(crossed), corners[:, crossed], np.zeros(crossed.sum()))
+        return crossed
+
+    def _settle_by_slopes(self, cells: Cells, bounds: Interval, lattice: Floats) -> Mask:
         corners, (value, change) = in_turn(lattice), self.f.slope_bounds(cells)
-        whole, is_finite = bounds.whole & value.whole, np.isfinite(corners)
-        if cells.size == LEAF:  # where any change of sign will do for an arc
-            whole = bounds.whole & is_finite.all(axis=0)
-            simple = whole & corners.all(axis=0) & changes_sign(corners).any(axis=0)
-        else:
-            simple = whole & is_finite.all(axis=0) & _is_one_arc(corners, change, cells.size)
-        left = ~(whole & is_finite.all(axis=0) & stays_clear(lattice, change))
+        is_finite = np.isfinite(corners)
+        whole = bounds.whole & value.whole & is_finite.all(axis=0)
+        left = ~(whole & stays_clear(lattice, change))
         left &= ~self._settle_areas(cells, corners, bounds, change.whole.all(axis=0))
         if cells.size <= 4 and self.f.proves and not is_finite.all():
             overflows = left & bounds.whole & ~is_finite.any(axis=0)
             self.found.overflows += int(overflows.sum() * cells.size**2)
             left &= ~overflows
         if cells.size == LEAF:
-            left &= ~self._outline_areas(cells, corners)
-        simple &= left
-        self._keep_arcs(cells.select(simple), corners.compress(simple, axis=1))
-        return left & ~simple
+            return left & ~self._outline_areas(cells, corners)
+        turn = _turn_of_one_arc(corners, change)
+        most = _MOST_TURN if self.f.proves else min(_WOBBLE / cells.size, _MOST_TURN)
+        simple = np.flatnonzero(left & whole & (turn < most))
+        self._keep_arcs(cells.select(simple), corners.take(simple, axis=1), turn[simple])
+        left[simple] = False
+        return left
 
-    def _keep_arcs(self, cells: Cells, corners: Floats) -> None:
+    def _keep_arcs(self, cells: Cells, corners: Floats, turn: Floats) -> None:
         crossed = changes_sign(corners)
         if (saddle := crossed.all(axis=0)).any():
             self._keep(interpolated(cells.select(saddle), corners[:, saddle]))
         cell, edge = np.divmod(np.flatnonzero((crossed & (crossed.sum(axis=0) == 2)).T), 4)
         if len(cell):
             corner = np.array([edge, (edge + 1) % 4])
-            edges = cells.select(cell).at(CORNERS[..., 0].take(corner, axis=1))
-            self.crossed.append((edges.swapaxes(0, 1), corners.take(corner * cells.number + cell)))
-        if sum(edges.shape[-1] for edges, _ in self.crossed) > _BATCH:
+            edges = cells.select(cell).at(CORNERS[..., 0].take(corner, axis=1)).swapaxes(0, 1)
+            self.crossed.append(
+                (edges, corners.take(corner * cells.number + cell), turn[cell[::2]])
+            )
+        if sum(edges.shape[-1] for edges, *_ in self.crossed) > _BATCH:
             self.land_arcs()
 
     def _settle_areas(self, cells: Cells, corners: Floats, bounds: Interval, smooth: Mask) -> Mask:
@@ -224,8 +253,8 @@ class _Quadtree(Search):
         return touched
 
 
-def _is_one_arc(corners: Floats, change: Interval, size: float) -> Mask:
-    """Whether the curve is nearly straight in a cell, and meets no edge twice."""
+def _turn_of_one_arc(corners: Floats, change: Interval) -> Floats:
+    """The tangent of the angle by which the normal may turn; inf if an edge may be met twice."""
     # Mirrored so that each change is mostly positive; `least` is negative if it has both signs.
     least, most = np.maximum(change.lo, -change.hi), np.maximum(change.hi, -change.lo)
     turns = least < 0
@@ -236,25 +265,31 @@ def _is_one_arc(corners: Floats, change: Interval, size: float) -> Mask:
     unit = 1 / (most[0] + most[1])
     near, far = least * unit, np.where(turns[::-1], least, most) * unit
     cross, dot = far[0] * far[1] - near[0] * near[1], far[0] * near[0] + near[1] * far[1]
-    straight = cross < dot * min(_WOBBLE / size, _MOST_TURN)
-    return clean & straight & (np.maximum(*near) > 1 / _STEEPENING)
+    is_arc = clean & (dot > 0) & (np.maximum(*near) > 1 / _STEEPENING)
+    return np.where(is_arc, cross / dot, np.inf)
 
 
-def _bent(f: Function, chords: Segments) -> Segments:
-    """Chords of the curve, halved and landed again until they lie along it."""
+def _bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:
+    """Chords, halved and landed again until they lie along the curve and can hide no wobble."""
     done, rows = [], chords.shape[1]
-    for _ in range(6):
-        start, end = chords
+    for _ in range(7):
         span = lengths(chords)
-        middle, moved, normals = land(f, (start + end) / 2, span / 2)
-        if (far := moved > 0.05 * span).any():  # a long step may have overshot
-            middle[:, far] = land(f, middle[:, far], moved[far]).points
-        sag = moved + _S_BEND * np.abs(((end - start)[:2] * normals).sum(axis=0))
-        done.append(chords.compress(~(sag > SAG), axis=-1))
-        halves = np.array([[start, middle], [middle, end]])
-        again = sag > 4 * SAG  # halving a chord quarters its sag
-        done += [*halves.compress((sag > SAG) & ~again, axis=-1)]
-        chords = joined(halves.compress(again, axis=-1), rows)
-        if not chords.size:
+        if (is_short := span < shortest).any():
+            done.append(chords.compress(is_short, axis=-1))
+            chords, span, turn = (x.compress(~is_short, axis=-1) for x in (chords, span, turn))
+        if not len(span):
             break
+        start, end = chords
+        middle, moved, normals = land(f, (start + end) / 2, span)
+        far, last = np.flatnonzero(moved > 0.05 * span), moved
+        for _ in range(3):  # a long step may have overshot
+            if len(far):
+                middle[:, far], last, _ = land(f, middle[:, far], span[far] / 2)
+                far = far[last > 0.1]
+        sag = moved + _S_BEND * np.abs(((end - start)[:2] * normals).sum(axis=0))
+        again = (sag > 4 * SAG) | (span * turn > _WOBBLE)  # halving a chord quarters its sag
+        done.append(chords.compress(~((sag > SAG) | again), axis=-1))
+        halves = np.array([[start, middle], [middle, end]])
+        done += [*halves.compress((sag > SAG) & ~again, axis=-1)]
+        chords, turn = joined(halves.compress(again, axis=-1), rows), np.tile(turn[again], 2)
     return joined([*done, chords], rows)

@@ -1,6 +1,7 @@
 """A region: the pixels inside it, and its edge."""
 
 from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,11 +14,12 @@ from .._graph.node import COORDINATES, TRUE, Node, apply
 from .._graph.operations import Operation
 from .._graph.relations import both, depth_of, is_inequality, terms_of
 from .._search.cells import Cells
-from .._search.roots import Sampler, landed
+from .._search.roots import landed
 from .._search.segments import joined, left_normals, shortened
 from .._types import Array, Floats, Mask, Points, Segments
 from .curves import Branch, Finder
 from .partition import APRON, Partition
+from .quadtree import GRAIN
 from .squares import corners_of_parts, is_mixed, outline
 
 INSIDE = 0  # the label
@@ -26,13 +28,32 @@ _ASIDE = (1e-5, 0.03)  # px from an edge at which to look: for thin parts, and f
 _COMPASS = np.array([[0.96, -0.28, -0.96, 0.28], [0.28, 0.96, -0.28, -0.96]])[..., None]
 
 
+# What the edge is found for: to soften the fill, to be drawn, or to be drawn with its cracks.
+EdgeUse = Literal["none", "soften", "draw", "cracks"]
+
+_NONE = joined([])
+
+
 @dataclass
 class Area:
     partition: Partition
-    closed: Segments  # the edge that belongs to the region
-    open: Segments  # the edge of a strict inequality
-    cracks: Segments  # lines inside it that it leaves out, if those were asked for
+    closed: Segments = field(default_factory=_NONE.copy)  # the edge that belongs to the region
+    open: Segments = field(default_factory=_NONE.copy)  # the edge of a strict inequality
+    cracks: Segments = field(default_factory=_NONE.copy)  # lines inside it that it leaves out
     branches: list[Branch] = field(default_factory=list)  # the edge again, less its walls
+
+    def holds(self, points: Point) -> Mask:
+        return self.partition.label_at(points) == INSIDE
+
+    def holds_corners(self, cells: Cells) -> Mask:
+        return self.holds(cells.lattice(1)).all(axis=(0, 1))
+
+    def has_pixel_near(self, cells: Cells) -> Mask:
+        """Whether one of the four pixels around each cell's centre is inside."""
+        labels = self.partition.padded
+        column, row = np.floor(cells.at(0.5) + (APRON - 0.5)).astype(int)
+        steps = np.array([0, 1, labels.shape[1], labels.shape[1] + 1])[:, None]
+        return (labels.take(column * labels.shape[1] + row + steps, mode="clip") == INSIDE).any(0)
 
     @property
     def inside(self) -> Mask:
@@ -45,71 +66,79 @@ class Area:
 
 def partition_of(finder: Finder, condition: Node) -> Partition:
     """Where all its terms are alike in strictness, the area's depth alone tells what is inside."""
-    kinds = {term.name == "less" for term in terms_of(condition)}
-    node = depth_of(condition) if len(kinds) < 2 else apply("where", condition, -1.0, 1.0)
-    return Partition(finder.function(canonical(node)), np.zeros(1), closed=True not in kinds)
+    node = apply("where", condition, -1.0, 1.0) if _is_mixed(condition) else depth_of(condition)
+    return Partition(finder.function(canonical(node)), np.zeros(1), _is_closed(condition))
 
 
-def find_area(finder: Finder, condition: Node, with_cracks: bool, with_edges: bool) -> Area:
+def _is_closed(condition: Node) -> bool:
+    return all(term.name != "less" for term in terms_of(condition))
+
+
+def _is_mixed(condition: Node) -> bool:
+    return len({term.name == "less" for term in terms_of(condition)}) > 1
+
+
+def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
     """The edge is where the area's depth is 0, if that parts inside from outside; and its walls."""
-    partition, terms = partition_of(finder, condition), terms_of(condition)
-    finder.undecided += partition.undecided
-    if not with_edges:
-        return Area(partition, joined([]), joined([]), joined([]))
-    kinds = {term.name == "less" for term in terms}
-
-    def holds(points: Point) -> Mask:
-        return partition.label_at(points) == INSIDE
-
-    def belongs(points: Points, reach: float = 1e-7) -> Mask:
-        if len(kinds) < 2:
-            return np.full(points.shape[1:], True not in kinds)
-        return finder.function(canonical(condition)).on_edges(points, reach) > 0.5
-
-    def hides(cells: Cells) -> Mask:
-        return holds(cells.lattice(1)).all(axis=(0, 1))
-
-    walls = _walls(finder.function(canonical(depth_of(condition))), partition, holds)
-    is_closed = belongs(walls.mean(axis=0), 0.01)
-    parts = [[walls[..., is_closed]], [walls[..., ~is_closed]], []]
-    branches = (
-        finder.branches(depth_of(condition), TRUE, None if with_cracks else hides)
-        if any(map(is_inequality, terms))
-        else []
+    area = Area(partition_of(finder, condition))
+    finder.undecided += area.partition.undecided
+    if use == "none":
+        return area
+    terms, depth = terms_of(condition), depth_of(condition)
+    border = _Border(
+        area,
+        finder.function(canonical(condition)) if _is_mixed(condition) else None,
+        _is_closed(condition),
     )
-    edges = []
+    walls = _walls(finder.function(canonical(depth)), area)
+    is_closed = border.belongs(walls.mean(axis=0), 0.01)
+    parts = [[walls[..., is_closed]], [walls[..., ~is_closed]], []]
+    hides = {"soften": area.has_pixel_near, "draw": area.holds_corners}.get(use)
+    grain = 1.0 if use == "soften" else GRAIN
+    branches = finder.branches(depth, TRUE, hides, grain) if any(map(is_inequality, terms)) else []
     for branch in branches if not finder.budget.is_spent else []:
-        segments = shortened(branch.segments, 1.0) if len(kinds) > 1 else branch.segments
-        role = _roles(branch, segments[:, :2], holds, belongs)
-        edges.append(replace(branch, segments=segments[..., role < 2]))
+        segments = shortened(branch.segments, 1.0) if border.condition else branch.segments
+        role = border.roles(branch.f, segments[:, :2])
+        area.branches.append(replace(branch, segments=segments[..., role < 2]))
         for number, part in enumerate(parts):
             part.append(segments[..., role == number])
-    closed, opened, cracks = map(joined, parts)
-    return Area(partition, closed, opened, cracks, edges)
+    area.closed, area.open, area.cracks = map(joined, parts)
+    return area
 
 
-def _roles(branch: Branch, segments: Segments, holds: Sampler, belongs: Sampler) -> Array:
-    """0 for a closed edge, 1 for an open one, 2 for a crack, and 3 for what lies in neither."""
-    points = segments.mean(axis=0)
-    aside = 2 * _ASIDE[1] * left_normals(segments)
-    separates = holds(points + aside) != holds(points - aside)
-    surrounded = np.zeros(len(separates), bool)
-    on_curve = landed(branch.f, points, 0.06)
-    if len(unsure := np.flatnonzero(~separates)):
-        sides = np.array([holds(on_curve[:, None, unsure] + d * _COMPASS) for d in _ASIDE])
-        separates[unsure], surrounded[unsure] = (
-            is_mixed(sides, axis=1).any(axis=0),
-            sides.all(axis=(0, 1)),
-        )
-    is_closed = belongs(on_curve)
-    return np.select([separates, surrounded], [~is_closed, 2 + is_closed], 3 * ~is_closed)
+class _Border(NamedTuple):
+    area: Area
+    condition: Function | None  # to ask, if some terms are strict and some are not
+    is_closed: bool
+
+    def belongs(self, points: Points, reach: float = 1e-7) -> Mask:
+        if self.condition:
+            return self.condition.on_edges(points, reach) > 0.5
+        return np.full(points.shape[1:], self.is_closed)
+
+    def roles(self, f: Function | None, segments: Segments) -> Array:
+        """0 for a closed edge, 1 for an open one, 2 for a crack, and 3 for anything else."""
+        points, aside = segments.mean(axis=0), 2 * _ASIDE[1] * left_normals(segments)
+        separates = self.area.holds(points + aside) != self.area.holds(points - aside)
+        surrounded, unsure = np.zeros(len(separates), bool), np.flatnonzero(~separates)
+        landing = slice(None) if self.condition else unsure
+        points[:, landing] = landed(f, points[:, landing], 0.06)
+        if len(unsure):
+            around = points[:, None, None, unsure] + np.multiply.outer(_COMPASS, _ASIDE).swapaxes(
+                2, 3
+            )
+            sides = self.area.holds(around)
+            separates[unsure] = is_mixed(sides).any(axis=0)
+            surrounded[unsure] = sides.all(axis=(0, 1))
+        is_closed = self.belongs(points)
+        return np.select([separates, surrounded], [~is_closed, 2 + is_closed], 3 * ~is_closed)
 
 
-def _walls(depth: Function, partition: Partition, holds: Sampler) -> Segments:
+def _walls(depth: Function, area: Area) -> Segments:
     """The edge where the depth is not 0, but jumps, has a pole, or becomes undefined."""
     if depth.node.is_total:
         return joined([])
-    inside = partition.padded == INSIDE
+    inside, holds = area.partition.padded == INSIDE, area.holds
     corners = inside[:-1, :-1], inside[1:, :-1], inside[:-1, 1:], inside[1:, 1:]
     mixed = (corners[0] != corners[1]) | (corners[0] != corners[2]) | (corners[0] != corners[3])
     walls = []
@@ -136,15 +165,10 @@ def wound_area(finder: Finder, loop: Segments, guard: Node) -> Area:
     rows = _by_rows(loop)
     value = apply(Operation("winding", 2, depth, cost=60), *COORDINATES[:2])
     condition = both(apply("less_equal", value, 0.0), guard)
-    partition = partition_of(finder, condition)
-
-    def holds(points: Point) -> Mask:
-        return partition.label_at(points) == INSIDE
-
-    edge = loop
+    area = Area(partition_of(finder, condition), loop)
     if guard is not TRUE:
-        edge = _walls(Estimated(partition.f.node, view, finder.budget), partition, holds)
-    return Area(partition, edge, joined([]), joined([]))
+        area.closed = _walls(Estimated(area.partition.f.node, view, finder.budget), area)
+    return area
 
 
 def _by_rows(loop: Segments) -> tuple[Floats, Array, Array]:

@@ -27,7 +27,7 @@ from .curves import Branch, Finder
 from .meetings import meet
 from .partition import APRON, Partition
 from .polylines import polylines_of
-from .regions import Area, find_area, wound_area
+from .regions import Area, EdgeUse, find_area, wound_area
 
 
 @dataclass
@@ -161,7 +161,14 @@ class Request:
     levels: tuple[float, ...] = ()  # if given, the curves at these values
     bands: bool = False  # or rather, the bands between them
     cracks: bool = False  # the lines that a region leaves out
+    is_fill: bool = False  # whether a region's edge serves only to soften its fill
     edges: bool = True  # a region's edge, or the levels' curves
+
+    @property
+    def edge_use(self) -> EdgeUse:
+        if not self.edges:
+            return "none"
+        return "cracks" if self.cracks else "soften" if self.is_fill else "draw"
 
 
 def find_scene(formula: Formula, view: View, request: Request, is_tried: bool = False) -> Scene:
@@ -198,7 +205,7 @@ def _of_drawing(formula: Formula, drawing: Drawing, view: View, request: Request
         scene.relation = drawing.relation.mapped(sampling.changed)
         scene.curves = [_of_equation(finder, equation) for equation in scene.relation.equations]
         if scene.relation.area is not FALSE:
-            scene.area = find_area(finder, scene.relation.area, request.cracks, request.edges)
+            scene.area = find_area(finder, scene.relation.area, request.edge_use)
         if formula.filled and drawing.paths:
             scene.area = _wound(scene, drawing.paths, request.chart, sampling)
         for path in () if formula.filled else drawing.paths:

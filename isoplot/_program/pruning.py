@@ -16,7 +16,7 @@ from .._types import Array, Floats, Indices, Mask
 from .tapes import CONSTANT, Batch, Rows, Tapes
 
 _ROUNDING = 1e-16  # of a sum
-_UNSEEN = 1e-7  # of the level that a sum is compared with, and of its range over the cell
+_UNSEEN = 1e-6  # of the level that a sum is compared with, and of its range over the cell
 
 
 class _Group(NamedTuple):
@@ -107,6 +107,8 @@ class _Pruning:
         if name == "where":
             condition = self._at(args[0])
             return condition.lo > 0, condition.hi == 0
+        if name == "signed":
+            return self._at(args[0]).lo > 0, np.False_
         if name == "logical_and":
             return [self._at(arg).lo > 0 for arg in args[::-1]]
         if name == "logical_or":

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from .._graph.node import uncollected
 from .program import Program, Step
 from .tapes import CONSTANT, Kind, Origins, Rows, Tapes
 from .terms import heads_of, with_terms_joined
@@ -14,9 +15,10 @@ Range = tuple[float, float]
 
 EVERYTHING: Range = (-math.inf, math.inf)
 
-_CHOICES = ("minimum", "maximum", "where", "logical_and", "logical_or")
+_CHOICES = ("minimum", "maximum", "where", "signed", "logical_and", "logical_or")
 
 
+@uncollected()
 def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     """Outside the `wanted` range, only the side on which the first result lies has to be right."""
     steps = with_terms_joined(program)

@@ -98,7 +98,7 @@ class Tapes:
     def _in_blocks(self, tape: Indices) -> tuple[Indices, Indices, Indices]:
         """The items as (blocks, lanes), each block's tape, and each item's flat place."""
         counts = np.bincount(tape)
-        most: float = max(_IN_CACHE / 4 * len(tape) / (counts @ self.lengths[: len(counts)]), 32)
+        most = max(_IN_CACHE / 4 * len(tape) / int(counts @ self.lengths[: len(counts)]), 32)
         usual = len(tape) // int(np.count_nonzero(counts))
         lanes = max(min(usual // 2, int(most), _MOST_LANES), 1)
         order = np.argsort(tape.astype(_sortable(len(counts))), kind="stable")

@@ -41,7 +41,7 @@ class Callee:
         """Itself, traced if possible. A real bug comes again when f is called as a black box."""
         for names in _symbolic_choices(self.params):
             self._traced = self._trace(names)
-            if self._traced and (self._may_not_end() or self.agrees(TRIAL_POINTS[: self.arity])):
+            if self._traced and (self._may_not_end() or self.agrees(self._trial_points())):
                 return self
         return self.sampled()
 
@@ -111,6 +111,11 @@ class Callee:
     def has_changed(self) -> bool:
         """Whether f now traces to something else, as when a variable that it reads is reset."""
         return all(self._trace(names) != self._traced for names in _symbolic_choices(self.params))
+
+    def _trial_points(self) -> Points:
+        """A long f takes long to call, and is tried again in its window."""
+        nodes = [node for result in self.results for node in _nodes_of(result)]
+        return TRIAL_POINTS[: self.arity, : 3 if program(*nodes).size < 1000 else 1]
 
     def _may_not_end(self) -> bool:
         """Whether f may hold a JAX `while_loop`, and so is only to be tried in its own window."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .._graph.node import Node
+from .._graph.node import Node, uncollected
 from .._graph.tensors import Tensor, limited_trace
 from . import numpy_functions  # noqa: F401  (it fills the table of what symbols can do)
 from .numpy_symbol import Symbol, checked_writes, tensor_of
@@ -15,5 +15,5 @@ __all__ = ["Symbol", "tensor_of", "trace_numpy"]
 
 def trace_numpy(f: Callable[..., Any], inputs: list[Node]) -> Tensor:
     """What `f` returns for one point, as a tensor of scalars."""
-    with limited_trace(), checked_writes(), np.errstate(all="ignore"):
+    with limited_trace(), uncollected(), checked_writes(), np.errstate(all="ignore"):
         return tensor_of(f(*map(Symbol, inputs)))

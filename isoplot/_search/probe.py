@@ -106,7 +106,9 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
         bottoms = along(lines, share)
         crosses[turns] = sure_values(f, bottoms) * side[turns] < 0
         tiny = Lines(shares_along(lines, share - _tiny(f) / 2, share + _tiny(f) / 2))
-        touches[turns] = pins_a_zero(f, tiny, scale) | rounds_to_zero(f, bottoms, scale)
+        touches[turns] = pins_a_zero(f, tiny, scale)
+        if (rest := ~(touches | crosses)[turns]).any():
+            touches[turns[rest]] = rounds_to_zero(f, bottoms[:, rest], scale[rest])
     # A black box may have changed sign by a leap, which only `probe` can tell.
     return shares, crosses & f.node.has_bounds, touches & ~crosses
 

@@ -18,7 +18,7 @@ def find_roots(
     """The share of the way along each line at which f changes sign, and f's last value there.
 
     This is false position, with Anderson and Björck's cure for an end that sticks. Where that
-    is slow to settle, every other step is a bisection.
+    is slow to settle, the bracket is also cut into equal parts at each step.
     """
     count = len(at_start)
     shares, residuals, active = np.empty(count), np.empty(count), np.arange(count)
@@ -41,9 +41,23 @@ def find_roots(
                 break
             a, b, c, fa, fb, active = (x[going] for x in (a, b, c, fa, fb, active))
             start, change = start.take(going, axis=1), change.take(going, axis=1)
-        if turn > 3 and turn % 2:
-            c = (a + b) / 2
+        if turn > 3:
+            a, b, fa, fb = _narrowed(f, start, change, a, b, fb)
+            c = _false_position(a, b, fa, fb)
     return shares, residuals
+
+
+def _narrowed(
+    f: Sampler, start: Points, change: Points, a: Floats, b: Floats, fb: Floats
+) -> tuple[Floats, Floats, Floats, Floats]:
+    """The part of each bracket in which f changes sign, and f at its ends. Calls cost the most."""
+    nodes, each = np.linspace(b, a, 17 if len(a) < 1000 else 3), np.arange(len(a))
+    points = start[:, None] + nodes[1:] * change[:, None]
+    values = np.vstack([fb, f(points.reshape(len(start), -1)).reshape(-1, len(a))])
+    has_passed = (values > 0) != (fb > 0)
+    has_passed[-1] = True
+    far = has_passed.argmax(axis=0)
+    return nodes[far, each], nodes[far - 1, each], values[far, each], values[far - 1, each]
 
 
 def _false_position(a: Floats, b: Floats, fa: Floats, fb: Floats) -> Floats:

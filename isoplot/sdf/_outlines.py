@@ -2,15 +2,19 @@
 
 import math
 from collections.abc import Iterator
+from threading import Lock
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from .._graph.intervals.core import Interval
 from .._graph.node import Node, apply
+from .._graph.operations import Operation
 from .._program.terms import composite
 from .._read.trace_numpy import Symbol, tensor_of
-from .._types import Floats
+from .._types import Array, Floats
 
+_MANY = 16  # edges, from which it pays to know the side on which a whole cell lies
 _EM = 256  # font units at which curves are flattened, to a part in a few thousand
 
 
@@ -56,7 +60,36 @@ def distance(edges: list[Edge], x: Symbol, y: Symbol) -> Symbol:
     while len(rivals) > 1:
         winners = [_nearer(*a, *b) for a, b in zip(rivals[::2], rivals[1::2], strict=False)]
         rivals = winners + rivals[2 * len(winners) :]
-    return Symbol(apply("signed", *rivals[0]))
+    near, size = rivals[0]
+    if len(edges) < _MANY:
+        return Symbol(apply("signed", size, near, near))
+    far = apply("where", apply(_inside(edges), *point, size), -size, size)
+    return Symbol(apply("signed", size, far, near))
+
+
+def _inside(edges: list[Edge]) -> Operation:
+    """A condition on x, y and their distance. It is the same all over a box that no edge meets."""
+    import shapely
+
+    lines = shapely.linestrings([edge[:2] for edge in edges if edge.turns] or np.empty((0, 2, 2)))
+    area = shapely.build_area(shapely.multilinestrings(lines))
+    shapely.prepare(area)
+
+    def holds(x: Array, y: Array, size: Array) -> Array:
+        with lock:  # a prepared geometry builds its index on first use
+            return shapely.contains_xy(area, x, y)
+
+    def bounds(x: Interval, y: Interval, size: Interval) -> Interval:
+        *corner, is_clear = np.broadcast_arrays(x.lo, y.lo, size.lo > 0)
+        surely = np.zeros(is_clear.shape)
+        surely[is_clear] = holds(corner[0][is_clear], corner[1][is_clear], size)
+        return Interval(surely, np.maximum(surely, ~is_clear), is_clear)
+
+    def unused(x: Array, *_: Array) -> Array:
+        return x < x  # compiled code takes its values from the tournament
+
+    lock, traits = Lock(), {"exact": True, "logical": True, "selective": True}
+    return Operation("inside", 3, holds, unused, bounds, cost=50, **traits)  # type: ignore[arg-type]
 
 
 def _nearer(a: Node, a_size: Node, b: Node, b_size: Node) -> tuple[Node, Node]:

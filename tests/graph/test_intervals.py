@@ -20,7 +20,7 @@ def formula(operation):
     if operation.name == "where":
         return apply("where", apply("less", X, 0.3), apply("sqrt", Y), Z)
     if operation.name == "signed":
-        return apply("signed", X - Y, apply("absolute", X - Y))
+        return apply("signed", apply("absolute", X - Y), -(Y - X), X - Y)
     if operation.name.startswith("logical"):
         return apply(operation, *(apply("less", x, 0.3) for x in COORDINATES[: operation.arity]))
     return apply(operation, *COORDINATES[: operation.arity])

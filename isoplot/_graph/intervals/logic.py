@@ -61,6 +61,8 @@ def where(condition: Interval, a: Interval, b: Interval) -> Interval:
     return Interval(lo, hi, whole, np.False_ if is_filled else ~(use_a | use_b))
 
 
-def signed(value: Interval, size: Interval) -> Interval:
-    """For a value that is made of pieces, but is known to be as continuous as its size."""
-    return Interval(np.maximum(value.lo, -size.hi), np.minimum(value.hi, size.hi), *size[2:])
+def signed(size: Interval, far: Interval, near: Interval) -> Interval:
+    """One continuous value in two forms, of which the first serves where its size keeps off 0."""
+    is_far = size.lo > 0
+    lo, hi = np.where(is_far, far.lo, near.lo), np.where(is_far, far.hi, near.hi)
+    return Interval(lo, hi, *size[2:])
