@@ -1,5 +1,6 @@
 """The command, run in this process where that will do, and in a real terminal where it won't."""
 
+import io
 import os
 import re
 import signal
@@ -122,6 +123,58 @@ def test_with_no_output_it_draws_in_the_terminal(capsys):
     assert "@" in lines[0][-4:] and "@" in lines[-1][:4]
 
 
+def test_ends_are_filled_and_hollow():
+    options = ["--ends", "--bare", "--color", "red", "--linewidth", "1", "--size", "400", "400"]
+    image = redness(picture("y = floor(x)", *WINDOW, *options))
+    assert image[98, 300] > 0.9 and image[199:201, 299:301].max() < 0.1 and image[196, 300] > 0.5
+
+
+def test_origin_and_grid_rule_even_a_bare_picture():
+    options = ["x = 9", "--xlim", "-1", "3", "--ylim", "-3", "1", "--bare", "--size", "400", "400"]
+    axes, grid = (255 - picture(*options, flag).min(axis=2) for flag in ("--origin", "--grid"))
+    assert (
+        axes.sum(axis=0).argmax() == axes.sum(axis=1).argmax() == 100 and not axes[110:, 110:].any()
+    )
+    assert grid[:, 100::100].min() > 50 and not grid[5, 5]
+
+
+def test_a_list_of_values_gives_a_family(capsys):
+    assert main(["y = a x + b", "y = 2", "-p", "a=1,max(1,2)", "-p", "b=1/2"]) == 0
+    labels = re.findall("^-- (.*)", capsys.readouterr().out, re.M)
+    assert labels == ["y = a x + b, a = 1", "y = a x + b, a = 2", "y = 2"]
+    image = picture("y = a", "-p", "a=-1,1", *WINDOW, "--color=red", "--color=red", "--bare")
+    column = redness(image)[:, 400]
+    assert [column[:300].argmax(), column[300:].argmax()] == pytest.approx([150, 150], abs=1)
+
+
+def feed(monkeypatch, data):
+    monkeypatch.setattr(sys, "stdin", data and io.TextIOWrapper(io.BytesIO(data)))
+
+
+def test_equations_come_from_standard_input(monkeypatch, capsys):
+    feed(monkeypatch, "\ufeff# two\r\n r = cos θ \r\n\r\n(t, t^2)".encode())
+    assert main(["y = 1", "-", "y = 2"]) == 0
+    labels = re.findall("^-- (.*)", capsys.readouterr().out, re.M)
+    assert labels == ["y = 1", "r = cos θ", "(t, t^2)", "y = 2"]
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (None, "holds no equation"),
+        (b"\n# none", "holds no equation"),
+        ("y = x".encode("utf-16"), "not UTF-8"),
+        (b"y = x\n" * 1001, "1,000 equations"),
+        (b"x" * 2**23, "4 MB"),
+    ],
+    ids=["closed", "empty", "UTF-16", "many", "long"],
+)
+def test_bad_standard_input_is_named(data, message, monkeypatch, capsys):
+    feed(monkeypatch, data)
+    assert main(["-"]) == 2
+    assert message in capsys.readouterr().err
+
+
 def test_a_warning_is_given_once_however_many_frames(capsys):
     assert main(["y = sqrt(x - 9 - t)", *WINDOW, "--animate", "--frames", "3"]) == 0
     output, errors = capsys.readouterr()
@@ -145,6 +198,11 @@ def test_a_warning_is_given_once_however_many_frames(capsys):
         (["y = x", "--linewidth", "-1"], "--linewidth must be positive"),
         (["y = x", "--color", "reddish"], "color must be"),
         (["y = x", "-p", "a"], "NAME=VALUE"),
+        (["y = x", "-p", "a=1,2"], "no equation has it"),
+        (["y = a x", "-p", "a=1,,2"], "--param a must be a number"),
+        (["y = a x", "-p", "a=" + "1," * 200 + "1"], "limited to 200"),
+        (["z = x y", "--ends"], "this picture has none"),
+        (["z = x y", "--origin"], "for a flat picture"),
         (["y = x", "--spin"], "only a surface"),
         (["y = x", "--animate"], "no equation has a t"),
         (["y = x", "--frames", "3"], "--spin or --animate"),

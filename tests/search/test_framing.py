@@ -1,5 +1,7 @@
 """The view that an Axes gets when a curve is plotted on it."""
 
+import math
+
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
@@ -164,3 +166,46 @@ def test_polar_axes_are_framed_from_the_pole():
     ax = Figure().add_subplot(projection="polar")
     isoplot.plot(lambda theta: 3 * np.cos(2 * theta), ax=ax)
     assert view(ax) == pytest.approx(np.array([[0, 2 * np.pi], [0, 3.15]]), abs=0.01)
+
+
+PLANCK = "1.19e-16 / x^5 / (exp(0.0144/(5000x)) - 1)"
+
+
+@pytest.mark.parametrize(
+    ("f", "xs", "ys"),
+    [
+        ("y = abs(x - 50)", (48, 52), (0, 2)),
+        ("y = exp(-(x - 40)^2)", (38.5, 41.5), (0.01, 0.99)),
+        (lambda x: math.exp(-((x - 40) ** 2)), (38.5, 41.5), (0.01, 0.99)),
+        (math.log, (0.1, 2), (-1, 0.5)),
+        (PLANCK, (1e-7, 1.5e-6), (0, 1.27e13)),
+        ("1/(1 + exp((300 - x)/10))", (270, 330), (0.05, 0.95)),
+        ("x exp(-x/1000)", (0, 2000), (0, 367)),
+        ("x^10 exp(-x)/10!", (2, 18), (0, 0.125)),
+        ("x^2 - 201x + 10100", (100, 101), (-0.25, 0)),
+        ("(x^2 - 1)/(x^2 - 4)", (-4, 4), (0, 1.2)),
+        ("4e-21 ((3.4e-10/x)^12 - (3.4e-10/x)^6)", (3e-10, 7e-10), (-1e-21, 0)),
+        ("sqrt(1e-12 - x^2)", (-1e-6, 1e-6), (0, 0.99e-6)),
+        ("x^x", (0, 1), (0.7, 1)),
+        ("x!", (-3, 1), (-4, 4)),
+        ("sin 100x", (-0.05, 0.05), (-1, 1)),
+        ("sin(x - 1000)/(x - 1000)", (995, 1005), (-0.2, 1)),
+        ("x = (y - 30)^2", (0, 2), (29, 31)),
+        ("(x - 100)(y - 100) = 1", (98, 102), (98, 102)),
+        ("exp(x - 40) + exp(y) = 1", (38, 40), (-2, 0)),
+        ("(t - 50, |t - 100|)", (20, 60), (0, 30)),
+        ("r = 1 + cos θ", (-0.25, 2), (-1.29, 1.29)),
+        ("r^3 + r = θ and θ < 30", (-2.7, 2.7), (-2.7, 2.7)),
+    ],
+)
+def test_the_view_holds_the_features_at_their_own_scale(ax, f, xs, ys):
+    isoplot.plot(f, ax=ax)
+    for (low, high), (first, last) in zip(view(ax), (xs, ys), strict=True):
+        assert low <= first and last <= high and high - low < 7 * (last - first)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_bounded_curve_sets_the_frame_for_an_endless_one(ax, order):
+    for f in ["y = x^2", CIRCLE][::order]:
+        isoplot.plot(f, ax=ax)
+    assert view(ax) == pytest.approx(np.array([[-1.1, 1.1]] * 2), abs=0.02)
