@@ -52,10 +52,11 @@ class Bands(Live, ContourSet):
         self._check_unchanged(screen)
         self.update_scalarmappable()
         faces = np.resize(self.get_facecolor(), (len(self.layers), 4))
-        is_raster = isinstance(renderer, RendererAgg)
         renderer.open_group("bands", self.get_gid())
-        if is_raster and screen.is_rectangular and not self.get_path_effects():
+        if isinstance(renderer, RendererAgg) and not self.get_path_effects():
             image = self._image(self._partition(screen), faces)
+            inner = image[APRON:-APRON, APRON:-APRON]
+            image = inner if screen.is_rectangular else _projected(image, screen)
             draw_image(renderer, image, (screen.left, screen.bottom), 1, self)
         else:
             self._fill_paths(renderer, self._update(screen), faces)
@@ -68,13 +69,9 @@ class Bands(Live, ContourSet):
 
     def _fill_paths(self, renderer: RendererBase, paths: list[Path], faces: Floats) -> None:
         """Two soft edges let the background through, so opaque bands lie on their own colours."""
-        is_opaque = bool((faces[:, 3] == 1).all())
-        fill = {"facecolors": faces, "edgecolors": "none"}
-        if is_opaque and isinstance(renderer, RendererAgg):
-            self._draw(renderer, paths, antialiaseds=False, **fill)
-        elif is_opaque:
+        if (faces[:, 3] == 1).all():
             self._draw(renderer, paths, facecolors="none", edgecolors=faces, linewidths=_UNDERLAY)
-        self._draw(renderer, paths, antialiaseds=is_opaque, **fill)
+        self._draw(renderer, paths, facecolors=faces, edgecolors="none")
 
     def _draw(self, renderer: RendererBase, paths: list[Path], **style: Any) -> None:
         stand_in = PathCollection(paths, joinstyle="round", **style)
@@ -117,7 +114,23 @@ class Bands(Live, ContourSet):
         mixed += weights[order, None] * (palette[labels[other]] - mixed)
         mixed[:, :3] /= np.maximum(mixed[:, 3:], 1e-6)
         image[own % height, own // height] = _words(mixed)
-        return image[APRON:-APRON, APRON:-APRON, None].view(np.uint8)
+        return image[..., None].view(np.uint8)
+
+
+def _projected(image: Array, screen: Screen) -> Array:
+    """An image of the view and its apron, as it lies on the raster of polar or map Axes."""
+    from scipy.ndimage import map_coordinates
+
+    rows, columns = np.indices(screen.size[::-1], sparse=True)
+    with np.errstate(all="ignore"):
+        points = np.nan_to_num(screen.under(columns + 0.5, rows + 0.5))
+    # Each pixel takes what lies within the limits, for the Axes cut it off at their own edge.
+    places = points.clip(0.5, np.reshape(screen.view.size, (2, 1, 1)) - 0.5)[::-1] + (APRON - 0.5)
+    alpha = image[..., 3].astype(np.float32)
+    layers = [*(image[..., k] * alpha for k in range(3)), alpha]
+    mixed = np.stack([map_coordinates(layer, places, order=1) for layer in layers], axis=-1)
+    mixed[..., :3] /= np.maximum(mixed[..., 3:], 1e-6)
+    return (mixed + 0.5).astype(np.uint8)
 
 
 def _words(rgba: Floats) -> Array:

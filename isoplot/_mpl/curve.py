@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 
 from .._errors import warn
 from .._plane.ends import find_ends
+from .._plane.polylines import paced, runs_of
 from .._plane.raster import filled
 from .._plane.scene import Scene
 from .._plane.stroke import reach_of
@@ -131,6 +132,7 @@ class Curve(Live, Line2D, Colored):
             valued = self._valued_lines(screen, self._scene(screen), 0)
             self._fit_colors(np.concatenate([[], *(values for _, values in valued)]))
 
+    @np.errstate(all="ignore")
     def _valued_lines(
         self, screen: Screen, scene: Scene, beyond: float
     ) -> list[tuple[Floats, Floats]]:
@@ -138,16 +140,22 @@ class Curve(Live, Line2D, Colored):
         f = self._value_function()
         found: list[tuple[Floats, Floats]] = []
         for curve in scene.curves:
-            lines = screen.lines_of(replace(scene, curves=[curve], area=None), beyond)
-            if not (lines := [screen.densified(drawable(line), _COLOR_STEP) for line in lines]):
-                continue
-            points = np.concatenate(lines)
-            if curve.value is None and (self._formula.is_parametric or f.is_of_angle):
-                values = f(*curve.branches[0].path[0].view.to_data(points.T[2:]))
+            follows_t = curve.value is None and (self._formula.is_parametric or f.is_of_angle)
+            if follows_t:
+                (branch,) = curve.branches
+                path, segments = branch.path, screen.inside(branch.segments, beyond)
+                lines = runs_of(paced(path, segments, screen.view, _COLOR_STEP))
             else:
-                values = f.on(screen.chart, *screen.to_data(points).T)
-            stops = np.cumsum([len(line) for line in lines])
-            found += zip(lines, np.split(values, stops[:-1]), strict=True)
+                lines = screen.lines_of(replace(scene, curves=[curve], area=None), beyond)
+                lines = [screen.densified(drawable(line), _COLOR_STEP) for line in lines]
+            if lines:
+                points = np.concatenate(lines)
+                if follows_t:
+                    values = f(*path[0].view.to_data(points.T[2:]))
+                else:
+                    values = f.on(screen.chart, *screen.to_data(points).T)
+                stops = np.cumsum([len(line) for line in lines])
+                found += zip(lines, np.split(values, stops[:-1]), strict=True)
         return found
 
     def _shown(

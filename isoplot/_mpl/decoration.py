@@ -34,25 +34,30 @@ def stroke_in_colors(
     renderer: RendererBase, lines: list[Floats], colors: list[Floats], pen: Any
 ) -> None:
     """Each line has an RGBA colour for each of its steps. Steps of one colour are one piece."""
-    pieces, shades, dashes = [], [], []
     offset, pattern = pen._unscaled_dash_pattern
     unit = renderer.points_to_pixels(pen._dash_pattern[1][0] / pattern[0]) if pattern else 1
+    is_plain = not pattern and pen.get_alpha() in (None, 1)
+    pieces, shades, dashes = [], [], []
     for line, color in zip(lines, colors, strict=True):
         cuts = np.r_[0, np.flatnonzero(np.diff(color, axis=0).any(axis=1)) + 1, len(color)]
         runs = np.r_[0, np.cumsum(np.hypot(*np.diff(line, axis=0).T))]
-        pieces += [line[a : b + 1] for a, b in zip(cuts[:-1], cuts[1:], strict=True)]
+        # Where that can't show, a piece runs on under the next, which leaves no seam.
+        pieces += [line[a : b + 1 + is_plain] for a, b in zip(cuts[:-1], cuts[1:], strict=True)]
         shades += list(color[cuts[:-1]])
         dashes += [(offset + run / unit, pattern) for run in runs[cuts[:-1]]]
-    collection = LineCollection(pieces, colors=shades, linewidths=pen.get_linewidth())
-    copy_style(pen, collection)
-    may_overlap = not pattern and pen.get_alpha() in (None, 1)
-    collection.set(
-        linestyle=dashes if pattern else "-",
-        capstyle="round" if may_overlap else "butt",
-        joinstyle="round",
-        antialiased=pen.get_antialiased(),
-    )
-    collection.draw(renderer)
+
+    def draw(pieces: list[Floats], shades: list[Floats], **style: Any) -> None:
+        collection = LineCollection(pieces, colors=shades, linewidths=pen.get_linewidth())
+        copy_style(pen, collection)
+        collection.set(joinstyle="round", antialiased=pen.get_antialiased(), **style)
+        collection.draw(renderer)
+
+    if is_plain:
+        ends = [end for line in lines for end in (line[:2], line[-2:])]
+        draw(
+            ends, [color[k] for color in colors for k in (0, -1)], capstyle=pen.get_solid_capstyle()
+        )
+    draw(pieces, shades, capstyle="butt", linestyle=dashes if pattern else "-")
 
 
 def draw_markers(renderer: RendererBase, lines: list[Floats], pen: Any) -> None:

@@ -86,11 +86,14 @@ def round_levels(
     slack = 1e-9 * (ticks if is_log else high - low)  # an extreme may be a level, but for rounding
     first = np.count_nonzero(ticks - slack <= low)
     last = np.count_nonzero(ticks + slack < high)
-    if not covering:
-        return ticks[first:last] if first < last else np.array([(low + high) / 2]), "neither"
-    kept = slice(max(first - 1, 0), last + 1)
-    below, above = values.min() < (ticks - slack)[kept][0], values.max() > (ticks + slack)[kept][-1]
-    return ticks[kept], ("neither", "min", "max", "both")[int(below) + 2 * int(above)]
+    if not covering and first >= last:
+        return np.array([(low + high) / 2]), "neither"
+    first, last = (max(first - 1, 0), last + 1) if covering else (first, last)
+    # A colour bar marks every other one of many levels, and labels only powers of ten.
+    if is_log and last - first > 10 and np.log10(ticks[first + 1]).round(9) % 1 == 0:
+        first += np.log10(ticks[first]).round(9) % 1 != 0
+    below, above = values.min() < (ticks - slack)[first], values.max() > (ticks + slack)[:last][-1]
+    return ticks[first:last], ("neither", "min", "max", "both")[covering * (below + 2 * above)]
 
 
 def _usual_range(values: Floats, tail: float, reach: float) -> tuple[float, float]:

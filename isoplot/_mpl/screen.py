@@ -55,10 +55,10 @@ class Screen:
         """Points of the view, shaped (n, 2), in data units."""
         return np.stack(self.view.to_data(points.T), axis=-1)
 
-    def inside(self, segments: Segments) -> Segments:
-        """The parts of segments of the view that lie within the Axes' limits."""
+    def inside(self, segments: Segments, beyond: float = 0) -> Segments:
+        """The parts of segments of the view within the Axes' limits, or some pixels `beyond`."""
         corner = np.pad(self.spans[:, :1], ((0, segments.shape[1] - 2), (0, 0)))
-        return cropped(segments - corner, np.ptp(self.spans, axis=1)) + corner
+        return cropped(segments - corner, np.ptp(self.spans, axis=1), beyond) + corner
 
     def lines_of(self, scene: Scene, beyond: float = 0) -> list[Points]:
         """Its polylines, as far as some pixels `beyond` the Axes' limits."""
@@ -92,17 +92,21 @@ class Screen:
     def from_display(self, points: Array) -> Array:
         return (np.asarray(points) * self.zoom - [self.left, self.top]) * [1, -1]
 
-    def unproject(self, pixels: list[Array]) -> tuple[Points, Floats]:
-        """The points of the view's first turn under pixels of the raster, and how they move."""
-        step = 1e-3
-        u, v = np.broadcast_arrays(*pixels)
-        places = np.stack([np.stack(each, -1) for each in ((u, v), (u + step, v), (u, v + step))])
-        data = self.ax.transData.inverted().transform(self.to_display(places.reshape(-1, 2)))
-        x, y = data.T.reshape(2, 3, *u.shape)
+    def under(self, u: Array, v: Array) -> Points:
+        """The points of the view's first turn under points of the raster."""
+        places = np.stack(np.broadcast_arrays(u, v), axis=-1)
+        x, y = self.ax.transData.inverted().transform(self.to_display(places.reshape(-1, 2))).T
         first = min(self.ax.get_xlim())
-        x = first + (x[0] - first) % (2 * np.pi) + (x - x[0] + np.pi) % (2 * np.pi) - np.pi
-        here, *moved = np.swapaxes(self.view.to_pixels([x, y]), 0, 1)
-        return here, (np.array(moved) - here) / step
+        points = self.view.to_pixels([first + (x - first) % (2 * np.pi), y])
+        return np.reshape(points, (2, *places.shape[:-1]))
+
+    def unproject(self, pixels: list[Array]) -> tuple[Points, Floats]:
+        """The same, and how they move with each of the raster's coordinates."""
+        (u, v), step, turn = pixels, 1e-3, 2 * np.pi / abs(self.view.axes[0].step)
+        here = self.under(u, v)
+        moves = np.array([self.under(u + step, v), self.under(u, v + step)]) - here
+        moves[:, 0] -= turn * np.rint(moves[:, 0] / turn)
+        return here, moves / step
 
     def _view(self, size: tuple[int, int], spans: Floats) -> View:
         pairs = zip((self.ax.xaxis, self.ax.yaxis), spans.tolist(), strict=True)

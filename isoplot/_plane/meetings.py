@@ -17,6 +17,7 @@ from .._search.roots import closest, common_zeros, find_roots, landed, landed_on
 from .._search.segments import distances_to, joined, left_normals, lengths, shortened
 from .._types import Floats, Indices, Mask, Points, Segments
 from .curves import Branch
+from .polylines import paced
 
 _CLOSE = 0.3  # px: as far as a curve's segments may be from it, at a cusp
 _TIP = 1e-3  # px: how nearly the end of a curve can be reached, as that of a square root
@@ -41,20 +42,20 @@ def meet(a: Branch, b: Branch, view: View) -> Meeting:
         if not f.budget.is_spent:
             points, off = common_zeros(f, g, starts[:, part], 1.0)
             points = points[:, off < pair.tolerance]
-            found.append(
-                points[:, f.passes(points, pair.tolerance) & g.passes(points, pair.tolerance)]
-            )
+            found.append(points[:, np.all([h.passes(points, pair.tolerance) for h in (f, g)], 0)])
     points = np.hstack(found)
     points = pair.merged(points[:, are_clear(arcs, points)])
     points = points[:, ~(f.peaks_at(points) & g.peaks_at(points))]
-    known, tips = joined([arcs, np.array([points, points])]), [f.tips_near(g), g.tips_near(f)]
-    ours, theirs = (each[:, are_clear(known, each)] for each in tips)
-    reach = max(_TIP, pair.tolerance)
+    ends = _tips_that_meet(f, g, joined([arcs, np.array([points, points])]), pair.tolerance)
+    return Meeting(np.hstack([points, ends]), arcs)
+
+
+def _tips_that_meet(f: "_Nearness", g: "_Nearness", known: Segments, tolerance: float) -> Points:
+    ours, theirs = (tips[:, are_clear(known, tips)] for tips in (f.tips_near(g), g.tips_near(f)))
+    reach = max(_TIP, tolerance)
     is_common = (np.abs(ours[:, None] - theirs[..., None]).max(axis=0) < reach).any(axis=0)
-    ends = np.hstack(
-        [ours[:, is_common | g.passes(ours, reach)], theirs[:, f.passes(theirs, reach)]]
-    )
-    return Meeting(np.hstack([points, ends[:, distinct(ends, 2 * reach)]]), arcs)
+    ours, theirs = ours[:, is_common | g.passes(ours, reach)], theirs[:, f.passes(theirs, reach)]
+    return (tips := np.hstack([ours, theirs]))[:, distinct(tips, 2 * reach)]
 
 
 def are_clear(pieces: Segments, points: Points) -> Mask:
@@ -138,7 +139,11 @@ class _Nearness:
     def __init__(self, branch: Branch, view: View) -> None:
         from scipy.spatial import KDTree
 
-        self._view, self._pieces, self._is_path = view, shortened(branch.segments, 1.0), branch.path
+        self._view, self._is_path = view, bool(branch.path)
+        if self._is_path:
+            self._pieces = paced(branch.path, branch.segments, view, 1.0)
+        else:
+            self._pieces = shortened(branch.segments, 1.0)
         self._tree = KDTree(self._pieces.mean(axis=0)[:2].T, balanced_tree=False)
         # The search's own function drops the terms of a long sum that can't change its sign.
         exact = [function_of(f.node, view, f.budget) for f in [branch.f] if f]
@@ -166,9 +171,8 @@ class _Nearness:
 
         def shortfall(t: Points) -> Floats:
             offset = self._at(t[0]) - ends[:2, None]
-            return np.where(
-                np.hypot(*offset) < _CLOSE, -(offset * pull[:, None]).sum(axis=0), np.nan
-            )
+            beyond = (offset * pull[:, None]).sum(axis=0)
+            return np.where(np.hypot(*offset) < _CLOSE, -beyond, np.nan)
 
         reach = np.abs(change[-1]) / np.maximum(np.hypot(*change[:2]), 1e-3)
         return self._at(closest(shortfall, ends[-1:], reach, zooms=50)[0])
@@ -217,7 +221,8 @@ class _Nearness:
     def _abreast(self, pieces: Segments, points: Points) -> tuple[Floats, Mask]:
         """The t at which the path is level with each point, on or near its piece, if it ever is."""
         first, last = pieces[:, -1]
-        known = self._pieces[:, -1].min(), self._pieces[:, -1].max()
+        spare = np.abs(last - first) / 50  # a guard cuts a path only nearly where it should
+        known = self._pieces[:, -1].min() - spare, self._pieces[:, -1].max() + spare
         ends = np.clip([2 * first - last, 2 * last - first], *known)
         ends = np.where(np.isfinite(self._at(ends)).all(axis=0), ends, [first, last])
         heading = (pieces[1] - pieces[0])[:2]
@@ -228,7 +233,6 @@ class _Nearness:
 
         before, after = lead(lines[0]), lead(lines[1])
         share, passes = 1.0 * (np.abs(after) < np.abs(before)), before * after < 0
-        share[passes] = find_roots(lead, lines[..., passes], before[passes], after[passes], 1e-10)[
-            0
-        ]
+        found, _ = find_roots(lead, lines[..., passes], before[passes], after[passes], 1e-10)
+        share[passes] = found
         return along(ends, share), passes

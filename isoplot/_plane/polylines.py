@@ -4,9 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from .._arrays import along
 from .._field.function import Function
+from .._field.gradients import unit
+from .._field.view import View
+from .._search.roots import find_flips
 from .._search.segments import distances_to, joined, left_normals, lengths, shortened
-from .._types import Indices, Mask, Points
+from .._types import Floats, Indices, Mask, Points, Segments
 from .curves import Branch
 
 _SAME = 2e-3  # px between two findings of one point
@@ -37,6 +41,30 @@ def polylines_of(branches: Sequence[Branch], sign: Function | None = None) -> li
     dots = np.array([*segments[0][:, ~is_line].T, *specks]).reshape(-1, rows)
     directed = _directed(lines, sign) if sign and lines else lines
     return simplified(directed) + list(_lone(dots, lines)[:, None])
+
+
+def paced(path: list[Function], segments: Segments, view: View, step: float) -> Segments:
+    """A path's segments cut `step` px long. Along a chord the pace may vary, so t is found anew."""
+    own = np.vstack([*segments[:, 2:], segments[1, :2] - segments[0, :2]])
+    parts = shortened(np.concatenate([segments, [own, own]], axis=1), step)
+
+    def lag(rows: Points) -> Floats:
+        place = np.array(view.to_pixels([f.values(rows[:1]) for f in path]))
+        return ((rows[1:3] - place) * unit(rows[3:])).sum(axis=0)
+
+    for end in parts if segments.size else ():
+        is_off = np.abs(lag(end[[2, 0, 1, 5, 6]])) > step / 8
+        spans = np.array([end[[k, 0, 1, 5, 6]][:, is_off] for k in (3, 4)])
+        end[2, is_off] = along(spans[:, 0], find_flips(lambda rows: lag(rows) > 0, spans, True, 30))
+    return parts[:, :3]
+
+
+def runs_of(segments: Segments) -> list[Points]:
+    """A path's segments as lines, which break wherever it or its t jumps."""
+    gaps = np.abs(segments[0, :, 1:] - segments[1, :, :-1])
+    stops = np.flatnonzero((gaps[:2].max(axis=0) > _GAP) | (gaps[2] > 1)) + 1
+    runs = np.split(segments, stops, axis=-1)
+    return [np.vstack([run[0].T, run[1, :, -1]]) for run in runs if run.size]
 
 
 def simplified(

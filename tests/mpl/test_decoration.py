@@ -78,6 +78,12 @@ def test_colour_follows_the_values(f, values, expected, projection):
     assert at(ax, colors(ax.figure), *points)[:, 0] == pytest.approx(shades, abs=0.03)
 
 
+def test_colour_follows_t_along_a_straight_line_at_any_pace():
+    ax, t = new_axes(), np.array([-0.9, -0.5, 0.4, 0.8])
+    isoplot.plot("(t^3, 0) and |t| < 1", *SQUARE, ax=ax, values="t", lw=5, cmap="gray")
+    assert at(ax, colors(ax.figure), t**3, 0)[:, 0] == pytest.approx((t + 1) / 2, abs=0.02)
+
+
 @pytest.mark.parametrize("format", ["png", "pdf"])
 def test_the_colour_scale_can_be_set_and_changed(format):
     ax = new_axes()
@@ -127,6 +133,7 @@ def test_where_makes_ends():
 
 def marks(f, **style):
     ax = new_axes()
+    ax.figure.set_dpi(200)
     curve = isoplot.plot(f, *SQUARE, ax=ax, c="w", marker="o", mfc="k", ms=4, **style)
     return curve, blobs(ax, ink(ax.figure) > 0.5)
 
