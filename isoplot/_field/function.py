@@ -163,6 +163,8 @@ class Function:
         """Bounds on each side of the poles and jumps in each box, shaped (sides, number)."""
         if self.node.is_total or not any(operation.gap for operation in self.program.operations):
             return Interval(*(x.reshape(1, -1) for x in self.bounds(boxes, rounded=rounded)))
+        if self.program.size > _LONG and (plain := self.bounds(boxes, rounded=rounded)).whole.all():
+            return Interval(*(x.reshape(1, -1) for x in plain))
         return self._by_sides(Sides(_SIDES, rounded), boxes)
 
     def limits(self, boxes: Boxes, widest: float) -> Interval:

@@ -116,7 +116,7 @@ def constant(value: Any) -> Node:
 def variable(key: Hashable) -> Node:
     if not (node := (known := _nodes.get((None, key))) and known()):
         node = _made((None, key), None, ())
-        node.key, node.traits, node.uses = key, 1 << key if isinstance(key, int) else 0, 1.0
+        node.key, node.traits, node.uses = key, 1 << key if key in (0, 1, 2) else 0, 1.0
     return node
 
 

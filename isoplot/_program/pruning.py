@@ -13,7 +13,7 @@ import numpy as np
 from .._arrays import mixed, ranks
 from .._graph.intervals.core import Interval, all_of, any_of
 from .._types import Array, Floats, Indices, Mask
-from .tapes import CONSTANT, Batch, Rows, Tapes
+from .tapes import CONSTANT, ROW, Batch, Rows, Tapes
 
 _ROUNDING = 1e-16  # of a sum
 _UNSEEN = 1e-6  # of the level that a sum is compared with, and of its range over the cell
@@ -89,8 +89,8 @@ class _Pruning:
         is_fixed = any_of(all_of(is_fixed, own.whole), own.empty)
         values = np.where(own.empty, np.nan, np.where(is_above, own.lo, own.hi))[is_fixed]
         constants, entries, origin = entries[is_fixed], entries[~is_fixed], origin[~is_fixed]
-        operation, immediate = self.origins.kinds[kind]
-        args = [self._linked(links, entries) for links in rows.args[: immediate.count(False)]]
+        operation, sources = self.origins.kinds[kind]
+        args = [self._linked(links, entries) for links in rows.args[: sources.count(ROW)]]
         wins = self._wins(operation.name, entries, origin, args) if len(args) > 1 else None
         if wins is None:
             return _Group(entries, args, none, none, constants, values)

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._graph.node import uncollected
 from .program import Program, Step
-from .tapes import CONSTANT, Kind, Origins, Rows, Tapes
+from .tapes import CONSTANT, ROW, Kind, Origins, Rows, Tapes
 from .terms import heads_of, with_terms_joined
 
 Range = tuple[float, float]
@@ -24,19 +24,18 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     steps = with_terms_joined(program)
     numbers = {slot: float(value) for slot, value in program.constants.items()}
     kinds: dict[Any, int] = {kind: kind for kind in range(CONSTANT + 1)}
+    leaves: dict[int, Any] = {**program.inputs, **dict.fromkeys(numbers, CONSTANT)}
     # A slot's kind, its depth, the slots that are its arguments, and the numbers that are.
-    records: dict[int, Any] = {slot: (axis, 0, (), ()) for slot, axis in program.inputs.items()}
-    records |= dict.fromkeys(numbers, (CONSTANT, 0, (), ()))
+    records: dict[int, Any] = {slot: (kind, 0, (), ()) for slot, kind in leaves.items()}
     used = set(program.outputs)
     for operation, args, result, _ in steps:
-        may_hold = operation.name not in _CHOICES  # either side of a choice must be a row
-        immediate = tuple([may_hold and arg in numbers for arg in args])
-        rows, held = args, []
-        if True in immediate:
-            rows = tuple([arg for arg in args if arg not in numbers])
-            held = [numbers[arg] for arg in args if arg in numbers]
-        kind = kinds.setdefault(Kind(operation, immediate), len(kinds))
-        records[result] = kind, 1 + max([records[row][1] for row in rows]), rows, held
+        # Either side of a choice must be a row, so that it can take the choice's place.
+        known = {} if operation.name in _CHOICES else leaves
+        sources = tuple([known.get(arg, ROW) for arg in args])
+        rows = [arg for arg in args if arg not in known]
+        held = [numbers[arg] for arg in args if arg in numbers] if CONSTANT in sources else ()
+        kind = kinds.setdefault((operation, sources), len(kinds))
+        records[result] = kind, 1 + max([0, *[records[row][1] for row in rows]]), rows, held
         used.update(rows)
     slots = sorted(used)
     kind, depth, args, held = zip(*map(records.get, slots), strict=True)  # type: ignore[assignment]
@@ -45,8 +44,15 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     heads = np.take(heads_of(steps, program), slots)
     low, high = np.array(_ranges(steps, program, numbers, wanted))
     scale = np.maximum(np.maximum(low, -high), 0)[heads]
-    immediates = _padded(held, [0.0] * len(slots))
-    origins = Origins(list(kinds), np.array(kind), immediates, low[slots], high[slots], scale)
+    constants = _padded(held, [0.0] * len(slots))
+    origins = Origins(
+        [k if k in range(ROW) else Kind(*k) for k in kinds],
+        np.array(kind),
+        constants,
+        low[slots],
+        high[slots],
+        scale,
+    )
     table = Rows(
         own,
         np.array(depth),

@@ -18,7 +18,8 @@ from .arithmetic import Arithmetic
 from .program import applied
 from .registers import Registers, rows_of, taken
 
-CONSTANT = 3  # a kind of row; kinds 0 to 2 are the coordinates
+CONSTANT = 3  # a kind of row, or of argument; kinds 0 to 2 are the coordinates
+ROW = 4  # a kind of argument
 
 _IN_CACHE = 150_000  # floats, of rows times lanes
 _MOST_LANES = 512
@@ -27,7 +28,7 @@ _ROW_COST = 4  # additions, for fetching a row's arguments and storing its resul
 
 class Kind(NamedTuple):
     operation: Operation
-    immediate: tuple[bool, ...]  # which arguments are numbers, and not other rows
+    sources: tuple[int, ...]  # of each argument: a coordinate, `CONSTANT` or `ROW`
 
 
 class Origins(NamedTuple):
@@ -35,7 +36,7 @@ class Origins(NamedTuple):
 
     kinds: list[Any]
     kind: Indices
-    numbers: Floats  # (immediate arguments, n)
+    numbers: Floats  # (constant arguments, n)
     low: Floats  # the range in which its value has to be exact
     high: Floats
     scale: Floats  # for a link of a sum, the least size at which the whole sum has to be
@@ -143,19 +144,22 @@ class Batch:
                 values = self.tapes.rows.value[self.source[rows]]
                 registers[rows] = arithmetic.constant(values[:, None])
             else:
-                registers[rows] = self._result(arithmetic, registers, kind, rows)
+                registers[rows] = self._result(arithmetic, inputs, registers, kind, rows)
         return registers
 
-    def _result(self, arithmetic: Arithmetic, registers: Any, kind: int, rows: slice) -> Any:
-        operation, immediate = self.tapes.origins.kinds[kind]
-        origin = self.tapes.rows.origin[self.source[rows]] if True in immediate else None
-        links, numbers = iter(self.tapes.rows.args), iter(self.tapes.origins.numbers)
-        args = [
-            arithmetic.constant(next(numbers)[origin][:, None])
-            if is_number
-            else registers[self.linked(next(links), rows)]
-            for is_number in immediate
-        ]
+    def _result(
+        self, arithmetic: Arithmetic, inputs: Sequence[Any], registers: Any, kind: int, rows: slice
+    ) -> Any:
+        operation, sources = self.tapes.origins.kinds[kind]
+        origin = self.tapes.rows.origin[self.source[rows]] if CONSTANT in sources else None
+        links, numbers, args = iter(self.tapes.rows.args), iter(self.tapes.origins.numbers), []
+        for source in sources:
+            if source == ROW:
+                args.append(registers[self.linked(next(links), rows)])
+            elif source == CONSTANT:
+                args.append(arithmetic.constant(next(numbers)[origin][:, None]))
+            else:
+                args.append(taken(inputs[source], self.block[rows], rows_of))
         return applied(arithmetic, operation, args)
 
 

@@ -99,6 +99,9 @@ def chain(slope: Interval, change: Interval) -> Interval:
     """A product in which a change of exactly 0 wins over an infinite or undefined slope."""
     if _is_number(slope) and slope.lo:
         product = _scaled(np.multiply, change, slope.lo)
+    elif change.lo is not change.hi and np.size(slope.lo) > 2000 and slope.lo.min() >= 0:
+        lo = np.fmin(slope.lo * change.lo, slope.hi * change.lo)
+        product = Interval(lo, np.fmax(slope.lo * change.hi, slope.hi * change.hi))
     else:
         product = _corners(np.multiply, slope, change)
     if slope.whole is np.True_ or slope.whole.all():
