@@ -11,7 +11,7 @@ from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._search.cells import Cells
 from .._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded, stays_clear
-from .._search.paths import SAG, SEGMENT_STEPS
+from .._search.paths import SAG
 from .._search.roots import find_roots, land
 from .._search.search import Search
 from .._search.segments import joined, lengths
@@ -43,6 +43,7 @@ _MANY = 400  # cells, beyond which the work on them outweighs NumPy's cost for e
 _TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted as for values
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
 _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
+_SEGMENT_STEPS = 1000  # of the budget, for storing and drawing one
 _BATCH = 24_000
 
 Hider = Callable[[Cells], Mask]  # tells which pixels don't matter
@@ -165,7 +166,7 @@ class _Quadtree(Search):
             self.crossed.clear()
 
     def _keep(self, segments: Segments) -> None:
-        self.budget.steps -= SEGMENT_STEPS * segments.shape[-1]
+        self.budget.steps -= _SEGMENT_STEPS * segments.shape[-1]
         self.found.lines.append(segments)
 
     def _settle_unbroken(self, cells: Cells, bounds: Interval) -> Mask:

@@ -72,8 +72,9 @@ def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[tupl
     if not segments.size:
         return
     band = int(2 * reach * np.sqrt(2)) + 1
-    costs = (np.abs(segments[1] - segments[0]).max(axis=0) + 2 * reach) * band
-    if costs.sum() > _TREE_COST * size[0] * size[1] + 1e6 or band**2 > 20 * _BATCH:
+    moves = np.abs(segments[1] - segments[0]).max(axis=0)
+    costs, looks = (moves + 2 * reach) * band, size[0] * size[1] + 2 * moves.sum()
+    if costs.sum() > _TREE_COST * looks + 1e6 or band**2 > 20 * _BATCH:
         yield from _by_tree(cropped(segments, size, reach), size, reach)
         return
     for part in weighed_chunks(costs, _BATCH):

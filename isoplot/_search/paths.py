@@ -27,7 +27,8 @@ _COLUMN = 0.25  # px; where a graph is denser than this, only the range that it 
 _SWARM = 512  # open cells in such a column, beyond which a black box is not followed
 _BRIDGED = 4.0  # px between the heights that it visits there, which are joined
 _FAR = 1e5  # px from the window, at which points are held so that sums of them stay precise
-SEGMENT_STEPS = 1000  # of the budget, for storing and drawing one
+_CHORD_STEPS = 4000  # of the budget, which so keeps all the chords and their copies within 1 GB
+_INK_STEPS = 30  # for each pixel within reach of a chord
 
 
 @dataclass
@@ -111,9 +112,16 @@ class _PathSearch(Search):
         return cells, crowded
 
     def finish(self, leaves: Cells) -> None:
+        self.found.breaks.append(leaves.corner[0] + leaves.size / 2)
+        for batch in leaves.chunks(4096):
+            if self.budget.is_low:
+                self.give_up(batch)
+            else:
+                self._follow_trends(batch)
+
+    def _follow_trends(self, leaves: Cells) -> None:
         """Follow the curve from each side into a break, as far as its trend leads."""
         middle = leaves.corner[0] + leaves.size / 2
-        self.found.breaks.append(middle)
         # In a deep zoom, the floats of t are further apart than a leaf is wide.
         (axis,) = self.f.view.axes
         spacing = np.spacing(np.abs(axis.to_data(middle))) / np.abs(axis.pitch(middle))
@@ -126,11 +134,12 @@ class _PathSearch(Search):
             goes_on = np.abs(far - near)[:-1].max(axis=0) > 2 * _SPECK
             goes_on[goes_on] = ~is_noisy(list(self.functions), self.screen, near[-1, goes_on])
             self.tails.append(np.array([near, far])[::-side][..., goes_on])
+            self._pay_for(self.tails[-1])
 
     def give_up(self, cells: Cells) -> None:
         """Draw through samples where the curve is unbroken, and dot them elsewhere."""
         self.found.undecided += len(np.unique(cells.keys(1)))
-        for batch in cells.chunks(20_000):
+        for batch in cells.chunks(4096):
             if not self.budget.is_spent:
                 whole = np.all([f.bounds(batch).whole[0] for f in self.functions], axis=0)
                 ends = self._points(batch.lattice(1)[0]).swapaxes(0, 1)
@@ -201,8 +210,14 @@ class _PathSearch(Search):
             self._keep(np.array([run[:, :-1], run[:, 1:]]).reshape(2, len(run), -1))
 
     def _keep(self, segments: Segments) -> None:
-        self.budget.steps -= SEGMENT_STEPS * segments.shape[-1]
-        self.found.parts.append(segments[..., np.isfinite(segments).all(axis=(0, 1))])
+        segments = segments[..., np.isfinite(segments).all(axis=(0, 1))]
+        self._pay_for(segments)
+        self.found.parts.append(segments)
+
+    def _pay_for(self, segments: Segments) -> None:
+        moves = np.abs(segments[1, :-1] - segments[0, :-1]).max(axis=0)
+        ink = np.minimum(moves, max(self.screen.size)).sum() * np.clip(2 * self.margin, 3, 200)
+        self.budget.steps -= _CHORD_STEPS * segments.shape[-1] + _INK_STEPS * ink
 
     def _are_inked(self, cells: Cells, lo: Floats, hi: Floats, whole: Mask) -> Mask:
         """In each crowded column of a graph, draw the longest range seen in one cell."""
