@@ -180,7 +180,7 @@ def find_scene(formula: Formula, view: View, request: Request, is_tried: bool = 
         reach = math.hypot(*np.abs(view.window).max(axis=1))
         drawing = drawing_of(formula, request.chart, reach)
         scene = _of_drawing(formula, drawing, view, request)
-        if scene.finder.overflows:
+        if scene.finder.overflows and not scene.finder.undecided:
             paths = (
                 p._replace(components=tuple(map(without_overflow, p.components)))
                 for p in drawing.paths
