@@ -177,7 +177,7 @@ def bessel(name: str, order: float) -> Operation:
     has_own_routine = order in (0, 1)
     numpy = from_scipy(f"{name[0]}{int(order)}") if has_own_routine else from_scipy(name, order)
     bounds = special.bessel(name, order, numpy)
-    return Operation(name, 1, numpy, None, bounds, cost=30 if has_own_routine else 400, order=order)
+    return Operation(name, 1, numpy, None, bounds, cost=30 if has_own_routine else 700, order=order)
 
 
 @lru_cache(maxsize=256)

@@ -48,7 +48,7 @@ def _row(
     slope: Callable[[Node, Node], Node] | None = None,
     *,
     leaps_at: float | None = None,
-    cost: int = 20,
+    cost: int = 60,
     total: bool = False,
 ) -> Operation:
     """A function of one argument. `slope` takes the result and the argument."""
@@ -146,7 +146,7 @@ def _lambertw_rows(name: str, branch: int) -> list[Operation]:
     real = within(re, BRANCH_POINT, 0 if branch else _INF)
     re_family = partial(monotone, turns=[BRANCH_POINT], leaps={0: [-_INF]} if branch else None)
     im_family = partial(monotone, turns=[BRANCH_POINT], leaps={0: [-_PI, 0]} if branch else None)
-    row = partial(_row, cost=100)
+    row = partial(_row, cost=300)
     return [
         row(name, real, real_family, lambda w, a: _of("exp", -w) / (1 + w)),
         row(f"{name}_re", re, re_family, lambda _, a: slopes(a)[0], total=not branch),
@@ -163,13 +163,13 @@ def _ellipe_slope(m: Array) -> Array:
 
 
 def _incomplete_gamma(name: str, f: Form, rule: Rule, sign: int, *, share: bool) -> Operation:
-    by_order = Operation(f"{name}_order_slope", 2, values.order_slope(f), cost=200)
+    by_order = Operation(f"{name}_order_slope", 2, values.order_slope(f), cost=400)
 
     def slopes(_: Node, a: Node, x: Node) -> tuple[Node, Node]:
         log = (a - 1) * _of("log", x) - x
         return apply(by_order, a, x), sign * _of("exp", log - _of("gammaln", a) if share else log)
 
-    return _pair(name, f, rule, slopes, cost=50)
+    return _pair(name, f, rule, slopes, cost=100)
 
 
 def _gamma_share(name: str, sign: int) -> Operation:
@@ -201,13 +201,13 @@ def _gauss(a: Node) -> Node:
 # fmt: off
 _TABLE = [
     _row("airy_ai", values.airy(0), _airy(_falling_to_zero),
-         lambda _, a: _of("airy_ai_slope", a), cost=100),
+         lambda _, a: _of("airy_ai_slope", a), cost=600),
     _row("airy_ai_slope", values.airy(1), _airy(_rising_to_zero, derived=True),
-         lambda _, a: a * _of("airy_ai", a), cost=100),
+         lambda _, a: a * _of("airy_ai", a), cost=600),
     _row("airy_bi", values.airy(2), _airy(increasing),
-         lambda _, a: _of("airy_bi_slope", a), cost=100),
+         lambda _, a: _of("airy_bi_slope", a), cost=600),
     _row("airy_bi_slope", values.airy(3), _airy(increasing, derived=True),
-         lambda _, a: a * _of("airy_bi", a), cost=100),
+         lambda _, a: a * _of("airy_bi", a), cost=600),
     _row("fresnel_s", output("fresnel", 0, -1e100, 1e100), _fresnel,
          lambda _, a: _of("sin", a**2 * (_PI / 2)), total=True),
     _row("fresnel_c", output("fresnel", 1, -1e100, 1e100), _fresnel,
@@ -221,7 +221,7 @@ _TABLE = [
     _row("sinhc", values.sinhc, even, lambda f, a: (_of("cosh", a) - f) / a, cost=4, total=True),
     _row("cosh_integral", within(output("shichi", 1), 0), _on(0, _INF, increasing),
          lambda _, a: _of("cosh", a) / a),
-    _row("expi", from_scipy("expi"), _expi, lambda _, a: _of("exp", a) / a, cost=50),
+    _row("expi", from_scipy("expi"), _expi, lambda _, a: _of("exp", a) / a, cost=150),
     _row("erfi", from_scipy("erfi"), increasing,
          lambda _, a: _gauss(a) * (2 / _PI**0.5), total=True),
     _row("erfcinv", from_scipy("erfcinv"), _on(0, 2, decreasing),
@@ -238,7 +238,7 @@ _TABLE = [
     _row("ellipe_slope", _ellipe_slope, _on(-_INF, 1, decreasing), cost=100),
     _row("zeta", from_scipy("zeta"), _zeta(0),
          lambda _, a: _of("zeta_slope", a), leaps_at=1, cost=100),
-    _row("zeta_slope", values.zeta_slope, _zeta(1), cost=400),
+    _row("zeta_slope", values.zeta_slope, _zeta(1), cost=1000),
     *_lambertw_rows("lambertw_upper", 0),
     *_lambertw_rows("lambertw_lower", -1),
     _incomplete_gamma("upper_gamma", values.upper_gamma, rules.upper_gamma(values.upper_gamma),
