@@ -24,6 +24,7 @@ from .._search.roots import find_flips, find_roots, has_shrunk, landed
 from .._search.sampling import Sampling
 from .._types import Floats, Mask, Points, Segments
 from .octree import Leaves, find_leaves
+from .pace import Pace, pace_among, pace_at
 
 _BATCH = 32_768
 
@@ -54,6 +55,12 @@ class Sheet:
     @cached_property
     def leaves(self) -> Leaves:
         return find_leaves(self.f, self.is_solid, self.lipschitz)
+
+    @cached_property
+    def pace(self) -> Pace | None:
+        if self.lipschitz is None:
+            return pace_among(self.leaves)
+        return pace_at(self.f, float(self.lipschitz.max()))
 
     def allows(self, points: Points) -> Mask:
         return (

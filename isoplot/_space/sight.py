@@ -118,7 +118,7 @@ class Sight:
         """For each tile, a depth that all its rays can skip, or inf."""
         v, u = (np.indices(self._tiles[::-1]).reshape(2, -1) + 0.5) * TILE
         reach = (TILE + 1) / 2**0.5
-        if tracer and tracer.knows_steepness:
+        if tracer and tracer.is_tight:
             return tracer.trace(u, v, 0.0, reach)[0] * (1 - 1e-6)
         farthest = np.linalg.norm(self._lens.eye) + np.linalg.norm(self._searched.extent)
         near, rays = self._rays(u, v, ALL_THE_WAY, reach * self._lens.footprint(farthest))
