@@ -32,6 +32,7 @@ MAX_RESOLUTION = 768
 
 _BORDER = 2  # cells around the box
 _TIP = 3  # cells that a sharp edge or point may reach past the mesh
+_PARALLEL = 0.99  # the cosine of 8 degrees; faces at a wider angle make an edge, not a wall
 _CHECKED = 20_000  # places, at which thin parts are looked for
 
 
@@ -200,7 +201,7 @@ def _has_thin_wall(f: Function, contour: Contour) -> bool:
     stride = contour.crossings.shape[1] // _CHECKED + 1
     points, normals = contour.crossings[:, ::stride], contour.normals[:, ::stride]
     value, gradient = f.slopes(points - 0.8 * normals)
-    is_opposed = (gradient * normals).sum(axis=0) < -0.97 * np.linalg.norm(gradient, axis=0)
+    is_opposed = (gradient * normals).sum(axis=0) < -_PARALLEL * np.linalg.norm(gradient, axis=0)
     return int(np.count_nonzero((value > 0) & is_opposed)) > 8
 
 
@@ -210,8 +211,8 @@ def _has_lost_part(sheet: Sheet, contour: Contour) -> bool:
     points, normals = np.split(sheet.thin_parts(centres), 2)
     spans = np.array([axis.span for axis in f.view.axes])
     is_real = ((points >= spans[:, :1]) & (points <= spans[:, 1:])).all(axis=0)
-    if sheet.is_solid:  # what only touches 0 has no volume
-        is_real &= np.minimum(*(f.values(points + step * normals) for step in (-1e-3, 1e-3))) < 0
+    if sheet.is_solid:  # what only touches 0, like the face between stacked blocks, bounds nothing
+        is_real &= (f.values(points - 1e-3 * normals) < 0) != (f.values(points + 1e-3 * normals) < 0)
     is_near = np.zeros(np.array(f.view.size) // _TIP + 4, bool)
     is_near[tuple((contour.crossings / _TIP + 1).astype(np.intp))] = True
     around = (points[:, is_real, None] / _TIP).astype(np.intp) + np.indices((3, 3, 3)).reshape(

@@ -53,8 +53,8 @@ def pace_among(leaves: Leaves) -> Pace | None:
 def _precision(f: Function, slope: float, ceiling: float) -> type:
     """Single, if that moves the surface by no visible amount."""
     data = f.view.to_data(spread(256, 3) * np.reshape(f.view.size, (3, 1)))
-    constants = np.array(list(f.program.constants.values()), np.float32)
-    with Values() as values:
+    with Values() as values, np.errstate(all="ignore"):
+        constants = np.array(list(f.program.constants.values()), np.float32)
         (exact,) = f.program.run(values, dict(enumerate(data)))
         inputs: Inputs = {k: x.astype(np.float32) for k, x in enumerate(data)}
         (single,) = f.program.run(values, inputs, constants)

@@ -188,6 +188,24 @@ def test_a_shape_works_inside_a_function(xp):
     assert field(x, y, z) == pytest.approx(LUMP(x, y, z) + np.sin(x))
 
 
+def test_text_is_centred_and_as_high_as_its_size_says():
+    letter, double = sdf.text("H"), sdf.text("H", size=2)
+    (left, right), (bottom, top) = letter.bounds
+    assert (left, bottom) == pytest.approx((-right, -top)) and top == pytest.approx(0.36, abs=0.01)
+    assert letter(0, 0.04) < 0 < letter(0, 0.3)
+    assert letter(right + 0.25, 0) == pytest.approx(0.25)
+    assert double(1, 0.4) == pytest.approx(2 * letter(0.5, 0.2))
+
+
+def test_text_is_taken_as_typed_in_any_font():
+    def width(*string, **options):
+        return np.ptp(sdf.text(*string, **options).bounds[0])
+
+    assert width("$x$") > 2.5 * width("x")
+    assert width("iiii", font="DejaVu Sans Mono") > 1.8 * width("iiii")
+    assert width("ab\nab") == pytest.approx(width("ab"))
+
+
 def test_shapes_are_plain_values():
     shape = SHAPES["twisted and moved"].color("teal") | sdf.from_function("z = x y")
     points = points_for(shape, 20)
