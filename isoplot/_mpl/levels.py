@@ -84,8 +84,8 @@ def round_levels(
     else:
         ticks = _log_ticks(low, high, count)
     slack = 1e-9 * (ticks if is_log else high - low)  # an extreme may be a level, but for rounding
-    first = np.count_nonzero(ticks - slack <= low)
-    last = np.count_nonzero(ticks + slack < high)
+    first = int(np.count_nonzero(ticks - slack <= low))
+    last = int(np.count_nonzero(ticks + slack < high))
     if not covering and first >= last:
         return np.array([(low + high) / 2]), "neither"
     first, last = (max(first - 1, 0), last + 1) if covering else (first, last)
