@@ -92,6 +92,16 @@ def pulse(x):
     return 2 / (1 + (3e4 * (x - 0.7)) ** 2)
 
 
+def written_out(coefficients):
+    return lambda x: sum(c * x**k for k, c in enumerate(coefficients.tolist()) if c)
+
+
+def square_wave(x):
+    return 2 * sum(sin(k * x) / k for k in range(1, 100, 2))
+
+
+CHEBYSHEV = written_out(np.polynomial.chebyshev.cheb2poly([0] * 15 + [1]))
+FOURTH_POWER = written_out(np.polynomial.polynomial.polypow([-1, 1], 4))
 DIAGONAL, ANTIDIAGONAL = y_of(lambda x: x), y_of(lambda x: -x)
 NEAR = 1e-10
 
@@ -226,6 +236,45 @@ CATALOGUE = [
         "ripples",
         lambda x, y: sin(3 * (x**2 + y**2)),
         union(ring(sqrt(k * pi / 3)) for k in range(28)),
+    ),
+    Entry(
+        "cancelling",
+        "chebyshev",
+        lambda x, y: CHEBYSHEV(x) - y,
+        y_of(lambda x: cos(15 * arccos(x + 0j)).real, -1.1, 1.1),
+        (-1.2, 1.2),
+        (-1.5, 1.5),
+    ),
+    Entry("cancelling", "fourier", square_wave, y_of(square_wave)),
+    Entry(
+        "cancelling",
+        "fourth-power",
+        lambda x, y: FOURTH_POWER(x) - y**4,
+        y_of(lambda x: x - 1) + y_of(lambda x: 1 - x),
+    ),
+    Entry("cancelling", "absorbed", lambda x, y: 1 + y**7 - 1, y_of(lambda x: 0 * x)),
+    Entry(
+        "cancelling",
+        "zoomed-hole",
+        lambda x: (x * x - 1) / (x - 1),
+        y_of(lambda x: x + 1, 1 - 5e-6, 1 + 5e-6),
+        (1 - 4e-6, 1 + 4e-6),
+        (2 - 3e-6, 2 + 3e-6),
+    ),
+    Entry(
+        "pole",
+        "hugged-asymptote",
+        lambda x, y: tan(y) - exp(x),
+        union(y_of(lambda x, k=k: arctan(exp(x)) + k * pi, -12, 42) for k in (-1, 0, 1)),
+        (-10, 40),
+    ),
+    Entry(
+        "steep",
+        "softplus",
+        lambda x: log(1 + exp(x)),
+        y_of(lambda x: np.logaddexp(0, x), -600, 1600),
+        (-500, 1500),
+        (-200, 1300),
     ),
     Entry("corner", "wedge", lambda x: 12 * abs(x) - 2, through((-1, 10), (0, -2), (1, 10))),
     Entry("corner", "kinks", lambda x: arcsin(sin(3 * x)), y_of(lambda x: arcsin(sin(3 * x)))),

@@ -110,6 +110,8 @@ class Algebra:
             return self._divide(a, b)
         if name == "whole_power" and a.body is not ONE:
             return _Form(1.0, _Chain("multiply", {self._node(a): node.operation.order}))
+        if name == "power" and a == (math.e, ONE):
+            return self._unscaled(apply("exp", self._node(b)))
         nodes = [self._node(arg) for arg in args]
         if name == "isnan" and nodes[0].is_total:
             return _Form(1.0, FALSE)

@@ -19,7 +19,7 @@ _MOST_FACTORS = 64  # each costs a search of its own
 _ROUNDING = 1e-15  # relative; numbers that agree this well were meant to be equal
 
 _INVERSES: dict[str, Callable[[float], float]] = {
-    **{"exp": np.log, "log": np.exp, "expm1": np.log1p, "log1p": np.expm1, "sqrt": np.square},
+    **{"log": np.exp, "expm1": np.log1p, "log1p": np.expm1, "sqrt": np.square},
     **{"arccos": np.cos, "arccosh": np.cosh},
     **{"erfc": from_scipy("erfcinv"), "expit": from_scipy("logit")},
 }
@@ -29,6 +29,8 @@ _ODD_INVERSES: dict[str, Callable[[float], float]] = {
     **{"erf": from_scipy("erfinv"), "erfinv": from_scipy("erf")},
 }
 _PHASES = {"sin": 0, "cos": 1}  # in quarter turns
+
+_Term = tuple[Node, float]  # with its coefficient
 
 
 class Factor(NamedTuple):
@@ -49,6 +51,15 @@ def factors_of(value: Node) -> tuple[Factor, ...]:
 
 def defined(node: Node) -> Node:
     return TRUE if node.is_total else apply("logical_not", apply("isnan", node))
+
+
+def _logarithm(node: Node) -> _Term | None:
+    """Of an exponential, in any base."""
+    if node.name == "exp":
+        return node.args[0], 1.0
+    if node.name == "power" and (base := node.args[0].value) is not None and 0 < base < math.inf:
+        return node.args[1], math.log(base)
+    return None
 
 
 class _Part(NamedTuple):
@@ -133,6 +144,8 @@ class _Factoring:
             return self._equated(term, ONE, level)
         if term.operation is None:
             return None
+        if exponent := _logarithm(term):
+            return self._exponents_equal(exponent, (ONE, 0.0), level)
         a, name = term.args[0], term.name
         if inverse := _INVERSES.get(name) or _ODD_INVERSES.get(name):
             root = float(inverse(level))
@@ -147,25 +160,30 @@ class _Factoring:
         if name in _PHASES and abs(level) == 1:
             crest = (2 - level - _PHASES[name]) * math.pi / 2
             return [self._wave(self._algebra.sum([(a, 0.5), (ONE, -crest / 2)]))]
-        if name == "power" and (exponent := term.args[1].value) is not None and level == 0:
-            return [_Part(a)] if exponent > 0 else []
+        if name == "power" and (order := term.args[1].value) is not None and level == 0:
+            return [_Part(a)] if order > 0 else []
         return self._roots(term, ONE, level)
 
     def _unwrapped(self, a: Node, b: Node, ratio: float) -> list[_Part] | None:
         """g(p) = ratio g(q), as equations in p and q."""
         if a.name in _PHASES and b.name in _PHASES and abs(ratio) == 1:
             return self._beats(a, b, ratio)
+        if (first := _logarithm(a)) and (second := _logarithm(b)):
+            return self._exponents_equal(first, second, ratio)
         if a.operation is None or a.operation is not b.operation:
             return None
         p, q = a.args[0], b.args[0]
-        if a.name == "exp":
-            shifted = [(p, 1), (q, -1), (ONE, -math.log(abs(ratio)))]
-            return [_Part(self._algebra.sum(shifted))] if ratio > 0 else []
         if a.name in _INVERSES and ratio == 1 or a.name in _ODD_INVERSES and abs(ratio) == 1:
             return self._equated(p, q, ratio)
         if a.name == "cosh" and ratio == 1:
             return self._equated(p, q, 1, -1)
         return self._roots(a, q, ratio)
+
+    def _exponents_equal(self, p: _Term, q: _Term, ratio: float) -> list[_Part]:
+        """e^p = ratio e^q."""
+        if ratio <= 0:
+            return []
+        return [_Part(self._algebra.sum([p, (q[0], -q[1]), (ONE, -math.log(ratio))]))]
 
     def _roots(self, term: Node, q: Node, ratio: float) -> list[_Part] | None:
         """p^n = ratio q^n, or |p| = ratio |q|."""

@@ -21,7 +21,10 @@ import isoplot
 ENTRIES = {entry.name: entry for entry in CATALOGUE}
 
 # What samples can't show, as docs/accuracy.md explains.
-HIDDEN_FROM_SAMPLES = {"faint-pole", "saturated", "underflow", "pulse", "band", "burst"}
+HIDDEN_FROM_SAMPLES = {
+    *("faint-pole", "hugged-asymptote", "pulse", "band", "burst"),
+    *("saturated", "underflow", "softplus"),
+}
 
 pytestmark = pytest.mark.filterwarnings("ignore:the picture is empty:isoplot.IsoplotWarning")
 
@@ -72,13 +75,11 @@ def test_distance(name, reach):
 @pytest.mark.parametrize("right", [np.sin, np.cos])
 @pytest.mark.parametrize("join", [np.add, np.subtract])
 def test_two_equal_waves_give_the_same_curve_factored_or_not(left, right, join):
-    def picture(weight):  # a weight hides the factors
-        def f(x, y):
-            return join(weight * left(x * x + y), weight * right(3 * x * y))
+    def f(x, y):
+        return join(left(x * x + y), right(3 * x * y))
 
-        return isoplot.render(f, (-2, 2), (-2, 2))
-
-    assert np.abs(picture(1) - picture(2)).max() < 0.25
+    factored, whole = (isoplot.render(g, (-2, 2), (-2, 2)) for g in (f, as_black_box(f, 2)))
+    assert np.abs(factored - whole).max() < 0.25
 
 
 @pytest.mark.parametrize("text", ["sin x = cos(x - pi/2)", "cos(xy) = cos(-xy)"])

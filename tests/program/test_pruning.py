@@ -1,0 +1,75 @@
+"""A long formula is batched and pruned, and must still give what its steps give one by one."""
+
+import numpy as np
+import pytest
+from models import blobs, charges, rubble, waves, zones
+from scipy import ndimage
+
+import isoplot
+from isoplot._field.budget import Budget
+from isoplot._field.formula import read
+from isoplot._field.function import Function
+from isoplot._field.view import View
+from isoplot._graph.canonical import canonical
+from isoplot._plane.scene import Request, find_scene
+from isoplot._search.cells import cells_at
+
+UNIT = (-1, 1)
+VIEW = View.of_picture(UNIT, UNIT, (512, 512))
+MODELS = [rubble, blobs, charges, waves, zones]
+
+
+def function(f, **options):
+    node = canonical(read(f).real_value("a test"))
+    return Function(node, VIEW, Budget(effort=100), **options)
+
+
+def points(count):
+    return np.random.default_rng(0).uniform(0, 512, (2, count))
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_values_and_slopes_are_those_of_numpy(model):
+    f, at = model(60), points(50_000)
+    value, slopes = function(f).slopes(at)
+    assert value == pytest.approx(f(*VIEW.to_data(at)), rel=1e-9, abs=1e-5)
+    moved = (f(*VIEW.to_data(at + [[h], [0]])) for h in (1e-5, -1e-5))
+    assert np.isclose(slopes[0], np.subtract(*moved) / 2e-5, 1e-3, 1e-6).mean() > 0.999
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("size", [1.0, 16.0])
+def test_bounds_keep_the_sign_of_every_sample(model, size):
+    f, cells = model(60), cells_at(points(20_000), 2, size)
+    lo, hi, *_ = function(f, exact=False).bounds(cells)
+    samples = f(*VIEW.to_data(cells.lattice(3)))
+    assert not ((lo > 0) & (samples < -1e-5)).any() and not ((hi < 0) & (samples > 1e-5)).any()
+    assert size > 1 or ((lo > 0) | (hi < 0)).mean() > 0.5
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_a_region_agrees_with_a_sample_at_each_pixel(model):
+    f, centres = model(80), (np.arange(300) + 0.5) / 150 - 1
+    inside = f(*np.meshgrid(centres, -centres)) < 0
+    ink = isoplot.render(lambda x, y: f(x, y) < 0, UNIT, UNIT, size=(300, 300))
+    edge = ndimage.morphological_gradient(inside.view(np.uint8), 3) > 0
+    assert ((ink > 0.5) != inside)[~edge].sum() <= 2 and 0.05 < inside.mean() < 0.95
+
+
+@pytest.mark.parametrize("model", [rubble, blobs])
+def test_work_grows_more_slowly_than_a_formula_of_local_parts(model):
+    def work(count):
+        budget = find_scene(read(model(count)), VIEW, Request()).finder.budget
+        return Budget().steps - budget.steps
+
+    assert work(400) < 7 * work(40)
+
+
+def test_a_chain_has_no_limit_of_depth():
+    def f(x, y):
+        for _ in range(2000):
+            x = np.maximum(x, -2 - y * y) + 1e-4
+        return x
+
+    (line,) = isoplot.polylines(f, UNIT, UNIT, size=(64, 64))
+    assert line[:, 0] == pytest.approx(-0.2)
