@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from .._arguments import Limits
+from .._arguments import LARGEST, Limits
 from .._field.formula import Formula
 from .._field.function import Function
 from .._field.gradients import unit
@@ -263,8 +263,10 @@ def _bends_of(value: Node, view: View, starts: Points) -> Points:
             return points
         # Along a line or an asymptote, the two curves run together and have no one place.
         (a, b), (c, d) = (unit(h.slopes(points)[1]) for h in (f, g))
-        again = common_zeros(f, g, points + [[0.03], [0.02]], 4.0)[0]
+        beside = points + [[0.03], [0.02]]
+        again = common_zeros(f, g, beside, 4.0)[0]
         is_fixed = (np.abs(again - points).max(axis=0) < 1e-3) & ~(abs(a * d - b * c) < 1e-9)
+        is_fixed &= ~(np.abs(g.values(beside)) < 1 / LARGEST)  # a zero that underflow made
         data = np.array(view.to_data(points))
         return data[:, is_fixed & (np.abs(data).max(axis=0) < 1e9)]
 

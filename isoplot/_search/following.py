@@ -16,7 +16,7 @@ from .._graph.canonical import canonical
 from .._graph.node import in_order
 from .._graph.relations import depth_of
 from .._program.program import program
-from .._types import Array, Floats, Mask, Points, Segments
+from .._types import Array, Floats, Points, Segments
 from .features import span_of_features, usual_limits
 from .paths import Chords, find_chords
 from .sampling import Sampling
@@ -26,7 +26,8 @@ TURNS = 100  # of 2π, drawn to each side of a path that never repeats, leaves o
 
 _STEPS = 1024  # the size of a view of t
 _OCTAVES = 2.0 ** np.arange(3, 40)  # of t, in each of which the rest of a path is sampled
-_SETTLED = 2.0  # px; the thinnest stroke around a spiral this small leaves no hole
+_SETTLED = 4.0  # px; a path that is still this large after TURNS turns is straight, or a blot
+_POINT = 0.1  # px
 _PERIODS = {"sin": math.tau, "cos": math.tau, "tan": math.pi, "floor": 1, "ceil": 1, "rint": 1}
 
 
@@ -68,8 +69,12 @@ def follow(path: Path, screen: View, margin: float, budget: Budget, sampling: Sa
     if not is_traced:
         return around(TURNS * math.tau)._replace(is_cut_short=True)
     rest = _rest(path, start, screen)
-    if not (matters := _matter(rest, screen))[-1]:
-        return around(2 * _OCTAVES[matters].max(initial=_OCTAVES[0]))
+    if (settled := _reach(rest, screen, _SETTLED)) <= _OCTAVES[-1]:
+        end = _reach(rest, screen, _POINT)
+        reach = max(settled, min(end, TURNS * math.tau))
+        offsets = np.geomspace(reach, end, 40 if end > reach else 0)
+        tails = np.clip([start - offsets[::-1], start + offsets], low, high)
+        return _with_tails(around(reach), tails, screen)
     for reach in (16, 64, 256, TURNS * math.tau):
         found = around(reach)
         if _is_inked(rest[:, reach < 2 * _OCTAVES], found.segments, screen):
@@ -119,8 +124,8 @@ def _rest(path: Path, start: float, screen: View) -> Points:
     return np.array([np.where(is_drawn, x, np.nan) for x in screen.to_pixels(data)])
 
 
-def _matter(rest: Points, screen: View) -> Mask:
-    """Which octaves may pass through the window, and have yet to settle on a point."""
+def _reach(rest: Points, screen: View, least: float) -> float:
+    """The end of the last octave that may pass through the window, with `least` px yet to go."""
     size = np.reshape(screen.size, (-1, 1, 1, 1))
     gap = np.fmin.reduce(np.maximum(-rest, rest - size).max(axis=0), axis=-1)
     # Between samples the path may come nearer, by a small part of the ground that they cover.
@@ -128,7 +133,19 @@ def _matter(rest: Points, screen: View) -> Mask:
     is_near = gap < 16 + 0.2 * np.median(pairs, axis=-1)
     # The box around each octave and all that follow it.
     low, high = (op.accumulate(op.reduce(rest, -1)[:, ::-1], 1) for op in (np.fmin, np.fmax))
-    return (is_near & ((high - low).max(axis=0)[::-1] > _SETTLED)).any(axis=-1)
+    matters = (is_near & ((high - low).max(axis=0)[::-1] > least)).any(axis=-1)
+    return float(2 * _OCTAVES[matters].max(initial=_OCTAVES[0]))
+
+
+def _with_tails(strand: Strand, tails: Floats, screen: View) -> Strand:
+    """Carry a path on to its limits by short chords, through a row of t before it and one after."""
+    (u,) = strand.components[0].view.to_pixels([tails])
+    points = np.array([*screen.to_pixels([f.values([u]) for f in strand.components]), u])
+    chords = np.array([points[..., :-1], points[..., 1:]])
+    moves = np.abs(chords[1] - chords[0])
+    is_kept = (moves[:-1].max(axis=0) <= _SETTLED) & (moves[-1] > 0)
+    before, after = (chords[:, :, k, is_kept[k]] for k in (0, 1))
+    return strand._replace(segments=np.concatenate([before, strand.segments, after], axis=-1))
 
 
 def _is_inked(rest: Points, segments: Segments, screen: View) -> bool:

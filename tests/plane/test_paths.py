@@ -60,6 +60,10 @@ CASES = {
         traced(lambda t: (sin(3 * t), sin(4 * t)), 0, 2 * pi),
     ),
     "jumps": ("(t, floor(t)) and 0 <= t < 1.5", traced(lambda t: (t, np.floor(t)), 0, 1.5)),
+    "slow approach to a limit": (
+        "(t^-0.4, t^-0.8) and t >= 1",
+        traced(lambda s: (s, s * s), 0, 1),
+    ),
     "cycloid": (
         "x = t - sin t and y = 1 - cos t",
         traced(lambda t: (t - sin(t), 1 - cos(t)), -4, 4),
@@ -83,8 +87,9 @@ def test_parameters_and_where(f):
     assert_draws(f, 1.5 * polar(np.ones_like, 0, pi), params={"a": 1.5}, where="y > 0")
 
 
-def test_a_spiral_is_followed_into_its_centre():
-    image = isoplot.render("r = 1/θ", (-1, 1), (-1, 1), size=(SIDE, SIDE))
+@pytest.mark.parametrize("f", ["r = 1/θ", "r = 1/sqrt(θ)"])
+def test_a_spiral_is_followed_into_its_centre(f):
+    image = isoplot.render(f, (-1, 1), (-1, 1), size=(SIDE, SIDE))
     assert image[97:103, 97:103].min() > 0.9
 
 
