@@ -2,19 +2,24 @@
 
 import argparse
 
-from . import accuracy, bands, costly, curves, surfaces
+from . import accuracy, bands, costly, curves, formulas, large, surfaces
 
 PARTS = {
     "curves": curves.report_arrays,
     "figures": curves.report_figures,
+    "large": large.report,
     "bands": bands.report,
     "surfaces": surfaces.report,
     "accuracy": accuracy.report,
     "costly": costly.report,
 }
 
-parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS, help="the parts to run")
-for part in parser.parse_args().only:
-    PARTS[part]()
-    print()
+SLOW_PARTS = {"formulas": formulas.report}  # run only when named
+
+if __name__ == "__main__":
+    parts = PARTS | SLOW_PARTS
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--only", nargs="+", choices=parts, default=PARTS, help="the parts to run")
+    for part in parser.parse_args().only:
+        parts[part]()
+        print()

@@ -1,0 +1,44 @@
+"""Long formulas: the first picture's time and memory, at one size and at ten times that."""
+
+import resource
+import sys
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+import numpy as np
+
+import isoplot
+from tests import models
+
+from .timing import print_header, print_row, seconds
+
+SIDE, UNIT = 1000, (-1, 1)
+CASES = {
+    "rubble": "A region: the union of {:,} bars with holes",
+    "blobs": "A level of {:,} Gaussians",
+    "charges": "A line of equal potential among {:,} charges",
+    "waves": "A nodal line of {:,} plane waves",
+}
+COUNTS = (200, 2000)
+BLOCK = 16  # rows of the peer's grid at a time, which then stay in the processor's cache
+
+
+def report() -> None:
+    print_header(f"First picture, {SIDE} × {SIDE}", "Time", "Peak memory")
+    for name, title in CASES.items():
+        for count in COUNTS:
+            with ProcessPoolExecutor(1, get_context("spawn")) as process:
+                print_row(title.format(count), *process.submit(_measure, name, count).result())
+
+
+def _measure(name: str, count: int) -> tuple[str, str]:
+    """The peer only evaluates f, once a pixel."""
+    f, centres = getattr(models, name)(count), np.linspace(*UNIT, SIDE)
+    drawn = (lambda x, y: f(x, y) < 0) if name == "rubble" else f
+    rows = np.array_split(centres, SIDE // BLOCK)
+    isoplot.render("y = sin x", UNIT, UNIT)
+    ours = seconds(lambda _: isoplot.render(drawn, UNIT, UNIT, size=(SIDE, SIDE)), 0)
+    peer = seconds(lambda _: [f(*np.meshgrid(centres, y)) for y in rows], 0)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
+    return f"{ours:.2f} s, {peer / ours:.1f}×", f"{megabytes:.0f} MB"
