@@ -1,5 +1,6 @@
 """A region: the pixels inside it, and its edge."""
 
+import math
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
@@ -9,6 +10,7 @@ from .._arrays import ranks
 from .._field.estimates import Estimated
 from .._field.function import Function
 from .._field.gradients import Point
+from .._field.view import View
 from .._graph.canonical import canonical
 from .._graph.node import COORDINATES, TRUE, Node, apply
 from .._graph.operations import Operation
@@ -91,8 +93,7 @@ def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
         _is_closed(condition),
     )
     walls = _walls(finder.function(canonical(depth)), area)
-    is_closed = border.belongs(walls.mean(axis=0), 0.01)
-    parts = [[walls[..., is_closed]], [walls[..., ~is_closed]], []]
+    parts: list[list[Segments]] = [[], [], []]
     hides = {"soften": area.has_pixel_near, "draw": area.holds_corners}.get(use)
     grain = 1.0 if use == "soften" else GRAIN
     branches = finder.branches(depth, TRUE, hides, grain) if any(map(is_inequality, terms)) else []
@@ -102,8 +103,23 @@ def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
         area.branches.append(replace(branch, segments=segments[..., role < 2]))
         for number, part in enumerate(parts):
             part.append(segments[..., role == number])
+    if use != "soften":  # two dashed lines, one on the other, would look solid
+        walls = _apart(walls, joined(parts[0] + parts[1]))
+    is_closed = border.belongs(walls.mean(axis=0), 0.01)
+    parts[0].append(walls[..., is_closed])
+    parts[1].append(walls[..., ~is_closed])
     area.closed, area.open, area.cracks = map(joined, parts)
     return area
+
+
+def _apart(walls: Segments, edge: Segments) -> Segments:
+    """The walls that are not on an edge too, as they are where the depth jumps to 0."""
+    if not (walls.size and edge.size):
+        return walls
+    from scipy.spatial import KDTree
+
+    tree = KDTree(shortened(edge, 0.25).mean(axis=0).T, balanced_tree=False)
+    return walls[..., tree.query(walls.mean(axis=0).T, distance_upper_bound=0.15)[0] == np.inf]
 
 
 class _Border(NamedTuple):
@@ -154,21 +170,32 @@ def _walls(depth: Function, area: Area) -> Segments:
     return joined(walls)
 
 
-def wound_area(finder: Finder, loop: Segments, guard: Node) -> Area:
-    """What a closed line winds around. It is given in pixels, and may run outside the window."""
-    view = finder.view
+def wound_area(finder: Finder, loop: Segments, plane: View, guard: Node) -> Area:
+    """What a closed line winds around. It is given in pixels, and may run outside the window.
+
+    The pixels are those of `plane`. If that isn't the finder's view, the view is of (θ, r).
+    """
+    view, rows = finder.view, _by_rows(loop)
 
     def depth(x: Array, y: Array) -> Floats:
-        u, v = np.broadcast_arrays(*view.to_pixels([x, y]))
+        point = [x, y] if plane is view else [y * np.cos(x), y * np.sin(x)]
+        u, v = np.broadcast_arrays(*plane.to_pixels(point))
         return np.where(_winding(loop, rows, u.ravel(), v.ravel()) != 0, -1.0, 1.0).reshape(u.shape)
 
-    rows = _by_rows(loop)
     value = apply(Operation("winding", 2, depth, cost=60), *COORDINATES[:2])
-    condition = both(apply("less_equal", value, 0.0), guard)
-    area = Area(partition_of(finder, condition), loop)
+    area = Area(partition_of(finder, both(apply("less_equal", value, 0.0), guard)))
     if guard is not TRUE:
         area.closed = _walls(Estimated(area.partition.f.node, view, finder.budget), area)
+    else:
+        area.closed = loop if plane is view else _as_polar(loop, plane, view)
     return area
+
+
+def _as_polar(segments: Segments, plane: View, view: View) -> Segments:
+    x, y = plane.to_data(shortened(segments, 1.0).swapaxes(0, 1))
+    angles, seam = np.unwrap(np.arctan2(y, x), axis=0), min(view.window[0])
+    angles -= np.floor((angles.mean(axis=0) - seam) / math.tau) * math.tau
+    return np.swapaxes(view.to_pixels([angles, np.hypot(x, y)]), 0, 1)
 
 
 def _by_rows(loop: Segments) -> tuple[Floats, Array, Array]:

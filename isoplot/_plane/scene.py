@@ -207,7 +207,7 @@ def _of_drawing(formula: Formula, drawing: Drawing, view: View, request: Request
         if scene.relation.area is not FALSE:
             scene.area = find_area(finder, scene.relation.area, request.edge_use)
         if formula.filled and drawing.paths:
-            scene.area = _wound(scene, drawing.paths, request.chart, sampling)
+            scene.area = _wound(scene, request.chart, sampling)
         for path in () if formula.filled else drawing.paths:
             strand = follow(path, view, finder.margin, finder.budget, sampling)
             scene.curves.append(Curve([finder.of_strand(strand, sampling.changed(path.guard))]))
@@ -244,31 +244,31 @@ def _on_curve_of(f: Function, branch: Branch) -> Branch:
     return replace(branch, segments=kept_where(is_on_it, branch.segments))
 
 
-def _wound(scene: Scene, paths: tuple[Path, ...], chart: Chart, sampling: Sampling) -> Area:
+def _wound(scene: Scene, chart: Chart, sampling: Sampling) -> Area:
+    """A polar curve winds in the plane, even where the view is of angles and radii."""
+    formula, finder, radius = scene.formula, scene.finder, max(scene.view.window[1])
+    if chart.seam is not None and formula.reading.polar:
+        square = (-radius, radius), (-radius, radius)
+        finder = replace(finder, view=View.of_picture(*square, (2 * scene.view.size[1],) * 2))
+    paths = drawing_of(formula.but(where=None), Chart(), radius).paths
+    loop = joined(_loop(scene, path, finder, sampling) for path in paths)
+    limit = in_the_plane(formula.where, [formula.limit], chart)[0] if formula.where else TRUE
+    return wound_area(scene.finder, loop, finder.view, relation_of(limit).area)
+
+
+def _loop(scene: Scene, path: Path, finder: Finder, sampling: Sampling) -> Segments:
     """Pressing a path onto a box around the window keeps its winding about every point in view."""
-    finder, view, loops = scene.finder, scene.view, []
-    beyond = finder.margin + 2 * APRON
-    for path in paths:
-        ends = (
-            np.sort(axis.to_data(np.array([-beyond, side + beyond])))
-            for axis, side in zip(view.axes, view.size, strict=True)
-        )
-        pressed = tuple(
-            call("clip", node, *pair) for node, pair in zip(path.components, ends, strict=True)
-        )
-        strand = follow(
-            path._replace(components=pressed), view, beyond + 1, finder.budget, sampling
-        )
-        scene.is_cut_short |= strand.is_cut_short
-        wide = replace(finder, margin=beyond + 1).of_strand(strand, path.guard).segments[:, :2]
-        loops += [wide, np.array([wide[1], np.roll(wide[0], -1, axis=-1)])]
-    loop = joined(loops)
-    limit = (
-        in_the_plane(scene.formula.where, [scene.formula.limit], chart)[0]
-        if scene.formula.where
-        else TRUE
+    view, beyond = finder.view, finder.margin + 2 * APRON
+    box = np.sort(view.to_data([np.array([-beyond, side + beyond]) for side in view.size]))
+    pressed = (call("clip", node, *ends) for node, ends in zip(path.components, box, strict=True))
+    strand = follow(
+        path._replace(components=tuple(pressed)), view, beyond + 1, finder.budget, sampling
     )
-    return wound_area(finder, loop[..., (loop[0] != loop[1]).any(axis=0)], relation_of(limit).area)
+    scene.is_cut_short |= strand.is_cut_short
+    scene.finder.undecided += strand.chords.undecided
+    line = replace(finder, margin=beyond + 1).of_strand(strand, path.guard).segments[:, :2]
+    loop = joined([line, np.array([line[1], np.roll(line[0], -1, axis=-1)])])
+    return loop[..., (loop[0] != loop[1]).any(axis=0)]
 
 
 def _of_levels(formula: Formula, view: View, request: Request) -> Scene:

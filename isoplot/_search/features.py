@@ -184,7 +184,7 @@ def _zeros_and_turns(x: Floats, bounds: Interval) -> tuple[Floats, Floats, bool]
     is_lost = bounds.empty | (np.maximum(-bounds.lo, bounds.hi) < 1 / LARGEST)  # to underflow
     lo, hi = (np.where(is_lost, np.nan, end) for end in bounds[:2])
     zeros, _ = _flips(x, (lo > 0) * 1 - (hi < 0))
-    turns, after = _flips(x, (lo[1:] > hi[:-1]) * 1 - (hi[1:] < lo[:-1]))
+    turns, after = _flips(x, (lo[1:] > hi[:-1]) * 1 - (hi[1:] < lo[:-1]), width=1)
     is_dense = np.convolve(np.bincount(after, minlength=len(x)), np.ones(25), "same") > 7
     is_crowd = np.convolve(is_dense, np.ones(25), "same") > 0
     crowd = np.abs(turns[is_crowd[after]])
@@ -223,11 +223,14 @@ def _are_one(low: float, high: float) -> bool:
     return high - low <= _RESOLVED * max(-low, high)
 
 
-def _flips(x: Floats, signs: Indices) -> tuple[Floats, Indices]:
-    """Where signs change, passing over those that are 0; and the sample after each change."""
+def _flips(x: Floats, signs: Indices, width: int = 0) -> tuple[Floats, Indices]:
+    """Where signs change, passing over those that are 0; and the sample after each change.
+
+    Each sign is of a sample, or of a step from it that is `width` samples long.
+    """
     known = np.flatnonzero(signs)
     flips = np.flatnonzero(np.diff(signs[known]))
-    return _between(x[known[flips]], x[known[flips + 1]]), known[flips + 1]
+    return _between(x[known[flips]], x[known[flips + 1] + width]), known[flips + 1]
 
 
 def _around(f: Graph, features: Floats, is_endless: bool, is_positive: bool) -> Limits:
@@ -272,6 +275,8 @@ def _knee(f: Graph, x: float, way: int) -> float:
     change = np.abs(np.diff(y))
     powers = 10 * np.diff(np.log10(np.where(change > 1e-9 * np.abs(y[1:]), change, np.nan)))
     known = np.flatnonzero(np.isfinite(powers))
+    if len(known) and abs(powers[known[0]]) > 50:  # no power leads in, as for exp(-1/x)
+        known = known[np.logical_or.accumulate(np.abs(powers[known]) < 1)]
     if len(known) < 10:
         return 0.0
     # A feature is placed only roughly, which can raise the power from 1 to its order at first.

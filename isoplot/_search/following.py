@@ -17,7 +17,7 @@ from .._graph.node import in_order
 from .._graph.relations import depth_of
 from .._program.program import program
 from .._types import Array, Floats, Points, Segments
-from .features import span_of_features, usual_limits
+from .features import USUAL_REACH, graph_of, span_of_features, usual_limits
 from .paths import Chords, find_chords
 from .sampling import Sampling
 from .segments import shortened
@@ -170,6 +170,14 @@ def shown_domain(path: Path) -> tuple[Limits, bool]:
     first, last = start - 3 * math.tau, start + 3 * math.tau
     if math.isinf(low) and math.isinf(high):
         spans = [span_of_features(node, 9, False) for node in path.components if node.has_bounds]
-        ends = [span.limits for span in spans if span.features.any()] or [usual_limits(False)]
+        ends = [span.limits for span in spans if span.features.any()] or [_nearest_stretch(path)]
         first, last = np.min(ends), np.max(ends)
     return (max(low, first), min(high, last)), False
+
+
+def _nearest_stretch(path: Path) -> Limits:
+    """Of a path with no features: the usual range of t, less the ends that run far away."""
+    t = np.outer([-1, 1], np.geomspace(1e-6, USUAL_REACH, 200)).ravel()
+    distances = np.abs([graph_of(node)(t) for node in path.components]).max(axis=0)
+    near = t[distances <= max(USUAL_REACH, 5 * np.fmin.reduce(distances))]
+    return (near.min(), near.max()) if len(near) > 1 else usual_limits(False)

@@ -127,6 +127,25 @@ def test_polar_axes_show_all_petals():
     assert set(np.round(angle[radius > 0.95] / (pi / 2)) % 4) == {0, 1, 2, 3}
 
 
+@pytest.mark.parametrize("projection", [None, "polar"])
+@pytest.mark.parametrize(("where", "reach"), [(None, 1), ("r < 0.6", 0.6)])
+def test_a_filled_rose_is_the_same_on_any_axes(projection, where, reach):
+    ax = Figure().add_subplot(projection=projection)
+    window = ((0, 2 * pi), (0, 1.1)) if projection else ((-1.1, 1.1),) * 2
+    region = isoplot.fill("r = cos 2θ", *window, ax=ax, where=where)
+    angle, radius = np.random.default_rng(0).uniform(0, (2 * pi, 1), (500, 2)).T
+    depth = np.minimum(np.abs(cos(2 * angle)), reach) - radius
+    points = np.c_[angle, radius] if projection else (radius * [cos(angle), sin(angle)]).T
+    inside = region.contains_points(ax.transData.transform(points))
+    assert (inside == (depth > 0))[np.abs(depth) > 0.01].all()
+
+
+def test_an_edge_along_the_first_ray_is_found_once():
+    lines = isoplot.polylines("1 < r < 2 and 0 < θ < 2", (-3, 3), (-3, 3))
+    length = sum(np.hypot(*np.diff(line, axis=0).T).sum() for line in lines)
+    assert length == pytest.approx(8, rel=2e-3)
+
+
 def test_many_turns_on_polar_axes_are_no_star_of_chords():
     ax = Figure().add_subplot(projection="polar")
     curve = isoplot.plot(lambda angle: angle, (0, 64 * pi), (0, 64 * pi), ax=ax)
