@@ -47,13 +47,13 @@ def waves(count):
 
 
 def zones(count):
-    """Pieces chosen by `where`, each inside the last."""
+    """Patches, each laid over the others by `where`."""
 
     def f(x, y):
         value = 1 + 0 * x
         for a, b in _scattered(count, 2):
             gap = (x - a) ** 2 + (y - b) ** 2 - 0.2 / count
-            value = np.where(gap < value, gap, value)
+            value = np.where(gap < 0.1 / count, gap, value)
         return value
 
     return f

@@ -21,7 +21,7 @@ _CHEAP = 80  # additions; beside such a tape, finding and sorting the items is m
 _WORTHWHILE = {2: 0.85, 4: 0.45}  # what a tape must have shrunk to, by the parts of a cell's side
 _PRUNING = 12  # the time of bounding and pruning a step, beside that of computing it
 _FORESIGHT = 4  # a search that asks for bounds on a cell will go on to ask for more
-_MOST_ROWS = 6e6  # about 300 MB
+_MOST_ROWS = 3e6  # about 200 MB, and twice that while more are added
 
 
 class Atlas:

@@ -1,14 +1,13 @@
 """Bounds estimated from samples: for a black box, or a formula whose own are too loose."""
 
 import math
-from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from .._arrays import chunks, spread
-from .._graph.intervals.core import Interval
+from .._graph.intervals.core import Interval, concatenated
 from .._graph.node import Node
 from .._types import Array, Floats, Mask
 from .budget import Budget
@@ -33,7 +32,7 @@ class Estimated(Function):
     def bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
         each = self._samples_across(boxes.size / parts)
         lattices = self._lattices(boxes, parts * each)
-        return _joined(_ranges(values, each, self.node.is_total) for values in lattices)
+        return concatenated(_ranges(values, each, self.node.is_total) for values in lattices)
 
     def slope_bounds(self, boxes: Boxes, *, rounded: bool = False) -> tuple[Interval, Interval]:
         if not boxes.size and self.node.has_bounds:  # at a point, even loose bounds are tight
@@ -49,7 +48,7 @@ class Estimated(Function):
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
         if not self.tells_leaps or boxes.size > 1:
             return Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
-        return _joined(map(_on_each_side, self._lattices(boxes, 1)))
+        return concatenated(map(_on_each_side, self._lattices(boxes, 1)))
 
     @cached_property
     def tells_leaps(self) -> bool:  # type: ignore[override]
@@ -134,10 +133,6 @@ def _ranges(values: Floats, each: int, is_continuous: bool) -> Interval:
     empty = _pooled(np.logical_and, np.isnan(middle), each) if partial.any() else partial
     whole = ~partial if each > 1 or is_continuous else ~partial & _is_even(steps)
     return Interval(np.where(partial, -np.inf, lo), np.where(partial, np.inf, hi), whole, empty)
-
-
-def _joined(batches: Iterable[Interval]) -> Interval:
-    return Interval(*(np.concatenate(part, -1) for part in zip(*batches, strict=True)))
 
 
 def _on_each_side(values: Floats) -> Interval:

@@ -5,14 +5,15 @@ is a level, which is subtracted from f.
 """
 
 import math
-from collections.abc import Sequence
-from functools import cached_property, reduce
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial, reduce
 from typing import Any, Protocol
 
 import numpy as np
 
+from .._arrays import chunks
 from .._graph.derivative import is_differentiable
-from .._graph.intervals.core import Interval, between
+from .._graph.intervals.core import Interval, between, concatenated
 from .._graph.node import Node
 from .._program.arithmetic import SIDES, Arithmetic, Bounds, Limits, OnEdges, Sides, Values
 from .._program.duals import Compensated, Dual, Duals
@@ -29,6 +30,7 @@ Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the
 
 _LONG = 100  # steps, from which batching and pruning repay the sorting that they need
 _SIDES = np.arange(SIDES)[:, None]
+_MOST_HELD = 3e7  # floats, roughly
 _HANDLING = 20  # steps that a search spends on each item, beside f's own
 
 
@@ -165,11 +167,11 @@ class Function:
             return Interval(*(x.reshape(1, -1) for x in self.bounds(boxes, rounded=rounded)))
         if self.program.size > _LONG and (plain := self.bounds(boxes, rounded=rounded)).whole.all():
             return Interval(*(x.reshape(1, -1) for x in plain))
-        return self._by_sides(Sides(_SIDES, rounded), boxes)
+        return self._by_sides(partial(Sides, _SIDES, rounded), boxes)
 
     def limits(self, boxes: Boxes, widest: float) -> Interval:
         """Values that f takes far up each side of a pole. See `Limits`."""
-        return self._by_sides(Limits(_SIDES, widest), boxes)
+        return self._by_sides(partial(Limits, _SIDES, widest), boxes)
 
     def on_edges(self, points: Points, reach: float) -> Floats:
         """f at points, each of which counts as on any edge, jump or pole within `reach`."""
@@ -216,14 +218,18 @@ class Function:
         result = self._run(arithmetic, box, centres, boxes.size / parts)[0]
         return _shaped(_lowered(result, level), np.broadcast(*centres).shape)
 
-    def _by_sides(self, sides: Sides, boxes: Boxes) -> Interval:
+    def _by_sides(self, start: Callable[[], Sides], boxes: Boxes) -> Interval:
         """The choice of sides is made step by step, so it can't be batched by operation."""
-        box, _, level = self._box(boxes, 1)
-        flat = [Interval(x.lo.reshape(-1), x.hi.reshape(-1)) for x in box]
-        self._spend(sides, SIDES * boxes.number, self.program.size, self.program.cost)
-        with sides:
-            result = self.program.run(sides, dict(enumerate(flat)))[0]
-        return _shaped(_lowered(result, level), (SIDES, boxes.number))
+        found, most = [], int(_MOST_HELD / (SIDES * Sides.effort * (self.program.width + 1)))
+        for part in chunks(max(boxes.number, 1), most + 1):
+            batch = boxes.select(part)
+            box, _, level = self._box(batch, 1)
+            flat = [Interval(x.lo.reshape(-1), x.hi.reshape(-1)) for x in box]
+            with start() as sides:
+                self._spend(sides, SIDES * batch.number, self.program.size, self.program.cost)
+                result = self.program.run(sides, dict(enumerate(flat)))[0]
+            found.append(_shaped(_lowered(result, level), (SIDES, batch.number)))
+        return concatenated(found)
 
     def _box(self, boxes: Boxes, parts: int) -> tuple[list[Interval], list[Array], Array]:
         """The parts in data units, their centres, and their levels."""
@@ -265,7 +271,8 @@ class Function:
             tapes, some = atlas.tapes, tape[:: count // 1000 + 1]
             rows, cost = tapes.lengths[some].mean(), tapes.costs[some].mean() + _HANDLING
             calls = 4 * min(len(tapes.groups[1]), 10 * rows)
-            if (cost - steps.cost) * count < CALL * max(steps.size - calls, 0):
+            is_cheaper = (cost - steps.cost) * count < CALL * max(steps.size - calls, 0)
+            if is_cheaper or self._is_too_wide(arithmetic, count):
                 self._spend(arithmetic, count, calls, cost)
                 with arithmetic:
                     flat = [_flattened(x, shape) for x in inputs]
@@ -273,6 +280,11 @@ class Function:
         self._spend(arithmetic, count, steps.size, steps.cost)
         with arithmetic:
             return steps.run(arithmetic, dict(enumerate(inputs)))
+
+    def _is_too_wide(self, arithmetic: Arithmetic, count: int) -> bool:
+        """Whether a run step by step would hold too much at once."""
+        held = count * arithmetic.effort
+        return held * self.program.size > _MOST_HELD and held * self.program.width > _MOST_HELD
 
     def _spend(self, arithmetic: Arithmetic, count: int, calls: float, cost: float) -> None:
         self.cost = cost

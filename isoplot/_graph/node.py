@@ -14,6 +14,7 @@ from .operations import OPERATIONS, Operation, whole_power
 _LARGEST_WHOLE_POWER = 2**20
 _NUMBERS = float, int, np.float64
 _PARTIAL, _SAMPLED = 8, 16
+_CHOICES = {"minimum", "maximum", "where", "logical_and", "logical_or"}
 
 
 class Node:
@@ -30,7 +31,7 @@ class Node:
     value: Any  # a constant's np.float64 or np.bool_, else None
     key: Hashable  # an input's name, else None
     traits: int  # bits that a node inherits from its arguments: one for each coordinate, and flaws
-    uses: float  # of the inputs, were it written out with nothing shared
+    uses: float  # of the inputs, were it written out with nothing shared, and each choice made
 
     @property
     def axes(self) -> list[int]:
@@ -97,7 +98,7 @@ def _made(identity: Hashable, operation: Operation | None, args: tuple[Node, ...
         traits = (0 if operation.total else _PARTIAL) | (0 if operation.bounds else _SAMPLED)
         for arg in args[:1] if node.name == "signed" else args:
             traits |= arg.traits
-            uses += arg.uses
+            uses = max(uses, arg.uses) if node.name in _CHOICES else uses + arg.uses
     node.traits, node.uses = traits, uses
     return node
 
@@ -179,7 +180,16 @@ def _simpler(name: str, a: Node, b: Node | None = None, *rest: Node) -> Node | N
         return _fixed_power(a, float(b.value))
     if name == "where" and (a.value is not None or b is rest[0]):
         return b if a.value else rest[0]
+    if name == "where" and a.name in ("less", "less_equal"):
+        return _extreme(a, b, rest[0])
     return None
+
+
+def _extreme(comparison: Node, a: Node, b: Node) -> Node | None:
+    """where(a < b, a, b) as a minimum, which is continuous and can be balanced."""
+    if set(comparison.args) != {a, b} or not (a.is_total and b.is_total):
+        return None
+    return apply("minimum" if comparison.args[0] is a else "maximum", a, b)
 
 
 def _gathered(a: Node, b: Node) -> Node | None:

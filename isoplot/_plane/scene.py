@@ -1,8 +1,9 @@
 """Everything that a formula puts in a window, and the warnings that go with it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -176,46 +177,54 @@ def find_scene(formula: Formula, view: View, request: Request, is_tried: bool = 
     with np.errstate(all="ignore"):
         formula = formula if is_tried else formula.within(view.window)
         if request.levels:
-            return _of_levels(formula, view, request)
+            return _searched(partial(_find_levels, request), formula, view, request)
         reach = math.hypot(*np.abs(view.window).max(axis=1))
         drawing = drawing_of(formula, request.chart, reach)
-        scene = _of_drawing(formula, drawing, view, request)
-        if scene.finder.overflows and not scene.finder.undecided:
-            paths = (
-                p._replace(components=tuple(map(without_overflow, p.components)))
-                for p in drawing.paths
-            )
-            safer = Drawing(
-                drawing.relation.mapped(without_overflow), tuple(paths), drawing.is_cut_short
-            )
-            scene = scene if safer == drawing else _of_drawing(formula, safer, view, request)
+        scene = _searched(partial(_find_drawing, drawing, request), formula, view, request)
+        may_mend = scene.finder.overflows and not scene.finder.undecided
+        if may_mend and (safer := _on_logarithms(drawing)) != drawing:
+            return _searched(partial(_find_drawing, safer, request), formula, view, request)
         return scene
 
 
-def _started(formula: Formula, view: View, request: Request) -> tuple[Scene, Sampling]:
-    budget = Budget(math.prod(view.size), request.effort)
-    return Scene(formula, Finder(view, request.margin, budget)), Sampling(budget)
+def _on_logarithms(drawing: Drawing) -> Drawing:
+    paths = (
+        path._replace(components=tuple(map(without_overflow, path.components)))
+        for path in drawing.paths
+    )
+    return Drawing(drawing.relation.mapped(without_overflow), tuple(paths), drawing.is_cut_short)
 
 
-def _of_drawing(formula: Formula, drawing: Drawing, view: View, request: Request) -> Scene:
-    scene, sampling = _started(formula, view, request)
+def _searched(
+    find: Callable[[Scene, Sampling], None], formula: Formula, view: View, request: Request
+) -> Scene:
+    """What a search can't afford is searched again, with an interpolant in its place."""
+    unaffordable: list[Node] = []
+    while True:
+        budget = Budget(math.prod(view.size), request.effort)
+        scene = Scene(formula, Finder(view, request.margin, budget))
+        with Sampling(budget, unaffordable).open() as sampling:
+            find(scene, sampling)
+        if not (sampling.must_start_again or sampling.unaffordable):
+            scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
+            return scene
+        unaffordable = unaffordable or sampling.unaffordable
+
+
+def _find_drawing(drawing: Drawing, request: Request, scene: Scene, sampling: Sampling) -> None:
     finder, scene.is_cut_short = scene.finder, drawing.is_cut_short
-    with sampling.open():
-        sampling.prepare(drawing.relation, view)
-        scene.relation = drawing.relation.mapped(sampling.changed)
-        scene.curves = [_of_equation(finder, equation) for equation in scene.relation.equations]
-        if scene.relation.area is not FALSE:
-            scene.area = find_area(finder, scene.relation.area, request.edge_use)
-        if formula.filled and drawing.paths:
-            scene.area = _wound(scene, request.chart, sampling)
-        for path in () if formula.filled else drawing.paths:
-            strand = follow(path, view, finder.margin, finder.budget, sampling)
-            scene.curves.append(Curve([finder.of_strand(strand, sampling.changed(path.guard))]))
-            scene.is_cut_short |= strand.is_cut_short
-    if sampling.must_start_again:
-        return _of_drawing(formula, drawing, view, request)
-    scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
-    return scene
+    sampling.prepare(drawing.relation, scene.view)
+    scene.relation = drawing.relation.mapped(sampling.changed)
+    scene.curves = [_of_equation(finder, equation) for equation in scene.relation.equations]
+    if scene.relation.area is not FALSE:
+        scene.area = find_area(finder, scene.relation.area, request.edge_use)
+    if scene.formula.filled and drawing.paths:
+        scene.area = _wound(scene, request.chart, sampling)
+        return
+    for path in drawing.paths:
+        strand = follow(path, scene.view, finder.margin, finder.budget, sampling)
+        scene.curves.append(Curve([finder.of_strand(strand, sampling.changed(path.guard))]))
+        scene.is_cut_short |= strand.is_cut_short
 
 
 def _of_equation(finder: Finder, equation: Equation) -> Curve:
@@ -271,25 +280,19 @@ def _loop(scene: Scene, path: Path, finder: Finder, sampling: Sampling) -> Segme
     return loop[..., (loop[0] != loop[1]).any(axis=0)]
 
 
-def _of_levels(formula: Formula, view: View, request: Request) -> Scene:
-    scene, sampling = _started(formula, view, request)
-    finder, levels = scene.finder, np.array(request.levels)
+def _find_levels(request: Request, scene: Scene, sampling: Sampling) -> None:
+    formula, finder, levels = scene.formula, scene.finder, np.array(request.levels)
     (value,) = in_the_plane(formula, [formula.real_value("a contour")], request.chart)
     limit = relation_of(
         in_the_plane(formula.where, [formula.limit], request.chart)[0] if formula.where else TRUE
     )
-    with sampling.open():
-        sampling.prepare_levels(value, view, levels)
-        sampling.prepare(limit, view)
-        value, guard = sampling.changed(value), sampling.changed(limit.area)
-        scene.relation = Relation((Equation(value, guard),))
-        if request.bands:
-            limited = canonical(apply("where", guard, value, UNDEFINED))
-            scene.bands = Partition(finder.function(limited, levels), levels, closed=True)
-            finder.undecided += scene.bands.undecided
-        elif request.edges:
-            scene.curves = [Curve([finder.contours(value, levels, guard)], value)]
-    if sampling.must_start_again:
-        return _of_levels(formula, view, request)
-    scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
-    return scene
+    sampling.prepare_levels(value, scene.view, levels)
+    sampling.prepare(limit, scene.view)
+    value, guard = sampling.changed(value), sampling.changed(limit.area)
+    scene.relation = Relation((Equation(value, guard),))
+    if request.bands:
+        limited = canonical(apply("where", guard, value, UNDEFINED))
+        scene.bands = Partition(finder.function(limited, levels), levels, closed=True)
+        finder.undecided += scene.bands.undecided
+    elif request.edges:
+        scene.curves = [Curve([finder.contours(value, levels, guard)], value)]

@@ -2,8 +2,8 @@
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
-from functools import lru_cache
-from itertools import chain
+from functools import cached_property, lru_cache
+from itertools import accumulate, chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +49,12 @@ class Program:
         self.operations: list[Operation] = list(dict.fromkeys(chain.from_iterable(inner)))
         self.cost = sum(operation.cost * count for operation, count in counts.items())
         self._starts: dict[Any, list[Any]] = {}
+
+    @cached_property
+    def width(self) -> int:
+        """The most results that are held at once."""
+        held = (1 - len(set(step.spent) - self.constants.keys()) for step in self.steps)
+        return max(accumulate(held), default=0)
 
     def run(self, arithmetic: Arithmetic, inputs: Inputs, constants: Any = None) -> list[Any]:
         """The results. One that ignores some inputs isn't broadcast to their shape.

@@ -33,15 +33,16 @@ _RESERVE = 64  # values of a budget, for trying f and for watching it
 _FREE = 100_000  # values
 _STEPS = 3e9  # that the default budget of a formula buys
 _COSTLY = 1000  # steps for one value, from which a sample at every pixel takes seconds
-_TANGLED = 1e6  # uses of the coordinates, which only a loop that feeds on its results comes to
+_TANGLED = 1000  # uses of the coordinates; each widens the bounds, and no pruning removes them
 _LOOSE = 8  # times as wide as f's own range in a pixel
 
 
 class Sampling:
     """Decides how the values that one picture needs are to be had, and keeps count of them."""
 
-    def __init__(self, budget: Budget) -> None:
-        self._budget = budget
+    def __init__(self, budget: Budget, unaffordable: Sequence[Node] = ()) -> None:
+        self._budget, self._unaffordable = budget, unaffordable
+        self._bounded: list[Node] = []
         self.doubt = 0.0  # px of 800
         self._replacements: dict[Node, Node] = {}
         self._accounts: list[tuple[Account, tuple[int, ...]]] = []
@@ -61,6 +62,13 @@ class Sampling:
         return bool(self._accounts) and self._budget.lacks_values
 
     @property
+    def unaffordable(self) -> list[Node]:
+        """The costly formulas, if their bounds have taken the whole of a first budget."""
+        if self._unaffordable or self._budget.steps >= 0:
+            return []
+        return [node for node in self._bounded if program(node).cost >= _COSTLY]
+
+    @property
     def has_stand_ins(self) -> bool:
         return bool(self._replacements)
 
@@ -69,7 +77,7 @@ class Sampling:
 
     def prepare(self, relation: Relation, view: View) -> None:
         """Find stand-ins for those of its values that need one."""
-        values = [value for value in relation.values if _needs_samples(value, view)]
+        values = [value for value in relation.values if self._takes(value, view)]
         for value in values:
             if len(view.axes) == 2 and (graph := _as_graph(value)):
                 goal = Heights(view.axes[1], is_graph=True)
@@ -80,15 +88,21 @@ class Sampling:
                 self._stand_in(value, view, Levels(np.zeros(1), partner), len(values))
 
     def prepare_levels(self, value: Node, view: View, levels: Floats) -> None:
-        if _needs_samples(value, view):
+        if self._takes(value, view):
             self._stand_in(value, view, Levels(levels), 1)
 
     def prepare_path(
         self, components: Sequence[Node], view: View, screen: View, share: float
     ) -> None:
         for node, axis in zip(components, screen.axes, strict=True):
-            if _needs_samples(node, view):
+            if self._takes(node, view):
                 self._stand_in(node, view, Heights(axis, False), len(components) / share)
+
+    def _takes(self, node: Node, view: View) -> bool:
+        if node in self._unaffordable or _needs_samples(node, view):
+            return True
+        self._bounded.append(node)
+        return False
 
     def _stand_in(self, node: Node, view: View, goal: Goal, sharers: float) -> Node | None:
         """An interpolant, or None if the budget lets a search ask f itself at every pixel."""
@@ -146,7 +160,7 @@ def is_costly(stores: Sequence[Store], points: Callable[[int], Points]) -> bool:
 
 
 def _needs_samples(node: Node, view: View) -> bool:
-    """Whether f is a black box, or a costly loop whose bounds prove nothing."""
+    """Whether f is a black box, or a costly loop or sum whose bounds prove nothing."""
     if not node.has_bounds or node.uses < _TANGLED:
         return not node.has_bounds
     return program(node).cost >= _COSTLY and _is_loose(node, view)

@@ -33,6 +33,11 @@ def test_like_terms_collect_and_constants_fold():
     assert canonical(1 + Y + X * 2 - 1 - X - Y) is X
 
 
+def test_a_choice_of_the_smaller_is_a_minimum_only_if_both_are_defined():
+    assert node_of(lambda x, y: np.where(x > y, y, x)).name == "minimum"
+    assert not np.isnan(values(node_of(lambda x, y: np.where(x**0.5 < y, x**0.5, y)))).any()
+
+
 def test_a_term_that_cancels_leaves_its_domain():
     found = values(canonical(node_of("y + sqrt(x) - sqrt(x) = 0")))
     assert (np.isnan(found) == (POINTS[0] < 0)).all()

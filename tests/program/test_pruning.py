@@ -65,6 +65,15 @@ def test_work_grows_more_slowly_than_a_formula_of_local_parts(model):
     assert work(400) < 7 * work(40)
 
 
+def test_a_formula_whose_bounds_cost_too_much_is_drawn_from_samples():
+    f = waves(100)
+    scene = find_scene(read(f), VIEW, Request(effort=0.003))
+    ends = np.concatenate(scene.segments, axis=1)
+    value, slopes = function(f).slopes(ends)
+    assert scene.is_sampled and ends.shape[1] > 1000
+    assert np.median(np.abs(value) / np.hypot(*slopes)) < 0.3
+
+
 def test_a_chain_has_no_limit_of_depth():
     def f(x, y):
         for _ in range(2000):
