@@ -1,7 +1,7 @@
 """The levels of a contour plot: those that were asked for, or round ones to suit the view."""
 
 from numbers import Integral
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.colors import LogNorm
@@ -12,6 +12,7 @@ from .._field.estimates import function_of
 from .._field.formula import Formula
 from .._graph.node import UNDEFINED, apply
 from .._plane.scene import Request, find_scene
+from .._search.features import keeps_growing
 from .._search.roots import closest
 from .._types import Array, Floats, Points
 from .screen import Screen
@@ -46,9 +47,15 @@ def checked_levels(levels: Any) -> int | Array:
     return values
 
 
-@np.errstate(all="ignore")
-def values_in_view(formula: Formula, screen: Screen) -> Floats:
+class Survey(NamedTuple):
     """f on a coarse grid and at its extremes, where its limit holds."""
+
+    finite: Floats
+    has_poles: tuple[bool, bool]  # downward and upward
+
+
+@np.errstate(all="ignore")
+def values_in_view(formula: Formula, screen: Screen) -> Survey:
     request = Request(chart=screen.chart, levels=(LARGEST,), edges=False)
     ((value, guard, _),) = find_scene(formula, screen.view, request).relation.equations
     f = function_of(apply("where", guard, value, UNDEFINED), screen.view)
@@ -57,14 +64,21 @@ def values_in_view(formula: Formula, screen: Screen) -> Floats:
     def at(shares: Points) -> Floats:
         return f.values([np.interp(shares[k], (0, 1), screen.spans[k]) for k in (0, 1)])
 
+    def ever_closer(sign: int) -> Floats:
+        far = grid[:, np.argsort(sign * values)[:16]]
+        near = closest(lambda p: sign * at(p), far, 1 / _GRID, zooms=6)
+        nearer = closest(lambda p: sign * at(p), near, 1 / _GRID / 2**6, zooms=6)
+        return np.array([at(far), at(near), at(nearer)])
+
     values = at(grid)
-    lowest = closest(at, grid[:, np.argsort(values)[:16]], 1 / _GRID, zooms=8)
-    highest = closest(lambda p: -at(p), grid[:, np.argsort(-values)[:16]], 1 / _GRID, zooms=8)
-    return (values := np.r_[values, at(lowest), at(highest)])[np.isfinite(values)]
+    lows, highs = ever_closer(1), ever_closer(-1)
+    values = np.r_[values, lows[-1], highs[-1]]
+    poles = any(map(keeps_growing, *lows)), any(map(keeps_growing, *highs))
+    return Survey(values[np.isfinite(values)], poles)
 
 
 def round_levels(
-    values: Floats, count: int, style: dict[str, Any], covering: bool
+    seen: Survey, count: int, style: dict[str, Any], covering: bool
 ) -> tuple[Floats, str]:
     """Round levels over some values, and on which sides values are left beyond them.
 
@@ -72,13 +86,14 @@ def round_levels(
     """
     locator, norm = style.get("locator"), getattr(style.get("colorizer"), "norm", style.get("norm"))
     is_log = isinstance(norm, LogNorm) or isinstance(locator, LogLocator)
-    values = values[values > 0] if is_log else values
+    values = seen.finite[seen.finite > 0] if is_log else seen.finite
     if not values.size or values.min() == values.max():
         raise ValueError("f is constant or undefined in view, so it has no levels; pass levels=")
     if is_log:
         low, high = np.exp(_usual_range(np.log(values), tail=0.002, reach=0.3))
     else:
-        low, high = _usual_range(values, tail=0.05, reach=3)
+        usual = _usual_range(values, tail=0.05, reach=3)
+        low, high = np.where(seen.has_poles, usual, (values.min(), values.max()))
     if locator or not is_log:
         ticks = np.asarray((locator or MaxNLocator(count + 1)).tick_values(low, high))
     else:

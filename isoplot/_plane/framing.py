@@ -30,6 +30,7 @@ from .._search.following import shown_domain
 from .._search.framing import FARTHEST, Given, Sighting, fitted, lens, sight, without_tails
 from .._search.roots import common_zeros
 from .._search.sampling import is_costly
+from .._search.segments import cropped, shortened
 from .._types import Floats, Points
 from .ends import graphs_of
 from .scene import Request, find_scene
@@ -134,7 +135,9 @@ class Framer:
         scene = find_scene(self._formula, view, self._request, is_tried=True)
         corners = [cells.at(CORNERS)[:2].reshape(2, -1).clip(0, _PIXELS) for cells in scene.solids]
         inside = np.array(np.nonzero(scene.area.inside.T)) + 0.5 if scene.area else np.empty((2, 0))
-        return np.hstack([*scene.outline, *corners, inside])
+        # A chord may cross the whole view, with neither of its ends in it.
+        outline = shortened(cropped(scene.outline, view.size), 2).clip(0, _PIXELS)
+        return np.hstack([*outline, *corners, inside])
 
     def _as_graph(self) -> Node | None:
         """g, where it is drawn, for y = g(x); and for y < g(x), whose edge that is."""

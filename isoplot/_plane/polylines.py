@@ -39,7 +39,7 @@ def polylines_of(branches: Sequence[Branch], sign: Function | None = None) -> li
     lines = [chain for chain, speck in zip(chains, is_speck, strict=True) if not speck]
     specks = [chain.mean(axis=0) for chain, speck in zip(chains, is_speck, strict=True) if speck]
     dots = np.array([*segments[0][:, ~is_line].T, *specks]).reshape(-1, rows)
-    directed = _directed(lines, sign) if sign and lines else lines
+    directed = _directed(list(map(_from_the_left, lines)), sign) if sign and lines else lines
     return simplified(directed) + list(_lone(dots, lines)[:, None])
 
 
@@ -88,6 +88,14 @@ def simplified(
         kept[undecided[is_worst[np.diff(span[is_worst], prepend=-1) > 0]]] = True
         undecided = undecided[(worst > stray) & ~kept[undecided]]
     return np.split(points[kept], np.cumsum(kept)[stops[:-1] - 1])
+
+
+def _from_the_left(line: Points) -> Points:
+    """A loop starts at one place at any resolution, so that its arrows and dashes stay put."""
+    if (line[0] != line[-1]).any():
+        return line
+    first = (line[:, 0] + 0.1 * line[:, 1]).argmin()
+    return np.vstack([line[first:-1], line[: first + 1]])
 
 
 def _directed(lines: list[Points], sign: Function) -> list[Points]:

@@ -121,8 +121,13 @@ def _peak(f: Graph, x: Floats, y: Floats, sign: int, closely: bool) -> float | N
         heights.append(y[best])
         x = np.linspace(x[max(best - 1, 0)], x[min(best + 1, len(x) - 1)], 65 if closely else 5)
         y = np.r_[np.nan, f(x[1:-1]), np.nan]
-    early, late = np.abs(np.diff(np.array(heights)[[0, len(heights) // 2, -1]]))
-    return None if late > 0.2 * early and late > 1e-4 * abs(heights[-1]) else heights[-1]
+    return None if keeps_growing(*np.array(heights)[[0, len(heights) // 2, -1]]) else heights[-1]
+
+
+def keeps_growing(first: float, middle: float, last: float) -> bool:
+    """Whether ever closer looks at an extreme show a pole, or end only in an overflow."""
+    early, late = abs(middle - first), abs(last - middle)
+    return late > 0.2 * early and late > 1e-4 * abs(last) or abs(last) > LARGEST / 1e10
 
 
 def _bounds_at(node: Node, x: Floats) -> Interval:
@@ -235,7 +240,8 @@ def _flips(x: Floats, signs: Indices, width: int = 0) -> tuple[Floats, Indices]:
 
 def _around(f: Graph, features: Floats, is_endless: bool, is_positive: bool) -> Limits:
     if not len(features):
-        return usual_limits(is_positive)
+        knee = _knee(f, 0, 1) if is_positive else 0
+        return (knee / 100, knee * 100) if knee else usual_limits(is_positive)
     if is_endless:
         features = features[np.r_[True, np.diff(features) > _RESOLVED * np.abs(features[1:])]]
         features = features[np.argsort(np.abs(features), kind="stable")[: 2 * _SHOWN + 1]]
@@ -282,5 +288,6 @@ def _knee(f: Graph, x: float, way: int) -> float:
     # A feature is placed only roughly, which can raise the power from 1 to its order at first.
     falls = powers[known] < np.maximum.accumulate(powers[known]) - 1
     soars = (powers[known] > powers[known[0]] + 2) & (powers[known[-1]] > 20)
-    bent = known[falls | soars]
-    return float(distance[bent[0] + 1]) if len(bent) else 0.0
+    # Past the knee of an exponential, all else would soon be dwarfed.
+    knees = (distance[known + 1] / np.where(soars, 2.5, 1))[falls | soars]
+    return float(knees[0]) if len(knees) else 0.0

@@ -129,10 +129,16 @@ def test_automatic_bands_cover_the_values_and_no_more(f, ends, extend):
     assert bands.levels[[0, -1]] == pytest.approx(ends) and bands.extend == extend
 
 
-def test_automatic_bands_extend_over_a_pole():
+def test_automatic_bands_reach_the_top_of_a_narrow_peak():
+    bands = isoplot.contourf("exp(-30(x^2 + y^2))", *SQUARE, ax=new_axes())
+    assert bands.extend == "neither" and bands.levels[-1] == pytest.approx(1, abs=0.1)
+
+
+@pytest.mark.parametrize("f", ["1/(x^2 + y^2)", "1/|x - y - 0.123|"])
+def test_automatic_bands_extend_over_a_pole(f):
     ax = new_axes()
-    bands = isoplot.contourf("1/(x^2 + y^2)", *SQUARE, ax=ax, colors="k")
-    assert bands.extend == "max" and bands.levels[-1] < 10
+    bands = isoplot.contourf(f, *SQUARE, ax=ax, colors="k")
+    assert bands.extend == "max" and bands.levels[-1] < 20
     assert ink(ax.figure)[AXES].min() > 0.99
 
 

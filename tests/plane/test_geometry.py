@@ -163,3 +163,9 @@ def test_parameters_and_where_serve_both_curves():
     assert points == pytest.approx(np.array(DIAGONAL[1:]))
     with pytest.raises(ValueError, match="'b'"):
         isoplot.intersections(*curves, *SQUARE, params={"a": 1, "r": 1, "b": 0})
+
+
+def test_a_loop_starts_at_one_place_at_any_size():
+    sizes = [(200, 200), (333, 333), (900, 900)]
+    starts = [isoplot.polylines("x^2 + y^2 = 4", (-3, 3), (-3, 3), size=s)[0][0] for s in sizes]
+    assert np.ptp(starts, axis=0).max() < 0.15

@@ -191,6 +191,9 @@ PLANCK = "1.19e-16 / x^5 / (exp(0.0144/(5000x)) - 1)"
         ("atan(1/x)", (-2, 2), (-1.5, 1.5)),
         ("exp(-1/x^2)", (-2, 2), (0, 0.75)),
         ("(cosh t, sinh t)", (1, 4), (-4, 4)),
+        ("exp(1/x)", (-2, 2), (0, 5)),
+        ("cosh x", (-2, 2), (1, 8)),
+        ("x = e^y", (0, 3), (-2, 1)),
         ("x^x", (0, 1), (0.7, 1)),
         ("x!", (-3, 1), (-4, 4)),
         ("sin 100x", (-0.05, 0.05), (-1, 1)),
@@ -207,6 +210,12 @@ def test_the_view_holds_the_features_at_their_own_scale(ax, f, xs, ys):
     isoplot.plot(f, ax=ax)
     for (low, high), (first, last) in zip(view(ax), (xs, ys), strict=True):
         assert low <= first and last <= high and high - low < 7 * (last - first)
+
+
+def test_a_log_axis_is_framed_about_a_knee(ax):
+    ax.set_xscale("log")
+    isoplot.plot("y = 1/sqrt(1 + (x/1e4)^2)", ax=ax)
+    assert np.log10(ax.get_xlim()) == pytest.approx([2, 6], abs=0.6)
 
 
 @pytest.mark.parametrize("order", [1, -1])
