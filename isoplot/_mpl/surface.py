@@ -273,14 +273,10 @@ class Surface(Artist, Colored):
         color = self.cmap(0.5) if self._values is not None else options["color"]
         handle.set(label=label, color=DEFAULT_COLOR if color is None or callable(color) else color)
         if options.get("is_curve"):
-            handle.set_linewidth(options["linewidth"] or rcParams["lines.linewidth"])
+            width = options["linewidth"] or rcParams["lines.linewidth"]
+            handle.set(linestyle="-", marker="None", linewidth=width)
         else:
-            handle.set(
-                linestyle="None",
-                marker="s",
-                markersize=10,
-                markeredgewidth=0,
-                alpha=max(self.get_alpha() or 1, 0.3),
-            )
+            handle.set(linestyle="None", marker="s", markersize=10, markeredgewidth=0)
+        handle.set_alpha(max(self.get_alpha() or 1, 0.3))
         if self.axes and label and handle.axes is None:
             self.axes.add_artist(handle)

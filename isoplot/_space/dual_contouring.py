@@ -13,8 +13,9 @@ import numpy as np
 from .._arrays import chunks
 from .._field.gradients import distance_estimate
 from .._field.view import ORIGIN
+from .._search.cells import Cells
 from .._types import Floats, Indices, Mask, Points
-from .octree import find_leaves
+from .octree import Octree
 from .sheets import Sheet
 
 _BATCH = 32_768
@@ -23,6 +24,7 @@ _BENT = 0.05  # cells between a quad's diagonals, from which it is drawn through
 _APART = 2e-3  # of the way to its crossings; vertices that meet at a corner stay apart in float32
 
 _BITS = 2 ** np.arange(8, dtype=np.uint8)[:, None]  # corner 4x + 2y + z is inside
+_CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
 _STEPS = np.eye(3, dtype=int)
 # The four cells around an edge along each axis, anticlockwise, as offsets of the edge in them.
 _AROUND = np.array(
@@ -38,17 +40,34 @@ class Contour(NamedTuple):
     faces: Indices  # (n, 3), facing f > 0
     crossings: Points
     normals: Points
-    uncrossed: Points  # the centres of leaves in which no corner showed the surface
+    uncrossed: Cells  # that may hold some of the surface, though no sample in them showed it
+
+
+class _CrossedCells(Octree):
+    """It stops a level early: the corners are needed anyway, and cost less than bounds."""
+
+    leaf = 2.0
+
+    def examined(self, cells: Cells) -> tuple[Any, ...]:
+        """The places and corners of the parts in which f changes sign; and cells with none."""
+        lattice = self.f.on_lattice(cells, 2)
+        corners = np.array([lattice[i : i + 2, j : j + 2, k : k + 2] for i, j, k in _CORNERS])
+        is_mixed = _cases(corners.reshape(8, -1)) % 255 > 0
+        parts, index = cells.children(2, is_mixed)
+        uncrossed = cells.corner[:, ~is_mixed.reshape(8, -1).any(axis=0)]
+        return parts.places(1).astype(np.int16), corners.reshape(8, -1).take(index, 1), uncrossed
+
+    def crossed(self) -> list[Any]:
+        self.run()
+        nothing = np.empty((3, 0), np.int16), np.empty((8, 0)), np.empty((3, 0))
+        return [np.hstack(part) for part in zip(nothing, *self.found, strict=True)]
 
 
 def dual_contour(sheet: Sheet) -> Contour:
-    leaves = find_leaves(sheet.f, sheet.is_solid, sheet.lipschitz, slopes=False)
-    side, corners = leaves.side, leaves.corners.reshape(8, -1)
+    places, corners, uncrossed = _CrossedCells(sheet.f, sheet.is_solid, None).crossed()
+    side = max(sheet.f.view.size) + 2
     strides = np.array([side * side, side, 1])
-    is_mixed = _cases(corners) % 255 > 0
-    uncrossed = leaves.cells.select(~is_mixed).at(0.5)
-    keys, corners = _closed(sheet, leaves.places[is_mixed], corners[:, is_mixed], side)
-    del leaves
+    keys, corners = _closed(sheet, strides @ places, corners, side)
     cases = _cases(corners)
     axis, cell = np.nonzero((corners[0] < 0) != (corners[[4, 2, 1]] < 0))
     start = np.array(np.unravel_index(keys[cell], [side] * 3), np.int16)
@@ -68,9 +87,8 @@ def dual_contour(sheet: Sheet) -> Contour:
     homes = np.array(np.unravel_index(np.repeat(keys, counts[cases]), [side] * 3), np.int16)
     vertices = _placed(sheet, quads, points, normals, homes)
     outer_node = keys[cell] + strides[axis] * starts_inside
-    return Contour(
-        *_triangles(vertices, quads, points, is_knotted, outer_node), points, normals, uncrossed
-    )
+    vertices, faces = _triangles(vertices, quads, points, is_knotted, outer_node)
+    return Contour(vertices, faces, points, normals, Cells(uncrossed, 2.0))
 
 
 def _cases(corners: Floats) -> Indices:
@@ -83,20 +101,15 @@ def _closed(sheet: Sheet, keys: Indices, corners: Floats, side: int) -> tuple[In
     keys, corners = keys[order], corners[:, order]
     fresh, values = keys, corners
     while len(fresh) and not sheet.f.budget.is_spent:
-        inside, places, wanted = (
-            values.reshape(2, 2, 2, -1) < 0,
-            np.unravel_index(fresh, [side] * 3),
-            [],
-        )
+        inside, wanted = values.reshape(2, 2, 2, -1) < 0, []
+        places = np.unravel_index(fresh, [side] * 3)
         for axis, end in product(range(3), (0, 1)):
             face = inside.take(end, axis).reshape(4, -1)
             goes_on = face.any(axis=0) & ~face.all(axis=0) & (places[axis] != end * (side - 1))
             there = fresh[goes_on] + (2 * end - 1) * side ** (2 - axis)
             wanted.append(there[keys.take(np.searchsorted(keys, there), mode="clip") != there])
         fresh = np.unique(np.concatenate(wanted))
-        nodes = np.array(np.unravel_index(fresh, [side] * 3))[:, None] + np.indices(
-            (2, 2, 2)
-        ).reshape(3, 8, 1)
+        nodes = np.array(np.unravel_index(fresh, [side] * 3))[:, None] + _CORNERS.T[..., None]
         values = sheet.f.values(nodes + ORIGIN[..., None])
         if len(fresh):
             place = np.searchsorted(keys, fresh)

@@ -207,18 +207,24 @@ def _has_thin_wall(f: Function, contour: Contour) -> bool:
 
 def _has_lost_part(sheet: Sheet, contour: Contour) -> bool:
     """Whether the surface goes on well away from the mesh."""
-    f, centres = sheet.f, contour.uncrossed[:, :: contour.uncrossed.shape[1] // _CHECKED + 1]
+    f, is_near = sheet.f, np.zeros(np.array(sheet.f.view.size) // _TIP + 3, bool)
+    is_near[tuple((contour.crossings / _TIP + 1).astype(np.intp))] = True
+
+    def are_far(points: Points) -> Mask:
+        around = (points[:, None] / _TIP).astype(np.intp) + np.indices((3, 3, 3)).reshape(3, -1, 1)
+        return ~is_near.take(np.ravel_multi_index(tuple(around), is_near.shape, "clip")).any(axis=0)
+
+    cells = contour.uncrossed.select(np.s_[:: contour.uncrossed.number // _CHECKED + 1])
+    cells = cells.select(are_far(cells.at(0.5)))
+    if not cells.number:
+        return False
+    centres = cells.children(2, f.bounds(cells, 2).holds_zero())[0].at(0.5)
     points, normals = np.split(sheet.thin_parts(centres), 2)
     spans = np.array([axis.span for axis in f.view.axes])
     is_real = ((points >= spans[:, :1]) & (points <= spans[:, 1:])).all(axis=0)
     if sheet.is_solid:  # what only touches 0, like the face between stacked blocks, bounds nothing
         is_real &= (f.values(points - 1e-3 * normals) < 0) != (f.values(points + 1e-3 * normals) < 0)
-    is_near = np.zeros(np.array(f.view.size) // _TIP + 4, bool)
-    is_near[tuple((contour.crossings / _TIP + 1).astype(np.intp))] = True
-    around = (points[:, is_real, None] / _TIP).astype(np.intp) + np.indices((3, 3, 3)).reshape(
-        3, 1, -1
-    )
-    return not is_near[tuple(around)].any(axis=1).all()
+    return bool(are_far(points[:, is_real]).any())
 
 
 def _colors(formula: Formula, box: Box, points: Points) -> Floats | None:

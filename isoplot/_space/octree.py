@@ -23,6 +23,7 @@ TAME = 1  # it isn't
 PLAIN = 2  # there is no line or point of zeros, which a ray should graze
 SMOOTH = 3  # there is no kink
 
+_BATCH = 12_000  # leaves
 _FAR = 12  # cells; a ray skips no more at once
 _ROUNDING = 5e-5  # cells: what single precision loses over the width of a box
 _ANYWHERE = np.array([[0], [0], [0], [0], [1]])  # the slab of a leaf with a break
@@ -122,26 +123,16 @@ def _fitted(lattice: Floats, slope: Floats) -> tuple[Floats, Floats]:
     return level, np.abs(rest - level).max(axis=(0, 1, 2))
 
 
-def find_leaves(
-    f: Function, is_solid: bool, lipschitz: Floats | None = None, slopes: bool = True
-) -> Leaves:
+class Octree(Search):
     """`lipschitz` bounds f's change over a cell along each axis. A solid's walls count too."""
-    search = _Octree(f, is_solid, lipschitz, slopes)
-    search.run()
-    cells, *parts = zip(*search.found, strict=True)
-    corners, change, is_smooth = (np.concatenate(part, -1) for part in parts)
-    return Leaves(f, merged(cells), corners, change, is_smooth, np.hstack(search.lost))
 
-
-class _Octree(Search):
     tile = 8.0
 
-    def __init__(self, f: Function, is_solid: bool, lipschitz: Floats | None, slopes: bool) -> None:
+    def __init__(self, f: Function, is_solid: bool, lipschitz: Floats | None) -> None:
         super().__init__(f)
-        self.is_solid, self.lipschitz, self.wants_slopes = is_solid, lipschitz, slopes
+        self.is_solid, self.lipschitz = is_solid, lipschitz
+        self.found: list[Any] = []
         self.lost = [np.empty((3, 0))]
-        nothing = np.empty((2, 2, 2, 0)), np.empty((2, 3, 0)), np.empty(0, bool)
-        self.found: list[Any] = [(Cells(self.lost[0], 1.0), *nothing)]
 
     def passes_leaps(self, cells: Cells, bounds: Interval) -> Mask:
         return bounds.holds_zero() if self.is_solid else super().passes_leaps(cells, bounds)
@@ -166,15 +157,28 @@ class _Octree(Search):
         return cells, crowded
 
     def finish(self, leaves: Cells) -> None:
-        for cells in leaves.chunks(12_000):
+        for cells in leaves.chunks(_BATCH // int(self.leaf) ** 2):
             if self.budget.is_low:
                 self.give_up(cells)
-            elif self.wants_slopes:
-                self.found.append(self._with_slopes(cells))
             else:
-                self.found.append((cells, self.f.on_lattice(cells), *self.found[0][2:]))
+                self.found.append(self.examined(cells))
 
-    def _with_slopes(self, cells: Cells) -> tuple[Any, ...]:
+    def examined(self, cells: Cells) -> tuple[Any, ...]:
+        raise NotImplementedError
+
+    def give_up(self, cells: Cells) -> None:
+        self.lost.append(cells.at(0.5))
+
+
+class LeafSearch(Octree):
+    def leaves(self) -> Leaves:
+        self.run()
+        nothing = np.empty((2, 2, 2, 0)), np.empty((2, 3, 0)), np.empty(0, bool)
+        cells, *parts = zip((Cells(self.lost[0], 1.0), *nothing), *self.found, strict=True)
+        corners, change, is_smooth = (np.concatenate(part, -1) for part in parts)
+        return Leaves(self.f, merged(cells), corners, change, is_smooth, np.hstack(self.lost))
+
+    def examined(self, cells: Cells) -> tuple[Any, ...]:
         """Those cells that their slopes don't rule out."""
         value, change = self.f.slope_bounds(cells)
         corners, is_whole = self.f.on_lattice(cells), value.whole
@@ -188,6 +192,3 @@ class _Octree(Search):
         kept = np.flatnonzero(~stays_clear(corners, Interval(*ends)))
         parts = corners, ends, change.whole.all(axis=0)
         return cells.select(kept), *(part.take(kept, -1) for part in parts)
-
-    def give_up(self, cells: Cells) -> None:
-        self.lost.append(cells.at(0.5))

@@ -23,7 +23,7 @@ from .._graph.relations import Equation, both, depth_of, relation_of, terms_of
 from .._search.roots import find_flips, find_roots, has_shrunk, landed
 from .._search.sampling import Sampling
 from .._types import Floats, Mask, Points, Segments
-from .octree import Leaves, find_leaves
+from .octree import LeafSearch, Leaves
 from .pace import Pace, pace_among, pace_at
 
 _BATCH = 32_768
@@ -54,7 +54,7 @@ class Sheet:
 
     @cached_property
     def leaves(self) -> Leaves:
-        return find_leaves(self.f, self.is_solid, self.lipschitz)
+        return LeafSearch(self.f, self.is_solid, self.lipschitz).leaves()
 
     @cached_property
     def pace(self) -> Pace | None:

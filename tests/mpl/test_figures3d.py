@@ -155,6 +155,7 @@ def test_labels_reach_the_legend_in_their_colours():
     isoplot.plot3d("z = 0", ax=ax)
     handles, labels = ax.get_legend_handles_labels()
     assert labels == ["ball", "ring"] and [each.get_color() for each in handles] == ["r", "b"]
+    assert [(each.get_marker(), each.get_ls()) for each in handles] == [("s", "None"), ("None", "-")]
 
 
 def test_light_only_darkens_a_colour_map():
