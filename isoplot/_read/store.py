@@ -56,6 +56,7 @@ class Store:
         self._runs: list[tuple[Indices, Array]] = []
         self._batch, self._pace = 16, math.inf  # the pace is the least time that a value has taken
         self._default: float | None = None
+        self._tried = 0  # values that finding it took
         self._lock = threading.RLock()
 
     def __len__(self) -> int:
@@ -80,14 +81,14 @@ class Store:
         if self.options.budget is not None:
             return self.options.budget
         if self._default is None:
-            for count in (64, 256, 2048):
+            for self._tried in (64, 256, 2048):
                 began = time.perf_counter()
-                try_out(count)
+                try_out(self._tried)
                 is_slow = time.perf_counter() - began > _SECONDS / 100
-                if is_slow and (count > 64 or not self.box.takes_arrays):
+                if is_slow and (self._tried > 64 or not self.box.takes_arrays):
                     break
             self._default = 2.0 ** math.floor(math.log2(_SECONDS / np.clip(self._pace, 1e-9, 1)))
-        return max(self._default, least) * 7 / 8
+        return max(self._default, least) - self._tried
 
     def values(self, points: Points, keep: bool) -> Array:
         """f at the points, shaped (components, n)."""

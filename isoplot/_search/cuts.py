@@ -34,7 +34,8 @@ def cost_of_cuts(fits: Fits, goal: Levels) -> Indices:
     changes = np.count_nonzero(np.diff(np.sort(goal.labels(fits.samples), axis=0), axis=0), axis=0)
     is_simple = (changes == 1) & (crossed <= (1, 4, 19)[d - 1])  # as many edges as a plane crosses
     is_sized = (fits.size > _SIZES[0]) & (fits.size <= _SIZES[1])
-    return (fits.is_rough & ~fits.is_cut & is_simple & is_sized) * crossed * _halvings(fits)
+    may_leap = fits.is_rough & (fits.is_uneven | fits.has_gap)
+    return (may_leap & ~fits.is_cut & is_simple & is_sized) * crossed * _halvings(fits)
 
 
 def cut(fits: Fits, goal: Levels, f: Sampler) -> Fits:
@@ -119,7 +120,9 @@ def _plane(points: Floats, crossed: Mask, is_upper: Mask) -> tuple[Floats, Float
     signs = np.where(is_upper, 1, -1)
     side *= np.where((side * signs).sum(axis=0) < 0, -1, 1)
     astray = np.abs(np.einsum("eci,ci->ec", offsets, normal)).max(axis=0)
-    return side, np.maximum(astray, (-side * signs).max(axis=0))
+    # A plane that passes a node on its wrong side may run along the cell's rim, far from the curve.
+    beyond = (-side * signs).max(axis=0)
+    return side, np.maximum(astray, np.sqrt(beyond.clip(0)))
 
 
 def _may_end_a_curve(found: _Crossings, cell: Indices, fits: Fits) -> Mask:

@@ -10,10 +10,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from .._arrays import along
 from .._types import Floats, Indices, Mask, Points
 from .interpolant import Form, Leaves
+from .roots import find_flips
 from .stencils import (
     curvature,
+    lines,
     lower_bound,
     neighbours,
     parent_nodes,
@@ -64,6 +67,18 @@ class Fits(Leaves):
     def is_folded(self) -> Mask:
         """Whether the model has a valley's floor in the cell."""
         return np.isin(self.form, FOLDS) & _has_both_signs(self.model)
+
+    @property
+    def has_gap(self) -> Mask:
+        return np.isnan(self.samples).any(axis=0)
+
+    @property
+    def is_uneven(self) -> Mask:
+        """Whether the samples take one large step that the next doesn't follow."""
+        samples = self.samples
+        steps = np.diff(samples[lines(self.dimensions)], axis=0)
+        is_large = np.abs(steps).max(axis=0) > np.ptp(samples, axis=0) / 2
+        return (is_large & ~(np.abs(steps[0] - steps[1]) < 0.9 * np.abs(steps.sum(axis=0)))).any(0)
 
     def at(self, local: Points) -> Points:
         return self.low + (local + 1) / 2 * (self.high - self.low)
@@ -179,17 +194,23 @@ def _unfolded(sizes: Floats, d: int) -> Floats:
 
 def _reaches_floor(fits: Fits, f: Sampler) -> Mask:
     """Samples beside a valley can't show whether its floor is at the level, so f is asked there."""
-    d, each = fits.dimensions, np.arange(len(fits.form))
-    is_negative = (fits.model < 0)[neighbours(3, d)]
-    nodes = neighbours(3, d)[:, (is_negative[0] != is_negative[1]).argmax(axis=0)]
-    start, end = places(3, d)[:, nodes].swapaxes(0, 1) - 1.0
-    first, last = fits.model[nodes, each]
-    share = first / (first - last)
-    for _ in range(3):
-        p = quadratic(fits.model, start + share * (end - start))
-        share = (share + p / (first - last)).clip(0, 1)
-    local = start + share * (end - start)
-    size = np.abs((f(fits.at(local)) - fits.level) / fits.scale)
-    size = np.where(fits.form == Form.SQUARE, np.sqrt(size), size)
-    slack = fits.error / 4 + np.ptp(fits.model, axis=0) * _FLOOR / fits.size
-    return np.abs(size - np.abs(quadratic(fits.model, local))) < slack
+    d, twice = fits.dimensions, fits.select(np.tile(np.arange(len(fits.form)), 2))
+    nodes = neighbours(3, d)[:, _ends_of_folds(fits.model, d).ravel()]
+    edges, ends = (
+        places(3, d)[:, nodes].swapaxes(0, 1) - 1.0,
+        np.take_along_axis(twice.model, nodes, 0),
+    )
+    share = find_flips(lambda local: quadratic(twice.model, local) < 0, edges, ends[0] < 0, 16)
+    size = np.abs((f(twice.at(along(edges, share))) - twice.level) / twice.scale)
+    size = np.where(twice.form == Form.SQUARE, np.sqrt(size), size)
+    slack = twice.error / 4 + np.ptp(twice.model, axis=0) * _FLOOR / twice.size
+    return (size < np.minimum(slack, np.abs(ends).max(axis=0) / 4)).reshape(2, -1).all(axis=0)
+
+
+def _ends_of_folds(model: Floats, d: int) -> Indices:
+    """Two edges that each floor crosses, far apart."""
+    is_crossed = np.not_equal(*(model < 0)[neighbours(3, d)])
+    middles = places(3, d)[:, neighbours(3, d)].mean(axis=1)
+    apart = np.hypot.reduce(middles[:, :, None] - middles[:, None])
+    first = np.where(is_crossed, apart[:, is_crossed.argmax(axis=0)], -1).argmax(axis=0)
+    return np.array([first, np.where(is_crossed, apart[:, first], -1).argmax(axis=0)])

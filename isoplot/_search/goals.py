@@ -23,6 +23,7 @@ _SMOOTH = 0.004  # a misfit that no other form is tried against
 _POOR = 0.03  # a misfit at which another form may be hiding something
 _DIP = 8  # errors, within which a model may reach a level
 _TOUCH = 0.15  # px: a pit that is this narrow, where it is within its error of a level, is a zero
+_OVERSHOOT = 2  # second differences by which f may pass a sample at a turn; √|x| needs 1.4
 _COARSE = 4  # px, above which a rough cell may be wholly misleading
 _NEVER_LEVEL = Form.EXPONENTIAL, Form.RECIPROCAL
 _BEYOND = 30  # px outside the screen, from where a stroke may reach in
@@ -84,11 +85,11 @@ class Levels:
     def finish(self, fits: Fits, are_roots: Callable[[Fits], bool]) -> None:
         """Make sure that no fit invents a curve, and that none just misses a zero."""
         is_lost, is_found = fits.is_rough & ~fits.is_cut, self.is_found(fits)
-        leaps = is_found & _is_uneven(fits)
+        leaps = is_found & fits.is_uneven
         # Too few samples of a wave look like poles, and the reverse, so a few places are tried.
         if len(coarse := np.flatnonzero(is_lost & is_found & (fits.size > _COARSE))):
             leaps[coarse] = not are_roots(fits.select(coarse))
-        leaps |= np.isnan(fits.samples).any(axis=0)
+        leaps |= fits.has_gap
         fits.form[is_lost] = np.where(leaps, Form.NEAREST, Form.LINEAR)[is_lost]
         tips = np.flatnonzero(fits.is_valley & is_lost & (fits.size < _TOUCH))
         lowest = np.abs(fits.samples - fits.level)[:, tips].argmin(axis=0)
@@ -164,7 +165,7 @@ class Heights:
 
     def finish(self, fits: Fits) -> None:
         is_tall = (fits.need > 1) | (fits.size < 1e-6)
-        leaps = _is_uneven(fits) & is_tall | np.isnan(fits.samples).any(axis=0)
+        leaps = fits.is_uneven & is_tall | fits.has_gap
         fits.form[fits.is_rough] = np.where(leaps, Form.NEAREST, Form.LINEAR)[fits.is_rough]
 
 
@@ -204,18 +205,19 @@ def _cone_depth(fits: Fits) -> Floats:
 
 
 def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:
-    """A zero may be near if |f| is a few ordinary steps from it, and most of all where it turns."""
+    """A zero may be near if |f| is a few ordinary steps from it, and most of all where it dips."""
     d, sizes = fits.dimensions, np.abs(patches.values - fits.level)
     steps = np.abs(np.diff(sizes[neighbours(5, d)], axis=0)).reshape(d, -1, sizes.shape[1])
     step = np.sort(steps, axis=1)[:, steps.shape[1] // 2].max(axis=0)
-    grid, turns = sizes.reshape(*[5] * d, -1), np.zeros((*[5] * d, sizes.shape[1]), bool)
+    grid, dips = sizes.reshape(*[5] * d, -1), np.zeros((*[5] * d, len(step)), bool)
     for axis in range(d):
         line = np.moveaxis(grid, axis, 0)
-        is_least = (line[1:-1] < line[:-2] * 0.999) & (line[1:-1] <= line[2:])
-        np.moveaxis(turns, axis, 0)[1:-1] |= is_least
+        before, here, after = line[:-2], line[1:-1], line[2:]
+        is_deep = here < _OVERSHOOT * (before + after - 2 * here)
+        np.moveaxis(dips, axis, 0)[1:-1] |= (here < before * 0.999) & (here <= after) & is_deep
     is_near = sizes < 4 * step
-    is_turning = patches.of_cell(turns.reshape(sizes.shape) & is_near).any(axis=0)
-    return fits.size * np.where(is_turning, 1 / 4, patches.of_cell(is_near).any(axis=0) / 40)
+    has_dip = patches.of_cell(dips.reshape(sizes.shape) & is_near).any(axis=0)
+    return fits.size * np.where(has_dip, 1 / 4, patches.of_cell(is_near).any(axis=0) / 40)
 
 
 def _with_floors_settled(fits: Fits) -> Fits:
@@ -230,14 +232,3 @@ def _with_floors_settled(fits: Fits) -> Fits:
     )
     fits.form[is_false], fits.model[:, is_false] = Form.LINEAR, fits.samples[:, is_false]
     return fits
-
-
-def _is_uneven(fits: Fits) -> Mask:
-    """Whether the samples take one large step that the next doesn't follow."""
-    d, samples = fits.dimensions, fits.samples
-    grid, is_uneven = samples.reshape(*[3] * d, -1), np.zeros(samples.shape[1], bool)
-    for axis in range(d):
-        a, b = np.moveaxis(np.diff(grid, axis=axis), axis, 0).reshape(2, -1, len(is_uneven))
-        is_large = np.maximum(np.abs(a), np.abs(b)) > np.ptp(samples, axis=0) / 2
-        is_uneven |= (is_large & ~(np.abs(a - b) < 0.9 * np.abs(a + b))).any(axis=0)
-    return is_uneven

@@ -59,6 +59,20 @@ class Leaves:
         pairs = ((getattr(self, each.name), getattr(other, each.name)) for each in fields(self))
         return type(self)(*(np.concatenate(pair, axis=-1) for pair in pairs))
 
+    def values(self, leaf: Indices, point: Points) -> Floats:
+        """Each of some leaves' fits, at a point of its own."""
+        low = self.low.take(leaf, axis=1)
+        local = 2 * (point - low) / (self.high.take(leaf, axis=1) - low) - 1
+        model, form = self.model.take(leaf, axis=1), self.form[leaf]
+        values = quadratic(model, local)
+        if len(odd := np.flatnonzero(form)):
+            level, scale = self.level[leaf[odd]], self.scale[leaf[odd]]
+            values[odd] = through_forms(values[odd], form[odd], level, scale)
+            for kind, between in ((Form.LINEAR, multilinear), (Form.NEAREST, nearest)):
+                if len(chosen := odd[form[odd] == kind]):
+                    values[chosen] = between(model[:, chosen], local[:, chosen])
+        return values
+
 
 def through_forms(p: Floats, form: Indices, level: Floats, scale: Floats) -> Floats:
     """The values of f for some of p, with the leaves along the last axis."""
@@ -87,23 +101,12 @@ class Interpolant:
         return min(1 / (8 * max(map(len, self.edges))), 1 / 200)
 
     def __call__(self, *coordinates: Array) -> Floats:
-        arrays, cells = np.broadcast_arrays(*coordinates), self.cells
+        arrays = np.broadcast_arrays(*coordinates)
         pairs = zip(self.axes, arrays, strict=True)
         point = np.array([axis.scale[0](x.ravel()) for axis, x in pairs])
-        leaf = self._leaves_at(point)
-        low = cells.low.take(leaf, axis=1)
-        local = 2 * (point - low) / (cells.high.take(leaf, axis=1) - low) - 1
-        model, form = cells.model.take(leaf, axis=1), cells.form[leaf]
-        values = quadratic(model, local)
-        if len(odd := np.flatnonzero(form)):
-            level, scale = cells.level[leaf[odd]], cells.scale[leaf[odd]]
-            values[odd] = through_forms(values[odd], form[odd], level, scale)
-            for kind, between in ((Form.LINEAR, multilinear), (Form.NEAREST, nearest)):
-                if len(chosen := odd[form[odd] == kind]):
-                    values[chosen] = between(model[:, chosen], local[:, chosen])
-        return values.reshape(arrays[0].shape)
+        return self.cells.values(self.leaves_at(point), point).reshape(arrays[0].shape)
 
-    def _leaves_at(self, point: Points) -> Indices:
+    def leaves_at(self, point: Points) -> Indices:
         cell: Any = 0
         for x, edges in zip(point, self.edges, strict=True):
             cell = cell * (len(edges) - 1) + np.searchsorted(edges[1:-1], x)

@@ -16,8 +16,8 @@ from .._types import Floats, Indices, Points
 from .cuts import TRIAL, are_all_roots, cost_of_cuts, cut
 from .fits import NOMINAL, Fits, Patches, Sampler, extrapolate_error, improve, is_clear, plain_fits
 from .goals import Goal, Levels
-from .interpolant import Interpolant
-from .stencils import children_nodes, halved, places
+from .interpolant import Form, Interpolant
+from .stencils import children_nodes, halved, neighbours, places
 
 _ENOUGH = 0.01  # px
 _FIRST_SHARE = 0.3  # of the count, at most, for the first grid
@@ -71,8 +71,8 @@ class _Refinement:
         cuts = np.zeros(len(needy), int)
         if isinstance(self._goal, Levels) and len(needy):
             cuts = cost_of_cuts(self._cells.select(needy), self._goal)
-        # Each child of a split may try f on the floors of two folds.
-        costs = np.where(cuts > 0, cuts, 5**d - 3**d + 2 * 2**d)
+        # Each child of a split may try f at both ends of two folds.
+        costs = np.where(cuts > 0, cuts, 5**d - 3**d + 4 * 2**d)
         # A cell that has been cut is better left as it is than split into ones that can't be.
         costs += self._cells.is_cut[needy] * _RECUT[d - 1]
         left = self._count - TRIAL - len(self._asked)
@@ -108,6 +108,25 @@ class _Refinement:
         self._child[index] = len(self._child) + 2**d * np.arange(len(index))
         self._child = np.r_[self._child, np.full(len(parent), -1)]
         self._cells = self._cells.joined(fits)
+        if isinstance(self._goal, Levels) and d > 1 and not is_first:
+            self._check_neighbours(fits.select((fits.need > 0) & ~fits.is_rough), self._goal)
+
+    def _check_neighbours(self, fits: Fits, goal: Levels) -> None:
+        """Where a curve leaves a cell for a larger one, the larger one's fit must meet it."""
+        d = fits.dimensions
+        edge, cell = np.nonzero(goal.crossed(fits))
+        nodes = neighbours(3, d)[:, edge]
+        start, end = places(3, d)[:, nodes].swapaxes(0, 1) - 1.0
+        middle, own = (start + end) / 2, fits.select(cell)
+        tree = Interpolant(self._axes, self._edges, self._cells, self._child, 0)
+        other = tree.leaves_at(own.at(1.001 * middle))
+        is_larger = self._cells.sides[0, other] > 1.5 * own.sides[0]
+        theirs = self._cells.values(other, own.at(middle))
+        ours = own.values(np.arange(len(cell)), own.at(middle))
+        slope = np.ptp(own.samples, axis=0) / np.hypot.reduce(own.sides)
+        gap = np.fmin(np.abs(theirs - ours) / slope, own.size / 2)
+        is_checked = is_larger & (own.form == Form.PLAIN)
+        np.maximum.at(self._cells.need, other[is_checked], gap[is_checked])
 
     def _fitted(self, low: Points, high: Points, patches: Patches, parents: Fits | None) -> Fits:
         fits = plain_fits(low, high, self._pixel, patches)

@@ -27,6 +27,13 @@ def neighbours(side: int, d: int) -> Indices:
 
 
 @lru_cache
+def lines(d: int) -> Indices:
+    """A cell's nodes in threes along each axis, shaped (3, lines)."""
+    nodes = np.arange(3**d).reshape([3] * d)
+    return np.hstack([np.moveaxis(nodes, k, 0).reshape(3, -1) for k in range(d)])
+
+
+@lru_cache
 def children_nodes(d: int) -> Indices:
     """Where each child's nodes are in its patch, shaped (nodes, children)."""
     nodes = places(3, d)[:, :, None] + 2 * places(2, d)[:, None]
@@ -95,13 +102,10 @@ def bottom(samples: Floats, d: int) -> Points:
 
 def least_on_lines(samples: Floats, d: int) -> Floats:
     """The quadratic's least value on the lines that join its nodes."""
-    grid, least = samples.reshape(*[3] * d, samples.shape[1]), samples.min(axis=0)
-    for axis in range(d):
-        a, b, c = np.moveaxis(grid, axis, 0).reshape(3, 3 ** (d - 1), -1)
-        slope, bend = (c - a) / 2, a - 2 * b + c
-        lowest = np.where(np.abs(slope) < bend, b - slope * (slope / bend) / 2, np.inf)
-        least = np.minimum(least, lowest.min(axis=0))
-    return least
+    a, b, c = samples[lines(d)]
+    slope, bend = (c - a) / 2, a - 2 * b + c
+    lowest = np.where(np.abs(slope) < bend, b - slope * (slope / bend) / 2, np.inf)
+    return np.minimum(samples.min(axis=0), lowest.min(axis=0))
 
 
 def halved(nodes: Floats) -> Floats:
