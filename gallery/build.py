@@ -37,6 +37,7 @@ SECTIONS = {
         "elliptic_curves",
         "three_body",
         "runge_kutta",
+        "costly_chart",
         "nullclines",
         "bifurcation",
         "constrained_optimum",

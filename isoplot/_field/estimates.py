@@ -46,9 +46,14 @@ class Estimated(Function):
         )
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
-        if not self.tells_leaps or boxes.size > 1:
-            return Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
-        return concatenated(map(_on_each_side, self._lattices(boxes, 1)))
+        if self.tells_leaps and boxes.size <= 1:
+            sides = concatenated(map(_on_each_side, self._lattices(boxes, 1)))
+        else:
+            sides = Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
+        # An interpolant knows where it only leaps past its levels, which takes long to find out.
+        if rules_out := getattr(self.node.operation and self.node.operation.numpy, "rules_out", 0):
+            return sides._replace(empty=sides.empty | rules_out(*self._data(boxes.lattice(1))))
+        return sides
 
     @cached_property
     def tells_leaps(self) -> bool:  # type: ignore[override]

@@ -35,7 +35,13 @@ _BEND = 2  # surplus that a cell may have, for each unit by which its own slope 
 _ROUNDING = 1e-12
 _BETTER = 3  # how many times smaller another form's misfit must be
 _SMOOTH_GAIN = 8  # by which a split shrinks the error of a smooth f
-_INVERSES = {Form.EXPONENTIAL: np.log, Form.RECIPROCAL: np.reciprocal, Form.ROOT: np.square}
+_INVERSES: dict[Form, Callable[[Floats], Floats]] = {
+    Form.EXPONENTIAL: np.log,
+    Form.RECIPROCAL: np.reciprocal,
+    Form.ROOT: np.square,
+    Form.ABSOLUTE: np.positive,
+    Form.SQUARE: np.sqrt,
+}
 
 Sampler = Callable[[Points], Floats]
 
@@ -105,6 +111,7 @@ def plain_fits(low: Points, high: Points, pixel: Floats, patches: Patches) -> Fi
     surplus, count = np.fmin(surplus, _BEND * bend), len(surplus)
     return Fits(
         *(low, high, np.full(count, Form.PLAIN), samples.copy(), np.zeros(count), np.ones(count)),
+        np.zeros(count, bool),
         *(samples, (high - low) / pixel, _misfit(surplus, samples), surplus),
         *(*np.zeros((2, count)), *np.zeros((2, count), bool)),
     )
@@ -128,8 +135,9 @@ def improve(fits: Fits, patches: Patches, forms: Sequence[Form], f: Sampler) -> 
         is_first_fold = tried.is_folded & ~fits.is_folded[able]
         rival = np.where(is_first_fold, np.sqrt(plain[able] + _ROUNDING), rival)
         is_better = tried.misfit < np.minimum(rival, _ROUGH)
-        if len(folded := np.flatnonzero(is_better & tried.is_folded)):
-            is_better[folded] = _reaches_floor(tried.select(folded), f)
+        has_line = (form in (*FOLDS, Form.RECIPROCAL)) & _has_both_signs(tried.model)
+        if len(index := np.flatnonzero(is_better & has_line)):
+            is_better[index] = _is_borne_out(tried.select(index), form, f)
         fits.put(able[is_better], tried.select(is_better))
     return fits
 
@@ -163,10 +171,8 @@ def _has_both_signs(model: Floats) -> Mask:
 
 def _in_form(form: Form, fits: Fits, patches: Patches, scale: Floats) -> Fits:
     shares, d = (patches.values - fits.level) / scale, fits.dimensions
-    if form in FOLDS:
-        inner = _unfolded(np.abs(shares) ** (1 if form == Form.ABSOLUTE else 0.5), d)
-    else:
-        inner = _INVERSES[form](shares)
+    invert = _INVERSES[form]
+    inner = _unfolded(invert(np.abs(shares)), d) if form in FOLDS else invert(shares)
     fits.form[:], fits.scale, fits.model = form, scale, patches.of_cell(inner)
     fits.error = _surplus(inner, patches, d)
     fits.misfit = _misfit(fits.error, fits.model)
@@ -192,23 +198,24 @@ def _unfolded(sizes: Floats, d: int) -> Floats:
     return signed
 
 
-def _reaches_floor(fits: Fits, f: Sampler) -> Mask:
-    """Samples beside a valley can't show whether its floor is at the level, so f is asked there."""
+def _is_borne_out(fits: Fits, form: Form, f: Sampler) -> Mask:
+    """Samples beside a pole, or a valley's floor, may only mimic one. So f is asked right there."""
     d, twice = fits.dimensions, fits.select(np.tile(np.arange(len(fits.form)), 2))
-    nodes = neighbours(3, d)[:, _ends_of_folds(fits.model, d).ravel()]
+    nodes = neighbours(3, d)[:, _far_crossings(fits.model, d).ravel()]
     edges, ends = (
         places(3, d)[:, nodes].swapaxes(0, 1) - 1.0,
         np.take_along_axis(twice.model, nodes, 0),
     )
     share = find_flips(lambda local: quadratic(twice.model, local) < 0, edges, ends[0] < 0, 16)
-    size = np.abs((f(twice.at(along(edges, share))) - twice.level) / twice.scale)
-    size = np.where(twice.form == Form.SQUARE, np.sqrt(size), size)
+    size = _INVERSES[form](np.abs((f(twice.at(along(edges, share))) - twice.level) / twice.scale))
     slack = twice.error / 4 + np.ptp(twice.model, axis=0) * _FLOOR / twice.size
-    return (size < np.minimum(slack, np.abs(ends).max(axis=0) / 4)).reshape(2, -1).all(axis=0)
+    nearer, farther = np.sort(np.abs(ends), axis=0)
+    limit = np.minimum(slack, farther / 4) if form in FOLDS else np.maximum(slack, nearer)
+    return (size < limit).reshape(2, -1).all(axis=0)
 
 
-def _ends_of_folds(model: Floats, d: int) -> Indices:
-    """Two edges that each floor crosses, far apart."""
+def _far_crossings(model: Floats, d: int) -> Indices:
+    """Two edges on which each model changes sign, far apart."""
     is_crossed = np.not_equal(*(model < 0)[neighbours(3, d)])
     middles = places(3, d)[:, neighbours(3, d)].mean(axis=1)
     apart = np.hypot.reduce(middles[:, :, None] - middles[:, None])

@@ -87,8 +87,12 @@ class Levels:
         is_lost, is_found = fits.is_rough & ~fits.is_cut, self.is_found(fits)
         leaps = is_found & fits.is_uneven
         # Too few samples of a wave look like poles, and the reverse, so a few places are tried.
-        if len(coarse := np.flatnonzero(is_lost & is_found & (fits.size > _COARSE))):
-            leaps[coarse] = not are_roots(fits.select(coarse))
+        is_coarse = is_found & ~fits.is_cut & (fits.size > _COARSE)
+        if (tried := is_coarse & is_lost).any():
+            has_leaps = not are_roots(fits.select(tried))
+            # Among many leaps, one will match a plain fit by luck.
+            is_lost |= has_leaps & is_coarse & leaps & (fits.form == Form.PLAIN)
+            leaps[is_coarse & is_lost] = has_leaps
         leaps |= fits.has_gap
         fits.form[is_lost] = np.where(leaps, Form.NEAREST, Form.LINEAR)[is_lost]
         tips = np.flatnonzero(fits.is_valley & is_lost & (fits.size < _TOUCH))
@@ -97,6 +101,15 @@ class Levels:
         if len(index := np.flatnonzero(fits.is_valley & ~is_lost)):
             fits.put(index, _with_floors_settled(fits.select(index)))
         self._square_off_poles(fits)
+        fits.is_barren = self._is_barren(fits, is_found)
+
+    def _is_barren(self, fits: Fits, is_found: Mask) -> Mask:
+        is_stepped = fits.form == Form.NEAREST
+        is_raw = is_stepped | (fits.form == Form.LINEAR)
+        touches = is_raw & np.isin(fits.model, self.levels).any(axis=0)
+        is_clear = is_raw | np.isin(fits.form, _NEVER_LEVEL)
+        is_clear |= lower_bound(_heights(fits), fits.dimensions) > 0
+        return (fits.form == Form.STEP) | ~touches & (is_stepped | is_clear & ~is_found)
 
     def _square_off_poles(self, fits: Fits) -> None:
         """Fits beside a pole differ wildly. A step does as well, if no level is near it."""

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from .._field.view import Axis
-from .._types import Array, Floats, Indices, Points
+from .._types import Array, Floats, Indices, Mask, Points
 from .stencils import multilinear, nearest, quadratic
 
 
@@ -47,6 +47,7 @@ class Leaves:
     model: Floats  # at the 3^d nodes
     level: Floats
     scale: Floats
+    is_barren: Mask  # whether the fit is known to meet no level, though it may leap past one
 
     def select(self, index: Any) -> Self:
         return type(self)(*(getattr(self, each.name)[..., index] for each in fields(self)))
@@ -102,9 +103,20 @@ class Interpolant:
 
     def __call__(self, *coordinates: Array) -> Floats:
         arrays = np.broadcast_arrays(*coordinates)
-        pairs = zip(self.axes, arrays, strict=True)
-        point = np.array([axis.scale[0](x.ravel()) for axis, x in pairs])
+        point = self._scaled(arrays).reshape(len(arrays), -1)
         return self.cells.values(self.leaves_at(point), point).reshape(arrays[0].shape)
+
+    def rules_out(self, *corners: Array) -> Mask:
+        """Whether each box, given by its corners along the leading axes, lies in barren leaves."""
+        arrays, cells = np.broadcast_arrays(*corners), self.cells
+        point = self._scaled(arrays).reshape(len(arrays), -1, arrays[0].shape[-1])
+        leaf = self.leaves_at(point.reshape(len(point), -1)).reshape(point.shape[1:])
+        # No smaller leaf fits between those that are as large as the box.
+        is_large = cells.high[:, leaf] - cells.low[:, leaf] >= np.ptp(point, axis=1, keepdims=True)
+        return (cells.is_barren[leaf] & is_large).all(axis=(0, 1))
+
+    def _scaled(self, data: Sequence[Array]) -> Points:
+        return np.array([axis.scale[0](x) for axis, x in zip(self.axes, data, strict=True)])
 
     def leaves_at(self, point: Points) -> Indices:
         cell: Any = 0

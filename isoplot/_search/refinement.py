@@ -71,8 +71,8 @@ class _Refinement:
         cuts = np.zeros(len(needy), int)
         if isinstance(self._goal, Levels) and len(needy):
             cuts = cost_of_cuts(self._cells.select(needy), self._goal)
-        # Each child of a split may try f at both ends of two folds.
-        costs = np.where(cuts > 0, cuts, 5**d - 3**d + 4 * 2**d)
+        # Each child of a split may try f at both ends of a pole and of two folds.
+        costs = np.where(cuts > 0, cuts, 5**d - 3**d + 6 * 2**d)
         # A cell that has been cut is better left as it is than split into ones that can't be.
         costs += self._cells.is_cut[needy] * _RECUT[d - 1]
         left = self._count - TRIAL - len(self._asked)

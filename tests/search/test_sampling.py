@@ -124,10 +124,30 @@ def test_a_cheap_black_box_gets_no_dots_on_its_poles():
     )
 
 
-def test_running_out_warns_and_draws_no_pole():
-    f = Sampled(lambda x, y: 1 / sin(9 * x + 4 * y * y), budget=1000)
+@pytest.mark.parametrize("budget", [1000, 2000])
+@pytest.mark.parametrize(
+    "f", [lambda x, y: 1 / sin(9 * x + 4 * y * y), lambda x, y: 1 / sin(6 * (x * x + y * y))]
+)
+def test_running_out_warns_and_draws_no_pole(f, budget):
     with pytest.warns(IsoplotWarning, match="budget of values"):
-        assert not isoplot.render(f, *WINDOW, size=(100, 75)).any()
+        assert not isoplot.render(Sampled(f, budget=budget), *WINDOW, size=(100, 75)).any()
+
+
+@pytest.mark.parametrize("budget", [10_000, 14_000])
+def test_no_coarse_fit_is_trusted_against_its_neighbours(budget):
+    centres = exp(2j * pi * np.arange(24) / 24) * np.resize([0.8, 1.2], 24)
+
+    def f(x, y):
+        return np.abs(np.subtract.outer(x + 1j * y, centres)).min(axis=-1) - 0.15
+
+    x, y = np.vstack(isoplot.polylines(Sampled(f, budget=budget), *WINDOW)).T
+    assert np.abs(f(x, y)).max() < 1 / 200
+
+
+def test_a_steep_wall_is_taken_for_no_valley():
+    f = Sampled(lambda x, y: x**100 + y**100 - 1, budget=10_000)
+    x, y = np.vstack(isoplot.polylines(f, *WINDOW)).T
+    assert np.abs((x**100 + y**100) ** 0.01 - 1).max() < 1 / 200
 
 
 def test_running_out_still_shows_a_wave():
