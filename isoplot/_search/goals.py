@@ -91,7 +91,7 @@ class Levels:
         if (tried := is_coarse & is_lost).any():
             has_leaps = not are_roots(fits.select(tried))
             # Among many leaps, one will match a plain fit by luck.
-            is_lost |= has_leaps & is_coarse & leaps & (fits.form == Form.PLAIN)
+            is_lost |= has_leaps & is_coarse & (leaps | (fits.need > 1)) & (fits.form == Form.PLAIN)
             leaps[is_coarse & is_lost] = has_leaps
         leaps |= fits.has_gap
         fits.form[is_lost] = np.where(leaps, Form.NEAREST, Form.LINEAR)[is_lost]
