@@ -25,6 +25,8 @@ class Values:
             names = ["t"] if formula.is_parametric else names or ["x", "y", "z"]
         is_field = hasattr(values, "_formula")
         own = read(values, params_for(values, formula.params) or None, None if is_field else names)
+        if 2 in own.root.axes and formula.dimensions < 3:
+            raise TypeError("values has a third coordinate, but a plane curve has only x and y")
         self._node, self._is_polar = own.real_value("values"), own.reading.polar
         # A function of one coordinate is read as y = g(x) or r = g(θ), of which g is wanted.
         if own.root.args and own.root.args[0] is Y:

@@ -1,6 +1,7 @@
 """Many levels of one function, as a contour set that is computed for the view."""
 
 from dataclasses import replace
+from inspect import signature
 from typing import Any
 
 import numpy as np
@@ -113,9 +114,7 @@ def _add(
     # matplotlib's lowest band holds its lower level too.
     lowest = np.nextafter(values[0], -np.inf) if is_filled else values[0]
     contours._request = Request(levels=(float(lowest), *values[1:].tolist()), bands=is_filled)
-    attach(contours, ax, formula, window)
-    ax._current_image = contours  # type: ignore[attr-defined]  # for a bare plt.colorbar()
-    return contours
+    return attach(contours, ax, formula, window, has_colors=True)
 
 
 class Contours(Live, ContourSet):
@@ -225,14 +224,22 @@ def _empty_contours(kind: Any, ax: Axes, levels: Array, style: dict[str, Any]) -
     data_limits, is_empty = ax.dataLim.frozen(), ax.ignore_existing_data_limits
     automatic = ax.get_autoscalex_on(), ax.get_autoscaley_on()
     corners = np.array([ax.get_xlim(), ax.get_ylim()]).T
+    # Before 3.11, a contour set takes no properties of a collection but those in its signature.
+    own = style.keys() & signature(ContourSet).parameters.keys()
+    options = {name: style[name] for name in own}
     ax.set_autoscale_on(False)
     try:
-        style = {"capstyle": "round", "joinstyle": "round", "snap": False, **style}
-        contours = kind(ax, levels, [[corners]] * (len(levels) - (kind is Bands)), **style)
+        contours = kind(ax, levels, [[corners]] * (len(levels) - (kind is Bands)), **options)
     finally:
         ax.dataLim.set_points(data_limits.get_points())
         ax.ignore_existing_data_limits = is_empty
         ax.set(autoscalex_on=automatic[0], autoscaley_on=automatic[1])
+    try:
+        contours.set(capstyle="round", joinstyle="round", snap=False)
+        contours.set(**{name: value for name, value in style.items() if name not in own})
+    except BaseException:
+        contours.remove()
+        raise
     contours.sticky_edges.x.clear()
     contours.sticky_edges.y.clear()
     return contours

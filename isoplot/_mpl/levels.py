@@ -42,7 +42,7 @@ def checked_levels(levels: Any) -> int | Array:
     if isinstance(levels, Integral) or not is_usable:
         raise ValueError(
             f"levels must be a count from 1 to {MAX_LEVELS}, or up to that many finite values, "
-            f"but got {describe(levels)}"
+            f"but got {describe(levels)}; extend= fills what lies beyond them"
         )
     return values
 

@@ -128,7 +128,7 @@ def _add(
         raise TypeError(f"{next(iter(extras))} is for a curve, but {what}")
     artist = _region(ax, _relation(formula), style) if is_filled else _curve(ax, style, extras)
     artist._refine = refine
-    return attach(artist, ax, formula, window)
+    return attach(artist, ax, formula, window, has_colors="values" in extras)
 
 
 def is_region(formula: Formula) -> bool:
@@ -146,7 +146,7 @@ def refuse(style: dict[str, Any], **remedies: str) -> None:
         raise TypeError(f"{name} is not supported; {remedies[name]}")
 
 
-def attach(artist: Drawn, ax: Axes, formula: Formula, window: Window) -> Drawn:
+def attach(artist: Drawn, ax: Axes, formula: Formula, window: Window, has_colors: bool) -> Drawn:
     """Give an artist that is on `ax` its formula, and set the view."""
     try:
         show(ax, window, artist)
@@ -155,6 +155,8 @@ def attach(artist: Drawn, ax: Axes, formula: Formula, window: Window) -> Drawn:
     except BaseException:
         artist.remove()
         raise
+    if has_colors:
+        ax._current_image = artist  # type: ignore[attr-defined]  # for a bare plt.colorbar()
     return artist
 
 
@@ -174,7 +176,6 @@ def _curve(ax: Axes, style: dict[str, Any], extras: dict[str, Any]) -> Curve:
         positive("linewidth", style["linewidth"])
     if "values" in extras:
         style.setdefault("color", curve.cmap(0.5))  # for the legend
-        ax._current_image = curve  # type: ignore[attr-defined]  # for a bare plt.colorbar()
     curve.update_from(next_line(ax, **style))
     curve.set(solid_capstyle="round", solid_joinstyle="round")
     curve.set(**{name: value for name, value in style.items() if value is not None})

@@ -73,7 +73,9 @@ class Request:
         """A label and a colour for each formula, if there are several."""
         if len(self.formulas) == 1:
             return []
-        labels = [_label(formula, self.varied) for formula in self.formulas]
+        is_family = self.varied and len({formula.source for formula in self.formulas}) == 1
+        parts = (_label_parts(formula, self.varied) for formula in self.formulas)
+        labels = [", ".join(part[1:] if is_family else part) for part in parts]
         return list(zip(labels, self.colors(), strict=True))
 
 
@@ -116,8 +118,8 @@ def uses_t(formula: Formula) -> bool:
     return "t" in formula.open_names or is_callable and "t" in formula.params
 
 
-def _label(formula: Formula, varied: Sequence[str]) -> str:
+def _label_parts(formula: Formula, varied: Sequence[str]) -> list[str]:
     label = printable(str(getattr(formula.source, "__name__", formula.source)).strip())
     label = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 3] + "..."
     values = [f"{name} = {formula.params[name]:g}" for name in varied if name in formula.open_names]
-    return ", ".join([label, *values])
+    return [label, *values]
