@@ -252,6 +252,13 @@ CATALOGUE = [
         lambda x, y: FOURTH_POWER(x) - y**4,
         y_of(lambda x: x - 1) + y_of(lambda x: 1 - x),
     ),
+    Entry("cancelling", "point", lambda x, y: x * x + 2 * x + 1 + y * y, dots((-1, 0))),
+    Entry(
+        "cancelling",
+        "narrow-valley",
+        lambda x, y: 2 * y * y - 2 * y * x * x + x**4,
+        dots((0, 0)),
+    ),
     Entry("cancelling", "absorbed", lambda x, y: 1 + y**7 - 1, y_of(lambda x: 0 * x)),
     Entry(
         "cancelling",

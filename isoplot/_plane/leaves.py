@@ -5,7 +5,7 @@ import numpy as np
 from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._search.cells import Cells, Lines
-from .._search.certify import largest_size, may_vanish, stays_clear, sure_values
+from .._search.certify import is_clear_of_zero, largest_size, may_vanish
 from .._search.probe import at_turns, isolated_zeros, probe
 from .._types import Floats, Mask, Segments
 from .squares import connect, edges_of
@@ -54,9 +54,7 @@ def _survive_a_split(f: Function, cells: Cells) -> Mask:
     bounds = Interval(*(part.take(places) for part in bounds))
     alive = may_vanish(f, parts, bounds, rounded=True)
     if f.proves and (smooth := alive & bounds.whole).any():
-        chosen = parts.select(smooth)
-        corners = sure_values(f, np.array(np.broadcast_arrays(*chosen.lattice(1))))
-        alive[smooth] = ~stays_clear(corners, f.slope_bounds(chosen, rounded=True)[1])
+        alive[smooth] = ~is_clear_of_zero(f, parts.select(smooth))
     return np.isin(np.arange(cells.number), places[alive] % cells.number)
 
 

@@ -32,7 +32,16 @@ def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
     found = (sides.holds_zero() & (sides.hi - sides.lo <= limit)).any(axis=0)
     if f.proves and len(leaps := np.flatnonzero(found & (sides.lo != sides.lo[0]).any(axis=0))):
         found[leaps] = _least_seen(f, tiny.select(leaps)) <= 2 * limit[leaps]
+    if f.proves and found.any():
+        found[found] = ~is_clear_of_zero(f, tiny.select(found))
     return found
+
+
+def is_clear_of_zero(f: Function, boxes: Boxes) -> Mask:
+    """Whether f is continuous in each box, and its slopes keep it from 0 in spite of rounding."""
+    value, change = f.slope_bounds(boxes, rounded=True)
+    corners = sure_values(f, np.array(np.broadcast_arrays(*boxes.lattice(1))))
+    return value.whole & stays_clear(corners, change)
 
 
 def _least_seen(f: Function, tiny: Boxes) -> Floats:

@@ -119,18 +119,20 @@ def isolated_zeros(f: Function, cells: Cells, scale: Floats) -> tuple[Points, In
     pattern = np.indices([3] * dimensions).reshape(dimensions, -1, 1) - 1.0
     best = centres = cells.at(0.5)
     owner, reach, found = np.arange(cells.number), np.full(cells.number, cells.size / 2), []
+    is_noisy = f.proves and cells.number and not sure_values(f, centres).all()
+    values = f.precise_values if is_noisy else f.values
     for _ in range(80):
         if not len(owner) or f.budget.is_low:
             break
         points = np.repeat(best[:, None], pattern.shape[1], axis=1)
         points[:dimensions] += pattern * reach
-        sizes = np.abs(f.values(points))
+        sizes = np.abs(values(points))
         guesses = np.repeat(best[:, None], 2, axis=1)
         guesses[:dimensions] += np.clip(
             _bottoms(sizes, dimensions) * reach, -cells.size, cells.size
         )
         spread = np.where(np.isnan(sizes).any(axis=0), _LARGEST, largest_size(sizes))
-        points, sizes = np.hstack([points, guesses]), np.vstack([sizes, np.abs(f.values(guesses))])
+        points, sizes = np.hstack([points, guesses]), np.vstack([sizes, np.abs(values(guesses))])
         sizes = np.where(np.isnan(sizes), np.inf, sizes)
         sizes[pattern.shape[1] // 2] *= 1 - 1e-12  # so that a tie is no reason to move
         pick, least = sizes.argmin(axis=0), sizes.min(axis=0)
@@ -148,6 +150,7 @@ def isolated_zeros(f: Function, cells: Cells, scale: Floats) -> tuple[Points, In
     if not len(owner):
         return best, owner
     is_zero = pins_a_zero(f, cells_at(best, dimensions, _tiny(f) * cells.size), scale[owner])
+    is_zero |= rounds_to_zero(f, best, scale[owner])
     return best[:, is_zero], owner[is_zero]
 
 
