@@ -63,7 +63,8 @@ class Bands(Live, ContourSet):
         if any(self.hatches) or len(self.get_edgecolor()):
             edges = {"edgecolors": self.get_edgecolor(), "linewidths": self.get_linewidth()}
             for path, hatch in zip(self._update(screen), cycle(self.hatches)):
-                self._draw(renderer, [path], facecolors="none", hatch=hatch, **edges)
+                # matplotlib 3.10 skips the hatch of a path that has neither face nor edge.
+                self._draw(renderer, [path], facecolors=[(0, 0, 0, 0)], hatch=hatch, **edges)
         renderer.close_group("bands")
         self.stale = False
 
@@ -77,6 +78,7 @@ class Bands(Live, ContourSet):
         stand_in = PathCollection(paths, joinstyle="round", **style)
         copy_style(self, stand_in)
         stand_in.set(transform=self._ax.transData, alpha=None)
+        stand_in.set_hatch_linewidth(self.get_hatch_linewidth())
         stand_in.draw(renderer)
 
     def _partition(self, screen: Screen) -> Partition:
