@@ -5,7 +5,7 @@ import numpy as np
 from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._search.cells import Cells, Lines
-from .._search.certify import is_clear_of_zero, largest_size, may_vanish
+from .._search.certify import is_clear_of_zero, largest_size, may_vanish, sure_values
 from .._search.probe import at_turns, isolated_zeros, probe
 from .._types import Floats, Mask, Segments
 from .squares import connect, edges_of
@@ -43,6 +43,8 @@ def resolve_leaves(f: Function, cells: Cells) -> Segments:
     is_bounded = np.isfinite(bounds.hi - bounds.lo)[0, 0] & f.proves
     # Along a line of poles or holes, a search inside would find nothing at great cost.
     enclosed = np.isnan(shares).all(axis=0) & ~(is_open.any(axis=0) & ~is_bounded)
+    if (smooth := enclosed & bounds.whole[0, 0]).any():
+        enclosed[smooth] = ~_lie_by_a_crossing(f, cells.select(smooth))
     points = isolated_zeros(f, cells.select(enclosed), scale[enclosed])[0]
     return np.concatenate([connect(cells, shares), np.array([points, points])], axis=-1)
 
@@ -56,6 +58,13 @@ def _survive_a_split(f: Function, cells: Cells) -> Mask:
     if f.proves and (smooth := alive & bounds.whole).any():
         alive[smooth] = ~is_clear_of_zero(f, parts.select(smooth))
     return np.isin(np.arange(cells.number), places[alive] % cells.number)
+
+
+def _lie_by_a_crossing(f: Function, cells: Cells) -> Mask:
+    """Whether f changes sign in the cells around each. A dot there would be lost in that curve."""
+    around = cells._replace(corner=cells.corner - cells.size, size=3 * cells.size)
+    signs = np.sign(sure_values(f, np.array(np.broadcast_arrays(*around.lattice(3)))))
+    return (np.ptp(signs, axis=(0, 1)) == 2) & f.bounds(around).whole[0, 0]
 
 
 def _each_once(edges: Segments, scale: Floats) -> tuple[Segments, Floats, np.ndarray]:
