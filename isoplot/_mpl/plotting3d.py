@@ -75,7 +75,7 @@ def plot3d(
             "3D Axes have a camera of their own; give elev and azim, or use ordinary Axes"
         )
     kept = _kept_limits(ax, given) if is_3d else given
-    framing = frame_surface(formula, *kept)
+    framing = frame_surface(formula, *kept, for_camera=not (camera or is_3d))
     linewidth = style.pop("lw", linewidth)
     options = {
         "camera": camera,

@@ -14,6 +14,7 @@ from .._field.formula import Formula
 from .._field.view import Scale, View
 from .._types import Array, Floats, Points
 from .sheets import Parts, Sheet, extent_of, take_apart, too_few_values, view_of_box
+from .sphere_tracing import is_worth_compiling
 from .wires import Wires, find_wires
 
 Box = tuple[Limits, ...]
@@ -105,7 +106,7 @@ class Searched:
     """A body at the resolution that a picture needs. A world unit is `zoom` of its cells."""
 
     def __init__(self, body: Body, pixel: float, pixels: int) -> None:
-        self.body, self._pixel = body, pixel
+        self.body, self._pixel, self._pixels = body, pixel, pixels
         side = float(np.diff(body.corners, axis=0).max())
         most = _CELLS[1 if pixels < _LARGE else 2]
         cells = int(
@@ -123,6 +124,12 @@ class Searched:
     @property
     def sheets(self) -> list[Sheet]:
         return self._parts.sheets
+
+    @cached_property
+    def compiled(self) -> list[Sheet]:
+        """The sheets that compiled code traces in this frame."""
+        with np.errstate(all="ignore"):
+            return [sheet for sheet in self.sheets if is_worth_compiling(sheet, self._pixels)]
 
     @property
     def trouble(self) -> str | None:

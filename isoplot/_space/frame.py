@@ -141,7 +141,7 @@ def raymarch(
     size, camera = picture_size(size), checked_camera(camera)
     formula = read(f, params, variables, gradient)
     require_three_dimensions(formula)
-    framing = frame_surface(formula, xlim, ylim, zlim)
+    framing = frame_surface(formula, xlim, ylim, zlim, for_camera=camera is None)
     camera, world = camera or framing.camera(size), World.around([framing.box])
     body = world.body(
         formula.within(framing.box), framing.box, steepness_of(formula, framing.box, lipschitz)

@@ -29,6 +29,8 @@ from .wires import meetings
 
 _CELLS = 31
 _EFFORT = 0.1
+_TRIAL = -1.0, 1.0
+_FARTHEST_COSTLY = 1e3
 _ENDLESS = 1e4  # a surface this many times wider than its distance from the origin has no end
 _USUAL_HALF_SIDE = 3.0
 _MARGIN = 0.06
@@ -88,37 +90,45 @@ def suits_a_cube(aspect: str | None, given: Sequence[Limits | None], box: Box) -
     return all(given[:2]) and not given[2] and height > 10 * max(base)
 
 
-def frame_surface(formula: Formula, xlim: Any, ylim: Any, zlim: Any) -> Framing:
-    """The given limits, with those that are None fitted to the surface."""
+def frame_surface(
+    formula: Formula, xlim: Any, ylim: Any, zlim: Any, *, for_camera: bool = True
+) -> Framing:
+    """The given limits, with those that are None fitted to the surface.
+
+    A shape knows its own box, so it is searched only `for_camera`, which needs a close radius.
+    """
     given = [ends and _rising(ends) for ends in optional_limits(xlim, ylim, zlim)]
     if all(given):
         return _framing(np.array(given), None)
-    trial = [ends or (-1.0, 1.0) for ends in given]
-    formula = formula.within(trial)
-    look, fence = partial(_look, formula), np.array([ends or (-np.inf, np.inf) for ends in given])
+    formula, shape = formula.within([ends or _TRIAL for ends in given]), shape_of(formula)
+    fence = np.array([ends or (-np.inf, np.inf) for ends in given])
     with np.errstate(all="ignore"):
-        shape = shape_of(formula)
-        extent = np.where(np.isfinite(fence), fence, shape.bounds if shape else fence)
-        if formula.is_parametric:
-            extent = _ended(
-                np.where(np.isfinite(fence), fence, _extent_of_path(formula)), np.zeros(3), given
-            )
-        elif not np.isfinite(extent).all():
-            farthest = (
-                1e3 if is_costly(formula.stores, partial(formula.probes, trial)) else FARTHEST
-            )
-            extent = _searched(look, extent, given, farthest, bool(formula.stores))
-        pad = _MARGIN * np.maximum(np.ptp(extent, axis=1), np.ptp(extent, axis=1).max() / 4)
-        pad = np.minimum(
-            pad, np.where(np.ptp(extent, axis=1) > 0, 10 * np.ptp(extent, axis=1), np.inf)
+        own = (
+            _extent_of_path(formula) if formula.is_parametric else shape.bounds if shape else fence
         )
-        box = np.where(np.isfinite(fence), fence, extent + pad[:, None] * [-1, 1])
+        extent = np.where(np.isfinite(fence), fence, own)
+        is_known = np.isfinite(extent).all()
         if formula.is_parametric:
+            extent = _ended(extent, np.zeros(3), given)
+        elif not is_known:
+            extent = _searched(formula, extent, given)
+        box = np.where(np.isfinite(fence), fence, _padded(extent))
+        if formula.is_parametric or is_known and not for_camera:
             return _framing(box, None)
-        points = sight(look, lens(list(map(tuple, box)), [False] * 3, _CELLS)).points
+        points = _seen_in(formula, box).points
     if not points.size:
         warn("no surface was found to frame; if f has zeros, give xlim, ylim and zlim around them")
     return _framing(box, points)
+
+
+def _padded(extent: Floats) -> Floats:
+    sides = np.ptp(extent, axis=1)
+    pad = _MARGIN * np.maximum(sides, sides.max() / 4)
+    return extent + np.minimum(pad, np.where(sides > 0, 10 * sides, np.inf))[:, None] * [-1, 1]
+
+
+def _seen_in(formula: Formula, box: Floats) -> Sighting:
+    return sight(partial(_look, formula), lens(list(map(tuple, box)), [False] * 3, _CELLS))
 
 
 def _look(formula: Formula, view: View) -> Points:
@@ -134,14 +144,14 @@ def _look(formula: Formula, view: View) -> Points:
     return suspects if not points.size and suspects.shape[1] < _CELLS**2 * 4 else points
 
 
-def _searched(
-    look: Any, known: Floats, given: Sequence[Limits | None], farthest: float, may_fail: bool
-) -> Floats:
+def _searched(formula: Formula, known: Floats, given: Sequence[Limits | None]) -> Floats:
     """`known`, with its infinite ends moved in to the surface's, or to part of an endless one."""
+    look, probes = partial(_look, formula), partial(formula.probes, [e or _TRIAL for e in given])
+    farthest = _FARTHEST_COSTLY if is_costly(formula.stores, probes) else FARTHEST
     window = [tuple(ends) if np.isfinite(ends).all() else None for ends in known]
     view = lens(window, [False] * 3, _CELLS + 16, farthest)
     seen = Sighting(view, np.empty((3, 0)))
-    with suppress(*[Exception] * may_fail):  # a black box need not work so far out
+    with suppress(*[Exception] * bool(formula.stores)):  # a black box need not work so far out
         seen = sight(look, view)
     if not seen.pixels.size:
         return _ended(known, np.zeros(3), given)
@@ -151,13 +161,10 @@ def _searched(
     is_open = seen.open_ends & ~np.isfinite(known)
     if is_open.any():
         is_open |= np.abs(ends) > _ENDLESS * max(math.hypot(*nearest), 1)
-        rough = _ended(
-            np.where(np.isfinite(known), known, np.where(is_open, [-np.inf, np.inf], ends)),
-            nearest,
-            given,
-        )
+        ends = np.where(is_open, [-np.inf, np.inf], ends)
+        rough = _ended(np.where(np.isfinite(known), known, ends), nearest, given)
         spare = np.ptp(rough, axis=1, keepdims=True) * [-1, 1] * ~(is_open | np.isfinite(known))
-        closer = sight(look, lens(list(map(tuple, rough + spare)), [False] * 3, _CELLS))
+        closer = _seen_in(formula, rough + spare)
         seen = closer if closer.pixels.size else seen
     free: Array = ~np.isfinite(known).all(axis=1) & ~is_open.any(axis=1)
     ends = np.where(is_open, [-np.inf, np.inf], fitted(look, seen, free, [False] * 3))

@@ -67,7 +67,7 @@ def mesh(
             "f is a parametric curve, which has no surface to mesh; draw it with plot3d"
         )
     require_three_dimensions(formula)
-    box = frame_surface(formula, xlim, ylim, zlim).box
+    box = frame_surface(formula, xlim, ylim, zlim, for_camera=False).box
     with np.errstate(all="ignore"):
         return _mesh(formula.within(box), box, _view(box, resolution))
 
@@ -223,7 +223,9 @@ def _has_lost_part(sheet: Sheet, contour: Contour) -> bool:
     spans = np.array([axis.span for axis in f.view.axes])
     is_real = ((points >= spans[:, :1]) & (points <= spans[:, 1:])).all(axis=0)
     if sheet.is_solid:  # what only touches 0, like the face between stacked blocks, bounds nothing
-        is_real &= (f.values(points - 1e-3 * normals) < 0) != (f.values(points + 1e-3 * normals) < 0)
+        is_real &= (f.values(points - 1e-3 * normals) < 0) != (
+            f.values(points + 1e-3 * normals) < 0
+        )
     return bool(are_far(points[:, is_real]).any())
 
 

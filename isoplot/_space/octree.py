@@ -24,6 +24,7 @@ PLAIN = 2  # there is no line or point of zeros, which a ray should graze
 SMOOTH = 3  # there is no kink
 
 _BATCH = 12_000  # leaves
+_VALUES = 3  # that a ray takes for each leaf in a column of cells
 _FAR = 12  # cells; a ray skips no more at once
 _ROUNDING = 5e-5  # cells: what single precision loses over the width of a box
 _ANYWHERE = np.array([[0], [0], [0], [0], [1]])  # the slab of a leaf with a break
@@ -40,6 +41,7 @@ class Leaves:
     change: Floats  # (2, 3, n): bounds on f's change along each axis; inf at a break
     is_smooth: Mask  # whether the gradient is continuous
     undecided: Points  # the centres of cells that the budget did not reach
+    work: float  # about the budget's steps for one ray
 
     @property
     def side(self) -> int:
@@ -176,7 +178,8 @@ class LeafSearch(Octree):
         nothing = np.empty((2, 2, 2, 0)), np.empty((2, 3, 0)), np.empty(0, bool)
         cells, *parts = zip((Cells(self.lost[0], 1.0), *nothing), *self.found, strict=True)
         corners, change, is_smooth = (np.concatenate(part, -1) for part in parts)
-        return Leaves(self.f, merged(cells), corners, change, is_smooth, np.hstack(self.lost))
+        work = _VALUES * self.f.cost * len(is_smooth) / np.sort(self.f.view.size)[1:].prod()
+        return Leaves(self.f, merged(cells), corners, change, is_smooth, np.hstack(self.lost), work)
 
     def examined(self, cells: Cells) -> tuple[Any, ...]:
         """Those cells that their slopes don't rule out."""

@@ -11,7 +11,7 @@ from .casting import cast
 from .lens import Lens, along, box_span
 from .sheets import Sheet
 from .spans import Rays, clear_ahead
-from .sphere_tracing import Tracer, tracer_for
+from .sphere_tracing import Tracer
 
 TILE = 8  # px a side; the rays of a tile skip empty space together
 ALL_THE_WAY = np.array([[0], [np.inf]])
@@ -50,7 +50,9 @@ class Sight:
         self._lens = lens._replace(eye=eye, pixel=pixel)
         self._tiles = [-(-side // TILE) for side in size]
         sheets = searched.sheets
-        self._tracers = [tracer_for(sheet, self._lens, size[0] * size[1]) for sheet in sheets]
+        self._tracers = [
+            Tracer(sheet, self._lens) if sheet in searched.compiled else None for sheet in sheets
+        ]
         with np.errstate(all="ignore"):
             self._starts = list(map(self._tile_starts, sheets, self._tracers))
 

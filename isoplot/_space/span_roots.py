@@ -81,7 +81,8 @@ def dip_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
     touches[near] = _grazes(sheet, rays.at(spans.ray[near], t[near]), rays.pixel[spans.ray[near]])
     halves = spans._replace(t=np.array([spans.t[0], t]), value=np.array([spans.value[0], value]))
     may_turn = np.isfinite(t) | (spans.trust == WILD) & f.proves
-    rest = spans.select(may_turn & ~(touches | crosses | is_least))
+    # Under a known bound on its slope, f hides no more in a pixel than is under a pixel wide.
+    rest = spans.select(may_turn & ~(touches | crosses | is_least) & (sheet.lipschitz is None))
     if f.proves and len(rest.ray):
         change = f.slope_bounds(Lines(rest.lines(rays)), rounded=True)[1]
         rest = rest.select(~stays_clear(rest.value, change))

@@ -1,11 +1,11 @@
-"""John Hart's sphere tracing, compiled by XLA. It takes over once a surface has been drawn often.
+"""John Hart's sphere tracing, compiled by XLA. It takes over where a compile pays for itself.
 
 With a bound L on |∇f|, a step of |f| / L can't pass the surface. L is the user's, a shape's own, or
 found by interval arithmetic. A formula's numbers are arguments, so they share one compile.
 """
 
 import threading
-from collections import Counter, OrderedDict
+from collections import OrderedDict
 from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
@@ -21,12 +21,14 @@ from .._program.duals import partials
 from .._program.program import Program
 from .._types import Array, Floats
 from .lens import Lens, along, box_span, dot
-from .pace import Pace
 from .sheets import Sheet, extent_of
 
-# Rays that NumPy casts in about the time of one compile; a frame counts for a fortieth at least.
-_WORTH_COMPILING = 3_000_000
-_LONGEST = 400  # steps; pruning does better on a longer formula
+# Work is in the budget's steps. A frame counts for a fortieth of the price at least.
+_WORTH_COMPILING = 1.5e9  # to start XLA
+_START = 900  # operations that it compiles in the same time
+_SHORT = 150  # operations; of a longer formula only the march is compiled
+_COPIES = 9, 2  # of the formula in the whole kernel, and in the march alone
+_UNPRUNED = 3  # steps that each operation adds to a compiled ray, with a margin
 _KEPT_KERNELS = 24
 _SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
 _HURRY = 3e-9  # times the turn squared is added to each step, so no ray takes over 1,000 turns
@@ -39,7 +41,7 @@ _STOPPED = 1e-30  # keeps a ray that stops at once apart from one that has yet t
 _CPU_TILES, _CPU_TILE_BYTES, _ACCELERATOR_LANES = 256, 512, 2**18
 _XLA_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}  # if the processor has it
 
-_rays_cast: Counter[Hashable] = Counter()
+_work_done: dict[Hashable, float] = {}
 _kernels: OrderedDict[Hashable, Any] = OrderedDict()
 _lock = threading.Lock()
 
@@ -58,42 +60,57 @@ class _Numbers(NamedTuple):
     reach: Array  # px; if not 0, find how deep all rays that near are clear
 
 
-def tracer_for(sheet: Sheet, lens: Lens, rays: int) -> "Tracer | None":
-    """One for a frame of so many rays, if earlier frames of formulas like it have paid for it."""
-    f, steps = sheet.f, sheet.f.program
-    is_plain = (
-        f.method == sheet.whole.method == "auto" and sheet.guard is None and f.is_differentiable
+def is_worth_compiling(sheet: Sheet, rays: int) -> bool:
+    """Whether this frame, and earlier ones of formulas like it, would cost NumPy a compile."""
+    if not _can_compile(sheet):
+        return False
+    size, shape = sheet.f.program.size, _shape_of(sheet.f.program)
+    price = _WORTH_COMPILING * (1 + _COPIES[size > _SHORT] * size / _START)
+    if _work_done.get(shape, 0) < price:
+        if sheet.leaves.work < _UNPRUNED * size:
+            return False
+        with _lock:
+            if len(_work_done) > 1000:
+                _work_done.clear()
+            work = _work_done.get(shape, 0) + max(rays * sheet.leaves.work, price / 40)
+            _work_done[shape] = work
+        if work < price:
+            return False
+    return sheet.pace is not None
+
+
+def _can_compile(sheet: Sheet) -> bool:
+    f = sheet.f
+    return (
+        f.method == sheet.whole.method == "auto"
+        and sheet.guard is None
+        and f.is_differentiable
+        and all(op.jax and op.bounds for op in f.program.operations)
+        and all(axis.scale is LINEAR for axis in f.view.axes)
+        and bool(f.node.axes)
     )
-    if (
-        not is_plain
-        or steps.size > _LONGEST
-        or not all(op.jax and op.bounds for op in steps.operations)
-    ):
-        return None
-    if any(axis.scale is not LINEAR for axis in f.view.axes) or not f.node.axes:
-        return None
-    shape = tuple(step[:2] for step in steps.steps), tuple(steps.inputs.items()), steps.size
-    with _lock:
-        is_due = _rays_cast[shape] >= _WORTH_COMPILING
-        if len(_rays_cast) > 1000:
-            _rays_cast.clear()
-        _rays_cast[shape] += max(rays, _WORTH_COMPILING // 40)
-    return Tracer(sheet, sheet.pace, lens, shape) if is_due and sheet.pace else None
+
+
+def _shape_of(steps: Program) -> Hashable:
+    """Programs of one shape differ only in their numbers."""
+    return tuple(step[:2] for step in steps.steps), tuple(steps.inputs.items()), steps.size
 
 
 class Tracer:
-    """`lens` is in the units of the sheet's view. Programs of one `shape` share their code."""
+    """`lens` is in the units of the sheet's view."""
 
-    def __init__(self, sheet: Sheet, pace: Pace, lens: Lens, shape: Hashable) -> None:
+    def __init__(self, sheet: Sheet, lens: Lens) -> None:
         import jax
 
-        self._program, view, origin = sheet.f.program, sheet.f.view, [0.0] * 3
+        self._f, self._program, self._lens = sheet.f, sheet.f.program, lens
+        view, origin, pace = sheet.f.view, [0.0] * 3, sheet.pace
+        assert pace
         self.is_tight = sheet.lipschitz is not None
         # The shape of one call is fixed, so that no size of picture compiles again.
         self._batch = _CPU_TILES, _CPU_TILE_BYTES // np.dtype(pace.dtype).itemsize
         if jax.default_backend() != "cpu":
             self._batch = 1, _ACCELERATOR_LANES
-        self._key = shape, pace.dtype, self._batch
+        self._key = _shape_of(self._program), pace.dtype, self._batch
         frame = extent_of(view), view.to_data(origin), view.pitch(origin)
         parts = *frame, list(self._program.constants.values()), pace.steepness, pace.ceiling
         arrays: list[Array] = [np.asarray(part, pace.dtype) for part in parts]
@@ -114,9 +131,21 @@ class Tracer:
                     row[:used], row[used : used + lanes] = given[part], np.inf
                 arguments = numbers, batch.reshape(3, tiles, lanes), np.int32(-(-used // lanes))
                 results = self._compiled(arguments)(*arguments)
-                for whole, result in zip([depth, *normal], results, strict=True):
+                for whole, result in zip([depth, *normal], results, strict=False):
                     whole[part] = np.asarray(result).reshape(-1)[:used]
+        if self._program.size > _SHORT and not reach:
+            met = np.flatnonzero(depth < np.inf)
+            depth[met], normal[:, met] = self._landed(u[met], v[met], depth[met])
         return depth, normal
+
+    def _landed(self, u: Floats, v: Floats, depth: Floats) -> tuple[Floats, Floats]:
+        """A step of Newton's method from where the march stopped, by the pruned formula."""
+        origin, direction = self._lens.rays(u, v)
+        value, gradient = self._f.slopes(np.array(along(origin, direction, depth)))
+        step, slope = -value / dot(gradient, direction), length(gradient)
+        is_root = np.abs(step) < self._lens.footprint(depth) / 4
+        known = (slope > 0) & (is_root | self.is_tight)
+        return np.where(is_root, depth + step, depth), np.where(known, gradient / slope, np.nan)
 
     def _compiled(self, arguments: tuple[Any, ...]) -> Any:
         with _lock:
@@ -186,6 +215,8 @@ def _first_hits(steps: Program, numbers: _Numbers, u: Array, v: Array, start: Ar
     footprint = lens.footprint(jnp.maximum(near, (2 * near + far) / 8)).astype(as_float)
     slack = jnp.minimum(footprint / 16, _SLACK * diagonal) + margin / 4
     t = _march(value, numbers, far, margin, slack, diagonal)
+    if steps.size > _SHORT:
+        return [jnp.where(t <= far, near + t, jnp.inf)]
     # A grazing ray stops well short, and the secant may then lead it astray.
     root, has_settled = _polished(value, t, slack, numbers.steepness)
     is_root = has_settled & (root < jnp.minimum(t + _POLISH * footprint, far)) & (margin == 0)

@@ -5,6 +5,9 @@ from operator import add
 
 import numpy as np
 
+from .._graph.node import Node, apply
+from .._program.terms import composite
+from .._read.trace_numpy import Symbol, tensor_of
 from ._parts import Array, Point, norm, to_corner
 
 
@@ -21,11 +24,21 @@ def half_space(normal: Array, *point: Array) -> Array:
 
 
 def segment(start: Array, end: Array, *point: Array) -> Array:
-    offset, chord = [x - x0 for x, x0 in zip(point, start, strict=True)], end - start
-    if not chord.any():
-        return norm(offset)
-    share = np.clip(weighted_sum(chord / (chord @ chord), offset), 0, 1)
-    return norm([x - share * dx for x, dx in zip(offset, chord, strict=True)])
+    """It is one step of a program, so the bars of a truss are batched as one kind."""
+    chord = end - start
+    numbers = np.r_[start, chord, chord / (chord @ chord or 1)].tolist()
+    return Symbol(apply(_TO_SEGMENT[len(point)], *(tensor_of(x).item() for x in point), *numbers))
+
+
+def _to_segment(*args: Node) -> Node:
+    point, start, chord, weights = np.split(np.array(args, object), 4)
+    offset = [Symbol(x - x0) for x, x0 in zip(point, start, strict=True)]
+    share = np.clip(sum(x * Symbol(w) for x, w in zip(offset, weights, strict=True)), 0, 1)
+    gap = [x - share * Symbol(dx) for x, dx in zip(offset, chord, strict=True)]
+    return tensor_of(norm(gap)).item()
+
+
+_TO_SEGMENT = {n: composite("to segment", _to_segment, 4 * n) for n in (2, 3)}
 
 
 def octahedron(radius: float, x: Array, y: Array, z: Array) -> Array:

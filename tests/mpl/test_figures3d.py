@@ -155,7 +155,10 @@ def test_labels_reach_the_legend_in_their_colours():
     isoplot.plot3d("z = 0", ax=ax)
     handles, labels = ax.get_legend_handles_labels()
     assert labels == ["ball", "ring"] and [each.get_color() for each in handles] == ["r", "b"]
-    assert [(each.get_marker(), each.get_ls()) for each in handles] == [("s", "None"), ("None", "-")]
+    assert [(each.get_marker(), each.get_ls()) for each in handles] == [
+        ("s", "None"),
+        ("None", "-"),
+    ]
 
 
 def test_light_only_darkens_a_colour_map():
@@ -177,7 +180,9 @@ def test_a_colour_bar_spans_hidden_parts_too_and_changes_the_picture():
     assert strongest(drawn(ax))[72, 72] == 2
 
 
-@pytest.mark.parametrize("f", ["(0.7 cos t, 0.7 sin t, sin(t)^3/2)", "x^2 + y^2 = 0.49 and z = x y"])
+@pytest.mark.parametrize(
+    "f", ["(0.7 cos t, 0.7 sin t, sin(t)^3/2)", "x^2 + y^2 = 0.49 and z = x y"]
+)
 @pytest.mark.parametrize("width", [2, 7])
 def test_a_curve_in_space_has_its_width(f, width):
     from_above(ax := axes(), f, linewidth=width)
@@ -188,7 +193,9 @@ def test_a_curve_in_space_has_its_width(f, width):
 
 def test_a_curve_is_hidden_behind_a_surface_and_coloured_by_t():
     ax = axes()
-    from_above(ax, isoplot.Parametric(lambda t: (t, 0 * t, t), (-1, 1)), lw=6, values="t", cmap="bwr")
+    from_above(
+        ax, isoplot.Parametric(lambda t: (t, 0 * t, t), (-1, 1)), lw=6, values="t", cmap="bwr"
+    )
     from_above(ax, "x^2 + y^2 + z^2 = 0.25", color="lime")
     row, x = strongest(drawn(ax))[72], X[72]
     assert (row[(x > -0.95) & (x < -0.52)] == 2).all() and (row[(x > 0.38) & (x < 0.95)] == 0).all()

@@ -55,7 +55,8 @@ def test_it_is_rendered_at_the_real_resolution(ax, dpi, format):
     assert disc(ax.figure, dpi, format) == pytest.approx([1.5, 0.375, 0.25], abs=0.2 / dpi)
 
 
-def test_the_pixels_are_those_of_a_frame(ax):
+def test_the_pixels_are_those_of_a_frame(ax, monkeypatch):
+    monkeypatch.setattr("isoplot._space.sphere_tracing._WORTH_COMPILING", 1e99)
     plot(ax, color="tomato")
     ax.figure.patch.set_visible(False)
     ax.figure.canvas.draw()

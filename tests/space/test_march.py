@@ -117,7 +117,7 @@ COMPILED = ["huge", "triple root", "pole", "jumps", "domain edge", "solid"]
 )
 def test_hard_surfaces(name, compiled, monkeypatch):
     f, quadrics, keep = SURFACES[name]
-    monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 0 if compiled else math.inf)
+    monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 0 if compiled else 1e99)
     assert_depths(march(f).depth, quadric_depth(quadrics, keep=keep or (lambda *_: True)))
 
 
@@ -304,6 +304,25 @@ def test_views_and_sizes_of_a_shape_share_a_compile(compiled, compiles):
             np.abs(shape(*(origin[hit] + frame.depth[hit, None] * direction[hit]).T)).max() < 1e-3
         )
     assert len(compiles) == 1
+
+
+@pytest.mark.parametrize("lipschitz", [None, 1])
+def test_a_long_formula_compiles_only_its_march(compiled, compiles, monkeypatch, lipschitz):
+    monkeypatch.setattr(sphere_tracing, "_kernels", type(sphere_tracing._kernels)())
+    monkeypatch.setattr(sphere_tracing, "_SHORT", 0)
+    frame = march(BALL, lipschitz=lipschitz)
+    assert_depths(frame.depth, quadric_depth([ball]))
+    origin, direction = rays(CAMERA)
+    error = frame.normals - (origin + frame.depth[..., None] * direction) / 0.8
+    assert len(compiles) == 1 and np.nanquantile(np.abs(error), 0.99) < 2e-3
+
+
+def test_a_compile_comes_once_frames_have_paid_for_it(compiles):
+    counts = []
+    for k in range(45):
+        march(sdf.capsule((0, 0, 0.1), (0.1, 0.2, 0.4), 0.3 + k / 99), size=(8, 6))
+        counts.append(len(compiles))
+    assert counts[35] == 0 and counts[-1] == 1
 
 
 def test_old_compiled_code_is_freed(compiled, monkeypatch):
