@@ -2,9 +2,8 @@
 
 import ast
 import re
+import runpy
 import shutil
-import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -27,8 +26,7 @@ def gallery(tmp_path):
 
 
 def run(gallery, *arguments):
-    command = [sys.executable, gallery / "build.py", *SMALL, *arguments]
-    return subprocess.run(command, capture_output=True, encoding="utf-8")
+    runpy.run_path(gallery / "build.py")["main"]([*SMALL, *arguments])
 
 
 def published(gallery):
@@ -68,21 +66,20 @@ def test_a_script_uses_only_public_names(name):
         ("unlisted", DRAWS, "add unlisted to SECTIONS"),
     ],
 )
-def test_a_bad_script_fails_the_command_and_changes_nothing(gallery, name, body, reason):
+def test_a_bad_script_fails_the_command_and_changes_nothing(gallery, name, body, reason, capsys):
     (gallery / "fan.py").write_text(HEADER + "plt.plot([0, 1])\n")
     (gallery / f"{name}.py").write_text(HEADER + body)
     before = published(gallery)
-    result = run(gallery, "fan", *[name] * (name in build.NAMES))
-    assert result.returncode == 1
-    assert reason in result.stderr and name in result.stderr.splitlines()[-1]
+    with pytest.raises(SystemExit, match=f"error: .*{name}") as stop:
+        run(gallery, "fan", *[name] * (name in build.NAMES))
+    assert reason in capsys.readouterr().err + stop.value.code
     assert published(gallery) == before
 
 
-def test_rendering_one_script_keeps_the_rest_of_the_page(gallery):
+def test_rendering_one_script_keeps_the_rest_of_the_page(gallery, capsys):
     before = published(gallery)
-    result = run(gallery, "elliptic_curves")
-    assert result.returncode == 0, result.stderr
-    assert "1/1" in result.stderr
+    run(gallery, "elliptic_curves")
+    assert "1/1" in capsys.readouterr().err
     changed = [path.name for path, data in published(gallery).items() if data != before[path]]
     assert changed == ["elliptic_curves.png"]
 

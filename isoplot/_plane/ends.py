@@ -44,6 +44,8 @@ def find_ends(scene: Scene) -> Ends:
     """A break gets dots unless f's value there and its limits from both sides all agree."""
     view, budget = scene.view, scene.finder.budget
     graphs = [graph for equation in scene.relation.equations for graph in graphs_of(equation)]
+    if graphs and scene.is_sampled:
+        warn("f is drawn from few samples, so ends=True may miss ends; give Sampled more budget")
     found = [_at_breaks(function_of(g, view.along(0), budget), view.axes[1]) for g in graphs]
     marks = np.hstack([np.empty((3, 0)), *found])
     low, high = np.sort([axis.span for axis in view.axes]).T[..., None]

@@ -111,7 +111,7 @@ STEPS = [(-1, -1), (0, 0), (1, 1), (2, 2)], [(0, -1), (1, 0), (2, 1)]
     [
         ("y = floor(x)", *STEPS),
         ("floor(x) - y = 0", *STEPS),
-        (math.floor, *STEPS),
+        (isoplot.Sampled(math.floor, budget=math.inf), *STEPS),
         ("y = sign(x - 1)", [(1, 0)], [(1, -1), (1, 1)]),
         ("y = (x^2 - 1)/(x - 1)", [], [(1, 2)]),
         ("y = sin(x)/x {-1 <= x < 2}", [(-1, 0.8)], [(0, 1), (2, 0.5)]),
@@ -125,6 +125,11 @@ STEPS = [(-1, -1), (0, 0), (1, 1), (2, 2)], [(0, -1), (1, 0), (2, 1)]
 )
 def test_ends_are_marked_as_in_a_textbook(f, filled, hollow):
     assert dots(f) == [filled, hollow]
+
+
+def test_ends_from_few_samples_come_with_a_warning():
+    with pytest.warns(isoplot.IsoplotWarning, match="may miss ends"):
+        dots(isoplot.Sampled(lambda x: math.sqrt(x * x), budget=500))
 
 
 def test_where_makes_ends():
