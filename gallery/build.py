@@ -60,6 +60,7 @@ Each picture links to the script that draws it, and each script runs alone:
 
 ANIMATION_SCALE = 0.5  # of the dpi, since every frame adds to the file
 ANIMATION_COLORS = 32
+PALETTE_ERROR = 6  # of 255
 TERMINAL = {"FORCE_COLOR": "1", "COLUMNS": "120", "LINES": "42", "PYTHONIOENCODING": "utf-8"}
 TERMINAL_WIDTH = 5  # inches
 HALF_BLOCKS = re.compile(r"\x1b\[38;2;(\d+);(\d+);(\d+);48;2;(\d+);(\d+);(\d+)m(▀+)")
@@ -147,7 +148,7 @@ def save_figure(objects: list[object], dpi: int, stem: Path) -> Path:
     for animation in objects:
         if isinstance(animation, FuncAnimation):
             return save_animation(animation, dpi, stem.with_suffix(".gif"))
-    image_of(plt.gcf(), dpi).save(stem.with_suffix(".png"), optimize=True)
+    compact(image_of(plt.gcf(), dpi)).save(stem.with_suffix(".png"), optimize=True)
     return stem.with_suffix(".png")
 
 
@@ -167,6 +168,13 @@ def image_of(figure: Figure, dpi: int) -> Image.Image:
     buffer = io.BytesIO()
     figure.savefig(buffer, format="png", dpi=dpi)
     return Image.open(buffer).convert("RGB")
+
+
+def compact(image: Image.Image) -> Image.Image:
+    """With a palette, at a third of the size, unless that would show or would tint the paper."""
+    indexed = image.quantize(256, Image.Quantize.MAXCOVERAGE)
+    error = np.abs(np.asarray(indexed.convert("RGB"), int) - np.asarray(image))
+    return indexed if error.max() <= PALETTE_ERROR and not error[0, 0].any() else image
 
 
 def run_in_terminal(script: Path) -> str:

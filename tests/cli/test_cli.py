@@ -142,6 +142,8 @@ def test_a_list_of_values_gives_a_family(capsys):
     assert main(["y = a x + b", "y = 2", "-p", "a=1,max(1,2)", "-p", "b=1/2"]) == 0
     labels = re.findall("^-- (.*)", capsys.readouterr().out, re.M)
     assert labels == ["y = a x + b, a = 1", "y = a x + b, a = 2", "y = 2"]
+    assert main(["y = a x", "-p", "a=1,2"]) == 0
+    assert re.findall("^-- (.*)", capsys.readouterr().out, re.M) == ["a = 1", "a = 2"]
     image = picture("y = a", "-p", "a=-1,1", *WINDOW, "--color=red", "--color=red", "--bare")
     column = redness(image)[:, 400]
     assert [column[:300].argmax(), column[300:].argmax()] == pytest.approx([150, 150], abs=1)

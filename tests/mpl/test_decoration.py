@@ -216,6 +216,7 @@ def test_a_region_answers_as_a_patch():
         ((CIRCLE,), {"values": "x + i y"}, "abs"),
         (("x < y",), {"ends": True}, "f is a region"),
         ((CIRCLE,), {"arrows": 2, "refine": False}, "refine=False"),
+        (["y = x"], {"values": "z"}, "third coordinate"),
     ],
 )
 def test_bad_input_is_named_and_leaves_no_artist(arguments, options, message):
