@@ -121,7 +121,7 @@ class Sky:
         offset = np.indices(shape, np.float32) - places.take(nearest, axis=1)
         # Each point stands for a small disc of the surface.
         height = dot(offset, normals.astype(np.float32).take(nearest, axis=1))
-        aside = np.maximum(np.sqrt(np.maximum(dot(offset, offset) - height**2, 0)) - 1.5, 0)
+        aside = np.maximum(np.sqrt(np.maximum(dot(offset, offset) - height**2, 0)) - 1.0, 0)
         self._distance = np.sqrt(height**2 + aside**2)
 
     def reaching(self, points: Points, normals: Points) -> Floats:
