@@ -2,7 +2,7 @@
 
 import argparse
 
-from . import accuracy, bands, costly, curves, formulas, large, surfaces
+from . import accuracy, bands, costly, curves, formulas, large, meshes, surfaces
 
 PARTS = {
     "curves": curves.report_arrays,
@@ -10,6 +10,7 @@ PARTS = {
     "large": large.report,
     "bands": bands.report,
     "surfaces": surfaces.report,
+    "meshes": meshes.report,
     "accuracy": accuracy.report,
     "costly": costly.report,
 }

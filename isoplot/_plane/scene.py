@@ -201,7 +201,7 @@ def _searched(
     """What a search can't afford is searched again, with an interpolant in its place."""
     unaffordable: list[Node] = []
     while True:
-        budget = Budget(math.prod(view.size), request.effort)
+        budget = Budget(math.prod(view.size), request.effort / (2 if unaffordable else 1))
         scene = Scene(formula, Finder(view, request.margin, budget))
         with Sampling(budget, unaffordable).open() as sampling:
             find(scene, sampling)

@@ -127,6 +127,8 @@ class Sides(Bounds):
     sides together hold every value, and their `whole` flags mean nothing.
     """
 
+    effort = 10.0
+
     def __init__(self, side: Array, rounded: bool = False) -> None:
         super().__init__(rounded)
         self._bits = np.int8(side + SIDES)  # the leading bit marks where the choices run out

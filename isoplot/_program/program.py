@@ -54,7 +54,7 @@ class Program:
     def width(self) -> int:
         """The most results that are held at once."""
         held = (1 - len(set(step.spent) - self.constants.keys()) for step in self.steps)
-        return max(accumulate(held), default=0)
+        return max(accumulate(held, initial=0))
 
     def run(self, arithmetic: Arithmetic, inputs: Inputs, constants: Any = None) -> list[Any]:
         """The results. One that ignores some inputs isn't broadcast to their shape.
