@@ -76,7 +76,7 @@ def span_of_features(node: Node, decades: int, is_positive: bool, origin: float 
     if len(features) == len(turns) == 1:
         features = _peak_near(graph_of(node), turns)
     is_endless |= len(edges) > 2 * _SHOWN
-    low, high = _around(graph_of(node), features, is_endless, is_positive)
+    low, high = _around(node, features, is_endless, is_positive)
     first = -np.inf if is_defined[0] else edges[0]
     last = np.inf if is_defined[-1] else edges[-1]
     if np.isfinite(last - first) and not is_endless:
@@ -238,9 +238,9 @@ def _flips(x: Floats, signs: Indices, width: int = 0) -> tuple[Floats, Indices]:
     return _between(x[known[flips]], x[known[flips + 1] + width]), known[flips + 1]
 
 
-def _around(f: Graph, features: Floats, is_endless: bool, is_positive: bool) -> Limits:
+def _around(node: Node, features: Floats, is_endless: bool, is_positive: bool) -> Limits:
     if not len(features):
-        knee = _knee(f, 0, 1) if is_positive else 0
+        knee = _knee(node, 0, 1) if is_positive else 0
         return (knee / 100, knee * 100) if knee else usual_limits(is_positive)
     if is_endless:
         features = features[np.r_[True, np.diff(features) > _RESOLVED * np.abs(features[1:])]]
@@ -252,8 +252,8 @@ def _around(f: Graph, features: Floats, is_endless: bool, is_positive: bool) -> 
     if is_endless and high > low:
         return min(low, -high / 2), max(high, -low / 2)
     if not _are_one(low, high):
-        return _with_tails(f, low, high)
-    left, right = 3 * _knee(f, low, -1), 3 * _knee(f, high, 1)
+        return _with_tails(graph_of(node), low, high)
+    left, right = 3 * _knee(node, low, -1), 3 * _knee(node, high, 1)
     usual = max(left, right) or max(USUAL_REACH, 1e-6 * abs(low), high - low)
     return low - max(left or usual, usual / 2), high + max(right or usual, usual / 2)
 
@@ -274,19 +274,24 @@ def _with_tails(f: Graph, low: float, high: float) -> Limits:
     return ends[0], ends[1]
 
 
-def _knee(f: Graph, x: float, way: int) -> float:
+def _knee(node: Node, x: float, way: int) -> float:
     """How far from x f stops following one power of the distance; 0 if it never does."""
     distance = np.logspace(-9, 3, 121) * abs(x) if x else np.logspace(-24, 24, 481)
-    y = f(x + way * distance)
-    change = np.abs(np.diff(y))
-    powers = 10 * np.diff(np.log10(np.where(change > 1e-9 * np.abs(y[1:]), change, np.nan)))
+    y = graph_of(node)(x + way * distance)
+    change, noise = np.abs(np.diff(y)), 1e-9 * np.abs(y[1:])
+    if node.has_bounds:
+        errors = np.ptp(_bounds_at(node, x + way * distance)[:2], axis=0)
+        noise = np.maximum(noise, 100 * (errors[:-1] + errors[1:]))
+    elif change[0] == 0 and (change > 0).any():  # terms cancel, and a first step is their rounding
+        noise = np.maximum(noise, 1e3 * change[change > 0][0])
+    powers = 10 * np.diff(np.log10(np.where(change > noise, change, np.nan)))
     known = np.flatnonzero(np.isfinite(powers))
     if len(known) and abs(powers[known[0]]) > 50:  # no power leads in, as for exp(-1/x)
         known = known[np.logical_or.accumulate(np.abs(powers[known]) < 1)]
     if len(known) < 10:
         return 0.0
     # A feature is placed only roughly, which can raise the power from 1 to its order at first.
-    falls = powers[known] < np.maximum.accumulate(powers[known]) - 1
+    falls = powers[known] < np.maximum.accumulate(powers[known]) - 0.85
     soars = (powers[known] > powers[known[0]] + 2) & (powers[known[-1]] > 20)
     # Past the knee of an exponential, all else would soon be dwarfed.
     knees = (distance[known + 1] / np.where(soars, 2.5, 1))[falls | soars]

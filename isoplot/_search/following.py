@@ -74,7 +74,11 @@ def follow(path: Path, screen: View, margin: float, budget: Budget, sampling: Sa
         reach = max(settled, min(end, TURNS * math.tau))
         offsets = np.geomspace(reach, end, 40 if end > reach else 0)
         tails = np.clip([start - offsets[::-1], start + offsets], low, high)
-        return _with_tails(around(reach), tails, screen)
+        found = _with_tails(around(reach), tails, screen)
+        if not found.chords.undecided or reach <= TURNS * math.tau:
+            return found
+        budget.renew(math.prod(screen.size))  # it leaves too slowly, as r = ln θ does
+        return around(TURNS * math.tau)._replace(is_cut_short=True)
     for reach in (16, 64, 256, TURNS * math.tau):
         found = around(reach)
         if _is_inked(rest[:, reach < 2 * _OCTAVES], found.segments, screen):

@@ -99,6 +99,13 @@ def test_a_curve_that_never_repeats_asks_for_a_range(f):
         isoplot.render(f, (0.3, 0.31), (0.3, 0.31), size=(50, 50))
 
 
+def test_a_spiral_that_leaves_too_slowly_is_cut_short(monkeypatch):
+    monkeypatch.setattr("isoplot._field.budget._STEPS", 5e8)
+    with pytest.warns(isoplot.IsoplotWarning, match="give a range"):
+        lines = isoplot.polylines("r = ln(1 + θ)", (-12, 12), (-12, 12), size=(SIDE, SIDE))
+    assert np.hypot(*np.vstack(lines).T).max() == pytest.approx(np.log1p(200 * pi), abs=0.01)
+
+
 def test_a_lemniscate_is_drawn_once():
     lines = isoplot.polylines("r^2 = cos 2θ", (-2, 2), (-2, 2))
     length = sum(np.hypot(*np.diff(line, axis=0).T).sum() for line in lines)
