@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from .._arrays import chunks, mixed
+from .._arrays import mixed
 from .._graph.operations import Operation
 from .._progress import Progress
 from .._types import Array, Indices, Mask, Points
@@ -35,7 +35,7 @@ class Options(NamedTuple):
     progress: bool | None = None
 
 
-@dataclass
+@dataclass(eq=False)
 class Account:
     """What the pictures of one window have taken from its budget."""
 
@@ -82,9 +82,8 @@ class Store:
             return self.options.budget
         if self._default is None:
             for self._tried in (64, 256, 2048):
-                began = time.perf_counter()
                 try_out(self._tried)
-                is_slow = time.perf_counter() - began > _SECONDS / 100
+                is_slow = self._pace * self._tried > _SECONDS / 100
                 if is_slow and (self._tried > 64 or not self.box.takes_arrays):
                     break
             self._default = 2.0 ** math.floor(math.log2(_SECONDS / np.clip(self._pace, 1e-9, 1)))
@@ -132,8 +131,7 @@ class Store:
 
     def _asked(self, points: Points) -> Batches:
         """New values. Those that were finished before an exception come before it is raised."""
-        is_shared = self.options.executor is not None and points.size
-        batches = self._by_executor(points) if is_shared else self._here(points)
+        batches = self._here(points) if self.options.executor is None else self._shared(points)
         with closing(batches):
             for part, values in batches:
                 self.progress.advance(values.shape[1])
@@ -165,17 +163,23 @@ class Store:
         affordable = max(_BATCH_SECONDS / max(self._pace, 1e-9), 2 * count if is_flat else 1)
         self._batch = int(min(affordable, 8 * self._batch, 2**15))
 
-    def _by_executor(self, points: Points) -> Batches:
-        count, began = points.shape[1], time.perf_counter()
-        size = -(-count // _TASKS)
-        if self.box.takes_arrays is None:  # each task would make its own trial, at a cost in values
-            size = count
+    def _shared(self, points: Points) -> Batches:
+        """Two points show that f refuses arrays, and then the rest needn't wait in one task."""
+        start = min(2 * (self.box.takes_arrays is None), points.shape[1])
+        for first, last in ((0, start), (start, points.shape[1])):
+            if first < last:
+                yield from self._by_executor(points, first, last)
+
+    def _by_executor(self, points: Points, first: int, last: int) -> Batches:
+        count, began = last - first, time.perf_counter()
+        # Until it is known whether f takes arrays, each task would spend values on a trial.
+        size = count if self.box.takes_arrays is None else -(-count // _TASKS)
         tasks: deque[tuple[slice, Any]] = deque()
         try:
-            for part in chunks(count, size):
-                tasks.append(
-                    (part, self.options.executor.submit(_evaluate, self.box, points[:, part]))
-                )
+            for start in range(first, last, size):
+                part = slice(start, min(start + size, last))
+                future = self.options.executor.submit(_evaluate, self.box, points[:, part])
+                tasks.append((part, future))
             while tasks:
                 yield tasks[0][0], self._collect(tasks[0][1])
                 tasks.popleft()

@@ -19,6 +19,7 @@ TRIAL = 96  # values
 _TRIED = 6  # crossings of each kind
 _SIZES = 0.25, 40  # px, of the cells that are cut
 _PRECISION = 0.05  # px, of the last bracket
+_AMPLE = 8  # px between the nodes of a grid; a smaller budget than that grid's makes coarser cuts
 _LOOK_BACK = 4  # halvings, over which f's change across a root must shrink; a cube root's does
 
 
@@ -28,25 +29,27 @@ class _Crossings(NamedTuple):
     is_root: Mask
 
 
-def cost_of_cuts(fits: Fits, goal: Levels) -> Indices:
-    """The most values that each cut would take, or 0 for a cell that is better split."""
+def cost_of_cuts(fits: Fits, goal: Levels, spacing: float) -> Indices:
+    """The most values that each cut would take, or 0 for a cell that is better split.
+
+    `spacing` is that of a grid with as many values as the budget, in px.
+    """
     d, crossed = fits.dimensions, goal.crossed(fits).sum(axis=0)
     changes = np.count_nonzero(np.diff(np.sort(goal.labels(fits.samples), axis=0), axis=0), axis=0)
     is_simple = (changes == 1) & (crossed <= (1, 4, 19)[d - 1])  # as many edges as a plane crosses
-    is_sized = (fits.size > _SIZES[0]) & (fits.size <= _SIZES[1])
+    is_sized = (fits.size > _SIZES[0]) & (fits.size <= max(_SIZES[1], 3 * spacing))
     may_leap = fits.is_rough & (fits.is_uneven | fits.has_gap)
-    return (may_leap & ~fits.is_cut & is_simple & is_sized) * crossed * _halvings(fits)
+    return (may_leap & ~fits.is_cut & is_simple & is_sized) * crossed * _halvings(fits, spacing)
 
 
-def cut(fits: Fits, goal: Levels, f: Sampler) -> Fits:
+def cut(fits: Fits, goal: Levels, f: Sampler, spacing: float) -> Fits:
     d, each = fits.dimensions, np.arange(len(fits.form))
     crossed, labels = goal.crossed(fits), goal.labels(fits.samples)
     edge, cell = np.nonzero(crossed)
     nodes = neighbours(3, d)[:, edge]
     nodes = np.where(labels[nodes[0], cell] > labels[nodes[1], cell], nodes, nodes[::-1])
-    found = _bisected(
-        f, goal, _lines(fits, nodes, cell), fits.samples[nodes, cell], _halvings(fits)[cell]
-    )
+    halvings = _halvings(fits, spacing)
+    found = _bisected(f, goal, _lines(fits, nodes, cell), fits.samples[nodes, cell], halvings[cell])
     points = np.zeros((*crossed.shape, d))
     points[edge, cell] = along(places(3, d)[:, nodes].swapaxes(0, 1) - 1.0, found.share).T
     is_upper = labels == labels.max(axis=0)
@@ -88,8 +91,9 @@ def _lines(fits: Fits, nodes: Indices, cell: Indices) -> Segments:
     return np.array([lattice[places(3, d)[:, end], np.arange(d)[:, None], cell] for end in nodes])
 
 
-def _halvings(fits: Fits) -> Indices:
-    return np.maximum(np.ceil(np.log2(fits.size / 2 / _PRECISION)), _LOOK_BACK + 1).astype(int)
+def _halvings(fits: Fits, spacing: float) -> Indices:
+    precision = _PRECISION * max(spacing / _AMPLE, 1) ** 4
+    return np.maximum(np.ceil(np.log2(fits.size / 2 / precision)), _LOOK_BACK + 1).astype(int)
 
 
 def _bisected(

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -33,11 +34,15 @@ _BEYOND = 30  # px outside the screen, from where a stroke may reach in
 class Levels:
     """The curves or surfaces on which f has some values, which are sorted."""
 
-    levels: Floats
+    values: tuple[float, ...]
     partner: Sampler | None = None  # of data coordinates; only where it is 0 do they matter
 
     forms = tuple(OUTER)
     finest = 1e-3  # px
+
+    @cached_property
+    def levels(self) -> Floats:
+        return np.array(self.values)
 
     def nearest(self, samples: Floats) -> Floats:
         """The level nearest to the middle of each cell's samples."""
@@ -101,6 +106,7 @@ class Levels:
         if len(index := np.flatnonzero(fits.is_valley & ~is_lost)):
             fits.put(index, _with_floors_settled(fits.select(index)))
         self._square_off_poles(fits)
+        self._round_off_steps(fits)
         fits.is_barren = self._is_barren(fits, is_found)
 
     def _is_barren(self, fits: Fits, is_found: Mask) -> Mask:
@@ -121,6 +127,15 @@ class Levels:
         fits.form[chosen] = Form.STEP
         fits.level[chosen], fits.scale[chosen] = ends[:, chosen]
 
+    def _round_off_steps(self, fits: Fits) -> None:
+        """A leap between two labels gets a curved edge, where the nearest sample gives stairs."""
+        labels = self.labels(fits.model)
+        is_upper, is_lower = labels == labels.max(axis=0), labels == labels.min(axis=0)
+        chosen = (fits.form == Form.NEAREST) & (is_upper != is_lower).all(axis=0)
+        ends = np.take_along_axis(fits.model, np.argmax([is_lower, is_upper], axis=1), axis=0)
+        fits.form[chosen], fits.model[:, chosen] = Form.STEP, 2.0 * is_upper[:, chosen] - 1
+        fits.level[chosen], fits.scale[chosen] = ends[:, chosen]
+
     def _uncertainty(self, fits: Fits) -> Floats:
         """The error over the least slope beside the curve."""
         d = fits.dimensions
@@ -135,7 +150,7 @@ class Levels:
 class Heights:
     """The values of a function of one coordinate, which are shown along an axis."""
 
-    axis: Axis
+    axis: Axis  # from 0 to `NOMINAL`
     is_graph: bool  # if so, its own coordinate is shown across that axis
 
     forms = Form.EXPONENTIAL, Form.RECIPROCAL
@@ -156,8 +171,7 @@ class Heights:
         error = np.fmin(fits.error, 2 * spread)
         models = fits.model + np.array([-1, 0, 1])[:, None, None] * error
         values = through_forms(models, fits.form, fits.level, fits.scale)
-        pixels = self.axis.to_pixels(values) - min(self.axis.span)
-        pixels = (pixels * NOMINAL / np.ptp(self.axis.span)).clip(-1e9, 1e9)
+        pixels = self.axis.to_pixels(values).clip(-1e9, 1e9)
         is_above, is_below = pixels > NOMINAL + _BEYOND, pixels < -_BEYOND
         is_pole = (fits.form == Form.RECIPROCAL) & (fits.model[0] * fits.model[2] < 0)
         is_unseen = is_above.all(axis=(0, 1)) | is_below.all(axis=(0, 1))
@@ -170,19 +184,23 @@ class Heights:
             # A steep graph is misplaced only sideways, unless a cusp hides between its samples.
             sideways = np.maximum(fits.size / 2 * error / least, off / 8)
             off = np.where(is_steady, np.fmin(off, sideways), off)
-        # A leap stays as tall however narrow its cell, and must not take all of the budget.
-        off = np.fmin(off, 8) * np.minimum(fits.size**0.2, 1)
+        off = np.fmin(off, 8) * _discount(fits)
         # Toward the edge of the domain a graph may run on out of sight of the samples.
         undefined = np.isnan(fits.samples).sum(axis=0)
         fits.need = np.where(undefined > 0, 0.5 * (undefined < 3), np.where(is_unseen, 0, off))
 
     def finish(self, fits: Fits) -> None:
-        is_tall = (fits.need > 1) | (fits.size < 1e-6)
+        is_tall = (fits.need > _discount(fits)) | (fits.size < 1e-6)
         leaps = fits.is_uneven & is_tall | fits.has_gap
         fits.form[fits.is_rough] = np.where(leaps, Form.NEAREST, Form.LINEAR)[fits.is_rough]
 
 
 Goal = Levels | Heights
+
+
+def _discount(fits: Fits) -> Floats:
+    """A graph's leap stays as tall however narrow its cell, and must not take all of the budget."""
+    return np.minimum(fits.size**0.2, 1)
 
 
 def _heights(fits: Fits) -> Floats:

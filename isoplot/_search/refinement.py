@@ -68,9 +68,9 @@ class _Refinement:
         need, d = np.where(self._child < 0, self._cells.need, 0), len(self._axes)
         needy = np.flatnonzero(need > max(need.max() / 4, _ENOUGH))
         needy = needy[np.argsort(-need[needy], kind="stable")]
-        cuts = np.zeros(len(needy), int)
+        cuts, spacing = np.zeros(len(needy), int), NOMINAL / max(self._count, 1) ** (1 / d)
         if isinstance(self._goal, Levels) and len(needy):
-            cuts = cost_of_cuts(self._cells.select(needy), self._goal)
+            cuts = cost_of_cuts(self._cells.select(needy), self._goal, spacing)
         # Each child of a split may try f at both ends of a pole and of two folds.
         costs = np.where(cuts > 0, cuts, 5**d - 3**d + 6 * 2**d)
         # A cell that has been cut is better left as it is than split into ones that can't be.
@@ -79,7 +79,8 @@ class _Refinement:
         # Half of what is left at a time, so that the last values go where they do most good.
         chosen = np.cumsum(costs) <= min(left, max(left / 2, _LEAST_ROUND))
         if isinstance(self._goal, Levels) and len(index := needy[chosen & (cuts > 0)]):
-            self._cells.put(index, cut(self._cells.select(index), self._goal, self._values))
+            cells = self._cells.select(index)
+            self._cells.put(index, cut(cells, self._goal, self._values, spacing))
         if len(index := needy[chosen & (cuts == 0)]):
             self._split(index)
         return bool(chosen.any())

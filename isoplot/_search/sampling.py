@@ -3,14 +3,15 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import replace
 from functools import lru_cache, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from .._arrays import spread
 from .._field.budget import Budget
-from .._field.view import TILE, View
+from .._field.view import TILE, Axis, View
 from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
 from .._graph.operations import Operation
 from .._graph.relations import Relation
@@ -20,7 +21,7 @@ from .._read.callables import stores_of
 from .._read.store import MOST_KEPT, Account, Options, Part, Store
 from .._types import Floats, Points
 from .cells import cells_at
-from .fits import Sampler
+from .fits import NOMINAL, Sampler
 from .goals import Goal, Heights, Levels
 from .refinement import refined
 
@@ -80,23 +81,23 @@ class Sampling:
         values = [value for value in relation.values if self._takes(value, view)]
         for value in values:
             if len(view.axes) == 2 and (graph := _as_graph(value)):
-                goal = Heights(view.axes[1], is_graph=True)
+                goal = Heights(_nominal(view.axes[1]), is_graph=True)
                 if curve := self._stand_in(graph, view.along(0), goal, len(values)):
                     self._replacements[value] = substitute([value], {graph: curve})[0]
             else:
                 partner = _partner_of(value, relation, len(view.axes))
-                self._stand_in(value, view, Levels(np.zeros(1), partner), len(values))
+                self._stand_in(value, view, Levels((0.0,), partner), len(values))
 
     def prepare_levels(self, value: Node, view: View, levels: Floats) -> None:
         if self._takes(value, view):
-            self._stand_in(value, view, Levels(levels), 1)
+            self._stand_in(value, view, Levels(tuple(levels)), 1)
 
     def prepare_path(
         self, components: Sequence[Node], view: View, screen: View, share: float
     ) -> None:
         for node, axis in zip(components, screen.axes, strict=True):
             if self._takes(node, view):
-                self._stand_in(node, view, Heights(axis, False), len(components) / share)
+                self._stand_in(node, view, Heights(_nominal(axis), False), len(components) / share)
 
     def _takes(self, node: Node, view: View) -> bool:
         if node in self._unaffordable or _needs_samples(node, view):
@@ -109,7 +110,10 @@ class Sampling:
         dimensions, effort = len(view.axes), min(self._budget.effort, 1)
         kept = _keeping(node, dimensions)
         stores = stores_of(kept)
-        account, whole = stores[0].account(tuple(view.window)), _budget_of(stores, kept, view)
+        account, whole = (
+            stores[0].account(window := tuple(view.window)),
+            _budget_of(stores, kept, view),
+        )
         # A hasty picture, as for framing or in a drag, takes a part of the budget.
         count = min(whole, max(whole * effort, _LEAST_HASTY)) - _RESERVE
         count -= account.of_others(view.size)
@@ -127,11 +131,34 @@ class Sampling:
         account.is_interpolated = True
         count -= account.pictures.get(view.size, 0)
         count = min(count, effort * (MOST_KEPT if is_given else _MOST_FITTED))
-        interpolant = refined(partial(_values, kept), view.axes, count / sharers, goal)
-        self.doubt = max(self.doubt, interpolant.doubt)
-        operation = Operation("interpolant", dimensions, interpolant, cost=100 * dimensions)
-        self._replacements[node] = apply(operation, *COORDINATES[:dimensions])
-        return self._replacements[node]
+        axes, accounts = tuple(map(_nominal, view.axes)), (s.account(window) for s in stores)
+        stand_in, doubt = _interpolated(kept, axes, count / sharers, goal, tuple(accounts))
+        self._replacements[node], self.doubt = stand_in, max(self.doubt, doubt)
+        return stand_in
+
+
+class _Values(NamedTuple):
+    """Those of a node, at points in data units."""
+
+    node: Node
+
+    def __call__(self, points: Points) -> Floats:
+        (values,) = program(self.node).evaluate(dict(enumerate(points)))
+        return np.broadcast_to(values * 1.0, points.shape[1:])
+
+
+@lru_cache(maxsize=4)
+def _interpolated(
+    kept: Node, axes: tuple[Axis, ...], count: float, goal: Goal, accounts: tuple[Account, ...]
+) -> tuple[Node, float]:
+    """A stand-in and its doubt. A store that forgets its values opens new `accounts`."""
+    interpolant, d = refined(_Values(kept), axes, count, goal), len(axes)
+    operation = Operation("interpolant", d, interpolant, cost=100 * d)
+    return apply(operation, *COORDINATES[:d]), interpolant.doubt
+
+
+def _nominal(axis: Axis) -> Axis:
+    return replace(axis, span=(0, NOMINAL))
 
 
 def _budget_of(stores: list[Store], kept: Node, view: View) -> float:
@@ -139,7 +166,7 @@ def _budget_of(stores: list[Store], kept: Node, view: View) -> float:
     unit = first + spread(2048, len(view.axes)) * (last - first)
 
     def try_out(count: int) -> None:
-        _values(kept, np.array(view.to_data(unit[:, :count])))
+        _Values(kept)(np.array(view.to_data(unit[:, :count])))
 
     return min(store.budget(_LEAST_DEFAULT[len(view.axes)], try_out) for store in stores)
 
@@ -173,7 +200,7 @@ def _is_loose(node: Node, view: View) -> bool:
     pixels = cells_at(spread(32, d) * np.reshape(view.size, (-1, 1)), d, 1.0)
     box = [axis.interval(x, x + 1) for axis, x in zip(view.axes, pixels.corner, strict=True)]
     (bounds,) = program(node).bound(dict(enumerate(box)))
-    corners = _values(node, np.array(np.broadcast_arrays(*view.to_data(pixels.lattice(1)))))
+    corners = _Values(node)(np.array(np.broadcast_arrays(*view.to_data(pixels.lattice(1)))))
     with np.errstate(all="ignore"):
         change, width = np.ptp(corners.reshape(2**d, -1), axis=0), bounds.hi - bounds.lo
     is_known = np.isfinite(change)
@@ -188,7 +215,7 @@ def _partner_of(value: Node, relation: Relation, dimensions: int) -> Sampler | N
     if not others or (other := others[0] if value is first else first).has_bounds:
         return None
     is_free = stores_of(other) == stores_of(value)
-    return partial(_values, _keeping(other, dimensions)) if is_free else None
+    return _Values(_keeping(other, dimensions)) if is_free else None
 
 
 def _as_graph(value: Node) -> Node | None:
@@ -199,6 +226,7 @@ def _as_graph(value: Node) -> Node | None:
     return other if other.axes == [0] else None
 
 
+@lru_cache(maxsize=4)
 def _keeping(node: Node, dimensions: int) -> Node:
     """The same values, from stores that keep them."""
     if not stores_of(node):
@@ -215,16 +243,10 @@ def _kept(box: Any) -> Node:
     return apply(box.operation.numpy._replace(keep=True).operation(len(box.args)), *box.args)
 
 
-@lru_cache(maxsize=4)
 def _as_black_box(node: Node, dimensions: int) -> Node:
     """A formula's cost is known, so its budget needs no clock; a foreign function's is not."""
     budget = 2.0 ** math.floor(math.log2(_STEPS / program(node).cost)) if node.has_bounds else None
-    box = BlackBox(lambda *point: _values(node, np.array(point)))
+    box = BlackBox(lambda *point: _Values(node)(np.array(point)))
     box.takes_arrays = True
     store = Store(box, Options(budget and max(budget, 2048)))
     return apply(Part(store).operation(dimensions), *COORDINATES[:dimensions])
-
-
-def _values(node: Node, points: Points) -> Floats:
-    (values,) = program(node).evaluate(dict(enumerate(points)))
-    return np.broadcast_to(values * 1.0, points.shape[1:])

@@ -3,10 +3,14 @@
 import io
 import math
 import multiprocessing
+import os
 import pickle
+import re
+import subprocess
 import sys
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from functools import partial
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -21,6 +25,7 @@ from isoplot import IsoplotWarning, Sampled, _progress
 from isoplot._field import wrappers
 from isoplot._read import store
 from isoplot._read.black_box import BlackBox
+from isoplot._search import sampling
 
 WINDOW = (-2.03, 1.99), (-1.49, 1.525)
 render = partial(isoplot.render, xlim=WINDOW[0], ylim=WINDOW[1], size=(80, 60))
@@ -73,6 +78,17 @@ def test_a_figure_keeps_to_the_budget_in_every_format(draw):
     for options in ({}, {"dpi": 200}, {"format": "pdf"}, {"format": "svg"}):
         ax.figure.savefig(io.BytesIO(), **options)
     assert 300 < len(box.points) <= 3000
+
+
+def test_a_figure_is_fitted_once_for_every_format(monkeypatch):
+    fits, refined, ax = [], sampling.refined, axes()
+    monkeypatch.setattr(sampling, "refined", lambda *a: fits.append(a) or refined(*a))
+    isoplot.plot(Sampled(ring, budget=3000), ax=ax)
+    ax.figure.canvas.draw()
+    fits.clear()
+    for options in ({"dpi": 200}, {"format": "pdf"}):
+        ax.figure.savefig(io.BytesIO(), **options)
+    assert not fits
 
 
 def test_bands_and_their_lines_share_values():
@@ -189,13 +205,29 @@ def test_a_workers_exception_reaches_the_caller(executor):
         render(Sampled(broken, budget=1000, executor=executor))
 
 
-def test_frames_and_tiles_can_be_mapped_over_an_executor(executor):
-    field = isoplot.Field("y^2 = x^3 - x + b", params={"b": 0})
-    frames = [executor.submit(render, field.with_params(b=b)) for b in (0.1, 0.5)]
-    assert np.array_equal(frames[1].result(), render("y^2 = x^3 - x + 0.5"))
-    tiles = [executor.submit(render, field, xlim=(x, x + 2), size=(40, 60)) for x in (-2, 0)]
-    poster = np.hstack([tile.result() for tile in tiles])
-    assert np.abs(poster - render(field, xlim=(-2, 2))).max() < 0.05
+def test_the_manuals_script_maps_values_frames_and_tiles_over_a_cluster(tmp_path):
+    pytest.importorskip("distributed")
+    manual = (Path(__file__).parents[2] / "docs" / "costly.md").read_text("utf-8")
+    (tmp_path / "script.py").write_text(re.findall(r"```py\n(.*?)```", manual, re.S)[0], "utf-8")
+    environment = {**os.environ, "PYTHONPATH": str(Path(isoplot.__file__).parents[1])}
+    subprocess.run([sys.executable, "script.py"], cwd=tmp_path, env=environment, check=True)
+    with np.load(tmp_path / "pictures.npz") as pictures:
+        circle, frames, poster = (pictures[name] for name in ("circle", "frames", "poster"))
+    square = (-2, 2), (-2, 2)
+    assert np.abs(circle - isoplot.render("x^2 + y^2 = 1", (-2, 2), (-1.5, 1.5))).max() < 0.3
+    assert np.array_equal(frames[-1], isoplot.render("y^2 = x^3 - x + 1", *square))
+    assert np.abs(poster - isoplot.render("y^2 = x^3 - x", *square, size=(1000, 1000))).max() < 0.1
+
+
+def test_a_scalar_function_keeps_every_worker_busy_from_the_start():
+    sizes = []
+
+    def submit(task, box, points):
+        sizes.append(points.shape[1])
+        return SimpleNamespace(result=partial(task, box, points))
+
+    render(Sampled(ring, budget=500, executor=SimpleNamespace(submit=submit)))
+    assert sizes[:3] == [2, 1, 1]
 
 
 class Stalling:

@@ -158,15 +158,20 @@ def test_running_out_still_shows_a_wave():
     assert ink.sum() == pytest.approx(exact.sum(), rel=0.25)
 
 
-@pytest.mark.parametrize("label", [bool, float])
-def test_a_classifiers_region_has_a_smooth_edge(label):
+def test_a_graphs_jumps_are_not_joined_on_the_least_budget():
+    lines = isoplot.polylines(Sampled(lambda x: math.floor(x), budget=500), (-3, 3), (-3.1, 3))
+    assert [np.ptp(line[:, 1]) for line in lines] == pytest.approx([0] * 6, abs=1e-9)
+
+
+@pytest.mark.parametrize(("label", "budget", "px"), [(bool, 10_000, 0.3), (float, 4000, 1)])
+def test_a_classifiers_region_has_a_smooth_edge(label, budget, px):
     def predict(x, y):
         return (hypot(x - 0.1, y) < 1.2).astype(label)
 
-    f = Sampled(predict if label is bool else lambda x, y: 0.5 - predict(x, y), budget=10_000)
+    f = Sampled(predict if label is bool else lambda x, y: 0.5 - predict(x, y), budget=budget)
     (polygon,) = isoplot.polygons(f, *WINDOW).geoms
     x, y = np.transpose(polygon.exterior.coords)
-    assert np.abs(hypot(x - 0.1, y) - 1.2).max() < 0.3 / 200
+    assert np.abs(hypot(x - 0.1, y) - 1.2).max() < px / 200
 
 
 def test_a_log_axis_is_sampled_evenly_on_the_screen():
