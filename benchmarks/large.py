@@ -1,15 +1,11 @@
 """Long formulas: the first picture's time and memory, at one size and at ten times that."""
 
-import resource
-import sys
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
-
 import numpy as np
 
 import isoplot
 from tests import models
 
+from .memory import run_apart
 from .timing import print_header, print_row, seconds
 
 SIDE, UNIT = 1000, (-1, 1)
@@ -27,11 +23,11 @@ def report() -> None:
     print_header(f"First picture, {SIDE} × {SIDE}", "Time", "Peak memory")
     for name, title in CASES.items():
         for count in COUNTS:
-            with ProcessPoolExecutor(1, get_context("spawn")) as process:
-                print_row(title.format(count), *process.submit(_measure, name, count).result())
+            cell, _, peak = run_apart(_race, name, count)
+            print_row(title.format(count), cell, peak)
 
 
-def _measure(name: str, count: int) -> tuple[str, str]:
+def _race(name: str, count: int) -> str:
     """The peer only evaluates f, once a pixel."""
     f, centres = getattr(models, name)(count), np.linspace(*UNIT, SIDE)
     drawn = (lambda x, y: f(x, y) < 0) if name == "rubble" else f
@@ -39,6 +35,4 @@ def _measure(name: str, count: int) -> tuple[str, str]:
     isoplot.render("y = sin x", UNIT, UNIT)
     ours = seconds(lambda _: isoplot.render(drawn, UNIT, UNIT, size=(SIDE, SIDE)), 0)
     peer = seconds(lambda _: [f(*np.meshgrid(centres, y)) for y in rows], 0)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    megabytes = peak / (2**20 if sys.platform == "darwin" else 2**10)
-    return f"{ours:.2f} s, {peer / ours:.1f}×", f"{megabytes:.0f} MB"
+    return f"{ours:.2f} s, {peer / ours:.1f}×"

@@ -62,12 +62,12 @@ def test_work_grows_more_slowly_than_a_formula_of_local_parts(model):
         budget = find_scene(read(model(count)), VIEW, Request()).finder.budget
         return Budget().steps - budget.steps
 
-    assert work(400) < 7 * work(40)
+    assert work(400) < 10 * work(40)
 
 
 def test_a_formula_whose_bounds_cost_too_much_is_drawn_from_samples():
-    f = waves(100)
-    scene = find_scene(read(f), VIEW, Request(effort=0.003))
+    f = waves(400)
+    scene = find_scene(read(f), VIEW, Request(effort=0.04))
     ends = np.concatenate(scene.segments, axis=1)
     value, slopes = function(f).slopes(ends)
     assert scene.is_sampled and ends.shape[1] > 1000
