@@ -27,13 +27,13 @@ from .sheets import Sheet, extent_of
 _WORTH_COMPILING = 1.5e9  # to start XLA
 _START = 900  # operations that it compiles in the same time
 _SHORT = 150  # operations; of a longer formula only the march is compiled
-_COPIES = 9, 2  # of the formula in the whole kernel, and in the march alone
+_COPIES = 7, 2  # of the formula in the whole kernel, and in the march alone
 _UNPRUNED = 3  # steps that each operation adds to a compiled ray, with a margin
 _KEPT_KERNELS = 24
 _SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
 _HURRY = 3e-9  # times the turn squared is added to each step, so no ray takes over 1,000 turns
 _PATIENCE = 160  # turns, after which NumPy goes on, unless L was given
-_POLISH = 4  # px past where a ray stops, within which its root may be
+_POLISH = 1  # px from where a ray stops, within which its root may be
 _STOPPED = 1e-30  # keeps a ray that stops at once apart from one that has yet to start
 
 # On a processor, small tiles finish early, and XLA runs them with no scheduling overhead if no
@@ -217,28 +217,15 @@ def _first_hits(steps: Program, numbers: _Numbers, u: Array, v: Array, start: Ar
     t = _march(value, numbers, far, margin, slack, diagonal)
     if steps.size > _SHORT:
         return [jnp.where(t <= far, near + t, jnp.inf)]
-    # A grazing ray stops well short, and the secant may then lead it astray.
-    root, has_settled = _polished(value, t, slack, numbers.steepness)
-    is_root = has_settled & (root < jnp.minimum(t + _POLISH * footprint, far)) & (margin == 0)
-    is_root &= root > jnp.maximum(t - slack, 0)
-    t, is_root, is_met = stored([jnp.where(is_root, root, t), is_root, t <= far])
-    slopes = stored(partials(steps, Jax(), data(t), numbers.constants)[1])
+    height, slopes = stored(partials(steps, Jax(), data(t), numbers.constants))
     gradient = [slope * numbers.step[k] + 0 * t for k, slope in enumerate(slopes)]
-    slope, depth = length(gradient, jnp), jnp.where(is_met, near + t, jnp.inf)
-    known = is_met & jnp.isfinite(slope) & (slope > 0) & (is_root | numbers.is_given)
+    # A grazing ray stops well short, and Newton's step may then lead it astray.
+    step, slope = -height / dot(gradient, direction), length(gradient, jnp)
+    is_root = (jnp.abs(step) < _POLISH * footprint) & (t + step < far) & (margin == 0)
+    is_root &= jnp.abs(value(t + step)) <= jnp.abs(height) / 8 + numbers.steepness * slack / 256
+    depth = jnp.where(t <= far, near + jnp.where(is_root, t + step, t), jnp.inf)
+    known = (t <= far) & jnp.isfinite(slope) & (slope > 0) & (is_root | numbers.is_given)
     return [depth, *(jnp.where(known, g / slope, jnp.nan).astype(np.float32) for g in gradient)]
-
-
-def _polished(value: Any, t: Array, slack: Array, steepness: Array) -> tuple[Array, Array]:
-    """Two steps of the secant method, and whether f has all but vanished after the first."""
-    import jax.numpy as jnp
-
-    first = value(t)
-    step = slack * first / (first - value(t + slack))
-    second = value(t + step)
-    has_settled = jnp.abs(second) <= jnp.abs(first) / 8 + steepness * slack / 256
-    last = jnp.where(jnp.abs(second) < jnp.abs(first) / 2, step * second / (first - second), 0)
-    return t + step + last, has_settled
 
 
 def _march(
