@@ -25,6 +25,8 @@ def polylines_of(branches: Sequence[Branch], sign: Function | None = None) -> li
     A loop repeats its first point, and a dot has one. Each runs with `sign` positive on its left,
     and without one a path runs toward larger t.
     """
+    if not branches:
+        return []
     has_graph = sign and any(branch.path for branch in branches)  # whose t is no level
     rows = min([2 if has_graph else 3, *(branch.segments.shape[1] for branch in branches)])
     parts = [branch.segments[:, :rows] for branch in branches]

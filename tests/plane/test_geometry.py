@@ -169,3 +169,8 @@ def test_a_loop_starts_at_one_place_at_any_size():
     sizes = [(200, 200), (333, 333), (900, 900)]
     starts = [isoplot.polylines("x^2 + y^2 = 4", (-3, 3), (-3, 3), size=s)[0][0] for s in sizes]
     assert np.ptp(starts, axis=0).max() < 0.15
+
+
+def test_an_equation_that_can_have_no_zero_has_no_geometry():
+    assert isoplot.polylines("exp(x + y) = 0", *SQUARE) == []
+    assert isoplot.intersections("exp(x + y) = 0", "y = x", *SQUARE).shape == (0, 2)
