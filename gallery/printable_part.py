@@ -14,7 +14,8 @@ flutes = [sdf.cylinder(5, 30).translate((22, 0, 0)).rotate(angle) for angle in r
 boss = sdf.cylinder(8, 12).translate((0, 0, 8))
 bore = sdf.cylinder(4.5, 40) & sdf.box(40).translate((17.5, 0, 0))
 knob = sdf.cylinder(20, 8).subtract(*flutes).union(boss, smooth=3) - bore
-knob -= sdf.text("ON", size=6.5, font="DejaVu Sans:bold").extrude(3).translate((0, -13.6, 4)).rotate(22.5)
+label = sdf.text("ON", size=6.5, font="DejaVu Sans:bold").extrude(3)
+knob -= label.translate((0, -13.6, 4)).rotate(22.5)
 
 mesh = isoplot.mesh(knob, resolution=56)
 

@@ -23,12 +23,8 @@ def body_on(ax: Any, formula: Formula, lipschitz: float | None) -> Body:
 
 def lens_of_axes(ax: Any, size: tuple[int, int]) -> Lens:
     """For a picture of `size` that covers the Axes. It is read off their projection matrix."""
-    ends = np.array(
-        [
-            scale[0](np.array(limits_of(axis)))
-            for axis, scale in zip(_axes(ax), _scales(ax), strict=True)
-        ]
-    )
+    pairs = zip(_axes(ax), _scales(ax), strict=True)
+    ends = np.array([scale[0](np.array(limits_of(axis))) for axis, scale in pairs])
     from_world = np.diag([*np.diff(ends).ravel() / (2 * _half_sides(ax)), 1.0])
     from_world[:3, 3] = ends.mean(axis=1)
     x, y, _, w = ax.get_proj() @ from_world
@@ -38,25 +34,15 @@ def lens_of_axes(ax: Any, size: tuple[int, int]) -> Lens:
         u, v = u / w[3], v / w[3]
         across, up = (row[:3] / np.linalg.norm(row[:3]) for row in (u, -v))
         forward = np.cross(up, across)
-        return Lens(
-            -4 * forward,
-            np.array([forward, across, up]),
-            np.array([1 / np.linalg.norm(v[:3]), 0]),
-            np.array([u[3], v[3]]),
-        )
-    u, v, w = np.array([u, v, w]) / np.linalg.norm(w[:3]) * np.sign(w[3])
-    eye, middle = (
-        np.linalg.solve([u[:3], v[:3], w[:3]], [-u[3], -v[3], -w[3]]),
-        np.array([u[:3], v[:3]]) @ w[:3],
-    )
-    across, down = np.array([u[:3], v[:3]]) - np.outer(middle, w[:3])
+        pixel = np.array([1 / np.linalg.norm(v[:3]), 0])
+        return Lens(-4 * forward, np.array([forward, across, up]), pixel, np.array([u[3], v[3]]))
+    rows = np.array([u, v, w]) / np.linalg.norm(w[:3]) * np.sign(w[3])
+    eye, forward = np.linalg.solve(rows[:, :3], -rows[:, 3]), rows[2, :3]
+    middle = rows[:2, :3] @ forward
+    across, down = rows[:2, :3] - np.outer(middle, forward)
     focus = np.linalg.norm(down)
-    return Lens(
-        eye,
-        np.array([w[:3], across / np.linalg.norm(across), -down / focus]),
-        np.array([0, 1 / focus]),
-        middle,
-    )
+    axes = np.array([forward, across / np.linalg.norm(across), -down / focus])
+    return Lens(eye, axes, np.array([0, 1 / focus]), middle)
 
 
 def camera_of(ax: Any) -> Camera:

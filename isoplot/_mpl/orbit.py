@@ -31,11 +31,9 @@ class Orbit(Grip):
 
     def _on_press(self, event: Any) -> None:
         if self._takes(event):
-            turns = event.button == MouseButton.LEFT and not self._artist._is_on_3d_axes
-            self.is_held, self._last = (
-                turns or self._artist._is_on_3d_axes,
-                (event.x, event.y) if turns else None,
-            )
+            is_flat = not self._artist._is_on_3d_axes
+            turns = is_flat and event.button == MouseButton.LEFT
+            self.is_held, self._last = turns or not is_flat, (event.x, event.y) if turns else None
 
     def _on_move(self, event: Any) -> None:
         artist = self._artist

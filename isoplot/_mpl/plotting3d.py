@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 
 from .._arguments import Limits, describe, number, optional_limits, positive
@@ -14,7 +15,7 @@ from .._space.bodies import require_three_dimensions, shape_of
 from .._space.camera import Camera, checked_camera
 from .._space.framing import Framing, frame_surface, suits_a_cube
 from .plotting import next_line
-from .surface import Surface
+from .surface import Options, Surface
 from .window import axes_for
 
 _SHADING = ("mode", "light", "shadows", "occlusion", "outline", "samples")
@@ -76,18 +77,17 @@ def plot3d(
         )
     kept = _kept_limits(ax, given) if is_3d else given
     framing = frame_surface(formula, *kept, for_camera=not (camera or is_3d))
-    linewidth = style.pop("lw", linewidth)
-    options = {
-        "camera": camera,
-        "angles": angles,
-        "is_cube": suits_a_cube(aspect, given, framing.box),
-        "color": style.pop("color", None),
-        "backcolor": backcolor,
-        "linewidth": None if linewidth is None else positive("linewidth", linewidth),
-        "lipschitz": None if lipschitz is None else positive("lipschitz", lipschitz),
-        "shading": {name: style.pop(name) for name in _SHADING if name in style},
-    }
-    surface = Surface(formula, framing, options)
+    width = style.pop("lw", linewidth)
+    options = Options(
+        angles=angles,
+        is_cube=suits_a_cube(aspect, given, framing.box),
+        color=style.pop("color", None),
+        backcolor=backcolor,
+        linewidth=rcParams["lines.linewidth"] if width is None else positive("linewidth", width),
+        lipschitz=None if lipschitz is None else positive("lipschitz", lipschitz),
+        shading={name: style.pop(name) for name in _SHADING if name in style},
+    )
+    surface = Surface(formula, framing, camera, options)
     surface._take_colors(values, style)
     surface.set(**style)
     surface._try_out()
@@ -133,25 +133,20 @@ def _set_view(
         ax.view_init(**{"elev": ax.elev, "azim": ax.azim, "roll": ax.roll, **angles})
     sides = np.ptp([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()], axis=1)
     own = np.array(ax.get_box_aspect())
-    is_ours = np.allclose(own / own[0], (1, 1, 0.75)) or np.array_equal(
-        own, getattr(ax, "_isoplot_shape", ())
+    is_default = np.allclose(own / own[0], (1, 1, 0.75))
+    is_free = not any(kept) and (
+        is_default or np.array_equal(own, getattr(ax, "_isoplot_shape", ()))
     )
-    if (
-        aspect == "equal"
-        or aspect is None
-        and not any(kept)
-        and is_ours
-        and sides.max() <= _MOST_STRETCH * sides.min()
-    ):
+    if aspect == "equal" or not aspect and is_free and sides.max() <= _MOST_STRETCH * sides.min():
         ax.set_box_aspect(sides)
         ax._isoplot_shape = np.array(ax.get_box_aspect())
 
 
 def _finish(surface: Surface, ax: Axes, formula: Formula) -> None:
     options = surface._options
-    is_plain = options["color"] is None and surface._values is None and not shape_of(formula)
-    if is_plain and (surface.get_label() or options["is_curve"]):
-        options["color"] = next_line(ax).get_color()
+    is_plain = options.color is None and surface._values is None and not shape_of(formula)
+    if is_plain and (surface.get_label() or surface._is_curve):
+        options.color = next_line(ax).get_color()
     if surface._values is not None:
         ax._current_image = surface  # type: ignore[attr-defined]  # for a bare plt.colorbar()
     surface._update_handle()

@@ -1,11 +1,10 @@
 """The artist that raymarches surfaces and curves in space for the pixels its Axes really has."""
 
 import math
-from collections.abc import Hashable
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib import rcParams
 from matplotlib.artist import Artist, allow_rasterization
 from matplotlib.backend_bases import RendererBase
 from matplotlib.lines import Line2D
@@ -21,7 +20,7 @@ from .._space.frame import shaded
 from .._space.framing import Framing, World, shared_framing
 from .._space.lens import Lens
 from .._space.paint import DEFAULT_COLOR, Lighting
-from .._space.scene import Scene, Style
+from .._space.stage import Stage, Style
 from .._types import Array, Floats
 from .axes3d import body_on, camera_of, lens_of_axes
 from .coloring import Colored
@@ -31,6 +30,27 @@ from .watch import Watch
 
 _PREVIEW_PIXELS = 60_000
 _TRIAL_SIZE = (16, 16)
+_UNSHADED: dict[str, Any] = {"shadows": False, "occlusion": False}
+_HASTY = _UNSHADED | {"outline": 0, "samples": 1}
+
+
+@dataclass
+class Options:
+    """Those of `plot3d` that aren't properties of an `Artist`."""
+
+    angles: dict[str, float]
+    is_cube: bool
+    color: Any
+    backcolor: Any
+    linewidth: float
+    lipschitz: float | None
+    shading: dict[str, Any]
+
+
+class _Drawn(NamedTuple):
+    key: Any  # all that the image depends on
+    image: Array
+    owners: Array  # for each pixel, which of the company is seen there, or -1
 
 
 class Surface(Artist, Colored):
@@ -42,14 +62,14 @@ class Surface(Artist, Colored):
 
     zorder = 0
 
-    def __init__(self, formula: Formula, framing: Framing, options: dict[str, Any]) -> None:
+    def __init__(
+        self, formula: Formula, framing: Framing, camera: Camera | None, options: Options
+    ) -> None:
         Artist.__init__(self)
         self._formula, self._framing, self._options = formula, framing, options
-        self._camera: Camera | None = options.pop("camera")
-        self._kept: tuple[Hashable, Array, Array] | None = (
-            None  # a key, the image, and who is where
-        )
-        self._version, self._has_warned = 0, False
+        self._camera = camera
+        self._kept: _Drawn | None = None
+        self._version, self._has_warned, self._is_curve = 0, False, False
         self._orbit, self._handle = Orbit(self), Line2D([], [])
         self._watch: Watch | None = None
 
@@ -93,7 +113,7 @@ class Surface(Artist, Colored):
         company = self._company()
         if self not in company or company[0]._kept is None or mouseevent.inaxes is not self.axes:
             return False, {}
-        owners, box = company[0]._kept[2][::-1], self.get_window_extent()
+        owners, box = company[0]._kept.owners[::-1], self.get_window_extent()
         across, up = (np.array([mouseevent.x, mouseevent.y]) - box.p0) / box.size
         place = np.minimum(np.array([up, across]) * owners.shape, np.subtract(owners.shape, 1))
         return bool(owners[tuple(place.astype(int))] == company.index(self)), {}
@@ -131,16 +151,13 @@ class Surface(Artist, Colored):
         return self.axes is not None and self.axes.name == "3d"
 
     def _siblings(self) -> list["Surface"]:
-        return (
-            [each for each in self.axes.get_children() if isinstance(each, Surface)]
-            if self.axes
-            else []
-        )
+        children = self.axes.get_children() if self.axes else []
+        return [each for each in children if isinstance(each, Surface)]
 
     def _angles(self) -> dict[str, float]:
         """Those of the automatic camera. A surface that gives none takes another's."""
-        automatic = (each._options["angles"] for each in self._siblings() if each._camera is None)
-        return self._options["angles"] or next(filter(None, automatic), {})
+        automatic = (each._options.angles for each in self._siblings() if each._camera is None)
+        return self._options.angles or next(filter(None, automatic), {})
 
     def _company(self) -> list["Surface"]:
         """The visible surfaces that share its camera, in the order in which they are drawn."""
@@ -155,7 +172,7 @@ class Surface(Artist, Colored):
 
     @staticmethod
     def _is_cube(company: list["Surface"]) -> bool:
-        return any(each._options["is_cube"] for each in company)
+        return any(each._options.is_cube for each in company)
 
     def _check_unchanged(self) -> None:
         if self._watch is None:
@@ -165,118 +182,75 @@ class Surface(Artist, Colored):
             self._version += 1
 
     def _placed(self, company: list["Surface"], size: tuple[int, int]) -> tuple[list[Body], Lens]:
+        parts = [(each._formula, each._framing.box, each._options.lipschitz) for each in company]
         if self._is_on_3d_axes:
-            return [
-                body_on(self.axes, each._formula, each._options["lipschitz"]) for each in company
-            ], lens_of_axes(self.axes, size)
-        world = World.around([each._framing.box for each in company], self._is_cube(company))
-        parts = [(each._formula, each._framing.box, each._options["lipschitz"]) for each in company]
-        return [
-            world.body(f, box, steepness_of(f, box, given)) for f, box, given in parts
-        ], world.lens(self.get_camera(), size)
+            bodies = [body_on(self.axes, f, given) for f, _, given in parts]
+            return bodies, lens_of_axes(self.axes, size)
+        world = World.around([box for _, box, _ in parts], self._is_cube(company))
+        bodies = [world.body(f, box, steepness_of(f, box, given)) for f, box, given in parts]
+        return bodies, world.lens(self.get_camera(), size)
 
     def _style(self, point: float) -> Style:
-        options, alpha = self._options, self.get_alpha()
+        options, alpha = self._options, 1.0 if (given := self.get_alpha()) is None else given
         values = None if self._values is None else self._value_function()
         colormap = values and (lambda *coordinates: self.to_rgba(values(*coordinates)))
-        width = (
-            rcParams["lines.linewidth"] if options["linewidth"] is None else options["linewidth"]
-        )
-        return Style(
-            options["color"],
-            options["backcolor"],
-            1.0 if alpha is None else alpha,
-            width * point,
-            colormap,
-        )
+        return Style(options.color, options.backcolor, alpha, options.linewidth * point, colormap)
 
     def _image(self, company: list["Surface"], size: tuple[int, int], point: float) -> Array:
         is_hasty = self._orbit.is_held
         block = math.ceil(math.sqrt(size[0] * size[1] / _PREVIEW_PIXELS)) if is_hasty else 1
         coarse = -(-size[0] // block), -(-size[1] // block)
         bodies, lens = self._placed(company, coarse)
-        looks = [
-            (each._version, each.get_alpha(), body.formula, body.box)
-            for each, body in zip(company, bodies, strict=True)
-        ]
-        key = (
-            size,
-            point,
-            is_hasty,
-            looks,
-            [body.corners for body in bodies],
-            np.hstack([np.ravel(x) for x in lens]).round(9).tolist(),
-        )
-        if self._kept is None or self._kept[0] != key:
-            scene = Scene(bodies, [each._style(point / block) for each in company], lens, coarse)
-            image = self._shaded(scene, company, point / block, is_hasty)
-            image = (
-                image.repeat(block, axis=0).repeat(block, axis=1)[: size[1], : size[0]]
-                if is_hasty
-                else image
-            )
-            self._kept = (
-                key,
-                image,
-                np.where(np.isfinite(scene.picture[0]), scene.picture[2].astype(np.int16), -1),
-            )  # type: ignore[assignment]
-            if scene.trouble and not (is_hasty or self._has_warned):
+        looks = [(each._version, each.get_alpha()) for each in company]
+        view = np.hstack([np.ravel(x) for x in lens]).round(9).tolist()
+        key = size, point, is_hasty, looks, bodies, view
+        if self._kept is None or self._kept.key != key:
+            stage = Stage(bodies, [each._style(point / block) for each in company], lens, coarse)
+            # Surfaces that share a picture share its light. The last to give an option sets it.
+            shading = dict(pair for each in company for pair in each._options.shading.items())
+            image = _shaded(stage, shading | _HASTY if is_hasty else shading, point)
+            image = image.repeat(block, axis=0).repeat(block, axis=1)[: size[1], : size[0]]
+            depth, _, body = stage.picture
+            self._kept = _Drawn(key, image, np.where(depth < np.inf, body.astype(np.int16), -1))
+            if stage.trouble and not (is_hasty or self._has_warned):
                 self._has_warned = True
-                warn(scene.trouble)
-        return self._kept[1]  # type: ignore[index]
-
-    @staticmethod
-    def _shaded(scene: Scene, company: list["Surface"], point: float, is_hasty: bool) -> Array:
-        """Surfaces that share a picture share its light. The last to give an option sets it."""
-        shading = {
-            name: value for each in company for name, value in each._options["shading"].items()
-        }
-        outline, samples = (
-            number("outline", shading.pop("outline", 0)) * point,
-            shading.pop("samples", 16),
-        )
-        if is_hasty:
-            outline, samples, shading = 0, 1, {**shading, "shadows": False, "occlusion": False}
-        return shaded(scene, Lighting(**shading), outline, samples)
+                warn(stage.trouble)
+        return self._kept.image
 
     def _try_out(self) -> None:
         """A tiny picture, so that errors come from the user's own call, and not from a draw."""
         self._check_unchanged()
         bodies, lens = self._placed([self], _TRIAL_SIZE)
-        scene = Scene(bodies, [Style()], lens, _TRIAL_SIZE)
         if self._values is not None:
             self._fit_colors(self._values_over(bodies[0]))
-        scene.styles = [self._style(0.1)]
-        self._options["is_curve"] = not scene.bodies[0].sheets
-        shading = {**self._options["shading"], "shadows": False, "occlusion": False}
-        shaded(
-            scene,
-            Lighting(**{k: v for k, v in shading.items() if k in Lighting._fields}),
-            shading.get("outline", 0),
-            shading.get("samples", 1),
-        )
+        stage = Stage(bodies, [self._style(0.1)], lens, _TRIAL_SIZE)
+        self._is_curve = not stage.bodies[0].sheets
+        _shaded(stage, {"samples": 1} | self._options.shading | _UNSHADED, 1)
 
     def _values_over(self, body: Body) -> Floats:
         searched = Searched(body, 1 / 300, 0)
         with np.errstate(all="ignore"):
             wires = np.hstack(list(searched.wires.segments))
-            points = (
-                [wires[3]]
-                if body.formula.is_parametric
-                else body.to_data(np.hstack([searched.samples()[:3], wires[:3]]))
-            )
-        return self._value_function()(*points)
+            if body.formula.is_parametric:
+                return self._value_function()(wires[3])
+            points = np.hstack([searched.samples()[:3], wires[:3]])
+        return self._value_function()(*body.to_data(points))
 
     def _update_handle(self) -> None:
         """A legend knows only lines and patches, so an empty line stands in for the surface."""
         label, handle, options = self.get_label(), self._handle, self._options
-        color = self.cmap(0.5) if self._values is not None else options["color"]
+        color = self.cmap(0.5) if self._values is not None else options.color
         handle.set(label=label, color=DEFAULT_COLOR if color is None or callable(color) else color)
-        if options.get("is_curve"):
-            width = options["linewidth"] or rcParams["lines.linewidth"]
-            handle.set(linestyle="-", marker="None", linewidth=width)
+        if self._is_curve:
+            handle.set(linestyle="-", marker="None", linewidth=options.linewidth)
         else:
             handle.set(linestyle="None", marker="s", markersize=10, markeredgewidth=0)
         handle.set_alpha(max(self.get_alpha() or 1, 0.3))
         if self.axes and label and handle.axes is None:
             self.axes.add_artist(handle)
+
+
+def _shaded(stage: Stage, shading: dict[str, Any], point: float) -> Array:
+    lighting = Lighting(**{name: shading[name] for name in Lighting._fields if name in shading})
+    outline = number("outline", shading.get("outline", 0)) * point
+    return shaded(stage, lighting, outline, shading.get("samples", 16))

@@ -12,7 +12,7 @@ from .._space.camera import Camera, axes_of
 from .._space.frame import shaded
 from .._space.framing import World, frame_surface, shared_framing, suits_a_cube
 from .._space.paint import Lighting
-from .._space.scene import Scene, Style
+from .._space.stage import Stage, Style
 from .._types import Array
 from ..sdf._warps import rotation
 from .picture import BACKGROUND, Picture, painted_over
@@ -48,12 +48,12 @@ class Surfaces:
         request, box, world = self.request, self.box, World.around([self.box], self.is_cube)
         bodies = [world.body(f.within(box), box, steepness_of(f, box)) for f in request.at(seconds)]
         styles = [Style(color, width=request.width) for color in self.colors()]
-        scene = Scene(bodies, styles, world.lens(self.camera(room, seconds), room), room)
+        stage = Stage(bodies, styles, world.lens(self.camera(room, seconds), room), room)
         # In motion the eye misses shade and smooth edges, and they would halve the frame rate.
         is_still = not request.moves
         lighting = Lighting(shadows=is_still, occlusion=is_still)
-        image = shaded(scene, lighting, samples=16 if is_still else 1) / 255
-        if trouble := scene.trouble:
+        image = shaded(stage, lighting, samples=16 if is_still else 1) / 255
+        if trouble := stage.trouble:
             warn(trouble)
         rgb, alpha = image[..., :3], image[..., 3]
         return Picture(painted_over(BACKGROUND, rgb, alpha), _relief(rgb, alpha), box)

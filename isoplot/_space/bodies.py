@@ -109,13 +109,11 @@ class Searched:
         self.body, self._pixel, self._pixels = body, pixel, pixels
         side = float(np.diff(body.corners, axis=0).max())
         most = _CELLS[1 if pixels < _LARGE else 2]
-        cells = int(
-            np.clip(2 ** round(math.log2(max(side / pixel / _CELL, 1))) - 1, _CELLS[0], most)
-        )
+        wanted = 2 ** round(math.log2(max(side / pixel / _CELL, 1))) - 1
+        cells = min(max(wanted, _CELLS[0]), most)
         # A black box may have changed, so nothing of it is kept here.
-        self._parts, self.budget = (_parts.__wrapped__ if body.formula.stores else _parts)(
-            body, cells
-        )
+        find_parts = _parts.__wrapped__ if body.formula.stores else _parts
+        self._parts, self.budget = find_parts(body, cells)
         self.budget.renew(pixels)
         self.extent, self.low = extent_of(body.view(cells)), np.array(body.corners[0])
         self.zoom = float(self.extent.max()) / side

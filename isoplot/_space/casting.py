@@ -13,13 +13,11 @@ from .._types import Floats, Indices
 from .octree import PLAIN, SMOOTH, TAME
 from .sheets import Sheet
 from .span_roots import bracketed_roots, broken_roots, dip_roots, touching
-from .spans import NO_ROOTS, NO_SPANS, NUDGE, Rays, Roots, Spans, joined, next_spans
+from .spans import NO_ROOTS, NO_SPANS, NUDGE, Rays, Roots, Spans, gathered, next_spans
 
 _QUARTERS = np.array([[0.25], [0.5], [0.75]])
 _TRUSTED = 3  # px between samples that show every turn of a smooth f; at kinks it is 1
-_FINEST = (
-    1 / 16
-)  # px; in a plain leaf few spans stay open, so cutting them on is the cheapest search
+_FINEST = 1 / 16  # px; in a plain leaf few spans stay open, so it is cheapest to cut them on
 _ROUNDING = 1e-11  # of f's size at a span's ends
 _SPANS = 40_000, 400_000  # in a round: enough to outweigh its calls, and few enough for memory
 _HARD_SPANS = 16_000  # that are worth the many calls which they need, however few they are
@@ -38,8 +36,10 @@ def cast(sheet: Sheet, rays: Rays, every: bool = False) -> tuple[Roots, int]:
         active = active[t[active] < np.minimum(casting.limit[active], rays.length[active]) - NUDGE]
     casting.solve(is_last=True)
     casting.undecided[active] = True
-    roots = joined(casting.roots)
-    return (roots if every else _first(roots, len(t))), int(casting.undecided.sum())
+    roots = gathered(casting.roots)
+    if not every:
+        roots = roots.select(nearest(roots.ray, roots.t, len(t)))
+    return roots, int(casting.undecided.sum())
 
 
 class _Casting:
@@ -130,7 +130,7 @@ class _Casting:
             np.minimum.at(self.limit, ray, t)
 
     def _taken(self, waiting: list[Spans]) -> Spans:
-        spans = self._in_front(joined(waiting))
+        spans = self._in_front(gathered(waiting))
         del waiting[1:]
         return spans
 
@@ -166,9 +166,10 @@ def _pieces(ends: Floats, inner: Floats) -> Floats:
     return np.array([nodes[:-1].ravel(), nodes[1:].ravel()])
 
 
-def _first(roots: Roots, count: int) -> Roots:
+def nearest(ray: Indices, t: Floats, count: int) -> Indices:
+    """For each of `count` rays that has any, which of its items has the least `t`."""
     least, winner = np.full(count, np.inf), np.full(count, -1)
-    np.minimum.at(least, roots.ray, roots.t)
-    firsts = np.flatnonzero(roots.t == least[roots.ray])
-    winner[roots.ray[firsts]] = firsts
-    return Roots(*(part[winner[winner >= 0]] for part in roots))
+    np.minimum.at(least, ray, t)
+    firsts = np.flatnonzero(t == least[ray])
+    winner[ray[firsts]] = firsts
+    return winner[winner >= 0]

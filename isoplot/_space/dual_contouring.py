@@ -195,9 +195,8 @@ def _triangles(
     is_double = counts[which].reshape(pair.shape) > 2
     names = np.array([pair[is_double], np.broadcast_to(outer_node[is_fan], pair.shape)[is_double]])
     middle = np.unique(names, return_inverse=True, axis=1)[1].ravel()
-    middles = np.array([np.bincount(middle, x) for x in vertices[:, hub[is_double]]]) / np.bincount(
-        middle
-    )
+    sums = np.array([np.bincount(middle, x) for x in vertices[:, hub[is_double]]])
+    middles = sums / np.bincount(middle)
     middle += vertices.shape[1]
     faces: list[Any] = [
         flat[:3],
@@ -215,11 +214,8 @@ def _patches() -> tuple[Indices, Indices, Mask]:
 
     An edge is told by its axis and its first corner. On a saddle the inner corners are joined.
     """
-    patch, counts, is_ambiguous = (
-        np.zeros((256, 3, 8), np.int8),
-        np.zeros(256, np.int32),
-        np.zeros(256, bool),
-    )
+    patch, counts = np.zeros((256, 3, 8), np.int8), np.zeros(256, np.int32)
+    is_ambiguous = np.zeros(256, bool)
     faces = [
         [
             end * (4 >> a) + p * (4 >> (a + 1) % 3) + q * (4 >> (a + 2) % 3)

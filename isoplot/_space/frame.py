@@ -17,36 +17,36 @@ from .framing import World, frame_surface
 from .image import painted
 from .outline import draw_outline
 from .paint import Lighting, painter
-from .scene import Scene, Style
+from .stage import Stage, Style
 
 _MOST_SAMPLES = 256
 _WIDEST_OUTLINE = 256
 
 
 def shaded(
-    scene: Scene, lighting: Lighting, outline: Any = 0.0, samples: Any = 16
+    stage: Stage, lighting: Lighting, outline: Any = 0.0, samples: Any = 16
 ) -> NDArray[np.uint8]:
     samples = whole("samples", samples, most=_MOST_SAMPLES)
     if number("outline", outline) != 0:
         outline = positive("outline", outline, most=_WIDEST_OUTLINE)
     with np.errstate(all="ignore"):
-        image = painted(scene, painter(scene, lighting), samples)
+        image = painted(stage, painter(stage, lighting), samples)
         if outline:
-            draw_outline(image, scene, outline)
+            draw_outline(image, stage, outline)
     return image
 
 
 class Frame:
     """What a camera sees of a surface. Get one from `raymarch`; it shows itself in Jupyter."""
 
-    def __init__(self, scene: Scene, camera: Camera, radius: float) -> None:
-        self._scene, self._camera = scene, camera
-        depth, normals, _ = scene.picture
+    def __init__(self, stage: Stage, camera: Camera, radius: float) -> None:
+        self._stage, self._camera = stage, camera
+        depth, normals, _ = stage.picture
         self._depth, self._normals = depth * radius, normals.view()
         self._depth.flags.writeable = self._normals.flags.writeable = False  # shading reads them
 
     def __repr__(self) -> str:
-        width, height = self._scene.size
+        width, height = self._stage.size
         return f"<Frame of {width} x {height} px from {self._camera}>"
 
     @property
@@ -67,7 +67,7 @@ class Frame:
     @property
     def limits(self) -> Box:
         """The box that was given or chosen, as (xlim, ylim, zlim) in data units."""
-        return self._scene.bodies[0].body.box
+        return self._stage.bodies[0].body.box
 
     def shade(
         self,
@@ -95,11 +95,11 @@ class Frame:
             outline: The width in pixels of a dark line along silhouettes and creases.
             samples: The number of rays for each pixel on an edge; 1 turns antialiasing off.
         """
-        scene = copy(self._scene)
-        scene.styles = [Style(color)]
-        scene.bodies[0].budget.renew(scene.size[0] * scene.size[1])
+        stage = copy(self._stage)
+        stage.styles = [Style(color)]
+        stage.bodies[0].budget.renew(stage.size[0] * stage.size[1])
         return shaded(
-            scene, Lighting(mode, light, bool(shadows), bool(occlusion)), outline, samples
+            stage, Lighting(mode, light, bool(shadows), bool(occlusion)), outline, samples
         )
 
     def _repr_png_(self) -> bytes:
@@ -146,8 +146,8 @@ def raymarch(
     body = world.body(
         formula.within(framing.box), framing.box, steepness_of(formula, framing.box, lipschitz)
     )
-    scene = Scene([body], [Style()], world.lens(camera, size), size)
-    frame = Frame(scene, camera, world.radius)
-    if trouble := scene.trouble:
+    stage = Stage([body], [Style()], world.lens(camera, size), size)
+    frame = Frame(stage, camera, world.radius)
+    if trouble := stage.trouble:
         warn(trouble)
     return frame

@@ -10,35 +10,35 @@ from .._arrays import along
 from .._types import Array, Floats, Indices
 from .lens import dot
 from .paint import Painter, to_linear, to_srgb
-from .scene import THINNEST, Layers, Scene
 from .sight import ALL_THE_WAY, TILE, Hits, Query
+from .stage import THINNEST, Layers, Stage
 
 # The light and opacity of the rays at some positions, with the light weighted by the opacity.
 Look = Callable[[Floats, Floats, Floats], Floats]
 
-_BAND = 2**21  # pixels handled at once, which bounds the memory
+_STRIP = 2**21  # pixels handled at once, which bounds the memory
 _EDGE_CONTRAST = 14  # of 255, in the first and the second difference
 _UNSEEN = 10 / 255  # an edge's contrast times the doubt in its place, in px
 _THICKNESS = 8  # px behind a face, within which a side that is seen edge-on still counts
 _DECODED = to_linear(np.arange(256, dtype=np.float32) / 255)
 
 
-def bands(shape: tuple[int, ...]) -> Iterator[slice]:
-    step = max(_BAND // shape[1] // TILE, 1) * TILE
+def strips(shape: tuple[int, ...]) -> Iterator[slice]:
+    step = max(_STRIP // shape[1] // TILE, 1) * TILE
     return (slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step))
 
 
-def painted(scene: Scene, paint: Painter, samples: int) -> Array:
+def painted(stage: Stage, paint: Painter, samples: int) -> Array:
     """The uint8 RGBA picture, with each edge placed to within 1 / `samples` px."""
-    depth, normals, body = scene.picture
+    depth, normals, body = stage.picture
     image = np.zeros((*depth.shape, 4), np.uint8)
     # The user's own function may not be safe to call from several threads.
-    in_turn = any(callable(style.color) or style.colormap for style in scene.styles)
-    is_plain = all(style.alpha == 1 for style in scene.styles) and not scene.has_curves
+    in_turn = any(callable(style.color) or style.colormap for style in stage.styles)
+    is_plain = all(style.alpha == 1 for style in stage.styles) and not stage.has_curves
 
     def look(u: Floats, v: Floats, window: Floats = ALL_THE_WAY) -> Floats:
-        layers = scene.cast(u, v, Query(window, every=not is_plain, is_rough=True))
-        return _composed(scene, paint, u, v, layers, is_plain)
+        layers = stage.cast(u, v, Query(window, every=not is_plain, is_rough=True))
+        return _composed(stage, paint, u, v, layers, is_plain)
 
     def paint_centres(places: Indices, part: slice) -> None:
         place = places[part]
@@ -46,32 +46,32 @@ def painted(scene: Scene, paint: Painter, samples: int) -> Array:
         if is_plain:
             normal = np.ascontiguousarray(normals.reshape(-1, 3).take(place, axis=0).T)
             layers = Layers(Hits(np.arange(len(u)), depth.take(place), normal), body.take(place))
-        rgba = _composed(scene, paint, u, v, layers, True) if is_plain else look(u, v)
+        rgba = _composed(stage, paint, u, v, layers, True) if is_plain else look(u, v)
         image.reshape(-1, 4)[place] = _encoded(rgba)
 
     depth, normals, body = map(np.ascontiguousarray, (depth, normals, body))
-    for band in bands(depth.shape):
-        places = np.flatnonzero(depth[band] < np.inf) + band.start * depth.shape[1]
-        scene.share(partial(paint_centres, places), len(places), in_turn=in_turn)
+    for strip in strips(depth.shape):
+        places = np.flatnonzero(depth[strip] < np.inf) + strip.start * depth.shape[1]
+        stage.share(partial(paint_centres, places), len(places), in_turn=in_turn)
     if samples > 1:
-        _smooth(image, scene, look, math.ceil(math.log2(samples)), in_turn, is_plain)
+        _smooth(image, stage, look, math.ceil(math.log2(samples)), in_turn, is_plain)
     return image
 
 
 def _smooth(
-    image: Array, scene: Scene, look: Look, halvings: int, in_turn: bool, is_plain: bool
+    image: Array, stage: Stage, look: Look, halvings: int, in_turn: bool, is_plain: bool
 ) -> None:
     """Give each pixel at an edge the mean colour along its row or its column, whichever crosses."""
     pixels, width = image.reshape(-1, 4), image.shape[1]
-    first, step = np.hstack([_edges(image, band) for band in bands(image.shape)])
+    first, step = np.hstack([_edges(image, strip) for strip in strips(image.shape)])
     pairs = np.array([first, first + step])
 
     def across(part: slice) -> Floats:
         ends = np.array(np.divmod(pairs[:, part], width)[::-1]) + 0.5
         colors = np.array([_decoded(pixels[end]) for end in pairs[:, part]])
-        window, behind = _window(scene, ends, is_plain), colors[0] * 0
+        window, behind = _window(stage, ends, is_plain), colors[0] * 0
         if is_plain:
-            depths = scene.picture[0][tuple(ends[::-1].astype(np.intp))]
+            depths = stage.picture[0][tuple(ends[::-1].astype(np.intp))]
             behind = np.where(depths[0] > depths[1], *colors)
 
         def seen(points: Floats, pair: Indices) -> Floats:
@@ -82,7 +82,7 @@ def _smooth(
 
     if not len(first):
         return
-    gains = np.concatenate(scene.share(across, len(first), 2, in_turn), axis=-1)
+    gains = np.concatenate(stage.share(across, len(first), 2, in_turn), axis=-1)
     places, pixel = np.unique(pairs, return_inverse=True)
     line = (2 * pixel.reshape(2, -1) + (step > 1)).ravel()
     changes = np.array(
@@ -93,17 +93,17 @@ def _smooth(
     pixels[places] = _encoded(np.clip(_decoded(pixels[places]) + change, 0, 1))
 
 
-def _window(scene: Scene, ends: Floats, is_plain: bool) -> Floats:
+def _window(stage: Stage, ends: Floats, is_plain: bool) -> Floats:
     """The depths between which a ray between two pixels can meet the nearer one's surface."""
     if not is_plain:
         return np.tile([[0], [np.inf]], ends.shape[-1])
-    depth, normals, _ = scene.picture
+    depth, normals, _ = stage.picture
     column, row = ends.astype(np.intp)
     is_first = depth[row[0], column[0]] < depth[row[1], column[1]]
     column, row = np.where(is_first, *column), np.where(is_first, *row)
-    near, heading = depth[row, column], scene.lens.rays(column + 0.5, row + 0.5)[1]
+    near, heading = depth[row, column], stage.lens.rays(column + 0.5, row + 0.5)[1]
     slant = 1 / np.maximum(np.abs(dot(normals[row, column].T, heading)), 0.02)
-    return near + scene.lens.footprint(near) * [-2 - slant, _THICKNESS + 2 * slant]
+    return near + stage.lens.footprint(near) * [-2 - slant, _THICKNESS + 2 * slant]
 
 
 def _halves(
@@ -137,19 +137,17 @@ def _contrast(a: Floats, b: Floats) -> Floats:
 
 
 def _composed(
-    scene: Scene, paint: Painter, u: Floats, v: Floats, layers: Layers, is_plain: bool
+    stage: Stage, paint: Painter, u: Floats, v: Floats, layers: Layers, is_plain: bool
 ) -> Floats:
     """Each ray's light and opacity, with the light weighted by the opacity."""
     rgba, ray = np.zeros((4, len(u)), np.float32), layers.hits.ray
     if is_plain or not len(ray):
         rgba[:3, ray], rgba[3, ray] = paint(u, v, layers) if len(ray) else 0, 1
         return rgba
-    alpha = np.array([style.alpha for style in scene.styles])[layers.body]
+    alpha = np.array([style.alpha for style in stage.styles])[layers.body]
     if layers.hits.t is not None:  # a very thin curve is drawn wider, and fainter
-        faintness = np.array(
-            [min((style.width or THINNEST) / THINNEST, 1) for style in scene.styles]
-        )
-        alpha = alpha * np.where(np.isnan(layers.hits.t), 1, faintness[layers.body])
+        widths = np.array([style.width or THINNEST for style in stage.styles])[layers.body]
+        alpha = alpha * np.where(np.isnan(layers.hits.t), 1, np.minimum(widths / THINNEST, 1))
     losses = np.log(np.maximum(1 - alpha, 1e-9))
     before = np.cumsum(losses) - losses
     weight = alpha * np.exp(before - before[np.searchsorted(ray, ray)])
@@ -170,16 +168,16 @@ def _decoded(pixels: Array) -> Floats:
     return np.vstack([_DECODED[pixels[:, :3].T] * alpha, alpha])
 
 
-def _edges(image: Array, band: slice) -> Indices:
+def _edges(image: Array, strip: slice) -> Indices:
     """Neighbours between which the colour leaps: one's flat index, and the step to the other."""
     width = image.shape[1]
     pixels, words = image.reshape(-1, 4), image.view(np.uint32)[..., 0]
-    rows, found = words[band.start : band.stop + 1], []
+    rows, found = words[strip.start : strip.stop + 1], []
     for step, differs in (
-        (1, np.diff(words[band], append=words[band, -1:]) != 0),
+        (1, np.diff(words[strip], append=words[strip, -1:]) != 0),
         (width, rows[1:] != rows[:-1]),
     ):
-        first = np.flatnonzero(differs) + band.start * width
+        first = np.flatnonzero(differs) + strip.start * width
         leap = pixels.take(first + step, axis=0).astype(np.int16) - pixels.take(first, axis=0)
         is_large = _exceeds(leap)
         first, leap = first[is_large], leap[is_large]

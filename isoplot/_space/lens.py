@@ -70,7 +70,7 @@ def box_span(
     return reduce(xp.maximum, entries, 0.0), reduce(xp.minimum, exits)
 
 
-def along(origin: Vectors, direction: Vectors, t: Array) -> list[Array]:
+def ray_points(origin: Vectors, direction: Vectors, t: Array) -> list[Array]:
     return [origin[k] + t * direction[k] for k in range(3)]
 
 

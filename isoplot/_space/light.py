@@ -8,7 +8,7 @@ from .._arrays import chunks
 from .._types import Floats, Points
 from .camera import Camera
 from .lens import dot, lens_of
-from .scene import Scene
+from .stage import Stage
 
 _PENUMBRA = 0.06  # the key light's radius, as seen from the scene, in radians
 _TEXEL = 2.4  # px
@@ -32,21 +32,18 @@ class Shadows:
     `seen` are some of the points that will be asked about.
     """
 
-    def __init__(self, scene: Scene, toward_light: Floats, seen: Points) -> None:
+    def __init__(self, stage: Stage, toward_light: Floats, seen: Points) -> None:
         from scipy.ndimage import minimum_filter
 
-        lens = lens_of(Camera(4 * toward_light, height=1), np.zeros(3), 1.0, (0, 1))._replace(
-            middle=np.zeros(2)
-        )
+        lens = lens_of(Camera(4 * toward_light, height=1), np.zeros(3), 1.0, (0, 1))
+        lens = lens._replace(middle=np.zeros(2))
         places = lens.project(seen)[:2]
         low, high = places.min(axis=1) - 2 * _PENUMBRA, places.max(axis=1) + 2 * _PENUMBRA
-        self._texel = max(_TEXEL * scene.pixel, (high - low).max() / _MOST_TEXELS)
+        self._texel = max(_TEXEL * stage.pixel, (high - low).max() / _MOST_TEXELS)
         self._texel = min(self._texel, (high - low).max() / 96)
         size = np.ceil((high - low) / self._texel).astype(int).tolist()
         self._lens = lens._replace(pixel=np.array([self._texel, 0]), middle=-low / self._texel)
-        self._depth = scene.depth_through(self._lens, size).astype(np.float32) / np.float32(
-            self._texel
-        )
+        self._depth = (stage.depth_through(self._lens, size) / self._texel).astype(np.float32)
         # For each block of 4 x 4 texels, the nearest thing that could shade it.
         padded = np.pad(self._depth, [(0, -side % 4) for side in size[::-1]], "edge")
         blocks = padded.reshape(len(padded) // 4, 4, -1, 4).min(axis=(1, 3))
@@ -70,33 +67,23 @@ class Shadows:
         )
         reach = _PENUMBRA * np.maximum(places[2] - self._nearest[block[:, 1], block[:, 0]], 0) + 1
         light = np.ones(len(reach), np.float32)
-        gaps = np.vstack(
-            [
-                self._gaps(places, slopes, _BLOCKER_TAPS * reach),
-                self._gaps(places, slopes, _BLOCKER_TAPS[:, ::3] * 1.5),
-            ]
-        )
+        taps = _BLOCKER_TAPS * reach, _BLOCKER_TAPS[:, ::3] * 1.5
+        gaps = np.vstack([self._gaps(places, slopes, offsets) for offsets in taps])
         distances = np.r_[np.hypot(*_BLOCKER_TAPS) * reach, np.zeros((6, len(reach)))]
         blocks = gaps * _PENUMBRA > distances / 2
         if len(shaded := np.flatnonzero(blocks.any(axis=0))):
             gap = np.where(blocks, gaps, 0)[:, shaded].sum(axis=0) / blocks[:, shaded].sum(axis=0)
             offsets = _SHADOW_TAPS * np.hypot(_PENUMBRA * gap, 1.3).astype(np.float32)
-            light[shaded] = 1 - np.clip(
-                self._gaps(places[:, shaded], slopes[:, shaded], offsets), 0, 1
-            ).mean(axis=0)
+            gaps = self._gaps(places[:, shaded], slopes[:, shaded], offsets)
+            light[shaded] = 1 - gaps.clip(0, 1).mean(axis=0)
         return light * light * (3 - 2 * light)
 
     def _gaps(self, places: Points, slopes: Points, offsets: Floats) -> Floats:
         """How far in front of the tangent plane the light is stopped, at each offset."""
         (height, width), (u, v) = self._depth.shape, places[:2, None] + offsets
-        texel = np.clip(v, 0, height - 1).astype(np.int32) * width + np.clip(
-            u, 0, width - 1
-        ).astype(np.int32)
-        return (
-            places[2]
-            + np.minimum(offsets[0] * slopes[0] + offsets[1] * slopes[1], 0)
-            - self._depth.take(texel)
-        )
+        row, column = v.clip(0, height - 1).astype(np.int32), u.clip(0, width - 1).astype(np.int32)
+        plane = places[2] + np.minimum(offsets[0] * slopes[0] + offsets[1] * slopes[1], 0)
+        return plane - self._depth.take(row * width + column)
 
 
 class Sky:

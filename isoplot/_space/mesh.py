@@ -185,11 +185,7 @@ def _clipped(
 
 def _compact(vertices: Points, faces: Indices) -> tuple[Points, Indices]:
     is_used = np.bincount(faces.ravel(), minlength=vertices.shape[1]) > 0
-    return (
-        (vertices, faces)
-        if is_used.all()
-        else (vertices[:, is_used], (np.cumsum(is_used) - 1)[faces])
-    )
+    return vertices[:, is_used], (np.cumsum(is_used) - 1)[faces]
 
 
 def _has_thin_part(sheet: Sheet, contour: Contour) -> bool:

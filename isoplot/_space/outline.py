@@ -7,9 +7,9 @@ import numpy as np
 from .._plane.stroke import coverage
 from .._search.segments import distances_to
 from .._types import Array, Floats, Points
-from .image import bands
+from .image import strips
 from .lens import dot
-from .scene import Scene
+from .stage import Stage
 
 _INK = 24  # of 255
 _CREASE = 1 - np.cos(np.radians(35))
@@ -28,58 +28,58 @@ class _Seen(NamedTuple):
         return _Seen(*(part[..., index] for part in self))
 
 
-def draw_outline(image: Array, scene: Scene, width: float) -> None:
+def draw_outline(image: Array, stage: Stage, width: float) -> None:
     from scipy.ndimage import maximum_filter
     from scipy.spatial import KDTree
 
-    points = np.concatenate([_edge_points(scene, band) for band in bands(image.shape)])
+    points = np.concatenate([_edge_points(stage, strip) for strip in strips(image.shape)])
     if not len(points):
         return
     near = np.zeros(image.shape[:2], bool)
     near[tuple(np.rint(points).astype(int).T)] = True
     near = maximum_filter(near, 2 * int(width / 2 + 2.5) + 1)
     tree = KDTree(points)
-    for band in bands(image.shape):
-        places = np.argwhere(near[band]) + (band.start, 0)
+    for strip in strips(image.shape):
+        places = np.argwhere(near[strip]) + (strip.start, 0)
         _, nearest = tree.query(places, k=[*range(1, min(4, len(points)) + 1)])
         ink = coverage(_distances(places, points[nearest]), width)
         image[tuple(places.T)] = _inked(image[tuple(places.T)], ink[:, None])
 
 
-def _edge_points(scene: Scene, band: slice) -> Array:
+def _edge_points(stage: Stage, strip: slice) -> Array:
     """(row, column) of each place between two neighbouring pixels where the surface breaks."""
-    depth, normals, _ = scene.picture
+    depth, normals, _ = stage.picture
     found, (rows, columns) = [np.empty((0, 2))], depth.shape
 
     def at(row: Array, column: Array) -> _Seen:
         return _Seen(column + 0.5, row + 0.5, depth[row, column], normals[row, column].T)
 
     for down, across in ((0, 1), (1, 0)):
-        stop = min(band.stop, rows - down)
-        seen = np.isfinite(depth[band.start : stop + down])
-        pairs = np.argwhere(seen[: stop - band.start, : columns - across] | seen[down:, across:])
+        stop = min(strip.stop, rows - down)
+        seen = np.isfinite(depth[strip.start : stop + down])
+        pairs = np.argwhere(seen[: stop - strip.start, : columns - across] | seen[down:, across:])
 
         def locate(
-            part: slice, first: Array = pairs + (band.start, 0), step: Array = (down, across)
+            part: slice, first: Array = pairs + (strip.start, 0), step: Array = (down, across)
         ) -> Array:
-            return _breaks(scene, at(*first[part].T), at(*(first[part] + step).T))
+            return _breaks(stage, at(*first[part].T), at(*(first[part] + step).T))
 
-        found += scene.share(locate, len(pairs))
+        found += stage.share(locate, len(pairs))
     return np.concatenate(found)
 
 
-def _breaks(scene: Scene, a: _Seen, b: _Seen) -> Array:
+def _breaks(stage: Stage, a: _Seen, b: _Seen) -> Array:
     for turn in range(_BISECTIONS + 1):
-        broken = np.flatnonzero(_mismatch(scene, a, b) > 1)
+        broken = np.flatnonzero(_mismatch(stage, a, b) > 1)
         a, b = a.select(broken), b.select(broken)
         if turn == _BISECTIONS or not len(broken):
             break
         middle = _Seen(
             (a.u + b.u) / 2, (a.v + b.v) / 2, np.full(len(broken), np.inf), a.normal * np.nan
         )
-        hits = scene.cast(middle.u, middle.v).hits
+        hits = stage.cast(middle.u, middle.v).hits
         middle.depth[hits.ray], middle.normal[:, hits.ray] = hits.depth, hits.normal
-        first_half = _mismatch(scene, a, middle) > _mismatch(scene, middle, b)
+        first_half = _mismatch(stage, a, middle) > _mismatch(stage, middle, b)
         a, b = _chosen(first_half, a, middle), _chosen(first_half, middle, b)
     return np.transpose([a.v + b.v - 1, a.u + b.u - 1]) / 2
 
@@ -88,11 +88,11 @@ def _chosen(condition: Array, a: _Seen, b: _Seen) -> _Seen:
     return _Seen(*(np.where(condition, *parts) for parts in zip(a, b, strict=True)))
 
 
-def _mismatch(scene: Scene, a: _Seen, b: _Seen) -> Array:
+def _mismatch(stage: Stage, a: _Seen, b: _Seen) -> Array:
     """Above 1 where two close hits can't lie on one smooth patch."""
-    (first, heading), (second, _) = scene.points(*a[:3]), scene.points(*b[:3])
+    (first, heading), (second, _) = stage.points(*a[:3]), stage.points(*b[:3])
     gap = np.maximum(*(np.abs(dot(second - first, seen.normal)) for seen in (a, b)))
-    step = gap / (_STEP * scene.lens.footprint(np.minimum(a.depth, b.depth)))
+    step = gap / (_STEP * stage.lens.footprint(np.minimum(a.depth, b.depth)))
     sides = np.sign(dot(a.normal, heading) * dot(b.normal, heading))
     alignment = dot(a.normal, b.normal)
     crease = (1 - np.maximum(alignment, sides * alignment)) / _CREASE

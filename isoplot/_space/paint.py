@@ -11,7 +11,7 @@ from .._types import Array, Floats, Points
 from .bodies import Body, paint_of
 from .lens import dot
 from .light import Shadows, Sky
-from .scene import Layers, Scene, Style
+from .stage import Layers, Stage, Style
 
 # The colours of the hits of rays at some positions, with red, green and blue along the first axis.
 Painter = Callable[[Floats, Floats, Layers], Floats]
@@ -43,16 +43,16 @@ class Lighting(NamedTuple):
     occlusion: bool = True
 
 
-def painter(scene: Scene, lighting: Lighting) -> Painter:
+def painter(stage: Stage, lighting: Lighting) -> Painter:
     if not isinstance(lighting.mode, str) or lighting.mode not in ("lit", "normals", "depth"):
         raise ValueError(
             f"mode must be 'lit', 'normals' or 'depth', but got {describe(lighting.mode)}"
         )
     if lighting.mode == "lit":
-        return _Lit(scene, lighting)
+        return _Lit(stage, lighting)
     if lighting.mode == "normals":
         return lambda u, v, layers: to_linear(np.clip((layers.hits.normal + 1) / 2, 0, 1))
-    depth = scene.picture[0]
+    depth = stage.picture[0]
     nearest, farthest = depth.min(), depth.max(initial=0, where=np.isfinite(depth))
 
     def by_depth(u: Floats, v: Floats, layers: Layers) -> Floats:
@@ -63,36 +63,35 @@ def painter(scene: Scene, lighting: Lighting) -> Painter:
 
 
 class _Lit:
-    def __init__(self, scene: Scene, lighting: Lighting) -> None:
-        self._scene, axes = scene, scene.lens.axes
-        key = (
-            _KEY @ axes if lighting.light is None else np.array(direction("light", lighting.light))
-        )
+    def __init__(self, stage: Stage, lighting: Lighting) -> None:
+        self._stage, axes = stage, stage.lens.axes
+        light = lighting.light
+        key = _KEY @ axes if light is None else np.array(direction("light", light))
         key, fill = _unit(key / np.abs(key).max()), _unit(_FILL @ axes)
         self._key, self._fill, self._up = (v.astype(np.float32) for v in (key, fill, axes[2]))
-        self._colors = list(map(_colors, [each.body for each in scene.bodies], scene.styles))
+        self._colors = list(map(_colors, [each.body for each in stage.bodies], stage.styles))
         self._shadows = self._sky = None
-        if not (lighting.shadows or lighting.occlusion) or not any(b.sheets for b in scene.opaque):
+        if not (lighting.shadows or lighting.occlusion) or not any(b.sheets for b in stage.opaque):
             return
-        seen = _seen(scene)
+        seen = _seen(stage)
         if lighting.shadows and seen.size:
-            self._shadows = Shadows(scene, key, seen[:3])
+            self._shadows = Shadows(stage, key, seen[:3])
         if lighting.occlusion and seen.size:
             # What is in sight makes up for thin and broken parts, which rough samples miss.
-            is_solid = len(scene.opaque) == len(scene.bodies) and not scene.has_curves
-            samples = [body.samples(roughly=is_solid) for body in scene.opaque]
+            is_solid = len(stage.opaque) == len(stage.bodies) and not stage.has_curves
+            samples = [body.samples(roughly=is_solid) for body in stage.opaque]
             rows = np.hstack(samples + [seen] * is_solid)
             self._sky = Sky(rows[:3], rows[3:]) if rows.size else None
 
     def __call__(self, u: Floats, v: Floats, layers: Layers) -> Floats:
-        hits, styles = layers.hits, self._scene.styles
-        point, heading = self._scene.points(u[hits.ray], v[hits.ray], hits.depth)
+        hits, styles = layers.hits, self._stage.styles
+        point, heading = self._stage.points(u[hits.ray], v[hits.ray], hits.depth)
         heading, normal = heading.astype(np.float32), hits.normal.astype(np.float32)
         is_back = dot(normal, heading) > 0
         normal *= 1 - 2 * is_back.astype(np.float32)
         direct = np.maximum(dot(normal, self._key), 0)
-        direct = _KEY_COLOR * (
-            direct * self._shadows.reaching(point, normal) if self._shadows else direct
+        direct = (
+            _KEY_COLOR * direct * (self._shadows.reaching(point, normal) if self._shadows else 1)
         )
         ambient = _GROUND_COLOR + (_SKY_COLOR - _GROUND_COLOR) * (dot(normal, self._up) + 1) / 2
         ambient += _FILL_COLOR * np.maximum(dot(normal, self._fill), 0)
@@ -107,27 +106,24 @@ class _Lit:
                 continue
             t = None if hits.t is None else hits.t[own]
             color = colors(point[:, own], t)
-            if (
-                style.colormap
-            ):  # white light that only darkens, and not by much, leaves a map readable
+            if style.colormap:  # white light that only darkens a little leaves a map readable
                 shaded = color * np.minimum(0.4 + 0.6 * light[:, own].mean(axis=0), 1)
             else:
                 shaded = _eased(color * light[:, own] + shine[:, own])
             if style.backcolor is not None:
                 back = _eased(_fixed(style.backcolor) * light[:, own] + shine[:, own])
                 shaded = np.where(is_back[own], back, shaded)
-            result[:, own] = (
-                shaded if t is None or style.width is None else np.where(np.isnan(t), shaded, color)
-            )
+            is_flat = t is not None and style.width is not None and ~np.isnan(t)  # like a line
+            result[:, own] = np.where(is_flat, color, shaded)
         return result
 
 
-def _seen(scene: Scene) -> Points:
+def _seen(stage: Stage) -> Points:
     """Some of the points in the picture, and below them their normals."""
-    depth, normals, _ = scene.picture
+    depth, normals, _ = stage.picture
     step = max(min(depth.shape) // 150, 1)
     row, column = np.multiply(np.nonzero(depth[::step, ::step] < np.inf), step)
-    points = scene.points(column + 0.5, row + 0.5, depth[row, column])[0]
+    points = stage.points(column + 0.5, row + 0.5, depth[row, column])[0]
     return np.vstack([points, normals[row, column].T])
 
 
@@ -172,9 +168,8 @@ def _fixed(color: Any) -> Floats:
 
 
 def _or_default(channels: Floats) -> Floats:
-    return np.where(np.isnan(channels), DEFAULT_COLOR[:, None], np.clip(channels, 0, 1)).astype(
-        np.float32
-    )
+    channels = np.clip(channels, 0, 1).astype(np.float32)
+    return np.where(np.isnan(channels), DEFAULT_COLOR[:, None], channels)
 
 
 def _called(color: Callable[..., Any], point: list[Array]) -> Array:

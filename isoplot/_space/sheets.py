@@ -14,7 +14,7 @@ from .._field.budget import Budget
 from .._field.estimates import function_of
 from .._field.formula import Formula
 from .._field.function import Function
-from .._field.gradients import differences, length, unit
+from .._field.gradients import Point, differences, length, unit
 from .._field.view import LINEAR, Axis, Scale, View
 from .._graph.canonical import canonical
 from .._graph.factors import Factor, factors_of
@@ -63,11 +63,9 @@ class Sheet:
         return pace_at(self.f, float(self.lipschitz.max()))
 
     def allows(self, points: Points) -> Mask:
-        return (
-            self.guard.on_edges(points, 1e-6) > 0.5
-            if self.guard
-            else np.ones(points.shape[1], bool)
-        )
+        if self.guard is None:
+            return np.ones(points.shape[1], bool)
+        return self.guard.on_edges(points, 1e-6) > 0.5
 
     def crossings(
         self, lines: Segments, ends: Floats, precision: float = 1e-6
@@ -131,17 +129,15 @@ class Sheet:
         points, size = centres, np.abs(self.f.values(centres))
         for _ in range(4):
             points = landed(self.f, points, 1.0, steps=4)
-            is_near = (np.abs(points - centres).max(axis=0) < 0.6) & (
-                np.abs(self.f.values(points)) < size / 50
-            )
+            is_near = np.abs(points - centres).max(axis=0) < 0.6
+            is_near &= np.abs(self.f.values(points)) < size / 50
             points, centres, size = points[:, is_near], centres[:, is_near], size[is_near]
             if not points.size:
                 return np.empty((6, 0))
         is_zero = (np.abs(self.f.values(points)) < 1e-6 * size) & self.allows(points)
         heading = np.nan_to_num(unit(points - centres))
-        return np.vstack([points, self.normals(points, heading, np.zeros(len(size), bool))])[
-            :, is_zero
-        ]
+        normals = self.normals(points, heading, np.zeros(len(size), bool))
+        return np.vstack([points, normals])[:, is_zero]
 
     def _in_box(self, rows: Points) -> Points:
         far = extent_of(self.f.view)[:, None]
@@ -156,20 +152,13 @@ class Sheet:
 
         starts_inside = is_inside(points - step * heading)
 
-        def to_wall(start: Points) -> Floats:
-            share = find_flips(
-                is_inside, np.array([start - reach, start + reach]), starts_inside, 16
-            )
+        def to_wall(start: Point) -> Floats:
+            lines = np.array([start - reach, start + reach])
+            share = find_flips(is_inside, lines, starts_inside, 16)
             return np.where(starts_inside, -share, share)
 
         return np.array(
-            differences(
-                lambda p: to_wall(np.array(p)),
-                list(points),
-                to_wall(points),
-                [step] * 3,
-                central=False,
-            )
+            differences(to_wall, list(points), to_wall(points), [step] * 3, central=False)
         )
 
 
@@ -198,49 +187,30 @@ def take_apart(
     with Sampling(budget).open() as sampling:
         sampling.prepare(relation, view)
     relation = relation.mapped(sampling.changed)
-    steps = (
-        None if lipschitz is None else lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])
-    )
-    if any(axis.scale is not LINEAR for axis in view.axes):
-        steps = None
+    steps = None
+    if lipschitz is not None and all(axis.scale is LINEAR for axis in view.axes):
+        steps = lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])
 
     def function(node: Node, method: object = "auto") -> Function:
         return function_of(node, view, budget, exact=False, method=method)
 
     def with_normals(f: Function, value: Node) -> Function:
-        is_own = len(relation.values) == 1 and not (
-            isinstance(formula.method, tuple) and value is not formula.parts[0]
-        )
-        method = formula.method if is_own else "auto"
-        return (
-            f
-            if method == "auto" and f.node is canonical(value)
-            else function(canonical(value), method)
-        )
+        is_own = not isinstance(formula.method, tuple) or value is formula.parts[0]
+        method = formula.method if is_own and len(relation.values) == 1 else "auto"
+        node = canonical(value)
+        return f if method == "auto" and f.node is node else function(node, method)
 
     sheets = []
-    for value, guard, others in relation.equations:
-        for factor in (
-            () if others else factors_of(value) if steps is None else [Factor(canonical(value))]
-        ):
+    for value, guard, _ in (each for each in relation.equations if not each.others):
+        for factor in factors_of(value) if steps is None else [Factor(canonical(value))]:
             f, kept = function(factor.value), both(guard, factor.guard)
-            sheets.append(
-                Sheet(
-                    f,
-                    with_normals(f, value),
-                    None if kept is TRUE else function(canonical(kept)),
-                    False,
-                    steps,
-                )
-            )
+            allowed = None if kept is TRUE else function(canonical(kept))
+            sheets.append(Sheet(f, with_normals(f, value), allowed, lipschitz=steps))
     if relation.area is not FALSE:
         depth = depth_of(relation.area)
         if not depth.is_total and all(term.name != "less" for term in terms_of(relation.area)):
             depth = depth - 1e-300  # a step function may rest on 0, which is then inside
         f = function(canonical(apply("where", apply("isnan", depth), ONE, depth)))
-        sheets.append(
-            Sheet(
-                f, with_normals(f, f.node if formula.method == "auto" else depth), None, True, steps
-            )
-        )
+        whole = with_normals(f, f.node if formula.method == "auto" else depth)
+        sheets.append(Sheet(f, whole, is_solid=True, lipschitz=steps))
     return Parts(sheets, relation.equations, sampling.doubt)

@@ -8,7 +8,7 @@ import numpy as np
 from .._types import Array, Floats, Indices, Mask, Points
 from .bodies import Searched
 from .casting import cast
-from .lens import Lens, along, box_span
+from .lens import Lens, box_span, ray_points
 from .sheets import Sheet
 from .spans import Rays, clear_ahead
 from .sphere_tracing import Tracer
@@ -30,6 +30,9 @@ class Hits(NamedTuple):
 
     def select(self, index: Any) -> "Hits":
         return Hits._make(None if part is None else part[..., index] for part in self)
+
+
+NO_HITS = Hits(np.empty(0, np.intp), np.empty(0), np.empty((3, 0)))
 
 
 class Query(NamedTuple):
@@ -76,9 +79,8 @@ class Sight:
             if tracer and not query.every:
                 depth, normal = tracer.trace(u[ray], v[ray], start)
                 is_met, is_sure = depth < last[ray], ~np.isnan(normal[0])
-                hits = Hits(ray, depth / self._zoom, normal).select(
-                    np.flatnonzero(is_met & is_sure)
-                )
+                sure = np.flatnonzero(is_met & is_sure)
+                hits = Hits(ray, depth / self._zoom, normal).select(sure)
                 found.append(self._facing(sheet, hits, u, v) if query.normals else hits)
                 ray, start = ray[is_met & ~is_sure], depth[is_met & ~is_sure] - _BACK_OFF
             if len(ray):
@@ -91,7 +93,7 @@ class Sight:
         if sheet.whole is sheet.f:
             return hits
         origin, direction = self._lens.rays(u[hits.ray], v[hits.ray])
-        points = np.array(along(origin, direction, hits.depth * self._zoom))
+        points = np.array(ray_points(origin, direction, hits.depth * self._zoom))
         return hits._replace(normal=sheet.normals(points, np.array(direction), hits.ray < 0))
 
     def _by_numpy(self, sheet: Sheet, u: Floats, v: Floats, window: Array, query: Query) -> Hits:
@@ -110,10 +112,8 @@ class Sight:
         near, far = box_span(origin, direction, [-margin] * 3, self._searched.extent + margin)
         near = np.maximum(near, window[0])
         pixel = self._lens.footprint(np.maximum(near, (near + far) / 8))
-        starts, lengths = (
-            np.array(along(origin, direction, near)),
-            np.minimum(far, window[1]) - near,
-        )
+        starts = np.array(ray_points(origin, direction, near))
+        lengths = np.minimum(far, window[1]) - near
         return near, Rays(starts, np.array(direction), lengths, pixel)
 
     def _tile_starts(self, sheet: Sheet, tracer: Tracer | None) -> Floats:

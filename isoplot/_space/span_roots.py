@@ -13,7 +13,7 @@ from .._search.roots import find_roots, land
 from .._types import Floats, Indices, Mask, Points
 from .octree import WILD
 from .sheets import Sheet
-from .spans import NO_ROOTS, Rays, Roots, Spans, joined
+from .spans import NO_ROOTS, Rays, Roots, Spans, gathered
 
 _PRECISION, _ROUGH = 5e-4, 0.05  # of a root: in cells, and for a rough ray in px
 _LAST_STEPS = 4e-3, 3e-2  # of a span, for the same; the step after it is far shorter
@@ -43,12 +43,9 @@ def bracketed_roots(sheet: Sheet, rays: Rays, spans: Spans, is_proved: bool = Fa
     if len(index := np.flatnonzero(is_curved & ~(np.isfinite(hi - lo) & is_whole))):
         some = spans.select(index)
         shares, leaps = sheet.crossings(some.lines(rays), some.value)
-        t[index], is_wall[index] = (
-            along(some.t, shares),
-            leaps & (sheet.is_solid | ~is_whole[index]),
-        )
-    is_root = ~is_wall | sheet.is_solid
-    return _allowed(sheet, rays, Roots(spans.ray[is_root], t[is_root], is_wall[is_root]))
+        t[index] = along(some.t, shares)
+        is_wall[index] = leaps & (sheet.is_solid | ~is_whole[index])
+    return _allowed(sheet, rays, Roots(spans.ray, t, is_wall).select(~is_wall | sheet.is_solid))
 
 
 def broken_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
@@ -64,7 +61,7 @@ def broken_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
     narrowed = Spans(ray, t, f.values(rays.at(ray, t)), np.full_like(t, np.nan), spans.trust[met])
     crossed = np.sign(narrowed.value).prod(axis=0) < 0
     touches = touching(sheet, rays, narrowed.select(~crossed))
-    return joined([touches, bracketed_roots(sheet, rays, narrowed.select(crossed), True)])
+    return gathered([touches, bracketed_roots(sheet, rays, narrowed.select(crossed), True)])
 
 
 def dip_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
@@ -88,7 +85,7 @@ def dip_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
         rest = rest.select(~stays_clear(rest.value, change))
     found = touching(sheet, rays, halves.select(touches))
     crossing = bracketed_roots(sheet, rays, halves.select(crosses))
-    return joined([found, crossing, broken_roots(sheet, rays, rest)])
+    return gathered([found, crossing, broken_roots(sheet, rays, rest)])
 
 
 class _Bottoms(NamedTuple):
@@ -167,5 +164,4 @@ def touching(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
 def _allowed(sheet: Sheet, rays: Rays, roots: Roots) -> Roots:
     if sheet.guard is None or not len(roots.t):
         return roots
-    kept = sheet.allows(rays.at(roots.ray, roots.t))
-    return Roots(*(part[kept] for part in roots))
+    return roots.select(sheet.allows(rays.at(roots.ray, roots.t)))

@@ -55,12 +55,15 @@ class Roots(NamedTuple):
     t: Floats
     is_wall: Mask
 
+    def select(self, index: Any) -> "Roots":
+        return Roots(*(part[index] for part in self))
+
 
 NO_SPANS = Spans._make([np.empty(0, np.intp), *np.empty((3, 2, 0)), np.empty(0, np.int8)])
 NO_ROOTS = Roots(np.empty(0, np.intp), np.empty(0), np.empty(0, bool))
 
 
-def joined(many: Sequence[Any]) -> Any:
+def gathered(many: Sequence[Any]) -> Any:
     """Spans, or roots."""
     return type(many[0])(*(np.concatenate(part, -1) for part in zip(*many, strict=True)))
 

@@ -20,7 +20,7 @@ from .._program.arithmetic import Jax
 from .._program.duals import partials
 from .._program.program import Program
 from .._types import Array, Floats
-from .lens import Lens, along, box_span, dot
+from .lens import Lens, box_span, dot, ray_points
 from .sheets import Sheet, extent_of
 
 # Work is in the budget's steps. A frame counts for a fortieth of the price at least.
@@ -64,16 +64,16 @@ def is_worth_compiling(sheet: Sheet, rays: int) -> bool:
     """Whether this frame, and earlier ones of formulas like it, would cost NumPy a compile."""
     if not _can_compile(sheet):
         return False
-    size, shape = sheet.f.program.size, _shape_of(sheet.f.program)
+    size, structure = sheet.f.program.size, _structure_of(sheet.f.program)
     price = _WORTH_COMPILING * (1 + _COPIES[size > _SHORT] * size / _START)
-    if _work_done.get(shape, 0) < price:
+    if _work_done.get(structure, 0) < price:
         if sheet.leaves.work < _UNPRUNED * size:
             return False
         with _lock:
             if len(_work_done) > 1000:
                 _work_done.clear()
-            work = _work_done.get(shape, 0) + max(rays * sheet.leaves.work, price / 40)
-            _work_done[shape] = work
+            work = _work_done.get(structure, 0) + max(rays * sheet.leaves.work, price / 40)
+            _work_done[structure] = work
         if work < price:
             return False
     return sheet.pace is not None
@@ -91,8 +91,8 @@ def _can_compile(sheet: Sheet) -> bool:
     )
 
 
-def _shape_of(steps: Program) -> Hashable:
-    """Programs of one shape differ only in their numbers."""
+def _structure_of(steps: Program) -> Hashable:
+    """Programs of one structure differ only in their numbers."""
     return tuple(step[:2] for step in steps.steps), tuple(steps.inputs.items()), steps.size
 
 
@@ -110,7 +110,7 @@ class Tracer:
         self._batch = _CPU_TILES, _CPU_TILE_BYTES // np.dtype(pace.dtype).itemsize
         if jax.default_backend() != "cpu":
             self._batch = 1, _ACCELERATOR_LANES
-        self._key = _shape_of(self._program), pace.dtype, self._batch
+        self._key = _structure_of(self._program), pace.dtype, self._batch
         frame = extent_of(view), view.to_data(origin), view.pitch(origin)
         parts = *frame, list(self._program.constants.values()), pace.steepness, pace.ceiling
         arrays: list[Array] = [np.asarray(part, pace.dtype) for part in parts]
@@ -141,7 +141,7 @@ class Tracer:
     def _landed(self, u: Floats, v: Floats, depth: Floats) -> tuple[Floats, Floats]:
         """A step of Newton's method from where the march stopped, by the pruned formula."""
         origin, direction = self._lens.rays(u, v)
-        value, gradient = self._f.slopes(np.array(along(origin, direction, depth)))
+        value, gradient = self._f.slopes(np.array(ray_points(origin, direction, depth)))
         step, slope = -value / dot(gradient, direction), length(gradient)
         is_root = np.abs(step) < self._lens.footprint(depth) / 4
         known = (slope > 0) & (is_root | self.is_tight)
@@ -195,7 +195,7 @@ def _first_hits(steps: Program, numbers: _Numbers, u: Array, v: Array, start: Ar
     def data(t: Array) -> list[Array]:
         return [
             numbers.start[k] + numbers.step[k] * x
-            for k, x in enumerate(along(origin, direction, t))
+            for k, x in enumerate(ray_points(origin, direction, t))
         ]
 
     def value(t: Array) -> Array:
@@ -206,12 +206,12 @@ def _first_hits(steps: Program, numbers: _Numbers, u: Array, v: Array, start: Ar
     eye, ahead = lens.rays(u.astype(float), v.astype(float), jnp)
     skipped = jnp.maximum(start, -dot(eye, ahead) - diagonal - 2 * margin)
     origin, direction = stored(
-        [[x.astype(as_float) for x in each] for each in (along(eye, ahead, skipped), ahead)]
+        [[x.astype(as_float) for x in each] for each in (ray_points(eye, ahead, skipped), ahead)]
     )
     entry, leaving = stored(
         box_span(origin, direction, [-margin] * 3, numbers.extent + margin, jnp)
     )
-    origin, far, near = along(origin, direction, entry), leaving - entry, skipped + entry
+    origin, far, near = ray_points(origin, direction, entry), leaving - entry, skipped + entry
     footprint = lens.footprint(jnp.maximum(near, (2 * near + far) / 8)).astype(as_float)
     slack = jnp.minimum(footprint / 16, _SLACK * diagonal) + margin / 4
     t = _march(value, numbers, far, margin, slack, diagonal)

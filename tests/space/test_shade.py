@@ -116,9 +116,9 @@ def test_a_frame_shows_itself_as_a_png(ball):
     assert np.array_equal(Image.open(io.BytesIO(ball._repr_png_())), ball.shade())
 
 
-def test_bands_leave_no_seam(ball, monkeypatch):
+def test_strips_leave_no_seam(ball, monkeypatch):
     whole = ball.shade(outline=3)
-    monkeypatch.setattr("isoplot._space.image._BAND", 1)
+    monkeypatch.setattr("isoplot._space.image._STRIP", 1)
     assert np.abs(ball.shade(outline=3).astype(int) - whole).max() <= 3
 
 

@@ -12,8 +12,9 @@ from .._arrays import chunks
 from .._progress import Progress
 from .._types import Array, Floats, Indices, Points
 from .bodies import Body, Searched
-from .lens import Lens, along
-from .sight import TILE, Hits, Query, Sight
+from .casting import nearest
+from .lens import Lens, ray_points
+from .sight import NO_HITS, TILE, Hits, Query, Sight
 from .wires import Stroke
 
 Item = TypeVar("Item")
@@ -43,7 +44,7 @@ class Layers(NamedTuple):
     body: Indices
 
 
-class Scene:
+class Stage:
     def __init__(
         self, bodies: Sequence[Body], styles: Sequence[Style], lens: Lens, size: tuple[int, int]
     ) -> None:
@@ -70,7 +71,7 @@ class Scene:
     def points(self, u: Floats, v: Floats, depth: Floats) -> tuple[Points, Points]:
         """Where rays have got to, and their directions."""
         origin, direction = self.lens.rays(u, v)
-        return np.array(along(origin, direction, depth)), np.array(direction)
+        return np.array(ray_points(origin, direction, depth)), np.array(direction)
 
     def cast(self, u: Floats, v: Floats, query: Query = _FIRST) -> Layers:
         """Each ray's first hit; or `every` one up to an opaque body, in order along it."""
@@ -90,22 +91,18 @@ class Scene:
     def picture(self) -> tuple[Floats, Floats, Indices]:
         """For the central ray of each pixel: the depth in world units, the normal, and the body."""
         across, down = (-(-side // TILE) for side in self.size)
-        depth, normals = (
-            np.empty((down * TILE, across * TILE)),
-            np.empty((down * TILE, across * TILE, 3), np.float32),
-        )
+        depth = np.empty((down * TILE, across * TILE))
+        normals = np.empty((*depth.shape, 3), np.float32)
         body = np.zeros(depth.shape, np.uint8 if len(self.bodies) < 256 else np.int32)
-        rows, columns = np.divmod(np.flatnonzero(self.open_tiles(across, down)), across)
+        rows, columns = np.divmod(np.flatnonzero(self._open_tiles(across, down)), across)
         lower, further = np.indices((TILE, TILE)).reshape(2, -1)
 
         def clear(part: slice) -> None:
             depth[part], normals[part] = np.inf, np.nan
 
         def fill(part: slice) -> None:
-            row, column = (
-                (rows[part, None] * TILE + lower).ravel(),
-                (columns[part, None] * TILE + further).ravel(),
-            )
+            row = (rows[part, None] * TILE + lower).ravel()
+            column = (columns[part, None] * TILE + further).ravel()
             hits, number = self.cast(column + 0.5, row + 0.5)
             place = (row * (across * TILE) + column)[hits.ray]
             depth.reshape(-1)[place] = hits.depth
@@ -140,7 +137,7 @@ class Scene:
             body for body, style in zip(self.bodies, self.styles, strict=True) if style.alpha == 1
         ]
 
-    def open_tiles(self, across: int, down: int) -> Array:
+    def _open_tiles(self, across: int, down: int) -> Array:
         is_open = np.zeros(across * down, bool)
         v, u = (np.indices((down, across)).reshape(2, -1) + 0.5) * TILE
         for sight, stroke in zip(self._sights, self._strokes, strict=True):
@@ -175,26 +172,14 @@ class Scene:
 def _layers(found: list[tuple[Hits, int]], count: int, through: bool) -> Layers:
     if len(found) == 1 and not through:
         return Layers(found[0][0], np.full(len(found[0][0].ray), found[0][1]))
-    parts = [
-        Hits(np.empty(0, np.intp), np.empty(0), np.empty((3, 0))),
-        *(hits for hits, _ in found),
-    ]
+    parts = [NO_HITS, *(hits for hits, _ in found)]
+    ray, depth, normal = (np.concatenate([each[k] for each in parts], -1) for k in range(3))
     t = None
-    if any(hits.t is not None for hits in parts):
-        t = np.concatenate(
-            [np.full(len(hits.ray), np.nan) if hits.t is None else hits.t for hits in parts]
-        )
-    hits = Hits(*(np.concatenate([each[k] for each in parts], -1) for k in range(3)), t)  # type: ignore[misc, call-arg]
+    if any(each.t is not None for each in parts):
+        t = np.concatenate([each.depth * np.nan if each.t is None else each.t for each in parts])
     body = np.repeat([0, *(number for _, number in found)], [len(each.ray) for each in parts])
-    if through:
-        order = np.lexsort((hits.depth, hits.ray))
-    else:
-        least, winner = np.full(count, np.inf), np.full(count, -1)
-        np.minimum.at(least, hits.ray, hits.depth)
-        firsts = np.flatnonzero(hits.depth == least[hits.ray])
-        winner[hits.ray[firsts]] = firsts
-        order = winner[winner >= 0]
-    return Layers(hits.select(order), body[order])
+    order = np.lexsort((depth, ray)) if through else nearest(ray, depth, count)
+    return Layers(Hits(ray, depth, normal, t).select(order), body[order])
 
 
 def _cores() -> int:
