@@ -15,7 +15,7 @@ from .._arrays import chunks
 from .._graph.derivative import is_differentiable
 from .._graph.intervals.core import Interval, between, concatenated
 from .._graph.node import Node
-from .._program.arithmetic import SIDES, Arithmetic, Bounds, Limits, OnEdges, Sides, Values
+from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, PoleEnds, Sides, Values
 from .._program.duals import Compensated, Dual, Duals
 from .._program.program import Program, program
 from .._program.recording import EVERYTHING, tape_of
@@ -130,7 +130,13 @@ class Function:
 
     def bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
         """Bounds on each part of each box, shaped (parts, ..., number)."""
-        return self._bound(Bounds(rounded), boxes, parts)
+        return self.proven_bounds(boxes, parts, rounded=rounded)
+
+    def proven_bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
+        """By interval arithmetic, even if `bounds` are estimates."""
+        box, centres, level = self._box(boxes, parts)
+        result = self._run(Bounds(rounded), box, centres, boxes.size / parts)[0]
+        return _shaped(_lowered(result, level), np.broadcast(*centres).shape)
 
     def slope_bounds(self, boxes: Boxes, *, rounded: bool = False) -> tuple[Interval, Interval]:
         """Bounds on f, and on its change across each box: along each axis, or along a segment."""
@@ -169,9 +175,9 @@ class Function:
             return Interval(*(x.reshape(1, -1) for x in plain))
         return self._by_sides(partial(Sides, _SIDES, rounded), boxes)
 
-    def limits(self, boxes: Boxes, widest: float) -> Interval:
-        """Values that f takes far up each side of a pole. See `Limits`."""
-        return self._by_sides(partial(Limits, _SIDES, widest), boxes)
+    def pole_ends(self, boxes: Boxes, widest: float) -> Interval:
+        """Values that f takes far up each side of a pole. See `PoleEnds`."""
+        return self._by_sides(partial(PoleEnds, _SIDES, widest), boxes)
 
     def on_edges(self, points: Points, reach: float) -> Floats:
         """f at points, each of which counts as on any edge, jump or pole within `reach`."""
@@ -212,11 +218,6 @@ class Function:
         with arithmetic:
             results = steps.run(arithmetic, dict(enumerate(data)))
         return [_undual(result, 0.0)[0] for result in results]
-
-    def _bound(self, arithmetic: Bounds, boxes: Boxes, parts: int) -> Interval:
-        box, centres, level = self._box(boxes, parts)
-        result = self._run(arithmetic, box, centres, boxes.size / parts)[0]
-        return _shaped(_lowered(result, level), np.broadcast(*centres).shape)
 
     def _by_sides(self, start: Callable[[], Sides], boxes: Boxes) -> Interval:
         """The choice of sides is made step by step, so it can't be batched by operation."""

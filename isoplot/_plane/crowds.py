@@ -69,10 +69,10 @@ def holds_both_signs(f: Function, cells: Cells) -> Mask:
 
 def _is_unbroken_somewhere(f: Function, cells: Cells) -> Mask:
     """Whether f is continuous in each cell, or at least across a change of sign on a diagonal."""
-    found = Function.bounds(f, cells).whole[0, 0].copy()
+    found = f.proven_bounds(cells).whole[0, 0].copy()
     for part in chunks(len(broken := np.flatnonzero(~found)), 1000):
         diagonals = Lines(np.array([cells.select(broken[part]).at(end) for end in (0.0, 1.0)]))
         signs = np.sign(f.values(diagonals.lattice(_STRETCHES)))
-        whole = Function.bounds(f, diagonals, _STRETCHES).whole
+        whole = f.proven_bounds(diagonals, _STRETCHES).whole
         found[broken[part]] = (whole & (signs[:-1] * signs[1:] < 0)).any(axis=0)
     return found

@@ -1,5 +1,6 @@
 """The curve of an equation or of a path, limited to where its guard holds."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
 from .._field.budget import Budget
@@ -42,16 +43,16 @@ class Finder:
     undecided: int = 0
     overflows: int = 0
     noisy: int = 0
-    _functions: dict[Node, Function] = field(default_factory=dict)
+    _functions: dict[Hashable, Function] = field(default_factory=dict)
 
     def function(self, node: Node, levels: Floats | None = None) -> Function:
         """Away from the levels, or from 0, it tells only on which side of them the node lies."""
-        if node not in self._functions:
-            ends = (0.0,) if levels is None else levels
-            self._functions[node] = function_of(
+        ends = (0.0,) if levels is None else tuple(levels.tolist())
+        if (node, ends) not in self._functions:
+            self._functions[node, ends] = function_of(
                 node, self.view, self.budget, levels=ends, exact=not node.has_bounds
             )
-        return self._functions[node]
+        return self._functions[node, ends]
 
     def branches(
         self, value: Node, guard: Node = TRUE, hides: Hider | None = None, grain: float = GRAIN

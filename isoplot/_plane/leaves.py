@@ -14,39 +14,34 @@ from .squares import connect, edges_of
 def resolve_leaves(f: Function, cells: Cells) -> Segments:
     """The curve in leaves that bounds could not rule out, and whose corners prove nothing."""
     cells = cells.select(_survive_a_split(f, cells))
-    edges = edges_of(cells)
     if not cells.number:
-        return edges[:, :, 0]
-    scale, bounds = largest_size(f.values(cells.lattice(1))), f.bounds(cells)
+        return edges_of(cells)[:, :, 0]
+    scale, bounds = largest_size(f.values(cells.lattice(1))), _flat(f.bounds(cells))
     scale = np.where(scale > 0, scale, largest_size(np.array(bounds[:2])))
-    shares, is_open = np.full((4, cells.number), np.nan), np.zeros((4, cells.number), bool)
-    lines, scales, which = _each_once(edges, scale)
-    smooth = np.unique(which[:, bounds.whole[0, 0] | (not f.proves)])
-    found = np.full(len(scales), np.nan)
-    if len(smooth):
+    shares, is_open = _on_edges(f, cells, scale, bounds.whole | (not f.proves))
+    # Along a line of poles or holes, a search inside would find nothing at great cost.
+    is_bounded = np.isfinite(bounds.hi - bounds.lo) & f.proves
+    enclosed = np.isnan(shares).all(axis=0) & ~(is_open & ~is_bounded)
+    if (smooth := enclosed & bounds.whole).any():
+        enclosed[smooth] = ~_lie_by_a_crossing(f, cells.select(smooth))
+    points = isolated_zeros(f, cells.select(enclosed), scale[enclosed])[0]
+    return np.concatenate([connect(cells, shares), np.array([points, points])], axis=-1)
+
+
+def _on_edges(f: Function, cells: Cells, scale: Floats, is_smooth: Mask) -> tuple[Floats, Mask]:
+    """The share along each edge at which f is 0, or NaN; and whether a cell meets a bare leap."""
+    lines, scales, which = _each_once(edges_of(cells), scale)
+    found, is_open = np.full(len(scales), np.nan), np.zeros(len(scales), bool)
+    if len(smooth := np.unique(which[:, is_smooth])):
         turn, crosses, touches = at_turns(f, lines[..., smooth], scales[smooth])
         found[smooth] = np.where(crosses | touches, turn, np.nan)
     unknown = np.isnan(found[which]) & (np.isnan(found[which]).sum(axis=0) > 2)
     if len(rest := np.unique(which[unknown])):
-        rest = rest[
-            may_vanish(
-                f,
-                Lines(lines[..., rest]),
-                _flat(f.bounds(Lines(lines[..., rest]), rounded=True)),
-                True,
-            )
-        ]
-        findings, still_open = probe(f, lines[..., rest], scales[rest]), np.zeros(len(scales), bool)
-        found[rest], still_open[rest] = findings.shares, findings.is_open
-        is_open = still_open[which]
-    shares = np.concatenate([found[which[:2]], 1 - found[which[2:]]])
-    is_bounded = np.isfinite(bounds.hi - bounds.lo)[0, 0] & f.proves
-    # Along a line of poles or holes, a search inside would find nothing at great cost.
-    enclosed = np.isnan(shares).all(axis=0) & ~(is_open.any(axis=0) & ~is_bounded)
-    if (smooth := enclosed & bounds.whole[0, 0]).any():
-        enclosed[smooth] = ~_lie_by_a_crossing(f, cells.select(smooth))
-    points = isolated_zeros(f, cells.select(enclosed), scale[enclosed])[0]
-    return np.concatenate([connect(cells, shares), np.array([points, points])], axis=-1)
+        suspects = Lines(lines[..., rest])
+        rest = rest[may_vanish(f, suspects, _flat(f.bounds(suspects, rounded=True)), True)]
+        findings = probe(f, lines[..., rest], scales[rest])
+        found[rest], is_open[rest] = findings.shares, findings.is_open
+    return np.concatenate([found[which[:2]], 1 - found[which[2:]]]), is_open[which].any(axis=0)
 
 
 def _survive_a_split(f: Function, cells: Cells) -> Mask:

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .._arrays import along, chunks
+from .._arrays import chunks
 from .._field.function import Function
 from .._field.gradients import Point
 from .._field.view import TILE
@@ -17,9 +17,9 @@ from .._search.cells import Cells
 from .._search.certify import sure_values
 from .._search.roots import find_flips
 from .._types import Floats, Indices, Points
-from .polylines import simplified
+from .rings import rings_of
 
-UNDEFINED = -1
+NO_LABEL = -1
 APRON = 4  # px that are labelled around the window
 
 _MIXED, _BEYOND = -2, -3
@@ -45,7 +45,7 @@ class Partition:
             is_nought = values == 0  # which may be an underflow
             noughts = np.array(np.broadcast_arrays(*points))[:, is_nought]
             values[is_nought] = sure_values(self.f, noughts)
-        return np.where(np.isnan(values), UNDEFINED, self._label(values))
+        return np.where(np.isnan(values), NO_LABEL, self._label(values))
 
     def cracks(self, halvings: int) -> tuple[Indices, Indices, Floats]:
         """Each crack's two pixels, as flat places in `padded`, and the share at its crossing."""
@@ -71,7 +71,7 @@ class Partition:
         )
         keys = 2 * place[0] + (place[1] - place[0] > 1)
         order = np.argsort(keys)
-        return _rings(labels, keys[order], shares[order])
+        return rings_of(labels, keys[order], shares[order], -0.5 - APRON)
 
     def _centres(self, places: Indices) -> Points:
         return np.array(np.divmod(places, self.padded.shape[1])) + (0.5 - APRON)
@@ -111,69 +111,11 @@ class Partition:
         if not self.f.budget.is_spent:
             return np.moveaxis(self.label_at(blocks.lattice(3)), -1, 0)
         self.undecided += 16 * blocks.number
-        return UNDEFINED
+        return NO_LABEL
 
     def _throughout(self, cells: Cells) -> Indices:
         bounds = Interval(*(part.ravel() for part in self.f.bounds(cells)))
         low, high = self._label(bounds.lo), self._label(bounds.hi)
         return np.where(
-            bounds.empty, UNDEFINED, np.where((low == high) & bounds.whole, low, _MIXED)
+            bounds.empty, NO_LABEL, np.where((low == high) & bounds.whole, low, _MIXED)
         )
-
-
-def _rings(labels: Indices, keys: Indices, shares: Floats) -> dict[int, list[Points]]:
-    """A crack's key is twice its first pixel's place, plus 1 if it runs across."""
-    height, flat = labels.shape[1], labels.ravel()
-    down, across = np.flatnonzero(flat[:-1] != flat[1:]), np.flatnonzero(labels[:-1] != labels[1:])
-    # A dart is a crack seen from one of its two pixels, which it keeps on its right.
-    own = np.r_[down, down + 1, across, across + height]
-    other = np.r_[down + 1, down, across + height, across]
-    own, other = own[flat[own] >= 0], other[flat[own] >= 0]
-    steps = np.array([1, height, -1, -height])
-    out = (other - own == steps[:, None]).argmax(axis=0)
-    ahead = steps[(out + 3) % 4]
-    goes_on, turns_out = flat[own + ahead] == flat[own], flat[other + ahead] == flat[own]
-    next_own = np.where(goes_on, np.where(turns_out, other + ahead, own + ahead), own)
-    next_out = np.where(goes_on, np.where(turns_out, (out + 1) % 4, out), (out + 3) % 4)
-    darts = 4 * own + out
-    order = np.argsort(darts)
-    following = order[np.searchsorted(darts[order], 4 * next_own + next_out)]
-    ends = np.array(
-        [np.divmod(np.minimum(own, other), height), np.divmod(np.maximum(own, other), height)]
-    )
-    key = 2 * np.minimum(own, other) + (out % 2)
-    known = np.searchsorted(keys, key).clip(max=len(keys) - 1)
-    share = np.where(keys[known] == key, shares[known], 0.5) if len(keys) else 0.5
-    points = along(ends - 0.5 - APRON, share)
-    # Where three or four parts meet, each goes by way of the middle, so that no gap is left.
-    square = flat[[own, other, other + ahead, own + ahead]]
-    is_junction = (square != np.roll(square, 1, axis=0)).sum(axis=0) > 2
-    middles = (
-        (np.array(np.divmod(own, height)) + np.divmod(other + ahead, height)) / 2 - 0.5 - APRON
-    )
-    cycles, starts = _cycles(following)
-    is_pinned = np.stack([is_junction | is_junction[np.argsort(following)], is_junction], axis=1)[
-        cycles
-    ]
-    is_used = np.stack([np.ones(len(cycles), bool), is_junction[cycles]], axis=1)
-    vertices = np.stack([points.T, middles.T], axis=1)[cycles][is_used]
-    cuts = np.r_[0, np.cumsum(is_used.sum(axis=1))][starts[1:]]
-    lines = [np.vstack([ring, ring[:1]]) for ring in np.split(vertices, cuts) if len(ring)]
-    pins = [np.append(each, True) for each in np.split(is_pinned[is_used], cuts) if len(each)]
-    rings: dict[int, list[Points]] = {}
-    for start, ring in zip(starts, simplified(lines, 0.01, pins), strict=True):
-        rings.setdefault(int(flat[own[cycles[start]]]), []).append(ring)
-    return rings
-
-
-def _cycles(following: Indices) -> tuple[Indices, Indices]:
-    """The items of a permutation, cycle by cycle in order, and where each cycle starts."""
-    least, jump = np.arange(len(following)), following
-    for _ in range(len(following).bit_length()):
-        least, jump = np.minimum(least, least[jump]), jump[jump]
-    is_last = following == least
-    to_go, jump = 1 - is_last, np.where(is_last, np.arange(len(least)), following)
-    for _ in range(len(following).bit_length()):
-        to_go, jump = to_go + to_go[jump], jump[jump]
-    order = np.lexsort((-to_go, least))
-    return order, np.flatnonzero(np.diff(least[order], prepend=-1))

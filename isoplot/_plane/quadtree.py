@@ -67,8 +67,7 @@ def find_zeros(
     grain: float = GRAIN,
 ) -> Zeros:
     """The zeros of f up to `margin` px outside its window."""
-    search = _Quadtree(f, margin=margin)
-    search.found, search.crossed, search.hides, search.grain = Zeros(), [], hides, grain
+    search = _Quadtree(f, margin, hides, grain)
     search.run(levels)
     search.land_arcs()
     return search.found
@@ -77,10 +76,11 @@ def find_zeros(
 class _Quadtree(Search):
     leaf = LEAF
 
-    found: Zeros
-    crossed: list[tuple[Segments, Floats, Floats]]  # two edges of each cell, f there, and the turn
-    grain: float
-    hides: Hider | None
+    def __init__(self, f: Function, margin: float, hides: Hider | None, grain: float) -> None:
+        super().__init__(f, margin=margin)
+        self.hides, self.grain, self.found = hides, grain, Zeros()
+        # Two edges of each cell that holds an arc, f at their ends, and how far the arc may turn.
+        self.crossed: list[tuple[Segments, Floats, Floats]] = []
 
     def parts(self, cells: Cells) -> int:
         """Sixteen at once saves calls, and four at a time saves cells."""
@@ -120,11 +120,7 @@ class _Quadtree(Search):
         return np.concatenate([is_resolved(self.f, batch) for batch in crowd.chunks(2000)])
 
     def finish(self, leaves: Cells) -> None:
-        for batch in leaves.chunks(4096):
-            if self.budget.is_low:
-                self.give_up(batch)
-            else:
-                self._keep(resolve_leaves(self.f, batch))
+        self._keep(resolve_leaves(self.f, leaves))
 
     def give_up(self, cells: Cells) -> None:
         """Draw what a sample a pixel shows, except across poles. The rest is undecided."""

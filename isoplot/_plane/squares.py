@@ -36,9 +36,9 @@ def changes_sign(corners: Floats) -> Mask:
     return signs * signs[NEXT] < 0
 
 
-def is_mixed(corners: Mask, axis: int = 0) -> Mask:
+def is_mixed(corners: Mask) -> Mask:
     """Whether a condition holds at some of the corners, but not at all."""
-    return corners.any(axis=axis) & ~corners.all(axis=axis)
+    return corners.any(axis=0) & ~corners.all(axis=0)
 
 
 def interpolated(cells: Cells, corners: Floats) -> Segments:

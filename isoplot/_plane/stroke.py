@@ -1,7 +1,5 @@
 """From distance to ink."""
 
-from types import ModuleType
-
 import numpy as np
 
 from .._types import Array
@@ -9,17 +7,17 @@ from .._types import Array
 SOFTNESS = 1.5  # px over which an edge fades
 
 
-def smoothstep(depth: Array, xp: ModuleType = np) -> Array:
+def smoothstep(depth: Array) -> Array:
     """The coverage of a pixel whose centre is `depth` px inside an edge."""
-    t = xp.clip(depth * (1 / SOFTNESS) + 0.5, 0, 1)
+    t = np.clip(depth * (1 / SOFTNESS) + 0.5, 0, 1)
     return t * t * (3 - 2 * t)
 
 
-def coverage(distance: Array, width: float, xp: ModuleType = np) -> Array:
+def coverage(distance: Array, width: float) -> Array:
     """The coverage at `distance` px from the middle of a stroke `width` px wide."""
     if width >= SOFTNESS:
-        return smoothstep(width / 2 - distance, xp)
-    return smoothstep(SOFTNESS / 2 - distance, xp) * (width / SOFTNESS)
+        return smoothstep(width / 2 - distance)
+    return smoothstep(SOFTNESS / 2 - distance) * (width / SOFTNESS)
 
 
 def reach_of(width: float) -> float:

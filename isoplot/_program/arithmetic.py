@@ -144,7 +144,7 @@ class Sides(Bounds):
         return result._replace(lo=lo, hi=np.where(leaps & ~upper, below, result.hi))
 
 
-class Limits(Sides):
+class PoleEnds(Sides):
     """A side that runs off to infinity shrinks to its far end, so f does take the resulting value.
 
     That holds only of a box's one break, as two may depend on each other; and of a true pole, not

@@ -66,7 +66,7 @@ def rounds_to_zero(f: Function, points: Points, scale: Floats) -> Mask:
     if not f.node.has_bounds:
         return np.zeros(len(scale), bool)
     dots = cells_at(points, len(f.view.axes))
-    found = Function.bounds(f, dots, rounded=True).holds_zero().ravel()
+    found = f.proven_bounds(dots, rounded=True).holds_zero().ravel()
     if found.any():
         found[found] = np.abs(f.precise_values(points[:, found])) <= _NARROW**2 * scale[found]
     return found
@@ -129,7 +129,7 @@ def runs_past_zero(f: Function, boxes: Boxes, sign: Floats, widest: float) -> Ma
     """
     if not f.proves or not boxes.number:
         return np.zeros(boxes.number, bool)
-    limits = f.limits(boxes, widest)
+    limits = f.pole_ends(boxes, widest)
     has_passed = np.where(sign > 0, limits.hi < -1e100, limits.lo > 1e100) & ~limits.empty
     return (sign != 0) & has_passed.any(axis=0)
 

@@ -17,7 +17,7 @@ from .cells import Cells
 from .roots import APPROACH, rest_of_trend
 from .rounding import denoised, is_noisy
 from .search import Search
-from .segments import joined
+from .segments import joined, nearest_share
 
 SAG = 0.02  # px that a chord may stray from a smooth curve
 
@@ -36,7 +36,6 @@ class Chords:
     """What is found. The last coordinate of a segment is t, in the units of the search's view."""
 
     parts: list[Segments] = field(default_factory=list)
-    breaks: list[Floats] = field(default_factory=list)  # the values of t at which the curve does
     undecided: int = 0
     overflows: int = 0
     noisy: int = 0
@@ -47,20 +46,10 @@ class Chords:
 
 
 def find_chords(
-    components: list[Function],
-    screen: View,
-    margin: float,
-    *,
-    graph: int | None = None,
-    breaks: bool = False,
+    components: list[Function], screen: View, margin: float, *, graph: int | None = None
 ) -> Chords:
-    """The curve whose coordinates are the components. For a graph, t is the pixel along one axis.
-
-    With `breaks`, every place where it breaks in view is pinned down and listed.
-    """
-    search = _PathSearch(*components, margin=margin)
-    search.screen, search.graph, search.lists_breaks = screen, graph, breaks
-    search.found, search.inked, search.tails = Chords(), {}, []
+    """The curve whose coordinates are the components. For a graph, t is the pixel along an axis."""
+    search = _PathSearch(components, screen, margin, graph)
     side, beyond = components[0].view.size[0], 0 if graph is None else margin
     start = 0 if graph is None else -0.382 - TILE * np.ceil(beyond / TILE)
     search.descend(Cells(np.arange(start, side + beyond, TILE)[None], TILE))
@@ -73,12 +62,13 @@ def find_chords(
 class _PathSearch(Search):
     leaf = 2.0**-38  # near the spacing of floats a thousand units from 0
 
-    screen: View
-    graph: int | None
-    lists_breaks: bool
-    found: Chords
-    tails: list[Segments]  # where the curve is known only by its trend
-    inked: dict[int, tuple[float, float]]  # the range drawn in each crowded column of a graph
+    def __init__(
+        self, components: list[Function], screen: View, margin: float, graph: int | None
+    ) -> None:
+        super().__init__(*components, margin=margin)
+        self.screen, self.graph, self.found = screen, graph, Chords()
+        self.tails: list[Segments] = []  # where the curve is known only by its trend
+        self.inked: dict[int, tuple[float, float]] = {}  # the range drawn in a crowded column
 
     def parts(self, cells: Cells) -> int:
         return 16 if cells.number < 128 else 4
@@ -90,7 +80,7 @@ class _PathSearch(Search):
         lo, hi = (self._held(end.reshape(len(end), -1)[:, places]) for end in (lo, hi))
         whole = whole.all(axis=0).take(places)
         left = ~whole
-        if not self.lists_breaks and cells.size < 1 and left.any():
+        if cells.size < 1 and left.any():
             left[left] = ~self._is_plain_break(cells.select(left))
         if whole.any():
             left[whole] = ~self._settle_chords(cells.select(whole), lo[:, whole], hi[:, whole])
@@ -112,14 +102,6 @@ class _PathSearch(Search):
         return cells, crowded
 
     def finish(self, leaves: Cells) -> None:
-        self.found.breaks.append(leaves.corner[0] + leaves.size / 2)
-        for batch in leaves.chunks(4096):
-            if self.budget.is_low:
-                self.give_up(batch)
-            else:
-                self._follow_trends(batch)
-
-    def _follow_trends(self, leaves: Cells) -> None:
         """Follow the curve from each side into a break, as far as its trend leads."""
         middle = leaves.corner[0] + leaves.size / 2
         # In a deep zoom, the floats of t are further apart than a leaf is wide.
@@ -197,9 +179,7 @@ class _PathSearch(Search):
     def _keep_runs(self, nodes: Points) -> None:
         """Of five points along each cell, as few as keep the sag."""
         ends = np.array([nodes[:-1, 0], nodes[:-1, -1]])[:, :, None]
-        offsets, chord = nodes[:-1, 1:-1] - ends[0], ends[1] - ends[0]
-        share = (offsets * chord).sum(axis=0) / np.maximum((chord**2).sum(axis=0), 1e-18)
-        aside = nodes[:-1, 1:-1] - along(ends, share.clip(0, 1))
+        aside = nodes[:-1, 1:-1] - along(ends, nearest_share(ends, nodes[:-1, 1:-1]))
         sag = np.sqrt((aside**2).sum(axis=0).max(axis=0, initial=0))
         for stride, chosen in (
             (4, sag <= SAG),

@@ -4,7 +4,6 @@ These lie at poles, jumps, cusps, the edge of the domain, and where f only touch
 here allow for rounding, so that noise is never taken for a change of sign.
 """
 
-from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -24,6 +23,7 @@ from .certify import (
     sure_values,
 )
 from .roots import APPROACH, find_roots, shares_along, tends_to_zero
+from .stencils import curvature
 
 # In shares of a segment. Over the first, a square root shrinks to the width that `pins_a_zero`
 # asks for; the second leaves `APPROACH` room inside the segment, and is well above rounding.
@@ -165,33 +165,21 @@ def _bottoms(sizes: Floats, dimensions: int) -> Points:
     The first is exact for a smooth pit, and the second for a cone, however narrow either is.
     """
     sizes = sizes / largest_size(sizes)
-    q = np.stack([sizes, sizes**2], axis=1).reshape(*[3] * dimensions, 2, -1)
-    steps = np.eye(dimensions, dtype=int)
-
-    def at(offset: Indices) -> Floats:
-        return q[tuple(offset + 1)]
-
-    slope = np.stack([(at(e) - at(-e)) / 2 for e in steps], axis=-1)
-    curvature = np.zeros((*slope.shape, dimensions))
-    for k, e in enumerate(steps):
-        curvature[..., k, k] = (at(e) + at(-e) - 2 * at(0 * e)) * (1 + 1e-12) + 1e-30
-    for (j, a), (k, b) in combinations(enumerate(steps), 2):
-        curvature[..., j, k] = curvature[..., k, j] = (
-            at(a + b) + at(-a - b) - at(a - b) - at(b - a)
-        ) / 4
-    is_sound = np.abs(np.linalg.det(np.nan_to_num(curvature))) > 0
-    is_sound &= np.isfinite(curvature).all(axis=(-1, -2))
-    curvature[~is_sound] = np.eye(dimensions)
-    return np.moveaxis(-np.linalg.solve(curvature, np.nan_to_num(slope)[..., None])[..., 0], -1, 0)
+    samples, steps = np.hstack([sizes, sizes**2]), 3 ** np.arange(dimensions)[::-1]
+    slope = (samples[len(sizes) // 2 + steps] - samples[len(sizes) // 2 - steps]).T / 2
+    unit = np.eye(dimensions)
+    hessian = curvature(samples, dimensions) * (1 + 1e-12 * unit) + 1e-30 * unit
+    is_sound = np.abs(np.linalg.det(np.nan_to_num(hessian))) > 0
+    hessian[~(is_sound & np.isfinite(hessian).all(axis=(1, 2)))] = unit
+    moves = -np.linalg.solve(hessian, np.nan_to_num(slope)[..., None])
+    return moves[..., 0].T.reshape(dimensions, 2, -1)
 
 
 def _cut(
     f: Function, lines: Segments, parts: _Parts, walls: bool
 ) -> tuple[_Parts, Interval, Floats]:
     """The parts of the parts that may hold a zero, with their bounds, and f at their two ends."""
-    fan = (
-        16 if len(parts.owner) < 1000 else 4
-    )  # the first takes fewer calls; the second, fewer values
+    fan = 16 if len(parts.owner) < 1000 else 4  # for fewer calls, or for fewer values
     segments = parts.of(lines)
     bounds = f.bounds(segments, fan, rounded=True)
     nodes = sure_values(f, np.array(segments.lattice(fan)))

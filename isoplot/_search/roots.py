@@ -1,4 +1,4 @@
-"""The root finder, the test that tells a root from a pole, and the step that lands on a zero."""
+"""The root finder, what samples tell of a root or a pole, and the step that lands on a zero."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -32,8 +32,8 @@ def find_roots(
         a, fa = np.where(passed, b, a), np.where(passed, fb, fa * np.maximum(shrink, 1e-3))
         settled = (fc == 0) | (np.abs(a - c) < last_step)
         if turn:
-            has_shrunk = np.abs(fc) <= 0.2 * np.abs(fb)
-            settled |= has_shrunk & (np.abs(fc * (c - b)) <= last_step * np.abs(fc - fb))
+            converges = np.abs(fc) <= 0.2 * np.abs(fb)
+            settled |= converges & (np.abs(fc * (c - b)) <= last_step * np.abs(fc - fb))
         b, fb, c = c, fc, _false_position(a, c, fa, fc)
         if settled.any() or turn == 49:
             shares[active], residuals[active] = c, fc
@@ -66,7 +66,7 @@ def _false_position(a: Floats, b: Floats, fa: Floats, fb: Floats) -> Floats:
 
 
 def has_shrunk(residual: Floats, at_start: Floats, at_end: Floats, narrowing: float = 1e-7) -> Mask:
-    """The test for a pole: toward a root |f| shrinks, while toward a pole or a jump it doesn't.
+    """Toward a root |f| shrinks, while toward a pole or a jump it doesn't.
 
     `residual` is f's size once the bracket has narrowed by that factor. A cube root shrinks enough.
     """

@@ -26,6 +26,7 @@ class Search:
     """A subclass says what is settled, and what becomes of leaves and of cells it can't afford."""
 
     leaf = 1.0  # the size of the smallest cells
+    leaf_batch = 4096
     tile = TILE
 
     def __init__(self, *functions: Function, margin: float = 0) -> None:
@@ -52,7 +53,8 @@ class Search:
 
     def descend(self, cells: Cells) -> None:
         if cells.number and cells.size <= self.leaf:
-            self.finish(cells)
+            for leaves in cells.chunks(self.leaf_batch):
+                (self.give_up if self.budget.is_low else self.finish)(leaves)
         elif cells.number:
             cells = self._affordable(cells)
             parts = self.parts(cells)

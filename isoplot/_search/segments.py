@@ -21,11 +21,15 @@ def lengths(segments: Segments, dimensions: int = 2) -> Floats:
     return np.sqrt(((segments[1] - segments[0])[:dimensions] ** 2).sum(axis=0))
 
 
+def nearest_share(segments: Segments, points: Points) -> Floats:
+    """The share of the way along each segment at which it comes nearest to its point."""
+    offset, change = points - segments[0], segments[1] - segments[0]
+    return ((offset * change).sum(axis=0) / np.maximum((change**2).sum(axis=0), 1e-18)).clip(0, 1)
+
+
 def distances_to(segments: Segments, points: Points) -> Floats:
     """From each point to its own segment, in the plane."""
-    offset, change = points - segments[0], segments[1] - segments[0]
-    share = (offset * change).sum(axis=0) / np.maximum((change**2).sum(axis=0), 1e-18)
-    return np.hypot(*(offset - share.clip(0, 1) * change))
+    return np.hypot(*(points - along(segments, nearest_share(segments, points))))
 
 
 def shortened(segments: Segments, longest: float, dimensions: int = 2) -> Segments:

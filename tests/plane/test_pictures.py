@@ -181,7 +181,7 @@ def test_running_out_of_budget_gives_one_warning_and_a_picture():
 
 
 def test_work_grows_with_the_length_of_the_curve(monkeypatch):
-    boxes, bound = [], Function._bound
+    boxes, bound = [], Function.proven_bounds
 
     def counted(self, arithmetic, cells, parts):
         boxes[-1] += cells.number * parts**2
