@@ -29,9 +29,7 @@ def rubble(count):
 def blobs(count):
     """A level of a sum of Gaussians, each of which matters only nearby."""
     places = _scattered(count, 2)
-    return lambda x, y: (
-        0.8 - sum(np.exp(-count * ((x - a) ** 2 + (y - b) ** 2)) for a, b in places)
-    )
+    return lambda x, y: 0.8 - sum(np.exp(-count * ((x - a) ** 2 + (y - b) ** 2)) for a, b in places)
 
 
 def charges(count):

@@ -183,7 +183,7 @@ class Contours(Live, ContourSet):
                 cut = _without_label(segments[..., own], screen, label, spacing, renderer)
                 segments = np.concatenate([segments[..., ~own], cut], axis=-1)
         with np.errstate(all="ignore"):
-            sign = scene.finder.function(canonical(value))
+            sign = scene.finder.function(canonical(value), np.asarray(levels))
             lines = polylines_of([replace(branch, segments=segments)], sign)
         groups: list[list[Array]] = [[] for _ in levels]
         for line in lines:

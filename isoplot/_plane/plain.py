@@ -10,7 +10,7 @@ from .._field.gradients import distance_estimate
 from .._field.polar import Chart, in_the_plane
 from .._field.view import View
 from .._graph.node import FALSE, TRUE, Node, apply
-from .._graph.relations import relation_of
+from .._graph.relations import depth_of, relation_of
 from .._types import Array, Floats
 from .stroke import coverage, smoothstep
 
@@ -43,11 +43,10 @@ class Plain:
                 "a parametric curve has no estimate of distance; leave out refine=False"
             )
         self._chart, self._project = chart, project
-        self._relation = relation_of(self._placed(self._formula.condition))
-        if self._formula.where:
-            self._relation &= relation_of(
-                in_the_plane(self._formula.where, [self._formula.limit], chart)[0]
-            )
+        where, limit = self._formula.where, self._formula.limit
+        guard = relation_of(in_the_plane(where, [limit], chart)[0] if where else TRUE)
+        self._relation = relation_of(self._placed(self._formula.condition)) & guard
+        self._guard = guard.area
         self._functions: dict[Node, Array] = {}
 
     def distance(self, size: tuple[int, ...], then: Callable[[Array], Array] = abs) -> Floats:
@@ -93,8 +92,16 @@ class Plain:
         )
 
     def _depth(self, pixels: list[Array]) -> Array:
-        depth = self._estimate(self._placed(self._formula.real_value("a region")), pixels)
-        return np.where(self._holds(self._relation.area, pixels), depth, -depth)
+        """Positive inside. Of a region that `where=` limits, it is the lesser of the two."""
+        value, own = self._formula.real_value("a region"), self._formula.condition
+        depth = self._signed(self._placed(value), relation_of(self._placed(own)).area, pixels)
+        if self._guard is TRUE:
+            return depth
+        return np.minimum(depth, self._signed(depth_of(self._guard), self._guard, pixels))
+
+    def _signed(self, value: Node, condition: Node, pixels: list[Array]) -> Array:
+        estimate = self._estimate(value, pixels)
+        return np.where(self._holds(condition, pixels), estimate, -estimate)
 
     def _estimate(self, node: Node, pixels: list[Array]) -> Array:
         points, jacobian = self._project(pixels) if self._project else (pixels, None)

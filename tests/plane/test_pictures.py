@@ -183,11 +183,11 @@ def test_running_out_of_budget_gives_one_warning_and_a_picture():
 def test_work_grows_with_the_length_of_the_curve(monkeypatch):
     boxes, bound = [], Function.proven_bounds
 
-    def counted(self, arithmetic, cells, parts):
+    def counted(self, cells, parts=1, **options):
         boxes[-1] += cells.number * parts**2
-        return bound(self, arithmetic, cells, parts)
+        return bound(self, cells, parts, **options)
 
-    monkeypatch.setattr(Function, "_bound", counted)
+    monkeypatch.setattr(Function, "proven_bounds", counted)
     for size in ((1000, 750), (3160, 2370)):
         boxes.append(0)
         isoplot.polylines(fan, *WINDOW, size=size)

@@ -102,5 +102,10 @@ def test_distance_is_zero_inside_a_region():
     assert found[0] == pytest.approx([0, 0, 0, 0, 0.5, 1.5, 2.5, 3.5], abs=1e-3)
 
 
+def test_the_plain_estimate_of_a_limited_region_has_no_ghost_of_the_rest():
+    image = isoplot.render("x^2 + y^2 < 1", *WINDOW, where="y > 0", refine=False, size=(200, 200))
+    assert not image[102:].any() and image.sum() / 50**2 == pytest.approx(np.pi / 2, abs=0.004)
+
+
 def test_where_shares_the_parameters():
     assert area("y < a", where="x < a", params={"a": 1}) == pytest.approx(9, abs=0.004)
