@@ -20,7 +20,7 @@ from .interpolant import Form, Interpolant
 from .stencils import children_nodes, halved, neighbours, places
 
 _ENOUGH = 0.01  # px
-_FIRST_SHARE = 0.3  # of the count, at most, for the first grid
+_FIRST_SHARE = 0.45  # of the count, at most, for the first grid
 _FINEST_GRID = {1: 16 * NOMINAL, 2: NOMINAL**2 // 2, 3: 80**3}  # samples that the pixels need
 _ROUNDS = 200
 _LEAST_ROUND = 400  # values
