@@ -51,7 +51,8 @@ class Estimated(Function):
         else:
             sides = Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
         # An interpolant knows where it only leaps past its levels, which takes long to find out.
-        if rules_out := getattr(self.node.operation and self.node.operation.numpy, "rules_out", 0):
+        form = self.node.operation and self.node.operation.numpy
+        if rules_out := getattr(form, "rules_out", None):
             return sides._replace(empty=sides.empty | rules_out(*self._data(boxes.lattice(1))))
         return sides
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from .._field.view import Axis
 from .._types import Floats, Indices, Mask
-from .fits import NOMINAL, Fits, Patches, Sampler
+from .fits import FOLDS, NOMINAL, Fits, Patches, Sampler
 from .interpolant import OUTER, Form, through_forms
 from .stencils import (
     bottom,
@@ -89,16 +89,8 @@ class Levels:
 
     def finish(self, fits: Fits, are_roots: Callable[[Fits], bool]) -> None:
         """Make sure that no fit invents a curve, and that none just misses a zero."""
-        is_lost, is_found = fits.is_rough & ~fits.is_cut, self.is_found(fits)
-        leaps = is_found & fits.is_uneven
-        # Too few samples of a wave look like poles, and the reverse, so a few places are tried.
-        is_coarse = is_found & ~fits.is_cut & (fits.size > _COARSE)
-        if (tried := is_coarse & is_lost).any():
-            has_leaps = not are_roots(fits.select(tried))
-            # Among many leaps, one will match a plain fit by luck.
-            is_lost |= has_leaps & is_coarse & (leaps | (fits.need > 1)) & (fits.form == Form.PLAIN)
-            leaps[is_coarse & is_lost] = has_leaps
-        leaps |= fits.has_gap
+        is_found = self.is_found(fits)
+        is_lost, leaps = _lost_and_leaping(fits, is_found, are_roots)
         fits.form[is_lost] = np.where(leaps, Form.NEAREST, Form.LINEAR)[is_lost]
         tips = np.flatnonzero(fits.is_valley & is_lost & (fits.size < _TOUCH))
         lowest = np.abs(fits.samples - fits.level)[:, tips].argmin(axis=0)
@@ -113,9 +105,9 @@ class Levels:
         is_stepped = fits.form == Form.NEAREST
         is_raw = is_stepped | (fits.form == Form.LINEAR)
         touches = is_raw & np.isin(fits.model, self.levels).any(axis=0)
-        is_clear = is_raw | np.isin(fits.form, _NEVER_LEVEL)
-        is_clear |= lower_bound(_heights(fits), fits.dimensions) > 0
-        return (fits.form == Form.STEP) | ~touches & (is_stepped | is_clear & ~is_found)
+        stays_clear = is_raw | np.isin(fits.form, _NEVER_LEVEL)
+        stays_clear |= lower_bound(_heights(fits), fits.dimensions) > 0
+        return (fits.form == Form.STEP) | ~touches & (is_stepped | stays_clear & ~is_found)
 
     def _square_off_poles(self, fits: Fits) -> None:
         """Fits beside a pole differ wildly. A step does as well, if no level is near it."""
@@ -198,6 +190,21 @@ class Heights:
 Goal = Levels | Heights
 
 
+def _lost_and_leaping(
+    fits: Fits, is_found: Mask, are_roots: Callable[[Fits], bool]
+) -> tuple[Mask, Mask]:
+    """The cells whose fit is no use, and those that are taken to hold a leap and no root."""
+    is_lost, leaps = fits.is_rough & ~fits.is_cut, is_found & fits.is_uneven
+    is_coarse = is_found & ~fits.is_cut & (fits.size > _COARSE)
+    # Too few samples of a wave look like poles, and the reverse, so a few places are tried.
+    if (is_tried := is_coarse & is_lost).any():
+        has_leaps = not are_roots(fits.select(is_tried))
+        # Among many leaps, one will match a plain fit by luck.
+        is_lost |= has_leaps & is_coarse & (leaps | (fits.need > 1)) & (fits.form == Form.PLAIN)
+        leaps[is_coarse & is_lost] = has_leaps
+    return is_lost, leaps | fits.has_gap
+
+
 def _discount(fits: Fits) -> Floats:
     """A graph's leap stays as tall however narrow its cell, and must not take all of the budget."""
     return np.minimum(fits.size**0.2, 1)
@@ -258,8 +265,6 @@ def _with_floors_settled(fits: Fits) -> Fits:
     touches = is_doubtful & is_pit & (width < _TOUCH)
     side = np.sign((fits.model - np.where(fits.form == Form.PLAIN, fits.level, 0)).sum(axis=0))
     fits.model -= touches * side * (least + fits.error / 100)
-    is_false = (
-        is_doubtful & ~touches & (least < 0) & ~np.isin(fits.form, [Form.ABSOLUTE, Form.SQUARE])
-    )
+    is_false = is_doubtful & ~touches & (least < 0) & ~np.isin(fits.form, FOLDS)
     fits.form[is_false], fits.model[:, is_false] = Form.LINEAR, fits.samples[:, is_false]
     return fits

@@ -110,15 +110,15 @@ class _Refinement:
         self._child = np.r_[self._child, np.full(len(parent), -1)]
         self._cells = self._cells.joined(fits)
         if isinstance(self._goal, Levels) and d > 1 and not is_first:
-            self._check_neighbours(fits.select((fits.need > 0) & ~fits.is_rough), self._goal)
+            is_smooth = (fits.form == Form.PLAIN) & ~fits.is_rough
+            self._check_neighbours(fits.select(is_smooth & (fits.need > 0)), self._goal)
 
     def _check_neighbours(self, fits: Fits, goal: Levels) -> None:
         """Where a curve leaves a cell for a larger one, the larger one's fit must meet it."""
         d = fits.dimensions
         edge, cell = np.nonzero(goal.crossed(fits))
-        nodes = neighbours(3, d)[:, edge]
-        start, end = places(3, d)[:, nodes].swapaxes(0, 1) - 1.0
-        middle, own = (start + end) / 2, fits.select(cell)
+        middle = places(3, d)[:, neighbours(3, d)[:, edge]].mean(axis=1) - 1
+        own = fits.select(cell)
         tree = Interpolant(self._axes, self._edges, self._cells, self._child, 0)
         other = tree.leaves_at(own.at(1.001 * middle))
         is_larger = self._cells.sides[0, other] > 1.5 * own.sides[0]
@@ -126,8 +126,7 @@ class _Refinement:
         ours = own.values(np.arange(len(cell)), own.at(middle))
         slope = np.ptp(own.samples, axis=0) / np.hypot.reduce(own.sides)
         gap = np.fmin(np.abs(theirs - ours) / slope, own.size / 2)
-        is_checked = is_larger & (own.form == Form.PLAIN)
-        np.maximum.at(self._cells.need, other[is_checked], gap[is_checked])
+        np.maximum.at(self._cells.need, other[is_larger], gap[is_larger])
 
     def _fitted(self, low: Points, high: Points, patches: Patches, parents: Fits | None) -> Fits:
         fits = plain_fits(low, high, self._pixel, patches)

@@ -3,9 +3,9 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -31,7 +31,7 @@ _MOST_FITTED = 2**19  # values, by default: however cheap they are, fitting them
 _RAYS = 2**22  # values that a direct search takes for a picture in space
 _LOOKS = 4  # at every pixel, that a budget must cover for a search to ask f directly
 _RESERVE = 64  # values of a budget, for trying f and for watching it
-_FREE = 100_000  # values
+_FREE = 100_000  # values: a smaller budget than this can't afford a close look for framing
 _STEPS = 3e9  # that the default budget of a formula buys
 _COSTLY = 1000  # steps for one value, from which a sample at every pixel takes seconds
 _TANGLED = 1000  # uses of the coordinates; each widens the bounds, and no pruning removes them
@@ -107,37 +107,42 @@ class Sampling:
 
     def _stand_in(self, node: Node, view: View, goal: Goal, sharers: float) -> Node | None:
         """An interpolant, or None if the budget lets a search ask f itself at every pixel."""
-        dimensions, effort = len(view.axes), min(self._budget.effort, 1)
-        kept = _keeping(node, dimensions)
+        kept, effort = _keeping(node, len(view.axes)), min(self._budget.effort, 1)
         stores = stores_of(kept)
-        account, whole = (
-            stores[0].account(window := tuple(view.window)),
-            _budget_of(stores, kept, view),
-        )
+        accounts = tuple(store.account(tuple(view.window)) for store in stores)
+        account, whole = accounts[0], _budget_of(stores, kept, view)
         # A hasty picture, as for framing or in a drag, takes a part of the budget.
         count = min(whole, max(whole * effort, _LEAST_HASTY)) - _RESERVE
         count -= account.of_others(view.size)
         is_given = any(store.options.budget is not None for store in stores)
         for store in stores:
             self._bars.enter_context(store.progress.watching(count))
-        if dimensions == 3:
+        if len(view.axes) == 3:
             # Rays are cast later, from any number of cameras, so they can't keep to a count.
             if whole >= (math.inf if is_given else max(_RAYS, 2 * math.prod(view.size))):
                 return None
-        elif not account.is_interpolated and count >= _LOOKS * sharers * _values_in_a_look(view):
-            self._budget.limit_values(0.75 * count, spare=1.5 * sharers * _values_in_a_look(view))
-            self._accounts.append((account, view.size))
+        elif self._admits_direct(account, view, count, sharers):
             return None
         account.is_interpolated = True
         count -= account.pictures.get(view.size, 0)
-        count = min(count, effort * (MOST_KEPT if is_given else _MOST_FITTED))
-        axes, accounts = tuple(map(_nominal, view.axes)), (s.account(window) for s in stores)
-        stand_in, doubt = _interpolated(kept, axes, count / sharers, goal, tuple(accounts))
-        self._replacements[node], self.doubt = stand_in, max(self.doubt, doubt)
-        return stand_in
+        count = min(count, effort * (MOST_KEPT if is_given else _MOST_FITTED)) / sharers
+        axes = tuple(map(_nominal, view.axes))
+        self._replacements[node], doubt = _interpolated(kept, axes, count, goal, accounts)
+        self.doubt = max(self.doubt, doubt)
+        return self._replacements[node]
+
+    def _admits_direct(self, account: Account, view: View, count: float, sharers: float) -> bool:
+        """Whether `count` covers a direct search. If so, hold the search to a part of it."""
+        look = sharers * _values_in_a_look(view)
+        if account.is_interpolated or count < _LOOKS * look:
+            return False
+        self._budget.limit_values(0.75 * count, spare=1.5 * look)
+        self._accounts.append((account, view.size))
+        return True
 
 
-class _Values(NamedTuple):
+@dataclass(frozen=True)
+class _Values:
     """Those of a node, at points in data units."""
 
     node: Node
@@ -226,7 +231,7 @@ def _as_graph(value: Node) -> Node | None:
     return other if other.axes == [0] else None
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _keeping(node: Node, dimensions: int) -> Node:
     """The same values, from stores that keep them."""
     if not stores_of(node):
