@@ -132,12 +132,10 @@ def _set_view(
     if angles:
         ax.view_init(**{"elev": ax.elev, "azim": ax.azim, "roll": ax.roll, **angles})
     sides = np.ptp([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()], axis=1)
-    own = np.array(ax.get_box_aspect())
-    is_default = np.allclose(own / own[0], (1, 1, 0.75))
-    is_free = not any(kept) and (
-        is_default or np.array_equal(own, getattr(ax, "_isoplot_shape", ()))
-    )
-    if aspect == "equal" or not aspect and is_free and sides.max() <= _MOST_STRETCH * sides.min():
+    own, ours = np.array(ax.get_box_aspect()), getattr(ax, "_isoplot_shape", ())
+    is_free = np.allclose(own / own[0], (1, 1, 0.75)) or np.array_equal(own, ours)
+    is_compact = sides.max() <= _MOST_STRETCH * sides.min()
+    if aspect == "equal" or aspect is None and is_free and is_compact and not any(kept):
         ax.set_box_aspect(sides)
         ax._isoplot_shape = np.array(ax.get_box_aspect())
 

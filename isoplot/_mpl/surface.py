@@ -246,7 +246,8 @@ class Surface(Artist, Colored):
         else:
             handle.set(linestyle="None", marker="s", markersize=10, markeredgewidth=0)
         handle.set_alpha(max(self.get_alpha() or 1, 0.3))
-        if self.axes and label and handle.axes is None:
+        # On 3D Axes it also counts as data, so that a later `plot` keeps the surface in view.
+        if self.axes and (label or self._is_on_3d_axes) and handle.axes is None:
             self.axes.add_artist(handle)
 
 

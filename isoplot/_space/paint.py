@@ -90,9 +90,9 @@ class _Lit:
         is_back = dot(normal, heading) > 0
         normal *= 1 - 2 * is_back.astype(np.float32)
         direct = np.maximum(dot(normal, self._key), 0)
-        direct = (
-            _KEY_COLOR * direct * (self._shadows.reaching(point, normal) if self._shadows else 1)
-        )
+        if self._shadows:
+            direct *= self._shadows.reaching(point, normal)
+        direct = _KEY_COLOR * direct
         ambient = _GROUND_COLOR + (_SKY_COLOR - _GROUND_COLOR) * (dot(normal, self._up) + 1) / 2
         ambient += _FILL_COLOR * np.maximum(dot(normal, self._fill), 0)
         if self._sky:

@@ -87,6 +87,14 @@ def test_empty_3d_axes_are_framed_and_given_options_set_them():
     assert_outline(ax, ellipsoid((5, 0, 0), (1, 2, 1)))
 
 
+@pytest.mark.parametrize("add", ["plot", "scatter"])
+def test_data_that_come_later_keep_a_surface_in_view(add):
+    ax = axes("3d")
+    isoplot.plot3d("z = x y", (-1, 1), (-1, 1), ax=ax)
+    getattr(ax, add)([0], [0], [3])
+    assert -1.5 < ax.get_zlim()[0] < -1 and ax.get_zlim()[1] >= 3
+
+
 def test_a_drag_on_3d_axes_is_followed_coarsely_and_then_finely(monkeypatch):
     monkeypatch.setattr("isoplot._mpl.surface._PREVIEW_PIXELS", SIDE**2 / 16)
     ax = axes("3d")

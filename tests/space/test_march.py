@@ -69,7 +69,8 @@ def ball(x, y, z):
 
 
 def opaque(f):
-    return lambda x, y, z: f(np.asarray(x, float), y, z)
+    """The default budget would depend on the clock."""
+    return isoplot.Sampled(lambda x, y, z: f(np.asarray(x, float), y, z), budget=np.inf)
 
 
 def saddle(x, y, z):

@@ -20,7 +20,8 @@ def as_sliced(mesh):
 
 
 def opaque(f):
-    return lambda x, y, z: f(np.asarray(x, float), y, z)
+    """The default budget would depend on the clock."""
+    return isoplot.Sampled(lambda x, y, z: f(np.asarray(x, float), y, z), budget=np.inf)
 
 
 # f, its box, its volume and its Euler number
@@ -82,6 +83,7 @@ def test_corners_and_edges_stay_sharp():
         ("x^2 + z^2 = 0.25", 2 * np.pi),
         ("x^2 + y^2 + z^2 = 0.64 and z > 0.3", 2 * np.pi * 0.8 * 0.5),
         ("(x - 0.1) (z - 0.2) = 0", 8),
+        ("(z - 0.2)^2 = 0", 4),
     ],
 )
 def test_a_sheet_has_its_area_and_no_caps(f, area):
@@ -106,6 +108,14 @@ def test_vertices_have_the_colours_of_their_parts():
     colors, x = mesh.visual.vertex_colors, mesh.vertices[:, 0]
     assert (colors[x < -0.6] == (255, 0, 0, 255)).all()
     assert (colors[x > -0.4] == (0, 128, 255, 255)).all()
+
+
+@pytest.mark.parametrize("kind", ["obj", "ply", "glb"])
+def test_files_keep_the_colours(kind):
+    data = isoplot.mesh(sdf.sphere().color("#0080ff"), resolution=8).export(file_type=kind)
+    file = io.BytesIO(data.encode() if kind == "obj" else data)
+    read = trimesh.load(file, file_type=kind, force="mesh")
+    assert read.is_volume and (read.visual.vertex_colors == (0, 128, 255, 255)).all()
 
 
 @pytest.mark.parametrize(("string", "euler_number"), [("L", 2), ("B", -2), ("io", 4)])
