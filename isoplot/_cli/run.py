@@ -18,7 +18,7 @@ from ..terminal._screen import Screen
 from .files import is_mesh, save_mesh
 
 MAX_INPUT = 2**22  # bytes on standard input
-MAX_EQUATIONS = 1000
+MAX_LINES = 1000
 
 _TERMINAL_FPS = 60
 
@@ -111,8 +111,8 @@ def _equations(arguments: list[str]) -> list[str]:
     except UnicodeDecodeError:
         raise ValueError("standard input is not UTF-8 text; save it as UTF-8") from None
     lines = [line for line in map(str.strip, text.splitlines()) if line and line[0] != "#"]
-    if len(lines) > MAX_EQUATIONS:
-        raise ValueError(f"standard input is limited to {MAX_EQUATIONS:,} equations")
+    if len(lines) > MAX_LINES:
+        raise ValueError(f"standard input is limited to {MAX_LINES:,} equations")
     if not lines:
         raise ValueError("standard input holds no equation; give one on each line")
     place = arguments.index("-")

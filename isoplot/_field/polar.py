@@ -71,6 +71,11 @@ def in_the_plane(formula: Formula, nodes: Sequence[Node], chart: Chart | None = 
     return substitute(nodes, {X: chart.angle(start), Y: chart.radius})
 
 
+def guard_of(formula: Formula, chart: Chart | None) -> Node:
+    """What `where=` asks of a point."""
+    return in_the_plane(formula.where, [formula.limit], chart)[0] if formula.where else TRUE
+
+
 def drawing_of(formula: Formula, chart: Chart, reach: float) -> Drawing:
     """`reach` is the greatest radius in view."""
     drawing = Drawing(relation_of(formula.condition))
@@ -81,8 +86,7 @@ def drawing_of(formula: Formula, chart: Chart, reach: float) -> Drawing:
         drawing = _of_polar(formula, chart, reach)
     if formula.where is None:
         return drawing
-    (limit,) = in_the_plane(formula.where, [formula.limit], chart)
-    paths = []
+    limit, paths = guard_of(formula, chart), []
     for path in drawing.paths:
         (along,) = substitute([limit], dict(zip((X, Y), path.components, strict=False)))
         paths.append(path._replace(guard=both(path.guard, along)))
@@ -105,8 +109,8 @@ def _of_polar(formula: Formula, chart: Chart, reach: float) -> Drawing:
                     paths += [] if any(_retraces(path, other) for other in paths) else [path]
                 continue
             part = Equation(factor.value, kept, equation.others)
-            sheets, is_short = _sheets(part, domain, chart, reach)
-            equations += sheets
+            turns, is_short = _each_turn(part, domain, chart, reach)
+            equations += turns
             is_cut_short |= is_short
     area = _turns(relation.area, formula.domain, chart)
     return Drawing(Relation(tuple(equations), area), tuple(paths), is_cut_short)
@@ -163,7 +167,7 @@ def _is_solved_for_radius(root: Node) -> bool:
     return bool(factors) and all(factor.graph and factor.graph[0] == 1 for factor in factors)
 
 
-def _sheets(
+def _each_turn(
     equation: Equation, domain: Limits, chart: Chart, reach: float
 ) -> tuple[list[Equation], bool]:
     """An equation for each turn and each sign of r, until the turns repeat or leave the view."""
@@ -172,11 +176,11 @@ def _sheets(
     # Some radii are modest, since a vast one would hide the part that θ plays.
     radii = np.r_[np.linspace(0.0171, 1, 7) * reach, 0.0137, 0.37, 2.9][:, None]
     angles = np.linspace(0.0123, 6.2, 31)
-    sheets: list[Equation] = []
+    turns: list[Equation] = []
     seen: list[Floats] = []
     nodes = equation.value, equation.guard, *equation.others
     for turn in range(min(MOST_TURNS, math.ceil(min(high - start, 1e9) / math.tau))):
-        first, count = start + turn * math.tau, len(sheets)
+        first, count = start + turn * math.tau, len(turns)
         for sign in (1, -1):
             angle = first + (angles - first + math.pi * (sign < 0)) % math.tau
             values = program(*nodes).evaluate({0: angle, 1: sign * radii})
@@ -188,12 +192,12 @@ def _sheets(
             value, guard, *others = substitute(nodes, {X: theta, Y: sign * chart.radius})
             if first + math.tau > high:
                 guard = both(guard, call("less_equal", theta - high, 0))
-            sheets.append(Equation(value, guard, tuple(others)))
+            turns.append(Equation(value, guard, tuple(others)))
         later, any_radius = _interval(first + math.tau, high), _interval(-reach, reach)
         (rest,) = program(equation.value).bound({0: later, 1: any_radius})
-        if len(sheets) == count or first + math.tau >= high or not rest.holds_zero():
-            return sheets, False
-    return sheets, True
+        if len(turns) == count or first + math.tau >= high or not rest.holds_zero():
+            return turns, False
+    return turns, True
 
 
 def _turns(area: Node, domain: Limits | None, chart: Chart) -> Node:

@@ -107,7 +107,7 @@ class Bands(Live, ContourSet):
         palette[self._labels] = faces
         labels, height = partition.padded.ravel(), partition.padded.shape[1]
         image = _words(palette).take(np.ascontiguousarray(partition.padded.T), mode="wrap")
-        first, second, shares = partition.cracks(halvings=3)
+        first, second, shares = partition.rough_cracks
         weights = np.abs(shares - 0.5).astype(np.float32)
         order = np.argsort(weights, kind="stable")  # the nearest border is written last
         own, other = np.where(shares < 0.5, [first, second], [second, first])[:, order]

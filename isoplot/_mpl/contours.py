@@ -21,7 +21,7 @@ from .._field.formula import Formula, Gradient, Variables
 from .._graph.canonical import canonical
 from .._plane.pictures import read_flat
 from .._plane.polylines import polylines_of
-from .._plane.scene import Request, Scene
+from .._plane.scene import Scene, Wanted
 from .._read.callables import Params
 from .._search.segments import kept_where
 from .._types import Array, Segments
@@ -113,7 +113,7 @@ def _add(
     contours = _empty_contours(kind, ax, values, style)
     # matplotlib's lowest band holds its lower level too.
     lowest = np.nextafter(values[0], -np.inf) if is_filled else values[0]
-    contours._request = Request(levels=(float(lowest), *values[1:].tolist()), bands=is_filled)
+    contours._wanted = Wanted(levels=(float(lowest), *values[1:].tolist()), bands=is_filled)
     return attach(contours, ax, formula, window, has_colors=True)
 
 

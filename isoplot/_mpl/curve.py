@@ -13,7 +13,6 @@ from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
 from .._errors import warn
-from .._plane.ends import find_ends
 from .._plane.polylines import paced, runs_of
 from .._plane.raster import filled
 from .._plane.scene import Scene
@@ -186,7 +185,7 @@ class Curve(Live, Line2D, Colored):
         if self._arrows:
             draw_arrows(renderer, *self._shown(screen, scene), self._arrows, self)
         if self._has_ends:
-            points, is_filled = find_ends(scene)
+            points, is_filled = scene.ends
             places = self._ax.transData.transform(screen.to_data(points.T))
             draw_ends(renderer, places, is_filled, self)
 

@@ -11,7 +11,7 @@ from .._arguments import LARGEST, describe
 from .._field.estimates import function_of
 from .._field.formula import Formula
 from .._graph.node import UNDEFINED, apply
-from .._plane.scene import Request, find_scene
+from .._plane.scene import Wanted, find_scene
 from .._search.features import keeps_growing
 from .._search.roots import closest
 from .._types import Array, Floats, Points
@@ -56,8 +56,8 @@ class Survey(NamedTuple):
 
 @np.errstate(all="ignore")
 def values_in_view(formula: Formula, screen: Screen) -> Survey:
-    request = Request(chart=screen.chart, levels=(LARGEST,), edges=False)
-    ((value, guard, _),) = find_scene(formula, screen.view, request).relation.equations
+    wanted = Wanted(chart=screen.chart, levels=(LARGEST,), edges=False)
+    ((value, guard, _),) = find_scene(formula, screen.view, wanted).relation.equations
     f = function_of(apply("where", guard, value, UNDEFINED), screen.view)
     grid = np.indices((_GRID + 1, _GRID + 1)).reshape(2, -1) / _GRID
 

@@ -17,7 +17,7 @@ from .._field.formula import Formula
 from .._field.view import View
 from .._plane.framing import Framing
 from .._plane.plain import Plain
-from .._plane.scene import Request, Scene, find_scene
+from .._plane.scene import Scene, Wanted, find_scene
 from .._read.callables import Params
 from .._types import Array
 from .painting import Color, compound_path, paint
@@ -31,7 +31,7 @@ _HASTE = 1 / 16  # of the budget, while the view is being dragged
 
 class Live(Artist):
     _formula: Formula
-    _request = Request()
+    _wanted = Wanted()
     _refine = True
     _framings: tuple[Framing, ...] = ()  # what it asked of the Axes' limits
     _anchors: Array = np.empty((0, 2))  # points that keep the Axes' data limits around it
@@ -66,8 +66,8 @@ class Live(Artist):
         is_current = key in ((screen.key, False), (screen.key, is_hasty)) and reached >= margin
         if scene is None or not is_current:
             margin, effort = max(margin, _LEAST_MARGIN), _HASTE if is_hasty else 1
-            request = replace(self._request, margin=margin, chart=screen.chart, effort=effort)
-            scene = find_scene(self._formula, screen.view, request)
+            wanted = replace(self._wanted, margin=margin, chart=screen.chart, effort=effort)
+            scene = find_scene(self._formula, screen.view, wanted)
             self._found = (screen.key, is_hasty), margin, scene
             if (scene.is_sampled or scene.trouble) and self._grip is None:
                 self._grip = Grip(self)

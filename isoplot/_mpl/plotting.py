@@ -151,6 +151,7 @@ def attach(artist: Drawn, ax: Axes, formula: Formula, window: Window, has_colors
     try:
         show(ax, window, artist)
         artist._formula = formula
+        ax.apply_aspect()  # as a draw will, which can then use the same search
         artist._try_out()
     except BaseException:
         artist.remove()

@@ -17,7 +17,7 @@ from .._plane.curves import Branch
 from .._plane.polylines import polylines_of
 from .._plane.raster import filled
 from .._plane.regions import INSIDE
-from .._plane.scene import Request, Scene
+from .._plane.scene import Scene, Wanted
 from .._plane.stroke import reach_of
 from .._search.segments import joined
 from .._types import Segments
@@ -43,7 +43,7 @@ class Region(Live, PathPatch):
     where the inequality is strict, and so is a line that it leaves out.
     """
 
-    _request = Request(cracks=True)
+    _wanted = Wanted(cracks=True)
     _dashes_strict_edges = True
 
     def polylines(self) -> list[NDArray[np.float64]]:

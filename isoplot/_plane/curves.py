@@ -43,6 +43,7 @@ class Finder:
     undecided: int = 0
     overflows: int = 0
     noisy: int = 0
+    is_cut_short: bool = False  # a path has no end, and only some of it is drawn
     _functions: dict[Hashable, Function] = field(default_factory=dict)
 
     def function(self, node: Node, levels: Floats | None = None) -> Function:
@@ -72,10 +73,14 @@ class Finder:
         f = self.function(canonical(value), levels)
         return self.guarded(self._branch(f, find_zeros(f, self.margin, levels), 3), guard)
 
-    def of_strand(self, strand: Strand, guard: Node) -> Branch:
+    def count(self, strand: Strand) -> None:
+        self.is_cut_short |= strand.is_cut_short
         self.undecided += strand.chords.undecided
         self.overflows += strand.chords.overflows
         self.noisy += strand.chords.noisy
+
+    def of_strand(self, strand: Strand, guard: Node) -> Branch:
+        self.count(strand)
         segments = cropped(strand.segments, self.view.size, self.margin + 1)
         if guard is not TRUE and strand.components:
             segments = kept_where(holds_along(guard, strand.components[0]), segments)

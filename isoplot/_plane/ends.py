@@ -5,18 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from .._errors import warn
+from .._field.budget import Budget
 from .._field.estimates import function_of
 from .._field.function import Function
-from .._field.view import Axis
+from .._field.view import Axis, View
 from .._graph.factors import factors_of
 from .._graph.intervals.core import Interval
 from .._graph.node import UNDEFINED, Node, Y, apply, substitute
-from .._graph.relations import Equation, both
+from .._graph.relations import Equation, Relation, both
 from .._search.cells import Cells
 from .._search.roots import APPROACH, rest_of_trend
 from .._search.search import Search
 from .._types import Floats, Mask, Points
-from .scene import Scene
 
 MOST_ENDS = 3000
 
@@ -40,12 +40,9 @@ def graphs_of(equation: Equation) -> list[Node]:
 
 
 @np.errstate(all="ignore")
-def find_ends(scene: Scene) -> Ends:
+def find_ends(relation: Relation, view: View, budget: Budget) -> Ends:
     """A break gets dots unless f's value there and its limits from both sides all agree."""
-    view, budget = scene.view, scene.finder.budget
-    graphs = [graph for equation in scene.relation.equations for graph in graphs_of(equation)]
-    if graphs and scene.is_sampled:
-        warn("f is drawn from few samples, so ends=True may miss ends; give Sampled more budget")
+    graphs = [graph for equation in relation.equations for graph in graphs_of(equation)]
     found = [_at_breaks(function_of(g, view.along(0), budget), view.axes[1]) for g in graphs]
     marks = np.hstack([np.empty((3, 0)), *found])
     low, high = np.sort([axis.span for axis in view.axes]).T[..., None]
@@ -61,8 +58,7 @@ def find_ends(scene: Scene) -> Ends:
 
 def _at_breaks(f: Function, down: Axis) -> Floats:
     """Rows of u, v and a role: 0 for f's value, and -1 or 1 for its limit from left or right."""
-    search = _Breaks(f, margin=1)
-    search.found = [np.empty(0)]
+    search = _Breaks(f)
     search.run()
     leaves = np.sort(np.concatenate(search.found))
     first = leaves[np.diff(leaves, prepend=-np.inf) > _NEAREST]
@@ -92,7 +88,9 @@ def _roundest(low: float, high: float) -> float:
 class _Breaks(Search):
     leaf = 2.0**-22
 
-    found: list[Floats]
+    def __init__(self, f: Function) -> None:
+        super().__init__(f, margin=1)
+        self.found: list[Floats] = [np.empty(0)]
 
     def admits(self, bounds: Interval) -> Mask:
         return ~bounds.empty & (~bounds.whole | (not self.f.proves))

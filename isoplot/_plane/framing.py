@@ -33,7 +33,7 @@ from .._search.sampling import is_costly
 from .._search.segments import cropped, shortened
 from .._types import Floats, Points
 from .ends import graphs_of
-from .scene import Request, find_scene
+from .scene import Wanted, find_scene
 from .squares import CORNERS
 
 _PIXELS = 128
@@ -102,7 +102,7 @@ class Framer:
         pairs = zip(given, logarithmic, strict=True)
         trial = [ends or ((0.1, 10.0) if log else (-5.0, 5.0)) for ends, log in pairs]
         self._formula, self._level = formula.within(trial), level
-        self._request = Request(0, _EFFORT, chart or Chart(), () if level is None else (level,))
+        self._request = Wanted(0, _EFFORT, chart or Chart(), () if level is None else (level,))
         self._drawing = Drawing(Relation())
         if level is None:
             self._drawing = drawing_of(self._formula, self._request.chart, USUAL_REACH)

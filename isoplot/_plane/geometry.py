@@ -22,7 +22,7 @@ from .curves import Branch
 from .meetings import are_clear, distinct, meet
 from .pictures import read_flat, view_of
 from .regions import INSIDE
-from .scene import Request, Scene, find_scene
+from .scene import Scene, Wanted, find_scene
 
 if TYPE_CHECKING:
     from shapely import MultiPolygon
@@ -58,7 +58,7 @@ def polygons(
     formula = read_flat(f, params, variables, gradient, where).but(filled=True)
     zoom = int(np.clip(math.sqrt(_MOST_CELLS / (width * height)), 1, _FINEST))
     view = View.of_picture(xlim, ylim, (width * zoom, height * zoom))
-    scene = find_scene(formula, view, Request(edges=False))
+    scene = find_scene(formula, view, Wanted(edges=False))
     if trouble := scene.trouble:
         warn(trouble)
     rings = scene.area.partition.rings.get(INSIDE, []) if scene.area else []
@@ -122,7 +122,7 @@ def intersections(
     view = view_of(xlim, ylim, size)
     formulas = [read_flat(h, params_for(h, params), variables, gradient, where) for h in (f, g)]
     require_taken(params, formulas)
-    scenes = [find_scene(formula, view, Request(2)) for formula in formulas]
+    scenes = [find_scene(formula, view, Wanted(2)) for formula in formulas]
     with np.errstate(all="ignore"):
         pairs = product(*map(_strokes, scenes))
         meetings = [_exact_meeting(first, second, view) for first, second in pairs]

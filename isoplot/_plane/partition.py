@@ -47,7 +47,12 @@ class Partition:
             values[is_nought] = sure_values(self.f, noughts)
         return np.where(np.isnan(values), NO_LABEL, self._label(values))
 
-    def cracks(self, halvings: int) -> tuple[Indices, Indices, Floats]:
+    @cached_property
+    def rough_cracks(self) -> tuple[Indices, Indices, Floats]:
+        """To a sixteenth of a pixel, which is enough to blend two colours."""
+        return self._cracks(halvings=3)
+
+    def _cracks(self, halvings: int) -> tuple[Indices, Indices, Floats]:
         """Each crack's two pixels, as flat places in `padded`, and the share at its crossing."""
         labels, height = self.padded, self.padded.shape[1]
         down = np.flatnonzero(labels.ravel()[:-1] != labels.ravel()[1:])
@@ -63,7 +68,7 @@ class Partition:
     @cached_property
     def rings(self) -> dict[int, list[Points]]:
         """Each label's outlines in pixels, shaped (n, 2): clockwise on the screen, unless holes."""
-        first, second, shares = self.cracks(halvings=9)
+        first, second, shares = self._cracks(halvings=9)
         labels = np.pad(self.padded, 1, constant_values=_BEYOND)
         height = labels.shape[1]
         place = (

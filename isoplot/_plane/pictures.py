@@ -13,7 +13,7 @@ from .._field.view import View
 from .._read.callables import Params
 from .plain import Plain, each_pixel
 from .raster import distance_into, fill_into, filled, stroke_into
-from .scene import Request, find_scene
+from .scene import Wanted, find_scene
 from .stroke import reach_of
 
 MAX_REACH = 10_000  # px, of `width` and `reach`
@@ -50,7 +50,7 @@ def render(
     formula = read_flat(f, params, variables, gradient, where)
     if not refine:
         return Plain(formula, view).coverage(view.size, width)
-    scene = find_scene(formula, view, Request(reach_of(width), is_fill=True))
+    scene = find_scene(formula, view, Wanted(reach_of(width), is_fill=True))
     scene.warn_if_misleading()
     image = filled(scene)
     stroke_into(image, scene.segments, width)
@@ -85,7 +85,7 @@ def distance(
     if not refine:
         return Plain(formula, view).distance(view.size)
     reach = positive("reach", reach, most=MAX_REACH)
-    scene = find_scene(formula, view, Request(reach))
+    scene = find_scene(formula, view, Wanted(reach))
     scene.warn_if_misleading()
     image = np.full(view.size[::-1], np.inf, np.float32)
     distance_into(image, scene.outline, reach)
@@ -149,7 +149,7 @@ def polylines(
         θ or t.
     """
     view = view_of(xlim, ylim, size)
-    scene = find_scene(read_flat(f, params, variables, gradient, where), view, Request(1))
+    scene = find_scene(read_flat(f, params, variables, gradient, where), view, Wanted(1))
     scene.warn_if_misleading()
     return [np.stack(view.to_data(line.T), axis=1) for line in scene.lines()]
 

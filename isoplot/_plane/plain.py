@@ -7,7 +7,7 @@ import numpy as np
 from .._field.estimates import function_of
 from .._field.formula import Formula
 from .._field.gradients import distance_estimate
-from .._field.polar import Chart, in_the_plane
+from .._field.polar import Chart, guard_of, in_the_plane
 from .._field.view import View
 from .._graph.node import FALSE, TRUE, Node, apply
 from .._graph.relations import depth_of, relation_of
@@ -43,8 +43,7 @@ class Plain:
                 "a parametric curve has no estimate of distance; leave out refine=False"
             )
         self._chart, self._project = chart, project
-        where, limit = self._formula.where, self._formula.limit
-        guard = relation_of(in_the_plane(where, [limit], chart)[0] if where else TRUE)
+        guard = relation_of(guard_of(self._formula, chart))
         self._relation = relation_of(self._placed(self._formula.condition)) & guard
         self._guard = guard.area
         self._functions: dict[Node, Array] = {}

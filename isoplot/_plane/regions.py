@@ -1,24 +1,19 @@
 """A region: the pixels inside it, and its edge."""
 
-import math
 from dataclasses import dataclass, field, replace
 from typing import Literal, NamedTuple
 
 import numpy as np
 
-from .._arrays import ranks
-from .._field.estimates import Estimated
 from .._field.function import Function
 from .._field.gradients import Point
-from .._field.view import View
 from .._graph.canonical import canonical
-from .._graph.node import COORDINATES, TRUE, Node, apply
-from .._graph.operations import Operation
-from .._graph.relations import both, depth_of, is_inequality, terms_of
+from .._graph.node import TRUE, Node, apply
+from .._graph.relations import depth_of, is_inequality, terms_of
 from .._search.cells import Cells
 from .._search.roots import landed
 from .._search.segments import joined, left_normals, shortened
-from .._types import Array, Floats, Mask, Points, Segments
+from .._types import Array, Mask, Points, Segments
 from .curves import Branch, Finder
 from .partition import APRON, Partition
 from .quadtree import GRAIN
@@ -92,7 +87,7 @@ def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
         finder.function(canonical(condition)) if _is_mixed(condition) else None,
         _is_closed(condition),
     )
-    walls = _walls(finder.function(canonical(depth)), area)
+    walls = walls_of(finder.function(canonical(depth)), area)
     parts: list[list[Segments]] = [[], [], []]
     hides = {"soften": area.has_pixel_near, "draw": area.holds_corners}.get(use)
     grain = 1.0 if use == "soften" else GRAIN
@@ -150,7 +145,7 @@ class _Border(NamedTuple):
         return np.select([separates, surrounded], [~is_closed, 2 + is_closed], 3 * ~is_closed)
 
 
-def _walls(depth: Function, area: Area) -> Segments:
+def walls_of(depth: Function, area: Area) -> Segments:
     """The edge where the depth is not 0, but jumps, has a pole, or becomes undefined."""
     if depth.node.is_total:
         return joined([])
@@ -168,58 +163,3 @@ def _walls(depth: Function, area: Area) -> Segments:
         edged = edged[~depth.bounds(fine.select(edged)).whole[0, 0]]
         walls.append(outline(holds, fine.select(edged), truths[:, edged]))
     return joined(walls)
-
-
-def wound_area(finder: Finder, loop: Segments, plane: View, guard: Node) -> Area:
-    """What a closed line winds around. It is given in pixels, and may run outside the window.
-
-    The pixels are those of `plane`. If that isn't the finder's view, the view is of (θ, r).
-    """
-    view, rows = finder.view, _by_rows(loop)
-
-    def depth(x: Array, y: Array) -> Floats:
-        point = [x, y] if plane is view else [y * np.cos(x), y * np.sin(x)]
-        u, v = np.broadcast_arrays(*plane.to_pixels(point))
-        return np.where(_winding(loop, rows, u.ravel(), v.ravel()) != 0, -1.0, 1.0).reshape(u.shape)
-
-    value = apply(Operation("winding", 2, depth, cost=60), *COORDINATES[:2])
-    area = Area(partition_of(finder, both(apply("less_equal", value, 0.0), guard)))
-    if guard is not TRUE:
-        area.closed = _walls(Estimated(area.partition.f.node, view, finder.budget), area)
-    else:
-        area.closed = loop if plane is view else _as_polar(loop, plane, view)
-    return area
-
-
-def _as_polar(segments: Segments, plane: View, view: View) -> Segments:
-    x, y = plane.to_data(shortened(segments, 1.0).swapaxes(0, 1))
-    angles, seam = np.unwrap(np.arctan2(y, x), axis=0), min(view.window[0])
-    angles -= np.floor((angles.mean(axis=0) - seam) / math.tau) * math.tau
-    return np.swapaxes(view.to_pixels([angles, np.hypot(x, y)]), 0, 1)
-
-
-def _by_rows(loop: Segments) -> tuple[Floats, Array, Array]:
-    """The first row that a loop reaches, and for each row from there, its segments there."""
-    first, last = np.floor(np.sort(loop[:, 1], axis=0)).astype(int)
-    segment, place = ranks(last - first + 1)
-    row = first[segment] + place - first.min(initial=0)
-    return (
-        first.min(initial=0),
-        np.bincount(row, minlength=1),
-        segment[np.argsort(row, kind="stable")],
-    )
-
-
-def _winding(loop: Segments, rows: tuple[Floats, Array, Array], u: Floats, v: Floats) -> Floats:
-    """The signed count of crossings to the right of each point."""
-    top, counts, members = rows
-    row = np.floor(v - top).astype(int)
-    point, place = ranks(
-        np.where((row >= 0) & (row < len(counts)), counts.take(row, mode="clip"), 0)
-    )
-    (u0, v0), (u1, v1) = loop[..., members[(np.cumsum(counts) - counts)[row[point]] + place]]
-    u, v, count = u[point], v[point], len(u)
-    way = (v0 <= v) * 1.0 - (v1 <= v)
-    return np.bincount(
-        point, way * (way * ((u1 - u0) * (v - v0) - (u - u0) * (v1 - v0)) > 0), count
-    )

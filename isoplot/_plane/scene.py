@@ -12,12 +12,11 @@ from .._field.budget import Budget
 from .._field.formula import Formula
 from .._field.function import Function
 from .._field.gradients import distance_estimate
-from .._field.polar import MOST_TURNS, Chart, Drawing, Path, drawing_of, in_the_plane
+from .._field.polar import MOST_TURNS, Chart, Drawing, drawing_of, guard_of, in_the_plane
 from .._field.view import View
 from .._graph.canonical import canonical
-from .._graph.functions import call
 from .._graph.logarithms import without_overflow
-from .._graph.node import FALSE, TRUE, UNDEFINED, Node, apply
+from .._graph.node import FALSE, UNDEFINED, Node, apply
 from .._graph.relations import Equation, Relation, relation_of
 from .._search.cells import Cells
 from .._search.following import TURNS, follow
@@ -25,14 +24,16 @@ from .._search.sampling import Sampling
 from .._search.segments import cropped, joined, kept_where
 from .._types import Floats, Mask, Points, Segments
 from .curves import Branch, Finder
+from .ends import Ends, find_ends, graphs_of
 from .meetings import meet
-from .partition import APRON, Partition
+from .partition import Partition
 from .polylines import polylines_of
-from .regions import Area, EdgeUse, find_area, wound_area
+from .regions import Area, EdgeUse, find_area
+from .winding import wound_area
 
 
 @dataclass
-class Curve:
+class Locus:
     """The branches of one equation or path, and the value that is positive to its left."""
 
     branches: list[Branch]
@@ -44,11 +45,10 @@ class Scene:
     formula: Formula
     finder: Finder
     relation: Relation = field(default_factory=Relation)
-    curves: list[Curve] = field(default_factory=list)
+    curves: list[Locus] = field(default_factory=list)
     area: Area | None = None
     bands: Partition | None = None
     doubt: float = 0.0  # of a sampled f, in 1/800 of the window
-    is_cut_short: bool = False
     is_sampled: bool = False  # by an interpolant, for f is costly
 
     @property
@@ -62,6 +62,14 @@ class Scene:
     @cached_property
     def segments(self) -> Segments:
         return joined(branch.segments for branch in self.branches)
+
+    @cached_property
+    def ends(self) -> Ends:
+        if self.is_sampled and any(map(graphs_of, self.relation.equations)):
+            warn(
+                "f has few samples, so ends=True may miss ends; give Sampled more budget"
+            )
+        return find_ends(self.relation, self.view, self.finder.budget)
 
     @property
     def outline(self) -> Segments:
@@ -119,7 +127,7 @@ class Scene:
                 f"the budget of values ran out, so the curve may be off by {self.doubt / 8:.2g}% "
                 "of the window; zoom in, or give more with isoplot.Sampled(f, budget=...)"
             )
-        if self.is_cut_short:
+        if self.finder.is_cut_short:
             return (
                 f"the curve neither repeats nor leaves the window, so only {TURNS} turns of it are "
                 f"drawn, or {MOST_TURNS} if it isn't solved for r; give a range, such as "
@@ -153,7 +161,7 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class Request:
+class Wanted:
     """What is wanted of a formula, beside its curve."""
 
     margin: float = 0.0  # px around the window, from where a stroke could reach in
@@ -172,18 +180,21 @@ class Request:
         return "cracks" if self.cracks else "soften" if self.is_fill else "draw"
 
 
-def find_scene(formula: Formula, view: View, request: Request, is_tried: bool = False) -> Scene:
-    """Search a window. Where a step of f overflows, try again with that step on logarithms."""
+def find_scene(formula: Formula, view: View, wanted: Wanted, is_tried: bool = False) -> Scene:
+    """Search a window. Where a step of f overflows, try again with that step on logarithms.
+
+    A trace is first compared with f in the window, unless the caller says that it `is_tried`.
+    """
     with np.errstate(all="ignore"):
         formula = formula if is_tried else formula.within(view.window)
-        if request.levels:
-            return _searched(partial(_find_levels, request), formula, view, request)
+        if wanted.levels:
+            return _searched(partial(_find_levels, wanted), formula, view, wanted)
         reach = math.hypot(*np.abs(view.window).max(axis=1))
-        drawing = drawing_of(formula, request.chart, reach)
-        scene = _searched(partial(_find_drawing, drawing, request), formula, view, request)
+        drawing = drawing_of(formula, wanted.chart, reach)
+        scene = _searched(partial(_find_drawing, drawing, wanted), formula, view, wanted)
         may_mend = scene.finder.overflows and not scene.finder.undecided
         if may_mend and (safer := _on_logarithms(drawing)) != drawing:
-            return _searched(partial(_find_drawing, safer, request), formula, view, request)
+            return _searched(partial(_find_drawing, safer, wanted), formula, view, wanted)
         return scene
 
 
@@ -196,13 +207,13 @@ def _on_logarithms(drawing: Drawing) -> Drawing:
 
 
 def _searched(
-    find: Callable[[Scene, Sampling], None], formula: Formula, view: View, request: Request
+    find: Callable[[Scene, Sampling], None], formula: Formula, view: View, wanted: Wanted
 ) -> Scene:
     """What a search can't afford is searched again, with an interpolant in its place."""
     unaffordable: list[Node] = []
     while True:
-        budget = Budget(math.prod(view.size), request.effort / (2 if unaffordable else 1))
-        scene = Scene(formula, Finder(view, request.margin, budget))
+        budget = Budget(math.prod(view.size), wanted.effort / (2 if unaffordable else 1))
+        scene = Scene(formula, Finder(view, wanted.margin, budget))
         with Sampling(budget, unaffordable).open() as sampling:
             find(scene, sampling)
         if not (sampling.must_start_again or sampling.unaffordable):
@@ -211,25 +222,25 @@ def _searched(
         unaffordable = unaffordable or sampling.unaffordable
 
 
-def _find_drawing(drawing: Drawing, request: Request, scene: Scene, sampling: Sampling) -> None:
-    finder, scene.is_cut_short = scene.finder, drawing.is_cut_short
+def _find_drawing(drawing: Drawing, wanted: Wanted, scene: Scene, sampling: Sampling) -> None:
+    finder = scene.finder
+    finder.is_cut_short = drawing.is_cut_short
     sampling.prepare(drawing.relation, scene.view)
     scene.relation = drawing.relation.mapped(sampling.changed)
     scene.curves = [_of_equation(finder, equation) for equation in scene.relation.equations]
     if scene.relation.area is not FALSE:
-        scene.area = find_area(finder, scene.relation.area, request.edge_use)
+        scene.area = find_area(finder, scene.relation.area, wanted.edge_use)
     if scene.formula.filled and drawing.paths:
-        scene.area = _wound(scene, request.chart, sampling)
+        scene.area = wound_area(finder, scene.formula, wanted.chart, sampling)
         return
     for path in drawing.paths:
         strand = follow(path, scene.view, finder.margin, finder.budget, sampling)
-        scene.curves.append(Curve([finder.of_strand(strand, sampling.changed(path.guard))]))
-        scene.is_cut_short |= strand.is_cut_short
+        scene.curves.append(Locus([finder.of_strand(strand, sampling.changed(path.guard))]))
 
 
-def _of_equation(finder: Finder, equation: Equation) -> Curve:
+def _of_equation(finder: Finder, equation: Equation) -> Locus:
     if not equation.others:
-        return Curve(finder.branches(equation.value, equation.guard), equation.value)
+        return Locus(finder.branches(equation.value, equation.guard), equation.value)
     first, second, *rest = equation.value, *equation.others
     ours, theirs = finder.branches(first), finder.branches(second)
     found = []
@@ -243,7 +254,7 @@ def _of_equation(finder: Finder, equation: Equation) -> Curve:
             found += [finder.guarded(branch, apply("equal", value, 0.0)) for branch in others]
     for f in map(finder.function, rest):
         found = [_on_curve_of(f, branch) for branch in found]
-    return Curve([finder.guarded(branch, equation.guard) for branch in found], first)
+    return Locus([finder.guarded(branch, equation.guard) for branch in found], first)
 
 
 def _on_curve_of(f: Function, branch: Branch) -> Branch:
@@ -253,46 +264,17 @@ def _on_curve_of(f: Function, branch: Branch) -> Branch:
     return replace(branch, segments=kept_where(is_on_it, branch.segments))
 
 
-def _wound(scene: Scene, chart: Chart, sampling: Sampling) -> Area:
-    """A polar curve winds in the plane, even where the view is of angles and radii."""
-    formula, finder, radius = scene.formula, scene.finder, max(scene.view.window[1])
-    if chart.seam is not None and formula.reading.polar:
-        square = (-radius, radius), (-radius, radius)
-        finder = replace(finder, view=View.of_picture(*square, (2 * scene.view.size[1],) * 2))
-    paths = drawing_of(formula.but(where=None), Chart(), radius).paths
-    loop = joined(_loop(scene, path, finder, sampling) for path in paths)
-    limit = in_the_plane(formula.where, [formula.limit], chart)[0] if formula.where else TRUE
-    return wound_area(scene.finder, loop, finder.view, relation_of(limit).area)
-
-
-def _loop(scene: Scene, path: Path, finder: Finder, sampling: Sampling) -> Segments:
-    """Pressing a path onto a box around the window keeps its winding about every point in view."""
-    view, beyond = finder.view, finder.margin + 2 * APRON
-    box = np.sort(view.to_data([np.array([-beyond, side + beyond]) for side in view.size]))
-    pressed = (call("clip", node, *ends) for node, ends in zip(path.components, box, strict=True))
-    strand = follow(
-        path._replace(components=tuple(pressed)), view, beyond + 1, finder.budget, sampling
-    )
-    scene.is_cut_short |= strand.is_cut_short
-    scene.finder.undecided += strand.chords.undecided
-    line = replace(finder, margin=beyond + 1).of_strand(strand, path.guard).segments[:, :2]
-    loop = joined([line, np.array([line[1], np.roll(line[0], -1, axis=-1)])])
-    return loop[..., (loop[0] != loop[1]).any(axis=0)]
-
-
-def _find_levels(request: Request, scene: Scene, sampling: Sampling) -> None:
-    formula, finder, levels = scene.formula, scene.finder, np.array(request.levels)
-    (value,) = in_the_plane(formula, [formula.real_value("a contour")], request.chart)
-    limit = relation_of(
-        in_the_plane(formula.where, [formula.limit], request.chart)[0] if formula.where else TRUE
-    )
+def _find_levels(wanted: Wanted, scene: Scene, sampling: Sampling) -> None:
+    formula, finder, levels = scene.formula, scene.finder, np.array(wanted.levels)
+    (value,) = in_the_plane(formula, [formula.real_value("a contour")], wanted.chart)
+    limit = relation_of(guard_of(formula, wanted.chart))
     sampling.prepare_levels(value, scene.view, levels)
     sampling.prepare(limit, scene.view)
     value, guard = sampling.changed(value), sampling.changed(limit.area)
     scene.relation = Relation((Equation(value, guard),))
-    if request.bands:
+    if wanted.bands:
         limited = canonical(apply("where", guard, value, UNDEFINED))
         scene.bands = Partition(finder.function(limited, levels), levels, closed=True)
         finder.undecided += scene.bands.undecided
-    elif request.edges:
-        scene.curves = [Curve([finder.contours(value, levels, guard)], value)]
+    elif wanted.edges:
+        scene.curves = [Locus([finder.contours(value, levels, guard)], value)]

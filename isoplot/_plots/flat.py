@@ -11,11 +11,10 @@ from .._field.formula import Formula
 from .._field.polar import in_the_plane
 from .._field.view import View
 from .._graph.node import ZERO, Node, Y, Z, inputs_of, substitute
-from .._plane import scene as plane
-from .._plane.ends import find_ends
 from .._plane.framing import Framer, are_comparable, shared_window
 from .._plane.plain import each_pixel
 from .._plane.raster import filled, stroke_into
+from .._plane.scene import Scene, Wanted, find_scene
 from .._plane.stroke import reach_of
 from .._types import Array
 from .picture import BACKGROUND, Picture, painted_over
@@ -71,7 +70,7 @@ class Curves(Flat):
         rgb = _ruled(np.full((*size[::-1], 3), BACKGROUND), view, request.grid)
         ink = np.zeros(size[::-1])
         for formula, color in zip(request.at(seconds), request.colors(), strict=True):
-            scene = plane.find_scene(formula, view, plane.Request(reach_of(request.width)))
+            scene = find_scene(formula, view, Wanted(reach_of(request.width)))
             scene.warn_if_misleading()
             alpha = filled(scene) * (_AREA_ALPHA if scene.area else 1)
             stroke_into(alpha, scene.segments, request.width)
@@ -158,8 +157,8 @@ def _ruled(rgb: Array, view: View, has_grid: bool) -> Array:
     return rgb
 
 
-def _mark_ends(alpha: Array, scene: plane.Scene, width: float) -> None:
-    points, is_filled = find_ends(scene)
+def _mark_ends(alpha: Array, scene: Scene, width: float) -> None:
+    points, is_filled = scene.ends
     holes = np.zeros_like(alpha)
     stroke_into(alpha, np.array([points, points]), _DOT * width)
     stroke_into(holes, np.array([points, points])[..., ~is_filled], (_DOT - 1.3) * width)

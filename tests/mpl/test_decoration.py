@@ -103,6 +103,14 @@ def dots(f, **options):
     return [sorted(map(tuple, np.round(each, 1).tolist())) for each in found]
 
 
+@pytest.mark.filterwarnings("ignore:f has few samples")
+def test_ends_stay_through_redraws_on_a_budget():
+    ax, f = new_axes(), isoplot.Sampled(lambda x: np.floor(np.asarray(x)), budget=100_000)
+    isoplot.plot(f, (-4.5, 4.5), (-5, 5), ax=ax, ends=True)
+    first = colors(ax.figure).copy()
+    assert all((colors(ax.figure) == first).all() for _ in range(2))
+
+
 STEPS = [(-1, -1), (0, 0), (1, 1), (2, 2)], [(0, -1), (1, 0), (2, 1)]
 
 

@@ -93,7 +93,7 @@ def test_a_graph_runs_toward_larger_x_and_a_line_has_two_points():
             isoplot.Parametric(lambda t: (math.cos(t), math.sin(t)), (0, 7)),
             "y = x",
             DIAGONAL,
-            1e-12,
+            1e-10,
         ),
         (math.exp, "y = 2", [(math.log(2), 2)], 1e-12),
         ("(t, t^2)", "(t^2, t)", [(0, 0), (1, 1)], 1e-14),

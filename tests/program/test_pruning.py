@@ -11,7 +11,7 @@ from isoplot._field.formula import read
 from isoplot._field.function import Function
 from isoplot._field.view import View
 from isoplot._graph.canonical import canonical
-from isoplot._plane.scene import Request, find_scene
+from isoplot._plane.scene import Wanted, find_scene
 from isoplot._search.cells import cells_at
 
 UNIT = (-1, 1)
@@ -59,7 +59,7 @@ def test_a_region_agrees_with_a_sample_at_each_pixel(model):
 @pytest.mark.parametrize("model", [rubble, blobs])
 def test_work_grows_more_slowly_than_a_formula_of_local_parts(model):
     def work(count):
-        budget = find_scene(read(model(count)), VIEW, Request()).finder.budget
+        budget = find_scene(read(model(count)), VIEW, Wanted()).finder.budget
         return Budget().steps - budget.steps
 
     assert work(400) < 10 * work(40)
@@ -67,7 +67,7 @@ def test_work_grows_more_slowly_than_a_formula_of_local_parts(model):
 
 def test_a_formula_whose_bounds_cost_too_much_is_drawn_from_samples():
     f = waves(400)
-    scene = find_scene(read(f), VIEW, Request(effort=0.04))
+    scene = find_scene(read(f), VIEW, Wanted(effort=0.04))
     ends = np.concatenate(scene.segments, axis=1)
     value, slopes = function(f).slopes(ends)
     assert scene.is_sampled and ends.shape[1] > 1000
