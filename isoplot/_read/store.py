@@ -83,7 +83,7 @@ class Store:
         if self._default is None:
             for self._tried in (64, 256, 2048):
                 try_out(self._tried)
-                is_slow = self._pace * self._tried > _SECONDS / 100
+                is_slow = self._pace * self._tried > _SECONDS / 500
                 if is_slow and (self._tried > 64 or not self.box.takes_arrays):
                     break
             self._default = 2.0 ** math.floor(math.log2(_SECONDS / np.clip(self._pace, 1e-9, 1)))

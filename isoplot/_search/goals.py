@@ -239,7 +239,9 @@ def _hidden_in_smooth(fits: Fits) -> Floats:
 
 def _cone_depth(fits: Fits) -> Floats:
     """How far the tip of a cone may lie below a plain fit, which can match its samples by luck."""
-    return ((fits.form == Form.PLAIN) & (fits.misfit > _SMOOTH)) * np.ptp(fits.model, axis=0)
+    return (
+        (fits.form == Form.PLAIN) * np.fmin(fits.misfit / _SMOOTH, 1) * np.ptp(fits.model, axis=0)
+    )
 
 
 def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:

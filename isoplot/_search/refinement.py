@@ -20,6 +20,8 @@ from .interpolant import Form, Interpolant
 from .stencils import children_nodes, halved, neighbours, places
 
 _ENOUGH = 0.01  # px
+_VISIBLE = 0.5  # px
+_URGENCY = 8
 _FIRST_SHARE = 0.45  # of the count, at most, for the first grid
 _FINEST_GRID = {1: 16 * NOMINAL, 2: NOMINAL**2 // 2, 3: 80**3}  # samples that the pixels need
 _ROUNDS = 200
@@ -66,7 +68,10 @@ class _Refinement:
     def _take_round(self) -> bool:
         """Split or cut the neediest cells, and tell whether any could be afforded."""
         need, d = np.where(self._child < 0, self._cells.need, 0), len(self._axes)
-        needy = np.flatnonzero(need > max(need.max() / 4, _ENOUGH))
+        need[need <= _ENOUGH] = 0
+        # A curve that is in sight and visibly off comes before one that may not exist.
+        need *= np.where(self._cells.is_valley | (need < _VISIBLE), 1, _URGENCY)
+        needy = np.flatnonzero(need > need.max() / 4)
         needy = needy[np.argsort(-need[needy], kind="stable")]
         cuts, spacing = np.zeros(len(needy), int), NOMINAL / max(self._count, 1) ** (1 / d)
         if isinstance(self._goal, Levels) and len(needy):

@@ -133,7 +133,7 @@ def test_running_out_warns_and_draws_no_pole(f, budget):
         assert not isoplot.render(Sampled(f, budget=budget), *WINDOW, size=(100, 75)).any()
 
 
-@pytest.mark.parametrize("budget", [10_000, 14_000])
+@pytest.mark.parametrize("budget", [8000, 14_000])
 def test_no_coarse_fit_is_trusted_against_its_neighbours(budget):
     centres = exp(2j * pi * np.arange(24) / 24) * np.resize([0.8, 1.2], 24)
 
@@ -142,6 +142,12 @@ def test_no_coarse_fit_is_trusted_against_its_neighbours(budget):
 
     x, y = np.vstack(isoplot.polylines(Sampled(f, budget=budget), *WINDOW)).T
     assert np.abs(f(x, y)).max() < 1 / 200
+
+
+def test_every_smooth_pit_that_touches_zero_is_found():
+    f = Sampled(lambda x, y: cos(2 * x) + cos(2 * y) - 2, budget=10_000)
+    lines = isoplot.polylines(f, (-4.1, 3.9), (-2.95, 3.05), size=(400, 300))
+    assert sorted(line[0, 0] for line in lines) == pytest.approx([-pi, 0, pi], abs=0.005)
 
 
 def test_a_steep_wall_is_taken_for_no_valley():
