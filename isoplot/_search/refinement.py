@@ -152,15 +152,20 @@ class _Refinement:
 
 
 def _first_edges(window: Floats, samples: float) -> list[Floats]:
-    """The finest cells, a power of 2 wide, whose children need no more samples than that."""
-    widths = [2.0 ** math.ceil(math.log2(high - low)) for low, high in window]
-    edges = [_edges_across(ends, width) for ends, width in zip(window, widths, strict=True)]
+    """The finest cells, a power of 2 wide, whose children need about that many samples."""
+    sides = np.diff(window).ravel()
+    widths = 2.0 ** np.ceil(np.log2(sides))
+    edges = [
+        _edges_across(ends, width)[[0, -1]] for ends, width in zip(window, widths, strict=True)
+    ]
     while True:
-        axis = int(np.argmax(widths / np.diff(window).ravel()))
+        axis = int(np.argmax(widths / sides))
         widths[axis] /= 2
         finer = [*edges[:axis], _edges_across(window[axis], widths[axis]), *edges[axis + 1 :]]
         is_rounding = widths[axis] < 1e-14 * np.abs(window[axis]).max()
-        if is_rounding or math.prod(4 * len(each) - 3 for each in finer) > samples:
+        # The count for an average position decides, so that a pan keeps the same widths.
+        average, actual = np.prod(4 * sides / widths + 3), math.prod(4 * len(e) - 3 for e in finer)
+        if is_rounding or average > samples or actual > 2 * samples:
             return edges
         edges = finer
 

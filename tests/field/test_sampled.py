@@ -226,7 +226,7 @@ def test_a_scalar_function_keeps_every_worker_busy_from_the_start():
         sizes.append(points.shape[1])
         return SimpleNamespace(result=partial(task, box, points))
 
-    render(Sampled(ring, budget=500, executor=SimpleNamespace(submit=submit)))
+    render(Sampled(ring, budget=1000, executor=SimpleNamespace(submit=submit)))
     assert sizes[:3] == [2, 1, 1]
 
 
@@ -262,7 +262,7 @@ def test_an_executor_needs_only_submit_result_and_cancel():
     def submit(*task):
         return SimpleNamespace(result=partial(*task), cancel=lambda: None)
 
-    assert render(Sampled(ring, budget=500, executor=SimpleNamespace(submit=submit))).any()
+    assert render(Sampled(ring, budget=1000, executor=SimpleNamespace(submit=submit))).any()
     with pytest.raises(LookupError):
         render(Sampled(broken, budget=1000, executor=SimpleNamespace(submit=submit)))
 
