@@ -3,7 +3,7 @@
 A method that needs another part's yields that call, so a tree may be of any depth.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import Any, NamedTuple
@@ -168,6 +168,11 @@ class Combined(Part):
     smooth: float
 
     def at(self, point: Point) -> Call:
+        if self._is_sharp_union:
+            samples = []
+            for part in self._members():
+                samples.append((yield part.at(point)))
+            return _nearest(samples)
         (a, first), (b, second) = (yield self.a.at(point)), (yield self.b.at(point))
         is_plain = second is BARE and (first is BARE or not self.is_union)
         color = (
@@ -186,6 +191,20 @@ class Combined(Part):
 
     def steepness(self, box: Box) -> Call:
         return max((yield self.a.steepness(box)), (yield self.b.steepness(box)))
+
+    @property
+    def _is_sharp_union(self) -> bool:
+        return self.is_union and not self.smooth
+
+    def _members(self) -> Iterator[Part]:
+        """Of this union and those within it, in order."""
+        waiting: list[Part] = [self]
+        while waiting:
+            part = waiting.pop()
+            if isinstance(part, Combined) and part._is_sharp_union:
+                waiting += part.b, part.a
+            else:
+                yield part
 
     def _joined(self, a: Array, b: Array) -> Array:
         sharp = np.minimum(a, b) if self.is_union else np.maximum(a, b)
@@ -206,6 +225,24 @@ class Combined(Part):
         blend = packed([p + (q - p) * share for p, q in pairs])
         is_mixed = (np.minimum(first, second) >= 0) & (abs(a - b) < self.smooth)
         return chosen(is_mixed, blend, winner)
+
+
+def _nearest(samples: list[Sample]) -> Sample:
+    """Each is compared with the least of all, and not with a neighbour, so that most are pruned."""
+    least = _in_pairs(np.minimum, [value for value, _ in samples])
+    if all(color is BARE for _, color in samples):
+        return Sample(least)
+
+    def first(a: Any, b: Any) -> tuple[Array, Color]:
+        return a[0] | b[0], chosen(a[0], a[1], b[1])
+
+    return Sample(least, _in_pairs(first, [(x <= least, color) for x, color in samples])[1])
+
+
+def _in_pairs(join: Callable[[Any, Any], Any], items: list[Any]) -> Any:
+    while len(items) > 1:
+        items = [*map(join, items[::2], items[1::2]), *items[len(items) // 2 * 2 :]]
+    return items[0]
 
 
 def combine(parts: Sequence[Part], is_union: bool, smooth: float) -> Part:

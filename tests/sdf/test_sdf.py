@@ -188,6 +188,14 @@ def test_a_shape_works_inside_a_function(xp):
     assert field(x, y, z) == pytest.approx(LUMP(x, y, z) + np.sin(x))
 
 
+def test_a_union_has_the_colour_of_its_nearest_part_or_the_first_of_equals():
+    rng = np.random.default_rng(0)
+    centres, points = rng.integers(0, 9, (41, 3)) / 10, rng.random((500, 3))
+    first, *others = (sdf.sphere(0.1).translate(c).color(tuple(c)) for c in centres)
+    model = first.union(*others) | first.color("red")
+    assert model.color_at(*points.T) == pytest.approx(centres[KDTree(centres).query(points)[1]])
+
+
 def test_text_is_centred_and_as_high_as_its_size_says():
     letter, double = sdf.text("H"), sdf.text("H", size=2)
     (left, right), (bottom, top) = letter.bounds
