@@ -8,7 +8,7 @@ from tests.formulas import faults, random_formula, text
 
 from .timing import print_header, print_row
 
-COUNT = 3000
+COUNT = 2000
 
 
 def report() -> None:

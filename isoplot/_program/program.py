@@ -53,7 +53,7 @@ class Program:
     @cached_property
     def width(self) -> int:
         """The most results that are held at once."""
-        held = (1 - len(set(step.spent) - self.constants.keys()) for step in self.steps)
+        held = (1 - len({k for k in step.spent if k not in self.constants}) for step in self.steps)
         return max(accumulate(held, initial=0))
 
     def run(self, arithmetic: Arithmetic, inputs: Inputs, constants: Any = None) -> list[Any]:
