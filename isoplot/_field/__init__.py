@@ -1,1 +1,1 @@
-"""f as the user gave it, read into a graph: its sources, relations and gradients."""
+"""The one interface to f: its public wrappers, and its values, slopes and bounds in a view."""

@@ -9,15 +9,17 @@ import numpy as np
 from .._arrays import chunks, spread
 from .._graph.intervals.core import Interval, concatenated
 from .._graph.node import Node
+from .._read.store import Part
 from .._types import Array, Floats, Mask
 from .budget import Budget
 from .function import Boxes, Function
 from .gradients import Point
+from .stand_in import StandIn
 from .view import View
 
 _SAMPLES = 40_000  # in one batch, which then stays in the processor's cache
 _SPACING = {1: 1 / 16, 2: 1.0, 3: 1.0}  # of the first samples, in the view's units, by dimension
-_OVERSHOOT = 2  # second differences by which f may pass a sample at a turn; √|x| needs 1.4
+OVERSHOOT = 2  # second differences by which f may pass a sample at a turn; √|x| needs 1.4
 
 
 def function_of(node: Node, view: View, budget: Budget | None = None, **options: Any) -> Function:
@@ -52,21 +54,24 @@ class Estimated(Function):
             sides = Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
         # An interpolant knows where it only leaps past its levels, which takes long to find out.
         form = self.node.operation and self.node.operation.numpy
-        if rules_out := getattr(form, "rules_out", None):
-            return sides._replace(empty=sides.empty | rules_out(*self._data(boxes.lattice(1))))
+        if isinstance(form, StandIn):
+            return sides._replace(empty=sides.empty | form.rules_out(*self._data(boxes.lattice(1))))
         return sides
 
     @cached_property
     def tells_leaps(self) -> bool:  # type: ignore[override]
         """What looks like a jump may be a steep root, except in an interpolant or a condition."""
         forms = [op.numpy for op in self.program.operations if not op.bounds]
-        return bool(forms) and all(getattr(form, "has_plain_leaps", False) for form in forms)
+        return bool(forms) and all(
+            isinstance(form, StandIn) or isinstance(form, Part) and form.store.box.gives_truth
+            for form in forms
+        )
 
     @cached_property
     def spacing(self) -> float:
         """An interpolant says how far apart its own samples are, in shares of the window."""
         forms = (op.numpy for op in self.program.operations if not op.bounds)
-        share = min((getattr(form, "spacing", 0) for form in forms), default=0)
+        share = min((form.spacing if isinstance(form, StandIn) else 0 for form in forms), default=0)
         least = _SPACING[len(self.view.axes)]
         return 2.0 ** math.floor(math.log2(max(share * min(self.view.size), least)))
 
@@ -132,7 +137,7 @@ def _ranges(values: Floats, each: int, is_continuous: bool) -> Interval:
         before, after = _cut(steps[-1], axis, slice(-1)), _cut(steps[-1], axis, slice(1, None))
         rises = steps[-1] > 0
         turns = np.nonzero(_cut(rises, axis, slice(-1)) != _cut(rises, axis, slice(1, None)))
-        beyond = middle[turns] - _OVERSHOOT * (after[turns] - before[turns])
+        beyond = middle[turns] - OVERSHOOT * (after[turns] - before[turns])
         low[turns], high[turns] = np.fmin(low[turns], beyond), np.fmax(high[turns], beyond)
     lo, hi = _pooled(np.minimum, low, each), _pooled(np.maximum, high, each)
     partial = np.isnan(lo)
@@ -148,7 +153,7 @@ def _on_each_side(values: Floats) -> Interval:
     sides = np.where([samples > 0, samples <= 0], samples, np.nan)
     lo, hi = np.fmin.reduce(sides, axis=1), np.fmax.reduce(sides, axis=1)
     is_split = np.isfinite(hi - lo).all(axis=0) & np.isfinite(samples).all(axis=0)
-    slack = 2 * _OVERSHOOT * (hi - lo)
+    slack = 2 * OVERSHOOT * (hi - lo)
     return bounds._replace(
         lo=np.where(is_split, lo - slack, bounds.lo), hi=np.where(is_split, hi + slack, bounds.hi)
     )

@@ -24,6 +24,7 @@ from .._types import Array, Floats, Points
 from .atlas import Atlas
 from .budget import CALL, Budget
 from .gradients import Point, differences, point_steps, scale_free_differences, view_steps
+from .stand_in import StandIn
 from .view import LINEAR, View
 
 Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the user's own nodes
@@ -199,7 +200,7 @@ class Function:
 
     def tolerance(self, pixels_from_zero: float) -> float:
         """How far from a true zero, in pixels, rounding or an interpolant's error may put one."""
-        if any(operation.name == "interpolant" for operation in self.program.operations):
+        if any(isinstance(operation.numpy, StandIn) for operation in self.program.operations):
             return 0.1
         return 100 * self.precision * pixels_from_zero
 

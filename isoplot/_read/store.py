@@ -217,10 +217,6 @@ class Part(NamedTuple):
             values = np.where(values.imag == 0, values.real, np.nan)
         return values.reshape(arrays[0].shape)
 
-    @property
-    def has_plain_leaps(self) -> bool:
-        return self.store.box.gives_truth
-
     def operation(self, arity: int) -> Operation:
         return Operation("black box", arity, cast(Callable[..., Array], self), cost=30)
 

@@ -9,9 +9,10 @@ import numpy as np
 
 from .._arrays import along
 from .._types import Floats, Indices, Mask, Segments
-from .fits import Fits, Sampler
+from .fits import Fits
 from .goals import Levels
 from .interpolant import Form
+from .roots import Sampler
 from .stencils import halved, neighbours, places
 
 TRIAL = 96  # values

@@ -12,8 +12,8 @@ import numpy as np
 
 from .._arrays import along
 from .._types import Floats, Indices, Mask, Points
-from .interpolant import Form, Leaves
-from .roots import find_flips
+from .interpolant import Form, Pieces
+from .roots import Sampler, find_flips
 from .stencils import (
     curvature,
     lines,
@@ -43,11 +43,9 @@ _INVERSES: dict[Form, Callable[[Floats], Floats]] = {
     Form.SQUARE: np.sqrt,
 }
 
-Sampler = Callable[[Points], Floats]
-
 
 @dataclass(eq=False)
-class Fits(Leaves):
+class Fits(Pieces):
     samples: Floats  # of f, at the 3^d nodes
     sides: Floats  # px along each axis
     misfit: Floats  # the surplus, as a share of the model's range

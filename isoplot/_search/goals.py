@@ -6,10 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
+from .._field.estimates import OVERSHOOT
 from .._field.view import Axis
 from .._types import Floats, Indices, Mask
-from .fits import FOLDS, NOMINAL, Fits, Patches, Sampler
+from .fits import FOLDS, NOMINAL, Fits, Patches
 from .interpolant import OUTER, Form, through_forms
+from .roots import Sampler
 from .stencils import (
     bottom,
     curvature,
@@ -24,7 +26,6 @@ _SMOOTH = 0.004  # a misfit that no other form is tried against
 _POOR = 0.03  # a misfit at which another form may be hiding something
 _DIP = 8  # errors, within which a model may reach a level
 _TOUCH = 0.15  # px: a pit that is this narrow, where it is within its error of a level, is a zero
-_OVERSHOOT = 2  # second differences by which f may pass a sample at a turn; √|x| needs 1.4
 _COARSE = 4  # px, above which a rough cell may be wholly misleading
 _NEVER_LEVEL = Form.EXPONENTIAL, Form.RECIPROCAL
 _BEYOND = 30  # px outside the screen, from where a stroke may reach in
@@ -181,7 +182,7 @@ class Heights:
         undefined = np.isnan(fits.samples).sum(axis=0)
         fits.need = np.where(undefined > 0, 0.5 * (undefined < 3), np.where(is_unseen, 0, off))
 
-    def finish(self, fits: Fits) -> None:
+    def finish(self, fits: Fits, are_roots: Callable[[Fits], bool]) -> None:
         is_tall = (fits.need > _discount(fits)) | (fits.size < 1e-6)
         leaps = fits.is_uneven & is_tall | fits.has_gap
         fits.form[fits.is_rough] = np.where(leaps, Form.NEAREST, Form.LINEAR)[fits.is_rough]
@@ -253,7 +254,7 @@ def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:
     for axis in range(d):
         line = np.moveaxis(grid, axis, 0)
         before, here, after = line[:-2], line[1:-1], line[2:]
-        is_deep = here < _OVERSHOOT * (before + after - 2 * here)
+        is_deep = here < OVERSHOOT * (before + after - 2 * here)
         np.moveaxis(dips, axis, 0)[1:-1] |= (here < before * 0.999) & (here <= after) & is_deep
     is_near = sizes < 4 * step
     has_dip = patches.of_cell(dips.reshape(sizes.shape) & is_near).any(axis=0)

@@ -8,13 +8,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._field.stand_in import StandIn
 from .._field.view import Axis
 from .._types import Array, Floats, Indices, Mask, Points
 from .stencils import multilinear, nearest, quadratic
 
 
 class Form(IntEnum):
-    """How a leaf gives f. Most are a function of a quadratic p, which `Leaves.model` holds."""
+    """How a leaf gives f. Most are a function of a quadratic p, which `Pieces.model` holds."""
 
     PLAIN = 0  # p
     EXPONENTIAL = 1  # for steep growth
@@ -38,7 +39,7 @@ OUTER: dict[Form, Callable[[Array], Array]] = {
 
 
 @dataclass(eq=False)
-class Leaves:
+class Pieces:
     """Cells, each with its own fit to f. Every array has the cells along its last axis."""
 
     low: Points  # corners, scaled as the axes are: logarithms on a log axis
@@ -85,20 +86,17 @@ def through_forms(p: Floats, form: Indices, level: Floats, scale: Floats) -> Flo
 
 
 @dataclass(eq=False)
-class Interpolant:
+class Interpolant(StandIn):
     """Called like f."""
 
     axes: Sequence[Axis]
     edges: list[Floats]  # of the top cells, along each axis
-    cells: Leaves  # and their ancestors
+    cells: Pieces  # and their ancestors
     child: Indices  # the first of each cell's children, or -1
     doubt: float  # in 1/800 of the window: how far off a curve that was found may be
 
-    has_plain_leaps = True  # a steep root has been given a gentle slope
-
     @cached_property
     def spacing(self) -> float:
-        """A share of the window. Samples this close together show all that the first ones did."""
         return min(1 / (8 * max(map(len, self.edges))), 1 / 200)
 
     def __call__(self, *coordinates: Array) -> Floats:
@@ -107,7 +105,6 @@ class Interpolant:
         return self.cells.values(self.leaves_at(point), point).reshape(arrays[0].shape)
 
     def rules_out(self, *corners: Array) -> Mask:
-        """Whether each box, given by its corners along the leading axes, lies in barren leaves."""
         arrays, cells = np.broadcast_arrays(*corners), self.cells
         point = self._scaled(arrays).reshape(len(arrays), -1, arrays[0].shape[-1])
         leaf = self.leaves_at(point.reshape(len(point), -1)).reshape(point.shape[1:])

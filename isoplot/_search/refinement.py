@@ -14,9 +14,10 @@ from .._field.view import Axis
 from .._read.store import keys_of
 from .._types import Floats, Indices, Points
 from .cuts import TRIAL, are_all_roots, cost_of_cuts, cut
-from .fits import NOMINAL, Fits, Patches, Sampler, extrapolate_error, improve, is_clear, plain_fits
+from .fits import NOMINAL, Fits, Patches, extrapolate_error, improve, is_clear, plain_fits
 from .goals import Goal, Levels
 from .interpolant import Form, Interpolant
+from .roots import Sampler
 from .stencils import children_nodes, halved, neighbours, places
 
 _ENOUGH = 0.01  # px
@@ -33,7 +34,8 @@ _HUGE = 1e290  # at which values are held, so that sums of them stay finite
 def refined(f: Sampler, axes: Sequence[Axis], count: float, goal: Goal) -> Interpolant:
     """An interpolant of f, which takes data coordinates, from at most `count` of its values."""
     with np.errstate(all="ignore"):
-        return _Refinement(f, axes, count, goal).run()
+        kind = _LevelRefinement if isinstance(goal, Levels) else _Refinement
+        return kind(f, axes, count, goal).run()
 
 
 class _Refinement:
@@ -58,10 +60,7 @@ class _Refinement:
                 break
         leaves = self._cells.select(self._child < 0)
         doubt = np.minimum(leaves.need, leaves.size)[self._goal.is_found(leaves)].max(initial=0)
-        if isinstance(goal := self._goal, Levels):
-            goal.finish(leaves, lambda fits: are_all_roots(fits, goal, self._values))
-        else:
-            goal.finish(leaves)
+        self._goal.finish(leaves, self._are_roots)
         self._cells.put(self._child < 0, leaves)
         return Interpolant(self._axes, self._edges, self._cells, self._child, doubt)
 
@@ -73,9 +72,7 @@ class _Refinement:
         need *= np.where(self._cells.is_valley | (need < _VISIBLE), 1, _URGENCY)
         needy = np.flatnonzero(need > need.max() / 4)
         needy = needy[np.argsort(-need[needy], kind="stable")]
-        cuts, spacing = np.zeros(len(needy), int), NOMINAL / max(self._count, 1) ** (1 / d)
-        if isinstance(self._goal, Levels) and len(needy):
-            cuts = cost_of_cuts(self._cells.select(needy), self._goal, spacing)
+        cuts = self._cost_of_cuts(needy)
         # Each child of a split may try f at both ends of a pole and of two folds.
         costs = np.where(cuts > 0, cuts, 5**d - 3**d + 6 * 2**d)
         # A cell that has been cut is better left as it is than split into ones that can't be.
@@ -83,9 +80,7 @@ class _Refinement:
         left = self._count - TRIAL - len(self._asked)
         # Half of what is left at a time, so that the last values go where they do most good.
         chosen = np.cumsum(costs) <= min(left, max(left / 2, _LEAST_ROUND))
-        if isinstance(self._goal, Levels) and len(index := needy[chosen & (cuts > 0)]):
-            cells = self._cells.select(index)
-            self._cells.put(index, cut(cells, self._goal, self._values, spacing))
+        self._cut(needy[chosen & (cuts > 0)])
         if len(index := needy[chosen & (cuts == 0)]):
             self._split(index)
         return bool(chosen.any())
@@ -108,30 +103,22 @@ class _Refinement:
         low, high = (lattice[2 * places(2, d)[:, which] + k, axes, parent] for k in (0, 2))
         patches = Patches(values[:, parent], children_nodes(d)[:, which])
         fits = self._fitted(low, high, patches, None if is_first else parents.select(parent))
-        if isinstance(self._goal, Levels) and self._goal.partner:
-            others = self._goal.partner(self._data(nodes.reshape(d, -1))).reshape(values.shape)
-            fits.need[is_clear(Patches(others[:, parent], patches.own), d)] = 0
         self._child[index] = len(self._child) + 2**d * np.arange(len(index))
         self._child = np.r_[self._child, np.full(len(parent), -1)]
         self._cells = self._cells.joined(fits)
-        if isinstance(self._goal, Levels) and d > 1 and not is_first:
-            is_smooth = (fits.form == Form.PLAIN) & ~fits.is_rough
-            self._check_neighbours(fits.select(is_smooth & (fits.need > 0)), self._goal)
+        self._review(fits, nodes, patches.own, is_first)
 
-    def _check_neighbours(self, fits: Fits, goal: Levels) -> None:
-        """Where a curve leaves a cell for a larger one, the larger one's fit must meet it."""
-        d = fits.dimensions
-        edge, cell = np.nonzero(goal.crossed(fits))
-        middle = places(3, d)[:, neighbours(3, d)[:, edge]].mean(axis=1) - 1
-        own = fits.select(cell)
-        tree = Interpolant(self._axes, self._edges, self._cells, self._child, 0)
-        other = tree.leaves_at(own.at(1.001 * middle))
-        is_larger = self._cells.sides[0, other] > 1.5 * own.sides[0]
-        theirs = self._cells.values(other, own.at(middle))
-        ours = own.values(np.arange(len(cell)), own.at(middle))
-        slope = np.ptp(own.samples, axis=0) / np.hypot.reduce(own.sides)
-        gap = np.fmin(np.abs(theirs - ours) / slope, own.size / 2)
-        np.maximum.at(self._cells.need, other[is_larger], gap[is_larger])
+    def _review(self, fits: Fits, nodes: Points, own: Indices, is_first: bool) -> None:
+        """Look again at the newest cells, which come from patches at `nodes`."""
+
+    def _cost_of_cuts(self, index: Indices) -> Indices:
+        return np.zeros(len(index), int)
+
+    def _cut(self, index: Indices) -> None:
+        pass
+
+    def _are_roots(self, fits: Fits) -> bool:
+        return False
 
     def _fitted(self, low: Points, high: Points, patches: Patches, parents: Fits | None) -> Fits:
         fits = plain_fits(low, high, self._pixel, patches)
@@ -149,6 +136,54 @@ class _Refinement:
         self._goal.assess(fits, patches)
         fits.need[fits.size < self._goal.finest] = 0
         return fits
+
+
+class _LevelRefinement(_Refinement):
+    """A level may be met at a leap, which is cut; and its curve runs on from cell to cell."""
+
+    _goal: Levels
+
+    @property
+    def _spacing(self) -> float:
+        return NOMINAL / max(self._count, 1) ** (1 / len(self._axes))
+
+    def _cost_of_cuts(self, index: Indices) -> Indices:
+        if not len(index):
+            return index
+        return cost_of_cuts(self._cells.select(index), self._goal, self._spacing)
+
+    def _cut(self, index: Indices) -> None:
+        if len(index):
+            cells = self._cells.select(index)
+            self._cells.put(index, cut(cells, self._goal, self._values, self._spacing))
+
+    def _are_roots(self, fits: Fits) -> bool:
+        return are_all_roots(fits, self._goal, self._values)
+
+    def _review(self, fits: Fits, nodes: Points, own: Indices, is_first: bool) -> None:
+        d = fits.dimensions
+        if self._goal.partner:
+            others = self._goal.partner(self._data(nodes.reshape(d, -1))).reshape(nodes.shape[1:])
+            fits.need[is_clear(Patches(others.repeat(2**d, axis=1), own), d)] = 0
+            self._cells.need[-len(fits.need) :] = fits.need
+        if not is_first:
+            is_smooth = (fits.form == Form.PLAIN) & ~fits.is_rough
+            self._check_neighbours(fits.select(is_smooth & (fits.need > 0)))
+
+    def _check_neighbours(self, fits: Fits) -> None:
+        """Where a curve leaves a cell for a larger one, the larger one's fit must meet it."""
+        d = fits.dimensions
+        edge, cell = np.nonzero(self._goal.crossed(fits))
+        middle = places(3, d)[:, neighbours(3, d)[:, edge]].mean(axis=1) - 1
+        own = fits.select(cell)
+        tree = Interpolant(self._axes, self._edges, self._cells, self._child, 0)
+        other = tree.leaves_at(own.at(1.001 * middle))
+        is_larger = self._cells.sides[0, other] > 1.5 * own.sides[0]
+        theirs = self._cells.values(other, own.at(middle))
+        ours = own.values(np.arange(len(cell)), own.at(middle))
+        slope = np.ptp(own.samples, axis=0) / np.hypot.reduce(own.sides)
+        gap = np.fmin(np.abs(theirs - ours) / slope, own.size / 2)
+        np.maximum.at(self._cells.need, other[is_larger], gap[is_larger])
 
 
 def _first_edges(window: Floats, samples: float) -> list[Floats]:

@@ -21,9 +21,10 @@ from .._read.callables import stores_of
 from .._read.store import MOST_KEPT, Account, Options, Part, Store
 from .._types import Floats, Points
 from .cells import cells_at
-from .fits import NOMINAL, Sampler
+from .fits import NOMINAL
 from .goals import Goal, Heights, Levels
 from .refinement import refined
+from .roots import Sampler
 
 _LEAST_DEFAULT = {1: 8192, 2: 8192, 3: 65_536}  # values, by dimension
 _LEAST_HASTY = 2000  # values
@@ -152,7 +153,7 @@ class _Values:
         return np.broadcast_to(values * 1.0, points.shape[1:])
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def _interpolated(
     kept: Node, axes: tuple[Axis, ...], count: float, goal: Goal, accounts: tuple[Account, ...]
 ) -> tuple[Node, float]:
@@ -231,7 +232,7 @@ def _as_graph(value: Node) -> Node | None:
     return other if other.axes == [0] else None
 
 
-@lru_cache(maxsize=8)
+@lru_cache(maxsize=16)
 def _keeping(node: Node, dimensions: int) -> Node:
     """The same values, from stores that keep them."""
     if not stores_of(node):
