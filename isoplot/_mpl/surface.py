@@ -16,8 +16,8 @@ from .._field.formula import Formula
 from .._read.callables import Params
 from .._space.bodies import Body, Searched, steepness_of
 from .._space.camera import Camera, checked_camera
-from .._space.frame import shaded
 from .._space.framing import Framing, World, shared_framing
+from .._space.image import shaded
 from .._space.lens import Lens
 from .._space.paint import DEFAULT_COLOR, Lighting
 from .._space.stage import Stage, Style
@@ -97,6 +97,16 @@ class Surface(Artist, Colored):
     def set_label(self, s: object) -> None:
         """Give it the legend entry `s`."""
         super().set_label(s)
+        self._update_handle()
+
+    def set_visible(self, b: bool) -> None:
+        """Show it if `b` is true, and hide it otherwise."""
+        super().set_visible(b)
+        self._update_handle()
+
+    def set_alpha(self, alpha: float | None) -> None:
+        """Give it the opacity `alpha`, from 0 to 1."""
+        super().set_alpha(alpha)
         self._update_handle()
 
     def changed(self) -> None:
@@ -245,7 +255,8 @@ class Surface(Artist, Colored):
             handle.set(linestyle="-", marker="None", linewidth=options.linewidth)
         else:
             handle.set(linestyle="None", marker="s", markersize=10, markeredgewidth=0)
-        handle.set_alpha(max(self.get_alpha() or 1, 0.3))
+        alpha = self.get_alpha()
+        handle.set(visible=self.get_visible(), alpha=None if alpha is None else max(alpha, 0.3))
         # On 3D Axes it also counts as data, so that a later `plot` keeps the surface in view.
         if self.axes and (label or self._is_on_3d_axes) and handle.axes is None:
             self.axes.add_artist(handle)

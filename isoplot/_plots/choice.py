@@ -1,6 +1,7 @@
 """Choosing the kind of plot for a request."""
 
 from .._arguments import describe, positive
+from .._space.bodies import dimensions_of
 from .._space.camera import checked_camera
 from .flat import Curves, HeightMap
 from .request import Request
@@ -14,7 +15,7 @@ def plot_of(request: Request) -> Plot:
         raise ValueError(f"aspect must be 'equal' or 'auto', but got {describe(request.aspect)}")
     positive("width", request.width)
     checked_camera(request.camera)
-    has_z = any(formula.dimensions == 3 for formula in request.formulas)
+    has_z = any(dimensions_of(formula) == 3 for formula in request.formulas)
     kind = HeightMap if request.heightmap else Surfaces if has_z else Curves
     if kind is not Surfaces and (request.spin or request.camera or request.angles):
         raise ValueError(

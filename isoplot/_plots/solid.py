@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from .._errors import warn
-from .._space.bodies import require_three_dimensions, steepness_of
+from .._space.bodies import dimensions_of, require_three_dimensions, steepness_of
 from .._space.camera import Camera, axes_of
-from .._space.frame import shaded
 from .._space.framing import World, frame_surface, shared_framing, suits_a_cube
+from .._space.image import shaded
 from .._space.paint import Lighting
 from .._space.stage import Stage, Style
 from .._types import Array
@@ -24,7 +24,9 @@ _LEAN = math.radians(20)
 
 class Surfaces:
     def __init__(self, request: Request) -> None:
-        formulas = [formula.but(extruded=formula.dimensions < 3) for formula in request.formulas]
+        formulas = [
+            formula.but(extruded=dimensions_of(formula) < 3) for formula in request.formulas
+        ]
         self.request = request = replace(request, formulas=formulas)
         for formula in formulas:
             require_three_dimensions(formula)

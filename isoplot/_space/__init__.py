@@ -1,1 +1,1 @@
-"""Three dimensions, as arrays: camera, march and shade."""
+"""Three dimensions: the search for a surface, the rays cast at it, its shading and its mesh."""

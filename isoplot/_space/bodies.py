@@ -1,10 +1,12 @@
 """One formula in its box, placed in the world: its sheets, its curves and its paint."""
 
 import math
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -13,7 +15,8 @@ from .._field.budget import Budget
 from .._field.formula import Formula
 from .._field.view import Scale, View
 from .._types import Array, Floats, Points
-from .sheets import Parts, Sheet, extent_of, take_apart, too_few_values, view_of_box
+from .parts import Parts, take_apart
+from .sheets import Sheet, extent_of, view_of_box
 from .sphere_tracing import is_worth_compiling
 from .wires import Wires, find_wires
 
@@ -23,6 +26,8 @@ _CELL = 9  # px, about: a smaller leaf costs more in bounds than it saves in sam
 _CELLS = (31, 63, 127)  # along the box: the fewest, the most, and the most for a large picture
 _LARGE = 3e6  # px
 _PAINT_CELLS = 31
+_FINEST_PATH, _FINEST_MEETING = 4096, 511  # units along the box
+_KEPT_PICTURES = 4
 
 
 @runtime_checkable
@@ -44,8 +49,17 @@ def shape_of(formula: Formula) -> KnownShape | None:
     return formula.source if isinstance(formula.source, KnownShape) else None
 
 
+def dimensions_of(formula: Formula) -> int:
+    """A black-box curve shows how many coordinates it has only when it is called."""
+    if formula.is_parametric and formula.stores:
+        return formula.but(where=None).within([(-1, 1)]).dimensions
+    return formula.dimensions
+
+
 def require_three_dimensions(formula: Formula) -> None:
-    if formula.dimensions != 3:
+    if dimensions_of(formula) != 3:
+        if formula.is_parametric:
+            raise TypeError("a curve in space must give (x, y, z); draw a plane curve with plot")
         raise TypeError(
             "f must take three coordinates (x, y, z) to have a surface, but it takes fewer; "
             "for a height g(x, y) pass lambda x, y, z: z - g(x, y), for a 2D shape call its "
@@ -82,7 +96,6 @@ class Body:
         return (points - low) / (high - low).max()
 
 
-@lru_cache(maxsize=4)
 def paint_of(body: Body) -> Callable[[Points], Floats] | None:
     """A shape's own colours at points in the world, with NaN where it has none."""
     shape = shape_of(body.formula)
@@ -92,36 +105,65 @@ def paint_of(body: Body) -> Callable[[Points], Floats] | None:
     return lambda points: np.array(painter(body.to_shares(points) * _PAINT_CELLS))
 
 
-@lru_cache(maxsize=4)
-def _parts(body: Body, cells: int) -> tuple[Parts, Budget]:
-    """Kept from frame to frame, with their octrees."""
-    view, budget = body.view(cells), Budget()
-    if body.formula.is_parametric:
-        return Parts([], [], 0.0), budget
-    with np.errstate(all="ignore"):
-        return take_apart(body.formula, view, budget, body.lipschitz), budget
+class _Findings:
+    """What is kept of a body from frame to frame: its sheets with their octrees, and its curves."""
+
+    def __init__(self, body: Body, cells: int) -> None:
+        self._body, self.budget, self.parts = body, Budget(), Parts([])
+        self._wires: dict[int, Wires] = {}
+        if not body.formula.is_parametric:
+            with np.errstate(all="ignore"):
+                self.parts = take_apart(body.formula, body.view(cells), self.budget, body.lipschitz)
+
+    @cached_property
+    def paint(self) -> Callable[[Points], Floats] | None:
+        return paint_of(self._body)
+
+    def wires(self, units: int) -> Wires:
+        """In world units, found to one part in `units` of the box."""
+        if (wires := self._wires.get(units)) is None:
+            body, (low, high) = self._body, np.array(self._body.corners)
+            wires = find_wires(body.formula, self.parts.equations, body.view(units))
+            wires.segments[:, :3] *= (high - low).max() / units
+            wires.segments[:, :3] += low[:, None]
+            self._wires = {units: wires}
+        return wires
+
+
+_findings: WeakValueDictionary[tuple[Body, int], _Findings] = WeakValueDictionary()
+_pictures: deque[list[_Findings]] = deque(maxlen=_KEPT_PICTURES)  # which keep those alive
+
+
+def search_bodies(bodies: Sequence[Body], pixel: float, pixels: int) -> list["Searched"]:
+    """Those of one picture. What was found for the last few pictures is used again."""
+    searched = [Searched(body, pixel, pixels) for body in bodies]
+    _pictures.append([each.findings for each in searched if not each.body.formula.stores])
+    return searched
+
+
+def _findings_of(body: Body, cells: int) -> _Findings:
+    if body.formula.stores:  # a black box may have changed
+        return _Findings(body, cells)
+    return _findings.get((body, cells)) or _findings.setdefault(
+        (body, cells), _Findings(body, cells)
+    )
 
 
 class Searched:
     """A body at the resolution that a picture needs. A world unit is `zoom` of its cells."""
 
     def __init__(self, body: Body, pixel: float, pixels: int) -> None:
-        self.body, self._pixel, self._pixels = body, pixel, pixels
         side = float(np.diff(body.corners, axis=0).max())
+        self.body, self._across, self._pixels = body, side / pixel, pixels
         most = _CELLS[1 if pixels < _LARGE else 2]
-        wanted = 2 ** round(math.log2(max(side / pixel / _CELL, 1))) - 1
+        wanted = 2 ** round(math.log2(max(self._across / _CELL, 1))) - 1
         cells = min(max(wanted, _CELLS[0]), most)
-        # A black box may have changed, so nothing of it is kept here.
-        find_parts = _parts.__wrapped__ if body.formula.stores else _parts
-        self._parts, self.budget = find_parts(body, cells)
+        self.findings = _findings_of(body, cells)
+        self.sheets, self.budget = self.findings.parts.sheets, self.findings.budget
         self.budget.renew(pixels)
         self.extent, self.low = extent_of(body.view(cells)), np.array(body.corners[0])
         self.zoom = float(self.extent.max()) / side
         self.undecided = 0  # rays
-
-    @property
-    def sheets(self) -> list[Sheet]:
-        return self._parts.sheets
 
     @cached_property
     def compiled(self) -> list[Sheet]:
@@ -137,13 +179,12 @@ class Searched:
                 "the work budget ran out, so parts of the surface may be missing; "
                 "choose a smaller box or picture, or simplify f"
             )
-        if self._parts.doubt > 1:
-            return too_few_values("surface", self._parts.doubt)
-        return self.wires.trouble
+        return self.findings.parts.trouble("surface") or self.wires.trouble
 
-    @cached_property
+    @property
     def wires(self) -> Wires:
-        return find_wires(self.body, self._parts.equations, self._pixel)
+        finest = _FINEST_PATH if self.body.formula.is_parametric else _FINEST_MEETING
+        return self.findings.wires(round(min(max(self._across, 63), finest)))
 
     def samples(self, roughly: bool = False) -> Points:
         """Points all over its sheets, and below them their normals. Rough ones ask nothing of f."""

@@ -47,6 +47,7 @@ class _CrossedCells(Octree):
     """It stops a level early: the corners are needed anyway, and cost less than bounds."""
 
     leaf = 2.0
+    leaf_batch = 3000
 
     def examined(self, cells: Cells) -> tuple[Any, ...]:
         """The places and corners of the parts in which f changes sign; and cells with none."""
@@ -105,7 +106,8 @@ def _closed(sheet: Sheet, keys: Indices, corners: Floats, side: int) -> tuple[In
         places = np.unravel_index(fresh, [side] * 3)
         for axis, end in product(range(3), (0, 1)):
             face = inside.take(end, axis).reshape(4, -1)
-            goes_on = face.any(axis=0) & ~face.all(axis=0) & (places[axis] != end * (side - 1))
+            has_room = places[axis] < sheet.f.view.size[axis] if end else places[axis] > 0
+            goes_on = face.any(axis=0) & ~face.all(axis=0) & has_room
             there = fresh[goes_on] + (2 * end - 1) * side ** (2 - axis)
             wanted.append(there[keys.take(np.searchsorted(keys, there), mode="clip") != there])
         fresh = np.unique(np.concatenate(wanted))

@@ -7,33 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import Limits, number, picture_size, positive, whole
+from .._arguments import Limits, picture_size
 from .._errors import warn
 from .._field.formula import Gradient, Variables, read
 from .._read.callables import Params
 from .bodies import Box, require_three_dimensions, steepness_of
 from .camera import Camera, checked_camera
 from .framing import World, frame_surface
-from .image import painted
-from .outline import draw_outline
-from .paint import Lighting, painter
+from .image import shaded
+from .paint import Lighting
 from .stage import Stage, Style
-
-_MOST_SAMPLES = 256
-_WIDEST_OUTLINE = 256
-
-
-def shaded(
-    stage: Stage, lighting: Lighting, outline: Any = 0.0, samples: Any = 16
-) -> NDArray[np.uint8]:
-    samples = whole("samples", samples, most=_MOST_SAMPLES)
-    if number("outline", outline) != 0:
-        outline = positive("outline", outline, most=_WIDEST_OUTLINE)
-    with np.errstate(all="ignore"):
-        image = painted(stage, painter(stage, lighting), samples)
-        if outline:
-            draw_outline(image, stage, outline)
-    return image
 
 
 class Frame:

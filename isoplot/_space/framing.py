@@ -24,7 +24,7 @@ from .._types import Array, Floats, Points
 from .bodies import Body, Box, shape_of
 from .camera import Camera
 from .lens import Lens, lens_of
-from .sheets import take_apart
+from .parts import take_apart
 from .wires import meetings
 
 _CELLS = 31
@@ -134,7 +134,7 @@ def _seen_in(formula: Formula, box: Floats) -> Sighting:
 def _look(formula: Formula, view: View) -> Points:
     """Points of the surface; or failing those, the few cells in which it may yet be."""
     budget = Budget(effort=_EFFORT)
-    sheets, equations, _ = take_apart(formula, view, budget)
+    sheets, equations, *_ = take_apart(formula, view, budget)
     curves = [
         each.mean(axis=0)[:3] for equation in equations for each in meetings(equation, view, budget)
     ]

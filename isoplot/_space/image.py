@@ -1,34 +1,47 @@
 """Turning hits into pixels: one ray for each, and a bisection between two that an edge parts."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from .._arguments import number, positive, whole
 from .._arrays import along
 from .._types import Array, Floats, Indices
 from .lens import dot
-from .paint import Painter, to_linear, to_srgb
-from .sight import ALL_THE_WAY, TILE, Hits, Query
-from .stage import THINNEST, Layers, Stage
+from .outline import draw_outline
+from .paint import Lighting, Painter, painter, to_linear, to_srgb
+from .sight import ALL_THE_WAY, Hits, Query
+from .stage import THINNEST, Layers, Stage, strips
 
 # The light and opacity of the rays at some positions, with the light weighted by the opacity.
 Look = Callable[[Floats, Floats, Floats], Floats]
 
-_STRIP = 2**21  # pixels handled at once, which bounds the memory
+_MOST_SAMPLES = 256
+_WIDEST_OUTLINE = 256
 _EDGE_CONTRAST = 14  # of 255, in the first and the second difference
 _UNSEEN = 10 / 255  # an edge's contrast times the doubt in its place, in px
 _THICKNESS = 8  # px behind a face, within which a side that is seen edge-on still counts
 _DECODED = to_linear(np.arange(256, dtype=np.float32) / 255)
 
 
-def strips(shape: tuple[int, ...]) -> Iterator[slice]:
-    step = max(_STRIP // shape[1] // TILE, 1) * TILE
-    return (slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step))
+def shaded(
+    stage: Stage, lighting: Lighting, outline: Any = 0.0, samples: Any = 16
+) -> NDArray[np.uint8]:
+    samples = whole("samples", samples, most=_MOST_SAMPLES)
+    if number("outline", outline) != 0:
+        outline = positive("outline", outline, most=_WIDEST_OUTLINE)
+    with np.errstate(all="ignore"):
+        image = _painted(stage, painter(stage, lighting), samples)
+        if outline:
+            draw_outline(image, stage, outline)
+    return image
 
 
-def painted(stage: Stage, paint: Painter, samples: int) -> Array:
+def _painted(stage: Stage, paint: Painter, samples: int) -> Array:
     """The uint8 RGBA picture, with each edge placed to within 1 / `samples` px."""
     depth, normals, body = stage.picture
     image = np.zeros((*depth.shape, 4), np.uint8)

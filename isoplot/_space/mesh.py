@@ -23,7 +23,8 @@ from .bodies import Body, Box, paint_of, require_three_dimensions, shape_of
 from .dual_contouring import Contour, dual_contour
 from .framing import frame_surface
 from .paint import DEFAULT_COLOR
-from .sheets import Parts, Sheet, take_apart, too_few_values
+from .parts import Parts, take_apart
+from .sheets import Sheet
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
@@ -100,8 +101,8 @@ def _trouble(parts: Parts, budget: Budget, thin: float, is_empty: bool) -> str |
             "the work budget ran out, so parts of the mesh may be missing; "
             "simplify f, or lower the resolution"
         )
-    if parts.doubt > 1:
-        return too_few_values("mesh", parts.doubt)
+    if trouble := parts.trouble("mesh"):
+        return trouble
     if thin:
         loss = "leaves the mesh empty" if is_empty else "is missing or ragged"
         return (

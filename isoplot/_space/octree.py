@@ -23,7 +23,6 @@ TAME = 1  # it isn't
 PLAIN = 2  # there is no line or point of zeros, which a ray should graze
 SMOOTH = 3  # there is no kink
 
-_BATCH = 12_000  # leaves
 _VALUES = 3  # that a ray takes for each leaf in a column of cells
 _FAR = 12  # cells; a ray skips no more at once
 _ROUNDING = 5e-5  # cells: what single precision loses over the width of a box
@@ -129,6 +128,7 @@ class Octree(Search):
     """`lipschitz` bounds f's change over a cell along each axis. A solid's walls count too."""
 
     tile = 8.0
+    leaf_batch = 12_000
 
     def __init__(self, f: Function, is_solid: bool, lipschitz: Floats | None) -> None:
         super().__init__(f)
@@ -159,11 +159,7 @@ class Octree(Search):
         return cells, crowded
 
     def finish(self, leaves: Cells) -> None:
-        for cells in leaves.chunks(_BATCH // int(self.leaf) ** 2):
-            if self.budget.is_low:
-                self.give_up(cells)
-            else:
-                self.found.append(self.examined(cells))
+        self.found.append(self.examined(leaves))
 
     def examined(self, cells: Cells) -> tuple[Any, ...]:
         raise NotImplementedError

@@ -7,9 +7,8 @@ import numpy as np
 from .._plane.stroke import coverage
 from .._search.segments import distances_to
 from .._types import Array, Floats, Points
-from .image import strips
 from .lens import dot
-from .stage import Stage
+from .stage import Stage, strips
 
 _INK = 24  # of 255
 _CREASE = 1 - np.cos(np.radians(35))

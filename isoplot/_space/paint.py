@@ -8,7 +8,7 @@ import numpy as np
 from .._arguments import describe, direction, rgb
 from .._graph.jax_scope import user_scope
 from .._types import Array, Floats, Points
-from .bodies import Body, paint_of
+from .bodies import Searched
 from .lens import dot
 from .light import Shadows, Sky
 from .stage import Layers, Stage, Style
@@ -69,7 +69,7 @@ class _Lit:
         key = _KEY @ axes if light is None else np.array(direction("light", light))
         key, fill = _unit(key / np.abs(key).max()), _unit(_FILL @ axes)
         self._key, self._fill, self._up = (v.astype(np.float32) for v in (key, fill, axes[2]))
-        self._colors = list(map(_colors, [each.body for each in stage.bodies], stage.styles))
+        self._colors = list(map(_colors, stage.bodies, stage.styles))
         self._shadows = self._sky = None
         if not (lighting.shadows or lighting.occlusion) or not any(b.sheets for b in stage.opaque):
             return
@@ -146,8 +146,8 @@ def _unit(v: Array) -> Array:
     return v / np.maximum(np.sqrt(dot(v, v)), 1e-20)
 
 
-def _colors(body: Body, style: Style) -> Callable[[Points, Floats | None], Floats]:
-    colormap = style.colormap
+def _colors(searched: Searched, style: Style) -> Callable[[Points, Floats | None], Floats]:
+    body, colormap = searched.body, style.colormap
     if style.backcolor is not None:
         _fixed(style.backcolor)
     if colormap:
@@ -157,7 +157,7 @@ def _colors(body: Body, style: Style) -> Callable[[Points, Floats | None], Float
         )
     if callable(style.color):
         return lambda point, _: to_linear(_or_default(_called(style.color, body.to_data(point))))
-    if style.color is None and (paint := paint_of(body)):
+    if style.color is None and (paint := searched.findings.paint):
         return lambda point, _: to_linear(_or_default(paint(point)))
     fixed = to_linear(DEFAULT_COLOR)[:, None] if style.color is None else _fixed(style.color)
     return lambda *_: fixed

@@ -1,27 +1,18 @@
-"""A formula in a box, taken apart into sheets to be searched and the pairs of them that meet."""
+"""A sheet: one factor of an equation, or a solid's boundary, with its points and normals."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
 from .._arguments import Limits
 from .._arrays import along, chunks
-from .._field.budget import Budget
-from .._field.estimates import function_of
-from .._field.formula import Formula
 from .._field.function import Function
 from .._field.gradients import Point, differences, length, unit
 from .._field.view import LINEAR, Axis, Scale, View
-from .._graph.canonical import canonical
-from .._graph.factors import Factor, factors_of
-from .._graph.node import FALSE, ONE, TRUE, Node, apply
-from .._graph.relations import Equation, both, depth_of, relation_of, terms_of
 from .._search.roots import find_flips, find_roots, has_shrunk, landed
-from .._search.sampling import Sampling
 from .._types import Floats, Mask, Points, Segments
 from .octree import LeafSearch, Leaves
 from .pace import Pace, pace_among, pace_at
@@ -160,57 +151,3 @@ class Sheet:
         return np.array(
             differences(to_wall, list(points), to_wall(points), [step] * 3, central=False)
         )
-
-
-class Parts(NamedTuple):
-    sheets: list[Sheet]
-    equations: Sequence[Equation]  # with stand-ins for costly values
-    doubt: float  # px of 800
-
-
-def too_few_values(thing: str, doubt: float) -> str:
-    return (
-        f"the budget of values ran out, so the {thing} may be off by {doubt / 8:.2g}% of the box; "
-        "give more with isoplot.Sampled(f, budget=...)"
-    )
-
-
-def take_apart(
-    formula: Formula,
-    view: View,
-    budget: Budget,
-    lipschitz: float | None = None,
-    filled: bool = False,
-) -> Parts:
-    """With a known `lipschitz`, f is searched whole, since that says nothing of its factors."""
-    relation = relation_of(formula.but(filled=True).condition if filled else formula.condition)
-    with Sampling(budget).open() as sampling:
-        sampling.prepare(relation, view)
-    relation = relation.mapped(sampling.changed)
-    steps = None
-    if lipschitz is not None and all(axis.scale is LINEAR for axis in view.axes):
-        steps = lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])
-
-    def function(node: Node, method: object = "auto") -> Function:
-        return function_of(node, view, budget, exact=False, method=method)
-
-    def with_normals(f: Function, value: Node) -> Function:
-        is_own = not isinstance(formula.method, tuple) or value is formula.parts[0]
-        method = formula.method if is_own and len(relation.values) == 1 else "auto"
-        node = canonical(value)
-        return f if method == "auto" and f.node is node else function(node, method)
-
-    sheets = []
-    for value, guard, _ in (each for each in relation.equations if not each.others):
-        for factor in factors_of(value) if steps is None else [Factor(canonical(value))]:
-            f, kept = function(factor.value), both(guard, factor.guard)
-            allowed = None if kept is TRUE else function(canonical(kept))
-            sheets.append(Sheet(f, with_normals(f, value), allowed, lipschitz=steps))
-    if relation.area is not FALSE:
-        depth = depth_of(relation.area)
-        if not depth.is_total and all(term.name != "less" for term in terms_of(relation.area)):
-            depth = depth - 1e-300  # a step function may rest on 0, which is then inside
-        f = function(canonical(apply("where", apply("isnan", depth), ONE, depth)))
-        whole = with_normals(f, f.node if formula.method == "auto" else depth)
-        sheets.append(Sheet(f, whole, is_solid=True, lipschitz=steps))
-    return Parts(sheets, relation.equations, sampling.doubt)

@@ -1,7 +1,7 @@
 """Bodies seen through one lens: what each ray meets first, or all that it meets."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any, NamedTuple, TypeVar
@@ -11,17 +11,18 @@ import numpy as np
 from .._arrays import chunks
 from .._progress import Progress
 from .._types import Array, Floats, Indices, Points
-from .bodies import Body, Searched
+from .bodies import Body, Searched, search_bodies
 from .casting import nearest
 from .lens import Lens, ray_points
 from .sight import NO_HITS, TILE, Hits, Query, Sight
-from .wires import Stroke
+from .stroke import Stroke
 
 Item = TypeVar("Item")
 
 THINNEST = 1.2  # px; a curve this wide meets the central ray of a pixel in every row or column
 
 _FIRST, _DEPTH_ALONE = Query(), Query(normals=False, is_rough=True)
+_STRIP = 2**21  # pixels handled at once, which bounds the memory
 _BATCH = 200_000  # rays
 _FEWEST_RAYS = 8192  # that are worth a thread
 _MOST_THREADS = 8  # beyond this, NumPy's calls queue for the interpreter
@@ -50,10 +51,10 @@ class Stage:
     ) -> None:
         self.lens, self.size, self.styles = lens, size, list(styles)
         self.pixel = float(lens.footprint(max(np.linalg.norm(lens.eye), 0.1)))
-        self.bodies = [Searched(body, self.pixel, size[0] * size[1]) for body in bodies]
+        self.bodies = search_bodies(bodies, self.pixel, size[0] * size[1])
         self._sights = [Sight(body, lens, size) for body in self.bodies]
         self._strokes = [
-            Stroke(body.wires, lens, size, max(style.width or 0, THINNEST))
+            Stroke(body.wires.segments, lens, size, max(style.width or 0, THINNEST))
             if body.wires.segments.size
             else None
             for body, style in zip(self.bodies, styles, strict=True)
@@ -167,6 +168,11 @@ class Stage:
             finally:
                 pool.shutdown(cancel_futures=True)
         return results
+
+
+def strips(shape: tuple[int, ...]) -> Iterator[slice]:
+    step = max(_STRIP // shape[1] // TILE, 1) * TILE
+    return (slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step))
 
 
 def _layers(found: list[tuple[Hits, int]], count: int, through: bool) -> Layers:

@@ -1,5 +1,7 @@
 """Surfaces in scientific figures: 3D Axes, depth, transparency, colour maps and curves in space."""
 
+import math
+
 import numpy as np
 import pytest
 from matplotlib import colormaps
@@ -11,6 +13,7 @@ from scipy.spatial import ConvexHull
 
 import isoplot
 from isoplot import Camera
+from isoplot._space import bodies
 
 SIDE = 144  # px, at 72 dpi, so a point is a pixel
 BOX = [(-1, 1)] * 3
@@ -245,3 +248,39 @@ def test_bad_input_is_named_and_leaves_the_axes_alone(options, kind, words):
     with pytest.raises(kind, match=words):
         isoplot.plot3d("x^2 + y^2 + z^2 = 1", ax=ax, **options)
     assert not ax.artists and not ax.has_data()
+
+
+def helix(t):
+    return 0.7 * math.cos(t), 0.7 * math.sin(t), float(t) / 8
+
+
+@pytest.mark.parametrize("f", [helix, isoplot.Sampled(helix, budget=2000)])
+def test_a_black_box_curve_in_space(f):
+    from_above(ax := axes(), isoplot.Parametric(f, (0, math.tau)), linewidth=4)
+    alpha = drawn(ax)[..., 3]
+    assert alpha.sum() == pytest.approx(0.7 * np.pi * SIDE * 4, rel=0.03)
+    assert not alpha[abs(RADIUS - 0.7) * SIDE / 2 > 3].any()
+
+
+def test_the_legend_follows_visibility_and_alpha():
+    surface = from_above(ax := axes(), "z = x", label="slope")
+    surface.set(alpha=0.5, visible=False)
+    (handle,), _ = ax.get_legend_handles_labels()
+    assert handle.get_alpha() == 0.5 and not handle.get_visible()
+    surface.set(alpha=None, visible=True)
+    assert handle.get_alpha() is None and handle.get_visible()
+
+
+def test_a_new_camera_searches_nothing_again_however_many_surfaces(monkeypatch):
+    ax, searches = axes(), []
+    fs = [*(f"z = x y + {k / 9}" for k in range(5)), "x^2 + y^2 = 0.3 and z = x"]
+    surfaces = [from_above(ax, f) for f in fs]
+    drawn(ax)
+    for name in ("take_apart", "find_wires"):
+        search = getattr(bodies, name)
+        monkeypatch.setattr(bodies, name, lambda *a, f=search: searches.append(a) or f(*a))
+    for surface in surfaces:
+        surface.set_camera(Camera((0, 3, 4), height=2))
+    assert drawn(ax)[..., 3].any() and not searches
+    from_above(ax, "z = y")
+    assert searches

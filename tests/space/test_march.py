@@ -13,7 +13,10 @@ from scipy import ndimage
 import isoplot
 from isoplot import Camera, sdf
 from isoplot._field.formula import read
-from isoplot._space import sphere_tracing
+from isoplot._plots.choice import plot_of
+from isoplot._plots.request import Request
+from isoplot._plots.solid import Surfaces
+from isoplot._space import bodies, sphere_tracing, stage
 from isoplot._space.framing import frame_surface
 
 SIZE = (60, 45)
@@ -391,3 +394,70 @@ def test_two_surfaces_that_meet_at_a_shallow_angle_give_their_whole_curve():
 
 def test_two_surfaces_that_never_meet_give_nothing():
     assert np.isinf(march("z = 0.4 and z^2 = 0").depth).all()
+
+
+def test_a_black_box_curve_is_framed_in_space():
+    def helix(t):
+        return math.cos(t), math.sin(t), float(t) / 3
+
+    frame = isoplot.raymarch(isoplot.Parametric(helix, (0, 6)), size=SIZE)
+    assert np.array(frame.limits) == pytest.approx(np.array([(-1, 1), (-1, 1), (0, 2)]), abs=0.15)
+    assert np.isfinite(frame.depth).sum() > 40
+    request = Request([read(isoplot.Parametric(helix, (0, 6)))], [None] * 3)
+    assert isinstance(plot_of(request), Surfaces)
+    with pytest.raises(TypeError, match="must give .x, y, z."):
+        march(isoplot.Parametric(lambda t: (math.cos(t), math.sin(t))))
+
+
+@pytest.mark.parametrize("relation", ["=", "<"])
+def test_a_step_that_overflows_is_taken_on_logarithms(relation):
+    top = Camera((0, 0, 3), up=(0, 1, 0), height=1.4)
+    depth = march(f"z {relation} ln(1 + e^(2000x))/2000", top).depth
+    assert_depths(depth, 3 - np.maximum(rays(top)[0][..., 0], 0))
+
+
+@pytest.mark.parametrize(
+    "f", ["(t, 0, ln(1 + e^(2000t))/2000)", "y = 0 and z = ln(1 + e^(2000x))/2000"]
+)
+def test_a_curve_goes_on_where_a_step_overflows(f):
+    top = Camera((0, 0, 3), up=(0, 1, 0), height=1.4)
+    assert march(f, top).depth[22] == pytest.approx(3 - rays(top)[0][22, :, 0].clip(0), abs=0.02)
+
+
+@pytest.mark.parametrize("f", ["z = ln(erfi(200x))/40000", "(t, 0, ln(erfi(200t))/40000)"])
+def test_an_overflow_with_no_remedy_warns(f):
+    with pytest.warns(isoplot.IsoplotWarning, match="overflows"):
+        march(f, box=[(0.4, 1), (-1, 1), (-1, 1)], size=(8, 6))
+
+
+def test_an_overflow_far_from_the_surface_does_not_warn():
+    assert_depths(march("e^(2000z) = 1 + 0x").depth, quadric_depth([lambda x, y, z: z]))
+
+
+def test_a_curve_with_too_few_values_warns():
+    def coil(t):
+        return math.cos(290 * t), math.sin(170 * t), float(t) / 6
+
+    with pytest.warns(isoplot.IsoplotWarning, match="budget of values"):
+        march(isoplot.Parametric(isoplot.Sampled(coil, budget=500), (0, 6)))
+
+
+def test_the_octree_of_a_large_picture(monkeypatch):
+    monkeypatch.setattr(bodies, "_LARGE", 0)
+    monkeypatch.setattr(bodies, "_CELL", 0.1)
+    frame = march(ball)
+    assert frame._stage.bodies[0].extent.max() == 127
+    assert_depths(frame.depth, quadric_depth([ball]))
+
+
+def test_a_picture_shared_among_threads_is_the_same(monkeypatch):
+    monkeypatch.setattr(stage, "_FEWEST_RAYS", 16)
+    frames = []
+    for cores in (1, 3):
+        monkeypatch.setattr(stage, "_cores", lambda cores=cores: cores)
+        frames.append(march(BALL))
+        assert_depths(frames[-1].depth, quadric_depth([ball]))
+        assert frames[-1].shade()[..., 3].sum() == pytest.approx(
+            255 * np.isfinite(frames[0].depth).sum(), rel=0.02
+        )
+    assert np.abs(frames[0].shade() - frames[1].shade().astype(int)).max() <= 2

@@ -160,3 +160,10 @@ def test_a_sharp_tip_is_not_a_thin_part(shape):
 def test_bad_input_is_named(f, options, kind, words):
     with pytest.raises(kind, match=words):
         isoplot.mesh(f, **options)
+
+
+def test_a_mesh_goes_on_where_a_step_overflows():
+    mesh = isoplot.mesh("z = ln(1 + e^(1000x))/1000", (-2, 2), (-2, 2), (-3, 3), resolution=24)
+    assert mesh.area == pytest.approx(8 + 8 * 2**0.5, rel=0.01)
+    with pytest.warns(IsoplotWarning, match="overflows"):
+        isoplot.mesh("z = ln(erfi(200x))/40000", (1, 2), (-2, 2), (-3, 3), resolution=4)

@@ -118,7 +118,7 @@ def test_a_frame_shows_itself_as_a_png(ball):
 
 def test_strips_leave_no_seam(ball, monkeypatch):
     whole = ball.shade(outline=3)
-    monkeypatch.setattr("isoplot._space.image._STRIP", 1)
+    monkeypatch.setattr("isoplot._space.stage._STRIP", 1)
     assert np.abs(ball.shade(outline=3).astype(int) - whole).max() <= 3
 
 
