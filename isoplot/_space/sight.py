@@ -1,7 +1,7 @@
 """The rays of one picture, cast at one body's sheets by compiled code or by NumPy."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -28,8 +28,8 @@ class Hits(NamedTuple):
     normal: Points
     t: Floats | None = None  # on a curve, its parameter; and NaN on a sheet
 
-    def select(self, index: Any) -> "Hits":
-        return Hits._make(None if part is None else part[..., index] for part in self)
+    def select(self, index: Indices) -> "Hits":
+        return Hits._make(None if part is None else part.take(index, -1) for part in self)
 
 
 NO_HITS = Hits(np.empty(0, np.intp), np.empty(0), np.empty((3, 0)))

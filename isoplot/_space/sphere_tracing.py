@@ -29,6 +29,7 @@ _START = 900  # operations that it compiles in the same time
 _SHORT = 150  # operations; of a longer formula only the march is compiled
 _COPIES = 7, 2  # of the formula in the whole kernel, and in the march alone
 _UNPRUNED = 3  # steps that each operation adds to a compiled ray, with a margin
+_WALK = 400  # steps that NumPy spends on a ray, beside those of f
 _KEPT_KERNELS = 24
 _SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
 _HURRY = 3e-9  # times the turn squared is added to each step, so no ray takes over 1,000 turns
@@ -72,7 +73,9 @@ def is_worth_compiling(sheet: Sheet, rays: int) -> bool:
         with _lock:
             if len(_work_done) > 1000:
                 _work_done.clear()
-            work = _work_done.get(structure, 0) + max(rays * sheet.leaves.work, price / 40)
+            work = _work_done.get(structure, 0) + max(
+                rays * (sheet.leaves.work + _WALK), price / 40
+            )
             _work_done[structure] = work
         if work < price:
             return False
@@ -165,7 +168,7 @@ def _compile(kernel: Callable[..., Sequence[Array]], arguments: tuple[Any, ...])
     put = partial(jax.lax.dynamic_update_index_in_dim, allow_negative_indices=False)
 
     def over_tiles(numbers: _Numbers, rows: Array, used: Array) -> list[Array]:
-        on_tile = jax.jit(partial(kernel, numbers._replace(constants=list(numbers.constants))))
+        on_tile = jax.jit(partial(kernel, numbers))
 
         def fill(k: Array, results: list[Array]) -> list[Array]:
             # The condition always holds. It keeps XLA from fusing the slices into the kernel,
@@ -181,28 +184,19 @@ def _compile(kernel: Callable[..., Sequence[Array]], arguments: tuple[Any, ...])
 
 def _first_hits(steps: Program, numbers: _Numbers, u: Array, v: Array, start: Array) -> list[Array]:
     """Rays are set up in float64 and marched from the box, so a distant eye costs no precision."""
-    import jax
     import jax.numpy as jnp
 
     lens, as_float = numbers.lens, numbers.extent.dtype
 
-    def stored(arrays: Any) -> Any:
-        """XLA fuses nothing across a branch, and can't know that this one is always taken."""
-        return jax.lax.cond(
-            numbers.reach >= 0, lambda: arrays, lambda: jax.tree.map(jnp.zeros_like, arrays)
-        )
+    stored = partial(_stored, numbers)
 
-    def data(t: Array) -> list[Array]:
-        return [
-            numbers.start[k] + numbers.step[k] * x
-            for k, x in enumerate(ray_points(origin, direction, t))
-        ]
-
-    def value(t: Array) -> Array:
-        return steps.run(Jax(), dict(enumerate(data(t))), numbers.constants)[0].astype(as_float)
+    def value(t: Array, constants: Array = numbers.constants) -> Array:
+        inputs = dict(enumerate(ray_points(first, heading, t)))
+        return steps.run(Jax(), inputs, list(constants))[0].astype(as_float)
 
     diagonal = jnp.linalg.norm(numbers.extent)
-    margin = (numbers.reach * lens.footprint(jnp.linalg.norm(lens.eye) + diagonal)).astype(as_float)
+    farthest = jnp.linalg.norm(lens.eye - numbers.extent / 2) + diagonal / 2
+    margin = (numbers.reach * lens.footprint(farthest)).astype(as_float)
     eye, ahead = lens.rays(u.astype(float), v.astype(float), jnp)
     skipped = jnp.maximum(start, -dot(eye, ahead) - diagonal - 2 * margin)
     origin, direction = stored(
@@ -211,21 +205,37 @@ def _first_hits(steps: Program, numbers: _Numbers, u: Array, v: Array, start: Ar
     entry, leaving = stored(
         box_span(origin, direction, [-margin] * 3, numbers.extent + margin, jnp)
     )
-    origin, far, near = ray_points(origin, direction, entry), leaving - entry, skipped + entry
+    far, near = leaving - entry, skipped + entry
+    # From here on, a ray runs through the data's own coordinates.
+    first = [
+        numbers.start[k] + numbers.step[k] * x
+        for k, x in enumerate(ray_points(origin, direction, entry))
+    ]
+    heading = [numbers.step[k] * x for k, x in enumerate(direction)]
     footprint = lens.footprint(jnp.maximum(near, (2 * near + far) / 8)).astype(as_float)
     slack = jnp.minimum(footprint / 16, _SLACK * diagonal) + margin / 4
     t = _march(value, numbers, far, margin, slack, diagonal)
     if steps.size > _SHORT:
         return [jnp.where(t <= far, near + t, jnp.inf)]
-    height, slopes = stored(partials(steps, Jax(), data(t), numbers.constants))
+    point = ray_points(first, heading, t)
+    height, slopes = stored(partials(steps, Jax(), point, list(numbers.constants)))
     gradient = [slope * numbers.step[k] + 0 * t for k, slope in enumerate(slopes)]
     # A grazing ray stops well short, and Newton's step may then lead it astray.
     step, slope = -height / dot(gradient, direction), length(gradient, jnp)
     is_root = (jnp.abs(step) < _POLISH * footprint) & (t + step < far) & (margin == 0)
     is_root &= jnp.abs(value(t + step)) <= jnp.abs(height) / 8 + numbers.steepness * slack / 256
+    is_root, step, slope = stored((is_root, step, slope))
     depth = jnp.where(t <= far, near + jnp.where(is_root, t + step, t), jnp.inf)
     known = (t <= far) & jnp.isfinite(slope) & (slope > 0) & (is_root | numbers.is_given)
     return [depth, *(jnp.where(known, g / slope, jnp.nan).astype(np.float32) for g in gradient)]
+
+
+def _stored(numbers: _Numbers, arrays: Any) -> Any:
+    """XLA fuses nothing across a branch, and can't know that this one is always taken."""
+    import jax
+
+    blanks = jax.tree.map(jax.numpy.zeros_like, arrays)
+    return jax.lax.cond(numbers.reach >= 0, lambda: arrays, lambda: blanks)
 
 
 def _march(
@@ -234,21 +244,23 @@ def _march(
     """How far each ray goes before the surface may be within `margin` + `slack`.
 
     XLA pays at every turn for each array that a loop carries. So a ray's whole state is how far it
-    has gone, negated once it stops.
+    has gone, negated once it stops; and all the numbers that rays share are in one array.
     """
     import jax
     import jax.numpy as jnp
 
     side = jnp.nan_to_num(jnp.sign(value(jnp.zeros_like(far))))
-    overshoot = jnp.where(margin > 0, 0, 0.9 * slack)  # it would still land within the slack
     hurry = jnp.where(numbers.is_given, _HURRY * diagonal, 0)
     patience = jnp.where(numbers.is_given, jnp.inf, _PATIENCE)
+    own = 1 / numbers.steepness, numbers.ceiling, margin, diagonal, hurry, patience
+    packed = _stored(numbers, jnp.concatenate([jnp.array(own, far.dtype), numbers.constants]))
 
     def advance(state: tuple[Array, Array]) -> tuple[Array, Array]:
-        t, turn = state
-        f = value(jnp.abs(t))
-        size = jnp.minimum(jnp.where(side == 0, jnp.abs(f), f * side), numbers.ceiling)
-        room = jnp.where(jnp.isnan(size), diagonal / 200, size * (1 / numbers.steepness) - margin)
+        (t, turn), (pace, ceiling, margin, diagonal, hurry, patience, *constants) = state, packed
+        f = value(jnp.abs(t), constants)
+        size = jnp.minimum(jnp.where(side == 0, jnp.abs(f), f * side), ceiling)
+        room = jnp.where(jnp.isnan(size), diagonal * 0.005, size * pace - margin)
+        overshoot = jnp.where(margin > 0, 0, 0.9 * slack)  # it would still land within the slack
         stride = jnp.minimum(room + overshoot + hurry * turn * turn, 2 * diagonal)
         goes_on = (t >= 0) & (t <= far) & (room > slack) & (turn < patience)
         return jnp.where(goes_on, t + stride, -jnp.abs(t) - _STOPPED), turn + 1
