@@ -9,7 +9,7 @@ from .._arrays import along
 from .._field.estimates import Estimated
 from .._field.function import Function
 from .._graph.intervals.core import Interval
-from .._search.cells import Cells
+from .._search.cells import Cells, Lines
 from .._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded, stays_clear
 from .._search.paths import SAG
 from .._search.roots import find_roots, land
@@ -24,6 +24,7 @@ from .squares import (
     changes_sign,
     corners_of_parts,
     dots,
+    edges_of,
     in_turn,
     interpolated,
     is_mixed,
@@ -39,7 +40,7 @@ _MOST_TURN = 3.0  # the tangent of that angle, however small the cell
 _STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
 _S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
-_MANY = 400  # cells, beyond which the work on them outweighs NumPy's cost for each call
+_FEW, _MANY = 32, 400  # cells: the work on them is far below NumPy's cost for a call, or above it
 _TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted as for values
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
 _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
@@ -79,11 +80,14 @@ class _Quadtree(Search):
     def __init__(self, f: Function, margin: float, hides: Hider | None, grain: float) -> None:
         super().__init__(f, margin=margin)
         self.hides, self.grain, self.found = hides, grain, Zeros()
+        self.needs_pixels = bool(hides) or not f.proves  # holes and hidden cells are told at 1 px
         # Two edges of each cell that holds an arc, f at their ends, and how far the arc may turn.
         self.crossed: list[tuple[Segments, Floats, Floats]] = []
 
     def parts(self, cells: Cells) -> int:
-        """Sixteen at once saves calls, and four at a time saves cells."""
+        """Many parts at once save calls, and four at a time save cells."""
+        if cells.size == 4 and cells.number <= _FEW and not self.needs_pixels:
+            return 16
         is_halfway = cells.size in (8, 2, 0.5)
         return 2 if is_halfway or cells.size <= _LARGEST_ARC and cells.number > _MANY else 4
 
@@ -91,6 +95,8 @@ class _Quadtree(Search):
         left = np.ones(cells.number, bool)
         if cells.size > _LARGEST_ARC:
             return left
+        if cells.size == 4 and not bounds.whole.all():
+            self.needs_pixels |= is_unbounded(bounds).any()
         if cells.size == 1 and (holed := is_unbounded(bounds)).any():
             left[holed] = ~is_mere_hole(self.f, cells.select(holed))
         hopeful = left & (bounds.whole | (cells.size == LEAF))
@@ -180,11 +186,21 @@ class _Quadtree(Search):
 
     def _settle_by_signs(self, cells: Cells, bounds: Interval, corners: Floats) -> Mask:
         is_sure = (np.isfinite(corners) & (corners != 0)).all(axis=0)
-        crossed = bounds.whole & is_sure & is_mixed(corners > 0)
+        crossed = is_sure & is_mixed(corners > 0)
+        if (broken := crossed & ~bounds.whole).any():
+            crossed[broken] = self._has_sound_crossings(cells.select(broken), corners[:, broken])
         if any(solid.number for solid in self.found.solids):  # their rims change sign by rounding
             crossed &= ~flatness(self.f, cells.at(CORNERS))[1].any(axis=0)
         self._keep_arcs(cells.select(crossed), corners[:, crossed], np.zeros(crossed.sum()))
         return crossed
+
+    def _has_sound_crossings(self, cells: Cells, corners: Floats) -> Mask:
+        """Whether the changes of sign keep off a leap, as where a curve crosses a branch cut."""
+        if not self.f.proves:
+            return np.zeros(cells.number, bool)
+        edges = Lines(edges_of(cells).reshape(2, -1, 4 * cells.number))
+        is_whole = self.f.bounds(edges).whole.reshape(4, -1)
+        return (is_whole | ~changes_sign(corners)).all(axis=0)
 
     def _settle_by_slopes(self, cells: Cells, bounds: Interval, lattice: Floats) -> Mask:
         corners, (value, change) = in_turn(lattice), self.f.slope_bounds(cells)

@@ -66,9 +66,7 @@ class Scene:
     @cached_property
     def ends(self) -> Ends:
         if self.is_sampled and any(map(graphs_of, self.relation.equations)):
-            warn(
-                "f has few samples, so ends=True may miss ends; give Sampled more budget"
-            )
+            warn("f has few samples, so ends=True may miss ends; give Sampled more budget")
         return find_ends(self.relation, self.view, self.finder.budget)
 
     @property

@@ -9,7 +9,7 @@ from .._graph.intervals.core import Interval
 from .._types import Floats, Mask, Points
 from .cells import Cells, cells_at
 
-_NARROW = 0.01  # of f's size in a leaf: in a far smaller box, bounds this narrow are no leap's
+NARROW = 0.01  # of f's size in a leaf: in a far smaller box, bounds this narrow are no leap's
 
 
 def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = False) -> Mask:
@@ -24,7 +24,7 @@ def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = Fals
 def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
     """Whether, in a tiny box, f comes as close to 0 as can be told."""
     sides = f.side_bounds(tiny, rounded=True)
-    limit = _NARROW * scale
+    limit = NARROW * scale
     if not f.node.has_bounds:  # a jump is no zero, however much larger f is elsewhere in the leaf
         corners = _corners(tiny)
         centre = corners.mean(axis=1, keepdims=True)
@@ -68,7 +68,7 @@ def rounds_to_zero(f: Function, points: Points, scale: Floats) -> Mask:
     dots = cells_at(points, len(f.view.axes))
     found = f.proven_bounds(dots, rounded=True).holds_zero().ravel()
     if found.any():
-        found[found] = np.abs(f.precise_values(points[:, found])) <= _NARROW**2 * scale[found]
+        found[found] = np.abs(f.precise_values(points[:, found])) <= NARROW**2 * scale[found]
     return found
 
 

@@ -14,6 +14,7 @@ from .._graph.intervals.core import Interval
 from .._types import Floats, Indices, Mask, Points, Segments
 from .cells import Cells, Lines, cells_at
 from .certify import (
+    NARROW,
     largest_size,
     may_vanish,
     pins_a_zero,
@@ -102,15 +103,20 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
     shares = np.full(count, np.nan)
     if len(turns):
         shares[turns] = share = find_roots(rise, tagged[..., turns], *ends[:, turns])[0]
-        lines, scale = lines[..., turns], scale[turns]
-        bottoms = along(lines, share)
-        crosses[turns] = sure_values(f, bottoms) * side[turns] < 0
-        tiny = Lines(shares_along(lines, share - _tiny(f) / 2, share + _tiny(f) / 2))
-        touches[turns] = pins_a_zero(f, tiny, scale)
-        if (rest := ~(touches | crosses)[turns]).any():
-            touches[turns[rest]] = rounds_to_zero(f, bottoms[:, rest], scale[rest])
+        bottoms = sure_values(f, along(lines[..., turns], share))
+        crosses[turns] = bottoms * side[turns] < 0
+        is_clear = f.proves & (crosses[turns] | (np.abs(bottoms) > NARROW * scale[turns]))
+        if len(low := turns[~is_clear]):
+            touches[low] = _touch(f, lines[..., low], shares[low], scale[low])
     # A black box may have changed sign by a leap, which only `probe` can tell.
     return shares, crosses & f.node.has_bounds, touches & ~crosses
+
+
+def _touch(f: Function, lines: Segments, shares: Floats, scale: Floats) -> Mask:
+    tiny = Lines(shares_along(lines, shares - _tiny(f) / 2, shares + _tiny(f) / 2))
+    if (rest := ~(found := pins_a_zero(f, tiny, scale))).any():
+        found[rest] = rounds_to_zero(f, along(lines, shares)[:, rest], scale[rest])
+    return found
 
 
 def isolated_zeros(f: Function, cells: Cells, scale: Floats) -> tuple[Points, Indices]:
