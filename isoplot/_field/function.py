@@ -236,21 +236,18 @@ class Function:
     def _box(self, boxes: Boxes, parts: int) -> tuple[list[Interval], list[Array], Array]:
         """The parts in data units, their centres, and their levels."""
         lattice, box, centres = boxes.lattice(parts), [], []
+        is_rising = boxes.strides() is None
         for axis, nodes in zip(self.view.axes, lattice, strict=False):
             varying = (slice(None),) * nodes.shape.index(parts + 1)
-            first, last = nodes[(*varying, slice(-1))], nodes[(*varying, slice(1, None))]
-            is_rising = boxes.strides() is None
-            box.append(
-                axis.interval(first, last)
-                if is_rising
-                else between(*map(axis.to_data, (first, last)))
-            )
-            centres.append((first + last) / 2)
-        return (
-            box,
-            centres,
-            lattice[-1].reshape(-1, boxes.number)[0] if len(lattice) > len(box) else None,
-        )
+            first, last = (*varying, slice(-1)), (*varying, slice(1, None))
+            data = axis.to_data(nodes)
+            if is_rising and axis.scale is LINEAR:
+                box.append(Interval(*(data[first], data[last])[:: 1 if axis.step > 0 else -1]))
+            else:
+                box.append(between(data[first], data[last]))
+            centres.append((nodes[first] + nodes[last]) / 2)
+        has_levels = len(lattice) > len(box)
+        return box, centres, lattice[-1].reshape(-1, boxes.number)[0] if has_levels else None
 
     def _run(
         self,

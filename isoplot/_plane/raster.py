@@ -14,7 +14,7 @@ from .stroke import SOFTNESS, coverage, reach_of, smoothstep
 
 Size = tuple[int, ...]
 
-_BATCH = 100_000  # pairs of a pixel and a segment; this many stay in the processor's cache
+_BATCH = 32_000  # pairs of a pixel and a segment; this many stay in the processor's cache
 _TREE_COST = 150  # of such pairs, for one look-up in a k-d tree
 
 
@@ -74,7 +74,7 @@ def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[tupl
     band = int(2 * reach * np.sqrt(2)) + 1
     moves = np.abs(segments[1] - segments[0]).max(axis=0)
     costs, looks = (moves + 2 * reach) * band, size[0] * size[1] + 2 * moves.sum()
-    if costs.sum() > _TREE_COST * looks + 1e6 or band**2 > 20 * _BATCH:
+    if costs.sum() > _TREE_COST * looks + 1e6 or band**2 > 60 * _BATCH:
         yield from _by_tree(cropped(segments, size, reach), size, reach)
         return
     for part in weighed_chunks(costs, _BATCH):

@@ -39,7 +39,7 @@ def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
 
 def is_clear_of_zero(f: Function, boxes: Boxes) -> Mask:
     """Whether f is continuous in each box, and its slopes keep it from 0 in spite of rounding."""
-    value, change = f.slope_bounds(boxes, rounded=True)
+    value, change = f.slope_bounds(boxes)
     corners = sure_values(f, np.array(np.broadcast_arrays(*boxes.lattice(1))))
     return value.whole & stays_clear(corners, change)
 

@@ -91,14 +91,18 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
     """
     count, dimensions = len(scale), len(f.view.axes)
     crosses, touches = np.zeros((2, count), bool)
-    # Each point carries its segment's direction, which stays the same all along.
-    heading = np.broadcast_to((lines[1] - lines[0])[:dimensions], (2, dimensions, count))
-    tagged = np.concatenate([heading, lines], axis=1)
+    # Each point carries its segment's direction and f's sign at the start.
+    side = np.sign(sure_values(f, lines[0]))
+    tags = np.vstack([(lines[1] - lines[0])[:dimensions], side])
+    tagged = np.concatenate([[tags, tags], lines], axis=1)
 
     def rise(points: Points) -> Floats:
-        return (f.slopes(points[dimensions:])[1] * points[:dimensions]).sum(axis=0)
+        """Along the segment. It is 0 once f has changed sign, which ends the search there."""
+        value, slopes = f.slopes(points[len(tags) :])
+        has_crossed = f.proves & (value * points[dimensions] < 0)
+        return np.where(has_crossed, 0, (slopes * points[:dimensions]).sum(axis=0))
 
-    ends, side = rise(tagged.swapaxes(0, 1)), np.sign(sure_values(f, lines[0]))
+    ends = rise(tagged.swapaxes(0, 1))
     turns = np.flatnonzero((ends[0] * side < 0) & (ends[1] * side > 0))
     shares = np.full(count, np.nan)
     if len(turns):
