@@ -15,6 +15,8 @@ _TEXEL = 2.4  # px
 _MOST_TEXELS = 1400  # a side
 _SKY_REACH = 0.22  # world units
 _SKY_CELLS = 56  # along the longest side
+_PATCH = 0.7  # of those cells
+_BATCH = 4096  # points, whose taps then stay in the processor's cache
 
 
 def _disc(count: int) -> Floats:
@@ -52,7 +54,7 @@ class Shadows:
     def reaching(self, points: Points, normals: Points) -> Floats:
         light = np.ones(points.shape[1], np.float32)
         facing = np.flatnonzero(dot(normals, self._lens.axes[0]) < 0)
-        for part in chunks(len(facing), 4096):
+        for part in chunks(len(facing), _BATCH):
             light[facing[part]] = self._filtered(points[:, facing[part]], normals[:, facing[part]])
         return light
 
@@ -106,18 +108,28 @@ class Sky:
             tuple(distance_transform_edt(owner < 0, return_distances=False, return_indices=True))
         ]
         offset = np.indices(shape, np.float32) - places.take(nearest, axis=1)
-        # Each point stands for a small disc of the surface.
+        # Each point stands for the surface around it, but not so far as to overhang a convex edge.
         height = dot(offset, normals.astype(np.float32).take(nearest, axis=1))
-        aside = np.maximum(np.sqrt(np.maximum(dot(offset, offset) - height**2, 0)) - 1.0, 0)
-        self._distance = np.sqrt(height**2 + aside**2)
+        self._distance = np.sqrt(np.fmax(height**2, dot(offset, offset) - _PATCH**2))
 
     def reaching(self, points: Points, normals: Points) -> Floats:
-        from scipy.ndimage import map_coordinates
+        steps = np.geomspace(1.8, max(_SKY_REACH / self._cell, 3), 4, dtype=np.float32)[:, None]
+        starts = ((points - self._low) / self._cell).astype(np.float32)
+        last = np.reshape(self._distance.shape, (3, 1, 1)).astype(np.float32) - np.float32(1.001)
+        light = np.empty(points.shape[1], np.float32)
+        for part in chunks(len(light), _BATCH):
+            places = starts[:, None, part] + steps * normals[:, None, part]
+            inside = places.clip(0, last)
+            distance = _trilinear(self._distance, inside) + np.abs(places - inside).sum(axis=0)
+            light[part] = np.minimum(distance / (0.93 * steps), 1).mean(axis=0)
+        return light
 
-        steps = np.geomspace(1.8, max(_SKY_REACH / self._cell, 3), 4)[:, None]
-        places = ((points - self._low) / self._cell)[:, None] + steps * normals[:, None]
-        beyond = np.abs(
-            places - places.clip(0, np.reshape(self._distance.shape, (3, 1, 1)) - 1)
-        ).sum(axis=0)
-        distance = map_coordinates(self._distance, places, order=1, mode="nearest") + beyond
-        return np.minimum(distance / (0.93 * steps), 1).mean(axis=0).astype(np.float32)
+
+def _trilinear(grid: Floats, places: Points) -> Floats:
+    """In single precision, which is over twice as fast as SciPy's `map_coordinates`."""
+    corner, strides = np.floor(places), np.array(grid.strides) // grid.itemsize
+    offsets = np.tensordot(strides, np.indices((2, 2, 2)), 1)[..., None, None]
+    values = grid.take(dot(corner, strides.astype(np.float32)).astype(np.intp) + offsets)
+    for share in places - corner:
+        values = values[0] + (values[1] - values[0]) * share
+    return values

@@ -64,6 +64,11 @@ class Sight:
         """Flat, by rows."""
         return np.isfinite(self._starts).any(axis=0) if self._starts else np.False_
 
+    @property
+    def is_traced(self) -> bool:
+        """Whether compiled code settles its rays, with next to none left for NumPy."""
+        return all(tracer and tracer.is_tight for tracer in self._tracers)
+
     def cast(self, u: Floats, v: Floats, query: Query) -> list[Hits]:
         across, down = self._tiles
         tile = (v * (1 / TILE)).astype(np.intp).clip(0, down - 1) * across

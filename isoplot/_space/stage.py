@@ -23,8 +23,9 @@ THINNEST = 1.2  # px; a curve this wide meets the central ray of a pixel in ever
 
 _FIRST, _DEPTH_ALONE = Query(), Query(normals=False, is_rough=True)
 _STRIP = 2**21  # pixels handled at once, which bounds the memory
-_BATCH = 200_000  # rays
-_FEWEST_RAYS = 8192  # that are worth a thread
+# Rays: the fewest that are worth a thread, and the most in a batch. A cast by NumPy makes many
+# calls, which hold the interpreter. Compiled code has few, and gains by staying in the cache.
+_CAST_BATCH, _TRACED_BATCH = (60_000, 200_000), (8192, 32_768)
 _MOST_THREADS = 8  # beyond this, NumPy's calls queue for the interpreter
 
 
@@ -150,9 +151,10 @@ class Stage:
     ) -> list[Item]:
         """The results of `job` on runs of `count` items, spread over the cores unless `in_turn`."""
         in_turn = in_turn or any(body.body.formula.stores for body in self.bodies)
-        threads = 1 if in_turn else min(_cores(), _MOST_THREADS)
-        rays = count * rays_each
-        runs = threads * -(-rays // (threads * _BATCH)) if rays >= threads * _FEWEST_RAYS else 1
+        is_traced = all(sight.is_traced for sight in self._sights) and not self.has_curves
+        (fewest, most), rays = _TRACED_BATCH if is_traced else _CAST_BATCH, count * rays_each
+        threads = 1 if in_turn else max(min(_cores(), _MOST_THREADS, rays // fewest), 1)
+        runs = threads * max(-(-rays // (threads * most)), 1)
         parts = list(chunks(count, -(-count // runs)))
 
         def quietly(part: slice) -> Item:

@@ -451,7 +451,7 @@ def test_the_octree_of_a_large_picture(monkeypatch):
 
 
 def test_a_picture_shared_among_threads_is_the_same(monkeypatch):
-    monkeypatch.setattr(stage, "_FEWEST_RAYS", 16)
+    monkeypatch.setattr(stage, "_CAST_BATCH", (16, 400))
     frames = []
     for cores in (1, 3):
         monkeypatch.setattr(stage, "_cores", lambda cores=cores: cores)
