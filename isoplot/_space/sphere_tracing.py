@@ -113,7 +113,7 @@ class Tracer:
         self._batch = _CPU_TILES, _CPU_TILE_BYTES // np.dtype(pace.dtype).itemsize
         if jax.default_backend() != "cpu":
             self._batch = 1, _ACCELERATOR_LANES
-        self._key = _structure_of(self._program), pace.dtype, self._batch
+        self._key = _structure_of(self._program), pace.dtype, self._batch, self._f.node.is_total
         frame = extent_of(view), view.to_data(origin), view.pitch(origin)
         parts = *frame, list(self._program.constants.values()), pace.steepness, pace.ceiling
         arrays: list[Array] = [np.asarray(part, pace.dtype) for part in parts]
@@ -153,14 +153,18 @@ class Tracer:
     def _compiled(self, arguments: tuple[Any, ...]) -> Any:
         with _lock:
             if self._key not in _kernels:
-                _kernels[self._key] = _compile(partial(_first_hits, self._program), arguments)
+                kernel = partial(_first_hits, self._program)
+                _kernels[self._key] = _compile(kernel, arguments, self._f.node.is_total)
                 if len(_kernels) > _KEPT_KERNELS:
                     _kernels.popitem(last=False)
             _kernels.move_to_end(self._key)
             return _kernels[self._key]
 
 
-def _compile(kernel: Callable[..., Sequence[Array]], arguments: tuple[Any, ...]) -> Any:
+def _compile(
+    kernel: Callable[..., Sequence[Array]], arguments: tuple[Any, ...], is_total: bool
+) -> Any:
+    """Where f is defined everywhere, a minimum need not pass a NaN on, and is one instruction."""
     import jax
     import jax.numpy as jnp
 
@@ -179,7 +183,8 @@ def _compile(kernel: Callable[..., Sequence[Array]], arguments: tuple[Any, ...])
         blanks = [jnp.zeros(part.shape, part.dtype) for part in on_tile.eval_shape(*rows[:, 0])]
         return jax.lax.fori_loop(0, used, fill, [jnp.tile(b, (rows.shape[1], 1)) for b in blanks])
 
-    return jax.jit(over_tiles).lower(*arguments).compile(_XLA_OPTIONS)
+    options = _XLA_OPTIONS | {"xla_cpu_enable_fast_min_max": is_total}
+    return jax.jit(over_tiles).lower(*arguments).compile(options)
 
 
 def _first_hits(steps: Program, numbers: _Numbers, u: Array, v: Array, start: Array) -> list[Array]:

@@ -93,7 +93,7 @@ class Stage:
     def picture(self) -> tuple[Floats, Floats, Indices]:
         """For the central ray of each pixel: the depth in world units, the normal, and the body."""
         across, down = (-(-side // TILE) for side in self.size)
-        depth = np.empty((down * TILE, across * TILE))
+        depth = np.empty((down * TILE, width := across * TILE))
         normals = np.empty((*depth.shape, 3), np.float32)
         body = np.zeros(depth.shape, np.uint8 if len(self.bodies) < 256 else np.int32)
         rows, columns = np.divmod(np.flatnonzero(self._open_tiles(across, down)), across)
@@ -103,13 +103,13 @@ class Stage:
             depth[part], normals[part] = np.inf, np.nan
 
         def fill(part: slice) -> None:
-            row = (rows[part, None] * TILE + lower).ravel()
-            column = (columns[part, None] * TILE + further).ravel()
-            hits, number = self.cast(column + 0.5, row + 0.5)
-            place = (row * (across * TILE) + column)[hits.ray]
+            row, column = rows[part, None] * TILE, columns[part, None] * TILE
+            u, v = (column + 0.5) + further, (row + 0.5) + lower
+            hits, number = self.cast(u.ravel(), v.ravel())
+            place = (row * width + column + (lower * width + further)).take(hits.ray)
             depth.reshape(-1)[place] = hits.depth
             for axis in range(3):
-                normals.reshape(-1)[3 * place + axis] = hits.normal[axis]
+                normals.reshape(-1, 3)[:, axis][place] = hits.normal[axis]
             if len(self.bodies) > 1:
                 body.reshape(-1)[place] = number
 
