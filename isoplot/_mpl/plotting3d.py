@@ -13,13 +13,13 @@ from .._field.formula import Formula, Gradient, Variables, read
 from .._read.callables import Params
 from .._space.bodies import require_three_dimensions, shape_of
 from .._space.camera import Camera, checked_camera
-from .._space.framing import Framing, frame_surface, suits_a_cube
+from .._space.framing import Enclosure, frame_surface, suits_a_cube
 from .plotting import next_line
 from .surface import Options, Surface
 from .window import axes_for
 
 _SHADING = ("mode", "light", "shadows", "occlusion", "outline", "samples")
-_MOST_STRETCH = 4  # the ratio of a framed box's sides up to which it keeps its true shape
+_MOST_OBLONG = 4  # the ratio of a framed box's sides up to which it keeps its true shape
 
 
 def plot3d(
@@ -121,7 +121,7 @@ def _kept_limits(ax: Any, given: Sequence[Limits | None]) -> list[Limits | None]
 
 
 def _set_view(
-    ax: Any, framing: Framing, given: Any, kept: Any, angles: dict[str, float], aspect: str | None
+    ax: Any, framing: Enclosure, given: Any, kept: Any, angles: dict[str, float], aspect: str | None
 ) -> None:
     is_first = sum(isinstance(child, Surface) for child in ax.get_children()) == 1
     ax.set(
@@ -134,7 +134,7 @@ def _set_view(
     sides = np.ptp([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()], axis=1)
     own, ours = np.array(ax.get_box_aspect()), getattr(ax, "_isoplot_shape", ())
     is_free = np.allclose(own / own[0], (1, 1, 0.75)) or np.array_equal(own, ours)
-    is_compact = sides.max() <= _MOST_STRETCH * sides.min()
+    is_compact = sides.max() <= _MOST_OBLONG * sides.min()
     if aspect == "equal" or aspect is None and is_free and is_compact and not any(kept):
         ax.set_box_aspect(sides)
         ax._isoplot_shape = np.array(ax.get_box_aspect())

@@ -16,7 +16,7 @@ from .._field.formula import Formula
 from .._read.callables import Params
 from .._space.bodies import Body, Searched, steepness_of
 from .._space.camera import Camera, checked_camera
-from .._space.framing import Framing, World, shared_framing
+from .._space.framing import Enclosure, World, shared_framing
 from .._space.image import shaded
 from .._space.lens import Lens
 from .._space.paint import DEFAULT_COLOR, Lighting
@@ -63,7 +63,7 @@ class Surface(Artist, Colored):
     zorder = 0
 
     def __init__(
-        self, formula: Formula, framing: Framing, camera: Camera | None, options: Options
+        self, formula: Formula, framing: Enclosure, camera: Camera | None, options: Options
     ) -> None:
         Artist.__init__(self)
         self._formula, self._framing, self._options = formula, framing, options

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._arguments import describe, direction, number, numbers, positive
+from .._field.gradients import unit
 
 Vector = tuple[float, float, float]
 
@@ -95,7 +96,7 @@ class Camera:
             azim: Degrees to go around `up`, anticlockwise as seen from above.
         """
         forward, right, _ = axes_of(self)
-        up = _unit(self.up)
+        up = np.array(unit(self.up))
         outward = np.cross(right, up)
         now = math.degrees(math.atan2(-forward @ up, -forward @ outward))
         raised = min(max(now + number("elev", elev), -_STEEPEST), _STEEPEST)
@@ -105,9 +106,9 @@ class Camera:
 
 def axes_of(camera: Camera) -> NDArray[np.float64]:
     """The unit vectors forward, right and up of the picture, as rows."""
-    forward = _unit(np.subtract(camera.target, camera.eye))
-    rights = (np.cross(forward, up) for up in (_unit(camera.up), (0, 1, 0), (0, 0, 1)))
-    right = _unit(next(right for right in rights if math.hypot(*right) > 1e-9))
+    forward = unit(np.subtract(camera.target, camera.eye))
+    rights = (np.cross(forward, up) for up in (unit(camera.up), (0, 1, 0), (0, 0, 1)))
+    right = unit(next(right for right in rights if math.hypot(*right) > 1e-9))
     return np.array([forward, right, np.cross(right, forward)])
 
 
@@ -117,10 +118,6 @@ def checked_camera(camera: Any) -> Camera | None:
     raise TypeError(
         f"camera must be a Camera, such as isoplot.Camera((3, -4, 2)), but got {describe(camera)}"
     )
-
-
-def _unit(v: Any) -> NDArray[np.float64]:
-    return np.divide(v, math.hypot(*v))
 
 
 def _heading(elev: float, azim: float) -> NDArray[np.float64]:

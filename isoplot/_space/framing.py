@@ -38,7 +38,7 @@ _THINNEST_TUBE = 1e-9
 _ENOUGH_POINTS = 100
 
 
-class Framing(NamedTuple):
+class Enclosure(NamedTuple):
     box: Box
     centre: Array
     radius: float  # of a ball about the centre that holds all there is to see
@@ -72,14 +72,14 @@ class World(NamedTuple):
         return lens_of(camera, self.centre, self.radius, size)
 
 
-def shared_framing(framings: Sequence[Framing], is_cube: bool = False) -> Framing:
+def shared_framing(framings: Sequence[Enclosure], is_cube: bool = False) -> Enclosure:
     boxes = [framing.box for framing in framings]
     world = World.around(boxes, is_cube)
     box = tuple(
         zip(np.min(boxes, axis=(0, 2)).tolist(), np.max(boxes, axis=(0, 2)).tolist(), strict=True)
     )
     radius = max(math.dist(framing.centre, world.centre) + framing.radius for framing in framings)
-    return Framing(box, world.centre, world.radius if is_cube else min(radius, world.radius))
+    return Enclosure(box, world.centre, world.radius if is_cube else min(radius, world.radius))
 
 
 def suits_a_cube(aspect: str | None, given: Sequence[Limits | None], box: Box) -> bool:
@@ -92,7 +92,7 @@ def suits_a_cube(aspect: str | None, given: Sequence[Limits | None], box: Box) -
 
 def frame_surface(
     formula: Formula, xlim: Any, ylim: Any, zlim: Any, *, for_camera: bool = True
-) -> Framing:
+) -> Enclosure:
     """The given limits, with those that are None fitted to the surface.
 
     A shape knows its own box, so it is searched only `for_camera`, which needs a close radius.
@@ -183,14 +183,14 @@ def _extent_of_path(formula: Formula) -> Floats:
     return np.array([found[0] if found else (0, 0) for found in ranges])
 
 
-def _framing(box: Array, points: Array | None) -> Framing:
+def _framing(box: Array, points: Array | None) -> Enclosure:
     centre = box[:, 0] / 2 + box[:, 1] / 2
     radius = math.hypot(*np.ptp(box, axis=1) / 2)
     if points is not None and points.shape[1] > _ENOUGH_POINTS:
         farthest = length(list(points - centre[:, None])).max()
         radius = float(np.clip(1.12 * farthest, radius / 2, radius))
     x, y, z = ((float(low), float(high)) for low, high in box)
-    return Framing((x, y, z), centre, radius)
+    return Enclosure((x, y, z), centre, radius)
 
 
 def _rising(ends: Limits) -> Limits:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arguments import describe, direction, rgb
+from .._field.gradients import unit
 from .._graph.jax_scope import user_scope
 from .._types import Array, Floats, Points
 from .bodies import Searched
@@ -67,7 +68,7 @@ class _Lit:
         self._stage, axes = stage, stage.lens.axes
         light = lighting.light
         key = _KEY @ axes if light is None else np.array(direction("light", light))
-        key, fill = _unit(key / np.abs(key).max()), _unit(_FILL @ axes)
+        key, fill = np.array(unit(key)), np.array(unit(_FILL @ axes))
         self._key, self._fill, self._up = (v.astype(np.float32) for v in (key, fill, axes[2]))
         self._colors = list(map(_colors, stage.bodies, stage.styles))
         self._shadows = self._sky = None
@@ -128,7 +129,7 @@ def _seen(stage: Stage) -> Points:
 
 
 def _highlight(normal: Array, heading: Array, key: Array) -> Array:
-    alignment = np.fmax(dot(normal, _unit(key[:, None] - heading)), 0.5)
+    alignment = np.fmax(dot(normal, unit(key[:, None] - heading)), 0.5)
     return 0.5 * alignment**90 + 0.06 * alignment**12
 
 
@@ -140,10 +141,6 @@ def _sheen(normal: Array, heading: Array) -> Array:
 def _eased(light: Array) -> Array:
     room = 1 - _SHOULDER
     return np.minimum(light, _SHOULDER) + room * np.tanh(np.maximum(light - _SHOULDER, 0) / room)
-
-
-def _unit(v: Array) -> Array:
-    return v / np.maximum(np.sqrt(dot(v, v)), 1e-20)
 
 
 def _colors(searched: Searched, style: Style) -> Callable[[Points, Floats | None], Floats]:

@@ -13,7 +13,7 @@ from .sheets import Sheet
 from .spans import Rays, clear_ahead
 from .sphere_tracing import Tracer
 
-TILE = 8  # px a side; the rays of a tile skip empty space together
+PACKET = 8  # px a side; the rays of a packet skip empty space together
 ALL_THE_WAY = np.array([[0], [np.inf]])
 
 _SHORT = 2e-4  # cells before a root; if f has a kink there, this finds the ray's own side of it
@@ -51,16 +51,16 @@ class Sight:
         self._searched, self._zoom = searched, searched.zoom
         eye, pixel = (lens.eye - searched.low) * self._zoom, lens.pixel * [self._zoom, 1]
         self._lens = lens._replace(eye=eye, pixel=pixel)
-        self._tiles = [-(-side // TILE) for side in size]
+        self._packets = [-(-side // PACKET) for side in size]
         sheets = searched.sheets
         self._tracers = [
             Tracer(sheet, self._lens) if sheet in searched.compiled else None for sheet in sheets
         ]
         with np.errstate(all="ignore"):
-            self._starts = list(map(self._tile_starts, sheets, self._tracers))
+            self._starts = list(map(self._packet_starts, sheets, self._tracers))
 
     @property
-    def open_tiles(self) -> Mask | np.bool:
+    def open_packets(self) -> Mask | np.bool:
         """Flat, by rows."""
         return np.isfinite(self._starts).any(axis=0) if self._starts else np.False_
 
@@ -70,15 +70,15 @@ class Sight:
         return all(tracer and tracer.is_tight for tracer in self._tracers)
 
     def cast(self, u: Floats, v: Floats, query: Query) -> list[Hits]:
-        across, down = self._tiles
-        tile = (v * (1 / TILE)).astype(np.intp).clip(0, down - 1) * across
-        tile += (u * (1 / TILE)).astype(np.intp).clip(0, across - 1)
+        across, down = self._packets
+        packet = (v * (1 / PACKET)).astype(np.intp).clip(0, down - 1) * across
+        packet += (u * (1 / PACKET)).astype(np.intp).clip(0, across - 1)
         first, last = np.broadcast_to(query.window * self._zoom, (2, len(u)))
         found = []
         for sheet, tracer, starts in zip(
             self._searched.sheets, self._tracers, self._starts, strict=True
         ):
-            start = np.maximum(starts.take(tile), first)
+            start = np.maximum(starts.take(packet), first)
             ray = np.flatnonzero(start < last)
             start = start[ray]
             if tracer and not query.every:
@@ -121,10 +121,10 @@ class Sight:
         lengths = np.minimum(far, window[1]) - near
         return near, Rays(starts, np.array(direction), lengths, pixel)
 
-    def _tile_starts(self, sheet: Sheet, tracer: Tracer | None) -> Floats:
-        """For each tile, a depth that all its rays can skip, or inf."""
-        v, u = (np.indices(self._tiles[::-1]).reshape(2, -1) + 0.5) * TILE
-        reach = (TILE + 1) / 2**0.5
+    def _packet_starts(self, sheet: Sheet, tracer: Tracer | None) -> Floats:
+        """For each packet, a depth that all its rays can skip, or inf."""
+        v, u = (np.indices(self._packets[::-1]).reshape(2, -1) + 0.5) * PACKET
+        reach = (PACKET + 1) / 2**0.5
         if tracer and tracer.is_tight:
             return tracer.trace(u, v, 0.0, reach)[0] * (1 - 1e-6)
         farthest = np.linalg.norm(self._lens.eye) + np.linalg.norm(self._searched.extent)

@@ -18,7 +18,7 @@ from .._field.view import LINEAR
 from .._graph.jax_scope import jax_scope
 from .._program.arithmetic import Jax
 from .._program.duals import partials
-from .._program.program import Program
+from .._program.program import Inputs, Program
 from .._types import Array, Floats
 from .lens import Lens, box_span, dot, ray_points
 from .sheets import Sheet, extent_of
@@ -196,7 +196,7 @@ def _first_hits(steps: Program, numbers: _Numbers, u: Array, v: Array, start: Ar
     stored = partial(_stored, numbers)
 
     def value(t: Array, constants: Array = numbers.constants) -> Array:
-        inputs = dict(enumerate(ray_points(first, heading, t)))
+        inputs: Inputs = dict(enumerate(ray_points(first, heading, t)))
         return steps.run(Jax(), inputs, list(constants))[0].astype(as_float)
 
     diagonal = jnp.linalg.norm(numbers.extent)

@@ -14,7 +14,7 @@ from .._types import Array, Floats, Indices, Points
 from .bodies import Body, Searched, search_bodies
 from .casting import nearest
 from .lens import Lens, ray_points
-from .sight import NO_HITS, TILE, Hits, Query, Sight
+from .sight import NO_HITS, PACKET, Hits, Query, Sight
 from .stroke import Stroke
 
 Item = TypeVar("Item")
@@ -92,18 +92,18 @@ class Stage:
     @cached_property
     def picture(self) -> tuple[Floats, Floats, Indices]:
         """For the central ray of each pixel: the depth in world units, the normal, and the body."""
-        across, down = (-(-side // TILE) for side in self.size)
-        depth = np.empty((down * TILE, width := across * TILE))
+        across, down = (-(-side // PACKET) for side in self.size)
+        depth = np.empty((down * PACKET, width := across * PACKET))
         normals = np.empty((*depth.shape, 3), np.float32)
         body = np.zeros(depth.shape, np.uint8 if len(self.bodies) < 256 else np.int32)
-        rows, columns = np.divmod(np.flatnonzero(self._open_tiles(across, down)), across)
-        lower, further = np.indices((TILE, TILE)).reshape(2, -1)
+        rows, columns = np.divmod(np.flatnonzero(self._open_packets(across, down)), across)
+        lower, further = np.indices((PACKET, PACKET)).reshape(2, -1)
 
         def clear(part: slice) -> None:
             depth[part], normals[part] = np.inf, np.nan
 
         def fill(part: slice) -> None:
-            row, column = rows[part, None] * TILE, columns[part, None] * TILE
+            row, column = rows[part, None] * PACKET, columns[part, None] * PACKET
             u, v = (column + 0.5) + further, (row + 0.5) + lower
             hits, number = self.cast(u.ravel(), v.ravel())
             place = (row * width + column + (lower * width + further)).take(hits.ray)
@@ -114,7 +114,7 @@ class Stage:
                 body.reshape(-1)[place] = number
 
         self.share(clear, len(depth), across)
-        self.share(fill, len(rows), TILE * TILE)
+        self.share(fill, len(rows), PACKET * PACKET)
         crop = slice(self.size[1]), slice(self.size[0])
         return depth[crop], normals[crop], body[crop]
 
@@ -139,11 +139,11 @@ class Stage:
             body for body, style in zip(self.bodies, self.styles, strict=True) if style.alpha == 1
         ]
 
-    def _open_tiles(self, across: int, down: int) -> Array:
+    def _open_packets(self, across: int, down: int) -> Array:
         is_open = np.zeros(across * down, bool)
-        v, u = (np.indices((down, across)).reshape(2, -1) + 0.5) * TILE
+        v, u = (np.indices((down, across)).reshape(2, -1) + 0.5) * PACKET
         for sight, stroke in zip(self._sights, self._strokes, strict=True):
-            is_open |= sight.open_tiles | (stroke.near(u, v, TILE) if stroke else False)
+            is_open |= sight.open_packets | (stroke.near(u, v, PACKET) if stroke else False)
         return is_open
 
     def share(
@@ -173,7 +173,7 @@ class Stage:
 
 
 def strips(shape: tuple[int, ...]) -> Iterator[slice]:
-    step = max(_STRIP // shape[1] // TILE, 1) * TILE
+    step = max(_STRIP // shape[1] // PACKET, 1) * PACKET
     return (slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step))
 
 

@@ -136,3 +136,9 @@ def test_strips_leave_no_seam(ball, monkeypatch):
 def test_bad_input_is_named(ball, options, words):
     with pytest.raises(ValueError, match=words):
         ball.shade(**options)
+
+
+def test_a_convex_body_hides_no_sky_from_itself():
+    frame = isoplot.raymarch(sdf.box((2, 2, 0.6)), size=(200, 160))
+    plain, occluded = (frame.shade(shadows=False, occlusion=on, samples=1) for on in (False, True))
+    assert np.abs(plain.astype(int) - occluded).max() <= 6
