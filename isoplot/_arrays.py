@@ -45,3 +45,8 @@ def mixed(code: Indices, column: Array) -> Indices:
     for _ in range(2):
         code = (code ^ code >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
     return code ^ code >> np.uint64(29)
+
+
+def off_round(count: int) -> Floats:
+    """0, 1 and `count` even shares between them, which miss the round ones where poles lie."""
+    return np.r_[0, np.arange(0.381966, count), count] / count

@@ -91,7 +91,7 @@ class Formula:
         return both(*(apply("equal", part, ZERO) for part in self.parts))
 
     @property
-    def limit(self) -> Node:
+    def guard(self) -> Node:
         """The condition `where`."""
         if self.where and not self.where.root.is_condition:
             raise TypeError("where must be a condition such as 'y > 0', but it gives a number")

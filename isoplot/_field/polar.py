@@ -73,7 +73,7 @@ def in_the_plane(formula: Formula, nodes: Sequence[Node], chart: Chart | None = 
 
 def guard_of(formula: Formula, chart: Chart | None) -> Node:
     """What `where=` asks of a point."""
-    return in_the_plane(formula.where, [formula.limit], chart)[0] if formula.where else TRUE
+    return in_the_plane(formula.where, [formula.guard], chart)[0] if formula.where else TRUE
 
 
 def drawing_of(formula: Formula, chart: Chart, reach: float) -> Drawing:

@@ -47,7 +47,7 @@ def checked_levels(levels: Any) -> int | Array:
     return values
 
 
-class Survey(NamedTuple):
+class Seen(NamedTuple):
     """f on a coarse grid and at its extremes, where its limit holds."""
 
     finite: Floats
@@ -55,7 +55,7 @@ class Survey(NamedTuple):
 
 
 @np.errstate(all="ignore")
-def values_in_view(formula: Formula, screen: Screen) -> Survey:
+def values_in_view(formula: Formula, screen: Screen) -> Seen:
     wanted = Wanted(chart=screen.chart, levels=(LARGEST,), edges=False)
     ((value, guard, _),) = find_scene(formula, screen.view, wanted).relation.equations
     f = function_of(apply("where", guard, value, UNDEFINED), screen.view)
@@ -74,11 +74,11 @@ def values_in_view(formula: Formula, screen: Screen) -> Survey:
     lows, highs = ever_closer(1), ever_closer(-1)
     values = np.r_[values, lows[-1], highs[-1]]
     poles = any(map(keeps_growing, *lows)), any(map(keeps_growing, *highs))
-    return Survey(values[np.isfinite(values)], poles)
+    return Seen(values[np.isfinite(values)], poles)
 
 
 def round_levels(
-    seen: Survey, count: int, style: dict[str, Any], covering: bool
+    seen: Seen, count: int, style: dict[str, Any], covering: bool
 ) -> tuple[Floats, str]:
     """Round levels over some values, and on which sides values are left beyond them.
 

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from .._arguments import LARGEST, Limits
+from .._arrays import off_round
 from .._field.formula import Formula
 from .._field.function import Function
 from .._field.gradients import unit
@@ -27,7 +28,7 @@ from .._search.features import (
     usual_limits,
 )
 from .._search.following import shown_domain
-from .._search.framing import FARTHEST, Given, Sighting, fitted, lens, sight, without_tails
+from .._search.framing import FARTHEST, Given, Survey, fitted, survey, wide_view, without_tails
 from .._search.roots import common_zeros
 from .._search.sampling import is_costly
 from .._search.segments import cropped, shortened
@@ -129,7 +130,7 @@ class Framer:
             return [xlim, self.given[1] or self._range(self._graph, xlim, 1)[0]]
 
     def is_seen(self, window: Sequence[Limits]) -> bool:
-        return sight(self._look, lens(window, self.logarithmic, _PIXELS)).pixels.size > 0
+        return survey(self._look, wide_view(window, self.logarithmic, _PIXELS)).pixels.size > 0
 
     def _look(self, view: View) -> Points:
         scene = find_scene(self._formula, view, self._request, is_tried=True)
@@ -154,9 +155,9 @@ class Framer:
         """Of a coordinate along `axis`, over some x or t; and whether it has no pole there."""
         # Off the round numbers, where a sample could land on a pole and pass for a peak.
         count, log = 120 if self._is_costly else 4000, self.logarithmic[axis]
-        shares = np.r_[0, np.arange(0.381966, count), count] * (_PIXELS / count)
+        shares = off_round(count) * _PIXELS
         is_log = self.logarithmic[0] and not self._drawing.paths
-        t = lens([limits], [is_log], _PIXELS).to_data([shares])[0]
+        t = wide_view([limits], [is_log], _PIXELS).to_data([shares])[0]
         found = range_of(graph_of(node), t, log, closely=not self._is_costly)
         (low, high), is_bounded = found or ((1.0 * log, 1.0 * log), False)
         if high - low <= 1e-12 * abs(high):
@@ -195,13 +196,15 @@ class Framer:
 
     def _of_relation(self) -> Framing:
         free = np.array([ends is None for ends in self.given])
-        view = lens(self.given, self.logarithmic, _PIXELS, 1e3 if self._is_costly else FARTHEST)
+        view = wide_view(
+            self.given, self.logarithmic, _PIXELS, 1e3 if self._is_costly else FARTHEST
+        )
         usual = self._part_of_endless(np.empty((2, 0)))
-        seen = Sighting(view, np.empty((2, 0)))
+        seen = Survey(view, np.empty((2, 0)))
         with self._far_out():
             if free.all() and self._repeats(view) and self.is_seen(usual):
                 return Framing(self, usual, False, np.empty((2, 0)))
-            seen = sight(self._look, view)
+            seen = survey(self._look, view)
         if seen.pixels.size and not seen.open_ends[free].any():
             return self._of_bounded(fitted(self._look, seen, free, self.logarithmic))
         bends = self._bends(seen) if free.all() and not any(self.logarithmic) else np.empty((2, 0))
@@ -244,7 +247,7 @@ class Framer:
         reach = float(max(USUAL_REACH / 2, 2.5 * nearest))
         return [(0.1, 10 * reach) if log else (-reach, reach) for log in self.logarithmic]
 
-    def _bends(self, seen: Sighting) -> Points:
+    def _bends(self, seen: Survey) -> Points:
         """Where the curve is level, upright, broken or else diagonal, if such places are few."""
         starts = seen.pixels[:, :: seen.pixels.shape[1] // 500 + 1]
         is_usable = starts.size and len(self._values) < 4 and not self._formula.where

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arguments import LARGEST, Limits
+from .._arrays import off_round
 from .._graph.intervals.core import Interval
 from .._graph.node import Node, X, in_order, substitute
 from .._program.program import program
@@ -260,7 +261,7 @@ def _around(node: Node, features: Floats, is_endless: bool, is_positive: bool) -
 
 def _with_tails(f: Graph, low: float, high: float) -> Limits:
     """Go on to each side until f levels off, or would dwarf what lies between."""
-    between = range_of(f, low + (high - low) * np.r_[0, np.arange(0.381966, 500), 500] / 500)
+    between = range_of(f, low + (high - low) * off_round(500))
     bottom, top = between[0] if between else (0, 0)
     distances, ends = (high - low) * np.r_[np.geomspace(1 / 8, 4, 41), 40], []
     for x in (low - distances, high + distances):

@@ -1,4 +1,4 @@
-"""Framing is a coarse search in any dimension: through a lens that holds all space, then closer."""
+"""Framing is a coarse search in any dimension: through a view that holds all space, then closer."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -14,13 +14,13 @@ Look = Callable[[View], Points]  # gives the pixels at which something is seen
 
 FARTHEST = 1e15
 
-_NEAREST = 1e-6  # the lens is logarithmic from here out
-_LENS: Scale = (lambda x: np.arcsinh(x / _NEAREST), lambda s: np.sinh(s) * _NEAREST)
+_NEAREST = 1e-6  # a wide view is logarithmic from here out
+_WIDE: Scale = (lambda x: np.arcsinh(x / _NEAREST), lambda s: np.sinh(s) * _NEAREST)
 _LOG: Scale = np.log, np.exp
 _ZOOMS = 14
 
 
-class Sighting(NamedTuple):
+class Survey(NamedTuple):
     """What one look shows."""
 
     view: View
@@ -37,23 +37,23 @@ class Sighting(NamedTuple):
         return np.transpose([self.pixels.min(axis=1) < 1, self.pixels.max(axis=1) > size - 1])
 
 
-def lens(
+def wide_view(
     window: Given, logarithmic: Sequence[bool], pixels: int, farthest: float = FARTHEST
 ) -> View:
     """A coarse view of `window`, in which an axis with no limits holds the whole line."""
     pairs = list(zip(window, logarithmic, strict=True))
     limits = [ends or (1 / farthest if log else -farthest, farthest) for ends, log in pairs]
-    scales = [_LOG if log else LINEAR if ends else _LENS for ends, log in pairs]
+    scales = [_LOG if log else LINEAR if ends else _WIDE for ends, log in pairs]
     return View.upright(limits, [pixels] * len(limits), scales)
 
 
-def sight(look: Look, view: View) -> Sighting:
+def survey(look: Look, view: View) -> Survey:
     pixels = look(view)
     is_inside = (pixels >= 0) & (pixels <= np.reshape(view.size, (-1, 1)))
-    return Sighting(view, pixels[:, is_inside.all(axis=0)])
+    return Survey(view, pixels[:, is_inside.all(axis=0)])
 
 
-def fitted(look: Look, seen: Sighting, free: Mask, logarithmic: Sequence[bool]) -> Floats:
+def fitted(look: Look, seen: Survey, free: Mask, logarithmic: Sequence[bool]) -> Floats:
     """The extent of what is seen, shaped (axes, 2), after closing in along the free axes.
 
     Along an axis on which it has no size, the two ends are equal.
@@ -64,12 +64,12 @@ def fitted(look: Look, seen: Sighting, free: Mask, logarithmic: Sequence[bool]) 
         around = np.sort(seen.view.to_data((extent + [[-1], [1]]).T), axis=1)
         too_fine = np.diff(around).ravel() < 1e-12 * np.maximum(np.abs(around).max(axis=1), 1e-9)
         is_small = np.ptp(extent, axis=0) < 0.7 * pixels
-        is_bent = [axis.scale is _LENS for axis in seen.view.axes]
+        is_bent = [axis.scale is _WIDE for axis in seen.view.axes]
         if not (free & ~too_fine & (is_small | is_bent)).any():
             break
         kept = zip(free & ~too_fine, around.tolist(), seen.view.window, is_bent, strict=True)
         window = [tuple(near if zooms or bent else old) for zooms, near, old, bent in kept]
-        closer = sight(look, lens(window, logarithmic, pixels))  # type: ignore[arg-type]
+        closer = survey(look, wide_view(window, logarithmic, pixels))  # type: ignore[arg-type]
         if not closer.pixels.size:
             break
         seen = closer

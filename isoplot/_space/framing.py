@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._arguments import Limits, optional_limits
+from .._arrays import off_round
 from .._errors import warn
 from .._field.budget import Budget
 from .._field.formula import Formula
@@ -18,7 +19,7 @@ from .._field.view import View
 from .._graph.node import UNDEFINED, apply
 from .._search.features import graph_of, range_of
 from .._search.following import shown_domain
-from .._search.framing import FARTHEST, Sighting, fitted, lens, sight
+from .._search.framing import FARTHEST, Survey, fitted, survey, wide_view
 from .._search.sampling import is_costly
 from .._types import Array, Floats, Points
 from .bodies import Body, Box, shape_of
@@ -127,8 +128,8 @@ def _padded(extent: Floats) -> Floats:
     return extent + np.minimum(pad, np.where(sides > 0, 10 * sides, np.inf))[:, None] * [-1, 1]
 
 
-def _seen_in(formula: Formula, box: Floats) -> Sighting:
-    return sight(partial(_look, formula), lens(list(map(tuple, box)), [False] * 3, _CELLS))
+def _seen_in(formula: Formula, box: Floats) -> Survey:
+    return survey(partial(_look, formula), wide_view(list(map(tuple, box)), [False] * 3, _CELLS))
 
 
 def _look(formula: Formula, view: View) -> Points:
@@ -149,10 +150,10 @@ def _searched(formula: Formula, known: Floats, given: Sequence[Limits | None]) -
     look, probes = partial(_look, formula), partial(formula.probes, [e or _TRIAL for e in given])
     farthest = _FARTHEST_COSTLY if is_costly(formula.stores, probes) else FARTHEST
     window = [tuple(ends) if np.isfinite(ends).all() else None for ends in known]
-    view = lens(window, [False] * 3, _CELLS + 16, farthest)
-    seen = Sighting(view, np.empty((3, 0)))
+    view = wide_view(window, [False] * 3, _CELLS + 16, farthest)
+    seen = Survey(view, np.empty((3, 0)))
     with suppress(*[Exception] * bool(formula.stores)):  # a black box need not work so far out
-        seen = sight(look, view)
+        seen = survey(look, view)
     if not seen.pixels.size:
         return _ended(known, np.zeros(3), given)
     points = seen.points
@@ -173,9 +174,7 @@ def _searched(formula: Formula, known: Floats, given: Sequence[Limits | None]) -
 
 def _extent_of_path(formula: Formula) -> Floats:
     (path,) = drawing_of(formula, Chart(), 0).paths
-    t: Array = np.interp(
-        np.r_[0, np.arange(0.381966, 2000), 2000], [0, 2000], shown_domain(path)[0]
-    )
+    t: Array = np.interp(off_round(2000), [0, 1], shown_domain(path)[0])
     ranges = (
         range_of(graph_of(apply("where", path.guard, node, UNDEFINED)), t)
         for node in path.components
