@@ -4,17 +4,19 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from .._arrays import ranks, weighed_chunks
+from .._arrays import chunks
 from .._search.cells import Cells
 from .._search.segments import cropped, distances_to, shortened
-from .._types import Array, Segments
+from .._types import Array, Indices, Segments
 from .regions import Area
 from .scene import Scene
 from .stroke import SOFTNESS, coverage, reach_of, smoothstep
 
 Size = tuple[int, ...]
 
-_BATCH = 32_000  # pairs of a pixel and a segment; this many stay in the processor's cache
+_SHORTEST = 4.0  # px; segments are cut to twice the reach, which visits the fewest pixels, or this
+_SIZES = 4  # of square, about
+_BATCH = 100_000  # pairs of a pixel and a segment; this many stay in the processor's cache
 _TREE_COST = 150  # of such pairs, for one look-up in a k-d tree
 
 
@@ -71,46 +73,50 @@ def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[tupl
     """Batches of flat pixel indices, each with its distance to a segment within `reach`."""
     if not segments.size:
         return
-    band = int(2 * reach * np.sqrt(2)) + 1
-    moves = np.abs(segments[1] - segments[0]).max(axis=0)
-    costs, looks = (moves + 2 * reach) * band, size[0] * size[1] + 2 * moves.sum()
-    if costs.sum() > _TREE_COST * looks + 1e6 or band**2 > 60 * _BATCH:
+    if (np.abs(segments - np.reshape(size, (2, 1)) / 2) > max(size) + reach).any():
+        segments = cropped(segments, size, reach)
+    longest = max(2 * reach, _SHORTEST)
+    pieces = shortened(segments, longest)
+    moves = np.abs(pieces[1] - pieces[0]).max(axis=0)
+    step = max(int(longest / _SIZES), 1)
+    sides = (moves + 2 * reach).astype(int) // step * step + step
+    looks, pairs = size[0] * size[1] + 2 * moves.sum(), np.minimum(sides, max(size)) ** 2.0
+    if pairs.sum() > _TREE_COST * looks + 1e6 or pairs.max(initial=0) > 20 * _BATCH:
         yield from _by_tree(cropped(segments, size, reach), size, reach)
         return
-    for part in weighed_chunks(costs, _BATCH):
-        yield _by_bands(segments[..., part], size, reach, band)
+    table = _squares_around(pieces, sides, size, reach)
+    for side in np.flatnonzero(np.bincount(sides)).tolist():
+        alike, shape = table.compress(sides == side, axis=1), [min(side, most) for most in size]
+        for part in chunks(alike.shape[1], _BATCH // side**2 + 1):
+            yield _in_squares(alike[:, part], shape, size[0], reach)
 
 
-@np.errstate(all="ignore")
-def _by_bands(segments: Segments, size: Size, reach: float, band: int) -> tuple[Array, Array]:
-    """Walk along each segment's longer axis, a, and visit a band of pixels along the other, b."""
-    change = np.abs(segments[1] - segments[0])
-    steep = change[1] > change[0]
-    (a0, b0), (a1, b1) = np.where(steep, segments[:, ::-1], segments) - 0.5
-    a_size, b_size = np.where(steep, size[1], size[0]), np.where(steep, size[0], size[1])
-    first = np.maximum(np.ceil(np.minimum(a0, a1) - reach), 0)
-    last = np.minimum(np.floor(np.maximum(a0, a1) + reach), a_size - 1)
-    source, place = ranks(np.maximum(last - first + 1, 0).astype(int))
-    da, db = a1 - a0, b1 - b0
-    slope, scale = np.where(da == 0, 0, db / da), 1 / np.maximum(da * da + db * db, 1e-18)
-    from_a = (first - a0)[source] + place
-    b = np.ceil(b0[source] + from_a * slope[source] - band / 2)
-    steps = np.arange(band, dtype=np.float32)[:, None]
-    from_a, from_b = from_a.astype(np.float32), (b - b0[source]).astype(np.float32) + steps
-    da, db, scale = (x.astype(np.float32)[source] for x in (da, db, scale))
-    share = from_b * (db * scale)
-    share += from_a * da * scale
-    np.minimum(np.maximum(share, 0, out=share), 1, out=share)
-    from_b -= share * db
-    squared = (from_a - share * da) ** 2 + from_b * from_b
-    near = squared <= reach * reach
-    if b.min(initial=0) < 0 or (np.maximum(b0, b1) + 2 * band > b_size).any():
-        near &= (steps >= -b.astype(np.float32)) & (steps < (b_size[source] - b).astype(np.float32))
-    a_stride, b_stride = np.where(steep, size[0], 1), np.where(steep, 1, size[0])[source]
-    index = ((first * a_stride)[source] + place * a_stride[source] + b * b_stride).astype(np.int32)
-    index = index + steps.astype(np.int32) * b_stride.astype(np.int32)
-    kept = np.flatnonzero(near)
-    return index.take(kept), np.sqrt(squared.take(kept))
+def _squares_around(segments: Segments, sides: Indices, size: Size, reach: float) -> Array:
+    """A square of pixels around each segment, moved into the picture if it would jut out.
+
+    The rows are its first column and row; where that pixel lies, along the segment and across it,
+    from the middle; the segment's direction; and half its length.
+    """
+    corner = np.ceil(np.minimum(*segments) - (reach + 0.5))
+    corner = np.maximum(np.minimum(corner, np.reshape(size, (2, 1)) - sides), 0)
+    u, v = corner + 0.5 - (segments[0] + segments[1]) / 2
+    du, dv = segments[1] - segments[0] + [[1e-15], [0]]  # a dot needs a direction too
+    span = np.sqrt(du * du + dv * dv)
+    du, dv = du / span, dv / span
+    return np.array([*corner, u * du + v * dv, u * dv - v * du, du, dv, span / 2], np.float32)
+
+
+def _in_squares(table: Array, shape: list[int], width: int, reach: float) -> tuple[Array, Array]:
+    (column, row), (beyond, aside, du, dv, half) = table[:2].astype(np.intp), table[2:]
+    right, down = np.arange(shape[0])[:, None], np.arange(shape[1])[:, None, None]
+    index = row * width + column + (down * width + right)
+    right, down = right.astype(np.float32), down.astype(np.float32)
+    beyond, aside = beyond + right * du + down * dv, aside + right * dv - down * du
+    np.maximum(np.abs(beyond, out=beyond), half, out=beyond)
+    beyond -= half
+    squared = np.add(np.square(beyond, out=beyond), np.square(aside, out=aside), out=aside)
+    near = np.flatnonzero(squared <= reach * reach)
+    return index.take(near), np.sqrt(squared.take(near))
 
 
 def _by_tree(segments: Segments, size: Size, reach: float) -> Iterator[tuple[Array, Array]]:
