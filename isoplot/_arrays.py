@@ -1,10 +1,22 @@
 """Small tools for ragged arrays and segments."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
 
 from ._types import Array, Floats, Indices, Points, Segments
+
+
+@contextmanager
+def in_bulk() -> Iterator[None]:
+    """NumPy as a search wants it: silent about NaN and overflow, and with a short buffer.
+
+    It copies any operand that broadcasts along fewer items than that, which doubles the time.
+    """
+    with np.errstate(all="ignore"):
+        np.setbufsize(512)  # leaving `errstate` puts this back too
+        yield
 
 
 def ranks(counts: Indices) -> tuple[Indices, Indices]:

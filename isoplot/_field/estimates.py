@@ -11,8 +11,9 @@ from .._graph.intervals.core import Interval, concatenated
 from .._graph.node import Node
 from .._read.store import Part
 from .._types import Array, Floats, Mask
+from .boxes import Boxes
 from .budget import Budget
-from .function import Boxes, Function
+from .function import Function, Shape
 from .gradients import Point
 from .stand_in import StandIn
 from .view import View
@@ -36,7 +37,9 @@ class Estimated(Function):
         lattices = self._lattices(boxes, parts * each)
         return concatenated(_ranges(values, each, self.node.is_total) for values in lattices)
 
-    def slope_bounds(self, boxes: Boxes, *, rounded: bool = False) -> tuple[Interval, Interval]:
+    def slope_bounds(
+        self, boxes: Boxes, *, rounded: bool = False, known: Interval | None = None
+    ) -> tuple[Interval, Interval]:
         if not boxes.size and self.node.has_bounds:  # at a point, even loose bounds are tight
             return super().slope_bounds(boxes, rounded=rounded)
         each = max(self._samples_across(boxes.size), 2)
@@ -83,28 +86,30 @@ class Estimated(Function):
         for part in chunks(max(boxes.number, 1), max(_SAMPLES // (parts + 3) ** sides, 1)):
             yield self.values(boxes.select(part).lattice(parts, apron=1)) * 1.0
 
-    def _evaluate(self, data: list[Array], points: Point) -> list[Array]:
+    def _evaluate(self, data: list[Array], points: Point, shape: Shape) -> list[Array]:
         if self.node.has_bounds:
-            return self._precisely(data) if self._cancels else super()._evaluate(data, points)
+            return (
+                self._precisely(data) if self._cancels else super()._evaluate(data, points, shape)
+            )
         self.budget.asked += np.broadcast(*data).size
         if self.budget.asked > self.budget.values:
             return [np.nan]
         try:
-            return super()._evaluate(data, points)
+            return super()._evaluate(data, points, shape)
         except Exception:
             # An interpolator raises beyond its table, and we look a little past the window.
             pairs = zip(data, self.view.window, strict=True)
             inside = [np.where((min(e) <= x) & (x <= max(e)), x, np.nan) for x, e in pairs]
             if not any(np.isnan(x).any() for x in inside):
                 raise
-        return super()._evaluate(inside, points)
+        return super()._evaluate(inside, points, shape)
 
     @cached_property
     def _cancels(self) -> bool:
         """Whether rounding errors, anywhere in view, rival f's change over 1/100 of a pixel."""
         points = spread(1024, len(self.view.axes)) * np.reshape(self.view.size, (-1, 1))
         nudged = points + [[0.01], [0.007], [0.004]][: len(points)]
-        plain = super()._evaluate(self._data(points), points)[0]
+        plain = super()._evaluate(self._data(points), points, points.shape[1:])[0]
         precise, nearby = (self._precisely(self._data(p))[0] for p in (points, nudged))
         return bool(np.any(np.abs(plain - precise) > 0.1 * np.abs(nearby - precise)))
 

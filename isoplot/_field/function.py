@@ -7,50 +7,34 @@ is a level, which is subtracted from f.
 import math
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial, reduce
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
 from .._arrays import chunks
 from .._graph.derivative import is_differentiable
-from .._graph.intervals.core import Interval, between, concatenated
+from .._graph.intervals.core import Interval, concatenated
 from .._graph.node import Node
 from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, PoleEnds, Sides, Values
-from .._program.duals import Compensated, Dual, Duals
-from .._program.program import Program, program
+from .._program.duals import Compensated, Dual, Duals, gradient_of
+from .._program.program import program
 from .._program.recording import EVERYTHING, tape_of
 from .._read.callables import stores_of
-from .._types import Array, Floats, Points
+from .._types import Array, Floats, Mask, Points
 from .atlas import Atlas
+from .boxes import Boxes, Pieces
 from .budget import CALL, Budget
 from .gradients import Point, differences, point_steps, scale_free_differences, view_steps
 from .stand_in import StandIn
-from .view import LINEAR, View
+from .view import View
 
 Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the user's own nodes
+Shape = tuple[int, ...]
 
 _LONG = 100  # steps, from which batching and pruning repay the sorting that they need
 _SIDES = np.arange(SIDES)[:, None]
 _MOST_HELD = 3e7  # floats, roughly
 _HANDLING = 20  # steps that a search spends on each item, beside f's own
-
-
-class Boxes(Protocol):
-    """Cells, or segments, which can be cut into equal parts."""
-
-    @property
-    def size(self) -> float: ...
-
-    @property
-    def number(self) -> int: ...
-
-    def lattice(self, parts: int, apron: int = 0) -> list[Array]:
-        """The parts' corners, as coordinates that broadcast to (parts + 1, ..., number)."""
-
-    def select(self, index: Any) -> "Boxes": ...
-
-    def strides(self) -> Floats | None:
-        """For segments, the move from start to end."""
 
 
 class Function:
@@ -86,37 +70,35 @@ class Function:
         return self._view
 
     def values(self, points: Point) -> Floats:
-        return self._less_level(self.all_values(points)[0], points)
+        shape = _shape_of(points)
+        value = self._evaluate(self._data(points), points, shape)[0]
+        return self._less_level(_spread(value, shape), points)
 
     def all_values(self, points: Point) -> list[Floats]:
-        shape = np.broadcast(*points).shape
-        return [_spread(value, shape) for value in self._evaluate(self._data(points), points)]
+        shape = _shape_of(points)
+        return [_spread(x, shape) for x in self._evaluate(self._data(points), points, shape)]
 
     def precise_values(self, points: Point, shake: bool = False) -> Floats:
         """With sums and products in twice the precision. See `Compensated`."""
         value = self._precisely(self._data(points), shake)[0]
-        return self._less_level(_spread(value, np.broadcast(*points).shape), points)
+        return self._less_level(_spread(value, _shape_of(points)), points)
 
     def on_lattice(self, boxes: Boxes, parts: int = 1) -> Floats:
         """f at the corners of each box's parts, in agreement with the bounds on that box."""
         lattice = boxes.lattice(parts)
         if self._is_exact or self.program.size <= _LONG or not self.proves:
             return self.values(lattice)
-        shape = np.broadcast(*lattice).shape
-        centres = [x.reshape(-1) for x in self._box(boxes, 1)[1]]
-        (value, *_) = self._run(Values(), self._data(lattice), centres, boxes.size, shape[:-1])
+        shape, centres = np.broadcast(*lattice).shape, Pieces(self.view, boxes).centres
+        (value, *_) = self._run(Values(), self._data(lattice), shape, centres, boxes.size)
         return self._less_level(_spread(value, shape), lattice)
 
     def slopes(self, points: Point) -> tuple[Floats, Floats]:
         """f, and its gradient along a new first axis."""
-        data, shape = self._data(points), np.broadcast(*points).shape
+        data, shape = self._data(points), _shape_of(points)
         if self.method in ("auto", "autodiff") and self.is_differentiable:
-            seeds = _seeds(len(data), len(shape))
-            duals = list(map(Dual, data, seeds))
-            value, gradient = _undual(self._run(Duals(Values()), duals, points)[0], 0.0)
-            value, gradient = _spread(value, shape), _spread(gradient, (len(data), *shape))
+            value, gradient = self._dual_values(data, points, shape)
             if self._view:
-                gradient = gradient * _stacked(self._view.pitch(points), len(shape))
+                gradient *= self._view.stacked_pitch(points, len(shape))
             if self.method == "auto" and not np.isfinite(gradient).all():
                 gradient = self._mended(gradient, points[: len(data)], value)
             return self._less_level(value, points), gradient
@@ -135,38 +117,34 @@ class Function:
 
     def proven_bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
         """By interval arithmetic, even if `bounds` are estimates."""
-        box, centres, level = self._box(boxes, parts)
-        result = self._run(Bounds(rounded), box, centres, boxes.size / parts)[0]
-        return _shaped(_lowered(result, level), np.broadcast(*centres).shape)
+        box = Pieces(self.view, boxes, parts)
+        shape = box.shape if parts > 1 else box.shape[-1:]
+        result = self._run(Bounds(rounded), box.sides, shape, box.centres, boxes.size / parts)[0]
+        return _shaped(_lowered(result, box.level), box.shape)
 
-    def slope_bounds(self, boxes: Boxes, *, rounded: bool = False) -> tuple[Interval, Interval]:
-        """Bounds on f, and on its change across each box: along each axis, or along a segment."""
-        box, centres, level = self._box(boxes, 1)
-        box = [Interval(x.lo.reshape(-1), x.hi.reshape(-1)) for x in box]
-        centres = [x.reshape(-1) for x in centres]
-        duals = [
-            Dual(x, Interval(seed, seed)) for x, seed in zip(box, _seeds(len(box), 1), strict=True)
-        ]
-        result = self._run(Duals(Bounds(rounded)), duals, centres, boxes.size)[0]
-        value, slopes = _undual(result, Interval(0.0, 0.0))
+    def slope_bounds(
+        self, boxes: Boxes, *, rounded: bool = False, known: Interval | None = None
+    ) -> tuple[Interval, Interval]:
+        """Bounds on f, and on its change across each box: along each axis, or along a segment.
+
+        It saves work to say if the first are `known`.
+        """
+        box = Pieces(self.view, boxes)
+        value, ends, whole = self._dual_bounds(box, boxes.size, rounded, known is None)
         strides = boxes.strides()
-        strides = None if strides is None else strides[: len(box)]
-        moves = np.full((len(box), 1), boxes.size or 1) if strides is None else strides
-        # On a scale that bends, a pixel's pitch changes across the box.
-        shares = (0,) if all(axis.scale is LINEAR for axis in self.view.axes) else (-0.5, 0, 0.5)
-        pitches = (self.view.pitch(centres + k * moves if k else centres) for k in shares)
-        spans = [_stacked(pitch, 1) * moves for pitch in pitches]
-        ends = [slope * span for slope in slopes[:2] for span in spans]
-        # A NaN is 0 times infinity, or an overflow.
-        lo = np.fmax(reduce(np.minimum, ends), -np.inf)
-        hi = np.fmin(reduce(np.maximum, ends), np.inf)
-        change = _shaped(Interval(lo, hi, slopes.whole), (len(box), boxes.number))
-        if strides is not None:
-            lo, hi = (
-                np.where(strides == 0, 0, end).sum(axis=0, keepdims=True) for end in change[:2]
-            )
-            change = Interval(lo, hi, change.whole.all(axis=0, keepdims=True), change.empty[:1])
-        return _shaped(_lowered(value, level), (boxes.number,)), change
+        moves = boxes.size or 1 if strides is None else strides[: len(box.sides)]
+        if self.view.is_linear:
+            ends *= self.view.stacked_pitch([], 1) * moves
+        else:  # a pixel's pitch changes across the box
+            places = (np.array(box.centres()) + k * moves for k in (-0.5, 0, 0.5))
+            ends = np.vstack([ends * (self.view.stacked_pitch(x, 1) * moves) for x in places])
+        lo, hi = reduce(np.minimum, ends), reduce(np.maximum, ends)
+        if strides is not None:  # a NaN is 0 times infinity, or an overflow
+            lo = np.fmax(np.where(moves == 0, 0, lo), -np.inf).sum(axis=0, keepdims=True)
+            hi = np.fmin(np.where(moves == 0, 0, hi), np.inf).sum(axis=0, keepdims=True)
+            whole = whole.all(axis=0, keepdims=True)
+        change = Interval(lo, hi, whole, np.zeros(lo.shape, bool))
+        return known or _shaped(_lowered(value, box.level), (boxes.number,)), change
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
         """Bounds on each side of the poles and jumps in each box, shaped (sides, number)."""
@@ -186,7 +164,7 @@ class Function:
             axis.interval(x - reach, x + reach)
             for axis, x in zip(self.view.axes, points, strict=False)
         ]
-        lo, hi, _, empty = self._run(OnEdges(), box, points)[0]
+        lo, hi, _, empty = self._run(OnEdges(), box, _shape_of(points), lambda: points)[0]
         return _spread(np.where(empty, np.nan, (lo + hi) / 2), points[0].shape)
 
     @cached_property
@@ -210,8 +188,38 @@ class Function:
     def _less_level(self, value: Floats, points: Point) -> Floats:
         return value - points[-1] if self._view and len(points) > len(self._view.axes) else value
 
-    def _evaluate(self, data: list[Array], points: Point) -> list[Array]:
-        return self._run(Values(), data, points)
+    def _evaluate(self, data: list[Array], points: Point, shape: Shape) -> list[Array]:
+        return self._run(Values(), data, shape, lambda: points)
+
+    def _dual_values(self, data: list[Array], points: Point, shape: Shape) -> tuple[Floats, Floats]:
+        if self.program.size <= _LONG:
+            value, *slopes = self._with_gradient(Values(), data, math.prod(shape), self.node)
+            return _spread(value, shape), _stacked(slopes, shape)
+        duals = list(map(Dual, data, _seeds(len(data), len(shape))))
+        value, slopes = _undual(self._run(Duals(Values()), duals, shape, lambda: points)[0], 0.0)
+        return _spread(value, shape), np.full((len(data), *shape), slopes, float)
+
+    def _dual_bounds(
+        self, box: Pieces, size: float, rounded: bool, needs_value: bool
+    ) -> tuple[Any, Floats, Mask]:
+        """Bounds on f; both ends of those on its slopes in data units; and where they are whole."""
+        count, shape = len(box.sides), box.shape[-1:]
+        # A graph's constants fold, which would hide their rounding.
+        if self.program.size <= _LONG and not rounded:
+            found = self._with_gradient(Bounds(), box.sides, *shape, *[self.node] * needs_value)
+            lo, hi, whole, _ = zip(*found[-count:], strict=True)
+            ends = _stacked(lo + hi, shape).reshape(2, count, *shape)
+            return found[0], ends, _stacked(whole, shape, bool)
+        duals = list(map(Dual, box.sides, (Interval(seed, seed) for seed in _seeds(count, 1))))
+        result = self._run(Duals(Bounds(rounded)), duals, shape, box.centres, size)[0]
+        value, slopes = _undual(result, Interval(0.0, 0.0))
+        return value, _stacked(slopes[:2], (count, *shape)), _spread(slopes.whole, (count, *shape))
+
+    def _with_gradient(self, base: Arithmetic, inputs: list[Any], count: int, *nodes: Node) -> Any:
+        steps = program(*nodes, *gradient_of(self.node, len(inputs)))
+        self._spend(Duals(base), count, self.program.size, self.program.cost)
+        with base:
+            return steps.run(base, dict(enumerate(inputs)))
 
     def _precisely(self, data: list[Array], shake: bool = False) -> list[Array]:
         arithmetic, steps = Compensated(shake), self.program
@@ -225,47 +233,30 @@ class Function:
         found, most = [], int(_MOST_HELD / (SIDES * Sides.effort * (self.program.width + 1)))
         for part in chunks(max(boxes.number, 1), most + 1):
             batch = boxes.select(part)
-            box, _, level = self._box(batch, 1)
-            flat = [Interval(x.lo.reshape(-1), x.hi.reshape(-1)) for x in box]
+            box = Pieces(self.view, batch)
             with start() as sides:
                 self._spend(sides, SIDES * batch.number, self.program.size, self.program.cost)
-                result = self.program.run(sides, dict(enumerate(flat)))[0]
-            found.append(_shaped(_lowered(result, level), (SIDES, batch.number)))
+                result = self.program.run(sides, dict(enumerate(box.sides)))[0]
+            found.append(_shaped(_lowered(result, box.level), (SIDES, batch.number)))
         return concatenated(found)
-
-    def _box(self, boxes: Boxes, parts: int) -> tuple[list[Interval], list[Array], Array]:
-        """The parts in data units, their centres, and their levels."""
-        lattice, box, centres = boxes.lattice(parts), [], []
-        is_rising = boxes.strides() is None
-        for axis, nodes in zip(self.view.axes, lattice, strict=False):
-            varying = (slice(None),) * nodes.shape.index(parts + 1)
-            first, last = (*varying, slice(-1)), (*varying, slice(1, None))
-            data = axis.to_data(nodes)
-            if is_rising and axis.scale is LINEAR:
-                box.append(Interval(*(data[first], data[last])[:: 1 if axis.step > 0 else -1]))
-            else:
-                box.append(between(data[first], data[last]))
-            centres.append((nodes[first] + nodes[last]) / 2)
-        has_levels = len(lattice) > len(box)
-        return box, centres, lattice[-1].reshape(-1, boxes.number)[0] if has_levels else None
 
     def _run(
         self,
         arithmetic: Arithmetic,
         inputs: list[Any],
-        places: Any,
+        shape: Shape,
+        places: Callable[[], Point],  # of the items, or of lots of them along the leading axes
         size: float = 0,
-        each: tuple[int, ...] = (),  # the shape of the items at one place
     ) -> list[Any]:
         """The results, by whichever way is cheaper: step by step, or pruned and batched."""
-        steps: Program = self.program
-        places = list(places)[: len(inputs)]
-        shape = each + np.broadcast(*places).shape
-        count = math.prod(shape)
+        steps, count = self.program, math.prod(shape)
         if steps.size > _LONG and not count:
             return inputs[:1] * len(steps.outputs)
         if steps.size > _LONG and (atlas := self._atlas):
-            tape = atlas.tapes_at(places, size, arithmetic.effort * math.prod(each))
+            centres = list(places())[: len(inputs)]
+            tape = atlas.tapes_at(
+                centres, size, arithmetic.effort * count / np.broadcast(*centres).size
+            )
             tape = _spread(tape, shape).reshape(-1)
             tapes, some = atlas.tapes, tape[:: count // 1000 + 1]
             rows, cost = tapes.lengths[some].mean(), tapes.costs[some].mean() + _HANDLING
@@ -327,9 +318,15 @@ def _seeds(count: int, spare_axes: int) -> Floats:
     return np.eye(count).reshape(count, count, *[1] * spare_axes)
 
 
-def _stacked(pitch: list[Array], spare_axes: int) -> Floats:
-    stack = np.array(np.broadcast_arrays(*pitch))
-    return stack.reshape(len(stack), *[1] * (spare_axes + 1 - stack.ndim), *stack.shape[1:])
+def _shape_of(points: Point) -> Shape:
+    return points.shape[1:] if isinstance(points, np.ndarray) else np.broadcast(*points).shape
+
+
+def _stacked(parts: Sequence[Array], shape: Shape, dtype: type = float) -> Array:
+    stack: Array = np.empty((len(parts), *shape), dtype)
+    for k, part in enumerate(parts):
+        stack[k] = part
+    return stack
 
 
 def _undual(result: Any, no_change: Any) -> tuple[Any, Any]:
@@ -340,16 +337,17 @@ def _lowered(bounds: Interval, level: Array) -> Interval:
     return bounds if level is None else bounds._replace(lo=bounds.lo - level, hi=bounds.hi - level)
 
 
-def _spread(array: Array, shape: tuple[int, ...]) -> Floats:
-    is_full = isinstance(array, np.ndarray) and array.shape == shape
-    return array if is_full else np.full(shape, array)
+def _spread(array: Array, shape: Shape) -> Floats:
+    if isinstance(array, np.ndarray) and array.size == math.prod(shape):
+        return array.reshape(shape)
+    return np.full(shape, array)
 
 
-def _shaped(bounds: Interval, shape: tuple[int, ...]) -> Interval:
+def _shaped(bounds: Interval, shape: Shape) -> Interval:
     return Interval(*[_spread(part, shape) for part in bounds])
 
 
-def _flattened(element: Any, shape: tuple[int, ...]) -> Any:
+def _flattened(element: Any, shape: Shape) -> Any:
     if type(element) is Dual:
         seed = element.change
         is_interval = isinstance(seed, Interval)
@@ -360,7 +358,7 @@ def _flattened(element: Any, shape: tuple[int, ...]) -> Any:
     return _spread(element, shape).reshape(-1)
 
 
-def _reshaped(element: Any, shape: tuple[int, ...]) -> Any:
+def _reshaped(element: Any, shape: Shape) -> Any:
     if isinstance(element, tuple):
         return type(element)(*(_reshaped(part, shape) for part in element))
     return element.reshape(*element.shape[:-1], *shape) if element.ndim else element

@@ -1,6 +1,7 @@
 """Finite differences, and the distance estimate. `xp` is numpy or jax.numpy."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import reduce
 from types import ModuleType
 
@@ -16,6 +17,9 @@ _RUNGS = 12
 
 def length(vector: Point, xp: ModuleType = np) -> Array:
     """The Euclidean length, safe from overflow and underflow like hypot, but much faster."""
+    if xp is np:
+        with suppress(FloatingPointError), np.errstate(over="raise", under="raise"):
+            return np.sqrt(reduce(np.add, map(np.square, vector)))
     largest = reduce(xp.maximum, map(xp.abs, vector))
     floats = np.finfo(largest.dtype)
     scale = xp.minimum(xp.maximum(largest, floats.tiny), 1 / floats.tiny)

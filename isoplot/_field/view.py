@@ -120,3 +120,18 @@ class View:
 
     def pitch(self, points: Sequence[Array] | Points) -> list[Array]:
         return [axis.pitch(x) for axis, x in zip(self.axes, points, strict=False)]
+
+    def stacked_pitch(self, points: Sequence[Array] | Points, spare_axes: int) -> Array:
+        """Along a first axis, and shaped to broadcast with so many more."""
+        stack = (
+            self._steps if self.is_linear else np.array(np.broadcast_arrays(*self.pitch(points)))
+        )
+        return stack.reshape(len(stack), *[1] * (spare_axes + 1 - stack.ndim), *stack.shape[1:])
+
+    @cached_property
+    def is_linear(self) -> bool:
+        return all(axis.scale is LINEAR for axis in self.axes)
+
+    @cached_property
+    def _steps(self) -> Array:
+        return np.array([axis.step for axis in self.axes])

@@ -176,6 +176,8 @@ def _simpler(name: str, a: Node, b: Node | None = None, *rest: Node) -> Node | N
         return b
     if name == "multiply":
         return _gathered(a, b)
+    if name == "chain" and (b is ZERO or _is_factor(a) or _is_factor(b) and a.is_total):
+        return ZERO if b is ZERO else a * b
     if name == "power" and b.value is not None:
         return _fixed_power(a, float(b.value))
     if name == "where" and (a.value is not None or b is rest[0]):
@@ -183,6 +185,10 @@ def _simpler(name: str, a: Node, b: Node | None = None, *rest: Node) -> Node | N
     if name == "where" and a.name in ("less", "less_equal"):
         return _extreme(a, b, rest[0])
     return None
+
+
+def _is_factor(node: Node) -> bool:
+    return node.value is not None and 0 < abs(node.value) < np.inf
 
 
 def _extreme(comparison: Node, a: Node, b: Node) -> Node | None:

@@ -12,7 +12,7 @@ from .._field.polar import in_the_plane
 from .._field.view import View
 from .._read.callables import Params
 from .plain import Plain, each_pixel
-from .raster import distance_into, fill_into, filled, stroke_into
+from .raster import blank, distance_into, fill_into, filled, stroke_into
 from .scene import Wanted, find_scene
 from .stroke import reach_of
 
@@ -50,9 +50,10 @@ def render(
     formula = read_flat(f, params, variables, gradient, where)
     if not refine:
         return Plain(formula, view).coverage(view.size, width)
+    cleared = blank(view.size)
     scene = find_scene(formula, view, Wanted(reach_of(width), is_fill=True))
     scene.warn_if_misleading()
-    image = filled(scene)
+    image = filled(scene, cleared())
     stroke_into(image, scene.segments, width)
     return image
 

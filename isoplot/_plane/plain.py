@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from .._arrays import in_bulk
 from .._field.estimates import function_of
 from .._field.formula import Formula
 from .._field.gradients import distance_estimate
@@ -21,7 +22,7 @@ def each_pixel(f: Callable[[list[Array]], Array], size: tuple[int, ...], dtype: 
     image: Array = np.empty(size[::-1], dtype)
     u, v = np.arange(size[0]) + 0.5, np.arange(size[1])[:, None] + 0.5
     rows = max(_BATCH // size[0], 1)
-    with np.errstate(all="ignore"):
+    with in_bulk():
         for top in range(0, size[1], rows):
             image[top : top + rows] = f([u, v[top : top + rows]])
     return image

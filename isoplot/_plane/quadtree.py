@@ -203,7 +203,7 @@ class _Quadtree(Search):
         return (is_whole | ~changes_sign(corners)).all(axis=0)
 
     def _settle_by_slopes(self, cells: Cells, bounds: Interval, lattice: Floats) -> Mask:
-        corners, (value, change) = in_turn(lattice), self.f.slope_bounds(cells)
+        corners, (value, change) = in_turn(lattice), self.f.slope_bounds(cells, known=bounds)
         is_finite = np.isfinite(corners)
         whole = bounds.whole & value.whole & is_finite.all(axis=0)
         left = ~(whole & stays_clear(lattice, change))

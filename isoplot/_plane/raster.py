@@ -1,10 +1,13 @@
 """From pieces to pixels. Only the pixels near a piece are touched."""
 
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache, partial
 
 import numpy as np
 
-from .._arrays import chunks
+from .._arrays import chunks, in_bulk
 from .._search.cells import Cells
 from .._search.segments import cropped, distances_to, shortened
 from .._types import Array, Indices, Segments
@@ -15,17 +18,20 @@ from .stroke import SOFTNESS, coverage, reach_of, smoothstep
 Size = tuple[int, ...]
 
 _SHORTEST = 4.0  # px; segments are cut to twice the reach, which visits the fewest pixels, or this
-_SIZES = 4  # of square, about
+_SIZES, _PER_SIZE = 4, 1000  # of square, about; and the segments that repay the calls for one
 _BATCH = 100_000  # pairs of a pixel and a segment; this many stay in the processor's cache
+_WORTH_A_THREAD = 1_000_000  # pixels
 _TREE_COST = 150  # of such pairs, for one look-up in a k-d tree
 
 
+@in_bulk()
 def stroke_into(image: Array, segments: Segments, width: float) -> None:
     """Raise the coverage in `image` to that of a stroke."""
     for index, distance in nearby_pixels(segments, image.shape[::-1], reach_of(width)):
         np.maximum.at(image.reshape(-1), index, coverage(distance, width))
 
 
+@in_bulk()
 def distance_into(image: Array, segments: Segments, reach: float) -> None:
     """Lower the distances in `image` to those of the segments within `reach`."""
     for index, distance in nearby_pixels(segments, image.shape[::-1], reach):
@@ -50,36 +56,54 @@ def fill_into(image: Array, solids: Iterable[Cells], value: float) -> None:
         image[rows[seen], columns[seen]] = value
 
 
-def filled(scene: Scene) -> Array:
+def blank(size: Size) -> Callable[[], Array]:
+    """Begin to clear an image; the result waits for it.
+
+    A large one takes as long as a simple search does, so that is left to another core.
+    """
+    if size[0] * size[1] < _WORTH_A_THREAD:
+        return partial(np.zeros, size[::-1], np.float32)
+    return _helper(os.getpid()).submit(np.full, size[::-1], 0, np.float32).result
+
+
+@lru_cache(maxsize=1)
+def _helper(process: int) -> ThreadPoolExecutor:
+    """A forked process needs its own."""
+    return ThreadPoolExecutor(1)
+
+
+def filled(scene: Scene, image: Array | None = None) -> Array:
     """The coverage of a scene's region, and of the areas over which its equations hold."""
-    size = scene.view.size
-    image = _area_coverage(scene.area, size) if scene.area else np.zeros(size[::-1], np.float32)
+    image = np.zeros(scene.view.size[::-1], np.float32) if image is None else image
+    if scene.area:
+        _area_into(image, scene.area)
     fill_into(image, scene.solids, 1)
     return image
 
 
-def _area_coverage(area: Area, size: Size) -> Array:
-    image = area.inside.astype(np.float32, order="C")
+@in_bulk()
+def _area_into(image: Array, area: Area) -> None:
+    image[...] = area.inside
     flat = image.reshape(-1)
     # A pixel's coverage only ever moves toward 1/2, so it keeps showing which side it is on.
-    for index, distance in nearby_pixels(area.edge, size, SOFTNESS / 2):
+    for index, distance in nearby_pixels(area.edge, image.shape[::-1], SOFTNESS / 2):
         inside, depth = flat[index] > 0.5, np.maximum(distance, 1e-6)
         np.minimum.at(flat, index[inside], smoothstep(depth[inside]))
         np.maximum.at(flat, index[~inside], smoothstep(-depth[~inside]))
-    return image
 
 
 def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[tuple[Array, Array]]:
     """Batches of flat pixel indices, each with its distance to a segment within `reach`."""
     if not segments.size:
         return
-    if (np.abs(segments - np.reshape(size, (2, 1)) / 2) > max(size) + reach).any():
+    if max(segments.max(), -segments.min()) > 2 * max(size) + reach:
         segments = cropped(segments, size, reach)
     longest = max(2 * reach, _SHORTEST)
     pieces = shortened(segments, longest)
     moves = np.abs(pieces[1] - pieces[0]).max(axis=0)
-    step = max(int(longest / _SIZES), 1)
-    sides = (moves + 2 * reach).astype(int) // step * step + step
+    sides = (moves + 2 * reach).astype(int) + 1
+    step = int(longest / min(len(sides) / _PER_SIZE, _SIZES)) or 1 if len(sides) else 1
+    sides += (sides.max(initial=0) - sides) % step
     looks, pairs = size[0] * size[1] + 2 * moves.sum(), np.minimum(sides, max(size)) ** 2.0
     if pairs.sum() > _TREE_COST * looks + 1e6 or pairs.max(initial=0) > 20 * _BATCH:
         yield from _by_tree(cropped(segments, size, reach), size, reach)

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from .._arrays import in_bulk
 from .._errors import warn
 from .._field.budget import Budget
 from .._field.formula import Formula
@@ -183,7 +184,7 @@ def find_scene(formula: Formula, view: View, wanted: Wanted, is_tried: bool = Fa
 
     A trace is first compared with f in the window, unless the caller says that it `is_tried`.
     """
-    with np.errstate(all="ignore"):
+    with in_bulk():
         formula = formula if is_tried else formula.within(view.window)
         if wanted.levels:
             return _searched(partial(_find_levels, wanted), formula, view, wanted)

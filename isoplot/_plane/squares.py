@@ -9,12 +9,14 @@ from .._types import Floats, Mask, Segments
 
 # Corners run clockwise from the top left, and edge k joins corner k to the next.
 CORNERS = np.array([[0.0, 1, 1, 0], [0, 0, 1, 1]])[..., None]
-NEXT = [1, 2, 3, 0]
+NEXT = np.array([1, 2, 3, 0])
+
+_IN_TURN = np.array([0, 2, 3, 1])
 
 
 def in_turn(lattice: Floats) -> Floats:
     """Values on a lattice of 2 x 2, corner by corner."""
-    return lattice[[0, 1, 1, 0], [0, 0, 1, 1]]
+    return lattice.reshape(4, -1).take(_IN_TURN, axis=0)
 
 
 def corners_of_parts(lattice: Floats) -> Floats:
@@ -32,8 +34,8 @@ def edges_of(cells: Cells) -> Segments:
 
 def changes_sign(corners: Floats) -> Mask:
     """Which of the four edges have ends of opposite sign."""
-    signs = np.sign(corners)
-    return signs * signs[NEXT] < 0
+    above, below = corners > 0, corners < 0
+    return above & below.take(NEXT, axis=0) | below & above.take(NEXT, axis=0)
 
 
 def is_mixed(corners: Mask) -> Mask:

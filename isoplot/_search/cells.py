@@ -119,7 +119,7 @@ def cover(size: Sequence[int], margin: float, cell: float = TILE) -> Cells:
         origin + cell * np.arange((-margin - origin) // cell, (side + margin - origin) / cell)
         for side, origin in zip(size, ORIGIN[:, 0], strict=False)
     ]
-    return Cells(np.array(np.meshgrid(*sides)).reshape(len(size), -1), cell)
+    return Cells(np.array(np.meshgrid(*sides, copy=False)).reshape(len(size), -1), cell)
 
 
 def merged(many: Sequence[Cells]) -> Cells:

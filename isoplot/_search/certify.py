@@ -4,7 +4,8 @@ import math
 
 import numpy as np
 
-from .._field.function import Boxes, Function
+from .._field.boxes import Boxes
+from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._types import Floats, Mask, Points
 from .cells import Cells, cells_at

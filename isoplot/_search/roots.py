@@ -17,47 +17,69 @@ def find_roots(
 ) -> tuple[Floats, Floats]:
     """The share of the way along each line at which f changes sign, and f's last value there.
 
-    This is false position, with Anderson and Björck's cure for an end that sticks. Where that
-    is slow to settle, the bracket is also cut into equal parts at each step.
+    Each step goes to the root of the parabola through the last point and the ends of its bracket,
+    after Muller. Where that is slow to settle, the bracket is also cut into equal parts.
     """
     count = len(at_start)
     shares, residuals, active = np.empty(count), np.empty(count), np.arange(count)
-    a: Floats = np.zeros(count)
-    b: Floats = np.ones(count)
-    fa, fb = at_start, at_end
-    start, change, c = lines[0], lines[1] - lines[0], _false_position(a, b, fa, fb)
+    start, change = lines[0], lines[1] - lines[0]
+    bracket = np.array([np.zeros(count), np.ones(count), at_start, at_end])
+    c = _false_position(*bracket)
+    before = f_before = c  # not used until there is a point before
     for turn in range(50 if count else 0):
-        fc = f(start + c * change)
-        passed, shrink = (fc > 0) != (fb > 0), 1 - fc / fb
-        a, fa = np.where(passed, b, a), np.where(passed, fb, fa * np.maximum(shrink, 1e-3))
-        settled = (fc == 0) | (np.abs(a - c) < last_step)
+        best, fc = c, f(start + c * change)
+        settled = fc == 0
         if turn:
-            converges = np.abs(fc) <= 0.2 * np.abs(fb)
-            settled |= converges & (np.abs(fc * (c - b)) <= last_step * np.abs(fc - fb))
-        b, fb, c = c, fc, _false_position(a, c, fa, fc)
+            step = fc * (before - c) / (fc - f_before)
+            converges = (np.abs(fc) <= 0.2 * np.abs(f_before)) & (np.abs(step) <= last_step)
+            settled |= converges | (bracket[1] - bracket[0] < last_step)
+            best = np.minimum(np.maximum(np.where(converges, c + step, c), bracket[0]), bracket[1])
         if settled.any() or turn == 49:
-            shares[active], residuals[active] = c, fc
-            if not len(going := np.flatnonzero(~settled)):
+            shares[active] = best
+            residuals[active] = fc
+            if not len(going := (~settled).nonzero()[0]):
                 break
-            a, b, c, fa, fb, active = (x[going] for x in (a, b, c, fa, fb, active))
-            start, change = start.take(going, axis=1), change.take(going, axis=1)
-        if turn > 3:
-            a, b, fa, fb = _narrowed(f, start, change, a, b, fb)
-            c = _false_position(a, b, fa, fb)
+            c, fc, active = c[going], fc[going], active[going]
+            start, change, bracket = (x.take(going, axis=1) for x in (start, change, bracket))
+        before, f_before, c = c, fc, _on_parabola(bracket, c, fc)
+        has_passed = (fc > 0) != (bracket[2] > 0)
+        bracket = _with_end(bracket, has_passed, before, fc)
+        if turn > 2:
+            bracket = _narrowed(f, start, change, bracket)
+            c = _false_position(*bracket)
+        elif not (is_inside := (c >= bracket[0]) & (c <= bracket[1])).all():
+            c = np.where(is_inside, c, (bracket[0] + bracket[1]) / 2)
     return shares, residuals
 
 
-def _narrowed(
-    f: Sampler, start: Points, change: Points, a: Floats, b: Floats, fb: Floats
-) -> tuple[Floats, Floats, Floats, Floats]:
-    """The part of each bracket in which f changes sign, and f at its ends. Calls cost the most."""
-    nodes, each = np.linspace(b, a, 17 if len(a) < 1000 else 3), np.arange(len(a))
-    points = start[:, None] + nodes[1:] * change[:, None]
-    values = np.vstack([fb, f(points.reshape(len(start), -1)).reshape(-1, len(a))])
-    has_passed = (values > 0) != (fb > 0)
+def _with_end(bracket: Floats, is_upper: Mask, share: Floats, value: Floats) -> Floats:
+    """Rows (a, b, f(a), f(b)), with one end moved."""
+    place = np.arange(len(share)) + len(share) * is_upper
+    bracket[:2].reshape(-1)[place], bracket[2:].reshape(-1)[place] = share, value
+    return bracket
+
+
+def _on_parabola(bracket: Floats, c: Floats, fc: Floats) -> Floats:
+    """Its one root in the bracket. It is scaled to rise by 1 from end to end."""
+    a, b, fa, fb = bracket
+    height, left, right = fc / (fb - fa), c - a, b - c
+    rise = (fc - fa) / (fb - fa)
+    bend = ((1 - rise) / right - rise / left) / (b - a)
+    slope = rise / left + bend * left
+    return c - 2 * height / (slope + np.sqrt(slope * slope - 4 * bend * height))
+
+
+def _narrowed(f: Sampler, start: Points, change: Points, bracket: Floats) -> Floats:
+    """The part of each bracket in which f changes sign. Calls cost the most."""
+    (a, b, fa, fb), each = bracket, np.arange(bracket.shape[1])
+    parts = 64 if len(a) < 16 else 16 if len(a) < 1000 else 2
+    nodes = a + (b - a) * (np.arange(parts + 1) / parts)[:, None]
+    points = start[:, None] + nodes[1:-1] * change[:, None]
+    values = np.concatenate([[fa], f(points.reshape(len(start), -1)).reshape(-1, len(a)), [fb]])
+    has_passed = (values > 0) != (fa > 0)
     has_passed[-1] = True
-    far = has_passed.argmax(axis=0)
-    return nodes[far, each], nodes[far - 1, each], values[far, each], values[far - 1, each]
+    ends = has_passed.argmax(axis=0) - [[1], [0]]
+    return np.concatenate([nodes[ends, each], values[ends, each]])
 
 
 def _false_position(a: Floats, b: Floats, fa: Floats, fb: Floats) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from .._arrays import along, chunks, ranks
 from .._types import Array, Floats, Indices, Points, Segments
-from .roots import Sampler, find_flips, shares_along
+from .roots import Sampler, find_flips
 
 _BATCH = 30_000
 _GUARD_STEP = 0.5  # px between the points at which a condition is tried
@@ -39,8 +39,13 @@ def shortened(segments: Segments, longest: float, dimensions: int = 2) -> Segmen
 def _divided(segments: Segments, longest: float, dimensions: int) -> tuple[Segments, Indices]:
     counts = np.maximum(np.ceil(lengths(segments, dimensions) / longest), 1).astype(int)
     source, place = ranks(counts)
-    parts = counts[source]
-    return shares_along(segments.take(source, -1), place / parts, (place + 1) / parts), source
+    start, parts = segments[0].take(source, -1), counts.take(source)
+    change = (segments[1] - segments[0]).take(source, -1)
+    pieces = np.empty((2, *change.shape))
+    np.multiply(change, place / parts, out=pieces[0])
+    np.multiply(change, (place + 1) / parts, out=pieces[1])
+    pieces += start
+    return pieces, source
 
 
 def left_normals(segments: Segments) -> Points:

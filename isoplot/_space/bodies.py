@@ -11,6 +11,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 
 from .._arguments import Limits, positive
+from .._arrays import in_bulk
 from .._field.budget import Budget
 from .._field.formula import Formula
 from .._field.view import Scale, View
@@ -112,7 +113,7 @@ class _Findings:
         self._body, self.budget, self.parts = body, Budget(), Parts([])
         self._wires: dict[int, Wires] = {}
         if not body.formula.is_parametric:
-            with np.errstate(all="ignore"):
+            with in_bulk():
                 self.parts = take_apart(body.formula, body.view(cells), self.budget, body.lipschitz)
 
     @cached_property
@@ -168,7 +169,7 @@ class Searched:
     @cached_property
     def compiled(self) -> list[Sheet]:
         """The sheets that compiled code traces in this frame."""
-        with np.errstate(all="ignore"):
+        with in_bulk():
             return [sheet for sheet in self.sheets if is_worth_compiling(sheet, self._pixels)]
 
     @property

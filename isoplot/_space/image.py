@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import number, positive, whole
-from .._arrays import along
+from .._arrays import along, in_bulk
 from .._types import Array, Floats, Indices
 from .lens import dot
 from .outline import draw_outline
@@ -34,7 +34,7 @@ def shaded(
     samples = whole("samples", samples, most=_MOST_SAMPLES)
     if number("outline", outline) != 0:
         outline = positive("outline", outline, most=_WIDEST_OUTLINE)
-    with np.errstate(all="ignore"):
+    with in_bulk():
         image = _painted(stage, painter(stage, lighting), samples)
         if outline:
             draw_outline(image, stage, outline)

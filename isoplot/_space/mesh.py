@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from .._arguments import Limits, whole
-from .._arrays import along, chunks
+from .._arrays import along, chunks, in_bulk
 from .._errors import warn
 from .._field.budget import Budget
 from .._field.formula import Formula, Gradient, Variables, read
@@ -69,7 +69,7 @@ def mesh(
         )
     require_three_dimensions(formula)
     box = frame_surface(formula, xlim, ylim, zlim, for_camera=False).box
-    with np.errstate(all="ignore"):
+    with in_bulk():
         return _mesh(formula.within(box), box, _view(box, resolution))
 
 

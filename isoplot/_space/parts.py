@@ -10,7 +10,7 @@ from .._field.budget import Budget
 from .._field.estimates import function_of
 from .._field.formula import Formula
 from .._field.function import Function
-from .._field.view import LINEAR, View
+from .._field.view import View
 from .._graph.canonical import canonical
 from .._graph.factors import Factor, factors_of
 from .._graph.logarithms import without_overflow
@@ -64,7 +64,7 @@ def take_apart(
     with Sampling(budget).open() as sampling:
         sampling.prepare(relation, view)
     relation, steps = relation.mapped(sampling.changed), None
-    if lipschitz is not None and all(axis.scale is LINEAR for axis in view.axes):
+    if lipschitz is not None and view.is_linear:
         steps = lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])
     sheets = _Sheets(formula, relation, view, budget, steps)
     return Parts(list(sheets), relation.equations, sampling.doubt, overflows)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from .._arrays import in_bulk
 from .._types import Array, Floats, Indices, Mask, Points
 from .bodies import Searched
 from .casting import cast
@@ -56,7 +57,7 @@ class Sight:
         self._tracers = [
             Tracer(sheet, self._lens) if sheet in searched.compiled else None for sheet in sheets
         ]
-        with np.errstate(all="ignore"):
+        with in_bulk():
             self._starts = list(map(self._packet_starts, sheets, self._tracers))
 
     @property

@@ -14,7 +14,6 @@ import numpy as np
 
 from .._arrays import chunks
 from .._field.gradients import length
-from .._field.view import LINEAR
 from .._graph.jax_scope import jax_scope
 from .._program.arithmetic import Jax
 from .._program.duals import partials
@@ -89,7 +88,7 @@ def _can_compile(sheet: Sheet) -> bool:
         and sheet.guard is None
         and f.is_differentiable
         and all(op.jax and op.bounds for op in f.program.operations)
-        and all(axis.scale is LINEAR for axis in f.view.axes)
+        and f.view.is_linear
         and bool(f.node.axes)
     )
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from .._arrays import chunks
+from .._arrays import chunks, in_bulk
 from .._progress import Progress
 from .._types import Array, Floats, Indices, Points
 from .bodies import Body, Searched, search_bodies
@@ -158,7 +158,7 @@ class Stage:
         parts = list(chunks(count, -(-count // runs)))
 
         def quietly(part: slice) -> Item:
-            with np.errstate(all="ignore"):
+            with in_bulk():
                 return job(part)
 
         results = []

@@ -1,0 +1,56 @@
+"""What f is bounded on: cells or segments, and their parts in the data's units."""
+
+from typing import Any, Protocol
+
+from .._graph.intervals.core import Interval, between
+from .._types import Array, Floats
+from .view import LINEAR, View
+
+
+class Boxes(Protocol):
+    """Cells, or segments, which can be cut into equal parts."""
+
+    @property
+    def size(self) -> float: ...
+
+    @property
+    def number(self) -> int: ...
+
+    def lattice(self, parts: int, apron: int = 0) -> list[Array]:
+        """The parts' corners, as coordinates that broadcast to (parts + 1, ..., number)."""
+
+    def select(self, index: Any) -> "Boxes": ...
+
+    def strides(self) -> Floats | None:
+        """For segments, the move from start to end."""
+
+
+class Pieces:
+    """The equal parts of some boxes. Their `sides` broadcast to `shape`, and are flat if whole."""
+
+    def __init__(self, view: View, boxes: Boxes, parts: int = 1) -> None:
+        lattice, is_cell = boxes.lattice(parts), boxes.strides() is None
+        self.shape = (parts,) * (lattice[0].ndim - 1) + (boxes.number,)
+        self.level = None
+        if len(lattice) > len(view.axes):
+            self.level = lattice.pop().reshape(-1, boxes.number)[0]
+        self._lattice, self._parts, self._is_cell = lattice, parts, is_cell
+        self.sides: list[Interval] = []
+        for k, axis in enumerate(view.axes):
+            first, last = self._ends(axis.to_data(lattice[k]), k)
+            if not (is_cell and axis.scale is LINEAR):
+                self.sides.append(between(first, last))
+            else:
+                self.sides.append(Interval(first, last) if axis.step > 0 else Interval(last, first))
+
+    def centres(self) -> list[Array]:
+        """In the view's units."""
+        pairs = (self._ends(nodes, k) for k, nodes in enumerate(self._lattice))
+        return [(first + last) / 2 for first, last in pairs]
+
+    def _ends(self, nodes: Array, axis: int) -> tuple[Array, Array]:
+        if self._parts == 1:
+            nodes = nodes.reshape(2, -1)
+            return nodes[0], nodes[1]
+        before = (slice(None),) * (axis if self._is_cell else 0)
+        return nodes[*before, :-1], nodes[*before, 1:]
