@@ -100,7 +100,7 @@ class Atlas:
             batch = Batch(self.tapes, tape[part])
             with Bounds() as bounds:
                 registers = batch.run(bounds, self._boxes(corners[:, part], size), wanted.shape[1])
-                shorter, same = distinct(pruned(batch, registers[:], wanted[part]))
+                shorter, same = distinct(pruned(batch, registers.whole(), wanted[part]))
             found.append(shorter)
             which.append(same + count)
             count += len(shorter.lengths)

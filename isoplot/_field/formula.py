@@ -194,7 +194,7 @@ class Formula:
                 [(start, high if np.isfinite(high) else start + 6), (0, np.abs(box).max())]
             )
         if self.reader.store is None:  # a long f takes long to call
-            count = max(count // (1 + program(self.reading.root).size // 500), 2)
+            count = max(count // (1 + program(self.reading.root).size // 500), 1)
         low, high = box[: self.reader.arity].T[..., None]
         return low + spread(count, len(low)) * (high - low)
 

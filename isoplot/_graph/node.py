@@ -3,7 +3,6 @@
 import gc
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 from weakref import ref
 
@@ -84,22 +83,34 @@ class Node:
 
 Operand = Node | float
 
+
+class _Entry(ref[Node]):
+    __slots__ = ("identity",)
+
+    identity: Hashable
+
+
 # As a WeakValueDictionary, which would take half the time that a long formula needs to be read.
-_nodes: dict[Hashable, ref[Node]] = {}
+_nodes: dict[Hashable, _Entry] = {}
+
+
+def _forget(entry: _Entry, nodes: dict[Hashable, _Entry] = _nodes) -> None:
+    nodes.pop(entry.identity, None)
 
 
 def _made(identity: Hashable, operation: Operation | None, args: tuple[Node, ...]) -> Node:
     node = Node()
-    _nodes[identity] = ref(node, partial(_nodes.pop, identity))
+    entry = _nodes[identity] = _Entry(node, _forget)
+    entry.identity = identity
     node.operation, node.args, node.value, node.key = operation, args, None, None
-    node.name, traits, uses = "", 0, 0.0
+    name, traits, uses = "", 0, 0.0
     if operation:
-        node.name = operation.name
+        name, is_choice = operation.name, operation.name in _CHOICES
         traits = (0 if operation.total else _PARTIAL) | (0 if operation.bounds else _SAMPLED)
-        for arg in args[:1] if node.name == "signed" else args:
+        for arg in args[:1] if name == "signed" else args:
             traits |= arg.traits
-            uses = max(uses, arg.uses) if node.name in _CHOICES else uses + arg.uses
-    node.traits, node.uses = traits, uses
+            uses = uses + arg.uses if not is_choice else arg.uses if arg.uses > uses else uses
+    node.name, node.traits, node.uses = name, traits, uses
     return node
 
 

@@ -40,6 +40,7 @@ def pruned(batch: Batch, bounds: Interval, wanted: Mask) -> Tapes:
 class _Pruning:
     def __init__(self, batch: Batch, bounds: Interval) -> None:
         self.batch, self.lanes, self.origins = batch, bounds.lo.shape[1], batch.tapes.origins
+        self.heads = batch.linked(batch.tapes.rows.head)
         self.bounds = Interval(*(part.ravel() if part.ndim else part for part in bounds))
 
     def tapes(self, outputs: Indices, tape_of_lane: Indices) -> Tapes:
@@ -52,7 +53,7 @@ class _Pruning:
         own, place = np.arange(len(order)), np.empty_like(order)
         place[order] = own
         row, lane, depth, old = row[order], lane[order], depth[order], self.batch.tapes.rows
-        heads = np.where(depth, number[self.batch.linked(old.head, row) * self.lanes + lane], order)
+        heads = np.where(depth, number[self.heads[row] * self.lanes + lane], order)
         rows = Rows(
             np.where(depth, old.origin[self.batch.source[row]], -1),
             np.maximum(depth - 1, 0),
@@ -90,7 +91,7 @@ class _Pruning:
         values = np.where(own.empty, np.nan, np.where(is_above, own.lo, own.hi))[is_fixed]
         constants, entries, origin = entries[is_fixed], entries[~is_fixed], origin[~is_fixed]
         operation, sources = self.origins.kinds[kind]
-        args = [self._linked(links, entries) for links in rows.args[: sources.count(ROW)]]
+        args = [self._linked(links, entries) for links in self.batch.args[: sources.count(ROW)]]
         wins = self._wins(operation.name, entries, origin, args) if len(args) > 1 else None
         if wins is None:
             return _Group(entries, args, none, none, constants, values)
@@ -115,7 +116,7 @@ class _Pruning:
             return [self._at(arg).hi == 0 for arg in args[::-1]]
         if name not in ("minimum", "maximum", "add"):
             return None
-        head = self._at(self._linked(self.batch.tapes.rows.head, entries))
+        head = self._at(self._linked(self.heads, entries))
         rivals = map(self._at, args[::-1])
         if name == "minimum":
             limit = np.minimum(head.hi, self.origins.high[origin])
@@ -148,7 +149,7 @@ class _Pruning:
 
     def _linked(self, links: Indices, entries: Indices) -> Indices:
         row = entries // self.lanes
-        return entries + (self.batch.linked(links, row) - row) * self.lanes
+        return entries + (links[row] - row) * self.lanes
 
 
 def distinct(tapes: Tapes) -> tuple[Tapes, Indices]:

@@ -9,7 +9,6 @@ from .._graph.intervals.core import Interval
 from .._types import Array, Indices
 from .duals import Dual
 
-_FEW_LANES = 12  # with fewer, NumPy's inner loop had better run along the rows
 _USUAL_FLAGS = np.True_, np.False_
 _STILL = Interval(np.float64(0), np.float64(0))
 
@@ -20,23 +19,28 @@ class Registers:
     def __init__(self, like: Any, shape: tuple[int, ...]) -> None:
         self._is_dual = type(like) is Dual
         self._is_bound = isinstance(like.value if self._is_dual else like, Interval)
+        self._is_plain = not (self._is_dual or self._is_bound)
         ends = 1 + self._is_bound
         self._places: list[int | slice] = list(range(ends))
         count = 0
         if self._is_dual:
             count = len(like.change.lo if self._is_bound else like.change)
             self._places += [slice(ends + k * count, ends + (k + 1) * count) for k in range(ends)]
-        self._floats = _empty((ends * (1 + count), *shape), float)
+        self._floats = np.empty((ends * (1 + count), *shape))
         # A flag stays a scalar while it is the usual one.
         self._flags: list[Array] = [*_USUAL_FLAGS * (1 + self._is_dual)] if self._is_bound else []
         self._flag_shapes = [shape, shape, (count, *shape), (count, *shape)]
 
-    def __getitem__(self, rows: Any) -> Any:
-        if isinstance(rows, slice):
-            return self._element(lambda array: array[..., rows, :])
-        return self._element(lambda array: rows_of(array, rows))
+    def whole(self) -> Any:
+        return self._element(lambda array, _: array, None)
+
+    def rows(self, index: Indices) -> Any:
+        return rows_of(self._floats[0], index) if self._is_plain else self._element(rows_of, index)
 
     def __setitem__(self, rows: slice, element: Any) -> None:
+        if self._is_plain:
+            self._floats[0, rows] = element
+            return
         parts = [element]
         if self._is_dual:
             parts = (
@@ -52,29 +56,26 @@ class Registers:
 
     def flat(self, index: Indices) -> Any:
         """The elements at flat places in (rows, lanes)."""
-        return self._element(lambda array: array.reshape(*array.shape[:-2], -1).take(index, -1))
+        return self._element(lambda x, index: x.reshape(*x.shape[:-2], -1).take(index, -1), index)
 
     def _spread_flag(self, k: int) -> Array:
         if not self._flags[k].ndim:
-            self._flags[k] = _empty(self._flag_shapes[k], bool)
-            self._flags[k].fill(_USUAL_FLAGS[k % 2])
+            self._flags[k] = np.full(self._flag_shapes[k], _USUAL_FLAGS[k % 2])
         return self._flags[k]
 
-    def _element(self, select: Callable[[Array], Array]) -> Any:
-        floats = select(self._floats)
-        parts = [floats[place] for place in self._places]
-        if self._is_bound:
-            flags = [select(flag) if flag.ndim else flag for flag in self._flags]
-            parts = [
-                Interval(*parts[k : k + 2], *flags[k : k + 2]) for k in range(0, len(parts), 2)
-            ]
-        return Dual(*parts) if self._is_dual else parts[0]
+    def _element(self, select: Callable[[Array, Any], Array], index: Any) -> Any:
+        floats, places = select(self._floats, index), self._places
+        if not self._is_bound:
+            return Dual(floats[0], floats[places[1]]) if self._is_dual else floats[0]
+        flags = [select(flag, index) if flag.ndim else flag for flag in self._flags]
+        value = Interval(floats[0], floats[1], flags[0], flags[1])
+        if not self._is_dual:
+            return value
+        return Dual(value, Interval(floats[places[2]], floats[places[3]], flags[2], flags[3]))
 
 
 def rows_of(array: Array, rows: Indices) -> Array:
-    if array.shape[-1] >= _FEW_LANES:
-        return array.take(rows, -2)
-    return array.swapaxes(-1, -2).take(rows, -1).swapaxes(-1, -2)
+    return array.take(rows, -2)
 
 
 def taken(element: Any, index: Indices, take: Callable[..., Array] = np.take) -> Any:
@@ -84,10 +85,3 @@ def taken(element: Any, index: Indices, take: Callable[..., Array] = np.take) ->
     if isinstance(element, Interval):
         return Interval(take(element.lo, index), take(element.hi, index))
     return take(element, index)
-
-
-def _empty(shape: tuple[int, ...], dtype: type) -> Array:
-    *leading, rows, lanes = shape
-    if lanes >= _FEW_LANES:
-        return np.empty(shape, dtype)
-    return np.empty((*leading, lanes, rows), dtype).swapaxes(-1, -2)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays import ranks, weighed_chunks
+from .._arrays import weighed_chunks
 from .._graph.operations import Operation
 from .._types import Floats, Indices
 from .arithmetic import Arithmetic
@@ -88,7 +88,7 @@ class Tapes:
             batch = Batch(self, block_tapes[part])
             registers = batch.run(arithmetic, [taken(x, item[part]) for x in inputs], lanes)
             for result, rows in zip(results, batch.outputs, strict=True):
-                result[part] = registers[rows]
+                result[part] = registers.rows(rows)
         return [result.flat(place) for result in results]
 
     def parts(self, tape: Indices, lanes: float) -> Iterator[slice]:
@@ -102,65 +102,69 @@ class Tapes:
         most = max(_IN_CACHE / 4 * len(tape) / int(counts @ self.lengths[: len(counts)]), 32)
         usual = len(tape) // int(np.count_nonzero(counts))
         lanes = max(min(usual // 2, int(most), _MOST_LANES), 1)
-        order = np.argsort(tape.astype(_sortable(len(counts))), kind="stable")
-        blocks = -(-counts // lanes)
-        padding = (np.cumsum(blocks) - blocks) * lanes - (np.cumsum(counts) - counts)
-        place = np.empty_like(order)
-        place[order] = np.repeat(padding, counts) + np.arange(len(tape))
-        item = np.zeros(blocks.sum() * lanes, np.intp)
-        item[place] = np.arange(len(tape))
-        return item.reshape(-1, lanes), np.repeat(np.arange(len(blocks)), blocks), place
+        order = tape.astype(_sortable(len(counts))).argsort(kind="stable")
+        used = (counts > 0).nonzero()[0]
+        counts = counts.take(used)
+        blocks = (counts + (lanes - 1)) // lanes
+        spare = blocks * lanes - counts
+        slots = (spare.cumsum() - spare).repeat(counts) + np.arange(len(tape))
+        item, place = np.zeros(blocks.sum() * lanes, np.intp), np.empty_like(order)
+        item[slots], place[order] = order, slots
+        return item.reshape(-1, lanes), used.repeat(blocks), place
 
 
 class Batch:
     """Copies of some tapes, with the rows of each group side by side."""
 
     def __init__(self, tapes: Tapes, tape: Indices) -> None:
-        lengths = tapes.lengths[tape]
-        block, place = ranks(lengths)
-        source = tapes.starts[tape][block] + place
-        group = tapes.groups[0][source]
-        order = np.argsort(group, kind="stable")
-        position = np.empty_like(order)
-        position[order] = np.arange(len(order))
-        self.tapes, self.block, self.source = tapes, block[order], source[order]
-        self.outputs = position[np.cumsum(lengths) - lengths + tapes.outputs[:, tape]]
+        lengths = tapes.lengths.take(tape)
+        starts, own = lengths.cumsum() - lengths, np.arange(lengths.sum())
+        block = np.arange(len(tape)).repeat(lengths)
+        source = (tapes.starts.take(tape) - starts).take(block) + own
+        group = tapes.groups[0].take(source)
+        order, position = group.argsort(kind="stable"), np.empty_like(own)
+        position[order] = own
+        self.tapes, self.block, self.source = tapes, block.take(order), source.take(order)
+        self.outputs = position.take(starts + tapes.outputs.take(tape, axis=1))
         self._order, self._position = order, position
-        counts = np.bincount(group)
-        used, ends = np.flatnonzero(counts), np.cumsum(counts)
-        spans = map(slice, (ends - counts)[used].tolist(), ends[used].tolist())
-        self.groups = list(zip(tapes.groups[1][used].tolist(), spans, strict=True))
+        self.args = self.linked(tapes.rows.args)
+        ends = (
+            group.take(order)
+            .searchsorted(np.arange(len(tapes.groups[1]), dtype=group.dtype), "right")
+            .tolist()
+        )
+        spans = zip(tapes.groups[1].tolist(), [0, *ends], ends, strict=False)
+        self.groups = [(kind, slice(start, end)) for kind, start, end in spans if start < end]
 
-    def linked(self, links: Indices, rows: Any) -> Indices:
-        """The rows that some rows refer to, by a column of `Rows`."""
-        return self._position[self._order[rows] + links[self.source[rows]]]
+    def linked(self, links: Indices) -> Indices:
+        """The row that each refers to, by a column of `Rows`."""
+        return self._position.take(self._order + links.take(self.source, axis=-1))
 
     def run(self, arithmetic: Arithmetic, inputs: Sequence[Any], lanes: int) -> Registers:
         registers = Registers(inputs[0], (len(self.source), lanes))
+        origin = self.tapes.rows.origin.take(self.source)
         for kind, rows in self.groups:
             if kind < CONSTANT:
                 registers[rows] = taken(inputs[kind], self.block[rows], rows_of)
-            elif kind == CONSTANT:
-                values = self.tapes.rows.value[self.source[rows]]
+                continue
+            if kind == CONSTANT:
+                values = self.tapes.rows.value.take(self.source[rows])
                 registers[rows] = arithmetic.constant(values[:, None])
-            else:
-                registers[rows] = self._result(arithmetic, inputs, registers, kind, rows)
+                continue
+            operation, sources = self.tapes.origins.kinds[kind]
+            args, links, numbers = [], 0, 0
+            for source in sources:
+                if source == ROW:
+                    args.append(registers.rows(self.args[links, rows]))
+                    links += 1
+                elif source == CONSTANT:
+                    values = self.tapes.origins.numbers[numbers].take(origin[rows])
+                    args.append(arithmetic.constant(values[:, None]))
+                    numbers += 1
+                else:
+                    args.append(taken(inputs[source], self.block[rows], rows_of))
+            registers[rows] = applied(arithmetic, operation, args)
         return registers
-
-    def _result(
-        self, arithmetic: Arithmetic, inputs: Sequence[Any], registers: Any, kind: int, rows: slice
-    ) -> Any:
-        operation, sources = self.tapes.origins.kinds[kind]
-        origin = self.tapes.rows.origin[self.source[rows]] if CONSTANT in sources else None
-        links, numbers, args = iter(self.tapes.rows.args), iter(self.tapes.origins.numbers), []
-        for source in sources:
-            if source == ROW:
-                args.append(registers[self.linked(next(links), rows)])
-            elif source == CONSTANT:
-                args.append(arithmetic.constant(next(numbers)[origin][:, None]))
-            else:
-                args.append(taken(inputs[source], self.block[rows], rows_of))
-        return applied(arithmetic, operation, args)
 
 
 def _sortable(count: int) -> type:
