@@ -59,10 +59,9 @@ class Algebra:
         forms: dict[Node, _Form] = {}
         for node in nodes:
             # A chain with one user is handed over to grow in place, which keeps this linear.
-            form = self._form(node, [forms[arg] for arg in node.args])
-            if type(form.body) is _Chain and uses[node] > 1:
-                form = _Form(form.scale, self._closed(form.body))
-            forms[node] = form
+            form = forms[node] = self._form(node, [*map(forms.__getitem__, node.args)])
+            if uses[node] > 1 and type(form.body) is _Chain:
+                forms[node] = _Form(form.scale, self._closed(form.body))
         return self._node(forms[root])
 
     def terms(self, node: Node) -> Terms:
@@ -190,18 +189,18 @@ class Algebra:
     def _closed(self, body: Node | _Chain) -> Node:
         if isinstance(body, Node):
             return body
-        key = body.name, frozenset(body.items.items())
-        if key not in self._nodes:
-            if body.name == "add":
-                node = self._total(body.items)
-            elif body.name == "multiply":
-                node = balanced("multiply", [base**n for base, n in body.items.items()])
+        name, items = body
+        if (node := self._nodes.get(key := (name, frozenset(items.items())))) is None:
+            if name == "add":
+                node = self._total(items)
+            elif name == "multiply":
+                node = balanced(name, [base**n for base, n in items.items()])
             else:
-                node = balanced(body.name, list(body.items))
+                node = balanced(name, list(items))
             self._nodes[key] = node
-            if node not in body.items:
+            if node not in items:
                 self._chains.setdefault(node, body)
-        return self._nodes[key]
+        return node
 
     def _total(self, terms: Terms) -> Node:
         """Equal coefficients are pulled out, and the terms with -1 are subtracted."""
@@ -235,8 +234,10 @@ def _merged(a: Terms, b: Terms) -> Terms:
     """The smaller is added to the larger."""
     a, b = (a, b) if len(a) >= len(b) else (b, a)
     for item, weight in b.items():
-        total = a.get(item, 0) + weight
-        a[item] = 0.0 if abs(total) <= _CANCELLED * abs(weight) else total
-        if not a[item] and item.is_total:
+        if item in a:
+            total = a[item] + weight
+            weight = 0.0 if abs(total) <= _CANCELLED * abs(weight) else total
+        a[item] = weight
+        if not weight and item.is_total:
             del a[item]
     return a

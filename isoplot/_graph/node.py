@@ -141,21 +141,21 @@ def apply(operation: Operation | str, *operands: Operand) -> Node:
     """The node for an operation, simplified only in ways that keep its values and its domain."""
     if isinstance(operation, str):
         operation = OPERATIONS[operation]
-    args: Any = operands
+    # The identity holds ids, not nodes: that keeps freeing a deep graph from recursing.
+    args: list[Node] = []
+    identity: list[Any] = [operation]
     varies = False
-    for arg in operands:
-        if type(arg) is not Node:
-            args = tuple([a if type(a) is Node else constant(a) for a in args])
-        elif arg.value is None:
-            varies = True
+    for operand in operands:
+        arg = operand if type(operand) is Node else constant(operand)
+        varies = varies or arg.value is None
+        args.append(arg)
+        identity.append(id(arg))
     if not varies:
         with np.errstate(all="ignore"):
             return constant(operation.numpy(*(arg.value for arg in args)))
-    # The identity holds ids, not nodes: that keeps freeing a deep graph from recursing.
-    identity = (operation, *map(id, args))
-    if node := (known := _nodes.get(identity)) and known():
+    if node := (known := _nodes.get(key := tuple(identity))) and known():
         return node
-    return _simpler(operation.name, *args) or _made(identity, operation, args)
+    return _simpler(operation.name, *args) or _made(key, operation, tuple(args))
 
 
 @contextmanager
@@ -172,10 +172,10 @@ def uncollected() -> Iterator[None]:
 
 def balanced(name: str, nodes: Sequence[Node]) -> Node:
     """Many nodes joined by an associative operation, in a tree of the least depth."""
-    while len(nodes) > 1:
+    while len(nodes) > 2:
         pairs = [apply(name, a, b) for a, b in zip(nodes[::2], nodes[1::2], strict=False)]
         nodes = [*pairs, *nodes[2 * len(pairs) :]]
-    return nodes[0]
+    return nodes[0] if len(nodes) == 1 else apply(name, *nodes)
 
 
 def _simpler(name: str, a: Node, b: Node | None = None, *rest: Node) -> Node | None:

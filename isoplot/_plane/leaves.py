@@ -52,7 +52,7 @@ def _survive_a_split(f: Function, cells: Cells) -> Mask:
     alive = may_vanish(f, parts, bounds, rounded=True)
     if f.proves and (smooth := alive & bounds.whole).any():
         alive[smooth] = ~is_clear_of_zero(f, parts.select(smooth))
-    return np.isin(np.arange(cells.number), places[alive] % cells.number)
+    return np.bincount(places[alive] % cells.number, minlength=cells.number) > 0
 
 
 def _lie_by_a_crossing(f: Function, cells: Cells) -> Mask:
@@ -67,8 +67,9 @@ def _each_once(edges: Segments, scale: Floats) -> tuple[Segments, Floats, np.nda
     edges = np.concatenate([edges[:, :, :2], edges[::-1, :, 2:]], axis=2).reshape(
         2, edges.shape[1], -1
     )
-    middles = np.vstack([np.rint(edges[:, :2].sum(axis=0) * 64), edges[0, 2:]])
-    _, first, which = np.unique(middles, return_index=True, return_inverse=True, axis=1)
+    across, down = np.rint(edges[:, :2].sum(axis=0) * 64)
+    keys = across * 2.0**26 + down + 1j * edges[0, 2:].sum(axis=0)  # with any level
+    _, first, which = np.unique(keys, return_index=True, return_inverse=True)
     return edges[..., first], np.tile(scale, 4)[first], which.reshape(4, -1)
 
 

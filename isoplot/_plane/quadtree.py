@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from .._arrays import along
+from .._arrays import along, divided
 from .._field.estimates import Estimated
 from .._field.function import Function
 from .._graph.intervals.core import Interval
@@ -14,8 +14,8 @@ from .._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded,
 from .._search.paths import SAG
 from .._search.roots import find_roots, land
 from .._search.search import Search
-from .._search.segments import joined, lengths
-from .._types import Floats, Mask, Points, Segments
+from .._search.segments import lengths
+from .._types import Array, Floats, Mask, Points, Segments
 from .crowds import holds_both_signs, thin_crowds
 from .leaves import resolve_leaves
 from .squares import (
@@ -40,7 +40,7 @@ _MOST_TURN = 3.0  # the tangent of that angle, however small the cell
 _STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
 _S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
-_FEW, _MANY = 32, 400  # cells: the work on them is far below NumPy's cost for a call, or above it
+_FEW, _MANY = 32, 3000  # cells: the work on them is far below NumPy's cost for a call, or above it
 _TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted as for values
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
 _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
@@ -225,9 +225,11 @@ class _Quadtree(Search):
         crossed = changes_sign(corners)
         if (saddle := crossed.all(axis=0)).any():
             self._keep(interpolated(cells.select(saddle), corners[:, saddle]))
-        cell, edge = np.divmod(np.flatnonzero((crossed & (crossed.sum(axis=0) == 2)).T), 4)
+        cell, edge = divided(
+            np.flatnonzero((crossed & (crossed.sum(axis=0, dtype=np.int8) == 2)).T), 4
+        )
         if len(cell):
-            corner = np.array([edge, (edge + 1) % 4])
+            corner = np.array([edge, NEXT.take(edge)])
             edges = cells.select(cell).at(CORNERS[..., 0].take(corner, axis=1)).swapaxes(0, 1)
             self.crossed.append(
                 (edges, corners.take(corner * cells.number + cell), turn[cell[::2]])
@@ -284,7 +286,7 @@ def _turn_of_one_arc(corners: Floats, change: Interval) -> Floats:
 
 def _bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:
     """Chords, halved and landed again until they lie along the curve and can hide no wobble."""
-    done, rows = [], chords.shape[1]
+    done = []
     for _ in range(7):
         span = lengths(chords)
         if (is_short := span < shortest).any():
@@ -294,15 +296,19 @@ def _bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segme
             break
         start, end = chords
         middle, moved, normals = land(f, (start + end) / 2, span)
-        far, last = np.flatnonzero(moved > 0.05 * span), moved
+        far, last = (moved > 0.05 * span).nonzero()[0], moved
         for _ in range(3):  # a long step may have overshot
             if len(far):
                 middle[:, far], last, _ = land(f, middle[:, far], span[far] / 2)
                 far = far[last > 0.1]
         sag = moved + _S_BEND * np.abs(((end - start)[:2] * normals).sum(axis=0))
         again = (sag > 4 * SAG) | (span * turn > _WOBBLE)  # halving a chord quarters its sag
-        done.append(chords.compress(~((sag > SAG) | again), axis=-1))
-        halves = np.array([[start, middle], [middle, end]])
-        done += [*halves.compress((sag > SAG) & ~again, axis=-1)]
-        chords, turn = joined(halves.compress(again, axis=-1), rows), np.tile(turn[again], 2)
-    return joined([*done, chords], rows)
+        is_split = (sag > SAG) | again
+        halves = np.concatenate([[start, middle], [middle, end]], axis=-1)
+        done += [chords.compress(~is_split, axis=-1), halves.compress(_twice(is_split ^ again), -1)]
+        chords, turn = halves.compress(_twice(again), axis=-1), _twice(turn[again])
+    return np.concatenate([*done, chords], axis=-1)
+
+
+def _twice(items: Array) -> Array:
+    return np.concatenate([items, items])

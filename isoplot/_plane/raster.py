@@ -19,7 +19,7 @@ Size = tuple[int, ...]
 
 _SHORTEST = 4.0  # px; segments are cut to twice the reach, which visits the fewest pixels, or this
 _SIZES, _PER_SIZE = 4, 1000  # of square, about; and the segments that repay the calls for one
-_BATCH = 100_000  # pairs of a pixel and a segment; this many stay in the processor's cache
+_BATCH = 50_000  # pairs of a pixel and a segment; this many stay in the processor's cache
 _WORTH_A_THREAD = 1_000_000  # pixels
 _TREE_COST = 150  # of such pairs, for one look-up in a k-d tree
 

@@ -130,7 +130,7 @@ class _Border(NamedTuple):
     def roles(self, f: Function | None, segments: Segments) -> Array:
         """0 for a closed edge, 1 for an open one, 2 for a crack, and 3 for anything else."""
         points, aside = segments.mean(axis=0), 2 * _ASIDE[1] * left_normals(segments)
-        separates = self.area.holds(points + aside) != self.area.holds(points - aside)
+        separates = np.not_equal(*self.area.holds(np.stack([points + aside, points - aside], 1)))
         surrounded, unsure = np.zeros(len(separates), bool), np.flatnonzero(~separates)
         landing = slice(None) if self.condition else unsure
         points[:, landing] = landed(f, points[:, landing], 0.06)

@@ -39,8 +39,8 @@ class Program:
         read = set(self.outputs)
         for slot in range(self.size - 1, -1, -1):
             if operation := nodes[slot].operation:
-                args = tuple([slots[arg] for arg in nodes[slot].args])
-                spent = () if read.issuperset(args) else tuple([a for a in args if a not in read])
+                args = tuple(map(slots.__getitem__, nodes[slot].args))
+                spent = [arg for arg in args if arg not in read]
                 read.update(spent)
                 self.steps.append(Step(operation, args, slot, spent))
         self.steps.reverse()
@@ -71,8 +71,12 @@ class Program:
             slots = self._starts[lift].copy()
         for slot, key in self.inputs.items():
             slots[slot] = inputs[key]
+        fetch, apply = slots.__getitem__, arithmetic.apply
         for operation, args, result, spent in self.steps:
-            slots[result] = applied(arithmetic, operation, [slots[arg] for arg in args])
+            if operation.body:
+                slots[result] = applied(arithmetic, operation, [*map(fetch, args)])
+            else:
+                slots[result] = apply(operation, [*map(fetch, args)])
             for slot in spent:
                 slots[slot] = None
         return [slots[slot] for slot in self.outputs]

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays import mixed, ranks
+from .._arrays import divided, mixed, ranks
 from .._graph.intervals.core import Interval, all_of, any_of
 from .._types import Array, Floats, Indices, Mask
 from .tapes import CONSTANT, ROW, Batch, Rows, Tapes
@@ -47,7 +47,7 @@ class _Pruning:
         groups = self._live_groups(outputs)
         entries = np.concatenate([part for g in groups for part in (g.constants, g.steps)])
         number, args, depth, value = self._renumbered(groups, len(entries))
-        row, lane = np.divmod(entries, self.lanes)
+        row, lane = divided(entries, self.lanes)
         tape = tape_of_lane[self.batch.block[row] * self.lanes + lane]
         order = np.argsort(tape.astype(np.min_scalar_type(tape_of_lane[-1])), kind="stable")
         own, place = np.arange(len(order)), np.empty_like(order)

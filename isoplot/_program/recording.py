@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from itertools import zip_longest
 from typing import Any
 
 import numpy as np
@@ -31,23 +32,28 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     for operation, args, result, _ in steps:
         # Either side of a choice must be a row, so that it can take the choice's place.
         known = {} if operation.name in _CHOICES else leaves
-        sources = tuple([known.get(arg, ROW) for arg in args])
-        rows = [arg for arg in args if arg not in known]
-        held = [numbers[arg] for arg in args if arg in numbers] if CONSTANT in sources else ()
-        kind = kinds.setdefault((operation, sources), len(kinds))
-        records[result] = kind, 1 + max([0, *[records[row][1] for row in rows]]), rows, held
+        sources, rows, held, depth = [], [], [], 0
+        for arg in args:
+            sources.append(source := known.get(arg, ROW))
+            if source == ROW:
+                rows.append(arg)
+                depth = max(depth, records[arg][1])
+            elif source == CONSTANT:
+                held.append(numbers[arg])
+        kind = kinds.setdefault((operation, tuple(sources)), len(kinds))
+        records[result] = kind, depth + 1, rows, held
         used.update(rows)
     slots = sorted(used)
-    kind, depth, args, held = zip(*map(records.get, slots), strict=True)  # type: ignore[assignment]
+    numbered, depths, links, numbers_held = zip(*map(records.get, slots), strict=True)
     place, own = np.zeros(program.size, int), np.arange(len(slots))
     place[slots] = own
     heads = np.take(heads_of(steps, program), slots)
     low, high = np.array(_ranges(steps, program, numbers, wanted))
     scale = np.maximum(np.maximum(low, -high), 0)[heads]
-    constants = _padded(held, [0.0] * len(slots))
+    constants = _padded(numbers_held, [0.0] * len(slots))
     origins = Origins(
         [k if k in range(ROW) else Kind(*k) for k in kinds],
-        np.array(kind),
+        np.array(numbered),
         constants,
         low[slots],
         high[slots],
@@ -55,8 +61,8 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     )
     table = Rows(
         own,
-        np.array(depth),
-        place[_padded(args, slots)] - own,
+        np.array(depths),
+        place[_padded(links, slots)] - own,
         place[heads] - own,
         np.array([numbers.get(slot, 0.0) for slot in slots]),
     )
@@ -65,11 +71,10 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
 
 def _padded(lists: Sequence[Any], fillers: list[Any]) -> Any:
     """As the columns of an array."""
-    width = max(map(len, lists)) or 1
-    pairs = zip(lists, fillers, strict=True)
+    columns = [*zip_longest(*lists, fillvalue=None)] or [[None] * len(lists)]
     return np.array(
-        [[*items, *[filler] * (width - len(items))] for items, filler in pairs]
-    ).T.copy()
+        [[f if x is None else x for x, f in zip(c, fillers, strict=True)] for c in columns]
+    )
 
 
 def _ranges(
@@ -82,10 +87,13 @@ def _ranges(
         low[slot], high[slot] = EVERYTHING
     for operation, args, result, _ in reversed(steps):
         a, b = _passed_down(operation.name, args, numbers, low[result], high[result])
-        for k, arg in enumerate(args):
-            is_condition = k == 0 and operation.name == "where"
-            low[arg] = -math.inf if is_condition else min(low[arg], a)
-            high[arg] = math.inf if is_condition else max(high[arg], b)
+        for arg in args:
+            if a < low[arg]:
+                low[arg] = a
+            if b > high[arg]:
+                high[arg] = b
+        if operation.name == "where":
+            low[args[0]], high[args[0]] = EVERYTHING
     return low, high
 
 

@@ -7,6 +7,7 @@ arguments. Three hundred spheres are then three hundred rows of one kind, and no
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
+from itertools import chain
 from typing import Any
 
 from .._graph.node import Node, apply, constant, variable
@@ -39,7 +40,7 @@ def composite(name: str, build: Callable[..., Node], arity: int) -> Operation:
 
 def heads_of(steps: Sequence[Step], program: Program) -> list[int]:
     """For each slot, the top of the chain that it is a link of. A sum's constant is no link."""
-    uses = Counter([*program.outputs, *(arg for step in steps for arg in step.args)])
+    uses = Counter(chain(program.outputs, *[step.args for step in steps]))
     links = {step.result: step.operation for step in steps if step.operation.name in CHAINS}
     heads = list(range(program.size))
     for operation, args, result, _ in reversed(steps):

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays import along, chunks
+from .._arrays import along, chunks, divided
 from .._field.view import ORIGIN, TILE
 from .._types import Array, Floats, Indices, Mask, Points, Segments
 
@@ -37,10 +37,8 @@ class Cells(NamedTuple):
 
     def lattice(self, parts: int, apron: int = 0) -> list[Array]:
         """The corners of each cell's parts, shaped to broadcast to (parts + 1, ..., number)."""
-        offsets = _offsets(len(self.corner), parts, apron)
-        nodes = [
-            x + steps * (self.size / parts) for x, steps in zip(self.corner, offsets, strict=True)
-        ]
+        offsets = _offsets(len(self.corner), parts, apron, self.size)
+        nodes = list(map(np.add, self.corner, offsets))
         return nodes if self.level is None else [*nodes, self.level]
 
     def at(self, shares: Array) -> Points:
@@ -55,7 +53,7 @@ class Cells(NamedTuple):
     def children(self, parts: int, chosen: Mask) -> tuple["Cells", Indices]:
         """The chosen parts, and their flat places in `chosen`, which is shaped as bounds are."""
         lanes = parts ** len(self.corner)
-        parent, lane = np.divmod(np.flatnonzero(chosen.reshape(lanes, self.number).T), lanes)
+        parent, lane = divided(np.flatnonzero(chosen.reshape(lanes, self.number).T), lanes)
         size = self.size / parts
         moves = _part_corners(len(self.corner), parts) * size
         corner = self.corner.take(parent, axis=1) + moves.take(lane, axis=1)
@@ -110,7 +108,7 @@ class Lines(NamedTuple):
         return self.ends[1] - self.ends[0]
 
     def lattice(self, parts: int, apron: int = 0) -> list[Array]:
-        return list(along(self.ends[:, :, None], _offsets(1, parts, apron)[0] / parts))
+        return list(along(self.ends[:, :, None], _offsets(1, parts, apron, 1.0)[0]))
 
 
 def cover(size: Sequence[int], margin: float, cell: float = TILE) -> Cells:
@@ -137,8 +135,8 @@ def cells_at(points: Points, dimensions: int, size: float = 0.0) -> Cells:
 
 
 @lru_cache(maxsize=256)
-def _offsets(dimensions: int, parts: int, apron: int) -> list[Floats]:
-    steps = np.arange(-apron, parts + 1.0 + apron)
+def _offsets(dimensions: int, parts: int, apron: int, size: float) -> list[Floats]:
+    steps = np.arange(-apron, parts + 1.0 + apron) * size / parts
     return [x[..., None] for x in np.meshgrid(*[steps] * dimensions, indexing="ij", sparse=True)]
 
 

@@ -81,10 +81,10 @@ def stays_clear(corners: Floats, change: Interval) -> Mask:
     """
     sizes = corners.reshape(-1, corners.shape[-1])
     is_positive = sizes[0] > 0
-    down, up = np.maximum(-change.lo, 0), np.maximum(change.hi, 0)
-    either_way = np.where(is_positive, [down, up], [up, down])
+    ways = np.maximum([-change.lo, change.hi], 0)
+    either_way = np.where(is_positive, ways, ways[::-1])
     falls = either_way[:, 0]
-    for axis in range(1, len(down)):
+    for axis in range(1, len(change.lo)):
         falls = (falls[:, None] + either_way[:, axis]).reshape(-1, len(is_positive))
     sizes = sizes * (2.0 * is_positive - 1)
     return (sizes > falls).any(axis=0) | (sizes + sizes > falls).all(axis=0)
