@@ -11,9 +11,8 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import chunks
 from .._graph.derivative import is_differentiable
-from .._graph.intervals.core import Interval, concatenated
+from .._graph.intervals.core import Interval
 from .._graph.node import Node
 from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, PoleEnds, Sides, Values
 from .._program.duals import Compensated, Dual, Duals, gradient_of
@@ -32,7 +31,6 @@ Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the
 Shape = tuple[int, ...]
 
 _LONG = 100  # steps, from which batching and pruning repay the sorting that they need
-_SIDES = np.arange(SIDES)[:, None]
 _MOST_HELD = 3e7  # floats, roughly
 _HANDLING = 20  # steps that a search spends on each item, beside f's own
 
@@ -63,6 +61,7 @@ class Function:
         self.node, self.budget, self.levels, self.method = node, budget or Budget(), levels, method
         self._view, self._is_exact, self.program = view, exact, program(node, *others)
         self.cost = float(self.program.cost)  # of one value, lately
+        self.break_even = float(CALL)  # items that then cost as much as the calls for them
 
     @property
     def view(self) -> View:
@@ -150,13 +149,11 @@ class Function:
         """Bounds on each side of the poles and jumps in each box, shaped (sides, number)."""
         if self.node.is_total or not any(operation.gap for operation in self.program.operations):
             return Interval(*(x.reshape(1, -1) for x in self.bounds(boxes, rounded=rounded)))
-        if self.program.size > _LONG and (plain := self.bounds(boxes, rounded=rounded)).whole.all():
-            return Interval(*(x.reshape(1, -1) for x in plain))
-        return self._by_sides(partial(Sides, _SIDES, rounded), boxes)
+        return self._by_sides(partial(Sides, rounded=rounded), boxes)
 
     def pole_ends(self, boxes: Boxes, widest: float) -> Interval:
         """Values that f takes far up each side of a pole. See `PoleEnds`."""
-        return self._by_sides(partial(PoleEnds, _SIDES, widest), boxes)
+        return self._by_sides(partial(PoleEnds, widest=widest), boxes)
 
     def on_edges(self, points: Points, reach: float) -> Floats:
         """f at points, each of which counts as on any edge, jump or pole within `reach`."""
@@ -228,17 +225,11 @@ class Function:
             results = steps.run(arithmetic, dict(enumerate(data)))
         return [_undual(result, 0.0)[0] for result in results]
 
-    def _by_sides(self, start: Callable[[], Sides], boxes: Boxes) -> Interval:
-        """The choice of sides is made step by step, so it can't be batched by operation."""
-        found, most = [], int(_MOST_HELD / (SIDES * Sides.effort * (self.program.width + 1)))
-        for part in chunks(max(boxes.number, 1), most + 1):
-            batch = boxes.select(part)
-            box = Pieces(self.view, batch)
-            with start() as sides:
-                self._spend(sides, SIDES * batch.number, self.program.size, self.program.cost)
-                result = self.program.run(sides, dict(enumerate(box.sides)))[0]
-            found.append(_shaped(_lowered(result, box.level), (SIDES, batch.number)))
-        return concatenated(found)
+    def _by_sides(self, start: Callable[[Array], Sides], boxes: Boxes) -> Interval:
+        box, shape = Pieces(self.view, boxes), (SIDES, boxes.number)
+        sides = start(np.broadcast_to(np.arange(SIDES)[:, None], shape))
+        result = self._run(sides, box.sides, shape, box.centres, boxes.size)[0]
+        return _shaped(_lowered(result, box.level), shape)
 
     def _run(
         self,
@@ -277,9 +268,9 @@ class Function:
         return held * self.program.size > _MOST_HELD and held * self.program.width > _MOST_HELD
 
     def _spend(self, arithmetic: Arithmetic, count: int, calls: float, cost: float) -> None:
-        self.cost = cost
-        work = count * (cost + _HANDLING) + CALL * (calls + _HANDLING)
-        self.budget.steps -= arithmetic.effort * work
+        each, fixed = cost + _HANDLING, CALL * (calls + _HANDLING)
+        self.cost, self.break_even = cost, fixed / each
+        self.budget.steps -= arithmetic.effort * (count * each + fixed)
 
     @cached_property
     def _atlas(self) -> Atlas | None:

@@ -40,7 +40,7 @@ _MOST_TURN = 3.0  # the tangent of that angle, however small the cell
 _STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
 _S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
-_FEW, _MANY = 32, 3000  # cells: the work on them is far below NumPy's cost for a call, or above it
+_FEW = 32  # cells, on which the work is far below NumPy's cost for its calls
 _TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted as for values
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
 _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
@@ -89,7 +89,8 @@ class _Quadtree(Search):
         if cells.size == 4 and cells.number <= _FEW and not self.needs_pixels:
             return 16
         is_halfway = cells.size in (8, 2, 0.5)
-        return 2 if is_halfway or cells.size <= _LARGEST_ARC and cells.number > _MANY else 4
+        are_many = cells.size <= _LARGEST_ARC and cells.number > self.f.break_even
+        return 2 if is_halfway or are_many else 4
 
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
         left = np.ones(cells.number, bool)

@@ -20,7 +20,7 @@ Size = tuple[int, ...]
 _SHORTEST = 4.0  # px; segments are cut to twice the reach, which visits the fewest pixels, or this
 _SIZES, _PER_SIZE = 4, 1000  # of square, about; and the segments that repay the calls for one
 _BATCH = 50_000  # pairs of a pixel and a segment; this many stay in the processor's cache
-_WORTH_A_THREAD = 1_000_000  # pixels
+_CLEARED_ASIDE = range(10**6, 10**7)  # pixels; in more, blank parts are better never touched
 _TREE_COST = 150  # of such pairs, for one look-up in a k-d tree
 
 
@@ -61,7 +61,7 @@ def blank(size: Size) -> Callable[[], Array]:
 
     A large one takes as long as a simple search does, so that is left to another core.
     """
-    if size[0] * size[1] < _WORTH_A_THREAD:
+    if size[0] * size[1] not in _CLEARED_ASIDE:
         return partial(np.zeros, size[::-1], np.float32)
     return _helper(os.getpid()).submit(np.full, size[::-1], 0, np.float32).result
 

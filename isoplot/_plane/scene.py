@@ -210,15 +210,20 @@ def _searched(
 ) -> Scene:
     """What a search can't afford is searched again, with an interpolant in its place."""
     unaffordable: list[Node] = []
+    unproven = 0  # pixels; samples would miss the small loops around poles, so those stay in doubt
     while True:
         budget = Budget(math.prod(view.size), wanted.effort / (2 if unaffordable else 1))
         scene = Scene(formula, Finder(view, wanted.margin, budget))
         with Sampling(budget, unaffordable).open() as sampling:
             find(scene, sampling)
-        if not (sampling.must_start_again or sampling.unaffordable):
+        costly = sampling.unaffordable(scene.finder.undecided)
+        if not (sampling.must_start_again or costly):
             scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
+            scene.finder.undecided = scene.finder.undecided or unproven
             return scene
-        unaffordable = unaffordable or sampling.unaffordable
+        if not all(node.is_total for node in costly):
+            unproven = scene.finder.undecided
+        unaffordable = unaffordable or costly
 
 
 def _find_drawing(drawing: Drawing, wanted: Wanted, scene: Scene, sampling: Sampling) -> None:

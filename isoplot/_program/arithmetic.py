@@ -7,7 +7,7 @@ import numpy as np
 from .._graph.intervals.core import Interval, all_of, any_of, between, rounded_outward, unbounded
 from .._graph.node import Node, apply, constant
 from .._graph.operations import Operation
-from .._types import Array
+from .._types import Array, Indices
 
 SIDES = 4  # `Sides` can follow either side of the first two leaps that it meets
 
@@ -26,6 +26,12 @@ class Arithmetic:
 
     def apply(self, operation: Operation, args: list[Any]) -> Any:
         raise NotImplementedError
+
+    def begin_batch(self, items: Indices) -> None:
+        """The steps that follow serve these flat items, shaped (blocks, lanes)."""
+
+    def begin_rows(self, blocks: Indices) -> None:
+        """The next operation is many steps at once, each in one of those blocks, in order."""
 
     def __enter__(self) -> Self:
         self._state = self._errors()
@@ -131,17 +137,39 @@ class Sides(Bounds):
 
     def __init__(self, side: Array, rounded: bool = False) -> None:
         super().__init__(rounded)
-        self._bits = np.int8(side + SIDES)  # the leading bit marks where the choices run out
+        self._given = self._side = side
+        self._blocks: Indices | None = None
+        self._counts: dict[str, Array] = {}
+
+    def begin_batch(self, items: Indices) -> None:
+        self._side, self._counts = self._given.flat[items], {}
+
+    def begin_rows(self, blocks: Indices) -> None:
+        self._blocks = blocks
 
     def _rule(self, operation: Operation, args: list[Interval]) -> Interval:
         result = super()._rule(operation, args)
         if not operation.gap:
             return result
         below, above = operation.gap(result, *args)
-        leaps, upper = (below < above) & (self._bits > 1), self._bits & 1 == 1
-        self._bits = self._bits >> leaps
+        bit = 1 << np.minimum(self._earlier("leaps", below < above), SIDES)
+        side = self._side if self._blocks is None else self._side[self._blocks]
+        leaps, upper = (below < above) & (bit < SIDES), side & bit > 0
         lo = np.where(leaps & upper, above, result.lo)
         return result._replace(lo=lo, hi=np.where(leaps & ~upper, below, result.hi))
+
+    def _earlier(self, kind: str, events: Array) -> Array:
+        """Count this step's events, and tell how many of the kind each box met before it."""
+        if (blocks := self._blocks) is None:
+            before = self._counts.get(kind, 0)
+            self._counts[kind] = before + events
+            return before
+        counts = self._counts.setdefault(kind, np.zeros(self._side.shape, int))
+        events = np.broadcast_to(events, (len(blocks), counts.shape[1]))
+        running = events.cumsum(axis=0) - events
+        before = counts[blocks] + running - running[blocks.searchsorted(blocks)]
+        counts[blocks] = before + events  # the last row of each block wins
+        return before
 
 
 class PoleEnds(Sides):
@@ -153,14 +181,14 @@ class PoleEnds(Sides):
 
     def __init__(self, side: Array, widest: float) -> None:
         super().__init__(side)
-        self._widest, self._is_broken = widest, np.False_
+        self._widest = widest
 
     def _rule(self, operation: Operation, args: list[Interval]) -> Interval:
         lo, hi, whole, empty = super()._rule(operation, args)
         if operation.total or operation.selective:
             return Interval(lo, hi, whole, empty)
-        at_pole, is_second = ~whole & (np.isinf(lo) != np.isinf(hi)), ~whole & self._is_broken
-        self._is_broken = self._is_broken | ~whole
+        at_pole = ~whole & (np.isinf(lo) != np.isinf(hi))
+        is_second = ~whole & (self._earlier("breaks", ~whole) > 0)
         for arg in args:
             at_pole = at_pole & (arg.hi - arg.lo < self._widest * (1 + arg.least_size()))
         far = np.where(np.isinf(hi), _BESIDE_POLE, -_BESIDE_POLE)

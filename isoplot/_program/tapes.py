@@ -86,6 +86,7 @@ class Tapes:
         results = [Registers(inputs[0], item.shape) for _ in self.outputs]
         for part in self.parts(block_tapes, lanes * arithmetic.effort**0.5):
             batch = Batch(self, block_tapes[part])
+            arithmetic.begin_batch(item[part])
             registers = batch.run(arithmetic, [taken(x, item[part]) for x in inputs], lanes)
             for result, rows in zip(results, batch.outputs, strict=True):
                 result[part] = registers.rows(rows)
@@ -163,6 +164,7 @@ class Batch:
                     numbers += 1
                 else:
                     args.append(taken(inputs[source], self.block[rows], rows_of))
+            arithmetic.begin_rows(self.block[rows])
             registers[rows] = applied(arithmetic, operation, args)
         return registers
 

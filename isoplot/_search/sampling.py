@@ -63,12 +63,16 @@ class Sampling:
         """Whether a direct search ran out of values. The rest will then go to an interpolant."""
         return bool(self._accounts) and self._budget.lacks_values
 
-    @property
-    def unaffordable(self) -> list[Node]:
-        """The costly formulas, if their bounds have taken the whole of a first budget."""
-        if self._unaffordable or self._budget.steps >= 0:
+    def unaffordable(self, undecided: int) -> list[Node]:
+        """The costly formulas, if their bounds have used up a first budget before the end.
+
+        Samples serve poles badly, so a formula that has any keeps what was proved, if it can.
+        """
+        is_spent = self._budget.steps < 0
+        if self._unaffordable or not (is_spent or undecided and self._budget.is_low):
             return []
-        return [node for node in self._bounded if program(node).cost >= _COSTLY]
+        costly = (node for node in self._bounded if program(node).cost >= _COSTLY)
+        return [node for node in costly if is_spent or node.is_total]
 
     @property
     def has_stand_ins(self) -> bool:

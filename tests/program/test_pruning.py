@@ -82,3 +82,46 @@ def test_a_chain_has_no_limit_of_depth():
 
     (line,) = isoplot.polylines(f, UNIT, UNIT, size=(64, 64))
     assert line[:, 0] == pytest.approx(-0.2)
+
+
+def terraces(count):
+    def f(x, y):
+        value = x * x + y * y
+        for k, edge in enumerate(np.linspace(-1, 1, count)):
+            value = np.where(x > edge, x * x + y * y - 0.5 + 0.2 * (-1) ** k, value)
+        return value
+
+    return f
+
+
+def poles(count):
+    places = np.random.default_rng(1).uniform(-1, 1, (count, 2))
+    return lambda x, y: sum(0.01 / (x - a + 0.3 * b * y) + np.floor(y - b) / 9 for a, b in places)
+
+
+@pytest.mark.parametrize("model", [terraces, poles])
+def test_the_sides_of_leaps_hold_every_sample_and_leave_out_the_gap(model):
+    f, cells = model(60), cells_at(points(20_000), 2, 1.0)
+    lo, hi, *_ = function(f).side_bounds(cells)
+    samples = f(*VIEW.to_data(cells.lattice(3)))[:, :, None]
+    assert ((lo - 1e-5 <= samples) & (samples <= hi + 1e-5)).any(axis=2).all()
+    leaps = ~function(f).bounds(cells).whole[0, 0]
+    assert leaps.sum() > 1000 and (hi.min(axis=0) < lo.max(axis=0))[leaps].mean() > 0.4
+
+
+def test_a_long_chain_of_pieces_is_drawn_exactly_in_work_that_grows_as_its_jumps_do():
+    few, many = (find_scene(read(terraces(count)), VIEW, Wanted()) for count in (40, 400))
+    radii = np.hypot(*VIEW.to_data(np.concatenate(many.segments, axis=1)))
+    assert np.abs(radii[:, None] - np.sqrt([0.3, 0.7])).min(axis=1).max() < 0.3 / 256
+    first, second = (Budget().steps - scene.finder.budget.steps for scene in (few, many))
+    assert not many.is_sampled and second < 15 * first
+
+
+@pytest.mark.parametrize("effort", [0.12, 0.13, 0.14, 0.15, 0.16])
+def test_a_smooth_formula_is_drawn_whole_wherever_its_budget_ends(effort):
+    assert find_scene(read(waves(200)), VIEW, Wanted(effort=effort)).trouble is None
+
+
+def test_samples_do_not_vouch_for_a_formula_with_poles():
+    scene = find_scene(read(charges(200)), VIEW, Wanted(effort=0.08))
+    assert scene.is_sampled and "work budget" in scene.trouble
