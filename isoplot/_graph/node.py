@@ -106,7 +106,8 @@ def _made(identity: Hashable, operation: Operation | None, args: tuple[Node, ...
     name, traits, uses = "", 0, 0.0
     if operation:
         name, is_choice = operation.name, operation.name in _CHOICES
-        traits = (0 if operation.total else _PARTIAL) | (0 if operation.bounds else _SAMPLED)
+        is_total = operation.total or name == "divide" and _is_factor(args[1])
+        traits = (0 if is_total else _PARTIAL) | (0 if operation.bounds else _SAMPLED)
         for arg in args[:1] if name == "signed" else args:
             traits |= arg.traits
             uses = uses + arg.uses if not is_choice else arg.uses if arg.uses > uses else uses

@@ -7,11 +7,12 @@ from itertools import product
 from typing import NamedTuple
 
 from .functions import as_number
-from .node import FALSE, ONE, TRUE, ZERO, Node, apply, in_order, uncollected
+from .node import FALSE, ONE, TRUE, ZERO, Node, apply, in_order, substitute, uncollected
 
 MAX_EQUATIONS = 256
 
 _INEQUALITIES = ("less", "less_equal")
+_REVERSED = {"less": "less_equal", "less_equal": "less"}
 _COMPARISONS = (*_INEQUALITIES, "equal")
 _CONNECTIVES = ("logical_and", "logical_or", "logical_not")
 
@@ -124,6 +125,18 @@ def terms_of(area: Node) -> tuple[Node, ...]:
     return tuple(node for node in dict.fromkeys(terms) if node.operation)
 
 
+@lru_cache(maxsize=16)
+def with_opposites_shared(area: Node) -> Node:
+    """Where an area has both a < b and a >= b, one becomes the negation of the other."""
+    terms, negations = set(terms_of(area)), dict[Node, Node]()
+    for term in filter(is_inequality, terms_of(area)):
+        if (value := term.args[0]).name == "subtract" and value.is_total:
+            opposite = apply(_REVERSED[term.name], value.args[1] - value.args[0], ZERO)
+            if opposite in terms and opposite not in negations:
+                negations[term] = apply("logical_not", opposite)
+    return substitute([area], negations)[0]
+
+
 def is_inequality(term: Node) -> bool:
     return term.name in _INEQUALITIES
 
@@ -158,7 +171,7 @@ def _leaf(node: Node, sense: bool) -> Relation:
         return Relation(area=node if sense else apply("logical_not", node))
     a, b = node.args
     if node.name != "equal":
-        reverse = "less" if node.name == "less_equal" else "less_equal"
+        reverse = _REVERSED[node.name]
         return Relation(
             area=apply(node.name, a - b, ZERO) if sense else apply(reverse, b - a, ZERO)
         )

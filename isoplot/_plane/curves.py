@@ -17,7 +17,7 @@ from .._search.paths import find_chords
 from .._search.roots import Sampler, landed
 from .._search.segments import cropped, joined, kept_where
 from .._types import Floats, Mask, Points, Segments
-from .quadtree import GRAIN, LEAF, Hider, Zeros, find_zeros
+from .quadtree import EVERY_ZERO, LEAF, Focus, Zeros, find_zeros
 from .squares import CORNERS, is_mixed, outline
 
 _ON_THE_EDGE = 1e-7  # px; two steps land a point of a chord closer to the curve than this
@@ -55,16 +55,14 @@ class Finder:
             )
         return self._functions[node, ends]
 
-    def branches(
-        self, value: Node, guard: Node = TRUE, hides: Hider | None = None, grain: float = GRAIN
-    ) -> list[Branch]:
+    def branches(self, value: Node, guard: Node = TRUE, focus: Focus = EVERY_ZERO) -> list[Branch]:
         found = []
         for factor in factors_of(value):
             if factor.graph:
                 branch = self._graph(factor)
             else:
                 f = self.function(factor.value)
-                branch = self._branch(f, find_zeros(f, self.margin, None, hides, grain), 2)
+                branch = self._branch(f, find_zeros(f, self.margin, None, focus), 2)
             found.append(self.guarded(branch, both(guard, factor.guard)))
         return found
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,7 +48,16 @@ _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few
 _SEGMENT_STEPS = 1000  # of the budget, for storing and drawing one
 _BATCH = 24_000
 
-Hider = Callable[[Cells], Mask]  # tells which pixels don't matter
+
+class Focus(NamedTuple):
+    """Which zeros matter, and how closely. A region needs fewer than a curve."""
+
+    grain: float = GRAIN
+    hides: Callable[[Cells], Mask] | None = None  # tells which pixels can do without theirs
+    skips: Callable[[Cells], Mask] | None = None  # and which cells of any size have none of use
+
+
+EVERY_ZERO = Focus()
 
 
 @dataclass
@@ -61,14 +71,10 @@ class Zeros:
 
 
 def find_zeros(
-    f: Function,
-    margin: float,
-    levels: Floats | None = None,
-    hides: Hider | None = None,
-    grain: float = GRAIN,
+    f: Function, margin: float, levels: Floats | None = None, focus: Focus = EVERY_ZERO
 ) -> Zeros:
     """The zeros of f up to `margin` px outside its window."""
-    search = _Quadtree(f, margin, hides, grain)
+    search = _Quadtree(f, margin, focus)
     search.run(levels)
     search.land_arcs()
     return search.found
@@ -77,10 +83,12 @@ def find_zeros(
 class _Quadtree(Search):
     leaf = LEAF
 
-    def __init__(self, f: Function, margin: float, hides: Hider | None, grain: float) -> None:
+    def __init__(self, f: Function, margin: float, focus: Focus) -> None:
         super().__init__(f, margin=margin)
-        self.hides, self.grain, self.found = hides, grain, Zeros()
-        self.needs_pixels = bool(hides) or not f.proves  # holes and hidden cells are told at 1 px
+        (self.grain, self.hides, self.skips), self.found = focus, Zeros()
+        self.needs_pixels = (
+            bool(self.hides) or not f.proves
+        )  # holes and hidden cells are told at 1 px
         # Two edges of each cell that holds an arc, f at their ends, and how far the arc may turn.
         self.crossed: list[tuple[Segments, Floats, Floats]] = []
 
@@ -93,12 +101,12 @@ class _Quadtree(Search):
         return 2 if is_halfway or are_many else 4
 
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
-        left = np.ones(cells.number, bool)
+        left = ~self.skips(cells) if self.skips else np.ones(cells.number, bool)
         if cells.size > _LARGEST_ARC:
             return left
         if cells.size == 4 and not bounds.whole.all():
             self.needs_pixels |= is_unbounded(bounds).any()
-        if cells.size == 1 and (holed := is_unbounded(bounds)).any():
+        if cells.size == 1 and (holed := left & is_unbounded(bounds)).any():
             left[holed] = ~is_mere_hole(self.f, cells.select(holed))
         hopeful = left & (bounds.whole | (cells.size == LEAF))
         if hopeful.all():

@@ -9,14 +9,14 @@ from .._field.function import Function
 from .._field.gradients import Point
 from .._graph.canonical import canonical
 from .._graph.node import TRUE, Node, apply
-from .._graph.relations import depth_of, is_inequality, terms_of
+from .._graph.relations import depth_of, is_inequality, terms_of, with_opposites_shared
 from .._search.cells import Cells
 from .._search.roots import landed
 from .._search.segments import joined, left_normals, shortened
 from .._types import Array, Mask, Points, Segments
 from .curves import Branch, Finder
 from .partition import APRON, Partition
-from .quadtree import GRAIN
+from .quadtree import GRAIN, Focus
 from .squares import corners_of_parts, is_mixed, outline
 
 INSIDE = 0  # the label
@@ -63,7 +63,10 @@ class Area:
 
 def partition_of(finder: Finder, condition: Node) -> Partition:
     """Where all its terms are alike in strictness, the area's depth alone tells what is inside."""
-    node = apply("where", condition, -1.0, 1.0) if _is_mixed(condition) else depth_of(condition)
+    if _is_mixed(condition):
+        node = apply("where", with_opposites_shared(condition), -1.0, 1.0)
+    else:
+        node = depth_of(condition)
     return Partition(finder.function(canonical(node)), np.zeros(1), _is_closed(condition))
 
 
@@ -83,15 +86,12 @@ def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
         return area
     terms, depth = terms_of(condition), depth_of(condition)
     border = _Border(
-        area,
-        finder.function(canonical(condition)) if _is_mixed(condition) else None,
-        _is_closed(condition),
+        area, area.partition.f if _is_mixed(condition) else None, _is_closed(condition)
     )
     walls = walls_of(finder.function(canonical(depth)), area)
     parts: list[list[Segments]] = [[], [], []]
-    hides = {"soften": area.has_pixel_near, "draw": area.holds_corners}.get(use)
-    grain = 1.0 if use == "soften" else GRAIN
-    branches = finder.branches(depth, TRUE, hides, grain) if any(map(is_inequality, terms)) else []
+    focus = _focus_of(condition, area, use)
+    branches = finder.branches(depth, TRUE, focus) if any(map(is_inequality, terms)) else []
     for branch in branches if not finder.budget.is_spent else []:
         segments = shortened(branch.segments, 1.0) if border.condition else branch.segments
         role = border.roles(branch.f, segments[:, :2])
@@ -107,6 +107,23 @@ def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
     return area
 
 
+def _focus_of(condition: Node, area: Area, use: EdgeUse) -> Focus:
+    """A comparison that is used both ways, as by `xor`, gives the depth zeros that part nothing.
+
+    Trying the condition with that comparison true and then false shows where.
+    """
+    hides = {"soften": area.has_pixel_near, "draw": area.holds_corners}.get(use)
+    focus = Focus(1.0 if use == "soften" else GRAIN, hides)
+    if not condition.has_bounds or with_opposites_shared(condition) is condition:
+        return focus
+
+    def is_uniform(cells: Cells) -> Mask:
+        sides = area.partition.f.side_bounds(cells)
+        return sides.lo.min(axis=0) == sides.hi.max(axis=0)
+
+    return focus._replace(skips=is_uniform)
+
+
 def _apart(walls: Segments, edge: Segments) -> Segments:
     """The walls that are not on an edge too, as they are where the depth jumps to 0."""
     if not (walls.size and edge.size):
@@ -119,12 +136,12 @@ def _apart(walls: Segments, edge: Segments) -> Segments:
 
 class _Border(NamedTuple):
     area: Area
-    condition: Function | None  # to ask, if some terms are strict and some are not
+    condition: Function | None  # negative inside; to ask, if only some terms are strict
     is_closed: bool
 
     def belongs(self, points: Points, reach: float = 1e-7) -> Mask:
         if self.condition:
-            return self.condition.on_edges(points, reach) > 0.5
+            return self.condition.on_edges(points, reach) < 0
         return np.full(points.shape[1:], self.is_closed)
 
     def roles(self, f: Function | None, segments: Segments) -> Array:

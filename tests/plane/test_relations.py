@@ -109,3 +109,24 @@ def test_the_plain_estimate_of_a_limited_region_has_no_ghost_of_the_rest():
 
 def test_where_shares_the_parameters():
     assert area("y < a", where="x < a", params={"a": 1}) == pytest.approx(9, abs=0.004)
+
+
+def test_a_polygon_by_the_parity_of_its_crossings_is_drawn_with_no_doubt():
+    turns = np.linspace(0, 2 * np.pi, 120, endpoint=False) + 0.01
+    corners = 0.8 * np.c_[np.cos(turns), np.sin(turns)]
+
+    def inside(x, y):
+        odd = False
+        for (a, b), (c, d) in zip(corners, np.roll(corners, 1, axis=0), strict=True):
+            odd = odd ^ (((b > y) != (d > y)) & (x < (c - a) * (y - b) / (d - b) + a))
+        return odd
+
+    ink = isoplot.render(inside, (-1, 1), (-1, 1), size=(800, 800))
+    disc = isoplot.render("x^2 + y^2 < 0.64", (-1, 1), (-1, 1), size=(800, 800))
+    is_off, is_edge = np.abs(ink - disc) > 0.2, (disc > 0) & (disc < 1)
+    assert not is_off[~is_edge].any() and is_off[is_edge].mean() < 0.02
+
+
+def test_a_line_on_which_opposite_comparisons_differ_is_kept():
+    ink = isoplot.render(lambda x, y: (y > 0) ^ (y >= 0), (-1, 1), (-1, 1), size=(40, 41))
+    assert (ink[20] > 0.4).all() and not ink[:19].any() and not ink[22:].any()
