@@ -111,7 +111,10 @@ class Sampling:
         return False
 
     def _stand_in(self, node: Node, view: View, goal: Goal, sharers: float) -> Node | None:
-        """An interpolant, or None if the budget lets a search ask f itself at every pixel."""
+        """An interpolant, unless the budget lets a search ask f itself at every pixel.
+
+        A black box then needs none, and a formula is sampled as one.
+        """
         kept, effort = _keeping(node, len(view.axes)), min(self._budget.effort, 1)
         stores = stores_of(kept)
         accounts = tuple(store.account(tuple(view.window)) for store in stores)
@@ -127,7 +130,7 @@ class Sampling:
             if whole >= (math.inf if is_given else max(_RAYS, 2 * math.prod(view.size))):
                 return None
         elif self._admits_direct(account, view, count, sharers):
-            return None
+            return self._replacements.setdefault(node, kept) if node.has_bounds else None
         account.is_interpolated = True
         count -= account.pictures.get(view.size, 0)
         count = min(count, effort * (MOST_KEPT if is_given else _MOST_FITTED)) / sharers

@@ -125,3 +125,14 @@ def test_a_smooth_formula_is_drawn_whole_wherever_its_budget_ends(effort):
 def test_samples_do_not_vouch_for_a_formula_with_poles():
     scene = find_scene(read(charges(200)), VIEW, Wanted(effort=0.08))
     assert scene.is_sampled and "work budget" in scene.trouble
+
+
+def test_a_graph_whose_bounds_prove_nothing_is_drawn_from_samples():
+    def square_wave(x):
+        return sum(np.sin(4 * k * x) / k for k in range(1, 2000, 2))
+
+    ink = isoplot.render(square_wave, UNIT, UNIT, size=(800, 800), width=3)
+    rows = np.arange(800) + 0.5
+    for columns, sign in ((np.r_[:60, 430:690], 1), (np.r_[110:370, 740:800], -1)):
+        gap = np.abs(rows - (400 - sign * 100 * np.pi))
+        assert ink[gap < 0.5][:, columns].min() > 0.9 and not ink[gap > 4][:, columns].any()
