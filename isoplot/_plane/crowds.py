@@ -1,4 +1,4 @@
-"""Pixels in which the curve is too dense to follow."""
+"""Crowds of open cells: where the curve is too dense to follow, or its bounds too loose."""
 
 import numpy as np
 
@@ -8,6 +8,8 @@ from .._search.cells import ROW, Cells, Lines
 from .._types import Indices, Mask, Segments
 
 _SCATTER = spread(200, 2)[..., None]
+_BATCH = 8192
+_LOOSE = 8  # times as wide as f is large
 _STRETCHES = 32
 _NEIGHBOURS = np.array([[row * ROW + column] for row in (-1, 0, 1) for column in (-1, 0, 1)])
 
@@ -23,14 +25,36 @@ def thin_crowds(f: Function, pixels: Cells, most: float, lines: list[Segments]) 
         if (pixels.company() > share * most).any():
             centres = np.ceil(pixels.corner - 0.5) + 0.5  # cells lie a little off the pixels
             proven = holds_both_signs(f, pixels._replace(corner=centres - core / 2, size=core))
-            keys = pixels.keys(1)
-            if pixels.level is not None:
-                keys += np.unique(pixels.level, return_inverse=True)[1] * ROW**2
+            keys = _keys(pixels, 1)
             inner = proven & _neighbours_in(keys, keys[proven]).all(axis=0)
             drawn = proven & _neighbours_in(keys, keys[inner]).any(axis=0)
             lines.append(_hatching(pixels._replace(corner=centres).select(drawn).at(0.0)))
             pixels = pixels.select(~inner)
     return pixels
+
+
+def are_open_in_vain(f: Function, cells: Cells) -> Mask:
+    """Whether each is in a block of 4 x 4, all open, where f keeps one sign in far wider bounds.
+
+    A block outside the window may have been cut short.
+    """
+    keys = _keys(cells, 4 * cells.size)
+    _, block, counts = np.unique(keys, return_inverse=True, return_counts=True)
+    suspects = np.flatnonzero((counts[block] == 16) | ~cells.are_near(f.view.size, 0))
+    votes = np.zeros(cells.number)
+    for part in chunks(len(suspects), _BATCH):
+        some = cells.select(suspects[part])
+        corners, (lo, hi, whole, _) = f.on_lattice(some), f.bounds(some)
+        is_loose = whole & (hi - lo > _LOOSE * np.abs(corners).max(axis=(0, 1)))
+        votes[suspects[part]] = np.sign(corners).mean(axis=(0, 1)) * is_loose[0, 0]
+    return (np.abs(np.bincount(block, votes)) == counts)[block]
+
+
+def _keys(cells: Cells, size: float) -> Indices:
+    """One number for each cube of `size` at each level."""
+    if cells.level is None:
+        return cells.keys(size)
+    return cells.keys(size) + np.unique(cells.level, return_inverse=True)[1] * ROW**2
 
 
 def _neighbours_in(keys: Indices, members: Indices) -> Mask:

@@ -7,7 +7,6 @@ from typing import NamedTuple
 import numpy as np
 
 from .._arrays import along, divided
-from .._field.estimates import Estimated
 from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._search.cells import Cells, Lines
@@ -17,7 +16,7 @@ from .._search.roots import find_roots, land
 from .._search.search import Search
 from .._search.segments import lengths
 from .._types import Array, Floats, Mask, Points, Segments
-from .crowds import holds_both_signs, thin_crowds
+from .crowds import are_open_in_vain, holds_both_signs, thin_crowds
 from .leaves import resolve_leaves
 from .squares import (
     CORNERS,
@@ -45,6 +44,7 @@ _FEW = 32  # cells, on which the work is far below NumPy's cost for its calls
 _TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted as for values
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
 _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
+_CHEAP_PROOF = 1e6  # steps at one size, counted likewise: under a tenth of a second
 _SEGMENT_STEPS = 1000  # of the budget, for storing and drawing one
 _BATCH = 24_000
 
@@ -126,10 +126,12 @@ class _Quadtree(Search):
             return cells, np.zeros(cells.number, bool)
         if cells.size == 1:
             cells = thin_crowds(self.f, cells, most, self.found.lines)
-        if cells.size > 0.5:
-            return cells, cells.company() > most
-        is_blanket = (cells.company(16) > _BLANKET) & self.f.proves
-        return cells, is_blanket | (cells.company() > 3 * most)
+        crowded = cells.company() > (most if cells.size > 0.5 else 3 * most)
+        if self.f.proves and cells.size <= 0.5:
+            crowded |= cells.company(16) > _BLANKET
+        if self.f.proves and cells.size <= 2 and cells.number * cost > _CHEAP_PROOF:
+            crowded[~crowded] = are_open_in_vain(self.f, cells.select(~crowded))
+        return cells, crowded
 
     def suits_samples(self, crowd: Cells) -> Mask:
         return np.concatenate([is_resolved(self.f, batch) for batch in crowd.chunks(2000)])
@@ -139,7 +141,7 @@ class _Quadtree(Search):
 
     def give_up(self, cells: Cells) -> None:
         """Draw what a sample a pixel shows, except across poles. The rest is undecided."""
-        f, parts = Estimated(self.f.node, self.f.view, self.budget), max(round(cells.size), 1)
+        f, parts = self.estimates[0], max(round(cells.size), 1)
         for batch in cells.chunks(max(_BATCH // parts**2, 1)):
             if self.budget.is_spent:
                 self.found.undecided += int(np.ceil(batch.number * batch.size**2))

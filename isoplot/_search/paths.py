@@ -12,7 +12,7 @@ from .._arrays import along
 from .._field.function import Function
 from .._field.view import TILE, Axis, View
 from .._graph.intervals.core import Interval, between
-from .._types import Floats, Mask, Points, Segments
+from .._types import Floats, Indices, Mask, Points, Segments
 from .cells import Cells
 from .roots import APPROACH, rest_of_trend
 from .rounding import denoised, is_noisy
@@ -24,6 +24,9 @@ SAG = 0.02  # px that a chord may stray from a smooth curve
 _PROVEN = 0.3  # px; a quarter of a cell that is proven to stray no more has the sag above
 _SPECK = 0.05  # px, below which a part of the curve is a point
 _COLUMN = 0.25  # px; where a graph is denser than this, only the range that it covers matters
+_TILE_STEPS = 50_000  # that bounds may take in one tile at one size, counted as for values
+_TILE_CELLS = (96, 512)  # but however long or short f is, it may keep so many cells open
+_LOOSE = 6  # times as wide as samples show
 _SWARM = 512  # open cells in such a column, beyond which a black box is not followed
 _BRIDGED = 4.0  # px between the heights that it visits there, which are joined
 _FAR = 1e5  # px from the window, at which points are held so that sums of them stay precise
@@ -91,15 +94,28 @@ class _PathSearch(Search):
         return cells.select(left)
 
     def thin(self, cells: Cells) -> tuple[Cells, Mask]:
-        """Bounds are of no use where they keep open a crowd of cells that hardly move in view."""
-        most = 512 if all(f.proves for f in self.functions) else 16_384
+        """Bounds are of no use where they keep open a crowd of cells that samples find plain."""
+        proves = all(f.proves for f in self.functions)
+        cost = sum(f.cost for f in self.functions) + 20
+        most = np.clip(self.budget.effort * _TILE_STEPS / cost, *_TILE_CELLS) if proves else 16_384
         crowded = np.zeros(cells.number, bool)
-        if cells.number > most:
-            far = np.reshape(self.screen.size, (-1, 1, 1)) + self.margin
-            nodes = self._points(cells.lattice(2)[0])[:-1].clip(-self.margin, far)
-            idle = np.flatnonzero(~(np.ptp(nodes, axis=1).max(axis=0) > 4 * _SPECK))
-            crowded[idle] = cells.select(idle).company() > most
+        if cells.number > most and len(crowd := np.flatnonzero(cells.company() > most)):
+            plain = crowd[self._look_plain(cells.select(crowd), proves)]
+            crowded[plain] = cells.select(plain).company() > most
         return cells, crowded
+
+    def _look_plain(self, cells: Cells, proves: bool) -> Mask:
+        """Whether the curve hardly moves in each; or runs straight, in evenly loose bounds."""
+        far = np.reshape(self.screen.size, (-1, 1, 1)) + self.margin
+        nodes = self._points(cells.lattice(4)[0])[:-1]
+        move = np.ptp(nodes.clip(-self.margin, far), axis=1).max(axis=0)
+        is_idle = ~(move > 4 * _SPECK)
+        if not proves:
+            return is_idle
+        boxes = [_in_pixels(axis, f.bounds(cells)) for axis, f in self._components]
+        extent = np.max([np.where(box.whole, box.hi - box.lo, np.nan)[0] for box in boxes], axis=0)
+        is_usual = extent <= 2 * np.minimum(np.roll(extent, 2), np.roll(extent, -2)) + 1
+        return is_idle | is_usual & (extent > _LOOSE * move) & (_sag(nodes) < 4 * _SPECK)
 
     def finish(self, leaves: Cells) -> None:
         """Follow the curve from each side into a break, as far as its trend leads."""
@@ -178,9 +194,7 @@ class _PathSearch(Search):
 
     def _keep_runs(self, nodes: Points) -> None:
         """Of five points along each cell, as few as keep the sag."""
-        ends = np.array([nodes[:-1, 0], nodes[:-1, -1]])[:, :, None]
-        aside = nodes[:-1, 1:-1] - along(ends, nearest_share(ends, nodes[:-1, 1:-1]))
-        sag = np.sqrt((aside**2).sum(axis=0).max(axis=0, initial=0))
+        sag = _sag(nodes[:-1])
         for stride, chosen in (
             (4, sag <= SAG),
             (2, (sag > SAG) & (sag <= 4 * SAG)),
@@ -200,16 +214,17 @@ class _PathSearch(Search):
         self.budget.steps -= _CHORD_STEPS * segments.shape[-1] + _INK_STEPS * ink
 
     def _are_inked(self, cells: Cells, lo: Floats, hi: Floats, whole: Mask) -> Mask:
-        """In each crowded column of a graph, draw the longest range seen in one cell."""
+        """In each crowded column of a graph, draw the longest range seen on an unbroken run."""
         assert self.graph is not None
         height, column = 1 - self.graph, cells.keys(_COLUMN)
         ends = -self.margin, self.screen.size[height] + self.margin
         crowd = np.flatnonzero(whole & (cells.company(_COLUMN) > 8))
         if len(crowd):
-            nodes = self._points(cells.select(crowd).lattice(8)[0])
-            heights, each = nodes[height].clip(*ends), np.arange(len(crowd))
-            low, high = (nodes[:, pick(heights, axis=0), each] for pick in (np.argmin, np.argmax))
-            order = np.lexsort((-np.ptp(heights, axis=0), column[crowd]))
+            low, high, first = _extremes(
+                self._points(cells.select(crowd).lattice(8)[0]), height, column[crowd]
+            )
+            crowd = crowd[first]
+            order = np.lexsort((low[height].clip(*ends) - high[height].clip(*ends), column[crowd]))
             longest = order[np.unique(column[crowd[order]], return_index=True)[1]]
             spans = np.clip([low[height, longest], high[height, longest]], *ends).T.tolist()
             grows = list(map(self._ink, column[crowd[longest]].tolist(), spans))
@@ -245,6 +260,25 @@ def _in_pixels(axis: Axis, bounds: Interval) -> Interval:
     ends = axis.to_pixels(bounds.lo), axis.to_pixels(bounds.hi)
     lo, hi = ends if axis.step > 0 else ends[::-1]
     return Interval(lo, hi, bounds.whole, bounds.empty)
+
+
+def _extremes(nodes: Points, height: int, column: Indices) -> tuple[Points, Points, Indices]:
+    """The lowest and the highest node on each run of adjoining cells, and the run's first cell."""
+    is_apart = nodes[-1, 0, 1:] - nodes[-1, -1, :-1] > (nodes[-1, 1] - nodes[-1, 0])[1:]
+    is_first = np.r_[True, is_apart | (np.diff(column) != 0)]
+    first, each = np.flatnonzero(is_first), np.arange(len(column))
+    found = []
+    for heights in (nodes[height], -nodes[height]):
+        best = nodes[:, heights.argmin(axis=0), each]
+        found.append(best[:, np.lexsort((heights.min(axis=0), is_first.cumsum()))[first]])
+    return found[0], found[1], first
+
+
+def _sag(nodes: Points) -> Floats:
+    """How far some points along each cell lie from the chord between its first and last."""
+    ends = np.array([nodes[:, 0], nodes[:, -1]])[:, :, None]
+    aside = nodes[:, 1:-1] - along(ends, nearest_share(ends, nodes[:, 1:-1]))
+    return np.sqrt((aside**2).sum(axis=0).max(axis=0, initial=0))
 
 
 def _stray(chord: Points, slowest: Points, fastest: Points) -> Floats:

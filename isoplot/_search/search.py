@@ -5,6 +5,7 @@ Where bounds are too loose to cull, the same search goes on with estimates from 
 """
 
 from copy import copy
+from functools import cached_property
 
 import numpy as np
 
@@ -35,6 +36,11 @@ class Search:
     @property
     def f(self) -> Function:
         return self.functions[0]
+
+    @cached_property
+    def estimates(self) -> tuple[Function, ...]:
+        """Its functions, with bounds from samples."""
+        return tuple(Estimated(f.node, f.view, f.budget, levels=f.levels) for f in self.functions)
 
     def run(self, levels: np.ndarray | None = None) -> None:
         """Search for f = 0, or for f at each of several sorted levels."""
@@ -115,10 +121,8 @@ class Search:
         if not crowded.any():
             return cells
         if any(f.proves for f in self.functions):
-            sampling = copy(self)
-            sampling.functions = tuple(
-                Estimated(f.node, f.view, f.budget, levels=f.levels) for f in self.functions
-            )
+            estimates, sampling = self.estimates, copy(self)
+            sampling.functions = estimates
             crowded[crowded] = sampling.suits_samples(cells.select(crowded))
             sampling.descend(sampling._sifted(cells.select(crowded), 1))
         else:

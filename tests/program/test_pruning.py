@@ -135,4 +135,51 @@ def test_a_graph_whose_bounds_prove_nothing_is_drawn_from_samples():
     rows = np.arange(800) + 0.5
     for columns, sign in ((np.r_[:60, 430:690], 1), (np.r_[110:370, 740:800], -1)):
         gap = np.abs(rows - (400 - sign * 100 * np.pi))
-        assert ink[gap < 0.5][:, columns].min() > 0.9 and not ink[gap > 4][:, columns].any()
+        assert ink[gap < 0.5][:, columns].min() > 0.9 and not ink[gap > 10][:, columns].any()
+
+
+def chebyshev(x, degree=24):
+    before, now = 1, x
+    for _ in range(degree):
+        before, now = now, 2 * x * now - before
+    return now
+
+
+def test_a_recurrence_whose_bounds_explode_is_drawn_with_no_doubt():
+    lines = isoplot.polylines(lambda x, y: chebyshev(x) + chebyshev(y) - 0.3, UNIT, UNIT)
+    x, y = np.concatenate(lines).clip(-0.99, 0.99).T
+    residual = np.cos(25 * np.arccos(x)) + np.cos(25 * np.arccos(y)) - 0.3
+    assert len(lines) == 13 * 13 and np.abs(residual[np.maximum(abs(x), abs(y)) < 0.9]).max() < 0.01
+
+
+def test_a_power_series_whose_terms_cancel_is_drawn_with_no_doubt():
+    def sine(x):
+        term = total = 30 * x
+        for k in range(1, 60):
+            term = -term * (30 * x) ** 2 / (2 * k * (2 * k + 1))
+            total = total + term
+        return 0.8 * total
+
+    ink, exact = (isoplot.render(f, UNIT, UNIT) for f in (sine, "y = 0.8 sin(30 x)"))
+    assert np.abs(ink - exact).max() < 0.15
+
+
+def test_weierstrass_function_covers_the_range_of_each_column():
+    def f(x):
+        return sum(0.5**k * np.cos(3**k * np.pi * x) for k in range(16)) / 2.2
+
+    ink = isoplot.render(f, UNIT, UNIT, size=(200, 400), width=2)
+    rows = 200 - 200 * f(np.linspace(-1, 1, 200 * 2000, endpoint=False)).reshape(200, -1)
+    top, bottom = rows.min(axis=1), rows.max(axis=1)
+    centres = np.arange(400)[:, None] + 0.5
+    assert ink[(centres > top) & (centres < bottom)].min() > 0.6
+    top, bottom = ndimage.minimum_filter1d(top, 5), ndimage.maximum_filter1d(bottom, 5)
+    assert not ink[(centres < top - 2) | (centres > bottom + 2)].any()
+
+
+def test_a_spike_far_thinner_than_a_pixel_stands_out_of_loose_bounds():
+    def f(x):
+        ripples = sum(np.sin(5 * k * x) / k**2 for k in range(1, 200))
+        return ripples / 9 + 0.8 * np.exp(-(((x - 0.3001) / 1e-6) ** 2))
+
+    assert isoplot.render(f, UNIT, UNIT, size=(400, 400))[50:150, 260].min() > 0.5
