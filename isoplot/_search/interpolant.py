@@ -65,6 +65,7 @@ class Pieces:
         """Each of some leaves' fits, at a point of its own."""
         low = self.low.take(leaf, axis=1)
         local = 2 * (point - low) / (self.high.take(leaf, axis=1) - low) - 1
+        local = local.clip(-16, 16)  # far past the window, the fit of a small leaf would soar
         model, form = self.model.take(leaf, axis=1), self.form[leaf]
         values = quadratic(model, local)
         if len(odd := np.flatnonzero(form)):

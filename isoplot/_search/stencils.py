@@ -116,9 +116,8 @@ def halved(nodes: Floats) -> Floats:
 
 
 def _weights(x: Array) -> Floats:
-    """Lagrange's. Well past the cell they go on straight, or a small cell's fit would soar."""
-    near = x.clip(-2, 2)
-    square = near * (2 * x - near)
+    """Lagrange's."""
+    square = x * x
     return np.array([(square - x) / 2, 1 - square, (square + x) / 2])
 
 

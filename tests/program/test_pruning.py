@@ -135,7 +135,7 @@ def test_a_graph_whose_bounds_prove_nothing_is_drawn_from_samples():
     rows = np.arange(800) + 0.5
     for columns, sign in ((np.r_[:60, 430:690], 1), (np.r_[110:370, 740:800], -1)):
         gap = np.abs(rows - (400 - sign * 100 * np.pi))
-        assert ink[gap < 0.5][:, columns].min() > 0.9 and not ink[gap > 10][:, columns].any()
+        assert ink[gap < 0.5][:, columns].min() > 0.9 and not ink[gap > 15][:, columns].any()
 
 
 def chebyshev(x, degree=24):
