@@ -27,6 +27,7 @@ _COLUMN = 0.25  # px; where a graph is denser than this, only the range that it 
 _TILE_STEPS = 50_000  # that bounds may take in one tile at one size, counted as for values
 _TILE_CELLS = (96, 512)  # but however long or short f is, it may keep so many cells open
 _LOOSE = 6  # times as wide as samples show
+_BESIDE = 256  # cells
 _SWARM = 512  # open cells in such a column, beyond which a black box is not followed
 _BRIDGED = 4.0  # px between the heights that it visits there, which are joined
 _FAR = 1e5  # px from the window, at which points are held so that sums of them stay precise
@@ -74,6 +75,10 @@ class _PathSearch(Search):
         self.inked: dict[int, tuple[float, float]] = {}  # the range drawn in a crowded column
 
     def parts(self, cells: Cells) -> int:
+        """Many parts at once save calls, above all on the long way down to a break."""
+        is_deep = self.leaf * 256 <= cells.size < 1 and all(f.proves for f in self.functions)
+        if is_deep and cells.number * 256 < min(f.break_even for f in self.functions):
+            return 256
         return 16 if cells.number < 128 else 4
 
     def sift(self, parents: Cells, parts: int) -> Cells:
@@ -86,7 +91,10 @@ class _PathSearch(Search):
         if cells.size < 1 and left.any():
             left[left] = ~self._is_plain_break(cells.select(left))
         if whole.any():
-            left[whole] = ~self._settle_chords(cells.select(whole), lo[:, whole], hi[:, whole])
+            by_break = _are_by_a_break(cells, left)[whole]
+            left[whole] = ~self._settle_chords(
+                cells.select(whole), lo[:, whole], hi[:, whole], by_break
+            )
         if self.graph is not None and cells.size < _COLUMN and left.sum() > 8:
             left[left] = ~self._are_inked(cells.select(left), lo[:, left], hi[:, left], whole[left])
             if not all(f.proves for f in self.functions):
@@ -168,7 +176,7 @@ class _PathSearch(Search):
             is_still &= (unseen | (hi - lo < _SPECK)).all(axis=0)
         return is_gone | is_still
 
-    def _settle_chords(self, cells: Cells, lo: Floats, hi: Floats) -> Mask:
+    def _settle_chords(self, cells: Cells, lo: Floats, hi: Floats, by_break: Mask) -> Mask:
         nodes = self._points(cells.lattice(4)[0])
         first, last = nodes[:-1, 0], nodes[:-1, -1]
         slopes = [f.slope_bounds(cells) for f in self.functions]
@@ -182,6 +190,8 @@ class _PathSearch(Search):
         # A box that is a speck, or is thin and crossed from end to end, is as good a proof.
         extent, reach = np.sort(hi - lo, axis=0), np.abs(last - first).max(axis=0)
         is_thin = (extent[-2] < _SPECK) & (extent[-1] < reach + _SPECK)
+        if by_break.any():  # bounds stay loose there at every scale, as beside the hole of sin(x)/x
+            is_thin |= by_break & (np.ptp(nodes[:-1], axis=1).max(axis=0) < 2 * _SPECK)
         is_finite = np.isfinite(nodes).all(axis=(0, 1))
         settled = (is_smooth | is_thin) & is_finite
         self._keep_runs(nodes[..., settled])
@@ -260,6 +270,16 @@ def _in_pixels(axis: Axis, bounds: Interval) -> Interval:
     ends = axis.to_pixels(bounds.lo), axis.to_pixels(bounds.hi)
     lo, hi = ends if axis.step > 0 else ends[::-1]
     return Interval(lo, hi, bounds.whole, bounds.empty)
+
+
+def _are_by_a_break(cells: Cells, is_broken: Mask) -> Mask:
+    """Which cells, if they are far under a pixel, lie within `_BESIDE` of a broken one."""
+    if cells.size >= _COLUMN or not is_broken.any():
+        return np.zeros(cells.number, bool)
+    breaks, reach = np.sort(cells.corner[0, is_broken]), _BESIDE * cells.size
+    return breaks.searchsorted(cells.corner[0] - reach) < breaks.searchsorted(
+        cells.corner[0] + reach
+    )
 
 
 def _extremes(nodes: Points, height: int, column: Indices) -> tuple[Points, Points, Indices]:
