@@ -14,6 +14,7 @@ CASES = {
     "blobs": "A level of {:,} Gaussians",
     "charges": "A line of equal potential among {:,} charges",
     "waves": "A nodal line of {:,} plane waves",
+    "zones": "{:,} patches, laid one on another by `where`",
 }
 COUNTS = (200, 2000)
 BLOCK = 16  # rows of the peer's grid at a time, which then stay in the processor's cache
