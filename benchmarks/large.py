@@ -12,6 +12,7 @@ SIDE, UNIT = 1000, (-1, 1)
 CASES = {
     "rubble": "A region: the union of {:,} bars with holes",
     "blobs": "A level of {:,} Gaussians",
+    "drops": "{:,} discs, blended in a loop",
     "charges": "A line of equal potential among {:,} charges",
     "waves": "A nodal line of {:,} plane waves",
     "zones": "{:,} patches, laid one on another by `where`",

@@ -32,6 +32,17 @@ def blobs(count):
     return lambda x, y: 0.8 - sum(np.exp(-count * ((x - a) ** 2 + (y - b) ** 2)) for a, b in places)
 
 
+def drops(count):
+    """Discs, each blended into those before it by a smooth minimum."""
+    radius = 0.5 / count**0.5
+
+    def blend(a, b):
+        return np.minimum(a, b) - np.maximum(radius - abs(a - b), 0) ** 2 / (4 * radius)
+
+    places = _scattered(count, 2)
+    return lambda x, y: reduce(blend, (np.hypot(x - a, y - b) - radius for a, b in places))
+
+
 def charges(count):
     """A line of equal potential, where every term matters everywhere, and has a pole."""
     places = _scattered(count, 3)

@@ -20,6 +20,7 @@ from .view import ORIGIN, TILE, View
 _CHEAP = 80  # additions; beside such a tape, finding and sorting the items is most of the work
 _WORTHWHILE = {2: 0.85, 4: 0.45}  # what a tape must have shrunk to, by the parts of a cell's side
 _PRUNING = 12  # the time of bounding and pruning a step, beside that of computing it
+_PRUNING_CALLS = 40  # to NumPy, for each group of rows
 _FORESIGHT = 4  # a search that asks for bounds on a cell will go on to ask for more
 _MOST_ROWS = 3e6  # about 200 MB, and twice that while more are added
 
@@ -98,6 +99,7 @@ class Atlas:
         found, which, count = [self.tapes], [], len(self.tapes.lengths)
         for part in self.tapes.parts(tape, wanted.shape[1]):
             batch = Batch(self.tapes, tape[part])
+            self._budget.steps -= CALL * _PRUNING_CALLS * len(batch.groups)
             with Bounds() as bounds:
                 registers = batch.run(bounds, self._boxes(corners[:, part], size), wanted.shape[1])
                 shorter, same = distinct(pruned(batch, registers.whole(), wanted[part]))

@@ -13,6 +13,7 @@ from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
+from .find_blends import with_blends
 from .node import FALSE, ONE, ZERO, Node, apply, balanced, constant, in_order, uncollected
 
 Terms = dict[Node, float]  # each with its coefficient; the constant term is that of ONE
@@ -56,6 +57,8 @@ class Algebra:
     def of(self, root: Node) -> Node:
         nodes = in_order([root])
         uses = Counter(chain.from_iterable([node.args for node in nodes]))
+        if (blended := with_blends(nodes, uses)) is not root:
+            return self.of(blended)
         forms: dict[Node, _Form] = {}
         for node in nodes:
             # A chain with one user is handed over to grow in place, which keeps this linear.

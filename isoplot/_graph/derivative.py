@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterable
 from functools import lru_cache, reduce
 
+from .blends import MIX
 from .functions import call
 from .node import ONE, ZERO, Node, apply, substitute, variable
 from .operations import Operation, bessel
@@ -30,6 +31,8 @@ def tangent(operation: Operation, varying: tuple[bool, ...]) -> Node:
     changes = [variable(("change", k)) if varies else ZERO for k, varies in enumerate(varying)]
     if operation.name == "signed":
         return apply(operation, args[0], *changes[1:])
+    if operation.name == "smooth_minimum":
+        return apply(MIX, _slope(apply(operation, *args), 0), *changes[1:])
     if operation.name in _CHOICES:
         # Selecting, not weighting, keeps a NaN in the branch that lost out of the result.
         return apply("where", _CHOICES[operation.name](*args), *changes[-2:])

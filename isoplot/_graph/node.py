@@ -13,7 +13,7 @@ from .operations import OPERATIONS, Operation, whole_power
 _LARGEST_WHOLE_POWER = 2**20
 _NUMBERS = float, int, np.float64
 _PARTIAL, _SAMPLED = 8, 16
-_CHOICES = {"minimum", "maximum", "where", "logical_and", "logical_or"}
+_CHOICES = {"minimum", "maximum", "smooth_minimum", "where", "logical_and", "logical_or"}
 
 
 class Node:

@@ -114,6 +114,10 @@ class _Pruning:
             return [self._at(arg).lo > 0 for arg in args[::-1]]
         if name == "logical_or":
             return [self._at(arg).hi == 0 for arg in args[::-1]]
+        if name == "smooth_minimum":
+            width, a, b = map(self._at, args)
+            limit = np.minimum(np.minimum(a.hi, b.hi), self.origins.high[origin]) + width.hi
+            return [all_of(rival.lo > limit, rival.whole) for rival in (b, a)]
         if name not in ("minimum", "maximum", "add"):
             return None
         head = self._at(self._linked(self.heads, entries))

@@ -16,7 +16,7 @@ Range = tuple[float, float]
 
 EVERYTHING: Range = (-math.inf, math.inf)
 
-_CHOICES = ("minimum", "maximum", "where", "signed", "logical_and", "logical_or")
+_CHOICES = ("minimum", "maximum", "smooth_minimum", "where", "signed", "logical_and", "logical_or")
 
 
 @uncollected()
@@ -103,6 +103,8 @@ def _passed_down(
     """The range that matters in a step's arguments, given that which does in its result."""
     if name in ("minimum", "maximum", "where"):
         return low, high
+    if name == "smooth_minimum":
+        return low, high + numbers[args[0]]
     if name == "negative":
         return -high, -low
     if name == "sqrt" and high >= 0:

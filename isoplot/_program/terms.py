@@ -15,7 +15,7 @@ from .._graph.operations import Operation
 from .arithmetic import Jax
 from .program import Program, Step
 
-CHAINS = ("add", "minimum", "maximum", "logical_and", "logical_or")
+CHAINS = ("add", "minimum", "maximum", "smooth_minimum", "logical_and", "logical_or")
 
 _REPEATS = 8  # terms of one shape, from which the calls that the shape needs are repaid
 _SHARE = 0.04  # of the program, that they must make up as well

@@ -12,6 +12,7 @@ import numpy as np
 from .._arrays import spread
 from .._field.budget import Budget
 from .._field.view import TILE, Axis, View
+from .._graph.canonical import canonical
 from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
 from .._graph.operations import Operation
 from .._graph.relations import Relation
@@ -203,7 +204,8 @@ def _needs_samples(node: Node, view: View) -> bool:
     """Whether f is a black box, or a costly loop or sum whose bounds prove nothing."""
     if not node.has_bounds or node.uses < _TANGLED:
         return not node.has_bounds
-    return program(node).cost >= _COSTLY and _is_loose(node, view)
+    node = canonical(node)
+    return node.uses >= _TANGLED and program(node).cost >= _COSTLY and _is_loose(node, view)
 
 
 @lru_cache(maxsize=16)

@@ -34,7 +34,7 @@ def pace_at(f: Function, steepness: float) -> Pace:
 def pace_among(leaves: Leaves) -> Pace | None:
     """By bounds on the slope all over the box. A ceiling leaves out steep parts far from 0."""
     f = Function(leaves.f.node, leaves.f.view)
-    if not leaves.cells.number or not np.isfinite(leaves.change).all():
+    if not leaves.cells.number or leaves.undecided.size or not np.isfinite(leaves.change).all():
         return None
     usual = np.median(np.ptp(leaves.corners, axis=(0, 1, 2))) / 1.5
     steepest = np.zeros(len(_CEILINGS))

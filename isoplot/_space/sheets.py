@@ -111,7 +111,8 @@ class Sheet:
             is_met = (~is_wall | self.is_solid) & self.allows(points)
             found.append(np.vstack([points, self.normals(points, heading, is_wall)])[:, is_met])
         signs = np.sign(corners).reshape(8, -1)
-        found.append(self.thin_parts(cells.at(0.5)[:, (signs == signs[0]).all(axis=0)]))
+        if not self.f.budget.is_spent:
+            found.append(self.thin_parts(cells.at(0.5)[:, (signs == signs[0]).all(axis=0)]))
         return self._in_box(np.hstack(found))
 
     def thin_parts(self, centres: Points) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from isoplot._graph.blends import MIX, SMOOTH_MINIMA
 from isoplot._graph.intervals.core import Interval
 from isoplot._graph.node import COORDINATES, X, Y, Z, apply
 from isoplot._graph.operations import OPERATIONS, bessel, whole_power
@@ -28,7 +29,10 @@ def formula(operation):
 
 CASES = {f"{op.name}{op.order or ''}": formula(op) for op in [*OPERATIONS.values(), *FAMILIES]}
 CASES |= {f"x^{n}": X**n for n in (-1, -2, 1 / 3, -0.5, 2.5)}
+CASES |= {f"blend {n}": apply(op, 0.7, X, Y) for n, op in enumerate(SMOOTH_MINIMA)}
+CASES |= {f"share {n}": op.slopes(None, 0.7, X, Y)[0] for n, op in enumerate(SMOOTH_MINIMA)}
 CASES |= {
+    "mix": apply(MIX, apply("minimum", apply("maximum", X, 0.0), 1.0), apply("sqrt", Y), Z),
     "x^floor(y)": X ** apply("floor", Y),
     "sqrt(x) < y": apply("less", apply("sqrt", X), Y),
     "isnan(sqrt x)": apply("isnan", apply("sqrt", X)),

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from models import blobs, charges, rubble, waves, zones
+from models import blobs, charges, drops, rubble, waves, zones
 from scipy import ndimage
 
 import isoplot
@@ -16,7 +16,7 @@ from isoplot._search.cells import cells_at
 
 UNIT = (-1, 1)
 VIEW = View.of_picture(UNIT, UNIT, (512, 512))
-MODELS = [rubble, blobs, charges, waves, zones]
+MODELS = [rubble, blobs, drops, charges, waves, zones]
 
 
 def function(f, **options):
