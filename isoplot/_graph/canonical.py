@@ -7,14 +7,23 @@ a coefficient of 0.
 """
 
 import math
-from collections import Counter
 from collections.abc import Hashable, Iterable
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple
 
 from .find_blends import with_blends
-from .node import FALSE, ONE, ZERO, Node, apply, balanced, constant, in_order, uncollected
+from .node import (
+    FALSE,
+    ONE,
+    ZERO,
+    Node,
+    apply,
+    balanced,
+    constant,
+    in_order,
+    uncollected,
+    uses_among,
+)
 
 Terms = dict[Node, float]  # each with its coefficient; the constant term is that of ONE
 
@@ -56,7 +65,7 @@ class Algebra:
 
     def of(self, root: Node) -> Node:
         nodes = in_order([root])
-        uses = Counter(chain.from_iterable([node.args for node in nodes]))
+        uses = uses_among(nodes)
         if (blended := with_blends(nodes, uses)) is not root:
             return self.of(blended)
         forms: dict[Node, _Form] = {}

@@ -1,8 +1,10 @@
 """Nodes of the graph. Equal subexpressions are one object, so `is` compares formulas."""
 
 import gc
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from typing import Any
 from weakref import ref
 
@@ -246,6 +248,11 @@ def in_order(roots: Iterable[Node]) -> list[Node]:
             if path:
                 done[path.pop()] = None
     return list(done)
+
+
+def uses_among(nodes: Iterable[Node]) -> Counter[Node]:
+    """How many times each node is an argument of these."""
+    return Counter(chain.from_iterable([node.args for node in nodes]))
 
 
 def inputs_of(*roots: Node) -> set[Hashable]:

@@ -13,7 +13,8 @@ from .._arguments import Limits, describe, number, numbers, positive, rgb, whole
 from .._field.field import Field
 from .._field.function import Function
 from .._field.view import View
-from .._graph.node import COORDINATES, Node
+from .._graph.find_blends import with_blends
+from .._graph.node import COORDINATES, Node, in_order, uses_among
 from .._read.reading import Reading
 from .._read.trace_numpy import Symbol, tensor_of
 from .._recursion import result_of
@@ -170,11 +171,11 @@ class Shape:
 
     def _painter(self, view: View | None) -> Callable[[Point], list[Array]]:
         """Red, green and blue at points in the units of `view`. It is quickest near the surface."""
-        value, color = self._nodes
+        color = self._nodes[1]
         if color.value is not None:
             return lambda point: unpacked(np.full(np.shape(point[0]), color.value))
-        f = Function(value, view, others=[color])
-        return lambda point: unpacked(f.all_values(point)[1])
+        f = Function(with_blends(nodes := in_order([color]), uses_among(nodes)), view)
+        return lambda point: unpacked(f.values(point))
 
     @property
     def _reading(self) -> Reading:
