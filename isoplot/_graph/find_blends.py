@@ -1,4 +1,4 @@
-"""Finding smooth minima and maxima by their values, so that any spelling will do.
+"""Finding smooth minima and maxima by their values, in any spelling that takes a - b.
 
 Written out, a blend uses each of its two values several times, so its bounds are loose and little
 can be pruned. As one operation it has exact bounds, and ignores a value that is far the greater.

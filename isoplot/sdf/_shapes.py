@@ -169,12 +169,18 @@ class Shape:
     def _is_painted(self) -> bool:
         return self._nodes[1].value != BARE
 
+    @cached_property
+    def _color(self) -> Node:
+        """The packed colour, with its blends found."""
+        nodes = in_order([self._nodes[1]])
+        return with_blends(nodes, uses_among(nodes))
+
     def _painter(self, view: View | None) -> Callable[[Point], list[Array]]:
         """Red, green and blue at points in the units of `view`. It is quickest near the surface."""
-        color = self._nodes[1]
+        color = self._color
         if color.value is not None:
             return lambda point: unpacked(np.full(np.shape(point[0]), color.value))
-        f = Function(with_blends(nodes := in_order([color]), uses_among(nodes)), view)
+        f = Function(color, view)
         return lambda point: unpacked(f.values(point))
 
     @property
