@@ -12,10 +12,10 @@ from typing import Any
 import numpy as np
 
 from .._graph.derivative import is_differentiable
-from .._graph.intervals.core import Interval
+from .._graph.intervals.core import Interval, between
 from .._graph.node import Node
 from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, PoleEnds, Sides, Values
-from .._program.duals import Compensated, Dual, Duals, gradient_of
+from .._program.duals import Compensated, Dual, Duals, gradient_of, hessian_of
 from .._program.program import program
 from .._program.recording import EVERYTHING, tape_of
 from .._read.callables import stores_of
@@ -144,6 +144,25 @@ class Function:
             whole = whole.all(axis=0, keepdims=True)
         change = Interval(lo, hi, whole, np.zeros(lo.shape, bool))
         return known or _shaped(_lowered(value, box.level), (boxes.number,)), change
+
+    def bend_bounds(self, cells: Boxes) -> Interval:
+        """Bounds on f_uu, f_uv and f_vv in squares, whose side is the unit. See `bounds_bends`."""
+        steps, sides = program(*hessian_of(self.node)), Pieces(self.view, cells).sides
+        self._spend(arithmetic := Bounds(), cells.number, steps.size, steps.cost)
+        with arithmetic:
+            lo, hi, *_ = zip(*steps.run(arithmetic, dict(enumerate(sides))), strict=True)
+        u, v = (axis.step * cells.size for axis in self.view.axes)
+        ends = _stacked(lo + hi, (cells.number,)).reshape(2, 3, -1) * [[u * u], [u * v], [v * v]]
+        return between(*ends)
+
+    @cached_property
+    def bounds_bends(self) -> bool:
+        """Whether `bend_bounds` may be asked. A long f would lose its pruning there."""
+        if not (self.proves and self.program.size <= _LONG and self.view.is_linear):
+            return False
+        return self.is_differentiable and is_differentiable(
+            program(*gradient_of(self.node, 2)).operations
+        )
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
         """Bounds on each side of the poles and jumps in each box, shaped (sides, number)."""

@@ -25,9 +25,8 @@ def thin_crowds(f: Function, pixels: Cells, most: float, lines: list[Segments]) 
         if (pixels.company() > share * most).any():
             centres = np.ceil(pixels.corner - 0.5) + 0.5  # cells lie a little off the pixels
             proven = holds_both_signs(f, pixels._replace(corner=centres - core / 2, size=core))
-            keys = _keys(pixels, 1)
-            inner = proven & _neighbours_in(keys, keys[proven]).all(axis=0)
-            drawn = proven & _neighbours_in(keys, keys[inner]).any(axis=0)
+            inner = proven & neighbours_among(pixels, proven).all(axis=0)
+            drawn = proven & neighbours_among(pixels, inner).any(axis=0)
             lines.append(_hatching(pixels._replace(corner=centres).select(drawn).at(0.0)))
             pixels = pixels.select(~inner)
     return pixels
@@ -57,9 +56,10 @@ def _keys(cells: Cells, size: float) -> Indices:
     return cells.keys(size) + np.unique(cells.level, return_inverse=True)[1] * ROW**2
 
 
-def _neighbours_in(keys: Indices, members: Indices) -> Mask:
-    """Whether each of the nine pixels at and around each key is a member, shaped (9, n)."""
-    members = np.append(np.sort(members), np.iinfo(np.int64).max)
+def neighbours_among(cells: Cells, chosen: Mask) -> Mask:
+    """Whether each of the nine cells at and around each one is chosen, shaped (9, n)."""
+    keys = _keys(cells, cells.size)
+    members = np.append(np.sort(keys[chosen]), np.iinfo(np.int64).max)
     wanted = keys + _NEIGHBOURS
     return members[np.searchsorted(members, wanted)] == wanted
 

@@ -11,11 +11,10 @@ from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._search.cells import Cells, Lines
 from .._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded, stays_clear
-from .._search.paths import SAG
-from .._search.roots import find_roots, land
+from .._search.roots import find_roots
 from .._search.search import Search
-from .._search.segments import lengths
-from .._types import Array, Floats, Mask, Points, Segments
+from .._types import Floats, Mask, Points, Segments
+from .arcs import MOST_TURN, WOBBLE, bent, judged_by_bends, turn_of_one_arc
 from .crowds import are_open_in_vain, holds_both_signs, thin_crowds
 from .leaves import resolve_leaves
 from .squares import (
@@ -35,10 +34,7 @@ GRAIN = 0.5  # px; in so small a cell, any change of sign will do for an arc
 LEAF = 0.25  # px; so small that any point of it stands for the whole
 
 _LARGEST_ARC = 16  # px
-_WOBBLE = 4.0  # px: a cell's size times the tangent of the angle by which the normal may turn in it
-_MOST_TURN = 3.0  # the tangent of that angle, however small the cell
-_STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
-_S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
+_LARGEST_BEND = 8  # px; over more, bounds on second derivatives settle too few cells to pay
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
 _FEW = 32  # cells, on which the work is far below NumPy's cost for its calls
 _TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted as for values
@@ -174,7 +170,7 @@ class _Quadtree(Search):
             shares, _ = find_roots(self.f.values, edges, ends[0], ends[1], _CLOSE_ENOUGH)
             points = along(edges, shares)
             self._keep(
-                _bent(self.f, np.array([points[:, ::2], points[:, 1::2]]), turn, self.grain - LEAF)
+                bent(self.f, np.array([points[:, ::2], points[:, 1::2]]), turn, self.grain - LEAF)
             )
             self.crossed.clear()
 
@@ -225,9 +221,13 @@ class _Quadtree(Search):
             left &= ~overflows
         if cells.size == LEAF:
             return left & ~self._outline_areas(cells, corners)
-        turn = _turn_of_one_arc(corners, change)
-        most = _MOST_TURN if self.f.proves else min(_WOBBLE / cells.size, _MOST_TURN)
-        simple = np.flatnonzero(left & whole & (turn < most))
+        turn, calm = turn_of_one_arc(corners, change), min(WOBBLE / cells.size, MOST_TURN)
+        hard = np.flatnonzero(left & whole & change.whole.all(axis=0) & (turn >= calm))
+        if cells.size <= _LARGEST_BEND and len(hard) > self.f.break_even and self.f.bounds_bends:
+            bends, noise = self.f.bend_bounds(cells.select(hard)), _noise(bounds)[hard]
+            is_clear, unexplained = judged_by_bends(corners.take(hard, axis=1), bends, noise)
+            left[hard], turn[hard] = ~is_clear, np.fmin(turn[hard], unexplained)
+        simple = np.flatnonzero(left & whole & (turn < (MOST_TURN if self.f.proves else calm)))
         self._keep_arcs(cells.select(simple), corners.take(simple, axis=1), turn[simple])
         left[simple] = False
         return left
@@ -245,7 +245,7 @@ class _Quadtree(Search):
             self.crossed.append(
                 (edges, corners.take(corner * cells.number + cell), turn[cell[::2]])
             )
-        if sum(edges.shape[-1] for edges, *_ in self.crossed) > _BATCH:
+        if sum(edges.shape[-1] for edges, *_ in self.crossed) > 4 * _BATCH:
             self.land_arcs()
 
     def _settle_areas(self, cells: Cells, corners: Floats, bounds: Interval, smooth: Mask) -> Mask:
@@ -253,10 +253,8 @@ class _Quadtree(Search):
 
         A smooth function that vanishes with its gradient at four arbitrary points is 0 between.
         """
-        spread = bounds.hi - bounds.lo
-        noise = np.where(bounds.whole & (spread < np.inf), 1e-9 * spread, 0)
-        settled = (np.abs(corners).max(axis=0) <= noise) & (
-            smooth | (cells.size == LEAF) | (spread == 0)
+        settled = (np.abs(corners).max(axis=0) <= _noise(bounds)) & (
+            smooth | (cells.size == LEAF) | (bounds.hi == bounds.lo)
         )
         if settled.any():
             suspects = cells.select(settled)
@@ -279,47 +277,7 @@ class _Quadtree(Search):
         return touched
 
 
-def _turn_of_one_arc(corners: Floats, change: Interval) -> Floats:
-    """The tangent of the angle by which the normal may turn; inf if an edge may be met twice."""
-    # Mirrored so that each change is mostly positive; `least` is negative if it has both signs.
-    least, most = np.maximum(change.lo, -change.hi), np.maximum(change.hi, -change.lo)
-    turns = least < 0
-    sizes, may_turn = np.abs(corners), most * turns
-    pairs = sizes + sizes[NEXT]
-    clean = (pairs.reshape(2, 2, -1) > may_turn).all(axis=(0, 1)) & (sizes > 0).all(axis=0)
-    # The gradient lies between the directions (far[0], near[1]) and (near[0], far[1]).
-    unit = 1 / (most[0] + most[1])
-    near, far = least * unit, np.where(turns[::-1], least, most) * unit
-    cross, dot = far[0] * far[1] - near[0] * near[1], far[0] * near[0] + near[1] * far[1]
-    is_arc = clean & (dot > 0) & (np.maximum(*near) > 1 / _STEEPENING)
-    return np.where(is_arc, cross / dot, np.inf)
-
-
-def _bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:
-    """Chords, halved and landed again until they lie along the curve and can hide no wobble."""
-    done = []
-    for _ in range(7):
-        span = lengths(chords)
-        if (is_short := span < shortest).any():
-            done.append(chords.compress(is_short, axis=-1))
-            chords, span, turn = (x.compress(~is_short, axis=-1) for x in (chords, span, turn))
-        if not len(span):
-            break
-        start, end = chords
-        middle, moved, normals = land(f, (start + end) / 2, span)
-        far, last = (moved > 0.05 * span).nonzero()[0], moved
-        for _ in range(3):  # a long step may have overshot
-            if len(far):
-                middle[:, far], last, _ = land(f, middle[:, far], span[far] / 2)
-                far = far[last > 0.1]
-        sag = moved + _S_BEND * np.abs(((end - start)[:2] * normals).sum(axis=0))
-        again = (sag > 4 * SAG) | (span * turn > _WOBBLE)  # halving a chord quarters its sag
-        is_split = (sag > SAG) | again
-        halves = np.concatenate([[start, middle], [middle, end]], axis=-1)
-        done += [chords.compress(~is_split, axis=-1), halves.compress(_twice(is_split ^ again), -1)]
-        chords, turn = halves.compress(_twice(again), axis=-1), _twice(turn[again])
-    return np.concatenate([*done, chords], axis=-1)
-
-
-def _twice(items: Array) -> Array:
-    return np.concatenate([items, items])
+def _noise(bounds: Interval) -> Floats:
+    """More than f's rounding error: terms that cancel widen its bounds in step with their size."""
+    spread = bounds.hi - bounds.lo
+    return np.where(bounds.whole & (spread < np.inf), 1e-9 * spread, 0)

@@ -19,7 +19,7 @@ Size = tuple[int, ...]
 
 _SHORTEST = 4.0  # px; segments are cut to twice the reach, which visits the fewest pixels, or this
 _SIZES, _PER_SIZE = 4, 1000  # of square, about; and the segments that repay the calls for one
-_BATCH = 50_000  # pairs of a pixel and a segment; this many stay in the processor's cache
+_BATCH = 80_000  # pairs of a pixel and a segment; this many stay in the processor's cache
 _CLEARED_ASIDE = range(10**6, 10**7)  # pixels; in more, blank parts are better never touched
 _TREE_COST = 150  # of such pairs, for one look-up in a k-d tree
 
@@ -105,7 +105,7 @@ def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[tupl
     step = int(longest / min(len(sides) / _PER_SIZE, _SIZES)) or 1 if len(sides) else 1
     sides += (sides.max(initial=0) - sides) % step
     looks, pairs = size[0] * size[1] + 2 * moves.sum(), np.minimum(sides, max(size)) ** 2.0
-    if pairs.sum() > _TREE_COST * looks + 1e6 or pairs.max(initial=0) > 20 * _BATCH:
+    if pairs.sum() > _TREE_COST * looks + 1e6 or pairs.max(initial=0) > 1e6:
         yield from _by_tree(cropped(segments, size, reach), size, reach)
         return
     table = _squares_around(pieces, sides, size, reach)
@@ -123,9 +123,10 @@ def _squares_around(segments: Segments, sides: Indices, size: Size, reach: float
     """
     corner = np.ceil(np.minimum(*segments) - (reach + 0.5))
     corner = np.maximum(np.minimum(corner, np.reshape(size, (2, 1)) - sides), 0)
-    u, v = corner + 0.5 - (segments[0] + segments[1]) / 2
-    du, dv = segments[1] - segments[0] + [[1e-15], [0]]  # a dot needs a direction too
-    span = np.sqrt(du * du + dv * dv)
+    u, v = (corner - segments[0]).astype(np.float32)
+    du, dv = (segments[1] - segments[0]).astype(np.float32)
+    du += 1e-15  # a dot needs a direction too
+    u, v, span = u + (1 - du) / 2, v + (1 - dv) / 2, np.sqrt(du * du + dv * dv)
     du, dv = du / span, dv / span
     return np.array([*corner, u * du + v * dv, u * dv - v * du, du, dv, span / 2], np.float32)
 

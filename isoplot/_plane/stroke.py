@@ -10,7 +10,7 @@ SOFTNESS = 1.5  # px over which an edge fades
 def smoothstep(depth: Array) -> Array:
     """The coverage of a pixel whose centre is `depth` px inside an edge."""
     t = np.clip(depth * (1 / SOFTNESS) + 0.5, 0, 1)
-    return t * t * (3 - 2 * t)
+    return np.square(t) * (3 - 2 * t)
 
 
 def coverage(distance: Array, width: float) -> Array:

@@ -127,3 +127,14 @@ def test_underflow_keeps_its_sign_through_products():
     far = Interval(np.array([40.0]), np.array([41.0]))
     (bounds,) = program(apply("exp", -(X**2)) * apply("exp", -X * 30) * -1e-5).bound({0: far})
     assert bounds.hi[0] < 0
+
+
+@pytest.mark.parametrize("name", ["sin", "cos"])
+@pytest.mark.parametrize("scale", [1, 1e3, 1e6])
+def test_many_wide_intervals_of_a_wave_have_close_bounds(name, scale):
+    rng = np.random.default_rng(3)
+    start, width = rng.normal(0, scale, 5000), 10 ** rng.uniform(-3, 1, 5000)
+    lo, hi, *_ = OPERATIONS[name].bounds(Interval(start, start + width))
+    samples = getattr(np, name)(start + np.linspace(0, 1, 201)[:, None] * width)
+    for slack in (samples.min(axis=0) - lo, hi - samples.max(axis=0)):
+        assert (slack >= 0).all() and (slack < 2e-6 + (width / 400) ** 2).all()

@@ -6,7 +6,7 @@ from ..._types import Array
 from .core import Form, Gap, Interval, Rule, gap_where
 
 _LARGE = 1000  # intervals, from which a rough cosine pays
-_ROUGH_ERROR = 4e-7
+_ROUGH_ERROR = 1e-6
 _POLE = 1e15  # tan passes this only at a float that stands for a pole
 
 
@@ -17,15 +17,14 @@ def wave(f: Form, crest: float) -> Rule:
         if np.size(a.lo) > _LARGE and _is_rounded_point(a):
             value, error = f(a.lo), a.hi - a.lo
             return Interval(np.maximum(value - error, -1.0), np.minimum(value + error, 1.0))
+        if np.size(a.lo) > _LARGE and _is_coarse(a, width := a.hi - a.lo):
+            return _rough_cosine((a.lo + a.hi) * (0.25 / np.pi) - crest, width)
         first, last = a.lo * (0.5 / np.pi) - crest, a.hi * (0.5 / np.pi) - crest
-        if np.size(first) > _LARGE and _is_coarse(first, last):
-            p, q, error = _rough_cosine(first), _rough_cosine(last), _ROUGH_ERROR
-        else:
-            p, q, error = f(a.lo), f(a.hi), 0
+        p, q = f(a.lo), f(a.hi)
         # fmin and fmax with 2 or -2 select without branching, and pass over the NaN of f(inf).
         trough, top = np.floor(last - 0.5) + 0.5 >= first, np.floor(last) >= first
-        lo = np.fmin(np.minimum(p, q) - error, 2.0 - 4.0 * trough)
-        hi = np.fmax(np.maximum(p, q) + error, 4.0 * top - 2.0)
+        lo = np.fmin(np.minimum(p, q), 2.0 - 4.0 * trough)
+        hi = np.fmax(np.maximum(p, q), 4.0 * top - 2.0)
         return Interval(np.maximum(lo, -1.0), np.minimum(hi, 1.0))
 
     return bounds
@@ -37,14 +36,21 @@ def _is_rounded_point(a: Interval) -> bool:
     return all(np.all(hi - lo < 1e-14 * np.abs(lo)) for lo, hi in pairs)
 
 
-def _is_coarse(first: Array, last: Array) -> bool:
-    """Whether the intervals, in turns, are wide enough that single precision loses nothing."""
-    return bool((last - first).min() > 1e-4 and first.min() > -1e6 and last.max() < 1e6)
+def _is_coarse(a: Interval, width: Array) -> bool:
+    """Whether the intervals are wide enough that single precision loses nothing."""
+    return bool(width.min() > 6e-4 and a.lo.min() > -6e6 and a.hi.max() < 6e6)
 
 
-def _rough_cosine(turns: Array) -> Array:
-    """NumPy vectorises cosine only in single precision, where it is seven times as fast."""
-    return np.cos(((turns - np.rint(turns)) * (2 * np.pi)).astype(np.float32)).astype(float)
+def _rough_cosine(turns: Array, width: Array) -> Interval:
+    """Within half a width of so many turns. It falls with the distance from the nearest crest.
+
+    NumPy vectorises cosine only in single precision, where it is seven times as fast.
+    """
+    middle = np.abs((turns - np.rint(turns)).astype(np.float32)) * (2 * np.pi)
+    reach = width.astype(np.float32) / 2
+    lo = np.cos(np.minimum(middle + reach, np.pi)) - _ROUGH_ERROR
+    hi = np.cos(np.maximum(middle - reach, 0)) + _ROUGH_ERROR
+    return Interval(np.maximum(lo, -1).astype(float), np.minimum(hi, 1).astype(float))
 
 
 def tan(a: Interval) -> Interval:

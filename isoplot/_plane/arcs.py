@@ -1,0 +1,102 @@
+"""Gentle arcs: the proofs that a cell holds just one, and the chords that follow it."""
+
+import numpy as np
+
+from .._field.function import Function
+from .._graph.intervals.core import Interval
+from .._search.paths import SAG
+from .._search.roots import land
+from .._search.segments import lengths
+from .._types import Array, Floats, Mask, Segments
+from .squares import NEXT
+
+WOBBLE = 4.0  # px: a cell's size times the tangent of the angle by which the normal may turn in it
+MOST_TURN = 3.0  # the tangent of that angle, however small the cell
+
+_STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
+_S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
+_STEEPEST = 6  # slope of a conic: a step from a chord of a steeper one may be longer than the chord
+_EDGE_ENDS = np.array([[[0, 0], [3, 1]], [[1, 3], [2, 2]]])  # corners: (end, near or far, axis)
+
+
+def turn_of_one_arc(corners: Floats, change: Interval) -> Floats:
+    """The tangent of the angle by which the normal may turn; inf if an edge may be met twice."""
+    # Mirrored so that each change is mostly positive; `least` is negative if it has both signs.
+    least, most = np.maximum(change.lo, -change.hi), np.maximum(change.hi, -change.lo)
+    turns = least < 0
+    sizes, may_turn = np.abs(corners), most * turns
+    pairs = sizes + sizes[NEXT]
+    clean = (pairs.reshape(2, 2, -1) > may_turn).all(axis=(0, 1)) & (sizes > 0).all(axis=0)
+    # The gradient lies between the directions (far[0], near[1]) and (near[0], far[1]).
+    unit = 1 / (most[0] + most[1])
+    near, far = least * unit, np.where(turns[::-1], least, most) * unit
+    cross, dot = far[0] * far[1] - near[0] * near[1], far[0] * near[0] + near[1] * far[1]
+    is_arc = clean & (dot > 0) & (np.maximum(*near) > 1 / _STEEPENING)
+    return np.where(is_arc, cross / dot, np.inf)
+
+
+def judged_by_bends(corners: Floats, bends: Interval, noise: Floats) -> tuple[Mask, Floats]:
+    """Which cells are clear; and as `turn_of_one_arc`, but only the turn that no conic explains.
+
+    `bends` bounds f_uu, f_uv and f_vv, for a cell of side 1. They settle a cell beside another
+    branch, where the gradient nearly vanishes. If each line along some axis meets the curve at most
+    once, there is no loop, and the edges tell how many arcs there are.
+    """
+    middle, radius = (bends.lo + bends.hi) / 2, (bends.hi - bends.lo) / 2
+    # Edges are shaped (near or far, axis along them, n).
+    bend, doubt, ends = middle[::2], radius[::2], corners.take(_EDGE_ENDS, axis=0)
+    signs, sizes, most = np.sign(ends[0]), np.abs(ends) - noise, np.abs(bend) + doubt
+    change, is_crossed = ends[1] - ends[0], signs * ends[1] < 0
+    # From a to b, f stays above a(1 - t) + bt - 4t(1 - t) sag, so above 0 if √a + √b > 2√sag.
+    sags = np.maximum(signs * bend + doubt, 0) / 8
+    is_missed = np.square(np.add(*np.sqrt(sizes))) > 4 * sags
+    is_met_once = (np.abs(bend) > doubt) | (np.add(*sizes) > most / 2)
+    is_clean = (is_crossed & is_met_once | ~is_crossed & is_missed).all(axis=(0, 1))
+    # Either f is monotonic along an axis,
+    slope, swing = (
+        np.abs(np.add(*change)) / 2,
+        (np.abs(np.subtract(*change)) + most + radius[1]) / 2,
+    )
+    least = np.maximum(*(slope - swing))
+    is_monotonic = _STEEPEST * least > np.maximum(*(slope + swing))
+    # or it bends toward 0 as it leaves an edge that keeps one sign.
+    firm = (~is_crossed * (-signs * bend[::-1] - doubt[::-1])).max(axis=(0, 1))
+    is_folded = (firm > 0) & (bend[0] * bend[1] < middle[1] ** 2)
+    # f is within (sum of doubts)/8 of a quadratic, and a turn of 1 lets an arc stray by 1/4.
+    stray = doubt[0] + doubt[1]
+    by_slope = np.where(is_monotonic, stray / (2 * least), np.inf)
+    turn = np.minimum(by_slope, np.where(is_folded, 2 * np.sqrt(stray / firm), np.inf))
+    count, smallest = is_crossed.sum(axis=(0, 1), dtype=np.int8), sizes[:, :, 0].min(axis=(0, 1))
+    is_clear = is_clean & ((least > 0) | (firm > 0)) | (smallest > np.add(*sags[0]))
+    is_arc = is_clean & (count == 2) & (smallest > 0)
+    return is_clear & (count == 0), np.where(is_arc, turn, np.inf)
+
+
+def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:
+    """Chords, halved and landed again until they lie along the curve and can hide no wobble."""
+    done = []
+    for _ in range(7):
+        span = lengths(chords)
+        if (is_short := span < shortest).any():
+            done.append(chords.compress(is_short, axis=-1))
+            chords, span, turn = (x.compress(~is_short, axis=-1) for x in (chords, span, turn))
+        if not len(span):
+            break
+        start, end = chords
+        middle, moved, normals = land(f, (start + end) / 2, span)
+        far, last = (moved > 0.05 * span).nonzero()[0], moved
+        for _ in range(3):  # a long step may have overshot
+            if len(far):
+                middle[:, far], last, _ = land(f, middle[:, far], span[far] / 2)
+                far = far[last > 0.1]
+        sag = moved + _S_BEND * np.abs(((end - start)[:2] * normals).sum(axis=0))
+        again = (sag > 4 * SAG) | (span * turn > WOBBLE)  # halving a chord quarters its sag
+        is_split = (sag > SAG) | again
+        halves = np.concatenate([[start, middle], [middle, end]], axis=-1)
+        done += [chords.compress(~is_split, axis=-1), halves.compress(_twice(is_split ^ again), -1)]
+        chords, turn = halves.compress(_twice(again), axis=-1), _twice(turn[again])
+    return np.concatenate([*done, chords], axis=-1)
+
+
+def _twice(items: Array) -> Array:
+    return np.concatenate([items, items])
