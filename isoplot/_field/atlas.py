@@ -45,15 +45,25 @@ class Atlas:
         """The tapes for points, or boxes no larger than `size`, each worth `effort` values."""
         deepest = sum(side >= size for side in self._sides[1:])
         reach, counted = max(size / 2 - self._overlap, 0), 0
+        effort *= _FORESIGHT if size else 1
         with self._lock:
             while counted < (count := len(self._tape)):
                 cells = self._cells_at(centres, reach, min(deepest, len(self._tables) - 1))
+                if self._is_slight(cells, effort):
+                    break
                 asked = np.bincount(cells.ravel(), minlength=count) * (self._level < deepest)
-                self._demand[counted:] += asked[counted:] * effort * (_FORESIGHT if size else 1)
+                self._demand[counted:] += asked[counted:] * effort
                 ripe, counted = np.flatnonzero(self._demand >= _PRUNING * 8), count
                 for level in np.unique(self._level[ripe]).tolist():
                     self._split(ripe[self._level[ripe] == level], level)
             return self._tape[cells]
+
+    def _is_slight(self, cells: Indices, effort: float) -> bool:
+        """Whether a call is too small to pay for being counted."""
+        is_few = cells.size < len(self._tape) / 2
+        return is_few and self.tapes.costs[self._tape[cells]].sum() * effort < 4 * CALL * len(
+            self.tapes.groups[1]
+        )
 
     def _cells_at(self, centres: Sequence[Array], reach: float, level: int) -> Indices:
         """The finest cells down to a level that hold the boxes. Cell 0 holds anything."""

@@ -12,6 +12,7 @@ from .squares import NEXT
 
 WOBBLE = 4.0  # px: a cell's size times the tangent of the angle by which the normal may turn in it
 MOST_TURN = 3.0  # the tangent of that angle, however small the cell
+SLIGHT_TURN = 1 / 3  # for an arc that can't wobble, but isn't known to be straight
 
 _STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
 _S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
@@ -69,17 +70,20 @@ def judged_by_bends(corners: Floats, bends: Interval, noise: Floats) -> tuple[Ma
     count, smallest = is_crossed.sum(axis=(0, 1), dtype=np.int8), sizes[:, :, 0].min(axis=(0, 1))
     is_clear = is_clean & ((least > 0) | (firm > 0)) | (smallest > np.add(*sags[0]))
     is_arc = is_clean & (count == 2) & (smallest > 0)
-    return is_clear & (count == 0), np.where(is_arc, turn, np.inf)
+    return is_clear & (count == 0), np.where(is_arc, np.maximum(turn, SLIGHT_TURN), np.inf)
 
 
 def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:
-    """Chords, halved and landed again until they lie along the curve and can hide no wobble."""
+    """Chords, halved and landed again until they lie along the curve and can hide no wobble.
+
+    An arc strays from its chord by at most a quarter of its span times its turn.
+    """
     done = []
     for _ in range(7):
         span = lengths(chords)
-        if (is_short := span < shortest).any():
-            done.append(chords.compress(is_short, axis=-1))
-            chords, span, turn = (x.compress(~is_short, axis=-1) for x in (chords, span, turn))
+        if (is_done := (span < shortest) | (span * turn < 4 * SAG)).any():
+            done.append(chords.compress(is_done, axis=-1))
+            chords, span, turn = (x.compress(~is_done, axis=-1) for x in (chords, span, turn))
         if not len(span):
             break
         start, end = chords

@@ -14,7 +14,7 @@ from .._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded,
 from .._search.roots import find_roots
 from .._search.search import Search
 from .._types import Floats, Mask, Points, Segments
-from .arcs import MOST_TURN, WOBBLE, bent, judged_by_bends, turn_of_one_arc
+from .arcs import MOST_TURN, SLIGHT_TURN, WOBBLE, bent, judged_by_bends, turn_of_one_arc
 from .crowds import are_open_in_vain, holds_both_signs, thin_crowds
 from .leaves import resolve_leaves
 from .squares import (
@@ -198,7 +198,9 @@ class _Quadtree(Search):
             crossed[broken] = self._has_sound_crossings(cells.select(broken), corners[:, broken])
         if any(solid.number for solid in self.found.solids):  # their rims change sign by rounding
             crossed &= ~flatness(self.f, cells.at(CORNERS))[1].any(axis=0)
-        self._keep_arcs(cells.select(crossed), corners[:, crossed], np.zeros(crossed.sum()))
+        self._keep_arcs(
+            cells.select(crossed), corners[:, crossed], np.full(crossed.sum(), SLIGHT_TURN)
+        )
         return crossed
 
     def _has_sound_crossings(self, cells: Cells, corners: Floats) -> Mask:

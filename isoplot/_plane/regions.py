@@ -12,11 +12,11 @@ from .._graph.node import TRUE, Node, apply
 from .._graph.relations import depth_of, is_inequality, terms_of, with_opposites_shared
 from .._search.cells import Cells
 from .._search.roots import landed
-from .._search.segments import joined, left_normals, shortened
+from .._search.segments import joined, left_normals, lengths, shortened
 from .._types import Array, Mask, Points, Segments
 from .curves import Branch, Finder
 from .partition import APRON, Partition
-from .quadtree import GRAIN, Focus
+from .quadtree import GRAIN, LEAF, Focus
 from .squares import corners_of_parts, is_mixed, outline
 
 INSIDE = 0  # the label
@@ -147,7 +147,10 @@ class _Border(NamedTuple):
     def roles(self, f: Function | None, segments: Segments) -> Array:
         """0 for a closed edge, 1 for an open one, 2 for a crack, and 3 for anything else."""
         points, aside = segments.mean(axis=0), 2 * _ASIDE[1] * left_normals(segments)
-        separates = np.not_equal(*self.area.holds(np.stack([points + aside, points - aside], 1)))
+        # What is longer than a leaf comes from a change of sign.
+        separates = (lengths(segments) > 1.5 * LEAF) & (f is self.area.partition.f)
+        sides = np.stack([points + aside, points - aside], 1).compress(~separates, axis=-1)
+        separates[~separates] = np.not_equal(*self.area.holds(sides))
         surrounded, unsure = np.zeros(len(separates), bool), np.flatnonzero(~separates)
         landing = slice(None) if self.condition else unsure
         points[:, landing] = landed(f, points[:, landing], 0.06)

@@ -22,7 +22,8 @@ CONSTANT = 3  # a kind of row, or of argument; kinds 0 to 2 are the coordinates
 ROW = 4  # a kind of argument
 
 _IN_CACHE = 150_000  # floats, of rows times lanes
-_MOST_LANES = 512
+_LANES = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256, 512])
+_SORTING = 10  # the time that a batch takes to lay out a row, beside that of a value in one lane
 _ROW_COST = 4  # additions, for fetching a row's arguments and storing its result
 
 
@@ -81,7 +82,7 @@ class Tapes:
 
     def run(self, arithmetic: Arithmetic, tape: Indices, inputs: Sequence[Any]) -> list[Any]:
         """The results for n items, each with its own tape. The items are the inputs' last axis."""
-        item, block_tapes, place = self._in_blocks(tape)
+        item, block_tapes, place = self._in_blocks(tape, arithmetic.effort)
         lanes = item.shape[1]
         results = [Registers(inputs[0], item.shape) for _ in self.outputs]
         for part in self.parts(block_tapes, lanes * arithmetic.effort**0.5):
@@ -97,15 +98,13 @@ class Tapes:
         most = max(_IN_CACHE, 4000 * min(len(self.groups[1]), 1000))
         return weighed_chunks(self.lengths[tape], most / lanes)
 
-    def _in_blocks(self, tape: Indices) -> tuple[Indices, Indices, Indices]:
+    def _in_blocks(self, tape: Indices, effort: float) -> tuple[Indices, Indices, Indices]:
         """The items as (blocks, lanes), each block's tape, and each item's flat place."""
         counts = np.bincount(tape)
-        most = max(_IN_CACHE / 4 * len(tape) / int(counts @ self.lengths[: len(counts)]), 32)
-        usual = len(tape) // int(np.count_nonzero(counts))
-        lanes = max(min(usual // 2, int(most), _MOST_LANES), 1)
         order = tape.astype(_sortable(len(counts))).argsort(kind="stable")
         used = (counts > 0).nonzero()[0]
         counts = counts.take(used)
+        lanes = _best_lanes(counts, self.lengths.take(used), effort)
         blocks = (counts + (lanes - 1)) // lanes
         spare = blocks * lanes - counts
         slots = (spare.cumsum() - spare).repeat(counts) + np.arange(len(tape))
@@ -167,6 +166,15 @@ class Batch:
             arithmetic.begin_rows(self.block[rows])
             registers[rows] = applied(arithmetic, operation, args)
         return registers
+
+
+def _best_lanes(counts: Indices, lengths: Indices, effort: float) -> int:
+    """Too few lanes leave more rows to sort, and too many are left empty."""
+    some = slice(None, None, len(counts) // 300 + 1)
+    most = max(_IN_CACHE / 4 * counts.sum() / (counts @ lengths), 32)
+    lanes = _LANES[: _LANES.searchsorted(most, "right")]
+    rows = np.ceil(counts[some] / lanes[:, None]) @ lengths[some]
+    return int(lanes[(rows * (_SORTING + lanes * effort)).argmin()])
 
 
 def _sortable(count: int) -> type:

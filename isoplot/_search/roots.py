@@ -28,11 +28,12 @@ def find_roots(
     before = f_before = c  # not used until there is a point before
     for turn in range(50 if count else 0):
         best, fc = c, f(start + c * change)
-        settled = fc == 0
-        if turn:
+        if not turn:  # a straight line's root is found at once
+            settled = np.abs(fc) <= 1e-8 * last_step * np.fmin(np.abs(at_start), np.abs(at_end))
+        else:
             step = fc * (before - c) / (fc - f_before)
             converges = (np.abs(fc) <= 0.2 * np.abs(f_before)) & (np.abs(step) <= last_step)
-            settled |= converges | (bracket[1] - bracket[0] < last_step)
+            settled = (fc == 0) | converges | (bracket[1] - bracket[0] < last_step)
             best = np.minimum(np.maximum(np.where(converges, c + step, c), bracket[0]), bracket[1])
         if settled.any() or turn == 49:
             shares[active] = best
