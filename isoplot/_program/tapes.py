@@ -95,7 +95,7 @@ class Tapes:
 
     def parts(self, tape: Indices, lanes: float) -> Iterator[slice]:
         """Runs of tapes that stay in the processor's cache, unless calls would be too short."""
-        most = max(_IN_CACHE, 4000 * min(len(self.groups[1]), 1000))
+        most = max(_IN_CACHE, 10_000 * min(len(self.groups[1]), 1000))
         return weighed_chunks(self.lengths[tape], most / lanes)
 
     def _in_blocks(self, tape: Indices, effort: float) -> tuple[Indices, Indices, Indices]:

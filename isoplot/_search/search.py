@@ -18,7 +18,7 @@ from .._types import Mask
 from .cells import Cells, cover, merged
 from .certify import may_vanish
 
-_BATCH = 24_000  # cells in one evaluation, which then stays in the processor's cache
+_BATCH = 48_000  # cells in one evaluation, which then stays in the processor's cache
 _GENERATION = 500_000  # cells of one size that may be held at once
 _FEW_LEAPS = 32  # cells, which cost less to split than a look at each side of their leaps does
 
