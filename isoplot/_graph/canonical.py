@@ -42,6 +42,9 @@ class _Form(NamedTuple):
     body: Node | _Chain
 
 
+_NOUGHT = _Form(0.0, ONE)
+
+
 def canonical(root: Node) -> Node:
     return analysed(root)[0]
 
@@ -87,7 +90,7 @@ class Algebra:
         return self._items("multiply", node, math.inf) or ({} if node is ONE else {node: 1})
 
     def sum(self, terms: Iterable[tuple[Node, float]]) -> Node:
-        total = _Form(0.0, ONE)
+        total = _NOUGHT
         for node, weight in terms:
             scale, body = self._unscaled(node)
             body = _Chain("add", items) if (items := self._items("add", body, math.inf)) else body
@@ -131,8 +134,8 @@ class Algebra:
         return self._unscaled(result)
 
     def _add(self, a: _Form, b: _Form) -> _Form:
-        if a == (0, ONE) or b == (0, ONE):
-            return b if a == (0, ONE) else a
+        if a == _NOUGHT or b == _NOUGHT:
+            return b if a == _NOUGHT else a
         terms = _merged(self._terms(a), self._terms(b))
         if len(terms) > 1 or 0 in terms.values():
             return _Form(1.0, _Chain("add", terms))
@@ -148,7 +151,7 @@ class Algebra:
         if scale:
             return _Form(scale, body)
         node = self._closed(body)
-        return _Form(0.0, ONE) if node.is_total else _Form(1.0, _Chain("add", {node: 0.0}))
+        return _NOUGHT if node.is_total else _Form(1.0, _Chain("add", {node: 0.0}))
 
     def _divide(self, a: _Form, b: _Form) -> _Form:
         scale = a.scale / b.scale
@@ -178,6 +181,8 @@ class Algebra:
 
     def _terms(self, form: _Form) -> Terms:
         """Only a power of 2 is multiplied into a sum, as another number would round each term."""
+        if form.body is ONE:
+            return {ONE: form.scale}
         terms = self._items("add", form.body)
         if terms is not None and form.scale == 1:
             return terms
@@ -220,13 +225,12 @@ class Algebra:
         for term, weight in terms.items():
             if term is not ONE:
                 groups.setdefault(weight, []).append(term)
-        plus = [self._times(balanced("add", group), w) for w, group in groups.items() if w != -1]
-        rest = terms.get(ONE, 0.0)
-        if not plus:
-            return rest - balanced("add", groups.get(-1, [ZERO]))
-        total = balanced("add", plus)
-        total = total - balanced("add", groups[-1]) if -1 in groups else total
-        return total + rest if rest else total
+        minus, rest = groups.pop(-1, None), terms.get(ONE, 0.0)
+        if not groups:
+            return apply("subtract", rest, balanced("add", minus or [ZERO]))
+        total = balanced("add", [self._times(balanced("add", groups[w]), w) for w in groups])
+        total = total - balanced("add", minus) if minus else total
+        return apply("add", total, rest) if rest else total
 
     def _times(self, node: Node, weight: float) -> Node:
         if abs(weight) == 1:

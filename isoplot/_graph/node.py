@@ -2,7 +2,7 @@
 
 import gc
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -145,20 +145,19 @@ def apply(operation: Operation | str, *operands: Operand) -> Node:
     if isinstance(operation, str):
         operation = OPERATIONS[operation]
     # The identity holds ids, not nodes: that keeps freeing a deep graph from recursing.
-    args: list[Node] = []
-    identity: list[Any] = [operation]
+    args: tuple[Node, ...] = ()
+    identity: tuple[Any, ...] = (operation,)
     varies = False
     for operand in operands:
         arg = operand if type(operand) is Node else constant(operand)
-        varies = varies or arg.value is None
-        args.append(arg)
-        identity.append(id(arg))
+        args, identity, varies = args + (arg,), identity + (id(arg),), varies or arg.value is None
     if not varies:
         with np.errstate(all="ignore"):
             return constant(operation.numpy(*(arg.value for arg in args)))
-    if node := (known := _nodes.get(key := tuple(identity))) and known():
+    if node := (known := _nodes.get(identity)) and known():
         return node
-    return _simpler(operation.name, *args) or _made(key, operation, tuple(args))
+    simplify = _SIMPLER.get(operation.name)
+    return simplify and simplify(*args) or _made(identity, operation, args)
 
 
 @contextmanager
@@ -181,24 +180,16 @@ def balanced(name: str, nodes: Sequence[Node]) -> Node:
     return nodes[0] if len(nodes) == 1 else apply(name, *nodes)
 
 
-def _simpler(name: str, a: Node, b: Node | None = None, *rest: Node) -> Node | None:
-    if b is None:
-        return a.args[0] if name == a.name == "negative" else None
-    if name in ("add", "subtract") and b is ZERO or name in ("multiply", "divide") and b is ONE:
-        return a
-    if name == "add" and a is ZERO or name == "multiply" and a is ONE:
-        return b
-    if name == "multiply":
-        return _gathered(a, b)
-    if name == "chain" and (b is ZERO or _is_factor(a) or _is_factor(b) and a.is_total):
-        return ZERO if b is ZERO else a * b
-    if name == "power" and b.value is not None:
-        return _fixed_power(a, float(b.value))
-    if name == "where" and (a.value is not None or b is rest[0]):
-        return b if a.value else rest[0]
-    if name == "where" and a.name in ("less", "less_equal"):
-        return _extreme(a, b, rest[0])
-    return None
+def _chained(slope: Node, change: Node) -> Node | None:
+    if change is ZERO:
+        return ZERO
+    return slope * change if _is_factor(slope) or _is_factor(change) and slope.is_total else None
+
+
+def _chosen(condition: Node, a: Node, b: Node) -> Node | None:
+    if condition.value is not None or a is b:
+        return a if condition.value else b
+    return _extreme(condition, a, b) if condition.name in ("less", "less_equal") else None
 
 
 def _is_factor(node: Node) -> bool:
@@ -227,6 +218,18 @@ def _fixed_power(base: Node, exponent: float) -> Node | None:
         return None
     raised = base if abs(exponent) == 1 else apply(whole_power(int(abs(exponent))), base)
     return raised if exponent > 0 else 1 / raised
+
+
+_SIMPLER: dict[str, Callable[..., Node | None]] = {
+    "negative": lambda a: a.args[0] if a.name == "negative" else None,
+    "add": lambda a, b: a if b is ZERO else b if a is ZERO else None,
+    "subtract": lambda a, b: a if b is ZERO else None,
+    "multiply": lambda a, b: a if b is ONE else b if a is ONE else _gathered(a, b),
+    "divide": lambda a, b: a if b is ONE else None,
+    "power": lambda a, b: None if b.value is None else _fixed_power(a, float(b.value)),
+    "chain": _chained,
+    "where": _chosen,
+}
 
 
 def in_order(roots: Iterable[Node]) -> list[Node]:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -15,13 +15,7 @@ from .._types import Array
 from .arithmetic import Arithmetic, Bounds, Sides, Values
 
 Inputs = Mapping[Hashable, Any]
-
-
-class Step(NamedTuple):
-    operation: Operation
-    args: tuple[int, ...]
-    result: int
-    spent: Sequence[int]  # slots that no later step reads
+Step = tuple[Operation, tuple[int, ...], int]  # with the slots of its arguments and its result
 
 
 class Program:
@@ -35,16 +29,13 @@ class Program:
         self.constants = {slots[node]: node.value for node in nodes if node.value is not None}
         self.inputs = {slots[node]: node.key for node in nodes if node.key is not None}
         self.outputs = [slots[root] for root in roots]
-        self.steps: list[Step] = []
-        read = set(self.outputs)
-        for slot in range(self.size - 1, -1, -1):
-            if operation := nodes[slot].operation:
-                args = tuple(map(slots.__getitem__, nodes[slot].args))
-                spent = [arg for arg in args if arg not in read]
-                read.update(spent)
-                self.steps.append(Step(operation, args, slot, spent))
-        self.steps.reverse()
-        counts = Counter([step.operation for step in self.steps])
+        place = slots.__getitem__
+        self.steps: list[Step] = [
+            (node.operation, (*map(place, node.args),), slot)
+            for slot, node in enumerate(nodes)
+            if node.operation
+        ]
+        counts = Counter([step[0] for step in self.steps])
         inner = (op.body.operations if op.body else [op] for op in counts)
         self.operations: list[Operation] = list(dict.fromkeys(chain.from_iterable(inner)))
         self.cost = sum(operation.cost * count for operation, count in counts.items())
@@ -53,8 +44,19 @@ class Program:
     @cached_property
     def width(self) -> int:
         """The most results that are held at once."""
-        held = (1 - len({k for k in step.spent if k not in self.constants}) for step in self.steps)
-        return max(accumulate(held, initial=0))
+        freed = Counter(reader for k, reader in enumerate(self._readers) if k not in self.constants)
+        return max(accumulate((1 - freed[result] for *_, result in self.steps), initial=0))
+
+    @cached_property
+    def _readers(self) -> list[int]:
+        """For each slot, that of the last step to read it; or -1 for an output."""
+        readers = [-1] * self.size
+        for _, args, result in self.steps:
+            for slot in args:
+                readers[slot] = result
+        for slot in self.outputs:
+            readers[slot] = -1
+        return readers
 
     def run(self, arithmetic: Arithmetic, inputs: Inputs, constants: Any = None) -> list[Any]:
         """The results. One that ignores some inputs isn't broadcast to their shape.
@@ -71,14 +73,15 @@ class Program:
             slots = self._starts[lift].copy()
         for slot, key in self.inputs.items():
             slots[slot] = inputs[key]
-        fetch, apply = slots.__getitem__, arithmetic.apply
-        for operation, args, result, spent in self.steps:
+        fetch, apply, readers = slots.__getitem__, arithmetic.apply, self._readers
+        for operation, args, result in self.steps:
             if operation.body:
                 slots[result] = applied(arithmetic, operation, [*map(fetch, args)])
             else:
                 slots[result] = apply(operation, [*map(fetch, args)])
-            for slot in spent:
-                slots[slot] = None
+            for slot in args:
+                if readers[slot] == result:
+                    slots[slot] = None
         return [slots[slot] for slot in self.outputs]
 
     def evaluate(self, inputs: Inputs) -> list[Array]:

@@ -29,7 +29,7 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     # A slot's kind, its depth, the slots that are its arguments, and the numbers that are.
     records: dict[int, Any] = {slot: (kind, 0, (), ()) for slot, kind in leaves.items()}
     used = set(program.outputs)
-    for operation, args, result, _ in steps:
+    for operation, args, result in steps:
         # Either side of a choice must be a row, so that it can take the choice's place.
         known = {} if operation.name in _CHOICES else leaves
         sources, rows, held, depth = [], [], [], 0
@@ -85,7 +85,7 @@ def _ranges(
     low[program.outputs[0]], high[program.outputs[0]] = wanted
     for slot in program.outputs[1:]:
         low[slot], high[slot] = EVERYTHING
-    for operation, args, result, _ in reversed(steps):
+    for operation, args, result in reversed(steps):
         a, b = _passed_down(operation.name, args, numbers, low[result], high[result])
         for arg in args:
             if a < low[arg]:

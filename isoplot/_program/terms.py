@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from functools import lru_cache
 from itertools import chain
+from operator import itemgetter
 from typing import Any
 
 from .._graph.node import Node, apply, constant, variable
@@ -40,10 +41,10 @@ def composite(name: str, build: Callable[..., Node], arity: int) -> Operation:
 
 def heads_of(steps: Sequence[Step], program: Program) -> list[int]:
     """For each slot, the top of the chain that it is a link of. A sum's constant is no link."""
-    uses = Counter(chain(program.outputs, *[step.args for step in steps]))
-    links = {step.result: step.operation for step in steps if step.operation.name in CHAINS}
+    uses = Counter(chain(program.outputs, *[args for _, args, _ in steps]))
+    links = {result: operation for operation, _, result in steps if operation.name in CHAINS}
     heads = list(range(program.size))
-    for operation, args, result, _ in reversed(steps):
+    for operation, args, result in reversed(steps):
         if result in links and (operation.name != "add" or args[1] not in program.constants):
             for arg in args:
                 if links.get(arg) is operation and uses[arg] == 1:
@@ -56,7 +57,7 @@ def with_terms_joined(program: Program) -> list[Step]:
     terms: dict[int, list[Step]] = {}
     owners = _owners(program)
     for step in program.steps:
-        terms.setdefault(owners[step.result], []).append(step)
+        terms.setdefault(owners[step[-1]], []).append(step)
     shapes: dict[Hashable, list[tuple[int, list[int]]]] = {}
     for result, steps in terms.items():
         if 1 < len(steps) <= _LONGEST:
@@ -67,7 +68,7 @@ def with_terms_joined(program: Program) -> list[Step]:
     for (shape, _), alike in shapes.items():  # type: ignore[misc]
         if len(alike) >= _REPEATS and len(alike) * len(shape) >= _SHARE * len(program.steps):
             terms.update(_joined(shape, alike, program.constants))
-    return sorted((step for steps in terms.values() for step in steps), key=lambda s: s.result)
+    return sorted(chain.from_iterable(terms.values()), key=itemgetter(-1))
 
 
 def _owners(program: Program) -> list[int]:
@@ -77,7 +78,7 @@ def _owners(program: Program) -> list[int]:
     owners = [-1] * program.size
     for slot in program.outputs:
         owners[slot] = slot
-    for _, args, result, _ in reversed(program.steps):
+    for _, args, result in reversed(program.steps):
         is_link = links[heads[result]] >= _REPEATS - 1
         owner = owners[result] = result if is_link else owners[result]
         for arg in args:
@@ -89,7 +90,7 @@ def _shape_of(steps: list[Step], constants: dict[int, Any]) -> tuple[Shape, list
     places: dict[int, int] = {}
     shape: list[Any] = []
     args: list[int] = []
-    for operation, slots, result, _ in steps:
+    for operation, slots, result in steps:
         own = []
         for slot in slots:
             if slot in constants or slot not in places:
@@ -108,10 +109,7 @@ def _joined(
     columns = zip(*(args for _, args in alike), strict=True)
     shared = tuple(constants.get(c[0]) if len(set(c)) == 1 else None for c in columns)
     operation, free = _operation(shape, shared), [k for k, n in enumerate(shared) if n is None]
-    return {
-        result: [Step(operation, tuple([args[k] for k in free]), result, ())]
-        for result, args in alike
-    }
+    return {result: [(operation, tuple([args[k] for k in free]), result)] for result, args in alike}
 
 
 @lru_cache(maxsize=256)
