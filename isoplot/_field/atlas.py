@@ -12,6 +12,7 @@ import numpy as np
 from .._graph.intervals.core import Interval
 from .._program.arithmetic import Bounds
 from .._program.pruning import distinct, joined, pruned
+from .._program.registers import entries_of
 from .._program.tapes import Batch, Tapes
 from .._types import Array, Floats, Indices, Mask
 from .budget import CALL, Budget
@@ -112,7 +113,8 @@ class Atlas:
             self._budget.steps -= CALL * _PRUNING_CALLS * len(batch.groups)
             with Bounds() as bounds:
                 registers = batch.run(bounds, self._boxes(corners[:, part], size), wanted.shape[1])
-                shorter, same = distinct(pruned(batch, registers.whole(), wanted[part]))
+                entries = registers.get(None, entries_of)
+                shorter, same = distinct(pruned(batch, entries, wanted[part]))
             found.append(shorter)
             which.append(same + count)
             count += len(shorter.lengths)

@@ -2,7 +2,7 @@
 
 import gc
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import chain
 from typing import Any
@@ -232,8 +232,8 @@ _SIMPLER: dict[str, Callable[..., Node | None]] = {
 }
 
 
-def in_order(roots: Iterable[Node]) -> list[Node]:
-    """Every node under `roots`, once, each after its arguments."""
+def in_order(roots: Iterable[Node], through: Container[str] | None = None) -> list[Node]:
+    """Every node under `roots`, once, each after its arguments; or only `through` some names."""
     done: dict[Node, None] = {}
     path: list[Node] = []
     waiting = [iter(roots)]
@@ -241,7 +241,7 @@ def in_order(roots: Iterable[Node]) -> list[Node]:
         for node in waiting[-1]:
             if node in done:
                 continue
-            if node.args:
+            if node.args and (through is None or node.name in through):
                 path.append(node)
                 waiting.append(iter(node.args))
                 break

@@ -76,7 +76,7 @@ def relation_of(root: Node) -> Relation:
         return Relation((Equation(root),))
     wanted = _wanted_senses(root)
     found: dict[tuple[Node, bool], Relation] = {}
-    for node, sense in product(in_order([root]), (True, False)):
+    for node, sense in product(in_order([root], _CONNECTIVES), (True, False)):
         if (node, sense) not in wanted:
             continue
         if node.name == "logical_not":
@@ -105,7 +105,7 @@ def depth_of(area: Node) -> Node:
     It is 1 where a term is undefined, so that such a term doesn't spoil an `or`.
     """
     depths: dict[Node, Node] = {}
-    for node in in_order([area]):
+    for node in in_order([area], _CONNECTIVES):
         if node.name in ("logical_and", "logical_or"):
             name = "maximum" if node.name == "logical_and" else "minimum"
             depths[node] = apply(name, *(depths[arg] for arg in node.args))

@@ -1,6 +1,7 @@
 """A region: the pixels inside it, and its edge."""
 
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -52,9 +53,9 @@ class Area:
         steps = np.array([0, 1, labels.shape[1], labels.shape[1] + 1])[:, None]
         return (labels.take(column * labels.shape[1] + row + steps, mode="clip") == INSIDE).any(0)
 
-    @property
+    @cached_property
     def inside(self) -> Mask:
-        return self.partition.labels == INSIDE
+        return np.ascontiguousarray(self.partition.labels == INSIDE)
 
     @property
     def edge(self) -> Segments:

@@ -31,17 +31,17 @@ class _Group(NamedTuple):
 
 
 def pruned(batch: Batch, bounds: Interval, wanted: Mask) -> Tapes:
-    """A tape for each wanted lane of each block, given the bounds on every row."""
-    pruning = _Pruning(batch, bounds)
+    """A tape for each wanted lane of each block, given the bounds on every entry."""
+    pruning = _Pruning(batch, bounds, wanted.shape[1])
     outputs = batch.outputs[..., None] * pruning.lanes + np.arange(pruning.lanes)
     return pruning.tapes(outputs[:, wanted], np.cumsum(wanted) - 1)
 
 
 class _Pruning:
-    def __init__(self, batch: Batch, bounds: Interval) -> None:
-        self.batch, self.lanes, self.origins = batch, bounds.lo.shape[1], batch.tapes.origins
+    def __init__(self, batch: Batch, bounds: Interval, lanes: int) -> None:
+        self.batch, self.lanes, self.origins = batch, lanes, batch.tapes.origins
         self.heads = batch.linked(batch.tapes.rows.head)
-        self.bounds = Interval(*(part.ravel() if part.ndim else part for part in bounds))
+        self.bounds = bounds
 
     def tapes(self, outputs: Indices, tape_of_lane: Indices) -> Tapes:
         groups = self._live_groups(outputs)

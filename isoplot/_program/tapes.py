@@ -16,13 +16,13 @@ from .._graph.operations import Operation
 from .._types import Floats, Indices
 from .arithmetic import Arithmetic
 from .program import applied
-from .registers import Registers, rows_of, taken
+from .registers import entries_of, registers_for, rows_of, taken
 
 CONSTANT = 3  # a kind of row, or of argument; kinds 0 to 2 are the coordinates
 ROW = 4  # a kind of argument
 
 _IN_CACHE = 150_000  # floats, of rows times lanes
-_LANES = np.array([1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 96, 128, 256, 512])
+_LANES = 2 ** np.arange(10)
 _SORTING = 10  # the time that a batch takes to lay out a row, beside that of a value in one lane
 _ROW_COST = 4  # additions, for fetching a row's arguments and storing its result
 
@@ -84,14 +84,14 @@ class Tapes:
         """The results for n items, each with its own tape. The items are the inputs' last axis."""
         item, block_tapes, place = self._in_blocks(tape, arithmetic.effort)
         lanes = item.shape[1]
-        results = [Registers(inputs[0], item.shape) for _ in self.outputs]
+        results = [registers_for(inputs[0], item.shape) for _ in self.outputs]
         for part in self.parts(block_tapes, lanes * arithmetic.effort**0.5):
             batch = Batch(self, block_tapes[part])
             arithmetic.begin_batch(item[part])
             registers = batch.run(arithmetic, [taken(x, item[part]) for x in inputs], lanes)
             for result, rows in zip(results, batch.outputs, strict=True):
-                result[part] = registers.rows(rows)
-        return [result.flat(place) for result in results]
+                result[part] = registers.get(rows)
+        return [result.get(place, entries_of) for result in results]
 
     def parts(self, tape: Indices, lanes: float) -> Iterator[slice]:
         """Runs of tapes that stay in the processor's cache, unless calls would be too short."""
@@ -140,8 +140,8 @@ class Batch:
         """The row that each refers to, by a column of `Rows`."""
         return self._position.take(self._order + links.take(self.source, axis=-1))
 
-    def run(self, arithmetic: Arithmetic, inputs: Sequence[Any], lanes: int) -> Registers:
-        registers = Registers(inputs[0], (len(self.source), lanes))
+    def run(self, arithmetic: Arithmetic, inputs: Sequence[Any], lanes: int) -> Any:
+        registers = registers_for(inputs[0], (len(self.source), lanes))
         origin = self.tapes.rows.origin.take(self.source)
         for kind, rows in self.groups:
             if kind < CONSTANT:
@@ -155,7 +155,7 @@ class Batch:
             args, links, numbers = [], 0, 0
             for source in sources:
                 if source == ROW:
-                    args.append(registers.rows(self.args[links, rows]))
+                    args.append(registers.get(self.args[links, rows]))
                     links += 1
                 elif source == CONSTANT:
                     values = self.tapes.origins.numbers[numbers].take(origin[rows])
