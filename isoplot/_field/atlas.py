@@ -19,7 +19,7 @@ from .budget import CALL, Budget
 from .view import ORIGIN, TILE, View
 
 _CHEAP = 80  # additions; beside such a tape, finding and sorting the items is most of the work
-_WORTHWHILE = {2: 0.85, 4: 0.45}  # what a tape must have shrunk to, by the parts of a cell's side
+_WORTHWHILE = {1: 0.45, 2: 0.45, 3: 0.85}  # what a tape must have shrunk to, by dimension
 _PRUNING = 12  # the time of bounding and pruning a step, beside that of computing it
 _PRUNING_CALLS = 40  # to NumPy, for each group of rows
 _FORESIGHT = 4  # a search that asks for bounds on a cell will go on to ask for more
@@ -102,7 +102,7 @@ class Atlas:
         inside = (children * size < self._extent[..., None]).all(axis=0)
         tape = self._pruned(self._tape[cells], children * size, size, inside)
         cost, before = self.tapes.costs[tape], costs[inside.nonzero()[0]]
-        has_shrunk = (cost < _WORTHWHILE[parts] * before) | (size > self._extent.max() / 8)
+        has_shrunk = (cost < _WORTHWHILE[dimensions] * before) | (size > self._extent.max() / 8)
         self._add(children[:, inside], level + 1, tape, has_shrunk & (cost > _CHEAP))
 
     def _pruned(self, tape: Indices, corners: Floats, size: float, wanted: Mask) -> Indices:
@@ -149,4 +149,5 @@ def _sides(widest: float, dimensions: int) -> list[float]:
     if dimensions == 3:
         side = 2.0 ** math.ceil(math.log2(widest))
         return [side, *(side / 2**k for k in range(2, 8) if side >= 2**k)]
-    return [4.0**k for k in range(math.ceil(math.log(widest, 4)), 0, -1)]
+    sides = [4.0**k for k in range(math.floor(math.log(widest / 1.5, 4)), 0, -1)]
+    return [math.ceil(widest / sides[0]) * sides[0], *sides]

@@ -22,7 +22,8 @@ _CHOICES = ("minimum", "maximum", "smooth_minimum", "where", "signed", "logical_
 @uncollected()
 def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     """Outside the `wanted` range, only the side on which the first result lies has to be right."""
-    steps = with_terms_joined(program)
+    chains = heads_of(program)
+    steps = with_terms_joined(program, chains)
     numbers = {slot: float(value) for slot, value in program.constants.items()}
     kinds: dict[Any, int] = {kind: kind for kind in range(CONSTANT + 1)}
     leaves: dict[int, Any] = {**program.inputs, **dict.fromkeys(numbers, CONSTANT)}
@@ -47,7 +48,7 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     numbered, depths, links, numbers_held = zip(*map(records.get, slots), strict=True)
     place, own = np.zeros(program.size, int), np.arange(len(slots))
     place[slots] = own
-    heads = np.take(heads_of(steps, program), slots)
+    heads = np.take(chains, slots)
     low, high = np.array(_ranges(steps, program, numbers, wanted))
     scale = np.maximum(np.maximum(low, -high), 0)[heads]
     constants = _padded(numbers_held, [0.0] * len(slots))

@@ -5,7 +5,7 @@ arguments. Three hundred spheres are then three hundred rows of one kind, and no
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from functools import lru_cache
 from itertools import chain
 from operator import itemgetter
@@ -39,8 +39,9 @@ def composite(name: str, build: Callable[..., Node], arity: int) -> Operation:
     return Operation(name, arity, *forms, cost=body.cost, total=root.is_total, body=body)  # type: ignore[misc,arg-type]
 
 
-def heads_of(steps: Sequence[Step], program: Program) -> list[int]:
+def heads_of(program: Program) -> list[int]:
     """For each slot, the top of the chain that it is a link of. A sum's constant is no link."""
+    steps = program.steps
     uses = Counter(chain(program.outputs, *[args for _, args, _ in steps]))
     links = {result: operation for operation, _, result in steps if operation.name in CHAINS}
     heads = list(range(program.size))
@@ -52,10 +53,10 @@ def heads_of(steps: Sequence[Step], program: Program) -> list[int]:
     return heads
 
 
-def with_terms_joined(program: Program) -> list[Step]:
+def with_terms_joined(program: Program, heads: list[int]) -> list[Step]:
     """Steps that compute the same results, in the same slots."""
     terms: dict[int, list[Step]] = {}
-    owners = _owners(program)
+    owners = _owners(program, heads)
     for step in program.steps:
         terms.setdefault(owners[step[-1]], []).append(step)
     shapes: dict[Hashable, list[tuple[int, list[int]]]] = {}
@@ -71,9 +72,8 @@ def with_terms_joined(program: Program) -> list[Step]:
     return sorted(chain.from_iterable(terms.values()), key=itemgetter(-1))
 
 
-def _owners(program: Program) -> list[int]:
+def _owners(program: Program, heads: list[int]) -> list[int]:
     """For each slot, the result of the term through which it is used."""
-    heads = heads_of(program.steps, program)
     links = Counter(heads)
     owners = [-1] * program.size
     for slot in program.outputs:
