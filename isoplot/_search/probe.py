@@ -106,8 +106,8 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
     turns = np.flatnonzero((ends[0] * side < 0) & (ends[1] * side > 0))
     shares = np.full(count, np.nan)
     if len(turns):
-        share, _ = find_roots(rise, tagged[..., turns], *ends[:, turns], last_step=_tiny(f) / 8)
-        shares[turns] = share
+        falls, rises = ends[:, turns]
+        shares[turns] = share = find_roots(rise, tagged[..., turns], falls, rises, _tiny(f) / 8)[0]
         bottoms = sure_values(f, along(lines[..., turns], share))
         crosses[turns] = bottoms * side[turns] < 0
         is_clear = f.proves & (crosses[turns] | (np.abs(bottoms) > NARROW * scale[turns]))
