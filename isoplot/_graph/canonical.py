@@ -8,8 +8,8 @@ a coefficient of 0.
 
 import math
 from collections.abc import Hashable, Iterable
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 from .find_blends import with_blends
 from .node import (
@@ -32,12 +32,14 @@ _SHORT = 2  # items; a longer chain that is used twice stays closed, so that its
 _CANCELLED = 4e-16  # of two coefficients: what their rounding alone can leave
 
 
-class _Chain(NamedTuple):
+@dataclass(slots=True)
+class _Chain:
     name: str
     items: Terms  # terms with coefficients, factors with exponents, or the members of a set
 
 
-class _Form(NamedTuple):
+@dataclass(slots=True)
+class _Form:
     scale: float
     body: Node | _Chain
 
@@ -92,7 +94,8 @@ class Algebra:
     def sum(self, terms: Iterable[tuple[Node, float]]) -> Node:
         total = _NOUGHT
         for node, weight in terms:
-            scale, body = self._unscaled(node)
+            form = self._unscaled(node)
+            scale, body = form.scale, form.body
             body = _Chain("add", items) if (items := self._items("add", body, math.inf)) else body
             total = self._add(total, _Form(scale * weight, body))
         return self._node(total)
@@ -124,7 +127,7 @@ class Algebra:
             return self._divide(a, b)
         if name == "whole_power" and a.body is not ONE:
             return _Form(1.0, _Chain("multiply", {self._node(a): node.operation.order}))
-        if name == "power" and a == (math.e, ONE):
+        if name == "power" and a == _Form(math.e, ONE):
             return self._unscaled(apply("exp", self._node(b)))
         nodes = [self._node(arg) for arg in args]
         if name == "isnan" and nodes[0].is_total:
@@ -134,7 +137,7 @@ class Algebra:
         return self._unscaled(result)
 
     def _add(self, a: _Form, b: _Form) -> _Form:
-        if a == _NOUGHT or b == _NOUGHT:
+        if not (a.scale and b.scale) and _NOUGHT in (a, b):
             return b if a == _NOUGHT else a
         terms = _merged(self._terms(a), self._terms(b))
         if len(terms) > 1 or 0 in terms.values():
@@ -204,9 +207,9 @@ class Algebra:
         return node
 
     def _closed(self, body: Node | _Chain) -> Node:
-        if isinstance(body, Node):
+        if type(body) is Node:
             return body
-        name, items = body
+        name, items = body.name, body.items
         if (node := self._nodes.get(key := (name, frozenset(items.items())))) is None:
             if name == "add":
                 node = self._total(items)

@@ -97,6 +97,7 @@ def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segmen
         again = (sag > 4 * SAG) | (span * turn > WOBBLE)  # halving a chord quarters its sag
         is_split = (sag > SAG) | again
         halves = np.concatenate([[start, middle], [middle, end]], axis=-1)
+        again &= np.minimum(*lengths(halves).reshape(2, -1)) > span / 16  # else nothing is gained
         done += [chords.compress(~is_split, axis=-1), halves.compress(_twice(is_split ^ again), -1)]
         chords, turn = halves.compress(_twice(again), axis=-1), _twice(turn[again])
     return np.concatenate([*done, chords], axis=-1)

@@ -11,6 +11,8 @@ from .._types import Array, Floats, Mask, Points, Segments
 
 Sampler = Callable[[Array], Array]  # of points
 
+_PARABOLAS = 4  # steps, in which a smooth f's root is settled
+
 
 def find_roots(
     f: Sampler, lines: Segments, at_start: Floats, at_end: Floats, last_step: float = 1e-7
@@ -18,7 +20,7 @@ def find_roots(
     """The share of the way along each line at which f changes sign, and f's last value there.
 
     Each step goes to the root of the parabola through the last point and the ends of its bracket,
-    after Muller. Where that is slow to settle, the bracket is also cut into equal parts.
+    after Muller. Where that is slow to settle, as at a kink, it is cut into equal parts.
     """
     count = len(at_start)
     shares, residuals, active = np.empty(count), np.empty(count), np.arange(count)
@@ -26,7 +28,7 @@ def find_roots(
     bracket = np.array([np.zeros(count), np.ones(count), at_start, at_end])
     c = _false_position(*bracket)
     before = f_before = c  # not used until there is a point before
-    for turn in range(50 if count else 0):
+    for turn in range(_PARABOLAS if count else 0):
         best, fc = c, f(start + c * change)
         if not turn:  # a straight line's root is found at once
             settled = np.abs(fc) <= 1e-8 * last_step * np.fmin(np.abs(at_start), np.abs(at_end))
@@ -35,21 +37,26 @@ def find_roots(
             converges = (np.abs(fc) <= 0.2 * np.abs(f_before)) & (np.abs(step) <= last_step)
             settled = (fc == 0) | converges | (bracket[1] - bracket[0] < last_step)
             best = np.minimum(np.maximum(np.where(converges, c + step, c), bracket[0]), bracket[1])
-        if settled.any() or turn == 49:
+        if settled.any():
             shares[active] = best
             residuals[active] = fc
             if not len(going := (~settled).nonzero()[0]):
-                break
+                return shares, residuals
             c, fc, active = c[going], fc[going], active[going]
             start, change, bracket = (x.take(going, axis=1) for x in (start, change, bracket))
         before, f_before, c = c, fc, _on_parabola(bracket, c, fc)
         has_passed = (fc > 0) != (bracket[2] > 0)
         bracket = _with_end(bracket, has_passed, before, fc)
-        if turn > 2:
-            bracket = _narrowed(f, start, change, bracket)
-            c = _false_position(*bracket)
-        elif not (is_inside := (c >= bracket[0]) & (c <= bracket[1])).all():
+        if not (is_inside := (c >= bracket[0]) & (c <= bracket[1])).all():
             c = np.where(is_inside, c, (bracket[0] + bracket[1]) / 2)
+    while len(active):
+        a, b, fa, fb = bracket = _narrowed(f, start, change, bracket)
+        shares[active] = _false_position(*bracket)
+        residuals[active] = np.where(np.abs(fa) < np.abs(fb), fa, fb)
+        going = np.flatnonzero((b - a > last_step) & (fa != 0) & (fb != 0))
+        active, start, change, bracket = (
+            x.take(going, -1) for x in (active, start, change, bracket)
+        )
     return shares, residuals
 
 
@@ -73,7 +80,7 @@ def _on_parabola(bracket: Floats, c: Floats, fc: Floats) -> Floats:
 def _narrowed(f: Sampler, start: Points, change: Points, bracket: Floats) -> Floats:
     """The part of each bracket in which f changes sign. Calls cost the most."""
     (a, b, fa, fb), each = bracket, np.arange(bracket.shape[1])
-    parts = 64 if len(a) < 16 else 16 if len(a) < 1000 else 2
+    parts = 64 if len(a) < 16 else 16 if len(a) < 1000 else 4
     nodes = a + (b - a) * (np.arange(parts + 1) / parts)[:, None]
     points = start[:, None] + nodes[1:-1] * change[:, None]
     values = np.concatenate([[fa], f(points.reshape(len(start), -1)).reshape(-1, len(a)), [fb]])
