@@ -207,7 +207,7 @@ class Algebra:
         return node
 
     def _closed(self, body: Node | _Chain) -> Node:
-        if type(body) is Node:
+        if isinstance(body, Node):
             return body
         name, items = body.name, body.items
         if (node := self._nodes.get(key := (name, frozenset(items.items())))) is None:
