@@ -4,6 +4,7 @@ import numpy as np
 
 from .._arrays import chunks, spread
 from .._field.function import Function
+from .._field.view import TILE
 from .._search.cells import ROW, Cells, Lines
 from .._types import Indices, Mask, Segments
 
@@ -47,6 +48,12 @@ def are_open_in_vain(f: Function, cells: Cells) -> Mask:
         is_loose = whole & (hi - lo > _LOOSE * np.abs(corners).max(axis=(0, 1)))
         votes[suspects[part]] = np.sign(corners).mean(axis=(0, 1)) * is_loose[0, 0]
     return (np.abs(np.bincount(block, votes)) == counts)[block]
+
+
+def with_the_rest_of_tiles(cells: Cells, crowded: Mask) -> Mask:
+    """Where most of a tile's cells are in a crowd, those at its rim would cost the most."""
+    _, tile, counts = np.unique(_keys(cells, TILE), return_inverse=True, return_counts=True)
+    return crowded | (2 * np.bincount(tile, crowded) > counts)[tile]
 
 
 def _keys(cells: Cells, size: float) -> Indices:

@@ -15,7 +15,7 @@ from .._search.roots import find_roots
 from .._search.search import Search
 from .._types import Floats, Mask, Points, Segments
 from .arcs import MOST_TURN, SLIGHT_TURN, WOBBLE, bent, judged_by_bends, turn_of_one_arc
-from .crowds import are_open_in_vain, holds_both_signs, thin_crowds
+from .crowds import are_open_in_vain, holds_both_signs, thin_crowds, with_the_rest_of_tiles
 from .leaves import resolve_leaves
 from .squares import (
     CORNERS,
@@ -41,6 +41,7 @@ _TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted a
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
 _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
 _CHEAP_PROOF = 1e6  # steps at one size, counted likewise: under a tenth of a second
+_LEAF_WORK = 16  # times that of the cells before them, as each leaf is cut into so many parts
 _SEGMENT_STEPS = 1000  # of the budget, for storing and drawing one
 _BATCH = 24_000
 
@@ -125,8 +126,10 @@ class _Quadtree(Search):
         crowded = cells.company() > (most if cells.size > 0.5 else 3 * most)
         if self.f.proves and cells.size <= 0.5:
             crowded |= cells.company(16) > _BLANKET
-        if self.f.proves and cells.size <= 2 and cells.number * cost > _CHEAP_PROOF:
+        work = cells.number * cost * (_LEAF_WORK if cells.size == 2 * LEAF else 1)
+        if self.f.proves and cells.size <= 2 and work > _CHEAP_PROOF:
             crowded[~crowded] = are_open_in_vain(self.f, cells.select(~crowded))
+            crowded = with_the_rest_of_tiles(cells, crowded)
         return cells, crowded
 
     def suits_samples(self, crowd: Cells) -> Mask:
@@ -221,18 +224,31 @@ class _Quadtree(Search):
             overflows = left & bounds.whole & ~is_finite.any(axis=0)
             self.found.overflows += int(overflows.sum() * cells.size**2)
             left &= ~overflows
+        is_clear, turn = self._turns(cells, bounds, corners, change, left & whole)
+        left &= ~is_clear
         if cells.size == LEAF:
             return left & ~self._outline_areas(cells, corners)
-        turn, calm = turn_of_one_arc(corners, change), min(WOBBLE / cells.size, MOST_TURN)
-        hard = np.flatnonzero(left & whole & change.whole.all(axis=0) & (turn >= calm))
-        if cells.size <= _LARGEST_BEND and len(hard) > self.f.break_even and self.f.bounds_bends:
-            bends, noise = self.f.bend_bounds(cells.select(hard)), _noise(bounds)[hard]
-            is_clear, unexplained = judged_by_bends(corners.take(hard, axis=1), bends, noise)
-            left[hard], turn[hard] = ~is_clear, np.fmin(turn[hard], unexplained)
-        simple = np.flatnonzero(left & whole & (turn < (MOST_TURN if self.f.proves else calm)))
+        most = MOST_TURN if self.f.proves else min(WOBBLE / cells.size, MOST_TURN)
+        simple = np.flatnonzero(left & whole & (turn < most))
         self._keep_arcs(cells.select(simple), corners.take(simple, axis=1), turn[simple])
         left[simple] = False
         return left
+
+    def _turns(
+        self, cells: Cells, bounds: Interval, corners: Floats, change: Interval, is_open: Mask
+    ) -> tuple[Mask, Floats]:
+        """Which cells are clear after all, and the turn of each one's arc.
+
+        Where slopes leave many cells open, or with an arc that may wobble, bends are asked too.
+        """
+        is_clear, turn = np.zeros(cells.number, bool), turn_of_one_arc(corners, change)
+        is_calm = turn < min(WOBBLE / cells.size, MOST_TURN)
+        hard = np.flatnonzero(is_open & change.whole.all(axis=0) & ~is_calm)
+        if cells.size <= _LARGEST_BEND and len(hard) > self.f.break_even and self.f.bounds_bends:
+            bends, noise = self.f.bend_bounds(cells.select(hard)), _noise(bounds)[hard]
+            is_clear[hard], unexplained = judged_by_bends(corners.take(hard, axis=1), bends, noise)
+            turn[hard] = np.fmin(turn[hard], unexplained)
+        return is_clear, turn
 
     def _keep_arcs(self, cells: Cells, corners: Floats, turn: Floats) -> None:
         crossed = changes_sign(corners)
