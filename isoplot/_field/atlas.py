@@ -23,7 +23,7 @@ _WORTHWHILE = {1: 0.45, 2: 0.45, 3: 0.85}  # what a tape must have shrunk to, by
 _PRUNING = 12  # the time of bounding and pruning a step, beside that of computing it
 _PRUNING_CALLS = 40  # to NumPy, for each group of rows
 _FORESIGHT = 4  # a search that asks for bounds on a cell will go on to ask for more
-_MOST_ROWS = 3e6  # about 200 MB, and twice that while more are added
+_MOST_ROWS = 3e6  # about 100 MB, and twice that while more are added
 
 
 class Atlas:
@@ -91,7 +91,7 @@ class Atlas:
         rows = len(self.tapes.rows.origin)
         if costs @ self._demand[cells] < CALL * calls + 20 * rows or self._budget.is_low:
             return
-        fitting = np.cumsum(self.tapes.lengths[self._tape[cells]]) <= (_MOST_ROWS - rows) / parts
+        fitting = np.cumsum(self.tapes.lengths[self._tape[cells]]) <= (_MOST_ROWS - rows) / 4
         cells, costs = cells[fitting], costs[fitting]
         if not len(cells):
             return

@@ -50,7 +50,7 @@ class _Pruning:
         row, lane = divided(entries, self.lanes)
         tape = tape_of_lane[self.batch.block[row] * self.lanes + lane]
         order = np.argsort(tape.astype(np.min_scalar_type(tape_of_lane[-1])), kind="stable")
-        own, place = np.arange(len(order)), np.empty_like(order)
+        own, place = np.arange(len(order), dtype=np.int32), np.empty(len(order), np.int32)
         place[order] = own
         row, lane, depth, old = row[order], lane[order], depth[order], self.batch.tapes.rows
         heads = np.where(depth, number[self.heads[row] * self.lanes + lane], order)
@@ -136,7 +136,7 @@ class _Pruning:
         """Each live entry's new row; and the rows' arguments, depths (0 if constant) and values."""
         number = np.empty(len(self.bounds.lo), np.int32)
         args = np.tile(np.arange(count), (len(self.batch.tapes.rows.args), 1))
-        depth, value, stop = np.zeros(count, int), np.zeros(count), 0
+        depth, value, stop = np.zeros(count, np.int32), np.zeros(count), 0
         for group in groups:
             fixed = slice(stop, stop + len(group.constants))
             stop = fixed.stop + len(group.steps)

@@ -46,7 +46,7 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
         used.update(rows)
     slots = sorted(used)
     numbered, depths, links, numbers_held = zip(*map(records.get, slots), strict=True)
-    place, own = np.zeros(program.size, int), np.arange(len(slots))
+    place, own = np.zeros(program.size, np.int32), np.arange(len(slots), dtype=np.int32)
     place[slots] = own
     heads = np.take(chains, slots)
     low, high = np.array(_ranges(steps, program, numbers, wanted))
@@ -62,7 +62,7 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     )
     table = Rows(
         own,
-        np.array(depths),
+        np.array(depths, np.int32),
         place[_padded(links, slots)] - own,
         place[heads] - own,
         np.array([numbers.get(slot, 0.0) for slot in slots]),

@@ -60,7 +60,7 @@ class Tapes:
 
     @cached_property
     def kind(self) -> Indices:
-        return np.append(self.origins.kind, CONSTANT)[self.rows.origin]
+        return np.append(self.origins.kind, CONSTANT).astype(np.int32)[self.rows.origin]
 
     @cached_property
     def costs(self) -> Floats:
@@ -74,7 +74,7 @@ class Tapes:
     def groups(self) -> tuple[Indices, Indices]:
         """Each row's group, and each group's kind."""
         count = len(self.origins.kinds)
-        codes = self.rows.depth * count + self.kind
+        codes = self.rows.depth * np.int64(count) + self.kind
         used = np.flatnonzero(np.bincount(codes))
         group = np.zeros(used[-1] + 1, _sortable(len(used)))
         group[used] = np.arange(len(used))

@@ -8,10 +8,13 @@ from typing import Any, Self
 
 import numpy as np
 
+from .._arrays import chunks
 from .._field.stand_in import StandIn
 from .._field.view import Axis
 from .._types import Array, Floats, Indices, Mask, Points
 from .stencils import multilinear, nearest, quadratic
+
+_BATCH = 32_768  # points, each of which takes a copy of its leaf's fit
 
 
 class Form(IntEnum):
@@ -103,7 +106,10 @@ class Interpolant(StandIn):
     def __call__(self, *coordinates: Array) -> Floats:
         arrays = np.broadcast_arrays(*coordinates)
         point = self._scaled(arrays).reshape(len(arrays), -1)
-        return self.cells.values(self.leaves_at(point), point).reshape(arrays[0].shape)
+        values = np.empty(point.shape[1])
+        for part in chunks(len(values), _BATCH):
+            values[part] = self.cells.values(self.leaves_at(point[:, part]), point[:, part])
+        return values.reshape(arrays[0].shape)
 
     def rules_out(self, *corners: Array) -> Mask:
         arrays, cells = np.broadcast_arrays(*corners), self.cells

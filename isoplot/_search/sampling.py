@@ -72,8 +72,12 @@ class Sampling:
         is_spent = self._budget.steps < 0
         if self._unaffordable or not (is_spent or undecided and self._budget.is_low):
             return []
-        costly = (node for node in self._bounded if program(node).cost >= _COSTLY)
-        return [node for node in costly if is_spent or node.is_total]
+        return [node for node in self.costly if is_spent or node.is_total]
+
+    @property
+    def costly(self) -> list[Node]:
+        """The formulas that were left to their bounds, though a stand-in would be cheaper."""
+        return [node for node in self._bounded if program(node).cost >= _COSTLY]
 
     @property
     def has_stand_ins(self) -> bool:

@@ -19,6 +19,7 @@ from .cells import Cells, cover, merged
 from .certify import may_vanish
 
 _BATCH = 48_000  # cells in one evaluation, which then stays in the processor's cache
+_BATCH_STEPS = 3e7  # for one value in each; all that is asked of them may take 100 times that
 _GENERATION = 500_000  # cells of one size that may be held at once
 _FEW_LEAPS = 32  # cells, which cost less to split than a look at each side of their leaps does
 
@@ -59,7 +60,7 @@ class Search:
 
     def descend(self, cells: Cells) -> None:
         if cells.number and cells.size <= self.leaf:
-            for leaves in cells.chunks(self.leaf_batch):
+            for leaves in cells.chunks(self._at_once(self.leaf_batch)):
                 (self.give_up if self.budget.is_low else self.finish)(leaves)
         elif cells.number:
             cells = self._affordable(cells)
@@ -107,9 +108,13 @@ class Search:
     def give_up(self, cells: Cells) -> None:
         raise NotImplementedError
 
+    def _at_once(self, most: int) -> int:
+        """How many cells to take before the next look at the budget."""
+        return int(min(most, _BATCH_STEPS / (self.f.cost + 1) + 1))
+
     def _sifted(self, parents: Cells, parts: int) -> Cells:
         found = []
-        for batch in parents.chunks(_BATCH // parts ** len(parents.corner)):
+        for batch in parents.chunks(self._at_once(_BATCH) // parts ** len(parents.corner) + 1):
             if self.budget.is_low:
                 self.give_up(batch)
             else:

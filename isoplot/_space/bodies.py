@@ -29,6 +29,7 @@ _LARGE = 3e6  # px
 _PAINT_CELLS = 31
 _FINEST_PATH, _FINEST_MEETING = 4096, 511  # units along the box
 _KEPT_PICTURES = 4
+_SECOND_TRY = 0.6  # of the usual budget, since a first try and the samples have taken their time
 
 
 @runtime_checkable
@@ -111,10 +112,23 @@ class _Findings:
 
     def __init__(self, body: Body, cells: int) -> None:
         self._body, self.budget, self.parts = body, Budget(), Parts([])
-        self._wires: dict[int, Wires] = {}
+        self._view, self._wires = body.view(cells), dict[int, Wires]()
         if not body.formula.is_parametric:
             with in_bulk():
-                self.parts = take_apart(body.formula, body.view(cells), self.budget, body.lipschitz)
+                self.parts = take_apart(body.formula, self._view, self.budget, body.lipschitz)
+
+    def afford(self, rays: float, pixels: int) -> None:
+        """Use stand-ins for costly values, if the budget won't cover their leaves and rays."""
+        if not self.parts.costly or self._body.lipschitz is not None:
+            return
+        with in_bulk():
+            work = rays * sum(sheet.leaves.work for sheet in self.parts.sheets)
+            if self.budget.is_low or work > self.budget.steps:
+                self.parts = take_apart(
+                    self._body.formula, self._view, self.budget, unaffordable=self.parts.costly
+                )
+                self.budget.effort = _SECOND_TRY
+                self.budget.renew(pixels)
 
     @cached_property
     def paint(self) -> Callable[[Points], Floats] | None:
@@ -160,8 +174,9 @@ class Searched:
         wanted = 2 ** round(math.log2(max(self._across / _CELL, 1))) - 1
         cells = min(max(wanted, _CELLS[0]), most)
         self.findings = _findings_of(body, cells)
+        self.findings.budget.renew(pixels)
+        self.findings.afford(min(self._across**2, pixels), pixels)
         self.sheets, self.budget = self.findings.parts.sheets, self.findings.budget
-        self.budget.renew(pixels)
         self.extent, self.low = extent_of(body.view(cells)), np.array(body.corners[0])
         self.zoom = float(self.extent.max()) / side
         self.undecided = 0  # rays

@@ -63,8 +63,15 @@ class _Casting:
         if is_broken.any():
             self._broken.append(spans.select(is_broken))
             spans = spans.select(~is_broken)
-        while len(spans.ray):
+        self._cut(spans)
+
+    def _cut(self, spans: Spans) -> None:
+        """Depth first where they multiply, as in noise, so that few are held at once."""
+        while 0 < len(spans.ray) <= _SPANS[1]:
             spans = self._quartered(self._unsettled(spans))
+        for part in chunks(len(spans.ray), _SPANS[0]):
+            self._cut(self._in_front(spans.select(np.arange(len(spans.ray))[part])))
+            self.solve(is_last=False)
 
     def solve(self, is_last: bool) -> None:
         sheet, budget = self._sheet, self._sheet.f.budget

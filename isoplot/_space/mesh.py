@@ -1,6 +1,6 @@
 """`mesh`: a surface as triangles, from the same cells and gradient as its picture."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -73,15 +73,17 @@ def mesh(
         return _mesh(formula.within(box), box, _view(box, resolution))
 
 
-def _mesh(formula: Formula, box: Box, view: View) -> "Trimesh":
+def _mesh(formula: Formula, box: Box, view: View, unaffordable: Sequence[Node] = ()) -> "Trimesh":
     from trimesh import Trimesh
 
     budget = Budget(20 * max(view.size) ** 2)
-    parts = take_apart(formula, view, budget, filled=shape_of(formula) is not None)
+    parts = take_apart(formula, view, budget, None, shape_of(formula) is not None, unaffordable)
     vertices, faces, is_thin = [np.empty((3, 0))], [np.empty((0, 3), int)], False
     for sheet in parts.sheets:
         sheet = _closed_by(box, sheet) if sheet.is_solid else sheet
         contour = dual_contour(sheet)
+        if budget.is_low and parts.costly:
+            return _mesh(formula, box, view, parts.costly)
         is_thin = is_thin or _has_thin_part(sheet, contour)
         own = (contour.vertices, contour.faces) if sheet.is_solid else _trimmed(sheet, contour)
         faces.append(own[1] + sum(each.shape[1] for each in vertices))

@@ -35,6 +35,7 @@ class Parts(NamedTuple):
     equations: Sequence[Equation] = ()  # with stand-ins for costly values
     doubt: float = 0.0  # px of 800
     overflows: bool = False
+    costly: Sequence[Node] = ()  # values that may be called `unaffordable` in a second try
 
     def trouble(self, thing: str) -> str | None:
         if self.overflows:
@@ -55,19 +56,20 @@ def take_apart(
     budget: Budget,
     lipschitz: float | None = None,
     filled: bool = False,
+    unaffordable: Sequence[Node] = (),
 ) -> Parts:
     """With a known `lipschitz`, f is searched whole, since that says nothing of its factors."""
     relation = relation_of(formula.but(filled=True).condition if filled else formula.condition)
     if overflows := _overflows(relation, view):
         relation = relation.mapped(without_overflow)
         overflows = _overflows(relation, view)
-    with Sampling(budget).open() as sampling:
+    with Sampling(budget, unaffordable).open() as sampling:
         sampling.prepare(relation, view)
     relation, steps = relation.mapped(sampling.changed), None
     if lipschitz is not None and view.is_linear:
         steps = lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])
     sheets = _Sheets(formula, relation, view, budget, steps)
-    return Parts(list(sheets), relation.equations, sampling.doubt, overflows)
+    return Parts(list(sheets), relation.equations, sampling.doubt, overflows, sampling.costly)
 
 
 def _overflows(relation: Relation, view: View) -> bool:

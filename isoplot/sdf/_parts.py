@@ -6,7 +6,8 @@ A method that needs another part's yields that call, so a tree may be of any dep
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from typing import Any, NamedTuple
+from itertools import islice
+from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
@@ -21,6 +22,7 @@ OUTWARD = np.array([-1.0, 1.0])
 BARE: Color = -1.0  # no paint
 
 _LEVELS = 255 * 500  # of a channel, in which hex colours and round decimals are exact
+_MANY = 32  # blended parts, whose colours would be too slow to mix pair by pair
 _PLACES = [2.0**34, 2.0**17, 1.0]
 
 
@@ -168,11 +170,14 @@ class Combined(Part):
     smooth: float
 
     def at(self, point: Point) -> Call:
-        if self._is_sharp_union:
+        if self.is_union and (not self.smooth or any(islice(self._members(), _MANY, None))):
             samples = []
             for part in self._members():
                 samples.append((yield part.at(point)))
-            return _nearest(samples)
+            if not self.smooth:
+                return _nearest(samples)
+            value = yield self._blended(self, iter(samples))
+            return Sample(value, _weighted(samples, self.smooth))
         (a, first), (b, second) = (yield self.a.at(point)), (yield self.b.at(point))
         is_plain = second is BARE and (first is BARE or not self.is_union)
         color = (
@@ -192,19 +197,25 @@ class Combined(Part):
     def steepness(self, box: Box) -> Call:
         return max((yield self.a.steepness(box)), (yield self.b.steepness(box)))
 
-    @property
-    def _is_sharp_union(self) -> bool:
-        return self.is_union and not self.smooth
+    def _is_like(self, part: Part) -> TypeGuard["Combined"]:
+        return isinstance(part, Combined) and part.is_union and part.smooth == self.smooth
 
     def _members(self) -> Iterator[Part]:
-        """Of this union and those within it, in order."""
+        """Of this union and those like it within it, in order."""
         waiting: list[Part] = [self]
         while waiting:
             part = waiting.pop()
-            if isinstance(part, Combined) and part._is_sharp_union:
+            if self._is_like(part):
                 waiting += part.b, part.a
             else:
                 yield part
+
+    def _blended(self, part: Part, samples: Iterator[Sample]) -> Call:
+        """The value of a part of this union, from its members'. Blends depend on their order."""
+        if not self._is_like(part):
+            return next(samples).value
+        a = yield self._blended(part.a, samples)
+        return self._joined(a, (yield self._blended(part.b, samples)))
 
     def _joined(self, a: Array, b: Array) -> Array:
         sharp = np.minimum(a, b) if self.is_union else np.maximum(a, b)
@@ -220,7 +231,7 @@ class Combined(Part):
         winner = chosen(a > b, second, first)
         if not self.smooth or first is BARE or second is BARE:
             return winner
-        share = (1 + np.sin(np.pi / 2 * np.clip((a - b) / self.smooth, -1, 1))) / 2
+        share = _share(np.clip((a - b) / self.smooth, -1, 1))
         pairs = zip(unpacked(first), unpacked(second), strict=True)
         blend = packed([p + (q - p) * share for p, q in pairs])
         is_mixed = (np.minimum(first, second) >= 0) & (abs(a - b) < self.smooth)
@@ -237,6 +248,27 @@ def _nearest(samples: list[Sample]) -> Sample:
         return a[0] | b[0], chosen(a[0], a[1], b[1])
 
     return Sample(least, _in_pairs(first, [(x <= least, color) for x, color in samples])[1])
+
+
+def _share(lead: Array) -> Array:
+    """Of the colour of a part that is nearer than another by so much of the blend's width."""
+    return (1 + np.sin(np.pi / 2 * lead)) / 2
+
+
+def _weighted(samples: list[Sample], smooth: float) -> Color:
+    """The colours of many parts, each mixed with the nearest's as a pair's would be."""
+    if all(color is BARE for _, color in samples):
+        return BARE
+    least, nearest = _nearest(samples)
+    terms = []
+    for value, color in samples:
+        lag = np.minimum(np.maximum((value - least) * (1 / smooth), 0), 1)
+        weight = np.where((lag < 1) & (color >= 0), 1 / _share(lag) - 1, 0)
+        terms.append([weight, *(weight * x for x in unpacked(np.maximum(color, 0)))])
+    total, *channels = (_in_pairs(np.add, list(column)) for column in zip(*terms, strict=True))
+    mean = packed([channel / total for channel in channels])
+    may_be_bare = any(not isinstance(color, float) or color < 0 for _, color in samples)
+    return chosen(nearest < 0, BARE, mean) if may_be_bare else mean
 
 
 def _in_pairs(join: Callable[[Any, Any], Any], items: list[Any]) -> Any:
