@@ -20,6 +20,7 @@ from .view import ORIGIN, TILE, View
 
 _CHEAP = 80  # additions; beside such a tape, finding and sorting the items is most of the work
 _WORTHWHILE = {1: 0.45, 2: 0.45, 3: 0.85}  # what a tape must have shrunk to, by dimension
+_PATIENCE = 20  # times its price, that must be asked of a cell whose tape didn't shrink so far
 _PRUNING = 12  # the time of bounding and pruning a step, beside that of computing it
 _PRUNING_CALLS = 40  # to NumPy, for each group of rows
 _FORESIGHT = 4  # a search that asks for bounds on a cell will go on to ask for more
@@ -103,7 +104,8 @@ class Atlas:
         tape = self._pruned(self._tape[cells], children * size, size, inside)
         cost, before = self.tapes.costs[tape], costs[inside.nonzero()[0]]
         has_shrunk = (cost < _WORTHWHILE[dimensions] * before) | (size > self._extent.max() / 8)
-        self._add(children[:, inside], level + 1, tape, has_shrunk & (cost > _CHEAP))
+        demand = np.where(cost > _CHEAP, -_PATIENCE * price * ~has_shrunk, -np.inf)
+        self._add(children[:, inside], level + 1, tape, demand)
 
     def _pruned(self, tape: Indices, corners: Floats, size: float, wanted: Mask) -> Indices:
         """Make tapes for the wanted ones of (parents, children), and tell whose is which."""
@@ -125,12 +127,12 @@ class Atlas:
         pairs = zip(self._view.axes, corners + self._corner[..., None], strict=True)
         return [axis.interval(x - self._overlap, x + size + self._overlap) for axis, x in pairs]
 
-    def _add(self, places: Indices, level: int, tape: Indices, may_split: Mask) -> None:
+    def _add(self, places: Indices, level: int, tape: Indices, demand: Floats) -> None:
         numbers = len(self._tape) + np.arange(len(tape))
         self._place, self._tape = np.hstack([self._place, places]), np.append(self._tape, tape)
         self._level = np.append(self._level, np.full(len(tape), level))
-        may_split = may_split & (level + 1 < len(self._sides))
-        self._demand = np.append(self._demand, np.where(may_split, 0, -np.inf))
+        may_split = level + 1 < len(self._sides)
+        self._demand = np.append(self._demand, np.where(may_split, demand, -np.inf))
         if level == len(self._tables):
             self._tables.append(self._inherited(level))
         self._tables[level][tuple(places)] = numbers

@@ -20,6 +20,7 @@ Size = tuple[int, ...]
 _SHORTEST = 4.0  # px; segments are cut to twice the reach, which visits the fewest pixels, or this
 _SIZES, _PER_SIZE = 4, 1000  # of square, about; and the segments that repay the calls for one
 _BATCH = 80_000  # pairs of a pixel and a segment; this many stay in the processor's cache
+_SEGMENTS = 500_000  # at once, which bounds the memory
 _CLEARED_ASIDE = range(10**6, 10**7)  # pixels; in more, blank parts are better never touched
 _TREE_COST = 150  # of such pairs, for one look-up in a k-d tree
 
@@ -94,8 +95,11 @@ def _area_into(image: Array, area: Area) -> None:
 
 def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[tuple[Array, Array]]:
     """Batches of flat pixel indices, each with its distance to a segment within `reach`."""
-    if not segments.size:
-        return
+    for part in chunks(segments.shape[-1], _SEGMENTS):
+        yield from _near(segments[..., part], size, reach)
+
+
+def _near(segments: Segments, size: Size, reach: float) -> Iterator[tuple[Array, Array]]:
     if max(segments.max(), -segments.min()) > 2 * max(size) + reach:
         segments = cropped(segments, size, reach)
     longest = max(2 * reach, _SHORTEST)

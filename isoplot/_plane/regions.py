@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from .._arrays import chunks
 from .._field.function import Function
 from .._field.gradients import Point
 from .._graph.canonical import canonical
@@ -22,6 +23,7 @@ from .squares import corners_of_parts, is_mixed, outline
 
 INSIDE = 0  # the label
 
+_BATCH = 100_000  # segments
 _ASIDE = (1e-5, 0.03)  # px from an edge at which to look: for thin parts, and for blunt ones
 _COMPASS = np.array([[0.96, -0.28, -0.96, 0.28], [0.28, 0.96, -0.28, -0.96]])[..., None]
 
@@ -95,7 +97,9 @@ def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
     branches = finder.branches(depth, TRUE, focus) if any(map(is_inequality, terms)) else []
     for branch in branches if not finder.budget.is_spent else []:
         segments = shortened(branch.segments, 1.0) if border.condition else branch.segments
-        role = border.roles(branch.f, segments[:, :2])
+        role = np.empty(segments.shape[-1], np.int8)
+        for some in chunks(len(role), _BATCH):
+            role[some] = border.roles(branch.f, segments[:, :2, some])
         area.branches.append(replace(branch, segments=segments[..., role < 2]))
         for number, part in enumerate(parts):
             part.append(segments[..., role == number])

@@ -32,6 +32,8 @@ from .polylines import polylines_of
 from .regions import Area, EdgeUse, find_area
 from .winding import wound_area
 
+_SPECKS = 1e-3  # of a picture; samples would likely miss what bounds have left open in so little
+
 
 @dataclass
 class Locus:
@@ -216,7 +218,8 @@ def _searched(
         scene = Scene(formula, Finder(view, wanted.margin, budget))
         with Sampling(budget, unaffordable).open() as sampling:
             find(scene, sampling)
-        costly = sampling.unaffordable(scene.finder.undecided)
+        specks = 0 if any(b.path for b in scene.branches) else _SPECKS * math.prod(view.size)
+        costly = sampling.unaffordable(scene.finder.undecided > specks)
         if not (sampling.must_start_again or costly):
             scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
             scene.finder.undecided = scene.finder.undecided or unproven

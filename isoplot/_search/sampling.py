@@ -4,19 +4,22 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
 from .._arrays import spread
-from .._field.budget import Budget
+from .._field.budget import CALL, Budget
 from .._field.view import TILE, Axis, View
 from .._graph.canonical import canonical
 from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
 from .._graph.operations import Operation
 from .._graph.relations import Relation
+from .._program.arithmetic import Values
 from .._program.program import program
+from .._program.recording import tape_of
+from .._program.tapes import Tapes
 from .._read.black_box import BlackBox
 from .._read.callables import stores_of
 from .._read.store import MOST_KEPT, Account, Options, Part, Store
@@ -64,13 +67,13 @@ class Sampling:
         """Whether a direct search ran out of values. The rest will then go to an interpolant."""
         return bool(self._accounts) and self._budget.lacks_values
 
-    def unaffordable(self, undecided: int) -> list[Node]:
+    def unaffordable(self, is_incomplete: bool) -> list[Node]:
         """The costly formulas, if their bounds have used up a first budget before the end.
 
         Samples serve poles badly, so a formula that has any keeps what was proved, if it can.
         """
         is_spent = self._budget.steps < 0
-        if self._unaffordable or not (is_spent or undecided and self._budget.is_low):
+        if self._unaffordable or not (is_spent or is_incomplete and self._budget.is_low):
             return []
         return [node for node in self.costly if is_spent or node.is_total]
 
@@ -161,8 +164,19 @@ class _Values:
     node: Node
 
     def __call__(self, points: Points) -> Floats:
-        (values,) = program(self.node).evaluate(dict(enumerate(points)))
+        steps, count = program(self.node), points[0].size
+        if self.node.has_bounds and steps.size > _COSTLY and 0 < count < CALL / 2:
+            with Values() as floats:
+                flat = list(points.reshape(len(points), count))
+                (values,) = self._tape.run(floats, np.zeros(count, int), flat)
+            return values.reshape(points.shape[1:])
+        (values,) = steps.evaluate(dict(enumerate(points)))
         return np.broadcast_to(values * 1.0, points.shape[1:])
+
+    @cached_property
+    def _tape(self) -> Tapes:
+        """For a few points, on which the calls for a long formula's steps would be all the work."""
+        return tape_of(program(self.node))
 
 
 @lru_cache(maxsize=8)
@@ -265,7 +279,8 @@ def _kept(box: Any) -> Node:
 def _as_black_box(node: Node, dimensions: int) -> Node:
     """A formula's cost is known, so its budget needs no clock; a foreign function's is not."""
     budget = 2.0 ** math.floor(math.log2(_STEPS / program(node).cost)) if node.has_bounds else None
-    box = BlackBox(lambda *point: _Values(node)(np.array(point)))
+    values = _Values(canonical(node) if node.has_bounds else node)  # whose chains are balanced
+    box = BlackBox(lambda *point: values(np.array(point)))
     box.takes_arrays = True
     store = Store(box, Options(budget and max(budget, 2048)))
     return apply(Part(store).operation(dimensions), *COORDINATES[:dimensions])

@@ -110,7 +110,7 @@ class Search:
 
     def _at_once(self, most: int) -> int:
         """How many cells to take before the next look at the budget."""
-        return int(min(most, _BATCH_STEPS / (self.f.cost + 1) + 1))
+        return int(min(most, _BATCH_STEPS / (min(self.f.cost, self.f.program.cost) + 1) + 1))
 
     def _sifted(self, parents: Cells, parts: int) -> Cells:
         found = []
