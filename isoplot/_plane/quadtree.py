@@ -137,6 +137,8 @@ class _Quadtree(Search):
 
     def finish(self, leaves: Cells) -> None:
         self._keep(resolve_leaves(self.f, leaves))
+        if self.budget.is_low:  # which cuts a deep search short
+            self.found.undecided += int(np.ceil(leaves.number * LEAF**2))
 
     def give_up(self, cells: Cells) -> None:
         """Draw what a sample a pixel shows, except across poles. The rest is undecided."""

@@ -183,3 +183,26 @@ def test_a_spike_far_thinner_than_a_pixel_stands_out_of_loose_bounds():
         return ripples / 9 + 0.8 * np.exp(-(((x - 0.3001) / 1e-6) ** 2))
 
     assert isoplot.render(f, UNIT, UNIT, size=(400, 400))[50:150, 260].min() > 0.5
+
+
+def test_pruning_goes_on_below_cells_in_which_it_gained_little():
+    """Every edge of a ring may be the nearest to a large cell inside it."""
+    turns = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
+    ring = isoplot.sdf.polygon(0.7 * np.c_[np.cos(turns), np.sin(turns)]).offset(0.03)
+    view = View.of_picture(UNIT, UNIT, (1920, 1080))
+    scene = find_scene(read(ring), view, Wanted(effort=0.5))
+    radii = np.hypot(*view.to_data(scene.segments[0]))
+    assert not scene.is_sampled and scene.trouble is None and np.abs(radii - 0.73).max() < 1e-4
+
+
+@pytest.mark.parametrize("effort", np.geomspace(0.002, 0.01, 8))
+def test_dots_are_all_drawn_or_the_budget_is_named(effort):
+    places = np.random.default_rng(2).uniform(-0.9, 0.9, (20, 2))
+
+    def f(x, y):
+        return np.prod([np.hypot(x - a, y - b) for a, b in places], axis=0) - 1e-40
+
+    scene = find_scene(read(f), VIEW, Wanted(effort=effort))
+    found = np.transpose(VIEW.to_data(scene.segments[0]))
+    gaps = np.linalg.norm(found[:, None] - places, axis=-1).min(axis=0, initial=1)
+    assert gaps.max() < 0.002 or "work budget" in scene.trouble

@@ -266,3 +266,15 @@ def test_a_star_is_drawn_exactly_and_within_the_budget():
     found = isoplot.distance(star, *window, size=(240, 240), reach=5)
     exact = np.abs(isoplot.sample(star, *window, size=(240, 240))) * 100
     assert np.abs(found - exact)[exact < 4.5].max() < 0.25
+
+
+def test_many_blended_parts_mix_their_colours_as_each_pair_does():
+    colors = [None if k % 7 == 3 else (k / 40, k % 2, 0.5) for k in range(40)]
+    balls = [sdf.sphere(0.6).translate((k, 0, 0)) for k in range(40)]
+    balls = [ball.color(rgb) if rgb else ball for ball, rgb in zip(balls, colors, strict=True)]
+    row, x = balls[0].union(*balls[1:], smooth=0.3), np.linspace(0, 1, 20)
+    for k in (0, 2, 3, 19, 38):
+        pair = balls[k].union(balls[k + 1], smooth=0.3)
+        assert row(k + x, 0.4, 0) == pytest.approx(pair(k + x, 0.4, 0))
+        expected = pytest.approx(pair.color_at(k + x, 0.4, 0), abs=1e-5, nan_ok=True)
+        assert row.color_at(k + x, 0.4, 0) == expected

@@ -461,3 +461,27 @@ def test_a_picture_shared_among_threads_is_the_same(monkeypatch):
             255 * np.isfinite(frames[0].depth).sum(), rel=0.02
         )
     assert np.abs(frames[0].shade() - frames[1].shade().astype(int)).max() <= 2
+
+
+def ball_of_many_terms(x, y, z):
+    """The squares of the distances along evenly spread directions add up to that of the radius."""
+    turns = 2 * np.pi * np.arange(1500) / 1500
+    return sum((np.cos(t) * x + np.sin(t) * y) ** 2 for t in turns) / 750 + z * z - 0.64
+
+
+def test_a_long_sum_that_the_budget_cannot_prove_is_drawn_from_samples(monkeypatch):
+    monkeypatch.setattr("isoplot._field.budget._STEPS", 1.5e9)
+    monkeypatch.setattr("isoplot._search.sampling._STEPS", 1e8)
+    assert_depths(march(ball_of_many_terms).depth, quadric_depth([ball]))
+    mesh = isoplot.mesh(ball_of_many_terms, *BOX, resolution=32)
+    assert mesh.is_watertight and mesh.volume == pytest.approx(4 / 3 * np.pi * 0.512, rel=0.01)
+
+
+def test_spans_give_the_same_roots_however_few_are_cut_at_once(monkeypatch):
+    def shells(x, y, z):
+        return np.sin(60 * (x * x + y * y + z * z)) + 0.3 * np.cos(70 * x) - 1.1
+
+    whole = march(shells).depth
+    monkeypatch.setattr("isoplot._space.casting._SPANS", (300, 1000))
+    assert np.isfinite(whole).mean() > 0.3
+    assert np.isclose(march(shells).depth, whole, rtol=0, atol=1e-3).mean() > 0.995
