@@ -32,8 +32,6 @@ from .polylines import polylines_of
 from .regions import Area, EdgeUse, find_area
 from .winding import wound_area
 
-_SPECKS = 1e-3  # of a picture; samples would likely miss what bounds have left open in so little
-
 
 @dataclass
 class Locus:
@@ -218,13 +216,12 @@ def _searched(
         scene = Scene(formula, Finder(view, wanted.margin, budget))
         with Sampling(budget, unaffordable).open() as sampling:
             find(scene, sampling)
-        specks = 0 if any(b.path for b in scene.branches) else _SPECKS * math.prod(view.size)
-        costly = sampling.unaffordable(scene.finder.undecided > specks)
+        costly = sampling.unaffordable(scene.finder.undecided > 0)
         if not (sampling.must_start_again or costly):
             scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
             scene.finder.undecided = scene.finder.undecided or unproven
             return scene
-        if not all(node.is_total for node in costly):
+        if scene.finder.overflows or not all(node.is_total for node in costly):
             unproven = scene.finder.undecided
         unaffordable = unaffordable or costly
 
