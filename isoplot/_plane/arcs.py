@@ -63,9 +63,9 @@ def judged_by_bends(corners: Floats, bends: Interval, noise: Floats) -> tuple[Ma
     # or it bends toward 0 as it leaves an edge that keeps one sign.
     firm = (~is_crossed * (-signs * bend[::-1] - doubt[::-1])).max(axis=(0, 1))
     is_folded = (firm > 0) & (bend[0] * bend[1] < middle[1] ** 2)
-    # f is within (sum of doubts)/8 of a quadratic, and a turn of 1 lets an arc stray by 1/4.
+    # Over half a cell, f is within stray/32 of a quadratic, and a turn of 1 moves an arc by 1/8.
     stray = doubt[0] + doubt[1]
-    by_slope = np.where(is_monotonic, stray / (2 * least), np.inf)
+    by_slope = np.where(is_monotonic, stray / (4 * least), np.inf)
     turn = np.minimum(by_slope, np.where(is_folded, 2 * np.sqrt(stray / firm), np.inf))
     count, smallest = is_crossed.sum(axis=(0, 1), dtype=np.int8), sizes[:, :, 0].min(axis=(0, 1))
     is_clear = is_clean & ((least > 0) | (firm > 0)) | (smallest > np.add(*sags[0]))
@@ -97,7 +97,8 @@ def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segmen
         again = (sag > 4 * SAG) | (span * turn > WOBBLE)  # halving a chord quarters its sag
         is_split = (sag > SAG) | again
         halves = np.concatenate([[start, middle], [middle, end]], axis=-1)
-        again &= np.minimum(*lengths(halves).reshape(2, -1)) > span / 16  # else nothing is gained
+        if len(far := np.flatnonzero(moved > span / 4)):  # nothing is gained by landing at an end
+            again[far] &= lengths(halves[..., [far, far + len(span)]]).min(axis=0) > span[far] / 16
         done += [chords.compress(~is_split, axis=-1), halves.compress(_twice(is_split ^ again), -1)]
         chords, turn = halves.compress(_twice(again), axis=-1), _twice(turn[again])
     return np.concatenate([*done, chords], axis=-1)

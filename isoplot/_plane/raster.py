@@ -113,9 +113,10 @@ def _near(segments: Segments, size: Size, reach: float) -> Iterator[tuple[Array,
         yield from _by_tree(cropped(segments, size, reach), size, reach)
         return
     table = _squares_around(pieces, sides, size, reach)
+    batch = min(int(pairs.sum()) // 12 + _BATCH // 5, _BATCH)  # fresh memory is slow to touch
     for side in np.flatnonzero(np.bincount(sides)).tolist():
         alike, shape = table.compress(sides == side, axis=1), [min(side, most) for most in size]
-        for part in chunks(alike.shape[1], _BATCH // side**2 + 1):
+        for part in chunks(alike.shape[1], batch // side**2 + 1):
             yield _in_squares(alike[:, part], shape, size[0], reach)
 
 
