@@ -20,7 +20,8 @@ from .view import ORIGIN, TILE, View
 
 _CHEAP = 80  # additions; beside such a tape, finding and sorting the items is most of the work
 _WORTHWHILE = {1: 0.45, 2: 0.45, 3: 0.85}  # what a tape must have shrunk to, by dimension
-_PATIENCE = 20  # times its price, that must be asked of a cell whose tape didn't shrink so far
+_DEAR = 1000  # additions; such a tape may shrink in finer cells, even if it hasn't so far
+_PATIENCE = 20  # times the price of a split, that must then be asked of its cell
 _PRUNING = 12  # the time of bounding and pruning a step, beside that of computing it
 _PRUNING_CALLS = 40  # to NumPy, for each group of rows
 _FORESIGHT = 4  # a search that asks for bounds on a cell will go on to ask for more
@@ -104,7 +105,9 @@ class Atlas:
         tape = self._pruned(self._tape[cells], children * size, size, inside)
         cost, before = self.tapes.costs[tape], costs[inside.nonzero()[0]]
         has_shrunk = (cost < _WORTHWHILE[dimensions] * before) | (size > self._extent.max() / 8)
-        demand = np.where(cost > _CHEAP, -_PATIENCE * price * ~has_shrunk, -np.inf)
+        demand = np.select(
+            [has_shrunk & (cost > _CHEAP), cost > _DEAR], [0, -_PATIENCE * price], -np.inf
+        )
         self._add(children[:, inside], level + 1, tape, demand)
 
     def _pruned(self, tape: Indices, corners: Floats, size: float, wanted: Mask) -> Indices:

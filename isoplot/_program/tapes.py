@@ -23,7 +23,7 @@ ROW = 4  # a kind of argument
 
 _IN_CACHE = 150_000  # floats, of rows times lanes
 _LANES = 2 ** np.arange(10)
-_SORTING = 10  # the time that a batch takes to lay out a row, beside that of a value in one lane
+_SORTING = 20  # the time that a batch takes to lay out a row, beside that of a value in one lane
 _ROW_COST = 4  # additions, for fetching a row's arguments and storing its result
 
 
