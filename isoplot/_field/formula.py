@@ -209,10 +209,12 @@ def read(
     variables: Variables = None,
     gradient: Gradient = "auto",
     where: Any = None,
+    has_window: bool = False,
 ) -> Formula:
     """Read any f, keeping what a field has already traced.
 
-    `where` shares f's parameters and the names of its coordinates, and may have more.
+    `where` shares f's parameters and the names of its coordinates, and may have more. With
+    `has_window`, the caller promises to use the formula only `within` one.
     """
     if where is not None:
         formula = read(f, params_for(f, params), variables, gradient)
@@ -224,7 +226,7 @@ def read(
         return (formula.with_params(unread) if unread else formula).but(where=limit)
     old = getattr(f, "_formula", f)
     if not isinstance(old, Formula):
-        return _checked(f, _checked_params(params), variables, gradient)
+        return _checked(f, _checked_params(params), variables, gradient, has_window=has_window)
     for store in old.stores:
         if old is not f and not store.always_keeps:
             store.forget()  # a field can't know that its black box has stayed the same
@@ -255,10 +257,15 @@ def require_taken(params: Params | None, formulas: Sequence[Formula]) -> None:
 
 
 def _checked(
-    f: Any, params: dict[str, Any], variables: Variables, gradient: Gradient, reader: Any = None
+    f: Any,
+    params: dict[str, Any],
+    variables: Variables,
+    gradient: Gradient,
+    reader: Any = None,
+    has_window: bool = False,
 ) -> Formula:
     names, gradient = _checked_variables(variables, params), _checked_gradient(gradient)
-    formula = Formula(f, params, names, gradient, reader or _reader(f, params, names))
+    formula = Formula(f, params, names, gradient, reader or _reader(f, params, names, has_window))
     if formula.method == "autodiff" and not is_differentiable(program(formula.root).operations):
         raise ValueError(
             "gradient='autodiff' needs an f that can be traced, but this one is a black box; "
@@ -272,7 +279,9 @@ def _read_again(*arguments: Any) -> Formula:
     return _checked(*own).but(where=where, filled=filled, extruded=extruded)
 
 
-def _reader(f: Any, params: Params, variables: Variables) -> Reading | Callee:
+def _reader(
+    f: Any, params: Params, variables: Variables, has_window: bool = False
+) -> Reading | Callee:
     if isinstance(known := getattr(f, "_reading", None), Reading) and not (params or variables):
         return known  # an sdf shape
     if isinstance(f, str):
@@ -294,7 +303,7 @@ def _reader(f: Any, params: Params, variables: Variables) -> Reading | Callee:
         raise TypeError("a parametric f takes t alone; give the rest values with params=")
     if isinstance(inner, Sampled):
         return callee.sampled(partial(inner._store, (params, callee.call.coordinates, is_path)))
-    return callee.traced()
+    return callee.traced(has_window)
 
 
 def _innermost(f: Any) -> Any:

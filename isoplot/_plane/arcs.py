@@ -44,33 +44,41 @@ def judged_by_bends(corners: Floats, bends: Interval, noise: Floats) -> tuple[Ma
     once, there is no loop, and the edges tell how many arcs there are.
     """
     middle, radius = (bends.lo + bends.hi) / 2, (bends.hi - bends.lo) / 2
-    # Edges are shaped (near or far, axis along them, n).
-    bend, doubt, ends = middle[::2], radius[::2], corners.take(_EDGE_ENDS, axis=0)
-    signs, sizes, most = np.sign(ends[0]), np.abs(ends) - noise, np.abs(bend) + doubt
-    change, is_crossed = ends[1] - ends[0], signs * ends[1] < 0
-    # From a to b, f stays above a(1 - t) + bt - 4t(1 - t) sag, so above 0 if √a + √b > 2√sag.
+    ends = corners.take(_EDGE_ENDS, axis=0)  # edges are shaped (near or far, axis along them, n)
+    signs, sizes = np.sign(ends[0]), np.abs(ends) - noise
+    bend, doubt, is_crossed = middle[::2], radius[::2], signs * ends[1] < 0
     sags = np.maximum(signs * bend + doubt, 0) / 8
-    is_missed = np.square(np.add(*np.sqrt(sizes))) > 4 * sags
-    is_met_once = (np.abs(bend) > doubt) | (np.add(*sizes) > most / 2)
-    is_clean = (is_crossed & is_met_once | ~is_crossed & is_missed).all(axis=(0, 1))
-    # Either f is monotonic along an axis,
-    slope, swing = (
-        np.abs(np.add(*change)) / 2,
-        (np.abs(np.subtract(*change)) + most + radius[1]) / 2,
-    )
-    least = np.maximum(*(slope - swing))
-    is_monotonic = _STEEPEST * least > np.maximum(*(slope + swing))
-    # or it bends toward 0 as it leaves an edge that keeps one sign.
+    is_clean = _are_told_by_ends(is_crossed, sizes, sags, bend, doubt).all(axis=(0, 1))
+    # A line meets it once if f is monotonic along it, or bends toward 0 from an edge of one sign.
+    least, steepest = _slopes_along_axes(ends[1] - ends[0], np.abs(bend) + doubt + radius[1])
     firm = (~is_crossed * (-signs * bend[::-1] - doubt[::-1])).max(axis=(0, 1))
     is_folded = (firm > 0) & (bend[0] * bend[1] < middle[1] ** 2)
     # Over half a cell, f is within stray/32 of a quadratic, and a turn of 1 moves an arc by 1/8.
     stray = doubt[0] + doubt[1]
-    by_slope = np.where(is_monotonic, stray / (4 * least), np.inf)
+    by_slope = np.where(_STEEPEST * least > steepest, stray / (4 * least), np.inf)
     turn = np.minimum(by_slope, np.where(is_folded, 2 * np.sqrt(stray / firm), np.inf))
     count, smallest = is_crossed.sum(axis=(0, 1), dtype=np.int8), sizes[:, :, 0].min(axis=(0, 1))
     is_clear = is_clean & ((least > 0) | (firm > 0)) | (smallest > np.add(*sags[0]))
     is_arc = is_clean & (count == 2) & (smallest > 0)
     return is_clear & (count == 0), np.where(is_arc, np.maximum(turn, SLIGHT_TURN), np.inf)
+
+
+def _are_told_by_ends(
+    is_crossed: Mask, sizes: Floats, sags: Floats, bend: Floats, doubt: Floats
+) -> Mask:
+    """Whether an edge has just one root if its ends differ in sign, and else none.
+
+    From a to b, f stays above a(1 - t) + bt - 4t(1 - t) sag, so above 0 if √a + √b > 2√sag.
+    """
+    is_missed = np.square(np.add(*np.sqrt(sizes))) > 4 * sags
+    is_met_once = (np.abs(bend) > doubt) | (np.add(*sizes) > (np.abs(bend) + doubt) / 2)
+    return is_crossed & is_met_once | ~is_crossed & is_missed
+
+
+def _slopes_along_axes(changes: Floats, bends: Floats) -> tuple[Floats, Floats]:
+    """How steep f surely is along one of the axes, and how steep it may be along either."""
+    slope, swing = np.abs(np.add(*changes)) / 2, (np.abs(np.subtract(*changes)) + bends) / 2
+    return np.maximum(*(slope - swing)), np.maximum(*(slope + swing))
 
 
 def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:

@@ -47,7 +47,7 @@ def render(
         Coverage from 0 to 1, shaped (rows, columns), with row 0 at the top.
     """
     view, width = view_of(xlim, ylim, size), positive("width", width, most=MAX_REACH)
-    formula = read_flat(f, params, variables, gradient, where)
+    formula = read_flat(f, params, variables, gradient, where, has_window=True)
     if not refine:
         return Plain(formula, view).coverage(view.size, width)
     cleared = blank(view.size)
@@ -82,7 +82,7 @@ def distance(
         Distances in pixels, and inf beyond `reach`, shaped (rows, columns).
     """
     view = view_of(xlim, ylim, size)
-    formula = read_flat(f, params, variables, gradient, where)
+    formula = read_flat(f, params, variables, gradient, where, has_window=True)
     if not refine:
         return Plain(formula, view).distance(view.size)
     reach = positive("reach", reach, most=MAX_REACH)
@@ -150,15 +150,22 @@ def polylines(
         θ or t.
     """
     view = view_of(xlim, ylim, size)
-    scene = find_scene(read_flat(f, params, variables, gradient, where), view, Wanted(1))
+    scene = find_scene(
+        read_flat(f, params, variables, gradient, where, has_window=True), view, Wanted(1)
+    )
     scene.warn_if_misleading()
     return [np.stack(view.to_data(line.T), axis=1) for line in scene.lines()]
 
 
 def read_flat(
-    f: Any, params: Params | None, variables: Variables, gradient: Gradient, where: Any = None
+    f: Any,
+    params: Params | None,
+    variables: Variables,
+    gradient: Gradient,
+    where: Any = None,
+    has_window: bool = False,
 ) -> Formula:
-    formula = read(f, params, variables, gradient, where)
+    formula = read(f, params, variables, gradient, where, has_window)
     for name, part in (("f", formula), ("where", formula.where)):
         if part and part.dimensions != 2:
             raise TypeError(

@@ -37,11 +37,18 @@ class Callee:
         self._traced: list[Scalar] | None = None
         self._parts: dict[Part, Node] = {}
 
-    def traced(self) -> "Callee":
-        """Itself, traced if possible. A real bug comes again when f is called as a black box."""
+    def traced(self, has_window: bool = False) -> "Callee":
+        """Itself, traced if possible. A real bug comes again when f is called as a black box.
+
+        A long f takes long to call, so if it `has_window` it is left to be tried there.
+        """
         for names in _symbolic_choices(self.params):
             self._traced = self._trace(names)
-            if self._traced and (self._may_not_end() or self.agrees(self._trial_points())):
+            if not self._traced:
+                continue
+            if self._may_not_end() or has_window and not names and self._is_long():
+                return self
+            if self.agrees(TRIAL_POINTS[: self.arity, : 1 if self._is_long() else 3]):
                 return self
         return self.sampled()
 
@@ -112,10 +119,9 @@ class Callee:
         """Whether f now traces to something else, as when a variable that it reads is reset."""
         return all(self._trace(names) != self._traced for names in _symbolic_choices(self.params))
 
-    def _trial_points(self) -> Points:
-        """A long f takes long to call, and is tried again in its window."""
+    def _is_long(self) -> bool:
         nodes = [node for result in self.results for node in _nodes_of(result)]
-        return TRIAL_POINTS[: self.arity, : 3 if program(*nodes).size < 1000 else 1]
+        return program(*nodes).size >= 1000
 
     def _may_not_end(self) -> bool:
         """Whether f may hold a JAX `while_loop`, and so is only to be tried in its own window."""

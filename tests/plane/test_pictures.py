@@ -281,3 +281,12 @@ def test_the_plain_distance_is_zero_inside_a_region():
 def test_an_equality_in_scalar_code_is_explained():
     with pytest.warns(isoplot.IsoplotWarning, match="return a - b"):
         isoplot.render(lambda x, y: float(x) == float(y) + 0.1234, (-1, 1), (-1, 1), size=(20, 20))
+
+
+def test_a_long_function_is_not_drawn_from_a_false_trace():
+    def f(x, y):
+        ripple = sum(np.sin(k * x) for k in range(400)) * 1e-9
+        return y + ripple - (0.5 if isinstance(x, float | np.ndarray) else -0.5)
+
+    (line,) = isoplot.polylines(f, (-1, 1), (-1, 1), size=(60, 60))
+    assert line[:, 1] == pytest.approx(0.5, abs=1e-3)
