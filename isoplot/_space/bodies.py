@@ -29,7 +29,7 @@ _LARGE = 3e6  # px
 _PAINT_CELLS = 31
 _FINEST_PATH, _FINEST_MEETING = 4096, 511  # units along the box
 _KEPT_PICTURES = 4
-_SECOND_TRY = 0.6  # of the usual budget, since a first try and the samples have taken their time
+_SECOND_TRY = 0.8  # of the usual budget, and of its samples, since a first try has taken its time
 
 
 @runtime_checkable
@@ -124,11 +124,11 @@ class _Findings:
         with in_bulk():
             work = rays * sum(sheet.leaves.work for sheet in self.parts.sheets)
             if self.budget.is_low or work > self.budget.steps:
+                self.budget.effort = _SECOND_TRY
+                self.budget.renew(pixels)
                 self.parts = take_apart(
                     self._body.formula, self._view, self.budget, unaffordable=self.parts.costly
                 )
-                self.budget.effort = _SECOND_TRY
-                self.budget.renew(pixels)
 
     @cached_property
     def paint(self) -> Callable[[Points], Floats] | None:
