@@ -43,7 +43,8 @@ def judged_by_bends(corners: Floats, bends: Interval, noise: Floats) -> tuple[Ma
     branch, where the gradient nearly vanishes. If each line along some axis meets the curve at most
     once, there is no loop, and the edges tell how many arcs there are.
     """
-    middle, radius = (bends.lo + bends.hi) / 2, (bends.hi - bends.lo) / 2
+    # The radius has a little to spare, or one end would be lost beside a far larger one.
+    middle, radius = (bends.lo + bends.hi) / 2, (bends.hi - bends.lo) * (0.5 + 1e-9)
     ends = corners.take(_EDGE_ENDS, axis=0)  # edges are shaped (near or far, axis along them, n)
     signs, sizes = np.sign(ends[0]), np.abs(ends) - noise
     bend, doubt, is_crossed = middle[::2], radius[::2], signs * ends[1] < 0

@@ -47,6 +47,12 @@ def test_a_cell_in_which_f_just_touches_zero_is_not_clear(bends):
     assert not judged(values, bends)[0].any()
 
 
+def test_a_far_larger_bound_does_not_hide_the_other():
+    corners, lo, hi = np.full((4, 1), 0.1), np.full((3, 1), -1e30), np.full((3, 1), 8.0)
+    with np.errstate(all="ignore"):
+        assert not judged_by_bends(corners, Interval(lo, hi), 0.0)[0].any()
+
+
 def test_bends_are_bounded_in_units_of_the_cell():
     view = View.of_picture((0, 4), (0, 1), (100, 100))
     f = Function(read(lambda x, y: np.sin(x * y) + x**3).root, view)
