@@ -233,9 +233,10 @@ def _is_loose(node: Node, view: View) -> bool:
     pixels = cells_at(spread(32, d) * np.reshape(view.size, (-1, 1)), d, 1.0)
     box = [axis.interval(x, x + 1) for axis, x in zip(view.axes, pixels.corner, strict=True)]
     (bounds,) = program(node).bound(dict(enumerate(box)))
-    corners = _Values(node)(np.array(np.broadcast_arrays(*view.to_data(pixels.lattice(1)))))
+    points = np.broadcast_arrays(*view.to_data(pixels.lattice(1)))
+    (corners,) = program(node).evaluate(dict(enumerate(points)))
     with np.errstate(all="ignore"):
-        change, width = np.ptp(corners.reshape(2**d, -1), axis=0), bounds.hi - bounds.lo
+        change, width = np.ptp(corners.reshape(2**d, -1) * 1.0, axis=0), bounds.hi - bounds.lo
     is_known = np.isfinite(change)
     return 2 * np.count_nonzero(is_known & ~(width <= _LOOSE * change)) > is_known.sum()
 
