@@ -2,12 +2,13 @@
 
 import numpy as np
 
+from .._arrays import ranks
 from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._search.paths import SAG
 from .._search.roots import land
 from .._search.segments import lengths
-from .._types import Array, Floats, Mask, Segments
+from .._types import Array, Floats, Indices, Mask, Segments
 from .squares import NEXT
 
 WOBBLE = 4.0  # px: a cell's size times the tangent of the angle by which the normal may turn in it
@@ -17,6 +18,7 @@ SLIGHT_TURN = 1 / 3  # for an arc that can't wobble, but isn't known to be strai
 _STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
 _S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
 _STEEPEST = 6  # slope of a conic: a step from a chord of a steeper one may be longer than the chord
+_OFF_BEAT = 0.381966  # of the way between gates, so that no ripple keeps step with ends and gates
 _EDGE_ENDS = np.array([[[0, 0], [3, 1]], [[1, 3], [2, 2]]])  # corners: (end, near or far, axis)
 
 
@@ -87,12 +89,38 @@ def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segmen
 
     An arc strays from its chord by at most a quarter of its span times its turn.
     """
+    chords, turn = _halved(f, chords, turn, shortest, np.inf)
+    if not len(wobbly := _wobbly(f, chords, turn)):
+        return chords
+    finer, _ = _halved(f, chords.take(wobbly, -1), turn[wobbly], shortest, WOBBLE / 2)
+    return np.concatenate([np.delete(chords, wobbly, -1), finer], axis=-1)
+
+
+def _wobbly(f: Function, chords: Segments, turn: Floats) -> Indices:
+    """The chords that the curve leaves: at some gate across them, f has one sign at both posts."""
+    span = lengths(chords)
+    if not len(long := np.flatnonzero(span * turn > WOBBLE / 2)):
+        return long
+    span, (start, end) = span[long], chords.take(long, -1)
+    gates, posts = np.ceil(span * turn[long] * (2 / WOBBLE)), np.zeros_like(start)
+    change = end - start
+    posts[:2] = change[1::-1] * [[2 * SAG], [-2 * SAG]] / span
+    chord, rank = ranks(gates.astype(int))
+    middles = start.take(chord, -1) + (rank + _OFF_BEAT) * (change / gates).take(chord, -1)
+    left, right = f.values(middles[:, None] + posts.take(chord, -1)[:, None] * [[1], [-1]])
+    return np.unique(long[chord[(left > 0) == (right > 0)]])
+
+
+def _halved(
+    f: Function, chords: Segments, turn: Floats, shortest: float, wobble: float
+) -> tuple[Segments, Floats]:
+    """Until their middles lie on the curve, and none has a span times turn of over `wobble`."""
     done = []
     for _ in range(7):
         span = lengths(chords)
         if (is_done := (span < shortest) | (span * turn < 4 * SAG)).any():
-            done.append(chords.compress(is_done, axis=-1))
-            chords, span, turn = (x.compress(~is_done, axis=-1) for x in (chords, span, turn))
+            done.append(_chosen(is_done, chords, turn))
+            chords, turn, span = _chosen(~is_done, chords, turn, span)
         if not len(span):
             break
         start, end = chords
@@ -103,14 +131,25 @@ def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segmen
                 middle[:, far], last, _ = land(f, middle[:, far], span[far] / 2)
                 far = far[last > 0.1]
         sag = moved + _S_BEND * np.abs(((end - start)[:2] * normals).sum(axis=0))
-        again = (sag > 4 * SAG) | (span * turn > WOBBLE)  # halving a chord quarters its sag
-        is_split = (sag > SAG) | again
+        again = (sag > 4 * SAG) | (span * turn > wobble)  # halving a chord quarters its sag
+        is_split, may_wobble = (sag > SAG) | again, span * turn > WOBBLE
+        done.append(_chosen(~is_split, chords, turn * may_wobble))  # its middle serves as a gate
+        (start, end), middle, turn, again, moved, span = _chosen(
+            is_split, chords, middle, turn, again, moved, span
+        )
         halves = np.concatenate([[start, middle], [middle, end]], axis=-1)
         if len(far := np.flatnonzero(moved > span / 4)):  # nothing is gained by landing at an end
             again[far] &= lengths(halves[..., [far, far + len(span)]]).min(axis=0) > span[far] / 16
-        done += [chords.compress(~is_split, axis=-1), halves.compress(_twice(is_split ^ again), -1)]
-        chords, turn = halves.compress(_twice(again), axis=-1), _twice(turn[again])
-    return np.concatenate([*done, chords], axis=-1)
+        turn, again = _twice(turn), _twice(again)
+        done.append(_chosen(~again, halves, turn))
+        chords, turn = _chosen(again, halves, turn)
+    chords, turn = (np.concatenate(part, -1) for part in zip(*done, (chords, turn), strict=True))
+    return chords, turn
+
+
+def _chosen(mask: Mask, *arrays: Array) -> list[Array]:
+    index = mask.nonzero()[0]
+    return [array.take(index, -1) for array in arrays]
 
 
 def _twice(items: Array) -> Array:
