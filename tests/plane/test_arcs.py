@@ -10,7 +10,7 @@ from isoplot._field.formula import read
 from isoplot._field.function import Function
 from isoplot._field.view import View
 from isoplot._graph.intervals.core import Interval
-from isoplot._plane.arcs import judged_by_bends
+from isoplot._plane.arcs import bent, judged_by_bends
 from isoplot._plane.squares import in_turn
 from isoplot._search.cells import Cells
 
@@ -83,3 +83,25 @@ def test_every_pixel_of_ellipses_that_cross_at_narrow_angles(scale, monkeypatch)
         size=size,
     )
     assert asked and count_wrong(coverage, distances(points, 3, size), 2) == 0
+
+
+@pytest.mark.parametrize(
+    "height",
+    [
+        lambda x: 0.6 * np.exp(-((x - 3.7) ** 2)),
+        lambda x: -0.6 * np.exp(-((x - 13) ** 2)),
+        lambda x: 0.3 * (1 - np.cos(np.pi * x / 2)),
+        lambda x: 0.1 * (1 - np.cos(np.pi * x)),
+    ],
+)
+def test_a_wobble_is_followed_though_the_chord_is_right_at_its_middle(height):
+    view = View.of_picture((0, 16), (16, 0), (16, 16))
+    f = Function(read(lambda x, y: y - 8 - height(x)).root, view)
+    chords = bent(f, np.array([[[0.0], [8]], [[16], [8]]]), np.array([1.5]), 0.25)
+    x, y = np.linspace(*chords, 20).swapaxes(0, 1)
+    assert np.abs(y - 8 - height(x)).max() < 0.05
+
+
+def test_a_straight_chord_stays_whole_however_loose_its_turn():
+    f = Function(read(lambda x, y: x - y).root, View.of_picture((0, 16), (16, 0), (16, 16)))
+    assert bent(f, np.array([[[0.0], [0]], [[16], [16]]]), np.array([3.0]), 0.25).shape[-1] == 1
