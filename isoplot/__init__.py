@@ -72,7 +72,7 @@ _HOMES = {
 def __getattr__(name: str) -> _Any:
     for home, names in _HOMES.items():
         if name in names:
-            return getattr(_import_module(home, __name__), name)
+            return globals().setdefault(name, getattr(_import_module(home, __name__), name))
     if name in __all__:
         return _import_module(f".{name}", __name__)
     raise AttributeError(f"module 'isoplot' has no attribute {name!r}")

@@ -166,12 +166,12 @@ class Formula:
 
         That raises a black box's bugs and shows what it returns; and it shows up a false trace.
         """
-        box = np.sort(window)
+        box = [(min(ends), max(ends)) for ends in window]
         if self._tried and _is_near(box, self._tried[0]):
             return self._tried[1] or self
         tried, reader = self, self.reader
         if isinstance(reader, Callee):
-            points = self.probes(box.tolist())
+            points = self.probes(box)
             if reader.store is None and not reader.agrees(points) and not reader.has_changed():
                 reader = reader.sampled()
             if reader.store is not None:
@@ -312,10 +312,12 @@ def _innermost(f: Any) -> Any:
     return f
 
 
-def _is_near(box: Points, earlier: Points) -> bool:
+def _is_near(box: list[Limits], earlier: list[Limits]) -> bool:
     """Whether a window is about the same as one in which f was tried, as after a short pan."""
-    sides = np.diff(earlier)
-    return box.shape == earlier.shape and bool((np.abs(box - earlier) <= sides / 3).all())
+    return len(box) == len(earlier) and all(
+        max(abs(a - low), abs(b - high)) <= (high - low) / 3
+        for (a, b), (low, high) in zip(box, earlier, strict=True)
+    )
 
 
 def _is_sympy(f: Any) -> bool:

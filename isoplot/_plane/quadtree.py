@@ -37,7 +37,8 @@ _LARGEST_ARC = 16  # px
 _LARGEST_BEND = 8  # px; over more, bounds on second derivatives settle too few cells to pay
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
 _FEW = 32  # cells, on which the work is far below NumPy's cost for its calls
-_TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted as for values
+_ROUND_STEPS = 5e5  # that take as long as the calls for one size of cell, counted as for values
+_TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted likewise
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
 _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
 _CHEAP_PROOF = 1e6  # steps at one size, counted likewise: under a tenth of a second
@@ -96,6 +97,10 @@ class _Quadtree(Search):
         is_halfway = cells.size in (8, 2, 0.5)
         are_many = cells.size <= _LARGEST_ARC and cells.number > self.f.break_even
         return 2 if is_halfway or are_many else 4
+
+    def first_parts(self, tiles: Cells) -> int:
+        """For a short f, bounds on whole tiles take longer to call for than they save."""
+        return 4 if 16 * tiles.number * (self.f.cost + 20) < _ROUND_STEPS else 1
 
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
         left = ~self.skips(cells) if self.skips else np.ones(cells.number, bool)

@@ -188,7 +188,7 @@ def find_scene(formula: Formula, view: View, wanted: Wanted, is_tried: bool = Fa
         formula = formula if is_tried else formula.within(view.window)
         if wanted.levels:
             return _searched(partial(_find_levels, wanted), formula, view, wanted)
-        reach = math.hypot(*np.abs(view.window).max(axis=1))
+        reach = math.hypot(*(max(map(abs, ends)) for ends in view.window))
         drawing = drawing_of(formula, wanted.chart, reach)
         scene = _searched(partial(_find_drawing, drawing, wanted), formula, view, wanted)
         may_mend = scene.finder.overflows and not scene.finder.undecided

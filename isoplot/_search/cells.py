@@ -111,7 +111,8 @@ class Lines(NamedTuple):
         return list(along(self.ends[:, :, None], _offsets(1, parts, apron, 1.0)[0]))
 
 
-def cover(size: Sequence[int], margin: float, cell: float = TILE) -> Cells:
+@lru_cache(maxsize=4)
+def cover(size: tuple[int, ...], margin: float, cell: float = TILE) -> Cells:
     """Cells over a window and its margin."""
     sides = [
         origin + cell * np.arange((-margin - origin) // cell, (side + margin - origin) / cell)
