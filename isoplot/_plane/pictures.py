@@ -6,13 +6,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._arguments import Limits, limits, picture_size, positive
+from .._cores import blank
 from .._field.estimates import function_of
 from .._field.formula import Formula, Gradient, Variables, read
 from .._field.polar import in_the_plane
 from .._field.view import View
 from .._read.callables import Params
 from .plain import Plain, each_pixel
-from .raster import blank, distance_into, fill_into, filled, stroke_into
+from .raster import distance_into, fill_into, filled, stroke_into
 from .scene import Wanted, find_scene
 from .stroke import reach_of
 
@@ -50,7 +51,7 @@ def render(
     formula = read_flat(f, params, variables, gradient, where, has_window=True)
     if not refine:
         return Plain(formula, view).coverage(view.size, width)
-    cleared = blank(view.size)
+    cleared = blank(view.size[::-1])
     scene = find_scene(formula, view, Wanted(reach_of(width), is_fill=True))
     scene.warn_if_misleading()
     image = filled(scene, cleared())

@@ -1,21 +1,16 @@
 """From pieces to pixels. Only the pixels near a piece are touched."""
 
-import os
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache, partial
+from collections.abc import Iterable
 
 import numpy as np
 
 from .._arrays import in_bulk
 from .._search.cells import Cells
 from .._types import Array, Segments
-from .footprints import Size, nearby_pixels
+from .footprints import nearby_pixels
 from .regions import Area
 from .scene import Scene
 from .stroke import SOFTNESS, coverage, reach_of, smoothstep
-
-_CLEARED_ASIDE = range(10**6, 10**7)  # pixels; in more, blank parts are better never touched
 
 
 @in_bulk()
@@ -48,22 +43,6 @@ def fill_into(image: Array, solids: Iterable[Cells], value: float) -> None:
         rows, columns = top[covered, None] + down, left[covered, None] + across
         seen = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
         image[rows[seen], columns[seen]] = value
-
-
-def blank(size: Size) -> Callable[[], Array]:
-    """Begin to clear an image; the result waits for it.
-
-    A large one takes as long as a simple search does, so that is left to another core.
-    """
-    if size[0] * size[1] not in _CLEARED_ASIDE:
-        return partial(np.zeros, size[::-1], np.float32)
-    return _helper(os.getpid()).submit(np.full, size[::-1], 0, np.float32).result
-
-
-@lru_cache(maxsize=1)
-def _helper(process: int) -> ThreadPoolExecutor:
-    """A forked process needs its own."""
-    return ThreadPoolExecutor(1)
 
 
 def filled(scene: Scene, image: Array | None = None) -> Array:

@@ -23,9 +23,8 @@ class Frame:
     """What a camera sees of a surface. Get one from `raymarch`; it shows itself in Jupyter."""
 
     def __init__(self, stage: Stage, camera: Camera, radius: float) -> None:
-        self._stage, self._camera = stage, camera
-        depth, normals, _ = stage.picture
-        self._depth, self._normals = depth * radius, normals.view()
+        self._stage, self._camera, self._radius = stage, camera, radius
+        self._depth, self._normals, self._body = stage.take_picture(radius)
         self._depth.flags.writeable = self._normals.flags.writeable = False  # shading reads them
 
     def __repr__(self) -> str:
@@ -80,6 +79,7 @@ class Frame:
         """
         stage = copy(self._stage)
         stage.styles = [Style(color)]
+        stage.picture = self._depth / self._radius, self._normals, self._body
         stage.bodies[0].budget.renew(stage.size[0] * stage.size[1])
         return shaded(
             stage, Lighting(mode, light, bool(shadows), bool(occlusion)), outline, samples

@@ -1,6 +1,5 @@
 """Bodies seen through one lens: what each ray meets first, or all that it meets."""
 
-import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
@@ -9,6 +8,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 
 from .._arrays import chunks, in_bulk
+from .._cores import blank, cores
 from .._progress import Progress
 from .._types import Array, Floats, Indices, Points
 from .bodies import Body, Searched, search_bodies
@@ -51,6 +51,8 @@ class Stage:
         self, bodies: Sequence[Body], styles: Sequence[Style], lens: Lens, size: tuple[int, int]
     ) -> None:
         self.lens, self.size, self.styles = lens, size, list(styles)
+        shape = tuple(-(-side // PACKET) * PACKET for side in size[::-1])
+        self._blanks = [blank(shape, np.inf, float), blank((*shape, 3), np.nan)]
         self.pixel = float(lens.footprint(max(np.linalg.norm(lens.eye), 0.1)))
         self.bodies = search_bodies(bodies, self.pixel, size[0] * size[1])
         self._sights = [Sight(body, lens, size) for body in self.bodies]
@@ -92,28 +94,27 @@ class Stage:
     @cached_property
     def picture(self) -> tuple[Floats, Floats, Indices]:
         """For the central ray of each pixel: the depth in world units, the normal, and the body."""
-        across, down = (-(-side // PACKET) for side in self.size)
-        depth = np.empty((down * PACKET, width := across * PACKET))
-        normals = np.empty((*depth.shape, 3), np.float32)
+        return self.take_picture(1.0)
+
+    def take_picture(self, unit: float) -> tuple[Floats, Floats, Indices]:
+        """As `picture`, with depths multiplied by `unit`. A stage has only one to take."""
+        (depth, normals), self._blanks = (wait() for wait in self._blanks), []
+        (down, across), width = (side // PACKET for side in depth.shape), depth.shape[1]
         body = np.zeros(depth.shape, np.uint8 if len(self.bodies) < 256 else np.int32)
         rows, columns = np.divmod(np.flatnonzero(self._open_packets(across, down)), across)
         lower, further = np.indices((PACKET, PACKET)).reshape(2, -1)
-
-        def clear(part: slice) -> None:
-            depth[part], normals[part] = np.inf, np.nan
 
         def fill(part: slice) -> None:
             row, column = rows[part, None] * PACKET, columns[part, None] * PACKET
             u, v = (column + 0.5) + further, (row + 0.5) + lower
             hits, number = self.cast(u.ravel(), v.ravel())
             place = (row * width + column + (lower * width + further)).take(hits.ray)
-            depth.reshape(-1)[place] = hits.depth
+            depth.reshape(-1)[place] = hits.depth * unit
             for axis in range(3):
                 normals.reshape(-1, 3)[:, axis][place] = hits.normal[axis]
             if len(self.bodies) > 1:
                 body.reshape(-1)[place] = number
 
-        self.share(clear, len(depth), across)
         self.share(fill, len(rows), PACKET * PACKET)
         crop = slice(self.size[1]), slice(self.size[0])
         return depth[crop], normals[crop], body[crop]
@@ -141,9 +142,11 @@ class Stage:
 
     def _open_packets(self, across: int, down: int) -> Array:
         is_open = np.zeros(across * down, bool)
-        v, u = (np.indices((down, across)).reshape(2, -1) + 0.5) * PACKET
         for sight, stroke in zip(self._sights, self._strokes, strict=True):
-            is_open |= sight.open_packets | (stroke.near(u, v, PACKET) if stroke else False)
+            is_open |= sight.open_packets
+            if stroke:
+                v, u = (np.indices((down, across)).reshape(2, -1) + 0.5) * PACKET
+                is_open |= stroke.near(u, v, PACKET)
         return is_open
 
     def share(
@@ -153,7 +156,8 @@ class Stage:
         in_turn = in_turn or any(body.body.formula.stores for body in self.bodies)
         is_traced = all(sight.is_traced for sight in self._sights) and not self.has_curves
         (fewest, most), rays = _TRACED_BATCH if is_traced else _CAST_BATCH, count * rays_each
-        threads = 1 if in_turn else max(min(_cores(), _MOST_THREADS, rays // fewest), 1)
+        wanted = cores() + is_traced  # a core idles while its thread and XLA's hand over
+        threads = 1 if in_turn else max(min(wanted, _MOST_THREADS, rays // fewest), 1)
         runs = threads * max(-(-rays // (threads * most)), 1)
         parts = list(chunks(count, -(-count // runs)))
 
@@ -188,7 +192,3 @@ def _layers(found: list[tuple[Hits, int]], count: int, through: bool) -> Layers:
     body = np.repeat([0, *(number for _, number in found)], [len(each.ray) for each in parts])
     order = np.lexsort((depth, ray)) if through else nearest(ray, depth, count)
     return Layers(Hits(ray, depth, normal, t).select(order), body[order])
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -454,7 +454,7 @@ def test_a_picture_shared_among_threads_is_the_same(monkeypatch):
     monkeypatch.setattr(stage, "_CAST_BATCH", (16, 400))
     frames = []
     for cores in (1, 3):
-        monkeypatch.setattr(stage, "_cores", lambda cores=cores: cores)
+        monkeypatch.setattr(stage, "cores", lambda cores=cores: cores)
         frames.append(march(BALL))
         assert_depths(frames[-1].depth, quadric_depth([ball]))
         assert frames[-1].shade()[..., 3].sum() == pytest.approx(
