@@ -21,7 +21,7 @@ from .._graph.node import FALSE, UNDEFINED, Node, apply
 from .._graph.relations import Equation, Relation, relation_of
 from .._search.cells import Cells
 from .._search.following import TURNS, follow
-from .._search.sampling import Sampling
+from .._search.sampling import MISSES_POLES, Sampling
 from .._search.segments import cropped, joined, kept_where
 from .._types import Floats, Mask, Points, Segments
 from .curves import Branch, Finder
@@ -51,6 +51,7 @@ class Scene:
     bands: Partition | None = None
     doubt: float = 0.0  # of a sampled f, in 1/800 of the window
     is_sampled: bool = False  # by an interpolant, for f is costly
+    misses_poles: bool = False
 
     @property
     def view(self) -> View:
@@ -111,6 +112,8 @@ class Scene:
                 f"the work budget ran out with about {undecided:,} pixels undecided, so parts of "
                 "the curve may be missing; zoom in, simplify f, or use refine=False for a fractal"
             )
+        if self.misses_poles:
+            return MISSES_POLES
         if self.finder.overflows:
             return (
                 "a step of f overflows in part of the window, and nothing is drawn there; rewrite "
@@ -210,19 +213,19 @@ def _searched(
 ) -> Scene:
     """What a search can't afford is searched again, with an interpolant in its place."""
     unaffordable: list[Node] = []
-    unproven = 0  # pixels; samples would miss the small loops around poles, so those stay in doubt
+    has_overflowed = False
     while True:
         budget = Budget(math.prod(view.size), wanted.effort / (2 if unaffordable else 1))
         scene = Scene(formula, Finder(view, wanted.margin, budget))
         with Sampling(budget, unaffordable).open() as sampling:
             find(scene, sampling)
-        costly = sampling.unaffordable(scene.finder.undecided > 0)
+        is_short = budget.steps < 0 or budget.is_low and scene.finder.undecided
+        costly = sampling.unaffordable(is_hopeless=budget.steps < 0) if is_short else []
         if not (sampling.must_start_again or costly):
             scene.doubt, scene.is_sampled = sampling.doubt, sampling.has_stand_ins
-            scene.finder.undecided = scene.finder.undecided or unproven
+            scene.misses_poles = sampling.misses_poles or has_overflowed
             return scene
-        if scene.finder.overflows or not all(node.is_total for node in costly):
-            unproven = scene.finder.undecided
+        has_overflowed |= bool(costly and scene.finder.overflows)
         unaffordable = unaffordable or costly
 
 

@@ -13,6 +13,7 @@ from .._arrays import spread
 from .._field.budget import CALL, Budget
 from .._field.view import TILE, Axis, View
 from .._graph.canonical import canonical
+from .._graph.intervals.core import between
 from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
 from .._graph.operations import Operation
 from .._graph.relations import Relation
@@ -29,6 +30,11 @@ from .fits import NOMINAL
 from .goals import Goal, Heights, Levels
 from .refinement import refined
 from .roots import Sampler
+
+MISSES_POLES = (
+    "the work budget ran out, so f is drawn from samples, which may miss small parts beside its "
+    "poles or overflows; zoom in, or simplify f"
+)
 
 _LEAST_DEFAULT = {1: 8192, 2: 8192, 3: 65_536}  # values, by dimension
 _LEAST_HASTY = 2000  # values
@@ -50,6 +56,7 @@ class Sampling:
         self._budget, self._unaffordable = budget, unaffordable
         self._bounded: list[Node] = []
         self.doubt = 0.0  # px of 800
+        self.misses_poles = False  # as a second try may, and with them the small parts nearby
         self._replacements: dict[Node, Node] = {}
         self._accounts: list[tuple[Account, tuple[int, ...]]] = []
         self._bars = ExitStack()
@@ -67,20 +74,14 @@ class Sampling:
         """Whether a direct search ran out of values. The rest will then go to an interpolant."""
         return bool(self._accounts) and self._budget.lacks_values
 
-    def unaffordable(self, is_incomplete: bool) -> list[Node]:
-        """The costly formulas, if their bounds have used up a first budget before the end.
+    def unaffordable(self, is_hopeless: bool = True) -> list[Node]:
+        """For a second try, after bounds cost too much: the formulas that samples make cheaper.
 
-        Samples serve poles badly, so a formula that has any keeps what was proved, if it can.
+        Samples serve poles badly, so a formula that has any keeps what was proved, if there's hope.
         """
-        is_spent = self._budget.steps < 0
-        if self._unaffordable or not (is_spent or is_incomplete and self._budget.is_low):
-            return []
-        return [node for node in self.costly if is_spent or node.is_total]
-
-    @property
-    def costly(self) -> list[Node]:
-        """The formulas that were left to their bounds, though a stand-in would be cheaper."""
-        return [node for node in self._bounded if program(node).cost >= _COSTLY]
+        bounded = [] if self._unaffordable else self._bounded
+        costly = (node for node in bounded if program(node).cost >= _COSTLY)
+        return [node for node in costly if is_hopeless or node.is_total]
 
     @property
     def has_stand_ins(self) -> bool:
@@ -113,7 +114,10 @@ class Sampling:
                 self._stand_in(node, view, Heights(_nominal(axis), False), len(components) / share)
 
     def _takes(self, node: Node, view: View) -> bool:
-        if node in self._unaffordable or _needs_samples(node, view):
+        if node in self._unaffordable:
+            self.misses_poles |= not _is_unbroken(node, view)
+            return True
+        if _needs_samples(node, view):
             return True
         self._bounded.append(node)
         return False
@@ -239,6 +243,12 @@ def _is_loose(node: Node, view: View) -> bool:
         change, width = np.ptp(corners.reshape(2**d, -1) * 1.0, axis=0), bounds.hi - bounds.lo
     is_known = np.isfinite(change)
     return 2 * np.count_nonzero(is_known & ~(width <= _LOOSE * change)) > is_known.sum()
+
+
+def _is_unbroken(node: Node, view: View) -> bool:
+    """Whether f is surely defined and continuous all over a window."""
+    box = [between(*ends) for ends in np.array(view.window, float)[..., None]]
+    return node.is_total or bool(program(canonical(node)).bound(dict(enumerate(box)))[0].whole)
 
 
 def _partner_of(value: Node, relation: Relation, dimensions: int) -> Sampler | None:

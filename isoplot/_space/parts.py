@@ -18,7 +18,7 @@ from .._graph.node import FALSE, ONE, TRUE, Node, apply
 from .._graph.relations import Equation, Relation, both, depth_of, relation_of, terms_of
 from .._program.program import program
 from .._search.cells import cells_at
-from .._search.sampling import Sampling
+from .._search.sampling import MISSES_POLES, Sampling
 from .._types import Floats, Points
 from .sheets import Sheet
 
@@ -36,10 +36,13 @@ class Parts(NamedTuple):
     doubt: float = 0.0  # px of 800
     overflows: bool = False
     costly: Sequence[Node] = ()  # values that may be called `unaffordable` in a second try
+    misses_poles: bool = False
 
     def trouble(self, thing: str) -> str | None:
         if self.overflows:
             return OVERFLOWS
+        if self.misses_poles:
+            return MISSES_POLES
         return too_few_values(thing, self.doubt) if self.doubt > 1 else None
 
 
@@ -69,7 +72,8 @@ def take_apart(
     if lipschitz is not None and view.is_linear:
         steps = lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])
     sheets = _Sheets(formula, relation, view, budget, steps)
-    return Parts(list(sheets), relation.equations, sampling.doubt, overflows, sampling.costly)
+    second_try = sampling.unaffordable(), sampling.misses_poles
+    return Parts(list(sheets), relation.equations, sampling.doubt, overflows, *second_try)
 
 
 def _overflows(relation: Relation, view: View) -> bool:

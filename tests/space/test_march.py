@@ -2,6 +2,7 @@
 
 import gc
 import math
+import warnings
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 
@@ -470,11 +471,24 @@ def ball_of_many_terms(x, y, z):
 
 
 def test_a_long_sum_that_the_budget_cannot_prove_is_drawn_from_samples(monkeypatch):
-    monkeypatch.setattr("isoplot._field.budget._STEPS", 1.5e9)
+    monkeypatch.setattr("isoplot._field.budget._STEPS", 6e8)
     monkeypatch.setattr("isoplot._search.sampling._STEPS", 1e8)
     assert_depths(march(ball_of_many_terms).depth, quadric_depth([ball]))
     mesh = isoplot.mesh(ball_of_many_terms, *BOX, resolution=32)
     assert mesh.is_watertight and mesh.volume == pytest.approx(4 / 3 * np.pi * 0.512, rel=0.01)
+
+
+@pytest.mark.parametrize("core", [0, 1])
+def test_a_second_try_from_samples_warns_only_if_there_is_a_pole(core, monkeypatch):
+    def f(x, y, z):
+        return ball_of_many_terms(x, y, z) - 1e-6 / (core + (x - 0.9) ** 2 + (y - 0.9) ** 2 + z * z)
+
+    monkeypatch.setattr("isoplot._field.budget._STEPS", 6e8)
+    monkeypatch.setattr("isoplot._search.sampling._STEPS", 1e8)
+    for draw in (march, lambda f: isoplot.mesh(f, *BOX, resolution=32)):
+        with warnings.catch_warnings(record=True, action="always") as caught:
+            draw(f)
+        assert ["beside its poles" in str(each.message) for each in caught] == [True] * (not core)
 
 
 def test_spans_give_the_same_roots_however_few_are_cut_at_once(monkeypatch):
