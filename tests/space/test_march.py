@@ -322,6 +322,29 @@ def test_a_long_formula_compiles_only_its_march(compiled, compiles, monkeypatch,
     assert len(compiles) == 1 and np.nanquantile(np.abs(error), 0.99) < 2e-3
 
 
+@pytest.mark.parametrize(
+    "camera",
+    [
+        Camera((3e5, -4e5, 2e5), fov=2.4e-4),
+        Camera((3e5, -4e5, 2e5), height=2.2),
+        Camera((1.1, -1.2, 0.5), fov=110),
+        Camera((6, 0, 0), (0, 1.2, 0), fov=30),
+        Camera((0.9, 0.3, 0), fov=140),
+        Camera((3, 1, 2), (0.5, 0.4, 0.47), fov=0.02),
+    ],
+)
+def test_compiled_rays_are_right_from_any_camera(camera, compiled, monkeypatch):
+    monkeypatch.setattr("isoplot._space.sight.cast", None)  # so NumPy can't take over
+    origin, direction = rays(camera)
+    nearest = -(origin * direction).sum(axis=-1)
+    inside = 0.64 - ((origin + nearest[..., None] * direction) ** 2).sum(axis=-1)
+    expected = np.where(inside > 0, nearest - np.sqrt(abs(inside)), np.inf)
+    is_clear = abs(inside) > 0.002  # a ray that grazes may count as a hit
+    depth = march(BALL, camera, lipschitz=1).depth
+    assert (inside > 0).sum() > 100
+    assert depth[is_clear] == pytest.approx(expected[is_clear], abs=5e-4)
+
+
 def test_a_compile_comes_once_frames_have_paid_for_it(compiles):
     counts = []
     for k in range(45):
