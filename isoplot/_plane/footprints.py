@@ -13,10 +13,11 @@ Size = tuple[int, ...]
 Pairs = tuple[Indices, Array]  # flat indices of pixels, each with its distance to a segment
 
 _BATCH = 100_000  # pairs; this many stay in the processor's cache
-_SEGMENTS = 2**16  # at once, which bounds the memory
+_SEGMENTS = 500_000  # at once, which bounds the memory
 _LONGEST = 1000  # px of a segment, and of a column across it, which does so too
 _TREE_COST = 150  # pairs, for one look-up in a k-d tree
 _JOINT = 1 / 128  # px; ends in one square of this size are taken to meet
+_INDEX_BITS, _PLACE_BITS = 17, 23  # of the 63 by which ends are sorted; a place spans 65,536 px
 
 
 def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[Pairs]:
@@ -30,13 +31,18 @@ def _near(segments: Segments, size: Size, reach: float) -> Iterator[Pairs]:
         segments = cropped(segments, size, reach)
     if (moves := np.abs(segments[1] - segments[0])).max(initial=0) > _LONGEST:
         segments = shortened(segments, _LONGEST)
-        moves = np.abs(segments[1] - segments[0])
     across, length = min(2 * reach, max(size)), moves.sum()
-    pairs, looks = across * (length + across * moves.shape[1] / 2), size[0] * size[1] + 2 * length
-    if pairs > _TREE_COST * looks + 1e6 or across > _LONGEST / 2:
+    pairs = 1.4 * across * (length + across * moves.shape[1] / 2)  # at a slope of about 1
+    if pairs > _TREE_COST * (size[0] * size[1] + 2 * length) + 1e6 or across > _LONGEST / 2:
         yield from _by_tree(cropped(segments, size, reach), size, reach)
         return
-    overhangs, is_steep = _overhangs(segments, reach), moves[1] > moves[0]
+    for part in chunks(segments.shape[-1], 2 ** (_INDEX_BITS - 1)):
+        yield from _by_scanning(segments[..., part], size, reach)
+
+
+def _by_scanning(segments: Segments, size: Size, reach: float) -> Iterator[Pairs]:
+    """Steep segments are scanned as flat ones of the transposed picture."""
+    overhangs, is_steep = _overhangs(segments, reach), np.less(*np.abs(segments[1] - segments[0]))
     for order, chosen in ((1, (~is_steep).nonzero()[0]), (-1, is_steep.nonzero()[0])):
         if len(chosen):
             grid = _Grid(*size[::order], *(1, size[0])[::order])
@@ -63,8 +69,8 @@ def _overhangs(segments: Segments, reach: float) -> Floats:
 def _joints(ends: Points) -> tuple[Indices, Indices]:
     """Pairs of ends that meet. Each is packed with its index, as a sort is faster than argsort."""
     u, v = (ends * (1 / _JOINT)).astype(np.int64)
-    packed = np.sort((u << 40) + (v << 17) + np.arange(len(u)))
-    places, index = packed >> 17, packed & (2**17 - 1)
+    packed = np.sort((((u << _PLACE_BITS) + v) << _INDEX_BITS) + np.arange(len(u)))
+    places, index = packed >> _INDEX_BITS, packed & (2**_INDEX_BITS - 1)
     meets = places[1:] == places[:-1]
     meets[1:] &= ~meets[:-1]
     first = meets.nonzero()[0]
@@ -92,17 +98,16 @@ def _by_columns(
     counts = np.maximum(np.minimum(np.floor(u + wide) + 1, grid.columns) - first, 0).astype(int)
     rows = min(int(2 * reach * secant.max()) + 1, grid.rows)
     table = np.array([first, first - u, v, slope, secant, half * secant, overhangs], np.float32)
-    batch = min(
-        int(counts.sum()) * rows // 12 + _BATCH // 2, _BATCH
-    )  # fresh memory is slow to touch
+    # Fresh memory is slow to touch, so a small job takes smaller batches.
+    batch = min(int(counts.sum()) * rows // 12 + _BATCH // 2, _BATCH)
     for part in weighed_chunks(counts, batch / rows):
         segment, step = ranks(counts[part])
-        yield _in_columns(
-            table[:, part].take(segment, 1, mode="wrap"), step.astype(np.float32), rows, grid, reach
-        )
+        columns = table[:, part].take(segment, 1)
+        yield _in_columns(columns, step.astype(np.float32), rows, grid, reach)
 
 
 def _in_columns(table: Array, step: Array, rows: int, grid: _Grid, reach: float) -> Pairs:
+    """Each column lies `step` past the first of its segment, and `right` of that one's middle."""
     column, right, height, slope, secant, half, overhang = table
     table[:2] += step
     height += right * slope
