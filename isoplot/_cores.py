@@ -9,7 +9,7 @@ import numpy as np
 
 from ._types import Array
 
-_FILLED_ASIDE = range(5 * 10**5, 10**7)  # items; in more, blank parts are better never touched
+_FILLED_ASIDE = range(5 * 10**5, 10**7)  # pixels; in more, blank parts are better never touched
 
 
 def cores() -> int:

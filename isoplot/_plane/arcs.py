@@ -87,7 +87,8 @@ def _slopes_along_axes(changes: Floats, bends: Floats) -> tuple[Floats, Floats]:
 def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:
     """Chords, halved and landed again until they lie along the curve and can hide no wobble.
 
-    An arc strays from its chord by at most a quarter of its span times its turn.
+    An arc strays from its chord by at most a quarter of its span times its turn. So it keeps near
+    if it passes through narrow gates, which are set at most `WOBBLE` / 2 over that turn apart.
     """
     chords, turn = _halved(f, chords, turn, shortest, np.inf)
     if not len(wobbly := _wobbly(f, chords, turn)):

@@ -118,7 +118,9 @@ def cover(size: tuple[int, ...], margin: float, cell: float = TILE) -> Cells:
         origin + cell * np.arange((-margin - origin) // cell, (side + margin - origin) / cell)
         for side, origin in zip(size, ORIGIN[:, 0], strict=False)
     ]
-    return Cells(np.array(np.meshgrid(*sides, copy=False)).reshape(len(size), -1), cell)
+    corners = np.array(np.meshgrid(*sides, copy=False)).reshape(len(size), -1)
+    corners.flags.writeable = False  # as later pictures get the same array
+    return Cells(corners, cell)
 
 
 def merged(many: Sequence[Cells]) -> Cells:
