@@ -18,7 +18,7 @@ from .._types import Array, Floats, Indices, Mask
 from .budget import CALL, Budget
 from .view import ORIGIN, TILE, View
 
-_CHEAP = 80  # additions; beside such a tape, finding and sorting the items is most of the work
+_CHEAP = 40  # additions; beside such a tape, finding and sorting the items is most of the work
 _WORTHWHILE = {1: 0.45, 2: 0.45, 3: 0.85}  # what a tape must have shrunk to, by dimension
 _DEAR = 10_000  # additions; such a tape may shrink in finer cells, even if it hasn't so far
 _PATIENCE = 20  # times the price of a split, that must then be asked of its cell

@@ -11,7 +11,7 @@ from .._types import Floats, Indices, Mask, Points, Segments
 from .lens import dot
 from .octree import Leaves
 
-_WALKERS = 40_000  # rays at once: they stay in the cache, and threads seldom queue for calls
+_WALKERS = 70_000  # rays at once: they stay in the cache, and threads seldom queue for calls
 _NOWHERE = np.array([[0], [0], [0], [1], [0]], np.float32)  # the slab of an empty cell
 
 NUDGE = np.float32(2e-3)  # cells past a face, which single precision can't mistake
