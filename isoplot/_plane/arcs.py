@@ -7,7 +7,7 @@ from .._field.function import Function
 from .._graph.intervals.core import Interval
 from .._search.paths import SAG
 from .._search.roots import land
-from .._search.segments import lengths
+from .._search.segments import left_normals, lengths
 from .._types import Array, Floats, Indices, Mask, Segments
 from .squares import NEXT
 
@@ -102,12 +102,11 @@ def _wobbly(f: Function, chords: Segments, turn: Floats) -> Indices:
     span = lengths(chords)
     if not len(long := np.flatnonzero(span * turn > WOBBLE / 2)):
         return long
-    span, (start, end) = span[long], chords.take(long, -1)
-    gates, posts = np.ceil(span * turn[long] * (2 / WOBBLE)), np.zeros_like(start)
-    change = end - start
-    posts[:2] = change[1::-1] * [[2 * SAG], [-2 * SAG]] / span
+    start, end = chords = chords.take(long, -1)
+    gates, posts = np.ceil(span[long] * turn[long] * (2 / WOBBLE)), np.zeros_like(start)
+    posts[:2] = 2 * SAG * left_normals(chords)
     chord, rank = ranks(gates.astype(int))
-    middles = start.take(chord, -1) + (rank + _OFF_BEAT) * (change / gates).take(chord, -1)
+    middles = start.take(chord, -1) + (rank + _OFF_BEAT) * ((end - start) / gates).take(chord, -1)
     left, right = f.values(middles[:, None] + posts.take(chord, -1)[:, None] * [[1], [-1]])
     return np.unique(long[chord[(left > 0) == (right > 0)]])
 

@@ -22,11 +22,11 @@ _XLA_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}  # if the pr
 class Numbers(NamedTuple):
     """All that may change with no new compile. Lengths are in the units of the sheet's view."""
 
-    scene: Array  # see `Scene`
+    setup: Array  # see `Setup`
     march: Array  # a `March`, and then the formula's constants
 
 
-class Scene(NamedTuple):
+class Setup(NamedTuple):
     """The rows of an array. A lens that is moved up to the box needs no double precision."""
 
     eye: Array
@@ -81,25 +81,26 @@ def first_hits(
     """Depths; and if it `lands`, those of the roots nearby, with the normals there."""
     import jax.numpy as jnp
 
-    scene, (rules, constants) = Scene(*numbers.scene), _unpacked(numbers)
+    setup, (rules, constants) = Setup(*numbers.setup), _unpacked(numbers)
     stored, margin = partial(_stored, numbers), rules.margin
 
-    def value(t: Array, constants: list[Array] = constants) -> Array:
+    def value(t: Array) -> Array:
+        """It unpacks the constants anew, so that a loop around it carries them as one array."""
         inputs: Inputs = dict(enumerate(ray_points(first, heading, t)))
-        return steps.run(Jax(), inputs, constants)[0].astype(t.dtype)
+        return steps.run(Jax(), inputs, _unpacked(numbers)[1])[0].astype(t.dtype)
 
     origin, direction, near, far = _in_the_box(numbers, u, v, start)
     # From here on, a ray runs through the data's own coordinates.
-    first = [scene.start[k] + scene.step[k] * x for k, x in enumerate(origin)]
-    heading = [scene.step[k] * x for k, x in enumerate(direction)]
-    width, spread, moved = scene.pixel
+    first = [setup.start[k] + setup.step[k] * x for k, x in enumerate(origin)]
+    heading = [setup.step[k] * x for k, x in enumerate(direction)]
+    width, spread, moved = setup.pixel
     footprint = width + spread * jnp.maximum(near, (2 * (moved + near) + far) / 8 - moved)
     slack = jnp.minimum(footprint / 16, _SLACK * rules.diagonal) + margin / 4
     t = _march(value, numbers, far, slack)
     if not lands:
         return [jnp.where(t <= far, near + t, jnp.inf)]
     height, slopes = stored(partials(steps, Jax(), ray_points(first, heading, t), constants))
-    gradient = [slope * scene.step[k] + 0 * t for k, slope in enumerate(slopes)]
+    gradient = [slope * setup.step[k] + 0 * t for k, slope in enumerate(slopes)]
     # A grazing ray stops well short, and Newton's step may then lead it astray.
     step, slope = -height / dot(gradient, direction), length(gradient, jnp)
     is_root = (jnp.abs(step) < _POLISH * footprint) & (t + step < far) & (margin == 0)
@@ -116,14 +117,14 @@ def _in_the_box(
     """Where rays begin, their directions, their depths there, and how far they have to go."""
     import jax.numpy as jnp
 
-    scene, margin = Scene(*numbers.scene), _unpacked(numbers)[0].margin
-    lens = Lens(scene.eye, numbers.scene[1:4], scene.pixel[:2], scene.middle)
+    setup, margin = Setup(*numbers.setup), _unpacked(numbers)[0].margin
+    lens = Lens(setup.eye, numbers.setup[1:4], setup.pixel[:2], setup.middle)
     u, v, start = (x.astype(margin.dtype) for x in (u, v, start))
     # A ray at θ to the axis has come further to the moved lens, by a factor of sec θ.
-    tan_squared = scene.pixel[1] ** 2 * ((u - lens.middle[0]) ** 2 + (v - lens.middle[1]) ** 2)
-    lead = scene.pixel[2] * tan_squared / (1 + jnp.sqrt(1 + tan_squared))
+    tan_squared = setup.pixel[1] ** 2 * ((u - lens.middle[0]) ** 2 + (v - lens.middle[1]) ** 2)
+    lead = setup.pixel[2] * tan_squared / (1 + jnp.sqrt(1 + tan_squared))
     origin, direction = _stored(numbers, lens.rays(u, v, jnp))
-    entry, leaving = box_span(origin, direction, [-margin] * 3, scene.extent + margin, jnp)
+    entry, leaving = box_span(origin, direction, [-margin] * 3, setup.extent + margin, jnp)
     entry = jnp.maximum(entry, start - lead)
     entry, near, far = _stored(numbers, (entry, entry + lead, leaving - entry))
     return ray_points(origin, direction, entry), direction, near, far
@@ -139,7 +140,7 @@ def _stored(numbers: Numbers, arrays: Any) -> Any:
     import jax
 
     blanks = jax.tree.map(jax.numpy.zeros_like, arrays)
-    return jax.lax.cond(Scene(*numbers.scene).pixel[0] >= 0, lambda: arrays, lambda: blanks)
+    return jax.lax.cond(Setup(*numbers.setup).pixel[0] >= 0, lambda: arrays, lambda: blanks)
 
 
 def _march(value: Any, numbers: Numbers, far: Array, slack: Array) -> Array:
@@ -154,9 +155,9 @@ def _march(value: Any, numbers: Numbers, far: Array, slack: Array) -> Array:
     side = jnp.nan_to_num(jnp.sign(value(jnp.zeros_like(far))))
 
     def advance(state: tuple[Array, Array]) -> tuple[Array, Array]:
-        (t, turn), (rules, constants) = state, _unpacked(numbers)
-        pace, ceiling, margin, diagonal, hurry, patience = rules
-        f = value(jnp.abs(t), constants)
+        t, turn = state
+        pace, ceiling, margin, diagonal, hurry, patience = _unpacked(numbers)[0]
+        f = value(jnp.abs(t))
         size = jnp.minimum(jnp.where(side == 0, jnp.abs(f), f * side), ceiling)
         room = jnp.where(jnp.isnan(size), diagonal * 0.005, size * pace - margin)
         overshoot = jnp.where(margin > 0, 0, 0.9 * slack)  # it would still land within the slack

@@ -23,7 +23,7 @@ class Lens(NamedTuple):
 
     eye: Floats
     axes: Floats  # forward, right and up
-    pixel: Floats  # a pixel's width at the eye, and its growth with distance; one of them is 0
+    pixel: Floats  # a pixel's width at the eye, and its growth with distance
     middle: Floats  # the position that lies straight ahead
 
     def footprint(self, depth: Array) -> Array:

@@ -129,10 +129,10 @@ class Tracer:
         moved = max(float(to_centre @ lens.axes[0]) - diagonal / 2 - 2 * margin, 0.0)
         pixel = lens.footprint(moved), lens.pixel[1], moved
         eye = lens.eye + moved * lens.axes[0]
-        scene = [eye, *lens.axes, pixel, (*lens.middle, 0), extent, *self._to_data]
+        setup = [eye, *lens.axes, pixel, (*lens.middle, 0), extent, *self._to_data]
         haste = (_HURRY * diagonal, np.inf) if self.is_tight else (0, _PATIENCE)
         march = March(1 / pace.steepness, pace.ceiling, margin, diagonal, *haste)
-        parts = scene, [*march, *self._program.constants.values()]
+        parts = setup, [*march, *self._program.constants.values()]
         return Numbers(*(np.array(part, pace.dtype) for part in parts)), moved
 
     def _landed(self, u: Floats, v: Floats, depth: Floats) -> tuple[Floats, Floats]:
