@@ -1,7 +1,8 @@
 """The search in space: the leaves that a surface may pass through, and its slopes in them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,8 @@ from .._search.search import Search
 from .._types import Floats, Indices, Mask, Points
 from .lens import dot
 
+Heading = tuple[int, ...]  # along each axis, the sign of some rays' direction; 0 if they differ
+
 # How far samples can be trusted in a leaf. Each grade has what those before it have.
 WILD = 0  # f may be far steeper than the corners show, so any two samples may hide a root
 TAME = 1  # it isn't
@@ -25,6 +28,7 @@ SMOOTH = 3  # there is no kink
 
 _VALUES = 3  # that a ray takes for each leaf in a column of cells
 _FAR = 12  # cells; a ray skips no more at once
+_KEPT_GRIDS = 4  # for the eye's rays, the light's, and those of whole packets
 _ROUNDING = 5e-5  # cells: what single precision loses over the width of a box
 _ANYWHERE = np.array([[0], [0], [0], [0], [1]])  # the slab of a leaf with a break
 _GENTLE = 0.6  # cells by which bounds on the slope let f stray from a plane
@@ -96,20 +100,27 @@ class Leaves:
         return np.vstack([points, normals])[:, is_crossed]
 
     @cached_property
-    def grid(self) -> Indices:
-        """For each cell, flat: which leaf it is, or minus the number of cells to the nearest."""
-        near = np.zeros([self.side] * 3, bool)
-        near.reshape(-1)[self.places] = True
-        gap = np.zeros(near.shape, np.int8)
-        for _ in range(_FAR):
-            gap -= ~near
-            for axis in range(3):
-                view = np.moveaxis(near, axis, 0)
-                view[1:] |= view[:-1].copy()
-                view[:-1] |= view[1:].copy()
-        grid = gap.astype(np.int32).ravel()
-        grid[self.places] = np.arange(self.cells.number)
-        return grid
+    def grid(self) -> Callable[[Heading], Indices]:
+        return lru_cache(_KEPT_GRIDS)(partial(_grid, self.places, self.side))
+
+
+def _grid(places: Indices, side: int, heading: Heading) -> Indices:
+    """For each cell, flat: which leaf it is, or minus the number of cells to the nearest ahead."""
+    # Dilating flat rows is several times faster, and the margin keeps them from wrapping round.
+    wide = side + _FAR
+    cube = np.zeros([wide] * 3, bool)
+    cube[np.unravel_index(places, [side] * 3)] = True
+    near, gap = cube.reshape(-1), np.full(cube.size, -_FAR, np.int8)
+    for _ in range(_FAR):
+        gap += near.view(np.int8)
+        for sign, stride in zip(heading, cube.strides, strict=True):
+            if sign >= 0:
+                near[:-stride] |= near[stride:].copy()
+            if sign <= 0:
+                near[stride:] |= near[:-stride].copy()
+    grid = gap.reshape(cube.shape)[:side, :side, :side].astype(np.int32).ravel()
+    grid[places] = np.arange(len(places))
+    return grid
 
 
 def _mean_slope(corners: Floats) -> Floats:

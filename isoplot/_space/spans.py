@@ -71,10 +71,10 @@ def gathered(many: Sequence[Any]) -> Any:
 def clear_ahead(leaves: Leaves, rays: Rays, radius: Floats) -> Floats:
     """How far all rays within `radius` of each one are clear of leaves; inf if they always are."""
     t, active = np.zeros(len(radius)), np.flatnonzero(rays.length > 0)
-    t[rays.length <= 0] = np.inf
+    t[rays.length <= 0], grid = np.inf, leaves.grid((0, 0, 0))
     while len(active):
         cell = (rays.at(active, t[active]) - ORIGIN).clip(0, leaves.side - 1).astype(np.intp)
-        gap = -leaves.grid.take((cell[0] * leaves.side + cell[1]) * leaves.side + cell[2])
+        gap = -grid.take((cell[0] * leaves.side + cell[1]) * leaves.side + cell[2])
         room = gap - 1 - radius[active]
         active, room = active[room > 0.2], room[room > 0.2]
         t[active] += room
@@ -116,15 +116,16 @@ def _walk(
     state[:3], state[3:6] = rays.origin.take(active, 1) - ORIGIN, rays.direction.take(active, 1)
     state[3:6][np.abs(state[3:6]) < 1e-12] = 1e-12
     state[6], state[7], state[8], state[9] = rays.length[active], t[active], 0, active
-    side = np.float32(leaves.side)
+    heading = (state[3:6].min(axis=1) > 0) * 1 - (state[3:6].max(axis=1) < 0)
+    side, grid = np.float32(leaves.side), leaves.grid(tuple(heading.tolist()))
     while state.shape[1]:
         origin, direction, (far, now, count, ray) = state[:3], state[3:6], state[6:]
         past = now + NUDGE
         point = origin + past * direction
         cell = np.floor(point)
         place = ((cell[0] * side + cell[1]) * side + cell[2]).astype(np.intp)
-        leaf = leaves.grid.take(place, mode="clip")
-        # All the cells nearer than the nearest leaf are empty, so a whole cube of them is crossed.
+        leaf = grid.take(place, mode="clip")
+        # All the cells short of the nearest leaf are empty, so a whole cube of them is crossed.
         half = np.maximum(-leaf, 1).astype(np.float32) - 0.5
         cell += np.copysign(half, direction) + (0.5 - origin)
         then = np.minimum(np.maximum((cell / direction).min(axis=0), past), far)
