@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import numpy as np
 
@@ -17,6 +18,15 @@ def in_bulk() -> Iterator[None]:
     with np.errstate(all="ignore"):
         np.setbufsize(512)  # leaving `errstate` puts this back too
         yield
+
+
+@cache
+def keep_freed_memory() -> None:
+    """Before a job with large batches, each of which would otherwise fault in fresh pages.
+
+    glibc keeps up to twice the largest block yet freed, if that was under 32 MiB; see mallopt(3).
+    """
+    np.empty(31 * 2**20, np.uint8)
 
 
 def ranks(counts: Indices) -> tuple[Indices, Indices]:

@@ -26,6 +26,18 @@ def rubble(count):
     return lambda x, y: reduce(np.minimum, (bar(x, y, *place) for place in places))
 
 
+def shards(count):
+    """A union of quadrilaterals, each cut out by four half planes."""
+    side = 0.5 / count**0.5
+
+    def shard(x, y, a, b, slope):
+        slants = slope * x + y - (slope * a + b + side), (b - a / 2 - side) - (y - 0.5 * x)
+        return reduce(np.maximum, [*slants, 3 * x - 3 * (a + side), -(1.7 * x - 1.7 * (a - side))])
+
+    places = _scattered(count, 3)
+    return lambda x, y: reduce(np.minimum, (shard(x, y, *place) for place in places))
+
+
 def blobs(count):
     """A level of a sum of Gaussians, each of which matters only nearby."""
     places = _scattered(count, 2)

@@ -9,6 +9,7 @@ from threading import Lock
 
 import numpy as np
 
+from .._arrays import keep_freed_memory
 from .._graph.intervals.core import Interval
 from .._program.arithmetic import Bounds
 from .._program.pruning import distinct, joined, pruned
@@ -17,6 +18,8 @@ from .._program.tapes import Batch, Tapes
 from .._types import Array, Floats, Indices, Mask
 from .budget import CALL, Budget
 from .view import ORIGIN, TILE, View
+
+FINEST = {1: 4, 2: 4, 3: 1}  # by dimension: no cell is smaller
 
 _CHEAP = 40  # additions; beside such a tape, finding and sorting the items is most of the work
 _WORTHWHILE = {1: 0.45, 2: 0.45, 3: 0.85}  # what a tape must have shrunk to, by dimension
@@ -32,6 +35,7 @@ class Atlas:
     """Its tapes, run where `tapes_at` says, give the results of the one that it starts from."""
 
     def __init__(self, root: Tapes, view: View, budget: Budget) -> None:
+        keep_freed_memory()
         self.tapes, self._view, self._budget = root, view, budget
         # A root may be sought a little past its cell, so the cells overlap.
         border, self._overlap = (0, 0.01) if len(view.axes) == 3 else (TILE, 0.5)

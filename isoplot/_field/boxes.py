@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from .._graph.intervals.core import Interval, between
-from .._types import Array, Floats
+from .._types import Array, Floats, Points
 from .view import LINEAR, View
 
 
@@ -18,6 +18,8 @@ class Boxes(Protocol):
 
     def lattice(self, parts: int, apron: int = 0) -> list[Array]:
         """The parts' corners, as coordinates that broadcast to (parts + 1, ..., number)."""
+
+    def centres(self) -> Points: ...
 
     def select(self, index: Any) -> "Boxes": ...
 

@@ -20,7 +20,7 @@ from .._program.program import program
 from .._program.recording import EVERYTHING, tape_of
 from .._read.callables import stores_of
 from .._types import Array, Floats, Mask, Points
-from .atlas import Atlas
+from .atlas import FINEST, Atlas
 from .boxes import Boxes, Pieces
 from .budget import CALL, Budget
 from .gradients import Point, differences, point_steps, scale_free_differences, view_steps
@@ -84,12 +84,15 @@ class Function:
 
     def on_lattice(self, boxes: Boxes, parts: int = 1) -> Floats:
         """f at the corners of each box's parts, in agreement with the bounds on that box."""
-        lattice = boxes.lattice(parts)
+        return self.values_in(boxes, boxes.lattice(parts))
+
+    def values_in(self, boxes: Boxes, points: Point) -> Floats:
+        """Likewise at any points of each box, shaped (..., number)."""
         if self._is_exact or self.program.size <= _LONG or not self.proves:
-            return self.values(lattice)
-        shape, centres = np.broadcast(*lattice).shape, Pieces(self.view, boxes).centres
-        (value, *_) = self._run(Values(), self._data(lattice), shape, centres, boxes.size)
-        return self._less_level(_spread(value, shape), lattice)
+            return self.values(points)
+        shape = _shape_of(points)
+        (value, *_) = self._run(Values(), self._data(points), shape, boxes.centres, boxes.size)
+        return self._less_level(_spread(value, shape), points)
 
     def slopes(self, points: Point) -> tuple[Floats, Floats]:
         """f, and its gradient along a new first axis."""
@@ -118,7 +121,10 @@ class Function:
         """By interval arithmetic, even if `bounds` are estimates."""
         box = Pieces(self.view, boxes, parts)
         shape = box.shape if parts > 1 else box.shape[-1:]
-        result = self._run(Bounds(rounded), box.sides, shape, box.centres, boxes.size / parts)[0]
+        # Parts finer than any cell of the atlas share their box's tape.
+        is_fine = parts > 1 and 0 < boxes.size <= FINEST[len(box.sides)]
+        places = (boxes.centres, boxes.size) if is_fine else (box.centres, boxes.size / parts)
+        result = self._run(Bounds(rounded), box.sides, shape, *places)[0]
         return _shaped(_lowered(result, box.level), box.shape)
 
     def slope_bounds(
@@ -267,8 +273,8 @@ class Function:
             tape = atlas.tapes_at(
                 centres, size, arithmetic.effort * count / np.broadcast(*centres).size
             )
-            tape = _spread(tape, shape).reshape(-1)
-            tapes, some = atlas.tapes, tape[:: count // 1000 + 1]
+            tape = (tape if tape.shape == shape[-1:] else _spread(tape, shape)).reshape(-1)
+            tapes, some = atlas.tapes, tape[:: len(tape) // 1000 + 1]
             rows, cost = tapes.lengths[some].mean(), tapes.costs[some].mean() + _HANDLING
             calls = 4 * min(len(tapes.groups[1]), 10 * rows)
             is_cheaper = (cost - steps.cost) * count < CALL * max(steps.size - calls, 0)
@@ -276,7 +282,10 @@ class Function:
                 self._spend(arithmetic, count, calls, cost)
                 with arithmetic:
                     flat = [_flattened(x, shape) for x in inputs]
-                    return [_reshaped(x, shape) for x in tapes.run(arithmetic, tape, flat)]
+                    return [
+                        _reshaped(x, shape)
+                        for x in tapes.run(arithmetic, tape, flat, count // len(tape))
+                    ]
         self._spend(arithmetic, count, steps.size, steps.cost)
         with arithmetic:
             return steps.run(arithmetic, dict(enumerate(inputs)))

@@ -40,7 +40,10 @@ class Partition:
         return self.padded[APRON:-APRON, APRON:-APRON].T
 
     def label_at(self, points: Point) -> Indices:
-        values = self.f.values(points) * 1.0
+        return self._label_of(self.f.values(points), points)
+
+    def _label_of(self, values: Floats, points: Point) -> Indices:
+        values = values * 1.0
         if self.f.proves and not self.f.node.is_condition and not values.all():
             is_nought = values == 0  # which may be an underflow
             noughts = np.array(np.broadcast_arrays(*points))[:, is_nought]
@@ -114,7 +117,8 @@ class Partition:
 
     def _each_pixel(self, blocks: Cells) -> Indices | int:
         if not self.f.budget.is_spent:
-            return np.moveaxis(self.label_at(blocks.lattice(3)), -1, 0)
+            pixels = blocks.lattice(3)
+            return np.moveaxis(self._label_of(self.f.values_in(blocks, pixels), pixels), -1, 0)
         self.undecided += 16 * blocks.number
         return NO_LABEL
 

@@ -94,6 +94,8 @@ class _Quadtree(Search):
         """Many parts at once save calls, and four at a time save cells."""
         if cells.size == 4 and cells.number <= _FEW and not self.needs_pixels:
             return 16
+        if cells.size == 4 * self.grain == 4:  # signs will settle nearly all, and cost no slopes
+            return 4
         is_halfway = cells.size in (8, 2, 0.5)
         are_many = cells.size <= _LARGEST_ARC and cells.number > self.f.break_even
         return 2 if is_halfway or are_many else 4

@@ -2,12 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from .._arrays import ranks
 from .._graph.node import uncollected
+from .._types import Array
+from .linear import kind_of, linear_steps
 from .program import Program, Step
 from .tapes import CONSTANT, ROW, Kind, Origins, Rows, Tapes
 from .terms import heads_of, with_terms_joined
@@ -26,11 +29,46 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     steps = with_terms_joined(program, chains)
     numbers = {slot: float(value) for slot, value in program.constants.items()}
     kinds: dict[Any, int] = {kind: kind for kind in range(CONSTANT + 1)}
+    records = _records(program, steps, numbers, kinds)
+    slots = sorted({*program.outputs, *chain.from_iterable([x[2] for x in records.values()])})
+    numbered, depths, links, held = zip(*map(records.get, slots), strict=True)
+    place, own = np.zeros(program.size, np.int32), np.arange(len(slots), dtype=np.int32)
+    place[slots] = own
+    heads = np.take(chains, slots)
+    low, high = np.array(_ranges(steps, program, numbers, wanted))
+    origins = Origins(
+        [k if k in range(ROW) else Kind(*k) for k in kinds],
+        np.array(numbered),
+        _padded(held, np.zeros(len(slots))),
+        low[slots],
+        high[slots],
+        np.maximum(np.maximum(low, -high), 0)[heads],
+    )
+    table = Rows(
+        own,
+        np.array(depths, np.int32),
+        place[_padded(links, np.array(slots))] - own,
+        place[heads] - own,
+        np.array([numbers.get(slot, 0.0) for slot in slots]),
+    )
+    return Tapes(origins, table, np.array([len(slots)]), place[program.outputs][:, None])
+
+
+def _records(
+    program: Program, steps: list[Step], numbers: dict[int, float], kinds: dict[Any, int]
+) -> dict[int, Any]:
+    """Each slot's kind, its depth, the slots that are its arguments, and the numbers that are.
+
+    New kinds are added to `kinds`.
+    """
     leaves: dict[int, Any] = {**program.inputs, **dict.fromkeys(numbers, CONSTANT)}
-    # A slot's kind, its depth, the slots that are its arguments, and the numbers that are.
     records: dict[int, Any] = {slot: (kind, 0, (), ()) for slot, kind in leaves.items()}
-    used = set(program.outputs)
+    for slot, form in linear_steps(program, steps).items():
+        kind = kinds.setdefault(kind_of(form.axes), len(kinds))
+        records[slot] = kind, 1, (), (*form.weights, form.offset)
     for operation, args, result in steps:
+        if result in records:
+            continue
         # Either side of a choice must be a row, so that it can take the choice's place.
         known = {} if operation.name in _CHOICES else leaves
         sources, rows, held, depth = [], [], [], 0
@@ -43,39 +81,15 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
                 held.append(numbers[arg])
         kind = kinds.setdefault((operation, tuple(sources)), len(kinds))
         records[result] = kind, depth + 1, rows, held
-        used.update(rows)
-    slots = sorted(used)
-    numbered, depths, links, numbers_held = zip(*map(records.get, slots), strict=True)
-    place, own = np.zeros(program.size, np.int32), np.arange(len(slots), dtype=np.int32)
-    place[slots] = own
-    heads = np.take(chains, slots)
-    low, high = np.array(_ranges(steps, program, numbers, wanted))
-    scale = np.maximum(np.maximum(low, -high), 0)[heads]
-    constants = _padded(numbers_held, [0.0] * len(slots))
-    origins = Origins(
-        [k if k in range(ROW) else Kind(*k) for k in kinds],
-        np.array(numbered),
-        constants,
-        low[slots],
-        high[slots],
-        scale,
-    )
-    table = Rows(
-        own,
-        np.array(depths, np.int32),
-        place[_padded(links, slots)] - own,
-        place[heads] - own,
-        np.array([numbers.get(slot, 0.0) for slot in slots]),
-    )
-    return Tapes(origins, table, np.array([len(slots)]), place[program.outputs][:, None])
+    return records
 
 
-def _padded(lists: Sequence[Any], fillers: list[Any]) -> Any:
+def _padded(lists: Sequence[Any], fillers: Array) -> Array:
     """As the columns of an array."""
-    columns = [*zip_longest(*lists, fillvalue=None)] or [[None] * len(lists)]
-    return np.array(
-        [[f if x is None else x for x, f in zip(c, fillers, strict=True)] for c in columns]
-    )
+    column, row = ranks(np.array([*map(len, lists)]))
+    table = np.tile(fillers, (row.max(initial=0) + 1, 1))
+    table[row, column] = [*chain.from_iterable(lists)]
+    return table
 
 
 def _ranges(

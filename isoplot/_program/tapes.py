@@ -23,6 +23,7 @@ ROW = 4  # a kind of argument
 
 _IN_CACHE = 150_000  # floats, of rows times lanes
 _LANES = 2 ** np.arange(10)
+_SAFE_LANES = 32  # for which even the longest tape has room in memory
 _SORTING = 20  # the time that a batch takes to lay out a row, beside that of a value in one lane
 _ROW_COST = 4  # additions, for fetching a row's arguments and storing its result
 
@@ -80,9 +81,14 @@ class Tapes:
         group[used] = np.arange(len(used))
         return group[codes], used % count
 
-    def run(self, arithmetic: Arithmetic, tape: Indices, inputs: Sequence[Any]) -> list[Any]:
-        """The results for n items, each with its own tape. The items are the inputs' last axis."""
-        item, block_tapes, place = self._in_blocks(tape, arithmetic.effort)
+    def run(
+        self, arithmetic: Arithmetic, tape: Indices, inputs: Sequence[Any], each: int = 1
+    ) -> list[Any]:
+        """The results for the items along the inputs' last axis.
+
+        That axis is (each, n) made flat, and the items of a column share one of n tapes.
+        """
+        item, block_tapes, place = self._in_blocks(tape, each, arithmetic.effort)
         lanes = item.shape[1]
         results = [registers_for(inputs[0], item.shape) for _ in self.outputs]
         for part in self.parts(block_tapes, lanes * arithmetic.effort**0.5):
@@ -98,19 +104,27 @@ class Tapes:
         most = max(_IN_CACHE, 10_000 * min(len(self.groups[1]), 1000))
         return weighed_chunks(self.lengths[tape], most / lanes)
 
-    def _in_blocks(self, tape: Indices, effort: float) -> tuple[Indices, Indices, Indices]:
+    def _in_blocks(
+        self, tape: Indices, each: int, effort: float
+    ) -> tuple[Indices, Indices, Indices]:
         """The items as (blocks, lanes), each block's tape, and each item's flat place."""
+        if each > _SAFE_LANES:
+            tape, each = np.tile(tape, each), 1
         counts = np.bincount(tape)
         order = tape.astype(_sortable(len(counts))).argsort(kind="stable")
         used = (counts > 0).nonzero()[0]
         counts = counts.take(used)
-        lanes = _best_lanes(counts, self.lengths.take(used), effort)
+        lanes = _best_lanes(counts, self.lengths.take(used), each, effort)
         blocks = (counts + (lanes - 1)) // lanes
         spare = blocks * lanes - counts
         slots = (spare.cumsum() - spare).repeat(counts) + np.arange(len(tape))
         item, place = np.zeros(blocks.sum() * lanes, np.intp), np.empty_like(order)
         item[slots], place[order] = order, slots
-        return item.reshape(-1, lanes), used.repeat(blocks), place
+        if each > 1:
+            copies = np.arange(each)[:, None]
+            item = item.reshape(-1, 1, lanes) + copies * len(tape)
+            place = (place + place // lanes * (lanes * (each - 1)) + copies * lanes).ravel()
+        return item.reshape(-1, each * lanes), used.repeat(blocks), place
 
 
 class Batch:
@@ -168,13 +182,13 @@ class Batch:
         return registers
 
 
-def _best_lanes(counts: Indices, lengths: Indices, effort: float) -> int:
+def _best_lanes(counts: Indices, lengths: Indices, each: int, effort: float) -> int:
     """Too few lanes leave more rows to sort, and too many are left empty."""
     some = slice(None, None, len(counts) // 300 + 1)
-    most = max(_IN_CACHE / 4 * counts.sum() / (counts @ lengths), 32)
-    lanes = _LANES[: _LANES.searchsorted(most, "right")]
+    most = max(_IN_CACHE / 4 * counts.sum() / (counts @ lengths), _SAFE_LANES)
+    lanes = _LANES[: _LANES.searchsorted(most / each, "right")]
     rows = np.ceil(counts[some] / lanes[:, None]) @ lengths[some]
-    return int(lanes[(rows * (_SORTING + lanes * effort)).argmin()])
+    return int(lanes[(rows * (_SORTING + lanes * each * effort)).argmin()])
 
 
 def _sortable(count: int) -> type:

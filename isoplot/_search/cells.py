@@ -32,6 +32,9 @@ class Cells(NamedTuple):
             corner = self.corner.take(index, axis=1)
         return Cells(corner, self.size, None if self.level is None else self.level[index])
 
+    def centres(self) -> Points:
+        return self.corner + self.size / 2
+
     def strides(self) -> None:
         return None
 
@@ -104,10 +107,15 @@ class Lines(NamedTuple):
     def select(self, index: Any) -> "Lines":
         return Lines(self.ends[..., index], self.size)
 
+    def centres(self) -> Points:
+        return (self.ends[0] + self.ends[1]) / 2
+
     def strides(self) -> Floats:
         return self.ends[1] - self.ends[0]
 
     def lattice(self, parts: int, apron: int = 0) -> list[Array]:
+        if parts == 1 and not apron:
+            return list(self.ends.swapaxes(0, 1))
         return list(along(self.ends[:, :, None], _offsets(1, parts, apron, 1.0)[0]))
 
 

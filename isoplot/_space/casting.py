@@ -7,7 +7,7 @@ Elsewhere, spans that are still open at a pixel's length are searched for a dip 
 
 import numpy as np
 
-from .._arrays import along, chunks
+from .._arrays import along, chunks, keep_freed_memory
 from .._search.cells import Lines
 from .._types import Floats, Indices
 from .octree import PLAIN, SMOOTH, TAME
@@ -25,6 +25,7 @@ _HARD_SPANS = 16_000  # that are worth the many calls which they need, however f
 
 def cast(sheet: Sheet, rays: Rays, every: bool = False) -> tuple[Roots, int]:
     """Each ray's first root, or `every` one; and how many rays the budget left undecided."""
+    keep_freed_memory()
     casting = _Casting(sheet, rays, every)
     active, t = np.flatnonzero(rays.length > 0), np.zeros(len(rays.length), np.float32)
     most = 0
@@ -120,7 +121,8 @@ class _Casting:
         if not len(spans.ray):
             return spans
         inner = along(spans.t, _cuts(spans))
-        values = self._sheet.f.values(self._rays.at(spans.ray, inner))
+        points = self._rays.at(spans.ray, inner)
+        values = self._sheet.f.values_in(Lines(points[:, ::2].swapaxes(0, 1)), points)
         values[np.abs(values) < _ROUNDING * np.abs(spans.value).min(axis=0)] = 0
         t, value = _pieces(spans.t, inner), _pieces(spans.value, values)
         width = (t[1] - t[0]).reshape(4, -1)

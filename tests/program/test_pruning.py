@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from models import blobs, charges, drops, rubble, waves, zones
+from models import blobs, charges, drops, rubble, shards, waves, zones
 from scipy import ndimage
 
 import isoplot
@@ -11,12 +11,16 @@ from isoplot._field.formula import read
 from isoplot._field.function import Function
 from isoplot._field.view import View
 from isoplot._graph.canonical import canonical
+from isoplot._graph.node import COORDINATES
 from isoplot._plane.scene import Wanted, find_scene
+from isoplot._program.arithmetic import Values
+from isoplot._program.program import program
+from isoplot._program.recording import tape_of
 from isoplot._search.cells import cells_at
 
 UNIT = (-1, 1)
 VIEW = View.of_picture(UNIT, UNIT, (512, 512))
-MODELS = [rubble, blobs, drops, charges, waves, zones]
+MODELS = [rubble, shards, blobs, drops, charges, waves, zones]
 
 
 def function(f, **options):
@@ -45,6 +49,33 @@ def test_bounds_keep_the_sign_of_every_sample(model, size):
     samples = f(*VIEW.to_data(cells.lattice(3)))
     assert not ((lo > 0) & (samples < -1e-5)).any() and not ((hi < 0) & (samples > 1e-5)).any()
     assert size > 1 or ((lo > 0) | (hi < 0)).mean() > 0.5
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("size, parts", [(1.0, 2), (4.0, 4), (4.0, 16), (16.0, 4)])
+def test_the_parts_of_a_cell_each_get_their_own_values_and_bounds(model, size, parts):
+    f, cells = model(60), cells_at(points(8000 // parts**2), 2, size)
+    ours, samples = function(f, exact=False), f(*VIEW.to_data(cells.lattice(parts)))
+    assert (ours.on_lattice(cells, parts) * samples > 0)[np.abs(samples) > 1e-5].all()
+    (lo, hi, *_), first = ours.bounds(cells, parts), samples[:-1, :-1]
+    assert not ((lo > 0) & (first < -1e-5)).any() and not ((hi < 0) & (first > 1e-5)).any()
+
+
+@pytest.mark.parametrize(
+    "face, rows",
+    [
+        (lambda x, y, z: -(1.1 * x + 0.3), 1),
+        (lambda x, y, z: 0.3 - (0.7 * z - y * 1.3), 1),
+        (lambda x, y, z: 0.7 * z + 1.3 * y - 1.1 * x + 0.3, 1),
+        (lambda x, y, z: 1.1 * (x - 1e8), 2),
+        (lambda x, y, z: (1.1 * x - 1.1e8) + y, 2),
+    ],
+)
+def test_a_flat_face_is_one_row_of_a_tape_if_that_rounds_no_differently(face, rows):
+    at = np.random.default_rng(0).uniform(-1, 1, (3, 100)) + [[1e8], [0], [0]]
+    tape = tape_of(program(face(*COORDINATES)))
+    assert tape.lengths.tolist() == [rows]
+    assert np.array_equal(tape.run(Values(), np.zeros(100, int), list(at))[0], face(*at))
 
 
 @pytest.mark.parametrize("model", MODELS)
