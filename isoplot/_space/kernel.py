@@ -43,9 +43,10 @@ class Setup(NamedTuple):
 class March(NamedTuple):
     pace: Array  # 1 / L, where |f| is below the ceiling
     ceiling: Array
+    slack: Array
     margin: Array  # if not 0, find how deep all rays that near are clear
     diagonal: Array
-    hurry: Array  # 0 unless L was given, and so is taken to be tight
+    hurry: Array  # 0 unless L is tight
     patience: Array
 
 
@@ -78,7 +79,7 @@ def compiled_over_tiles(
 def first_hits(
     steps: Program, lands: bool, numbers: Numbers, u: Array, v: Array, start: Array
 ) -> list[Array]:
-    """Depths; and if it `lands`, those of the roots nearby, with the normals there."""
+    """The count of turns, and depths. If it `lands`, those are of nearby roots, with normals."""
     import jax.numpy as jnp
 
     setup, (rules, constants) = Setup(*numbers.setup), _unpacked(numbers)
@@ -95,10 +96,10 @@ def first_hits(
     heading = [setup.step[k] * x for k, x in enumerate(direction)]
     width, spread, moved = setup.pixel
     footprint = width + spread * jnp.maximum(near, (2 * (moved + near) + far) / 8 - moved)
-    slack = jnp.minimum(footprint / 16, _SLACK * rules.diagonal) + margin / 4
-    t = _march(value, numbers, far, slack)
+    slack = rules.slack * jnp.minimum(footprint / 16, _SLACK * rules.diagonal) + margin / 4
+    t, turns = _march(value, numbers, far, slack)
     if not lands:
-        return [jnp.where(t <= far, near + t, jnp.inf)]
+        return [turns[None], jnp.where(t <= far, near + t, jnp.inf)]
     height, slopes = stored(partials(steps, Jax(), ray_points(first, heading, t), constants))
     gradient = [slope * setup.step[k] + 0 * t for k, slope in enumerate(slopes)]
     # A grazing ray stops well short, and Newton's step may then lead it astray.
@@ -108,7 +109,8 @@ def first_hits(
     is_root, step, slope = stored((is_root, step, slope))
     depth = jnp.where(t <= far, near + jnp.where(is_root, t + step, t), jnp.inf)
     known = (t <= far) & jnp.isfinite(slope) & (slope > 0) & (is_root | (rules.hurry > 0))
-    return [depth, *(jnp.where(known, g / slope, jnp.nan).astype(np.float32) for g in gradient)]
+    normal = [jnp.where(known, g / slope, jnp.nan).astype(np.float32) for g in gradient]
+    return [turns[None], depth, *normal]
 
 
 def _in_the_box(
@@ -143,8 +145,8 @@ def _stored(numbers: Numbers, arrays: Any) -> Any:
     return jax.lax.cond(Setup(*numbers.setup).pixel[0] >= 0, lambda: arrays, lambda: blanks)
 
 
-def _march(value: Any, numbers: Numbers, far: Array, slack: Array) -> Array:
-    """How far each ray goes before the surface may be within the margin and the `slack`.
+def _march(value: Any, numbers: Numbers, far: Array, slack: Array) -> tuple[Array, Array]:
+    """How far each ray goes before the surface may be within the margin and `slack`; and the turns.
 
     XLA pays at every turn for each array that a loop carries. So a ray's whole state is how far it
     has gone, negated once it stops; and all the numbers that rays share are in one array.
@@ -156,7 +158,7 @@ def _march(value: Any, numbers: Numbers, far: Array, slack: Array) -> Array:
 
     def advance(state: tuple[Array, Array]) -> tuple[Array, Array]:
         t, turn = state
-        pace, ceiling, margin, diagonal, hurry, patience = _unpacked(numbers)[0]
+        pace, ceiling, _, margin, diagonal, hurry, patience = _unpacked(numbers)[0]
         f = value(jnp.abs(t))
         size = jnp.minimum(jnp.where(side == 0, jnp.abs(f), f * side), ceiling)
         room = jnp.where(jnp.isnan(size), diagonal * 0.005, size * pace - margin)
@@ -166,4 +168,5 @@ def _march(value: Any, numbers: Numbers, far: Array, slack: Array) -> Array:
         return jnp.where(goes_on, t + stride, -jnp.abs(t) - _STOPPED), turn + 1
 
     first = jnp.zeros_like(far), jnp.zeros((), far.dtype)
-    return -jax.lax.while_loop(lambda state: (state[0] >= 0).any(), advance, first)[0]
+    t, turns = jax.lax.while_loop(lambda state: (state[0] >= 0).any(), advance, first)
+    return -t, turns

@@ -50,8 +50,9 @@ class Sheet:
     @cached_property
     def pace(self) -> Pace | None:
         if self.lipschitz is None:
-            return pace_among(self.leaves)
-        return pace_at(self.f, float(self.lipschitz.max()))
+            return pace_among(self.leaves, math.inf)
+        given = float(self.lipschitz.max())
+        return pace_at(self.f, given) or pace_among(self.leaves, given)
 
     def allows(self, points: Points) -> Mask:
         if self.guard is None:

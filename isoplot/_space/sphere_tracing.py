@@ -22,16 +22,18 @@ from .kernel import March, Numbers, compiled_over_tiles, first_hits
 from .lens import Lens, dot, ray_points
 from .sheets import Sheet, extent_of
 
-# Work is in the budget's steps. A frame counts for a fortieth of the price at least.
+# Work is in the budget's steps. A frame counts for 1/40 of the price at least, and 3/4 at most.
 _WORTH_COMPILING = 1.5e9  # to start XLA
 _START = 900  # operations that it compiles in the same time
 _SHORT = 150  # operations; of a longer formula only the march is compiled
+_LONGEST = 800  # operations; more would take over 4 s and 300 MB to compile, and gain little
 _COPIES = 7, 2  # of the formula in the whole kernel, and in the march alone
 _UNPRUNED = 3  # steps that each operation adds to a compiled ray, with a margin
+_TURN = 0.1  # steps, for one operation in one turn of a compiled ray
 _WALK = 400  # steps that NumPy spends on a ray, beside those of f
 _KEPT_KERNELS = 24
 _HURRY = 3e-9  # times the turn squared is added to each step, so no ray takes over 1,000 turns
-_PATIENCE = 160  # turns, after which NumPy goes on, unless L was given
+_PATIENCE = 160  # turns, after which NumPy goes on, unless L is tight
 
 # On a processor, small tiles finish early, and XLA runs them with no scheduling overhead if no
 # array exceeds 512 bytes. A GPU wants one wide tile.
@@ -54,10 +56,8 @@ def is_worth_compiling(sheet: Sheet, rays: int) -> bool:
         with _lock:
             if len(_work_done) > 1000:
                 _work_done.clear()
-            work = _work_done.get(structure, 0) + max(
-                rays * (sheet.leaves.work + _WALK), price / 40
-            )
-            _work_done[structure] = work
+            frame = min(max(rays * (sheet.leaves.work + _WALK), price / 40), 0.75 * price)
+            work = _work_done[structure] = _work_done.get(structure, 0) + frame
         if work < price:
             return False
     return sheet.pace is not None
@@ -67,6 +67,7 @@ def _can_compile(sheet: Sheet) -> bool:
     f = sheet.f
     return (
         f.method == sheet.whole.method == "auto"
+        and f.program.size <= _LONGEST
         and sheet.guard is None
         and f.is_differentiable
         and all(op.jax and op.bounds for op in f.program.operations)
@@ -89,7 +90,7 @@ class Tracer:
         self._f, self._program, self._lens = sheet.f, sheet.f.program, lens
         view, origin, pace = sheet.f.view, [0.0] * 3, sheet.pace
         assert pace
-        self.is_tight = sheet.lipschitz is not None
+        self.is_tight = pace.is_tight
         # The shape of one call is fixed, so that no size of picture compiles again.
         self._batch = _CPU_TILES, _CPU_TILE_BYTES // np.dtype(pace.dtype).itemsize
         if jax.default_backend() != "cpu":
@@ -108,15 +109,19 @@ class Tracer:
         depth, normal = np.empty(count), np.empty((3, count), np.float32)
         with jax_scope():
             for part in chunks(count, tiles * lanes):
+                if self._f.budget.is_low:
+                    depth[part], normal[:, part] = rows[2][part], np.nan
+                    continue
                 batch, used = np.empty((3, tiles * lanes), np.float32), len(depth[part])
                 for row, given in zip(batch, rows, strict=True):
                     row[:used], row[used : used + lanes] = given[part], np.inf
                 arguments = numbers, batch.reshape(3, tiles, lanes), np.int32(-(-used // lanes))
-                results = self._compiled(arguments)(*arguments)
+                turns, *results = self._compiled(arguments)(*arguments)
+                self._f.budget.steps -= _TURN * self._program.cost * lanes * np.asarray(turns).sum()
                 for whole, result in zip([depth, *normal], results, strict=False):
                     whole[part] = np.asarray(result).reshape(-1)[:used]
         depth += moved
-        if self._program.size > _SHORT and not reach:
+        if self._program.size > _SHORT and not (reach or self._f.budget.is_low):
             met = np.flatnonzero(depth < np.inf)
             depth[met], normal[:, met] = self._landed(u[met], v[met], depth[met])
         return depth, normal
@@ -131,7 +136,7 @@ class Tracer:
         eye = lens.eye + moved * lens.axes[0]
         setup = [eye, *lens.axes, pixel, (*lens.middle, 0), extent, *self._to_data]
         haste = (_HURRY * diagonal, np.inf) if self.is_tight else (0, _PATIENCE)
-        march = March(1 / pace.steepness, pace.ceiling, margin, diagonal, *haste)
+        march = March(1 / pace.steepness, pace.ceiling, pace.slack, margin, diagonal, *haste)
         parts = setup, [*march, *self._program.constants.values()]
         return Numbers(*(np.array(part, pace.dtype) for part in parts)), moved
 
