@@ -28,6 +28,7 @@ _PATIENCE = 20  # times the price of a split, that must then be asked of its cel
 _PRUNING = 12  # the time of bounding and pruning a step, beside that of computing it
 _PRUNING_CALLS = 40  # to NumPy, for each group of rows
 _FORESIGHT = 4  # a search that asks for bounds on a cell will go on to ask for more
+_MOST_ENTRIES = 2e6  # that are pruned at once, in about 200 MB
 _MOST_ROWS = 3e6  # about 100 MB, and twice that while more are added
 
 
@@ -98,6 +99,7 @@ class Atlas:
         if costs @ self._demand[cells] < CALL * calls + 20 * rows or self._budget.is_low:
             return
         fitting = np.cumsum(self.tapes.lengths[self._tape[cells]]) <= (_MOST_ROWS - rows) / 4
+        fitting &= price * np.cumsum(costs) < self._budget.steps / 2
         cells, costs = cells[fitting], costs[fitting]
         if not len(cells):
             return
@@ -117,7 +119,7 @@ class Atlas:
     def _pruned(self, tape: Indices, corners: Floats, size: float, wanted: Mask) -> Indices:
         """Make tapes for the wanted ones of (parents, children), and tell whose is which."""
         found, which, count = [self.tapes], [], len(self.tapes.lengths)
-        for part in self.tapes.parts(tape, wanted.shape[1]):
+        for part in self.tapes.parts(tape, wanted.shape[1], _MOST_ENTRIES):
             batch = Batch(self.tapes, tape[part])
             self._budget.steps -= CALL * _PRUNING_CALLS * len(batch.groups)
             with Bounds() as bounds:

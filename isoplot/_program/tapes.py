@@ -99,9 +99,12 @@ class Tapes:
                 result[part] = registers.get(rows)
         return [result.get(place, entries_of) for result in results]
 
-    def parts(self, tape: Indices, lanes: float) -> Iterator[slice]:
-        """Runs of tapes that stay in the processor's cache, unless calls would be too short."""
-        most = max(_IN_CACHE, 10_000 * min(len(self.groups[1]), 1000))
+    def parts(self, tape: Indices, lanes: float, limit: float = 1e7) -> Iterator[slice]:
+        """Runs of tapes that stay in the processor's cache, unless calls would be too short.
+
+        None has many more rows times lanes than `limit`.
+        """
+        most = max(_IN_CACHE, min(10_000 * len(self.groups[1]), limit))
         return weighed_chunks(self.lengths[tape], most / lanes)
 
     def _in_blocks(

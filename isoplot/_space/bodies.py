@@ -1,8 +1,8 @@
-"""One formula in its box, placed in the world: its sheets, its curves and its paint."""
+"""One formula in its box, placed in the world: its sheets, its curves and its colours."""
 
 import math
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol, runtime_checkable
@@ -15,7 +15,9 @@ from .._arrays import in_bulk
 from .._field.budget import Budget
 from .._field.formula import Formula
 from .._field.view import Scale, View
+from .._graph.node import Node
 from .._types import Array, Floats, Points
+from .colors import Colors
 from .parts import Parts, take_apart
 from .sheets import Sheet, extent_of, view_of_box
 from .sphere_tracing import is_worth_compiling
@@ -26,7 +28,7 @@ Box = tuple[Limits, ...]
 _CELL = 9  # px, about: a smaller leaf costs more in bounds than it saves in samples
 _CELLS = (31, 63, 127)  # along the box: the fewest, the most, and the most for a large picture
 _LARGE = 3e6  # px
-_PAINT_CELLS = 31
+_COLOR_CELLS = 31
 _FINEST_PATH, _FINEST_MEETING = 4096, 511  # units along the box
 _KEPT_PICTURES = 4
 _SECOND_TRY = 0.8  # of the usual budget, and of its samples, since a first try has taken its time
@@ -42,9 +44,9 @@ class KnownShape(Protocol):
     def lipschitz(self, box: Any = None) -> float: ...
 
     @property
-    def _is_painted(self) -> bool: ...
+    def _color(self) -> Node | None: ...
 
-    def _painter(self, view: View | None) -> Callable[[Any], list[Array]]: ...
+    def _unpacked(self, color: Array) -> list[Array]: ...
 
 
 def shape_of(formula: Formula) -> KnownShape | None:
@@ -98,13 +100,13 @@ class Body:
         return (points - low) / (high - low).max()
 
 
-def paint_of(body: Body) -> Callable[[Points], Floats] | None:
-    """A shape's own colours at points in the world, with NaN where it has none."""
+def colors_of(body: Body) -> Colors | None:
+    """A shape's own, at points in the world."""
     shape = shape_of(body.formula)
-    if shape is None or not shape._is_painted:
+    if shape is None or shape._color is None:
         return None
-    painter = shape._painter(body.view(_PAINT_CELLS))
-    return lambda points: np.array(painter(body.to_shares(points) * _PAINT_CELLS))
+    view = body.view(_COLOR_CELLS)
+    return Colors(shape._color, shape._unpacked, view, lambda x: body.to_shares(x) * _COLOR_CELLS)
 
 
 class _Findings:
@@ -119,7 +121,7 @@ class _Findings:
 
     def afford(self, rays: float, pixels: int) -> None:
         """Use stand-ins for costly values, if the budget won't cover their leaves and rays."""
-        if not self.parts.costly or self._body.lipschitz is not None:
+        if not self.parts.costly:
             return
         with in_bulk():
             work = rays * sum(sheet.leaves.work for sheet in self.parts.sheets)
@@ -131,8 +133,8 @@ class _Findings:
                 )
 
     @cached_property
-    def paint(self) -> Callable[[Points], Floats] | None:
-        return paint_of(self._body)
+    def colors(self) -> Colors | None:
+        return colors_of(self._body)
 
     def wires(self, units: int) -> Wires:
         """In world units, found to one part in `units` of the box."""
@@ -180,12 +182,25 @@ class Searched:
         self.extent, self.low = extent_of(body.view(cells)), np.array(body.corners[0])
         self.zoom = float(self.extent.max()) / side
         self.undecided = 0  # rays
+        self._colors: Colors | None = None
 
     @cached_property
     def compiled(self) -> list[Sheet]:
         """The sheets that compiled code traces in this frame."""
         with in_bulk():
             return [sheet for sheet in self.sheets if is_worth_compiling(sheet, self._pixels)]
+
+    def renew(self) -> None:
+        """Begin another picture."""
+        self.budget.renew(self._pixels)
+        self.undecided, self._colors = 0, None
+
+    def colors(self) -> Colors | None:
+        """A shape's own, with the budget for one painting."""
+        self._colors = self.findings.colors
+        if self._colors:
+            self._colors.renew(self._pixels)
+        return self._colors
 
     @property
     def trouble(self) -> str | None:
@@ -195,7 +210,8 @@ class Searched:
                 "the work budget ran out, so parts of the surface may be missing; "
                 "choose a smaller box or picture, or simplify f"
             )
-        return self.findings.parts.trouble("surface") or self.wires.trouble
+        in_colors = self._colors.trouble if self._colors else None
+        return self.findings.parts.trouble("surface") or self.wires.trouble or in_colors
 
     @property
     def wires(self) -> Wires:

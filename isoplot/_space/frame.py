@@ -26,6 +26,7 @@ class Frame:
         self._stage, self._camera, self._radius = stage, camera, radius
         self._depth, self._normals, self._body = stage.take_picture(radius)
         self._depth.flags.writeable = self._normals.flags.writeable = False  # shading reads them
+        self._trouble = stage.trouble
 
     def __repr__(self) -> str:
         width, height = self._stage.size
@@ -80,10 +81,12 @@ class Frame:
         stage = copy(self._stage)
         stage.styles = [Style(color)]
         stage.picture = self._depth / self._radius, self._normals, self._body
-        stage.bodies[0].budget.renew(stage.size[0] * stage.size[1])
-        return shaded(
-            stage, Lighting(mode, light, bool(shadows), bool(occlusion)), outline, samples
-        )
+        stage.bodies[0].renew()
+        lighting = Lighting(mode, light, bool(shadows), bool(occlusion))
+        image = shaded(stage, lighting, outline, samples)
+        if (trouble := stage.trouble) and trouble != self._trouble:
+            warn(trouble)
+        return image
 
     def _repr_png_(self) -> bytes:
         from PIL import Image
@@ -131,6 +134,6 @@ def raymarch(
     )
     stage = Stage([body], [Style()], world.lens(camera, size), size)
     frame = Frame(stage, camera, world.radius)
-    if trouble := stage.trouble:
-        warn(trouble)
+    if frame._trouble:
+        warn(frame._trouble)
     return frame

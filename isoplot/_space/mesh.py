@@ -19,7 +19,7 @@ from .._graph.node import COORDINATES, Node, balanced
 from .._read.callables import Params
 from .._search.roots import find_flips
 from .._types import Floats, Indices, Mask, Points
-from .bodies import Body, Box, paint_of, require_three_dimensions, shape_of
+from .bodies import Body, Box, colors_of, require_three_dimensions, shape_of
 from .dual_contouring import Contour, dual_contour
 from .framing import frame_surface
 from .paint import DEFAULT_COLOR
@@ -230,11 +230,13 @@ def _has_lost_part(sheet: Sheet, contour: Contour) -> bool:
 
 def _colors(formula: Formula, box: Box, points: Points) -> Floats | None:
     low, high = map(tuple, np.transpose(box).tolist())
-    paint = paint_of(Body(formula, box, (low, high)))
-    if paint is None or not points.size:
+    colors = colors_of(Body(formula, box, (low, high)))
+    if colors is None or not points.size:
         return None
     rgba = np.full((points.shape[1], 4), 255, np.uint8)
     for part in chunks(len(rgba), 65_536):
-        rgb = paint(points[:, part]).T
+        rgb = colors(points[:, part]).T
         rgba[part, :3] = 255 * np.where(np.isnan(rgb), DEFAULT_COLOR, rgb) + 0.5
+    if colors.trouble:
+        warn(colors.trouble)
     return rgba

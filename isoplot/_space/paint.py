@@ -154,8 +154,8 @@ def _colors(searched: Searched, style: Style) -> Callable[[Points, Floats | None
         )
     if callable(style.color):
         return lambda point, _: to_linear(_or_default(_called(style.color, body.to_data(point))))
-    if style.color is None and (paint := searched.findings.paint):
-        return lambda point, _: to_linear(_or_default(paint(point)))
+    if style.color is None and (own := searched.colors()):
+        return lambda point, _: to_linear(_or_default(own(point)))
     fixed = to_linear(DEFAULT_COLOR)[:, None] if style.color is None else _fixed(style.color)
     return lambda *_: fixed
 

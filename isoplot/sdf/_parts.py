@@ -11,6 +11,10 @@ from typing import Any, NamedTuple, TypeGuard
 
 import numpy as np
 
+from .._graph.intervals.core import Interval
+from .._graph.node import apply
+from .._graph.operations import Operation
+from .._read.trace_numpy import Symbol, tensor_of
 from .._recursion import Call
 from .._types import Array
 
@@ -231,11 +235,8 @@ class Combined(Part):
         winner = chosen(a > b, second, first)
         if not self.smooth or first is BARE or second is BARE:
             return winner
-        share = _share(np.clip((a - b) / self.smooth, -1, 1))
-        pairs = zip(unpacked(first), unpacked(second), strict=True)
-        blend = packed([p + (q - p) * share for p, q in pairs])
-        is_mixed = (np.minimum(first, second) >= 0) & (abs(a - b) < self.smooth)
-        return chosen(is_mixed, blend, winner)
+        args = (tensor_of(x).item() for x in (first, second, (a - b) / self.smooth))
+        return chosen(abs(a - b) < self.smooth, Symbol(apply(_MIXTURE, *args)), winner)
 
 
 def _nearest(samples: list[Sample]) -> Sample:
@@ -253,6 +254,21 @@ def _nearest(samples: list[Sample]) -> Sample:
 def _share(lead: Array) -> Array:
     """Of the colour of a part that is nearer than another by so much of the blend's width."""
     return (1 + np.sin(np.pi / 2 * lead)) / 2
+
+
+def _mixture(first: Color, second: Color, lead: Array) -> Color:
+    """Of two colours, where the second's part has that lead. Bare parts mix with none."""
+    share, pairs = _share(np.clip(lead, -1, 1)), zip(unpacked(first), unpacked(second), strict=True)
+    blend = packed([p + (q - p) * share for p, q in pairs])
+    return np.where(np.minimum(first, second) >= 0, blend, np.where(lead > 0, second, first))
+
+
+def _mixture_bounds(first: Interval, second: Interval, _: Interval) -> Interval:
+    return Interval(np.minimum(np.minimum(first.lo, second.lo), 0), np.float64(packed([1, 1, 1])))
+
+
+# As one step, so that a long chain of blends stays short enough to prune.
+_MIXTURE = Operation("mixture", 3, _mixture, None, _mixture_bounds, cost=100)
 
 
 def _weighted(samples: list[Sample], smooth: float) -> Color:

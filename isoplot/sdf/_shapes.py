@@ -1,7 +1,7 @@
 """The shape types, whose methods are the operators."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -12,9 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 from .._arguments import Limits, describe, number, numbers, positive, rgb, whole
 from .._field.field import Field
 from .._field.function import Function
-from .._field.view import View
 from .._graph.find_blends import with_blends
-from .._graph.node import COORDINATES, Node, in_order, uses_among
+from .._graph.node import COORDINATES, Node, constant, in_order, uses_among
 from .._read.reading import Reading
 from .._read.trace_numpy import Symbol, tensor_of
 from .._recursion import result_of
@@ -27,7 +26,6 @@ from ._parts import (
     Outside,
     Painted,
     Part,
-    Point,
     Skin,
     combine,
     packed,
@@ -76,7 +74,7 @@ class Shape:
                 f"this shape takes {self._dimensions} coordinates, not {len(coordinates)}"
             )
         point = np.broadcast_arrays(*(np.asarray(x, float) for x in coordinates))
-        return np.stack(self._painter(None)(point), axis=-1)
+        return np.stack(unpacked(Function(self._color or constant(BARE), None).values(point)), -1)
 
     def union(self, *others: Self, smooth: float = 0) -> Self:
         """The points in this shape or any of `others`, with fillets about `smooth` wide."""
@@ -165,23 +163,13 @@ class Shape:
         value, color = result_of(self._part.at(list(map(Symbol, COORDINATES[: self._dimensions]))))
         return [tensor_of(x).item() for x in (value, color)]
 
-    @property
-    def _is_painted(self) -> bool:
-        return self._nodes[1].value != BARE
-
     @cached_property
-    def _color(self) -> Node:
-        """The packed colour, with its blends found."""
+    def _color(self) -> Node | None:
+        """The packed colour, with its blends found; or None if no part has one."""
         nodes = in_order([self._nodes[1]])
-        return with_blends(nodes, uses_among(nodes))
+        return None if nodes[-1].value == BARE else with_blends(nodes, uses_among(nodes))
 
-    def _painter(self, view: View | None) -> Callable[[Point], list[Array]]:
-        """Red, green and blue at points in the units of `view`. It is quickest near the surface."""
-        color = self._color
-        if color.value is not None:
-            return lambda point: unpacked(np.full(np.shape(point[0]), color.value))
-        f = Function(color, view)
-        return lambda point: unpacked(f.values(point))
+    _unpacked = staticmethod(unpacked)
 
     @property
     def _reading(self) -> Reading:

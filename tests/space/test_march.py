@@ -353,6 +353,37 @@ def test_a_compile_comes_once_frames_have_paid_for_it(compiles):
     assert counts[35] == 0 and counts[-1] == 1
 
 
+def test_however_large_a_first_frame_is_it_compiles_nothing(compiles, monkeypatch):
+    monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 1)
+    shape = sdf.cone().shell(0.1).mirror("z")
+    march(shape)
+    assert not compiles
+    march(shape)
+    assert len(compiles) == 1
+
+
+def test_a_very_long_formula_is_never_compiled(compiled, compiles):
+    balls = [sdf.sphere(0.8 - k / 1e3).translate((k / 2e3, 0, 0)) for k in range(200)]
+    assert_depths(march(balls[0].union(*balls[1:])).depth, quadric_depth([ball]))
+    assert not compiles
+
+
+@pytest.mark.parametrize("lipschitz", [3, 14, 100, 1e4])
+def test_a_loose_bound_does_not_fatten_a_compiled_surface(compiled, lipschitz):
+    origin, direction = rays(CAMERA, (400, 300))
+    gap = np.linalg.norm(np.cross(origin, direction), axis=-1) - 0.8
+    hit = np.isfinite(march(BALL, size=(400, 300), lipschitz=lipschitz).depth)
+    assert hit[gap < 0].all() and not hit[gap > 5e-4].any()
+
+
+def test_compiled_rays_keep_to_the_budget(compiled, monkeypatch):
+    monkeypatch.setattr("isoplot._field.budget._STEPS", 1e6)
+    monkeypatch.setattr(stage, "_MOST_THREADS", 1)
+    with pytest.warns(isoplot.IsoplotWarning, match="work budget"):
+        frame = march(sdf.sphere(0.79), size=(800, 600))
+    assert 0 < np.isfinite(frame.depth).sum() < 85_000  # of 92,000
+
+
 def test_old_compiled_code_is_freed(compiled, monkeypatch):
     monkeypatch.setattr(sphere_tracing, "_kernels", type(sphere_tracing._kernels)())
     monkeypatch.setattr(sphere_tracing, "_KEPT_KERNELS", 1)
@@ -497,6 +528,7 @@ def test_a_long_sum_that_the_budget_cannot_prove_is_drawn_from_samples(monkeypat
     monkeypatch.setattr("isoplot._field.budget._STEPS", 6e8)
     monkeypatch.setattr("isoplot._search.sampling._STEPS", 1e8)
     assert_depths(march(ball_of_many_terms).depth, quadric_depth([ball]))
+    assert_depths(march(ball_of_many_terms, lipschitz=3.5).depth, quadric_depth([ball]))
     mesh = isoplot.mesh(ball_of_many_terms, *BOX, resolution=32)
     assert mesh.is_watertight and mesh.volume == pytest.approx(4 / 3 * np.pi * 0.512, rel=0.01)
 

@@ -142,3 +142,35 @@ def test_a_convex_body_hides_no_sky_from_itself():
     frame = isoplot.raymarch(sdf.box((2, 2, 0.6)), size=(200, 160))
     plain, occluded = (frame.shade(shadows=False, occlusion=on, samples=1) for on in (False, True))
     assert np.abs(plain.astype(int) - occluded).max() <= 6
+
+
+def beads(count):
+    """Each is blended into those before it by a width of its own."""
+    shape = sdf.sphere(0.4).color("white")
+    for k, place in enumerate(np.random.default_rng(0).uniform(-1, 1, (count, 3))):
+        bead = sdf.sphere(0.4).translate(place).color(tuple(abs(place)))
+        shape = shape.union(bead, smooth=0.2 + k / 500)
+    return shape
+
+
+def test_a_chain_of_blends_has_the_colours_of_its_pairs():
+    shape = beads(40)
+    frame = from_above(shape, side=200)
+    own, given = (frame.shade(color=color) for color in (None, shape.color_at))
+    assert np.abs(own.astype(int) - given).max() <= 1 and own[..., 3].mean() > 50
+
+
+def test_colours_that_cost_too_much_are_blocky_and_say_so(monkeypatch):
+    monkeypatch.setattr("isoplot._space.colors._EFFORT", 1e-4)
+    shape = beads(30)
+    frame = from_above(shape, side=200)
+    for _ in range(2):
+        with pytest.warns(isoplot.IsoplotWarning, match="colours are blocky"):
+            own = frame.shade()
+    errors = np.abs(own.astype(int) - frame.shade(color=shape.color_at))[own[..., 3] > 0]
+    assert 0 < errors.mean() < 5
+    with pytest.warns(isoplot.IsoplotWarning, match="colours are blocky"):
+        mesh = isoplot.mesh(shape, resolution=48)
+    assert (
+        np.abs(mesh.visual.vertex_colors[:, :3] - 255 * shape.color_at(*mesh.vertices.T)).mean() < 9
+    )
