@@ -13,23 +13,27 @@ from .._arrays import off_round
 from .._errors import warn
 from .._field.budget import Budget
 from .._field.formula import Formula
+from .._field.function import Function
 from .._field.gradients import length
 from .._field.polar import Chart, drawing_of
 from .._field.view import View
+from .._graph.canonical import canonical
 from .._graph.node import UNDEFINED, apply
+from .._search.cells import Cells
 from .._search.features import graph_of, range_of
 from .._search.following import shown_domain
 from .._search.framing import FARTHEST, Survey, fitted, survey, wide_view
 from .._search.sampling import is_costly
-from .._types import Array, Floats, Points
-from .bodies import Body, Box, shape_of
+from .._types import Array, Floats, Mask, Points
+from .bodies import Body, Box, shape_of, steepness_of
 from .camera import Camera
 from .lens import Lens, lens_of
 from .parts import take_apart
 from .wires import meetings
 
 _CELLS = 31
-_EFFORT = 0.1
+_SLICES = 16  # a side, of a box that may be far too wide
+_EFFORT, _TIGHTENING = 0.1, 0.25  # of a picture's budget: for one look, and for all of that
 _TRIAL = -1.0, 1.0
 _FARTHEST_COSTLY = 1e3
 _ENDLESS = 1e4  # a surface this many times wider than its distance from the origin has no end
@@ -113,6 +117,8 @@ def frame_surface(
             extent = _ended(extent, np.zeros(3), given)
         elif not is_known:
             extent = _searched(formula, extent, given)
+        else:
+            extent = _tightened(formula, extent, ~np.isfinite(fence[:, 0]))
         box = np.where(np.isfinite(fence), fence, _padded(extent))
         if formula.is_parametric or is_known and not for_camera:
             return _framing(box, None)
@@ -126,6 +132,29 @@ def _padded(extent: Floats) -> Floats:
     sides = np.ptp(extent, axis=1)
     pad = _MARGIN * np.maximum(sides, sides.max() / 4)
     return extent + np.minimum(pad, np.where(sides > 0, 10 * sides, np.inf))[:, None] * [-1, 1]
+
+
+def _tightened(formula: Formula, extent: Floats, is_free: Mask) -> Floats:
+    """A shape's box grows with each blend and turn. This cuts off what is proved to be empty."""
+    node, budget = canonical(formula.parts[0]), Budget(effort=_TIGHTENING)
+    cells = Cells(np.indices([_SLICES] * 3, float).reshape(3, -1), 1.0)
+
+    def is_wide(some: Cells) -> bool:
+        return bool(some.number and (np.ptp(some.corner[is_free], axis=1) >= _SLICES / 2).all())
+
+    while node.has_bounds and np.ptp(extent, axis=1).all() and not budget.is_low:
+        view = View.upright(box := tuple(map(tuple, extent)), [_SLICES] * 3)
+        values = (f := Function(node, view, budget)).values(cells.centres())
+        if is_wide(cells.select(values < 0)):
+            break
+        radius = math.hypot(*np.ptp(extent, axis=1)) / _SLICES / 2
+        near = cells.select(~(np.abs(values) > (steepness_of(formula, box) or math.inf) * radius))
+        near = near.select(f.bounds(near).holds_zero().ravel())
+        if is_wide(near) or not near.number:
+            break
+        ends = np.transpose([near.corner.min(axis=1), near.corner.max(axis=1) + 1])
+        extent = np.where(is_free[:, None], view.to_data(ends), extent)
+    return extent
 
 
 def _seen_in(formula: Formula, box: Floats) -> Survey:
