@@ -31,6 +31,7 @@ _LARGE = 3e6  # px
 _COLOR_CELLS = 31
 _FINEST_PATH, _FINEST_MEETING = 4096, 511  # units along the box
 _KEPT_PICTURES = 4
+_DEAR = 4  # times its estimate, that the work for rays may turn out to be
 _SECOND_TRY = 0.8  # of the usual budget, and of its samples, since a first try has taken its time
 
 
@@ -119,18 +120,28 @@ class _Findings:
             with in_bulk():
                 self.parts = take_apart(body.formula, self._view, self.budget, body.lipschitz)
 
+    @in_bulk()
     def afford(self, rays: float, pixels: int) -> None:
-        """Use stand-ins for costly values, if the budget won't cover their leaves and rays."""
+        """Use stand-ins for costly values, if the budget won't cover their leaves or their rays.
+
+        But fewer rays at f itself are better than all of them at a rough stand-in.
+        """
         if not self.parts.costly:
             return
-        with in_bulk():
-            work = rays * sum(sheet.leaves.work for sheet in self.parts.sheets)
-            if self.budget.is_low or work > self.budget.steps:
-                self.budget.effort = _SECOND_TRY
-                self.budget.renew(pixels)
-                self.parts = take_apart(
-                    self._body.formula, self._view, self.budget, unaffordable=self.parts.costly
-                )
+        work, lacks_leaves = self.work(rays), self.budget.is_low
+        self.budget.renew(pixels)
+        if lacks_leaves or work > self.budget.steps:
+            self.budget.effort = _SECOND_TRY
+            self.budget.renew(pixels)
+            sampled = take_apart(
+                self._body.formula, self._view, self.budget, unaffordable=self.parts.costly
+            )
+            is_better = lacks_leaves or not sampled.trouble("surface")
+            self.parts = sampled if is_better else self.parts._replace(costly=())
+
+    def work(self, rays: float) -> float:
+        """Roughly, in the budget's steps."""
+        return rays * sum(sheet.leaves.work for sheet in self.parts.sheets)
 
     @cached_property
     def colors(self) -> Colors | None:
@@ -177,7 +188,8 @@ class Searched:
         cells = min(max(wanted, _CELLS[0]), most)
         self.findings = _findings_of(body, cells)
         self.findings.budget.renew(pixels)
-        self.findings.afford(min(self._across**2, pixels), pixels)
+        self._rays = min(self._across**2, pixels)
+        self.findings.afford(self._rays, pixels)
         self.sheets, self.budget = self.findings.parts.sheets, self.findings.budget
         self.extent, self.low = extent_of(body.view(cells)), np.array(body.corners[0])
         self.zoom = float(self.extent.max()) / side
@@ -189,6 +201,12 @@ class Searched:
         """The sheets that compiled code traces in this frame."""
         with in_bulk():
             return [sheet for sheet in self.sheets if is_worth_compiling(sheet, self._pixels)]
+
+    @property
+    def is_dear(self) -> bool:
+        """Whether the budget may well not cover a ray for each pixel."""
+        with in_bulk():
+            return not self.compiled and _DEAR * self.findings.work(self._rays) > self.budget.steps
 
     def renew(self) -> None:
         """Begin another picture."""

@@ -20,13 +20,14 @@ _TRUSTED = 3  # px between samples that show every turn of a smooth f; at kinks 
 _FINEST = 1 / 16  # px; in a plain leaf few spans stay open, so it is cheapest to cut them on
 _ROUNDING = 1e-11  # of f's size at a span's ends
 _SPANS = 40_000, 400_000  # in a round: enough to outweigh its calls, and few enough for memory
+_LAYER_STEPS = 500  # of the budget, for lighting a root and blending it with the others
 _HARD_SPANS = 16_000  # that are worth the many calls which they need, however few they are
 
 
-def cast(sheet: Sheet, rays: Rays, every: bool = False) -> tuple[Roots, int]:
-    """Each ray's first root, or `every` one; and how many rays the budget left undecided."""
+def cast(sheet: Sheet, rays: Rays, layers: int = 1) -> tuple[Roots, int]:
+    """Each ray's first root, or that many `layers` at least; and how many rays are undecided."""
     keep_freed_memory()
-    casting = _Casting(sheet, rays, every)
+    casting = _Casting(sheet, rays, layers)
     active, t = np.flatnonzero(rays.length > 0), np.zeros(len(rays.length), np.float32)
     most = 0
     while len(active) and not sheet.f.budget.is_spent:
@@ -38,7 +39,7 @@ def cast(sheet: Sheet, rays: Rays, every: bool = False) -> tuple[Roots, int]:
     casting.solve(is_last=True)
     casting.undecided[active] = True
     roots = gathered(casting.roots)
-    if not every:
+    if layers == 1:
         roots = roots.select(nearest(roots.ray, roots.t, len(t)))
     return roots, int(casting.undecided.sum())
 
@@ -46,9 +47,10 @@ def cast(sheet: Sheet, rays: Rays, every: bool = False) -> tuple[Roots, int]:
 class _Casting:
     """Spans wait here, by kind, until there are enough of them to be worth solving."""
 
-    def __init__(self, sheet: Sheet, rays: Rays, every: bool) -> None:
-        self._sheet, self._rays, self._every = sheet, rays, every
-        self.limit = np.full(len(rays.length), np.inf)  # no first root lies beyond this
+    def __init__(self, sheet: Sheet, rays: Rays, layers: int) -> None:
+        self._sheet, self._rays, self._layers = sheet, rays, layers
+        self.limit = np.full(len(rays.length), np.inf)  # no root that is wanted lies beyond this
+        self._count, self._deepest = np.zeros((2, len(rays.length)))  # of the roots so far
         self.undecided = np.zeros(len(rays.length), bool)
         self.roots = [NO_ROOTS]
         self._brackets, self._dips, self._broken = [NO_SPANS], [NO_SPANS], [NO_SPANS]
@@ -76,7 +78,7 @@ class _Casting:
 
     def solve(self, is_last: bool) -> None:
         sheet, budget = self._sheet, self._sheet.f.budget
-        if is_last or sheet.guard:
+        if is_last or sheet.guard or self._layers > 1:
             self._record(bracketed_roots(sheet, self._rays, self._taken(self._brackets)))
         for waiting, roots_of in ((self._dips, dip_roots), (self._broken, broken_roots)):
             if not is_last and sum(len(spans.ray) for spans in waiting) < _HARD_SPANS:
@@ -135,7 +137,7 @@ class _Casting:
 
     def _stop_at(self, ray: Indices, t: Floats) -> None:
         """Note that f has a zero before these places."""
-        if not (self._every or self._sheet.guard):
+        if self._layers == 1 and not self._sheet.guard:
             np.minimum.at(self.limit, ray, t)
 
     def _taken(self, waiting: list[Spans]) -> Spans:
@@ -148,8 +150,14 @@ class _Casting:
 
     def _record(self, roots: Roots) -> None:
         self.roots.append(roots)
-        if not self._every:
+        if self._layers == 1:
             np.minimum.at(self.limit, roots.ray, roots.t)
+            return
+        self._sheet.f.budget.steps -= _LAYER_STEPS * len(roots.ray)
+        np.add.at(self._count, roots.ray, 1.0)
+        np.maximum.at(self._deepest, roots.ray, roots.t)
+        full = roots.ray[self._count[roots.ray] >= self._layers]
+        self.limit[full] = np.minimum(self.limit[full], self._deepest[full])
 
 
 def _cuts(spans: Spans) -> Floats:

@@ -15,12 +15,13 @@ from .lens import dot
 from .outline import draw_outline
 from .paint import Lighting, Painter, painter, to_linear, to_srgb
 from .sight import ALL_THE_WAY, Hits, Query
-from .stage import THINNEST, Layers, Stage, strips
+from .stage import FAINTEST, THINNEST, Layers, Stage, enlarged, strips
 
 # The light and opacity of the rays at some positions, with the light weighted by the opacity.
 Look = Callable[[Floats, Floats, Floats], Floats]
 
 _MOST_SAMPLES = 256
+_TRIAL_RAYS = 2000
 _WIDEST_OUTLINE = 256
 _EDGE_CONTRAST = 14  # of 255, in the first and the second difference
 _UNSEEN = 10 / 255  # an edge's contrast times the doubt in its place, in px
@@ -50,12 +51,12 @@ def _painted(stage: Stage, paint: Painter, samples: int) -> Array:
     is_plain = all(style.alpha == 1 for style in stage.styles) and not stage.has_curves
 
     def look(u: Floats, v: Floats, window: Floats = ALL_THE_WAY) -> Floats:
-        layers = stage.cast(u, v, Query(window, every=not is_plain, is_rough=True))
+        layers = stage.cast(u, v, Query(window, is_rough=True), every=not is_plain)
         return _composed(stage, paint, u, v, layers, is_plain)
 
     def paint_centres(places: Indices, part: slice) -> None:
         place = places[part]
-        v, u = np.add(np.divmod(place, image.shape[1]), 0.5)
+        v, u = np.add(np.divmod(place, image.shape[1]), block / 2)
         if is_plain:
             normal = np.ascontiguousarray(normals.reshape(-1, 3).take(place, axis=0).T)
             layers = Layers(Hits(np.arange(len(u)), depth.take(place), normal), body.take(place))
@@ -63,16 +64,27 @@ def _painted(stage: Stage, paint: Painter, samples: int) -> Array:
         image.reshape(-1, 4)[place] = _encoded(rgba)
 
     depth, normals, body = map(np.ascontiguousarray, (depth, normals, body))
+    block, load = stage.block, 1 if is_plain else _load_of_a_ray(stage)
     for strip in strips(depth.shape):
-        places = np.flatnonzero(depth[strip] < np.inf) + strip.start * depth.shape[1]
-        stage.share(partial(paint_centres, places), len(places), in_turn=in_turn)
-    if samples > 1:
-        _smooth(image, stage, look, math.ceil(math.log2(samples)), in_turn, is_plain)
-    return image
+        rows, columns = np.nonzero(depth[strip][::block, ::block] < np.inf)
+        places = (rows * block + strip.start) * depth.shape[1] + columns * block
+        stage.share(partial(paint_centres, places), len(places), load, in_turn)
+    if samples > 1 and block == 1:
+        _smooth(image, stage, look, math.ceil(math.log2(samples)), load, in_turn, is_plain)
+    return enlarged(image, block)[: depth.shape[0], : depth.shape[1]]
+
+
+def _load_of_a_ray(stage: Stage) -> int:
+    """How many plain rays hold as much memory as one that passes through its layers."""
+    depth = stage.picture[0]
+    step = math.isqrt(depth.size // _TRIAL_RAYS) + 1
+    v, u = np.add(np.multiply(np.nonzero(depth[::step, ::step] < np.inf), step), 0.5)
+    layers = stage.cast(u, v, Query(normals=False, is_rough=True), every=True)
+    return len(layers.body) // (2 * len(u) + 1) + 1
 
 
 def _smooth(
-    image: Array, stage: Stage, look: Look, halvings: int, in_turn: bool, is_plain: bool
+    image: Array, stage: Stage, look: Look, halvings: int, load: int, in_turn: bool, is_plain: bool
 ) -> None:
     """Give each pixel at an edge the mean colour along its row or its column, whichever crosses."""
     pixels, width = image.reshape(-1, 4), image.shape[1]
@@ -95,7 +107,7 @@ def _smooth(
 
     if not len(first):
         return
-    gains = np.concatenate(stage.share(across, len(first), 2, in_turn), axis=-1)
+    gains = np.concatenate(stage.share(across, len(first), 2 * load, in_turn), axis=-1)
     places, pixel = np.unique(pairs, return_inverse=True)
     line = (2 * pixel.reshape(2, -1) + (step > 1)).ravel()
     changes = np.array(
@@ -163,8 +175,8 @@ def _composed(
         alpha = alpha * np.where(np.isnan(layers.hits.t), 1, np.minimum(widths / THINNEST, 1))
     losses = np.log(np.maximum(1 - alpha, 1e-9))
     before = np.cumsum(losses) - losses
-    weight = alpha * np.exp(before - before[np.searchsorted(ray, ray)])
-    shows = np.flatnonzero(weight > 1e-3)
+    unhidden = np.exp(before - before[np.searchsorted(ray, ray)])
+    weight, shows = alpha * unhidden, np.flatnonzero(unhidden > FAINTEST)
     light = paint(u, v, Layers(layers.hits.select(shows), layers.body[shows]))
     return np.array([np.bincount(ray[shows], x * weight[shows], len(u)) for x in (*light, 1)])
 

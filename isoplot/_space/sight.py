@@ -40,7 +40,7 @@ class Query(NamedTuple):
     """What is wanted of some rays."""
 
     window: Floats = ALL_THE_WAY  # the least and the greatest depth, for all or for each
-    every: bool = False  # root, and not just the first
+    layers: int = 1  # the roots of each, from the first
     normals: bool = True
     is_rough: bool = False
 
@@ -82,7 +82,7 @@ class Sight:
             start = np.maximum(starts.take(packet), first)
             ray = np.flatnonzero(start < last)
             start = start[ray]
-            if tracer and not query.every:
+            if tracer and query.layers == 1:
                 depth, normal = tracer.trace(u[ray], v[ray], start)
                 is_met, is_sure = depth < last[ray], ~np.isnan(normal[0])
                 sure = np.flatnonzero(is_met & is_sure)
@@ -104,7 +104,7 @@ class Sight:
 
     def _by_numpy(self, sheet: Sheet, u: Floats, v: Floats, window: Array, query: Query) -> Hits:
         near, rays = self._rays(u, v, window, 0.0)
-        roots, undecided = cast(sheet, rays._replace(is_rough=query.is_rough), query.every)
+        roots, undecided = cast(sheet, rays._replace(is_rough=query.is_rough), query.layers)
         self._searched.undecided += undecided
         normal = rays.direction.take(roots.ray, 1)
         if query.normals:

@@ -1,8 +1,9 @@
 """Bodies seen through one lens: what each ray meets first, or all that it meets."""
 
+import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -20,12 +21,14 @@ from .stroke import Stroke
 Item = TypeVar("Item")
 
 THINNEST = 1.2  # px; a curve this wide meets the central ray of a pixel in every row or column
+FAINTEST = 1e-3  # the least share of a pixel's colour that counts
 
 _FIRST, _DEPTH_ALONE = Query(), Query(normals=False, is_rough=True)
 _STRIP = 2**21  # pixels handled at once, which bounds the memory
 # Rays: the fewest that are worth a thread, and the most in a batch. A cast by NumPy makes many
 # calls, which hold the interpreter. Compiled code has few, and gains by staying in the cache.
 _CAST_BATCH, _TRACED_BATCH = (60_000, 200_000), (8192, 32_768)
+_COARSEST = 4  # px a side that share a ray, if there can't be one for each
 _MOST_THREADS = 8  # beyond this, NumPy's calls queue for the interpreter
 
 
@@ -37,6 +40,12 @@ class Style(NamedTuple):
     alpha: float = 1.0
     width: float | None = None  # of a curve, in px. Without one, it is lit like a thin tube.
     colormap: Callable[..., Floats] | None = None  # RGB from (x, y, z), or from t alone
+
+    @property
+    def layers(self) -> int:
+        """How many of them hide all that is behind."""
+        loss = -math.log(min(max(1 - self.alpha, FAINTEST), 1 - FAINTEST))
+        return math.ceil(-math.log(FAINTEST) / loss)
 
 
 class Layers(NamedTuple):
@@ -63,10 +72,16 @@ class Stage:
             for body, style in zip(self.bodies, styles, strict=True)
         ]
         self._progress = Progress("rays")
+        self.block = 1  # px a side that share a ray
 
     @property
     def trouble(self) -> str | None:
-        return next(filter(None, (body.trouble for body in self.bodies)), None)
+        coarse = (
+            f"the work budget allows only one ray for each {self.block} x {self.block} pixels; "
+            "choose a smaller picture, or simplify f"
+        )
+        troubles = [*(body.trouble for body in self.bodies), coarse * (self.block > 1)]
+        return next(filter(None, troubles), None)
 
     @property
     def has_curves(self) -> bool:
@@ -77,19 +92,19 @@ class Stage:
         origin, direction = self.lens.rays(u, v)
         return np.array(ray_points(origin, direction, depth)), np.array(direction)
 
-    def cast(self, u: Floats, v: Floats, query: Query = _FIRST) -> Layers:
-        """Each ray's first hit; or `every` one up to an opaque body, in order along it."""
+    def cast(self, u: Floats, v: Floats, query: Query = _FIRST, every: bool = False) -> Layers:
+        """Each ray's first hit; or `every` one that can show, in order along it."""
         found: list[tuple[Hits, int]] = []
         for number, style in enumerate(self.styles):
             sight, stroke = self._sights[number], self._strokes[number]
-            own = query._replace(every=query.every and style.alpha < 1)
+            own = query._replace(layers=style.layers) if every else query
             found += [(hits, number) for hits in sight.cast(u, v, own)]
             if stroke:
                 ray, depth, t = stroke.cast(u, v)
                 # A curve that lies in a surface stands out of it, as a tube would.
                 depth = depth - self.lens.footprint(depth) * 1.5 * (style.width or 0)
                 found.append((Hits(ray, depth, -self.points(u[ray], v[ray], depth)[1], t), number))
-        return _layers(found, len(u), query.every)
+        return _layers(found, len(u), every)
 
     @cached_property
     def picture(self) -> tuple[Floats, Floats, Indices]:
@@ -99,14 +114,30 @@ class Stage:
     def take_picture(self, unit: float) -> tuple[Floats, Floats, Indices]:
         """As `picture`, with depths multiplied by `unit`. A stage has only one to take."""
         (depth, normals), self._blanks = (wait() for wait in self._blanks), []
-        (down, across), width = (side // PACKET for side in depth.shape), depth.shape[1]
         body = np.zeros(depth.shape, np.uint8 if len(self.bodies) < 256 else np.int32)
+        shoot = partial(self._shoot, depth, normals, body, unit)
+        if dear := [each.budget for each in self.bodies if each.is_dear]:
+            before = np.array([budget.steps for budget in dear])
+            shoot(_COARSEST)
+            self.block = _finest_block(before, np.array([budget.steps for budget in dear]))
+            if self.block < _COARSEST:
+                depth[:], normals[:], body[:] = np.inf, np.nan, 0
+        if self.block < _COARSEST:
+            shoot(self.block)
+        crop = slice(self.size[1]), slice(self.size[0])
+        return tuple(enlarged(x, self.block)[crop] for x in (depth, normals, body))
+
+    def _shoot(
+        self, depth: Floats, normals: Floats, body: Indices, unit: float, block: int
+    ) -> None:
+        """A ray through the middle of each block of pixels, whose hit goes in the first of them."""
+        (down, across), width = (side // PACKET for side in depth.shape), depth.shape[1]
         rows, columns = np.divmod(np.flatnonzero(self._open_packets(across, down)), across)
-        lower, further = np.indices((PACKET, PACKET)).reshape(2, -1)
+        lower, further = np.indices([PACKET // block] * 2).reshape(2, -1) * block
 
         def fill(part: slice) -> None:
             row, column = rows[part, None] * PACKET, columns[part, None] * PACKET
-            u, v = (column + 0.5) + further, (row + 0.5) + lower
+            u, v = (column + block / 2) + further, (row + block / 2) + lower
             hits, number = self.cast(u.ravel(), v.ravel())
             place = (row * width + column + (lower * width + further)).take(hits.ray)
             depth.reshape(-1)[place] = hits.depth * unit
@@ -115,9 +146,7 @@ class Stage:
             if len(self.bodies) > 1:
                 body.reshape(-1)[place] = number
 
-        self.share(fill, len(rows), PACKET * PACKET)
-        crop = slice(self.size[1]), slice(self.size[0])
-        return depth[crop], normals[crop], body[crop]
+        self.share(fill, len(rows), len(lower))
 
     def depth_through(self, lens: Lens, size: Sequence[int]) -> Floats:
         """A picture of the opaque sheets' depth from somewhere else."""
@@ -174,6 +203,17 @@ class Stage:
             finally:
                 pool.shutdown(cancel_futures=True)
         return results
+
+
+def _finest_block(before: Floats, after: Floats) -> int:
+    """That some budgets cover, given their steps before and after the coarsest."""
+    times = (after / np.maximum(before - after, 1)).min() * 1.25  # many rays cost less apiece
+    return next((k for k in (1, 2) if times > (_COARSEST / k) ** 2), _COARSEST)
+
+
+def enlarged(picture: Array, block: int) -> Array:
+    """Each block takes the value of its first pixel."""
+    return picture if block == 1 else picture[::block, ::block].repeat(block, 0).repeat(block, 1)
 
 
 def strips(shape: tuple[int, ...]) -> Iterator[slice]:

@@ -140,3 +140,14 @@ def test_a_black_box_that_changes_before_the_draw_warns(ax):
     radius[0] = 0.6
     with pytest.warns(isoplot.IsoplotWarning, match="have changed"):
         assert disc(ax.figure)[2] == pytest.approx(0.3, abs=0.003)
+
+
+@pytest.mark.parametrize("alpha", [0.0009, 0.01, 0.1, 0.5])
+def test_every_layer_counts_until_those_in_front_hide_the_rest(ax, alpha):
+    onion = isoplot.Field(lambda x, y, z: np.sin(100 * np.sqrt(x * x + y * y + z * z) + 1))
+    isoplot.plot3d(onion, *BOX, ax=ax, alpha=alpha, camera=Camera((0, -3, 0), height=0.01))
+    file = io.BytesIO()
+    ax.figure.savefig(file, transparent=True)
+    layers = 2 * (101 // np.pi)
+    opacity = np.array(Image.open(file))[20:40, 80:100, 3] / 255
+    assert opacity == pytest.approx(1 - (1 - alpha) ** layers, abs=0.004)

@@ -554,3 +554,37 @@ def test_spans_give_the_same_roots_however_few_are_cut_at_once(monkeypatch):
     monkeypatch.setattr("isoplot._space.casting._SPANS", (300, 1000))
     assert np.isfinite(whole).mean() > 0.3
     assert np.isclose(march(shells).depth, whole, rtol=0, atol=1e-3).mean() > 0.995
+
+
+def gear(corners):
+    turns = np.linspace(0, 2 * np.pi, corners, endpoint=False)
+    radius = 0.7 + 0.2 * np.sin(23 * turns)
+    return sdf.polygon(np.c_[radius * np.cos(turns), radius * np.sin(turns)]).extrude(0.6)
+
+
+@pytest.mark.parametrize("block", [2, 4])
+def test_a_costly_shape_gets_fewer_rays_rather_than_holes(block, monkeypatch):
+    monkeypatch.setattr(bodies, "_CELLS", (31, 31, 31))
+    shape, size = gear(200 + block), (320 * block, 240 * block)
+    exact = march(shape, size=(320, 240)).depth
+    monkeypatch.setattr("isoplot._field.budget._STEPS", 1e9)
+    monkeypatch.setattr("isoplot._search.sampling._STEPS", 1e7)
+    with pytest.warns(isoplot.IsoplotWarning, match=f"one ray for each {block} x {block} pixels"):
+        frame = march(shape, size=size)
+    assert_depths(frame.depth, exact.repeat(block, axis=0).repeat(block, axis=1))
+    assert np.array_equal(frame.shade(shadows=False)[..., 3] > 0, np.isfinite(frame.depth))
+
+
+@pytest.mark.parametrize("for_camera", [False, True])
+def test_a_box_that_blends_have_widened_is_cut_down_to_the_shape(for_camera):
+    shape = sdf.sphere(0.3)
+    for k, x in enumerate(np.linspace(-1, 1, 60)):
+        shape = shape.union(sdf.sphere(0.02).translate((x, np.sin(9 * x), 0)), smooth=0.2 + k / 999)
+    box = np.array(frame_surface(read(shape), None, None, (-3, 3), for_camera=for_camera).box)
+    assert np.min(np.abs(shape.bounds)) > 3 and box[2].tolist() == [-3, 3]
+    assert (box[:2] * [-1, 1] > 1.02).all() and np.abs(box[:2]).max() < 2
+
+
+def test_a_tiny_distant_part_of_a_shape_stays_in_its_box():
+    shape = sdf.sphere(0.3) | sdf.sphere(1e-4).translate((50, 0, 0))
+    assert frame_surface(read(shape), None, None, None).box[0][1] > 50
