@@ -20,6 +20,7 @@ from .view import View
 
 _SAMPLES = 40_000  # in one batch, which then stays in the processor's cache
 _SPACING = {1: 1 / 16, 2: 1.0, 3: 1.0}  # of the first samples, in the view's units, by dimension
+_TOO_DEAR = 25_000  # steps; no picture could afford such values in twice the precision
 OVERSHOOT = 2  # second differences by which f may pass a sample at a turn; √|x| needs 1.4
 
 
@@ -107,6 +108,8 @@ class Estimated(Function):
     @cached_property
     def _cancels(self) -> bool:
         """Whether rounding errors, anywhere in view, rival f's change over 1/100 of a pixel."""
+        if self.program.cost > _TOO_DEAR:
+            return False
         points = spread(1024, len(self.view.axes)) * np.reshape(self.view.size, (-1, 1))
         nudged = points + [[0.01], [0.007], [0.004]][: len(points)]
         plain = super()._evaluate(self._data(points), points, points.shape[1:])[0]

@@ -245,7 +245,7 @@ class Function:
 
     def _precisely(self, data: list[Array], shake: bool = False) -> list[Array]:
         arithmetic, steps = Compensated(shake), self.program
-        self._spend(arithmetic, np.broadcast(*data).size, steps.size, steps.cost)
+        self._spend(arithmetic, np.broadcast(*data).size, steps.calls, steps.cost)
         with arithmetic:
             results = steps.run(arithmetic, dict(enumerate(data)))
         return [_undual(result, 0.0)[0] for result in results]
@@ -277,7 +277,7 @@ class Function:
             tapes, some = atlas.tapes, tape[:: len(tape) // 1000 + 1]
             rows, cost = tapes.lengths[some].mean(), tapes.costs[some].mean() + _HANDLING
             calls = 4 * min(len(tapes.groups[1]), 10 * rows)
-            is_cheaper = (cost - steps.cost) * count < CALL * max(steps.size - calls, 0)
+            is_cheaper = (cost - steps.cost) * count < CALL * max(steps.calls - calls, 0)
             if is_cheaper or self._is_too_wide(arithmetic, count):
                 self._spend(arithmetic, count, calls, cost)
                 with arithmetic:
@@ -286,7 +286,7 @@ class Function:
                         _reshaped(x, shape)
                         for x in tapes.run(arithmetic, tape, flat, count // len(tape))
                     ]
-        self._spend(arithmetic, count, steps.size, steps.cost)
+        self._spend(arithmetic, count, steps.calls, steps.cost)
         with arithmetic:
             return steps.run(arithmetic, dict(enumerate(inputs)))
 

@@ -44,6 +44,7 @@ _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few
 _CHEAP_PROOF = 1e6  # steps at one size, counted likewise: under a tenth of a second
 _LEAF_WORK = 16  # times that of the cells before them, as each leaf is cut into so many parts
 _SEGMENT_STEPS = 1000  # of the budget, for storing and drawing one
+_GLANCE = 500_000_000  # steps, for the samples that are taken between two looks at the budget
 _BATCH = 24_000
 
 
@@ -150,7 +151,8 @@ class _Quadtree(Search):
     def give_up(self, cells: Cells) -> None:
         """Draw what a sample a pixel shows, except across poles. The rest is undecided."""
         f, parts = self.estimates[0], max(round(cells.size), 1)
-        for batch in cells.chunks(max(_BATCH // parts**2, 1)):
+        at_once = min(_BATCH, _GLANCE // (f.program.cost + 1))  # it may not be pruned
+        for batch in cells.chunks(max(at_once // parts**2, 1)):
             if self.budget.is_spent:
                 self.found.undecided += int(np.ceil(batch.number * batch.size**2))
                 continue

@@ -39,6 +39,8 @@ class Program:
         inner = (op.body.operations if op.body else [op] for op in counts)
         self.operations: list[Operation] = list(dict.fromkeys(chain.from_iterable(inner)))
         self.cost = sum(operation.cost * count for operation, count in counts.items())
+        inside = sum(len(op.body.steps) * count for op, count in counts.items() if op.body)
+        self.calls = self.size + inside  # to NumPy, in a run
         self._starts: dict[Any, list[Any]] = {}
 
     @cached_property

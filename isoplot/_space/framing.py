@@ -162,7 +162,7 @@ def _seen_in(formula: Formula, box: Floats) -> Survey:
 
 
 def _look(formula: Formula, view: View) -> Points:
-    """Points of the surface; or failing those, the few cells in which it may yet be."""
+    """Points of the surface; or failing those, the cells in which it may well be."""
     budget = Budget(effort=_EFFORT)
     sheets, equations, *_ = take_apart(formula, view, budget)
     curves = [
@@ -171,7 +171,8 @@ def _look(formula: Formula, view: View) -> Points:
     seen = [each for sheet in sheets for each in (sheet.samples[:3], sheet.leaves.undecided)]
     points = np.hstack([np.empty((3, 0)), *seen, *curves])
     suspects = np.hstack([np.empty((3, 0)), *(sheet.leaves.cells.at(0.5) for sheet in sheets)])
-    return suspects if not points.size and suspects.shape[1] < _CELLS**2 * 4 else points
+    is_likely = suspects.shape[1] < _CELLS**2 * 4 or budget.is_low
+    return suspects if is_likely and not points.size else points
 
 
 def _searched(formula: Formula, known: Floats, given: Sequence[Limits | None]) -> Floats:

@@ -12,6 +12,7 @@ from isoplot._field.function import Function
 from isoplot._field.view import View
 from isoplot._graph.canonical import canonical
 from isoplot._graph.node import COORDINATES
+from isoplot._plane.curves import Finder
 from isoplot._plane.scene import Wanted, find_scene
 from isoplot._program.arithmetic import Values
 from isoplot._program.program import program
@@ -237,3 +238,11 @@ def test_dots_are_all_drawn_or_the_budget_is_named(effort):
     found = np.transpose(VIEW.to_data(scene.segments[0]))
     gaps = np.linalg.norm(found[:, None] - places, axis=-1).min(axis=0, initial=1)
     assert gaps.max() < 0.002 or "work budget" in scene.trouble
+
+
+def test_the_last_samples_of_a_very_costly_formula_do_not_run_far_past_the_budget():
+    turns = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
+    ring = isoplot.sdf.polygon(0.7 * np.c_[np.cos(turns), np.sin(turns)])
+    finder = Finder(VIEW, 0, Budget(effort=0.01))
+    finder.branches(read(ring).real_value("a test"))
+    assert finder.undecided and finder.budget.steps > -2e9
