@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from .._arrays import along
+from .._arrays import along, spread
+from .._errors import warn
 from .._field.function import Function
 from .._field.gradients import unit
 from .._field.view import View
@@ -16,6 +17,8 @@ from .curves import Branch
 _SAME = 2e-3  # px between two findings of one point
 _GAP = 0.6  # px that may be bridged, where a curve crosses a leaf that gave no piece
 _STRAY = 0.04  # px that a dropped vertex may lie from the polyline
+_MOST_SPECKS = 300_000  # which take about ten seconds to join and draw
+_SQUARE = 32  # px, over which segments are counted
 _ASIDE = 0.1  # px from a chord, which is beyond its sag
 
 
@@ -34,6 +37,9 @@ def polylines_of(branches: Sequence[Branch], sign: Function | None = None) -> li
         parts = [shortened(part, 1.0) for part in parts]
     is_ordered = np.repeat([bool(b.path) for b in branches], [part.shape[-1] for part in parts])
     segments = joined(parts, rows)
+    if np.count_nonzero(~is_ordered) > _MOST_SPECKS:
+        kept = is_ordered | ~_spare_specks(segments)
+        segments, is_ordered = segments[..., kept], is_ordered[kept]
     is_line = (lengths(segments) > _SAME) | is_ordered & (lengths(segments) > 0)
     ends = segments[..., is_line].transpose(2, 0, 1).reshape(-1, rows)
     chains = [ends[chain] for chain in _chains(_partners(ends, is_ordered[is_line], bool(sign)))]
@@ -43,6 +49,16 @@ def polylines_of(branches: Sequence[Branch], sign: Function | None = None) -> li
     dots = np.array([*segments[0][:, ~is_line].T, *specks]).reshape(-1, rows)
     directed = _directed(list(map(_from_the_left, lines)), sign) if sign and lines else lines
     return simplified(directed) + list(_lone(dots, lines)[:, None])
+
+
+def _spare_specks(segments: Segments) -> Mask:
+    """Of the segments that lie as thick as noise leaves them, those that are too many to join."""
+    square = np.unique([1, 2**20] @ (segments[0, :2] // _SQUARE), return_inverse=True)[1]
+    is_speck = (np.bincount(square) > _SQUARE**2 / 2)[square]
+    if (count := np.count_nonzero(is_speck)) <= _MOST_SPECKS:
+        return np.zeros(len(is_speck), bool)
+    warn("parts of the curve are as dense as noise, and only some of their lines are kept; zoom in")
+    return is_speck & (spread(len(is_speck), 1)[0] > _MOST_SPECKS / count)
 
 
 def paced(path: list[Function], segments: Segments, view: View, step: float) -> Segments:

@@ -174,3 +174,16 @@ def test_a_loop_starts_at_one_place_at_any_size():
 def test_an_equation_that_can_have_no_zero_has_no_geometry():
     assert isoplot.polylines("exp(x + y) = 0", *SQUARE) == []
     assert isoplot.intersections("exp(x + y) = 0", "y = x", *SQUARE).shape == (0, 2)
+
+
+def test_the_specks_of_noise_are_thinned_and_a_curve_beside_them_is_whole(monkeypatch):
+    def f(x, y):
+        return np.where(x > 1.5, np.sin(1e6 * x * y) + 0.3, x * x + y * y - 1)
+
+    monkeypatch.setattr("isoplot._plane.polylines._MOST_SPECKS", 500)
+    with pytest.warns(isoplot.IsoplotWarning) as caught:
+        lines = isoplot.polylines(f, *SQUARE, size=(256, 256))
+    assert any("dense as noise" in str(each.message) for each in caught)
+    (circle,) = (line for line in lines if line[0, 0] < 1.2)
+    assert np.hypot(*np.diff(circle, axis=0).T).sum() == pytest.approx(2 * np.pi, rel=1e-3)
+    assert 100 < len(lines) < 2000
