@@ -14,6 +14,7 @@ class Budget:
         self.effort = effort
         self.values = math.inf  # that a black box may be asked for
         self.asked = 0
+        self.for_items = 0.0  # the steps so far that would grow with the points or boxes of a call
         self._spare_values = 0.0
         self.renew(pixels)
 

@@ -299,6 +299,7 @@ class Function:
         each, fixed = cost + _HANDLING, CALL * (calls + _HANDLING)
         self.cost, self.break_even = cost, fixed / each
         self.budget.steps -= arithmetic.effort * (count * each + fixed)
+        self.budget.for_items += arithmetic.effort * count * each
 
     @cached_property
     def _atlas(self) -> Atlas | None:

@@ -32,6 +32,7 @@ _COLOR_CELLS = 31
 _FINEST_PATH, _FINEST_MEETING = 4096, 511  # units along the box
 _KEPT_PICTURES = 4
 _DEAR = 4  # times its estimate, that the work for rays may turn out to be
+_ROUGH = 4  # px of doubt in a stand-in, which is as much as the fewest rays leave
 _SECOND_TRY = 0.8  # of the usual budget, and of its samples, since a first try has taken its time
 
 
@@ -136,7 +137,7 @@ class _Findings:
             sampled = take_apart(
                 self._body.formula, self._view, self.budget, unaffordable=self.parts.costly
             )
-            is_better = lacks_leaves or not sampled.trouble("surface")
+            is_better = lacks_leaves or sampled.doubt <= _ROUGH and not sampled.misses_poles
             self.parts = sampled if is_better else self.parts._replace(costly=())
 
     def work(self, rays: float) -> float:
@@ -202,11 +203,13 @@ class Searched:
         with in_bulk():
             return [sheet for sheet in self.sheets if is_worth_compiling(sheet, self._pixels)]
 
-    @property
+    @in_bulk()
     def is_dear(self) -> bool:
-        """Whether the budget may well not cover a ray for each pixel."""
-        with in_bulk():
-            return not self.compiled and _DEAR * self.findings.work(self._rays) > self.budget.steps
+        """Whether the budget may not cover a ray for each pixel. If so, it is ready for a trial."""
+        if self.compiled or _DEAR * self.findings.work(self._rays) <= self.budget.steps:
+            return False
+        # Slabs are made once, and would make the first rays seem far dearer than they are.
+        return sum(sheet.leaves.slabs.size for sheet in self.sheets) > 0
 
     def renew(self) -> None:
         """Begin another picture."""

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from copy import copy
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from .._arrays import chunks, in_bulk
 from .._cores import blank, cores
+from .._field.budget import Budget
 from .._progress import Progress
 from .._types import Array, Floats, Indices, Points
 from .bodies import Body, Searched, search_bodies
@@ -116,10 +118,10 @@ class Stage:
         (depth, normals), self._blanks = (wait() for wait in self._blanks), []
         body = np.zeros(depth.shape, np.uint8 if len(self.bodies) < 256 else np.int32)
         shoot = partial(self._shoot, depth, normals, body, unit)
-        if dear := [each.budget for each in self.bodies if each.is_dear]:
-            before = np.array([budget.steps for budget in dear])
+        if dear := [each.budget for each in self.bodies if each.is_dear()]:
+            before = list(map(copy, dear))
             shoot(_COARSEST)
-            self.block = _finest_block(before, np.array([budget.steps for budget in dear]))
+            self.block = max(map(_finest_block, before, dear))
             if self.block < _COARSEST:
                 depth[:], normals[:], body[:] = np.inf, np.nan, 0
         if self.block < _COARSEST:
@@ -205,10 +207,11 @@ class Stage:
         return results
 
 
-def _finest_block(before: Floats, after: Floats) -> int:
-    """That some budgets cover, given their steps before and after the coarsest."""
-    times = (after / np.maximum(before - after, 1)).min() * 1.25  # many rays cost less apiece
-    return next((k for k in (1, 2) if times > (_COARSEST / k) ** 2), _COARSEST)
+def _finest_block(before: Budget, after: Budget) -> int:
+    """That a budget covers, judged by the coarsest. More rays take few more calls."""
+    items = after.for_items - before.for_items
+    left = after.steps - 2 * (before.steps - after.steps - items)
+    return next((k for k in (1, 2) if items * (_COARSEST / k) ** 2 < left), _COARSEST)
 
 
 def enlarged(picture: Array, block: int) -> Array:
