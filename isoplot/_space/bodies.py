@@ -20,7 +20,7 @@ from .._types import Array, Floats, Points
 from .colors import Colors
 from .parts import Parts, take_apart
 from .sheets import Sheet, extent_of, view_of_box
-from .sphere_tracing import is_worth_compiling
+from .sphere_tracing import is_traced_tightly, is_worth_compiling
 from .wires import Wires, find_wires
 
 Box = tuple[Limits, ...]
@@ -31,7 +31,6 @@ _LARGE = 3e6  # px
 _COLOR_CELLS = 31
 _FINEST_PATH, _FINEST_MEETING = 4096, 511  # units along the box
 _KEPT_PICTURES = 4
-_DEAR = 4  # times its estimate, that the work for rays may turn out to be
 _ROUGH = 4  # px of doubt in a stand-in, which is as much as the fewest rays leave
 _SECOND_TRY = 0.8  # of the usual budget, and of its samples, since a first try has taken its time
 
@@ -127,9 +126,10 @@ class _Findings:
 
         But fewer rays at f itself are better than all of them at a rough stand-in.
         """
-        if not self.parts.costly:
+        if not self.parts.costly or all(map(is_traced_tightly, self.parts.sheets)):
             return
-        work, lacks_leaves = self.work(rays), self.budget.is_low
+        work = rays * sum(sheet.leaves.work for sheet in self.parts.sheets)
+        lacks_leaves = self.budget.is_low
         self.budget.renew(pixels)
         if lacks_leaves or work > self.budget.steps:
             self.budget.effort = _SECOND_TRY
@@ -139,10 +139,6 @@ class _Findings:
             )
             is_better = lacks_leaves or sampled.doubt <= _ROUGH and not sampled.misses_poles
             self.parts = sampled if is_better else self.parts._replace(costly=())
-
-    def work(self, rays: float) -> float:
-        """Roughly, in the budget's steps."""
-        return rays * sum(sheet.leaves.work for sheet in self.parts.sheets)
 
     @cached_property
     def colors(self) -> Colors | None:
@@ -189,7 +185,7 @@ class Searched:
         cells = min(max(wanted, _CELLS[0]), most)
         self.findings = _findings_of(body, cells)
         self.findings.budget.renew(pixels)
-        self._rays = min(self._across**2, pixels)
+        self._rays = min(self._across**2, pixels)  # that meet the box
         self.findings.afford(self._rays, pixels)
         self.sheets, self.budget = self.findings.parts.sheets, self.findings.budget
         self.extent, self.low = extent_of(body.view(cells)), np.array(body.corners[0])
@@ -201,12 +197,16 @@ class Searched:
     def compiled(self) -> list[Sheet]:
         """The sheets that compiled code traces in this frame."""
         with in_bulk():
-            return [sheet for sheet in self.sheets if is_worth_compiling(sheet, self._pixels)]
+            return [
+                sheet
+                for sheet in self.sheets
+                if is_worth_compiling(sheet, self._pixels, self._rays)
+            ]
 
     @in_bulk()
     def is_dear(self) -> bool:
         """Whether the budget may not cover a ray for each pixel. If so, it is ready for a trial."""
-        if self.compiled or _DEAR * self.findings.work(self._rays) <= self.budget.steps:
+        if self.compiled or not any(sheet.is_dear(self._rays) for sheet in self.sheets):
             return False
         # Slabs are made once, and would make the first rays seem far dearer than they are.
         return sum(sheet.leaves.slabs.size for sheet in self.sheets) > 0

@@ -22,11 +22,11 @@ from .kernel import March, Numbers, compiled_over_tiles, first_hits
 from .lens import Lens, dot, ray_points
 from .sheets import Sheet, extent_of
 
-# Work is in the budget's steps. A frame counts for 1/40 of the price at least, and 3/4 at most.
+# Work is in the budget's steps. A frame counts for a fortieth of the price at least.
 _WORTH_COMPILING = 1.5e9  # to start XLA
 _START = 900  # operations that it compiles in the same time
 _SHORT = 150  # operations; of a longer formula only the march is compiled
-_LONGEST = 800  # operations; more would take over 4 s and 300 MB to compile, and gain little
+_LONGEST = 1600  # operations; more would take over 5 s and 400 MB to compile, and gain little
 _COPIES = 7, 2  # of the formula in the whole kernel, and in the march alone
 _UNPRUNED = 3  # steps that each operation adds to a compiled ray, with a margin
 _TURN = 0.1  # steps, for one operation in one turn of a compiled ray
@@ -44,8 +44,11 @@ _kernels: OrderedDict[Hashable, Any] = OrderedDict()
 _lock = threading.Lock()
 
 
-def is_worth_compiling(sheet: Sheet, rays: int) -> bool:
-    """Whether this frame, and earlier ones of formulas like it, would cost NumPy a compile."""
+def is_worth_compiling(sheet: Sheet, pixels: int, rays: float) -> bool:
+    """Whether this frame, and earlier ones of formulas like it, would cost NumPy a compile.
+
+    A first frame waits for one only if the budget may not cover its `rays` otherwise.
+    """
     if not _can_compile(sheet):
         return False
     size, structure = sheet.f.program.size, _structure_of(sheet.f.program)
@@ -56,11 +59,18 @@ def is_worth_compiling(sheet: Sheet, rays: int) -> bool:
         with _lock:
             if len(_work_done) > 1000:
                 _work_done.clear()
-            frame = min(max(rays * (sheet.leaves.work + _WALK), price / 40), 0.75 * price)
+            frame = max(pixels * (sheet.leaves.work + _WALK), price / 40)
+            frame = frame if sheet.is_dear(rays) else min(frame, 0.75 * price)
             work = _work_done[structure] = _work_done.get(structure, 0) + frame
         if work < price:
             return False
     return sheet.pace is not None
+
+
+def is_traced_tightly(sheet: Sheet) -> bool:
+    """Whether compiled code could settle all its rays, by a bound that was given."""
+    pace = sheet.pace if sheet.lipschitz is not None and _can_compile(sheet) else None
+    return bool(pace and pace.is_tight)
 
 
 def _can_compile(sheet: Sheet) -> bool:

@@ -353,7 +353,16 @@ def test_a_compile_comes_once_frames_have_paid_for_it(compiles):
     assert counts[35] == 0 and counts[-1] == 1
 
 
-def test_however_large_a_first_frame_is_it_compiles_nothing(compiles, monkeypatch):
+def test_a_first_frame_compiles_if_the_budget_would_not_cover_it_otherwise(compiles, monkeypatch):
+    monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 1)
+    monkeypatch.setattr("isoplot._field.budget._STEPS", 5e7)
+    frame = march(sdf.sphere(0.4).mirror("x").mirror("y").offset(0.4), size=(800, 600))
+    assert len(compiles) == 1 and np.isfinite(frame.depth).sum() > 90_000
+
+
+def test_a_first_frame_within_the_budget_compiles_nothing_however_cheap_that_is(
+    compiles, monkeypatch
+):
     monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 1)
     shape = sdf.cone().shell(0.1).mirror("z")
     march(shape)
@@ -363,7 +372,7 @@ def test_however_large_a_first_frame_is_it_compiles_nothing(compiles, monkeypatc
 
 
 def test_a_very_long_formula_is_never_compiled(compiled, compiles):
-    balls = [sdf.sphere(0.8 - k / 1e3).translate((k / 2e3, 0, 0)) for k in range(200)]
+    balls = [sdf.sphere(0.8 - k / 1e3).translate((k / 2e3, 0, 0)) for k in range(250)]
     assert_depths(march(balls[0].union(*balls[1:])).depth, quadric_depth([ball]))
     assert not compiles
 
