@@ -11,7 +11,7 @@ from .core import Interval, all_of
 
 
 def _truth(surely: Array, possibly: Array) -> Interval:
-    return Interval(np.float64(surely), np.float64(possibly), surely == possibly)
+    return Interval(np.multiply(surely, 1.0), np.multiply(possibly, 1.0), surely == possibly)
 
 
 def _comparison(a: Interval, b: Interval, surely: Array, possibly: Array) -> Interval:
