@@ -35,6 +35,7 @@ LEAF = 0.25  # px; so small that any point of it stands for the whole
 
 _LARGEST_ARC = 16  # px
 _LARGEST_BEND = 8  # px; over more, bounds on second derivatives settle too few cells to pay
+_LONG_TAPE = 200  # steps
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
 _FEW = 32  # cells, on which the work is far below NumPy's cost for its calls
 _ROUND_STEPS = 5e5  # that take as long as the calls for one size of cell, counted as for values
@@ -99,7 +100,12 @@ class _Quadtree(Search):
             return 4
         is_halfway = cells.size in (8, 2, 0.5)
         are_many = cells.size <= _LARGEST_ARC and cells.number > self.f.break_even
-        return 2 if is_halfway or are_many else 4
+        return 2 if is_halfway or are_many and not self._awaits_pruning(cells) else 4
+
+    def _awaits_pruning(self, cells: Cells) -> bool:
+        """Whether f, which pruning has shortened, is still so long that another round will pay."""
+        is_shrinking = _LONG_TAPE < self.f.cost < self.f.program.cost / 4
+        return cells.size == _LARGEST_ARC and self.f.proves and is_shrinking
 
     def first_parts(self, tiles: Cells) -> int:
         """For a short f, bounds on whole tiles take longer to call for than they save."""
@@ -107,7 +113,7 @@ class _Quadtree(Search):
 
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
         left = ~self.skips(cells) if self.skips else np.ones(cells.number, bool)
-        if cells.size > _LARGEST_ARC:
+        if cells.size > _LARGEST_ARC or self._awaits_pruning(cells):
             return left
         if cells.size == 4 and not bounds.whole.all():
             self.needs_pixels |= is_unbounded(bounds).any()

@@ -84,15 +84,17 @@ def _scaled(f: Form, a: Interval, number: float) -> Interval:
 def multiply(a: Interval, b: Interval) -> Interval:
     if _is_number(a):
         a, b = b, a
-    if not _is_number(b):
-        product = _corners(np.multiply, a, b)
-    elif b.lo == 0:
-        return Interval(b.lo, b.lo)
-    else:
-        product = _scaled(np.multiply, a, b.lo)
-        if abs(b.lo) >= 1:
-            return product
-    return keeping_sign(product, lambda: certain_sign(a) * certain_sign(b))
+    if _is_number(b) and not 0 < abs(b.lo) < 1:
+        return _scaled(np.multiply, a, b.lo) if b.lo else Interval(b.lo, b.lo)
+    try:
+        with np.errstate(under="raise"):
+            return _product(a, b)
+    except FloatingPointError:
+        return keeping_sign(_product(a, b), lambda: certain_sign(a) * certain_sign(b))
+
+
+def _product(a: Interval, b: Interval) -> Interval:
+    return _scaled(np.multiply, a, b.lo) if _is_number(b) else _corners(np.multiply, a, b)
 
 
 def chain(slope: Interval, change: Interval) -> Interval:
