@@ -4,7 +4,7 @@ import math
 from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Protocol, runtime_checkable
 from weakref import WeakValueDictionary
 
@@ -19,8 +19,8 @@ from .._graph.node import Node
 from .._types import Array, Floats, Points
 from .colors import Colors
 from .parts import Parts, take_apart
+from .pricing import affordable, is_dear, is_worth_compiling
 from .sheets import Sheet, extent_of, view_of_box
-from .sphere_tracing import is_traced_tightly, is_worth_compiling
 from .wires import Wires, find_wires
 
 Box = tuple[Limits, ...]
@@ -31,8 +31,6 @@ _LARGE = 3e6  # px
 _COLOR_CELLS = 31
 _FINEST_PATH, _FINEST_MEETING = 4096, 511  # units along the box
 _KEPT_PICTURES = 4
-_ROUGH = 4  # px of doubt in a stand-in, which is as much as the fewest rays leave
-_SECOND_TRY = 0.8  # of the usual budget, and of its samples, since a first try has taken its time
 
 
 @runtime_checkable
@@ -122,23 +120,10 @@ class _Findings:
 
     @in_bulk()
     def afford(self, rays: float, pixels: int) -> None:
-        """Use stand-ins for costly values, if the budget won't cover their leaves or their rays.
-
-        But fewer rays at f itself are better than all of them at a rough stand-in.
-        """
-        if not self.parts.costly or all(map(is_traced_tightly, self.parts.sheets)):
-            return
-        work = rays * sum(sheet.leaves.work for sheet in self.parts.sheets)
-        lacks_leaves = self.budget.is_low
-        self.budget.renew(pixels)
-        if lacks_leaves or work > self.budget.steps:
-            self.budget.effort = _SECOND_TRY
-            self.budget.renew(pixels)
-            sampled = take_apart(
-                self._body.formula, self._view, self.budget, unaffordable=self.parts.costly
-            )
-            is_better = lacks_leaves or sampled.doubt <= _ROUGH and not sampled.misses_poles
-            self.parts = sampled if is_better else self.parts._replace(costly=())
+        """Begin a picture, with stand-ins if its budget calls for them."""
+        formula, costly = self._body.formula, self.parts.costly
+        sample = partial(take_apart, formula, self._view, self.budget, unaffordable=costly)
+        self.parts = affordable(self.parts, self.budget, pixels, rays, sample)
 
     @cached_property
     def colors(self) -> Colors | None:
@@ -184,7 +169,6 @@ class Searched:
         wanted = 2 ** round(math.log2(max(self._across / _CELL, 1))) - 1
         cells = min(max(wanted, _CELLS[0]), most)
         self.findings = _findings_of(body, cells)
-        self.findings.budget.renew(pixels)
         self._rays = min(self._across**2, pixels)  # that meet the box
         self.findings.afford(self._rays, pixels)
         self.sheets, self.budget = self.findings.parts.sheets, self.findings.budget
@@ -205,11 +189,8 @@ class Searched:
 
     @in_bulk()
     def is_dear(self) -> bool:
-        """Whether the budget may not cover a ray for each pixel. If so, it is ready for a trial."""
-        if self.compiled or not any(sheet.is_dear(self._rays) for sheet in self.sheets):
-            return False
-        # Slabs are made once, and would make the first rays seem far dearer than they are.
-        return sum(sheet.leaves.slabs.size for sheet in self.sheets) > 0
+        """Whether the budget may not cover a ray for each pixel."""
+        return not self.compiled and any(is_dear(sheet, self._rays) for sheet in self.sheets)
 
     def renew(self) -> None:
         """Begin another picture."""

@@ -11,12 +11,16 @@ from .._program.arithmetic import Jax
 from .._program.duals import partials
 from .._program.program import Inputs, Program
 from .._types import Array
+from .accelerator import has_accelerator
 from .lens import Lens, box_span, dot, ray_points
 
-_SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
+SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
 _POLISH = 1  # px from where a ray stops, within which its root may be
 _STOPPED = 1e-30  # keeps a ray that stops at once apart from one that has yet to start
-_XLA_OPTIONS: dict[str, Any] = {"xla_cpu_prefer_vector_width": 512}  # if the processor has it
+_CPU_OPTIONS: dict[str, Any] = {
+    "xla_cpu_prefer_vector_width": 512,  # if the processor has it
+    "xla_disable_hlo_passes": "tree_reduction_rewriter",  # it makes two calls of a tile's `any`
+}
 
 
 class Numbers(NamedTuple):
@@ -46,8 +50,8 @@ class March(NamedTuple):
     slack: Array
     margin: Array  # if not 0, find how deep all rays that near are clear
     diagonal: Array
-    hurry: Array  # 0 unless L is tight
-    patience: Array
+    hurry: Array  # as in a `Round`
+    patience: Array  # its turns
 
 
 def compiled_over_tiles(
@@ -72,7 +76,7 @@ def compiled_over_tiles(
         blanks = [jnp.zeros(part.shape, part.dtype) for part in on_tile.eval_shape(*rows[:, 0])]
         return jax.lax.fori_loop(0, used, fill, [jnp.tile(b, (rows.shape[1], 1)) for b in blanks])
 
-    options = _XLA_OPTIONS | {"xla_cpu_enable_fast_min_max": is_total}
+    options = {} if has_accelerator() else _CPU_OPTIONS | {"xla_cpu_enable_fast_min_max": is_total}
     return jax.jit(over_tiles).lower(*arguments).compile(options)
 
 
@@ -96,7 +100,7 @@ def first_hits(
     heading = [setup.step[k] * x for k, x in enumerate(direction)]
     width, spread, moved = setup.pixel
     footprint = width + spread * jnp.maximum(near, (2 * (moved + near) + far) / 8 - moved)
-    slack = rules.slack * jnp.minimum(footprint / 16, _SLACK * rules.diagonal) + margin / 4
+    slack = rules.slack * jnp.minimum(footprint / 16, SLACK * rules.diagonal) + margin / 4
     t, turns = _march(value, numbers, far, slack)
     if not lands:
         return [turns[None], jnp.where(t <= far, near + t, jnp.inf)]
@@ -106,6 +110,7 @@ def first_hits(
     step, slope = -height / dot(gradient, direction), length(gradient, jnp)
     is_root = (jnp.abs(step) < _POLISH * footprint) & (t + step < far) & (margin == 0)
     is_root &= jnp.abs(value(t + step)) <= jnp.abs(height) / 8 + slack / (256 * rules.pace)
+    is_root &= (jnp.abs(height) * rules.pace < 2 * slack) | (rules.hurry > 0)  # or out of turns
     is_root, step, slope = stored((is_root, step, slope))
     depth = jnp.where(t <= far, near + jnp.where(is_root, t + step, t), jnp.inf)
     known = (t <= far) & jnp.isfinite(slope) & (slope > 0) & (is_root | (rules.hurry > 0))

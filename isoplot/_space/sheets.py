@@ -18,7 +18,6 @@ from .octree import LeafSearch, Leaves
 from .pace import Pace, pace_among, pace_at
 
 _BATCH = 32_768
-_DEAR = 4  # times its estimate, that the work for rays may turn out to be
 
 
 def view_of_box(
@@ -54,10 +53,6 @@ class Sheet:
             return pace_among(self.leaves, math.inf)
         given = float(self.lipschitz.max())
         return pace_at(self.f, given) or pace_among(self.leaves, given)
-
-    def is_dear(self, rays: float) -> bool:
-        """Whether the budget may not cover so many rays, cast by NumPy."""
-        return _DEAR * rays * self.leaves.work > self.f.budget.steps
 
     def allows(self, points: Points) -> Mask:
         if self.guard is None:

@@ -1,6 +1,7 @@
 """The rays of one picture, cast at one body's sheets by compiled code or by NumPy."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -49,35 +50,49 @@ class Sight:
     """Inside it, lengths are in the cells of the body's view."""
 
     def __init__(self, searched: Searched, lens: Lens, size: Sequence[int]) -> None:
-        self._searched, self._zoom = searched, searched.zoom
-        eye, pixel = (lens.eye - searched.low) * self._zoom, lens.pixel * [self._zoom, 1]
+        self._searched, self.zoom = searched, searched.zoom
+        eye, pixel = (lens.eye - searched.low) * self.zoom, lens.pixel * [self.zoom, 1]
         self._lens = lens._replace(eye=eye, pixel=pixel)
         self._packets = [-(-side // PACKET) for side in size]
         sheets = searched.sheets
         self._tracers = [
             Tracer(sheet, self._lens) if sheet in searched.compiled else None for sheet in sheets
         ]
-        with in_bulk():
-            self._starts = list(map(self._packet_starts, sheets, self._tracers))
+
+    @cached_property
+    @in_bulk()
+    def starts(self) -> list[Floats]:
+        """For each sheet and each packet, by rows: a depth that all its rays can skip, or inf."""
+        return list(map(self._packet_starts, self._searched.sheets, self._tracers))
 
     @property
     def open_packets(self) -> Mask | np.bool:
-        """Flat, by rows."""
-        return np.isfinite(self._starts).any(axis=0) if self._starts else np.False_
+        return np.isfinite(self.starts).any(axis=0) if self.starts else np.False_
 
     @property
     def is_traced(self) -> bool:
         """Whether compiled code settles its rays, with next to none left for NumPy."""
         return all(tracer and tracer.is_tight for tracer in self._tracers)
 
+    @property
+    def lone_tracer(self) -> Tracer | None:
+        """That of its only sheet, if what that finds needs no correction."""
+        sheets = self._searched.sheets
+        return self._tracers[0] if len(sheets) == 1 and sheets[0].whole is sheets[0].f else None
+
+    def resume(self, u: Floats, v: Floats, depth: Floats) -> Hits:
+        """Rays that the lone tracer left open at these depths."""
+        window = [depth - _BACK_OFF, np.inf]
+        return self._by_numpy(self._searched.sheets[0], u, v, window, Query())
+
     def cast(self, u: Floats, v: Floats, query: Query) -> list[Hits]:
         across, down = self._packets
         packet = (v * (1 / PACKET)).astype(np.intp).clip(0, down - 1) * across
         packet += (u * (1 / PACKET)).astype(np.intp).clip(0, across - 1)
-        first, last = np.broadcast_to(query.window * self._zoom, (2, len(u)))
+        first, last = np.broadcast_to(query.window * self.zoom, (2, len(u)))
         found = []
         for sheet, tracer, starts in zip(
-            self._searched.sheets, self._tracers, self._starts, strict=True
+            self._searched.sheets, self._tracers, self.starts, strict=True
         ):
             start = np.maximum(starts.take(packet), first)
             ray = np.flatnonzero(start < last)
@@ -86,7 +101,7 @@ class Sight:
                 depth, normal = tracer.trace(u[ray], v[ray], start)
                 is_met, is_sure = depth < last[ray], ~np.isnan(normal[0])
                 sure = np.flatnonzero(is_met & is_sure)
-                hits = Hits(ray, depth / self._zoom, normal).select(sure)
+                hits = Hits(ray, depth / self.zoom, normal).select(sure)
                 found.append(self._facing(sheet, hits, u, v) if query.normals else hits)
                 ray, start = ray[is_met & ~is_sure], depth[is_met & ~is_sure] - _BACK_OFF
             if len(ray):
@@ -99,7 +114,7 @@ class Sight:
         if sheet.whole is sheet.f:
             return hits
         origin, direction = self._lens.rays(u[hits.ray], v[hits.ray])
-        points = np.array(ray_points(origin, direction, hits.depth * self._zoom))
+        points = np.array(ray_points(origin, direction, hits.depth * self.zoom))
         return hits._replace(normal=sheet.normals(points, np.array(direction), hits.ray < 0))
 
     def _by_numpy(self, sheet: Sheet, u: Floats, v: Floats, window: Array, query: Query) -> Hits:
@@ -110,7 +125,7 @@ class Sight:
         if query.normals:
             points = rays.at(roots.ray, roots.t - _SHORT * ~roots.is_wall)
             normal = sheet.normals(points, normal, roots.is_wall)
-        return Hits(roots.ray, (near[roots.ray] + roots.t) / self._zoom, normal)
+        return Hits(roots.ray, (near[roots.ray] + roots.t) / self.zoom, normal)
 
     def _rays(self, u: Floats, v: Floats, window: Array, margin: float) -> tuple[Floats, Rays]:
         """The depth at which rays enter both the box and the window, and their parts in there."""
@@ -123,11 +138,10 @@ class Sight:
         return near, Rays(starts, np.array(direction), lengths, pixel)
 
     def _packet_starts(self, sheet: Sheet, tracer: Tracer | None) -> Floats:
-        """For each packet, a depth that all its rays can skip, or inf."""
         v, u = (np.indices(self._packets[::-1]).reshape(2, -1) + 0.5) * PACKET
         reach = (PACKET + 1) / 2**0.5
         if tracer and tracer.is_tight:
-            return tracer.trace(u, v, 0.0, reach)[0] * (1 - 1e-6)
+            return tracer.clear_ahead(u, v, reach)
         farthest = np.linalg.norm(self._lens.eye) + np.linalg.norm(self._searched.extent)
         near, rays = self._rays(u, v, ALL_THE_WAY, reach * self._lens.footprint(farthest))
         radius = reach * self._lens.footprint(near + rays.length)

@@ -1,4 +1,4 @@
-"""John Hart's sphere tracing, compiled by XLA. It takes over where a compile pays for itself.
+"""John Hart's sphere tracing, compiled by XLA.
 
 With a bound L on |∇f|, a step of |f| / L can't pass the surface. L is the user's, a shape's own, or
 found by interval arithmetic. A formula's numbers are arguments, so they share one compile.
@@ -9,7 +9,7 @@ import threading
 from collections import OrderedDict
 from collections.abc import Hashable
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,63 +17,41 @@ from .._arrays import chunks
 from .._field.gradients import length
 from .._graph.jax_scope import jax_scope
 from .._program.program import Program
-from .._types import Array, Floats
-from .kernel import March, Numbers, compiled_over_tiles, first_hits
+from .._types import Array, Floats, Indices
+from .accelerator import as_pixels, has_accelerator, pixel_rays
+from .kernel import SLACK, March, Numbers, compiled_over_tiles, first_hits
 from .lens import Lens, dot, ray_points
 from .sheets import Sheet, extent_of
 
-# Work is in the budget's steps. A frame counts for a fortieth of the price at least.
-_WORTH_COMPILING = 1.5e9  # to start XLA
-_START = 900  # operations that it compiles in the same time
 _SHORT = 150  # operations; of a longer formula only the march is compiled
 _LONGEST = 1600  # operations; more would take over 5 s and 400 MB to compile, and gain little
-_COPIES = 7, 2  # of the formula in the whole kernel, and in the march alone
-_UNPRUNED = 3  # steps that each operation adds to a compiled ray, with a margin
-_TURN = 0.1  # steps, for one operation in one turn of a compiled ray
-_WALK = 400  # steps that NumPy spends on a ray, beside those of f
+_TURN = 0.1  # steps of the budget, for one operation in one turn of a ray
+_ACCELERATOR_TURN = _TURN / 100
 _KEPT_KERNELS = 24
-_HURRY = 3e-9  # times the turn squared is added to each step, so no ray takes over 1,000 turns
-_PATIENCE = 160  # turns, after which NumPy goes on, unless L is tight
 
 # On a processor, small tiles finish early, and XLA runs them with no scheduling overhead if no
 # array exceeds 512 bytes. A GPU wants one wide tile.
 _CPU_TILES, _CPU_TILE_BYTES, _ACCELERATOR_LANES = 256, 512, 2**18
 
-_work_done: dict[Hashable, float] = {}
+
+class Round(NamedTuple):
+    """One march of some rays. Unless it hurries, it leaves open each that is not at a root."""
+
+    turns: float
+    slack: float = 1.0  # a factor on how near the surface a ray stops
+    hurry: float = 0.0  # of the box's diagonal, times the turn squared, is added to each step
+
+
+_TO_THE_END = Round(math.inf, hurry=3e-9)  # where L is tight; no ray takes over 1,000 turns
+_QUICK = Round(32)  # where L is f's slope; about one ray in thirty is left open
+_USUAL = Round(160)  # where L is loose
+_CAREFUL = Round(640, slack=1 / 8)  # a slanting ray then stops well short of its root
+
 _kernels: OrderedDict[Hashable, Any] = OrderedDict()
 _lock = threading.Lock()
 
 
-def is_worth_compiling(sheet: Sheet, pixels: int, rays: float) -> bool:
-    """Whether this frame, and earlier ones of formulas like it, would cost NumPy a compile.
-
-    A first frame waits for one only if the budget may not cover its `rays` otherwise.
-    """
-    if not _can_compile(sheet):
-        return False
-    size, structure = sheet.f.program.size, _structure_of(sheet.f.program)
-    price = _WORTH_COMPILING * (1 + _COPIES[size > _SHORT] * size / _START)
-    if _work_done.get(structure, 0) < price:
-        if sheet.leaves.work < _UNPRUNED * size:
-            return False
-        with _lock:
-            if len(_work_done) > 1000:
-                _work_done.clear()
-            frame = max(pixels * (sheet.leaves.work + _WALK), price / 40)
-            frame = frame if sheet.is_dear(rays) else min(frame, 0.75 * price)
-            work = _work_done[structure] = _work_done.get(structure, 0) + frame
-        if work < price:
-            return False
-    return sheet.pace is not None
-
-
-def is_traced_tightly(sheet: Sheet) -> bool:
-    """Whether compiled code could settle all its rays, by a bound that was given."""
-    pace = sheet.pace if sheet.lipschitz is not None and _can_compile(sheet) else None
-    return bool(pace and pace.is_tight)
-
-
-def _can_compile(sheet: Sheet) -> bool:
+def can_trace(sheet: Sheet) -> bool:
     f = sheet.f
     return (
         f.method == sheet.whole.method == "auto"
@@ -86,7 +64,11 @@ def _can_compile(sheet: Sheet) -> bool:
     )
 
 
-def _structure_of(steps: Program) -> Hashable:
+def compiles_normals(steps: Program) -> bool:
+    return steps.size <= _SHORT
+
+
+def structure_of(steps: Program) -> Hashable:
     """Programs of one structure differ only in their numbers."""
     return tuple(step[:2] for step in steps.steps), tuple(steps.inputs.items()), steps.size
 
@@ -95,48 +77,92 @@ class Tracer:
     """`lens` is in the units of the sheet's view."""
 
     def __init__(self, sheet: Sheet, lens: Lens) -> None:
-        import jax
-
         self._f, self._program, self._lens = sheet.f, sheet.f.program, lens
         view, origin, pace = sheet.f.view, [0.0] * 3, sheet.pace
         assert pace
-        self.is_tight = pace.is_tight
+        self.is_tight, self._lands = pace.is_tight, compiles_normals(self._program)
+        self._usual, self._last = (_TO_THE_END,) * 2 if self.is_tight else (_USUAL, _CAREFUL)
         # The shape of one call is fixed, so that no size of picture compiles again.
         self._batch = _CPU_TILES, _CPU_TILE_BYTES // np.dtype(pace.dtype).itemsize
-        if jax.default_backend() != "cpu":
+        if has_accelerator():
             self._batch = 1, _ACCELERATOR_LANES
-        self._key = _structure_of(self._program), pace.dtype, self._batch, self._f.node.is_total
+        self.can_sweep = has_accelerator() and self._lands
+        self._key = structure_of(self._program), pace.dtype, self._batch, self._f.node.is_total
         self._pace, self._extent = pace, extent_of(view)
         self._to_data = view.to_data(origin), view.pitch(origin)
 
-    def trace(self, u: Floats, v: Floats, start: Array, reach: float = 0) -> tuple[Floats, Floats]:
-        """Depth, and the gradient's direction. That is NaN where NumPy must go on from there.
-
-        With a `reach`, the depth is that to which all rays within so many pixels are clear.
-        """
-        (tiles, lanes), count, (numbers, moved) = self._batch, len(u), self._numbers(reach)
-        rows = np.broadcast_arrays(u, v, start - moved)
-        depth, normal = np.empty(count), np.empty((3, count), np.float32)
-        with jax_scope():
-            for part in chunks(count, tiles * lanes):
-                if self._f.budget.is_low:
-                    depth[part], normal[:, part] = rows[2][part], np.nan
-                    continue
-                batch, used = np.empty((3, tiles * lanes), np.float32), len(depth[part])
-                for row, given in zip(batch, rows, strict=True):
-                    row[:used], row[used : used + lanes] = given[part], np.inf
-                arguments = numbers, batch.reshape(3, tiles, lanes), np.int32(-(-used // lanes))
-                turns, *results = self._compiled(arguments)(*arguments)
-                self._f.budget.steps -= _TURN * self._program.cost * lanes * np.asarray(turns).sum()
-                for whole, result in zip([depth, *normal], results, strict=False):
-                    whole[part] = np.asarray(result).reshape(-1)[:used]
-        depth += moved
-        if self._program.size > _SHORT and not (reach or self._f.budget.is_low):
+    def trace(self, u: Floats, v: Floats, start: Array) -> tuple[Floats, Floats]:
+        """Depth, and the gradient's direction. That is NaN where a ray is left open there."""
+        depth, normal = self._march(u, v, start, self._usual)
+        if not (self._lands or self._f.budget.is_low):
             met = np.flatnonzero(depth < np.inf)
             depth[met], normal[:, met] = self._landed(u[met], v[met], depth[met])
         return depth, normal
 
-    def _numbers(self, reach: float) -> tuple[Numbers, float]:
+    def trace_in_two_rounds(self, u: Floats, v: Floats, start: Floats) -> tuple[Floats, Floats]:
+        """A tile takes as long as its slowest ray, so the few that graze get tiles of their own."""
+        if not self._lands:
+            return self.trace(u, v, start)
+        first = Round(_QUICK.turns / self._pace.slack) if self.is_tight else _USUAL
+        depth, normal = self._march(u, v, start, first)
+        slow = np.flatnonzero(np.isnan(normal[0]) & (depth < np.inf))
+        start = depth[slow] - SLACK * math.hypot(*self._extent)  # a step may overshoot so far
+        depth[slow], normal[:, slow] = self._march(u[slow], v[slow], start, self._last)
+        return depth, normal
+
+    def clear_ahead(self, u: Floats, v: Floats, reach: float) -> Floats:
+        """The depth to which all rays within `reach` px of these are clear."""
+        return self._march(u, v, 0.0, self._usual, reach)[0] * (1 - 1e-6)
+
+    def sweep(self, depth: Floats, normals: Floats, scale: float) -> Indices:
+        """Fill a picture, with depths multiplied by `scale`; and tell which pixels are left open.
+
+        The accelerator makes the rays and lays out the results, so the host only copies those.
+        """
+        import jax
+
+        numbers, moved = self._numbers(self._last)
+        lanes, left = self._batch[1], []
+        with jax_scope():
+            for part in chunks(depth.size, lanes):
+                own, normal = depth.reshape(-1)[part], normals.reshape(-1, 3)[part]
+                if self._f.budget.is_low:
+                    own[:], is_open = 0, np.ones(len(own), bool)
+                else:
+                    rows = pixel_rays(lanes, part.start, *depth.shape, -moved)
+                    results = as_pixels(self._run(numbers, rows, 1), moved, scale)
+                    own[:], normal[:], is_open = (x[: len(own)] for x in jax.device_get(results))
+                left.append(part.start + np.flatnonzero(is_open))
+        return np.concatenate(left)
+
+    def _march(
+        self, u: Floats, v: Floats, start: Array, limits: Round, reach: float = 0
+    ) -> tuple[Floats, Floats]:
+        (tiles, lanes), count, (numbers, moved) = self._batch, len(u), self._numbers(limits, reach)
+        rows = np.broadcast_arrays(u, v, start - moved)
+        depth, normal = np.empty(count), np.full((3, count), np.nan, np.float32)
+        with jax_scope():
+            for part in chunks(count, tiles * lanes):
+                if self._f.budget.is_low:
+                    depth[part] = rows[2][part]
+                    continue
+                batch, used = np.empty((3, tiles * lanes), np.float32), len(depth[part])
+                for row, given in zip(batch, rows, strict=True):
+                    row[:used], row[used : used + lanes] = given[part], np.inf
+                results = self._run(numbers, batch.reshape(3, tiles, lanes), -(-used // lanes))
+                for whole, result in zip([depth, *normal], results, strict=False):
+                    whole[part] = np.asarray(result).reshape(-1)[:used]
+        return depth + moved, normal
+
+    def _run(self, numbers: Numbers, rows: Array, tiles: int) -> list[Array]:
+        arguments = numbers, rows, np.int32(tiles)
+        turns, *results = self._compiled(arguments)(*arguments)
+        price = _ACCELERATOR_TURN if has_accelerator() else _TURN
+        work = price * self._program.cost * rows.shape[2] * float(np.asarray(turns).sum())
+        self._f.budget.steps -= work  # only now, as other threads spent theirs during that wait
+        return results
+
+    def _numbers(self, limits: Round, reach: float = 0) -> tuple[Numbers, float]:
         """And the depth from which the compiled code measures."""
         lens, pace, extent = self._lens, self._pace, self._extent
         diagonal, to_centre = math.hypot(*extent), extent / 2 - lens.eye
@@ -145,8 +171,8 @@ class Tracer:
         pixel = lens.footprint(moved), lens.pixel[1], moved
         eye = lens.eye + moved * lens.axes[0]
         setup = [eye, *lens.axes, pixel, (*lens.middle, 0), extent, *self._to_data]
-        haste = (_HURRY * diagonal, np.inf) if self.is_tight else (0, _PATIENCE)
-        march = March(1 / pace.steepness, pace.ceiling, pace.slack, margin, diagonal, *haste)
+        rules = pace.slack * limits.slack, margin, diagonal, limits.hurry * diagonal, limits.turns
+        march = March(1 / pace.steepness, pace.ceiling, *rules)
         parts = setup, [*march, *self._program.constants.values()]
         return Numbers(*(np.array(part, pace.dtype) for part in parts)), moved
 
@@ -162,7 +188,7 @@ class Tracer:
     def _compiled(self, arguments: tuple[Any, ...]) -> Any:
         with _lock:
             if self._key not in _kernels:
-                kernel = partial(first_hits, self._program, self._program.size <= _SHORT)
+                kernel = partial(first_hits, self._program, self._lands)
                 _kernels[self._key] = compiled_over_tiles(kernel, arguments, self._f.node.is_total)
                 if len(_kernels) > _KEPT_KERNELS:
                     _kernels.popitem(last=False)

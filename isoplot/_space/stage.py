@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from copy import copy
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
@@ -11,14 +10,15 @@ import numpy as np
 
 from .._arrays import chunks, in_bulk
 from .._cores import blank, cores
-from .._field.budget import Budget
 from .._progress import Progress
 from .._types import Array, Floats, Indices, Points
 from .bodies import Body, Searched, search_bodies
 from .casting import nearest
 from .lens import Lens, ray_points
+from .pricing import COARSEST, finest_block
 from .sight import NO_HITS, PACKET, Hits, Query, Sight
 from .stroke import Stroke
+from .traced_picture import trace_picture
 
 Item = TypeVar("Item")
 
@@ -29,8 +29,7 @@ _FIRST, _DEPTH_ALONE = Query(), Query(normals=False, is_rough=True)
 _STRIP = 2**21  # pixels handled at once, which bounds the memory
 # Rays: the fewest that are worth a thread, and the most in a batch. A cast by NumPy makes many
 # calls, which hold the interpreter. Compiled code has few, and gains by staying in the cache.
-_CAST_BATCH, _TRACED_BATCH = (60_000, 200_000), (8192, 32_768)
-_COARSEST = 4  # px a side that share a ray, if there can't be one for each
+_CAST_BATCH, _TRACED_BATCH = (60_000, 200_000), (8192, 65_536)
 _MOST_THREADS = 8  # beyond this, NumPy's calls queue for the interpreter
 
 
@@ -118,14 +117,16 @@ class Stage:
         (depth, normals), self._blanks = (wait() for wait in self._blanks), []
         body = np.zeros(depth.shape, np.uint8 if len(self.bodies) < 256 else np.int32)
         shoot = partial(self._shoot, depth, normals, body, unit)
-        if dear := [each.budget for each in self.bodies if each.is_dear()]:
-            before = list(map(copy, dear))
-            shoot(_COARSEST)
-            self.block = max(map(_finest_block, before, dear))
-            if self.block < _COARSEST:
+        if len(self._sights) == 1 and self._sights[0].lone_tracer and not self.has_curves:
+            trace_picture(self._sights[0], depth, normals, unit, self.share)
+        elif dear := [sheet for each in self.bodies if each.is_dear() for sheet in each.sheets]:
+            with in_bulk():
+                self.block = finest_block(dear, partial(shoot, COARSEST))
+            if self.block < COARSEST:
                 depth[:], normals[:], body[:] = np.inf, np.nan, 0
-        if self.block < _COARSEST:
-            shoot(self.block)
+                shoot(self.block)
+        else:
+            shoot(1)
         crop = slice(self.size[1]), slice(self.size[0])
         return tuple(enlarged(x, self.block)[crop] for x in (depth, normals, body))
 
@@ -153,6 +154,7 @@ class Stage:
     def depth_through(self, lens: Lens, size: Sequence[int]) -> Floats:
         """A picture of the opaque sheets' depth from somewhere else."""
         sights = [Sight(body, lens, size) for body in self.opaque]
+        sights = [sight for sight in sights if sight.open_packets.any()]
         depth = np.full(size[0] * size[1], np.inf)
 
         def fill(part: slice) -> None:
@@ -205,13 +207,6 @@ class Stage:
             finally:
                 pool.shutdown(cancel_futures=True)
         return results
-
-
-def _finest_block(before: Budget, after: Budget) -> int:
-    """That a budget covers, judged by the coarsest. More rays take few more calls."""
-    items = after.for_items - before.for_items
-    left = after.steps - 2 * (before.steps - after.steps - items)
-    return next((k for k in (1, 2) if items * (_COARSEST / k) ** 2 < left), _COARSEST)
 
 
 def enlarged(picture: Array, block: int) -> Array:

@@ -1,15 +1,13 @@
 """Depth and normals against surfaces whose crossings with a ray are known exactly."""
 
-import gc
 import math
 import warnings
-import weakref
 from concurrent.futures import ThreadPoolExecutor
 
 import jax
 import numpy as np
 import pytest
-from scipy import ndimage
+from exact_rays import BALL, BOX, CAMERA, SIZE, assert_depths, ball, march, quadric_depth, rays
 
 import isoplot
 from isoplot import Camera, sdf
@@ -17,59 +15,8 @@ from isoplot._field.formula import read
 from isoplot._plots.choice import plot_of
 from isoplot._plots.request import Request
 from isoplot._plots.solid import Surfaces
-from isoplot._space import bodies, sphere_tracing, stage
+from isoplot._space import bodies, pricing, stage
 from isoplot._space.framing import frame_surface
-
-SIZE = (60, 45)
-BOX = [(-1, 1)] * 3
-CAMERA = Camera((2.9, -3.7, 2.3))
-BALL = isoplot.Field(lambda x, y, z, r: np.sqrt(x * x + y * y + z * z) - r, params={"r": 0.8})
-
-
-def march(f, camera=CAMERA, box=BOX, size=SIZE, **options):
-    return isoplot.raymarch(f, *box, size=size, camera=camera, **options)
-
-
-def rays(camera, size=SIZE):
-    forward = np.subtract(camera.target, camera.eye) / camera.distance
-    right = np.cross(forward, camera.up)
-    right /= np.linalg.norm(right)
-    u, v = np.meshgrid(*(np.arange(side) + 0.5 - side / 2 for side in size))
-    aside = (u[..., None] * right - v[..., None] * np.cross(right, forward)) / size[1]
-    if camera.height:
-        return camera.eye + aside * camera.height, forward + 0 * aside
-    direction = forward + aside * 2 * np.tan(np.radians(camera.fov / 2))
-    return camera.eye + 0 * aside, direction / np.linalg.norm(direction, axis=-1, keepdims=True)
-
-
-def quadric_depth(quadrics, camera=CAMERA, keep=lambda x, y, z: True):
-    """The first root in the box of any of some polynomials of degree 2 or less."""
-    origin, direction = (np.moveaxis(part, -1, 0) for part in rays(camera))
-    depth, lead = np.full(SIZE[::-1], np.inf), 0.99 * camera.distance  # for precision
-    for quadric in quadrics:
-        behind, c, ahead = (quadric(*(origin + (lead + t) * direction)) for t in (-1, 0, 1))
-        a, b = (ahead + behind) / 2 - c, (ahead - behind) / 2
-        with np.errstate(all="ignore"):
-            for sign in (-1, 1):
-                t = lead + 2 * c / (-b + sign * np.sqrt(b * b - 4 * a * c))
-                point = origin + t * direction
-                counts = (t > 0) & (np.abs(point) <= 1).all(axis=0) & keep(*point)
-                depth = np.where(counts, np.minimum(depth, t), depth)
-    return depth
-
-
-def assert_depths(found, expected, rim=False):
-    """With `rim`, pixels within two of the outline may be hits."""
-    hit = np.isfinite(expected)
-    wrong = ~np.isclose(found, expected, rtol=0, atol=5e-4)
-    if rim:
-        wrong &= hit | ~ndimage.binary_dilation(hit, iterations=2)
-    assert hit.sum() > 100
-    assert wrong.sum() <= 0.005 * hit.sum()
-
-
-def ball(x, y, z):
-    return x * x + y * y + z * z - 0.64
 
 
 def opaque(f):
@@ -122,7 +69,7 @@ COMPILED = ["huge", "triple root", "pole", "jumps", "domain edge", "solid"]
 )
 def test_hard_surfaces(name, compiled, monkeypatch):
     f, quadrics, keep = SURFACES[name]
-    monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 0 if compiled else 1e99)
+    monkeypatch.setattr(pricing, "_WORTH_COMPILING", 0 if compiled else 1e99)
     assert_depths(march(f).depth, quadric_depth(quadrics, keep=keep or (lambda *_: True)))
 
 
@@ -274,135 +221,6 @@ def test_looking_down_shows_x_to_the_right_and_y_up(camera):
     assert normals[22, 38, 0] > 0.3 and normals[14, 30, 1] > 0.3
 
 
-@pytest.fixture
-def compiles():
-    events = []
-
-    def count(event, *_, **__):
-        events.extend([event] * event.endswith("backend_compile_duration"))
-
-    jax.monitoring.register_event_duration_secs_listener(count)
-    yield events
-    jax.monitoring.unregister_event_duration_listener(count)
-
-
-@pytest.fixture
-def compiled(monkeypatch):
-    monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 0)
-
-
-def test_a_first_frame_compiles_nothing(compiles):
-    march(lambda x, y, z: x * x + np.tanh(y) ** 2 + z * z - 0.5).shade(outline=1)
-    march(sdf.octahedron(0.7)).shade()
-    assert not compiles
-
-
-def test_views_and_sizes_of_a_shape_share_a_compile(compiled, compiles):
-    for k in range(1, 4):
-        camera = Camera((3, k, 2), height=None if k % 2 else 3)
-        shape = sdf.torus(0.6 + k / 70, 0.2 + k / 90)
-        frame = march(shape, camera, [(-k, k)] * 3, (50 * k, 37 * k))
-        frame.shade(outline=k, light=(1, k, 1), samples=k)
-        origin, direction = rays(camera, (50 * k, 37 * k))
-        hit = np.isfinite(frame.depth)
-        assert (
-            np.abs(shape(*(origin[hit] + frame.depth[hit, None] * direction[hit]).T)).max() < 1e-3
-        )
-    assert len(compiles) == 1
-
-
-@pytest.mark.parametrize("lipschitz", [None, 1])
-def test_a_long_formula_compiles_only_its_march(compiled, compiles, monkeypatch, lipschitz):
-    monkeypatch.setattr(sphere_tracing, "_kernels", type(sphere_tracing._kernels)())
-    monkeypatch.setattr(sphere_tracing, "_SHORT", 0)
-    frame = march(BALL, lipschitz=lipschitz)
-    assert_depths(frame.depth, quadric_depth([ball]))
-    origin, direction = rays(CAMERA)
-    error = frame.normals - (origin + frame.depth[..., None] * direction) / 0.8
-    assert len(compiles) == 1 and np.nanquantile(np.abs(error), 0.99) < 2e-3
-
-
-@pytest.mark.parametrize(
-    "camera",
-    [
-        Camera((3e5, -4e5, 2e5), fov=2.4e-4),
-        Camera((3e5, -4e5, 2e5), height=2.2),
-        Camera((1.1, -1.2, 0.5), fov=110),
-        Camera((6, 0, 0), (0, 1.2, 0), fov=30),
-        Camera((0.9, 0.3, 0), fov=140),
-        Camera((3, 1, 2), (0.5, 0.4, 0.47), fov=0.02),
-    ],
-)
-def test_compiled_rays_are_right_from_any_camera(camera, compiled, monkeypatch):
-    monkeypatch.setattr("isoplot._space.sight.cast", None)  # so NumPy can't take over
-    origin, direction = rays(camera)
-    nearest = -(origin * direction).sum(axis=-1)
-    inside = 0.64 - ((origin + nearest[..., None] * direction) ** 2).sum(axis=-1)
-    expected = np.where(inside > 0, nearest - np.sqrt(abs(inside)), np.inf)
-    is_clear = abs(inside) > 0.002  # a ray that grazes may count as a hit
-    depth = march(BALL, camera, lipschitz=1).depth
-    assert (inside > 0).sum() > 100
-    assert depth[is_clear] == pytest.approx(expected[is_clear], abs=5e-4)
-
-
-def test_a_compile_comes_once_frames_have_paid_for_it(compiles):
-    counts = []
-    for k in range(45):
-        march(sdf.capsule((0, 0, 0.1), (0.1, 0.2, 0.4), 0.3 + k / 99), size=(8, 6))
-        counts.append(len(compiles))
-    assert counts[35] == 0 and counts[-1] == 1
-
-
-def test_a_first_frame_compiles_if_the_budget_would_not_cover_it_otherwise(compiles, monkeypatch):
-    monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 1)
-    monkeypatch.setattr("isoplot._field.budget._STEPS", 5e7)
-    frame = march(sdf.sphere(0.4).mirror("x").mirror("y").offset(0.4), size=(800, 600))
-    assert len(compiles) == 1 and np.isfinite(frame.depth).sum() > 90_000
-
-
-def test_a_first_frame_within_the_budget_compiles_nothing_however_cheap_that_is(
-    compiles, monkeypatch
-):
-    monkeypatch.setattr(sphere_tracing, "_WORTH_COMPILING", 1)
-    shape = sdf.cone().shell(0.1).mirror("z")
-    march(shape)
-    assert not compiles
-    march(shape)
-    assert len(compiles) == 1
-
-
-def test_a_very_long_formula_is_never_compiled(compiled, compiles):
-    balls = [sdf.sphere(0.8 - k / 1e3).translate((k / 2e3, 0, 0)) for k in range(250)]
-    assert_depths(march(balls[0].union(*balls[1:])).depth, quadric_depth([ball]))
-    assert not compiles
-
-
-@pytest.mark.parametrize("lipschitz", [3, 14, 100, 1e4])
-def test_a_loose_bound_does_not_fatten_a_compiled_surface(compiled, lipschitz):
-    origin, direction = rays(CAMERA, (400, 300))
-    gap = np.linalg.norm(np.cross(origin, direction), axis=-1) - 0.8
-    hit = np.isfinite(march(BALL, size=(400, 300), lipschitz=lipschitz).depth)
-    assert hit[gap < 0].all() and not hit[gap > 5e-4].any()
-
-
-def test_compiled_rays_keep_to_the_budget(compiled, monkeypatch):
-    monkeypatch.setattr("isoplot._field.budget._STEPS", 1e6)
-    monkeypatch.setattr(stage, "_MOST_THREADS", 1)
-    with pytest.warns(isoplot.IsoplotWarning, match="work budget"):
-        frame = march(sdf.sphere(0.79), size=(800, 600))
-    assert 0 < np.isfinite(frame.depth).sum() < 85_000  # of 92,000
-
-
-def test_old_compiled_code_is_freed(compiled, monkeypatch):
-    monkeypatch.setattr(sphere_tracing, "_kernels", type(sphere_tracing._kernels)())
-    monkeypatch.setattr(sphere_tracing, "_KEPT_KERNELS", 1)
-    march(sdf.sphere(0.51))
-    first = weakref.ref(*sphere_tracing._kernels.values())
-    march(sdf.plane())
-    gc.collect()
-    assert first() is None
-
-
 def test_threads_get_their_own_pictures():
     def depth(radius):
         return march(BALL, params={"r": radius}, size=(100, 80)).depth
@@ -412,11 +230,6 @@ def test_threads_get_their_own_pictures():
         together = list(pool.map(depth, radii))
     assert np.array_equal(together, [depth(radius) for radius in radii])
     assert not jax.config.jax_enable_x64
-
-
-def test_the_wide_batch_of_an_accelerator_agrees(compiled, monkeypatch):
-    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
-    assert_depths(march(BALL, lipschitz=1).depth, quadric_depth([ball]))
 
 
 def test_a_bug_in_a_black_box_is_raised():

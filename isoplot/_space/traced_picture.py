@@ -1,0 +1,53 @@
+"""The picture of a lone sheet, straight from compiled code. NumPy sees only the rays left open."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from .._types import Floats, Indices
+from .sight import PACKET, Sight
+
+Share = Callable[..., list[Any]]  # as `Stage.share`
+
+
+def trace_picture(sight: Sight, depth: Floats, normals: Floats, unit: float, share: Share) -> None:
+    """Fill a blank picture of whole packets. Its depths are the world's, multiplied by `unit`."""
+    tracer, scale = sight.lone_tracer, unit / sight.zoom
+    assert tracer
+    if tracer.can_sweep:
+        places = tracer.sweep(depth, normals, scale)
+    else:
+        places = _by_packets(sight, depth, normals, scale, share)
+
+    def go_on(part: slice) -> None:
+        row, column = np.divmod(places[part], depth.shape[1])
+        hits = sight.resume(column + 0.5, row + 0.5, depth[row, column] / scale)
+        depth[row, column], met = np.inf, (row[hits.ray], column[hits.ray])
+        depth[met], normals[met] = hits.depth * unit, hits.normal.T
+
+    share(go_on, len(places))
+
+
+def _by_packets(
+    sight: Sight, depth: Floats, normals: Floats, scale: float, share: Share
+) -> Indices:
+    """As `Tracer.sweep`, but only through the open packets."""
+    tracer, (starts,), width = sight.lone_tracer, sight.starts, depth.shape[1]
+    packets = np.flatnonzero(starts < np.inf)
+    rows, columns = np.divmod(packets, width // PACKET)
+    lower, further = np.indices((PACKET, PACKET), np.float32).reshape(2, -1) + 0.5
+
+    def fill(part: slice) -> Indices:
+        assert tracer
+        row, column = rows[part], columns[part]
+        u = ((column * PACKET).astype(np.float32)[:, None] + further).ravel()
+        v = ((row * PACKET).astype(np.float32)[:, None] + lower).ravel()
+        found, normal = tracer.trace_in_two_rounds(u, v, starts[packets[part]].repeat(PACKET**2))
+        for picture, values in ((depth, found * scale), (normals, np.stack([*normal], -1))):
+            blocks = picture.reshape(len(picture) // PACKET, PACKET, width // PACKET, -1)
+            blocks[row, :, column] = values.reshape(len(row), PACKET, -1)
+        left = np.flatnonzero(np.isnan(normal[0]) & (found < np.inf))
+        return v[left].astype(np.intp) * width + u[left].astype(np.intp)
+
+    return np.concatenate([packets[:0], *share(fill, len(packets), PACKET**2)])

@@ -1,0 +1,196 @@
+"""When XLA takes over from NumPy, and that its rays are right."""
+
+import gc
+import weakref
+
+import jax
+import numpy as np
+import pytest
+from exact_rays import BALL, CAMERA, assert_depths, ball, march, quadric_depth, rays
+
+import isoplot
+from isoplot import Camera, sdf
+from isoplot._field.budget import Budget
+from isoplot._space import pricing, sphere_tracing, stage
+
+
+@pytest.fixture
+def compiles():
+    events = []
+
+    def count(event, *_, **__):
+        events.extend([event] * event.endswith("backend_compile_duration"))
+
+    jax.monitoring.register_event_duration_secs_listener(count)
+    yield events
+    jax.monitoring.unregister_event_duration_listener(count)
+
+
+@pytest.fixture
+def compiled(monkeypatch):
+    monkeypatch.setattr(pricing, "_WORTH_COMPILING", 0)
+
+
+def test_a_first_frame_compiles_nothing(compiles):
+    march(lambda x, y, z: x * x + np.tanh(y) ** 2 + z * z - 0.5).shade(outline=1)
+    march(sdf.octahedron(0.7)).shade()
+    assert not compiles
+
+
+def test_views_and_sizes_of_a_shape_share_a_compile(compiled, compiles):
+    for k in range(1, 4):
+        camera = Camera((3, k, 2), height=None if k % 2 else 3)
+        shape = sdf.torus(0.6 + k / 70, 0.2 + k / 90)
+        frame = march(shape, camera, [(-k, k)] * 3, (50 * k, 37 * k))
+        frame.shade(outline=k, light=(1, k, 1), samples=k)
+        origin, direction = rays(camera, (50 * k, 37 * k))
+        hit = np.isfinite(frame.depth)
+        assert (
+            np.abs(shape(*(origin[hit] + frame.depth[hit, None] * direction[hit]).T)).max() < 1e-3
+        )
+    assert len(compiles) == 1
+
+
+@pytest.mark.parametrize("lipschitz", [None, 1])
+def test_a_long_formula_compiles_only_its_march(compiled, compiles, monkeypatch, lipschitz):
+    monkeypatch.setattr(sphere_tracing, "_kernels", type(sphere_tracing._kernels)())
+    monkeypatch.setattr(sphere_tracing, "_SHORT", 0)
+    frame = march(BALL, lipschitz=lipschitz)
+    assert_depths(frame.depth, quadric_depth([ball]))
+    origin, direction = rays(CAMERA)
+    error = frame.normals - (origin + frame.depth[..., None] * direction) / 0.8
+    assert len(compiles) == 1 and np.nanquantile(np.abs(error), 0.99) < 2e-3
+
+
+@pytest.mark.parametrize(
+    "camera",
+    [
+        Camera((3e5, -4e5, 2e5), fov=2.4e-4),
+        Camera((3e5, -4e5, 2e5), height=2.2),
+        Camera((1.1, -1.2, 0.5), fov=110),
+        Camera((6, 0, 0), (0, 1.2, 0), fov=30),
+        Camera((0.9, 0.3, 0), fov=140),
+        Camera((3, 1, 2), (0.5, 0.4, 0.47), fov=0.02),
+    ],
+)
+def test_compiled_rays_are_right_from_any_camera(camera, compiled, monkeypatch):
+    monkeypatch.setattr("isoplot._space.sight.cast", None)  # so NumPy can't take over
+    origin, direction = rays(camera)
+    nearest = -(origin * direction).sum(axis=-1)
+    inside = 0.64 - ((origin + nearest[..., None] * direction) ** 2).sum(axis=-1)
+    expected = np.where(inside > 0, nearest - np.sqrt(abs(inside)), np.inf)
+    is_clear = abs(inside) > 0.002  # a ray that grazes may count as a hit
+    depth = march(BALL, camera, lipschitz=1).depth
+    assert (inside > 0).sum() > 100
+    assert depth[is_clear] == pytest.approx(expected[is_clear], abs=5e-4)
+
+
+def test_a_compile_comes_once_frames_have_paid_for_it(compiles):
+    counts = []
+    for k in range(45):
+        march(sdf.capsule((0, 0, 0.1), (0.1, 0.2, 0.4), 0.3 + k / 99), size=(8, 6))
+        counts.append(len(compiles))
+    assert counts[35] == 0 and counts[-1] == 1
+
+
+def test_a_first_frame_compiles_if_the_budget_would_not_cover_it_otherwise(compiles, monkeypatch):
+    monkeypatch.setattr(pricing, "_WORTH_COMPILING", 1)
+    monkeypatch.setattr("isoplot._field.budget._STEPS", 5e7)
+    frame = march(sdf.sphere(0.4).mirror("x").mirror("y").offset(0.4), size=(800, 600))
+    assert len(compiles) == 1 and np.isfinite(frame.depth).sum() > 90_000
+
+
+def test_a_first_frame_within_the_budget_compiles_nothing_however_cheap_that_is(
+    compiles, monkeypatch
+):
+    monkeypatch.setattr(pricing, "_WORTH_COMPILING", 1)
+    shape = sdf.cone().shell(0.1).mirror("z")
+    march(shape)
+    assert not compiles
+    march(shape)
+    assert len(compiles) == 1
+
+
+def test_a_very_long_formula_is_never_compiled(compiled, compiles):
+    balls = [sdf.sphere(0.8 - k / 1e3).translate((k / 2e3, 0, 0)) for k in range(250)]
+    assert_depths(march(balls[0].union(*balls[1:])).depth, quadric_depth([ball]))
+    assert not compiles
+
+
+@pytest.mark.parametrize("lipschitz", [3, 14, 100, 1e4])
+def test_a_loose_bound_does_not_fatten_a_compiled_surface(compiled, lipschitz):
+    origin, direction = rays(CAMERA, (400, 300))
+    gap = np.linalg.norm(np.cross(origin, direction), axis=-1) - 0.8
+    hit = np.isfinite(march(BALL, size=(400, 300), lipschitz=lipschitz).depth)
+    assert hit[gap < 0].all() and not hit[gap > 5e-4].any()
+
+
+def test_compiled_rays_keep_to_the_budget(compiled, monkeypatch):
+    monkeypatch.setattr("isoplot._field.budget._STEPS", 1e6)
+    monkeypatch.setattr(stage, "_MOST_THREADS", 1)
+    with pytest.warns(isoplot.IsoplotWarning, match="work budget"):
+        frame = march(sdf.sphere(0.79), size=(800, 600))
+    assert 0 < np.isfinite(frame.depth).sum() < 85_000  # of 92,000
+
+
+def test_old_compiled_code_is_freed(compiled, monkeypatch):
+    monkeypatch.setattr(sphere_tracing, "_kernels", type(sphere_tracing._kernels)())
+    monkeypatch.setattr(sphere_tracing, "_KEPT_KERNELS", 1)
+    march(sdf.sphere(0.51))
+    first = weakref.ref(*sphere_tracing._kernels.values())
+    march(sdf.plane())
+    gc.collect()
+    assert first() is None
+
+
+def test_a_second_round_for_grazing_rays_saves_work_and_changes_no_depth(compiled, monkeypatch):
+    def traced():
+        frame = march(BALL, size=(640, 480), lipschitz=1)
+        return frame.depth, Budget().steps - frame._stage.bodies[0].budget.steps
+
+    depth, work = traced()
+    monkeypatch.setattr(sphere_tracing, "_QUICK", sphere_tracing.Round(1e4))
+    in_one_round, more_work = traced()
+    assert work < 0.85 * more_work
+    assert np.isclose(depth, in_one_round, rtol=0, atol=5e-4).mean() > 0.9995
+
+
+@pytest.fixture
+def accelerator(compiled, monkeypatch):
+    """Without a GPU, the processor runs its code. A picture takes several tiles."""
+    monkeypatch.setattr(jax, "default_backend", lambda: "gpu")
+    monkeypatch.setattr(sphere_tracing, "_ACCELERATOR_LANES", 1024)
+
+
+@pytest.mark.parametrize("lipschitz", [None, 1])
+def test_an_accelerator_makes_a_frame_with_no_rays_from_the_host(
+    accelerator, monkeypatch, lipschitz
+):
+    monkeypatch.setattr(sphere_tracing.Tracer, "_march", None)
+    monkeypatch.setattr("isoplot._space.sight.clear_ahead", None)
+    frame = march(BALL, lipschitz=lipschitz)
+    assert_depths(frame.depth, quadric_depth([ball]))
+    origin, direction = rays(CAMERA)
+    error = frame.normals - (origin + frame.depth[..., None] * direction) / 0.8
+    assert np.nanquantile(np.abs(error), 0.99) < 2e-3
+    assert (np.isnan(frame.normals[..., 0]) == np.isinf(frame.depth)).all()
+
+
+@pytest.mark.parametrize("device", ["compiled", "accelerator"])
+def test_numpy_finishes_the_rays_that_compiled_code_leaves_open(request, monkeypatch, device):
+    request.getfixturevalue(device)
+    for name in ("_USUAL", "_CAREFUL"):
+        monkeypatch.setattr(sphere_tracing, name, sphere_tracing.Round(1))
+    assert_depths(march(BALL).depth, quadric_depth([ball]))
+
+
+def test_an_accelerator_shades_as_the_processor_does(request):
+    expected = march(BALL, lipschitz=1).shade()
+    request.getfixturevalue("accelerator")
+    assert np.abs(march(BALL, lipschitz=1).shade() - expected.astype(int)).mean() < 0.3
+
+
+def test_an_accelerator_keeps_to_the_budget(accelerator, monkeypatch):
+    monkeypatch.setattr(sphere_tracing, "_ACCELERATOR_TURN", 1e5)
+    with pytest.warns(isoplot.IsoplotWarning, match="work budget"):
+        march(sdf.sphere(0.78))
