@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from functools import cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from .._arrays import chunks, in_bulk
-from .._cores import blank, cores
+from .._cores import blank, cores, in_threads
 from .._progress import Progress
 from .._types import Array, Floats, Indices, Points
 from .bodies import Body, Searched, search_bodies
@@ -199,13 +199,10 @@ class Stage:
                 return job(part)
 
         results = []
-        with self._progress.watching(rays), ThreadPoolExecutor(threads) as pool:
-            try:
-                for result in (pool.map if threads > 1 and len(parts) > 1 else map)(quietly, parts):
-                    results.append(result)
-                    self._progress.advance(rays // len(parts))
-            finally:
-                pool.shutdown(cancel_futures=True)
+        with self._progress.watching(rays), closing(in_threads(quietly, parts, threads)) as done:
+            for result in done:
+                results.append(result)
+                self._progress.advance(rays // len(parts))
         return results
 
 
