@@ -101,7 +101,8 @@ def first_hits(
     width, spread, moved = setup.pixel
     footprint = width + spread * jnp.maximum(near, (2 * (moved + near) + far) / 8 - moved)
     slack = rules.slack * jnp.minimum(footprint / 16, SLACK * rules.diagonal) + margin / 4
-    t, turns = _march(value, numbers, far, slack)
+    side = jnp.nan_to_num(jnp.sign(value(jnp.zeros_like(far))))
+    t, turns = _march(value, numbers, side, far, slack)
     if not lands:
         return [turns[None], jnp.where(t <= far, near + t, jnp.inf)]
     height, slopes = stored(partials(steps, Jax(), ray_points(first, heading, t), constants))
@@ -110,10 +111,11 @@ def first_hits(
     step, slope = -height / dot(gradient, direction), length(gradient, jnp)
     is_root = (jnp.abs(step) < _POLISH * footprint) & (t + step < far) & (margin == 0)
     is_root &= jnp.abs(value(t + step)) <= jnp.abs(height) / 8 + slack / (256 * rules.pace)
-    is_root &= (jnp.abs(height) * rules.pace < 2 * slack) | (rules.hurry > 0)  # or out of turns
-    is_root, step, slope = stored((is_root, step, slope))
+    has_arrived = _room(height, side, numbers) < 2 * slack  # and has not just run out of turns
+    is_root, has_arrived, step, slope = stored((is_root & has_arrived, has_arrived, step, slope))
     depth = jnp.where(t <= far, near + jnp.where(is_root, t + step, t), jnp.inf)
-    known = (t <= far) & jnp.isfinite(slope) & (slope > 0) & (is_root | (rules.hurry > 0))
+    is_met = is_root | has_arrived & (rules.hurry > 0)
+    known = (t <= far) & jnp.isfinite(slope) & (slope > 0) & is_met
     normal = [jnp.where(known, g / slope, jnp.nan).astype(np.float32) for g in gradient]
     return [turns[None], depth, *normal]
 
@@ -150,7 +152,18 @@ def _stored(numbers: Numbers, arrays: Any) -> Any:
     return jax.lax.cond(Setup(*numbers.setup).pixel[0] >= 0, lambda: arrays, lambda: blanks)
 
 
-def _march(value: Any, numbers: Numbers, far: Array, slack: Array) -> tuple[Array, Array]:
+def _room(f: Array, side: Array, numbers: Numbers) -> Array:
+    """How far a ray may safely go on, if f had the sign `side` where it began."""
+    import jax.numpy as jnp
+
+    rules = _unpacked(numbers)[0]
+    size = jnp.minimum(jnp.where(side == 0, jnp.abs(f), f * side), rules.ceiling)
+    return jnp.where(jnp.isnan(size), rules.diagonal * 0.005, size * rules.pace - rules.margin)
+
+
+def _march(
+    value: Any, numbers: Numbers, side: Array, far: Array, slack: Array
+) -> tuple[Array, Array]:
     """How far each ray goes before the surface may be within the margin and `slack`; and the turns.
 
     XLA pays at every turn for each array that a loop carries. So a ray's whole state is how far it
@@ -159,14 +172,10 @@ def _march(value: Any, numbers: Numbers, far: Array, slack: Array) -> tuple[Arra
     import jax
     import jax.numpy as jnp
 
-    side = jnp.nan_to_num(jnp.sign(value(jnp.zeros_like(far))))
-
     def advance(state: tuple[Array, Array]) -> tuple[Array, Array]:
         t, turn = state
-        pace, ceiling, _, margin, diagonal, hurry, patience = _unpacked(numbers)[0]
-        f = value(jnp.abs(t))
-        size = jnp.minimum(jnp.where(side == 0, jnp.abs(f), f * side), ceiling)
-        room = jnp.where(jnp.isnan(size), diagonal * 0.005, size * pace - margin)
+        *_, margin, diagonal, hurry, patience = _unpacked(numbers)[0]
+        room = _room(value(jnp.abs(t)), side, numbers)
         overshoot = jnp.where(margin > 0, 0, 0.9 * slack)  # it would still land within the slack
         stride = jnp.minimum(room + overshoot + hurry * turn * turn, 2 * diagonal)
         goes_on = (t >= 0) & (t <= far) & (room > slack) & (turn < patience)

@@ -28,6 +28,7 @@ _LONGEST = 1600  # operations; more would take over 5 s and 400 MB to compile, a
 _TURN = 0.1  # steps of the budget, for one operation in one turn of a ray
 _ACCELERATOR_TURN = _TURN / 100
 _KEPT_KERNELS = 24
+_QUICK = 32  # turns where L is f's slope, which leave about one ray in thirty open
 
 # On a processor, small tiles finish early, and XLA runs them with no scheduling overhead if no
 # array exceeds 512 bytes. A GPU wants one wide tile.
@@ -35,7 +36,7 @@ _CPU_TILES, _CPU_TILE_BYTES, _ACCELERATOR_LANES = 256, 512, 2**18
 
 
 class Round(NamedTuple):
-    """One march of some rays. Unless it hurries, it leaves open each that is not at a root."""
+    """One march. It leaves open the rays that run out of turns; or all but roots, if unhurried."""
 
     turns: float
     slack: float = 1.0  # a factor on how near the surface a ray stops
@@ -43,7 +44,6 @@ class Round(NamedTuple):
 
 
 _TO_THE_END = Round(math.inf, hurry=3e-9)  # where L is tight; no ray takes over 1,000 turns
-_QUICK = Round(32)  # where L is f's slope; about one ray in thirty is left open
 _USUAL = Round(160)  # where L is loose
 _CAREFUL = Round(640, slack=1 / 8)  # a slanting ray then stops well short of its root
 
@@ -103,8 +103,8 @@ class Tracer:
         """A tile takes as long as its slowest ray, so the few that graze get tiles of their own."""
         if not self._lands:
             return self.trace(u, v, start)
-        first = Round(_QUICK.turns / self._pace.slack) if self.is_tight else _USUAL
-        depth, normal = self._march(u, v, start, first)
+        turns = _QUICK / self._pace.slack if self.is_tight else _USUAL.turns
+        depth, normal = self._march(u, v, start, self._usual._replace(turns=turns))
         slow = np.flatnonzero(np.isnan(normal[0]) & (depth < np.inf))
         start = depth[slow] - SLACK * math.hypot(*self._extent)  # a step may overshoot so far
         depth[slow], normal[:, slow] = self._march(u[slow], v[slow], start, self._last)

@@ -149,10 +149,15 @@ def test_a_second_round_for_grazing_rays_saves_work_and_changes_no_depth(compile
         return frame.depth, Budget().steps - frame._stage.bodies[0].budget.steps
 
     depth, work = traced()
-    monkeypatch.setattr(sphere_tracing, "_QUICK", sphere_tracing.Round(1e4))
+    monkeypatch.setattr(sphere_tracing, "_QUICK", 1e4)
     in_one_round, more_work = traced()
     assert work < 0.85 * more_work
     assert np.isclose(depth, in_one_round, rtol=0, atol=5e-4).mean() > 0.9995
+
+
+def test_a_bound_that_is_a_little_too_small_makes_no_holes(compiled):
+    depth, expected = march(BALL, lipschitz=0.9).depth, quadric_depth([ball])
+    assert depth[expected < np.inf] == pytest.approx(expected[expected < np.inf], abs=0.05)
 
 
 @pytest.fixture
