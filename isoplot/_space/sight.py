@@ -46,6 +46,11 @@ class Query(NamedTuple):
     is_rough: bool = False
 
 
+def in_packets(size: Sequence[int]) -> tuple[int, ...]:
+    """The rows and columns of a picture of this size, made up to whole packets."""
+    return tuple(-(-side // PACKET) * PACKET for side in size[::-1])
+
+
 class Sight:
     """Inside it, lengths are in the cells of the body's view."""
 
@@ -53,7 +58,7 @@ class Sight:
         self._searched, self.zoom = searched, searched.zoom
         eye, pixel = (lens.eye - searched.low) * self.zoom, lens.pixel * [self.zoom, 1]
         self._lens = lens._replace(eye=eye, pixel=pixel)
-        self._packets = [-(-side // PACKET) for side in size]
+        self.shape, self._packets = in_packets(size), [-(-side // PACKET) for side in size]
         sheets = searched.sheets
         self._tracers = [
             Tracer(sheet, self._lens) if sheet in searched.compiled else None for sheet in sheets

@@ -32,7 +32,7 @@ _QUICK = 32  # turns where L is f's slope, which leave about one ray in thirty o
 
 # On a processor, small tiles finish early, and XLA runs them with no scheduling overhead if no
 # array exceeds 512 bytes. A GPU wants one wide tile.
-_CPU_TILES, _CPU_TILE_BYTES, _ACCELERATOR_LANES = 256, 512, 2**18
+_CPU_TILES, _CPU_TILE_BYTES, _ACCELERATOR_LANES = 256, 512, 2**20
 
 
 class Round(NamedTuple):
@@ -114,8 +114,8 @@ class Tracer:
         """The depth to which all rays within `reach` px of these are clear."""
         return self._march(u, v, 0.0, self._usual, reach)[0] * (1 - 1e-6)
 
-    def sweep(self, depth: Floats, normals: Floats, scale: float) -> Indices:
-        """Fill a picture, with depths multiplied by `scale`; and tell which pixels are left open.
+    def sweep(self, shape: tuple[int, ...], scale: float) -> tuple[Floats, Floats, Indices]:
+        """A picture's depths, multiplied by `scale`; its normals; and the pixels left open.
 
         The accelerator makes the rays and lays out the results, so the host only copies those.
         """
@@ -123,17 +123,18 @@ class Tracer:
 
         numbers, moved = self._numbers(self._last)
         lanes, left = self._batch[1], []
+        depth, normals = np.empty(shape), np.empty((*shape, 3), np.float32)
         with jax_scope():
             for part in chunks(depth.size, lanes):
                 own, normal = depth.reshape(-1)[part], normals.reshape(-1, 3)[part]
                 if self._f.budget.is_low:
-                    own[:], is_open = 0, np.ones(len(own), bool)
+                    own[:], normal[:], is_open = 0, np.nan, np.ones(len(own), bool)
                 else:
-                    rows = pixel_rays(lanes, part.start, *depth.shape, -moved)
+                    rows = pixel_rays(lanes, part.start, *shape, -moved)
                     results = as_pixels(self._run(numbers, rows, 1), moved, scale)
                     own[:], normal[:], is_open = (x[: len(own)] for x in jax.device_get(results))
                 left.append(part.start + np.flatnonzero(is_open))
-        return np.concatenate(left)
+        return depth, normals, np.concatenate(left)
 
     def _march(
         self, u: Floats, v: Floats, start: Array, limits: Round, reach: float = 0

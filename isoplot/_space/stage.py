@@ -16,9 +16,9 @@ from .bodies import Body, Searched, search_bodies
 from .casting import nearest
 from .lens import Lens, ray_points
 from .pricing import COARSEST, finest_block
-from .sight import NO_HITS, PACKET, Hits, Query, Sight
+from .sight import NO_HITS, PACKET, Hits, Query, Sight, in_packets
 from .stroke import Stroke
-from .traced_picture import trace_picture
+from .traced_picture import traced_picture
 
 Item = TypeVar("Item")
 
@@ -61,7 +61,7 @@ class Stage:
         self, bodies: Sequence[Body], styles: Sequence[Style], lens: Lens, size: tuple[int, int]
     ) -> None:
         self.lens, self.size, self.styles = lens, size, list(styles)
-        shape = tuple(-(-side // PACKET) * PACKET for side in size[::-1])
+        shape = in_packets(size)
         self._blanks = [blank(shape, np.inf, float), blank((*shape, 3), np.nan)]
         self.pixel = float(lens.footprint(max(np.linalg.norm(lens.eye), 0.1)))
         self.bodies = search_bodies(bodies, self.pixel, size[0] * size[1])
@@ -114,21 +114,27 @@ class Stage:
 
     def take_picture(self, unit: float) -> tuple[Floats, Floats, Indices]:
         """As `picture`, with depths multiplied by `unit`. A stage has only one to take."""
-        (depth, normals), self._blanks = (wait() for wait in self._blanks), []
-        body = np.zeros(depth.shape, np.uint8 if len(self.bodies) < 256 else np.int32)
-        shoot = partial(self._shoot, depth, normals, body, unit)
+        blanks, self._blanks = self._blanks, []
+        body = np.zeros(in_packets(self.size), np.uint8 if len(self.bodies) < 256 else np.int32)
         if len(self._sights) == 1 and self._sights[0].lone_tracer and not self.has_curves:
-            trace_picture(self._sights[0], depth, normals, unit, self.share)
-        elif dear := [sheet for each in self.bodies if each.is_dear() for sheet in each.sheets]:
-            with in_bulk():
-                self.block = finest_block(dear, partial(shoot, COARSEST))
-            if self.block < COARSEST:
-                depth[:], normals[:], body[:] = np.inf, np.nan, 0
-                shoot(self.block)
+            depth, normals = traced_picture(self._sights[0], blanks, unit, self.share)
         else:
-            shoot(1)
+            depth, normals = (wait() for wait in blanks)
+            self._shoot_within_budget(depth, normals, body, unit)
         crop = slice(self.size[1]), slice(self.size[0])
         return tuple(enlarged(x, self.block)[crop] for x in (depth, normals, body))
+
+    def _shoot_within_budget(
+        self, depth: Floats, normals: Floats, body: Indices, unit: float
+    ) -> None:
+        shoot = partial(self._shoot, depth, normals, body, unit)
+        if dear := [sheet for each in self.bodies if each.is_dear() for sheet in each.sheets]:
+            with in_bulk():
+                self.block = finest_block(dear, partial(shoot, COARSEST))
+            if self.block == COARSEST:
+                return
+            depth[:], normals[:], body[:] = np.inf, np.nan, 0
+        shoot(self.block)
 
     def _shoot(
         self, depth: Floats, normals: Floats, body: Indices, unit: float, block: int

@@ -1,6 +1,6 @@
 """The picture of a lone sheet, straight from compiled code. NumPy sees only the rays left open."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,13 +11,16 @@ from .sight import PACKET, Sight
 Share = Callable[..., list[Any]]  # as `Stage.share`
 
 
-def trace_picture(sight: Sight, depth: Floats, normals: Floats, unit: float, share: Share) -> None:
-    """Fill a blank picture of whole packets. Its depths are the world's, multiplied by `unit`."""
+def traced_picture(
+    sight: Sight, blanks: Sequence[Callable[[], Floats]], unit: float, share: Share
+) -> tuple[Floats, Floats]:
+    """Depths, which are the world's multiplied by `unit`, and normals; for whole packets."""
     tracer, scale = sight.lone_tracer, unit / sight.zoom
     assert tracer
     if tracer.can_sweep:
-        places = tracer.sweep(depth, normals, scale)
+        depth, normals, places = tracer.sweep(sight.shape, scale)
     else:
+        depth, normals = (wait() for wait in blanks)
         places = _by_packets(sight, depth, normals, scale, share)
 
     def go_on(part: slice) -> None:
@@ -27,12 +30,13 @@ def trace_picture(sight: Sight, depth: Floats, normals: Floats, unit: float, sha
         depth[met], normals[met] = hits.depth * unit, hits.normal.T
 
     share(go_on, len(places))
+    return depth, normals
 
 
 def _by_packets(
     sight: Sight, depth: Floats, normals: Floats, scale: float, share: Share
 ) -> Indices:
-    """As `Tracer.sweep`, but only through the open packets."""
+    """Fill the open packets of a blank picture, and tell which pixels are left open."""
     tracer, (starts,), width = sight.lone_tracer, sight.starts, depth.shape[1]
     packets = np.flatnonzero(starts < np.inf)
     rows, columns = np.divmod(packets, width // PACKET)
