@@ -35,7 +35,7 @@ LEAF = 0.25  # px; so small that any point of it stands for the whole
 
 _LARGEST_ARC = 16  # px
 _LARGEST_BEND = 8  # px; over more, bounds on second derivatives settle too few cells to pay
-_LONG_TAPE = 200  # steps
+_LONG_TAPE = 200  # additions; with a dearer tape, pruning once more saves more than it costs
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
 _FEW = 32  # cells, on which the work is far below NumPy's cost for its calls
 _ROUND_STEPS = 5e5  # that take as long as the calls for one size of cell, counted as for values

@@ -1,7 +1,7 @@
 """What a GPU does around the compiled march, so that no ray is handled on the host."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, wraps
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -15,22 +15,14 @@ def has_accelerator() -> bool:
     return bool(jax.default_backend() != "cpu")
 
 
-def _compiled(*static: int) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
-    """As `jax.jit`, but JAX is not imported until the first call."""
+@cache
+def jitted(function: Callable[..., Any], *static: int) -> Any:
+    """As `jax.jit`, which as a decorator would import JAX at once."""
+    import jax
 
-    def decorate(function: Callable[..., Any]) -> Callable[..., Any]:
-        @cache
-        def compiled() -> Any:
-            import jax
-
-            return jax.jit(function, static_argnums=static)
-
-        return wraps(function)(lambda *args: compiled()(*args))
-
-    return decorate
+    return jax.jit(function, static_argnums=static)
 
 
-@_compiled(0)
 def pixel_rays(count: int, first: int, height: int, width: int, start: float) -> Array:
     """One tile of (u, v, start), through a run of pixels. Those past the picture never start."""
     import jax.numpy as jnp
@@ -40,7 +32,6 @@ def pixel_rays(count: int, first: int, height: int, width: int, start: float) ->
     return jnp.stack(rows).astype(np.float32)[:, None]
 
 
-@_compiled()
 def as_pixels(results: Sequence[Array], moved: float, scale: float) -> tuple[Array, Array, Array]:
     """A tile's depths and normals as a picture holds them, and which of its rays are left open."""
     import jax.numpy as jnp

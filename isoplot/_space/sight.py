@@ -58,7 +58,8 @@ class Sight:
         self._searched, self.zoom = searched, searched.zoom
         eye, pixel = (lens.eye - searched.low) * self.zoom, lens.pixel * [self.zoom, 1]
         self._lens = lens._replace(eye=eye, pixel=pixel)
-        self.shape, self._packets = in_packets(size), [-(-side // PACKET) for side in size]
+        self.shape = in_packets(size)
+        self._packets = [side // PACKET for side in self.shape]
         sheets = searched.sheets
         self._tracers = [
             Tracer(sheet, self._lens) if sheet in searched.compiled else None for sheet in sheets
@@ -91,7 +92,7 @@ class Sight:
         return self._by_numpy(self._searched.sheets[0], u, v, window, Query())
 
     def cast(self, u: Floats, v: Floats, query: Query) -> list[Hits]:
-        across, down = self._packets
+        down, across = self._packets
         packet = (v * (1 / PACKET)).astype(np.intp).clip(0, down - 1) * across
         packet += (u * (1 / PACKET)).astype(np.intp).clip(0, across - 1)
         first, last = np.broadcast_to(query.window * self.zoom, (2, len(u)))
@@ -143,7 +144,7 @@ class Sight:
         return near, Rays(starts, np.array(direction), lengths, pixel)
 
     def _packet_starts(self, sheet: Sheet, tracer: Tracer | None) -> Floats:
-        v, u = (np.indices(self._packets[::-1]).reshape(2, -1) + 0.5) * PACKET
+        v, u = (np.indices(self._packets).reshape(2, -1) + 0.5) * PACKET
         reach = (PACKET + 1) / 2**0.5
         if tracer and tracer.is_tight:
             return tracer.clear_ahead(u, v, reach)

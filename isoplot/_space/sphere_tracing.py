@@ -18,7 +18,7 @@ from .._field.gradients import length
 from .._graph.jax_scope import jax_scope
 from .._program.program import Program
 from .._types import Array, Floats, Indices
-from .accelerator import as_pixels, has_accelerator, pixel_rays
+from .accelerator import as_pixels, has_accelerator, jitted, pixel_rays
 from .kernel import SLACK, March, Numbers, compiled_over_tiles, first_hits
 from .lens import Lens, dot, ray_points
 from .sheets import Sheet, extent_of
@@ -130,8 +130,8 @@ class Tracer:
                 if self._f.budget.is_low:
                     own[:], normal[:], is_open = 0, np.nan, np.ones(len(own), bool)
                 else:
-                    rows = pixel_rays(lanes, part.start, *shape, -moved)
-                    results = as_pixels(self._run(numbers, rows, 1), moved, scale)
+                    rows = jitted(pixel_rays, 0)(lanes, part.start, *shape, -moved)
+                    results = jitted(as_pixels)(self._run(numbers, rows, 1), moved, scale)
                     own[:], normal[:], is_open = (x[: len(own)] for x in jax.device_get(results))
                 left.append(part.start + np.flatnonzero(is_open))
         return depth, normals, np.concatenate(left)

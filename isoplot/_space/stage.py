@@ -160,6 +160,7 @@ class Stage:
     def depth_through(self, lens: Lens, size: Sequence[int]) -> Floats:
         """A picture of the opaque sheets' depth from somewhere else."""
         sights = [Sight(body, lens, size) for body in self.opaque]
+        # Asking also finds where their packets start, once, before the threads need that.
         sights = [sight for sight in sights if sight.open_packets.any()]
         depth = np.full(size[0] * size[1], np.inf)
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from .._types import Floats, Indices
 from .sight import PACKET, Sight
+from .sphere_tracing import Tracer
 
 Share = Callable[..., list[Any]]  # as `Stage.share`
 
@@ -21,7 +22,7 @@ def traced_picture(
         depth, normals, places = tracer.sweep(sight.shape, scale)
     else:
         depth, normals = (wait() for wait in blanks)
-        places = _by_packets(sight, depth, normals, scale, share)
+        places = _by_packets(tracer, sight.starts[0], depth, normals, scale, share)
 
     def go_on(part: slice) -> None:
         row, column = np.divmod(places[part], depth.shape[1])
@@ -34,16 +35,14 @@ def traced_picture(
 
 
 def _by_packets(
-    sight: Sight, depth: Floats, normals: Floats, scale: float, share: Share
+    tracer: Tracer, starts: Floats, depth: Floats, normals: Floats, scale: float, share: Share
 ) -> Indices:
     """Fill the open packets of a blank picture, and tell which pixels are left open."""
-    tracer, (starts,), width = sight.lone_tracer, sight.starts, depth.shape[1]
-    packets = np.flatnonzero(starts < np.inf)
+    packets, width = np.flatnonzero(starts < np.inf), depth.shape[1]
     rows, columns = np.divmod(packets, width // PACKET)
     lower, further = np.indices((PACKET, PACKET), np.float32).reshape(2, -1) + 0.5
 
     def fill(part: slice) -> Indices:
-        assert tracer
         row, column = rows[part], columns[part]
         u = ((column * PACKET).astype(np.float32)[:, None] + further).ravel()
         v = ((row * PACKET).astype(np.float32)[:, None] + lower).ravel()
