@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 OLDEST := $(VENV)-oldest
-QUICK_TESTS := tests/graph tests/read tests/mpl tests/plane/test_geometry.py
+QUICK_TESTS := tests/graph tests/read tests/mpl tests/api/test_geometry.py
 
 .PHONY: picture test test-oldest lint gallery benchmark
 

@@ -6,20 +6,20 @@ from typing import Any as _Any
 
 if _TYPE_CHECKING:
     from . import sdf, terminal
-    from ._errors import EquationError, IsoplotWarning
+    from ._api.arrays import distance, polylines, render, sample
+    from ._api.geometry import intersections, polygons
+    from ._api.mesh import mesh
+    from ._api.raymarch import Frame, raymarch
     from ._field.field import Field
     from ._field.wrappers import Parametric, Polar, Sampled
-    from ._mpl.contours import contour, contourf
     from ._mpl.curve import Curve
+    from ._mpl.levels.contours import contour, contourf
     from ._mpl.plotting import fill, plot
-    from ._mpl.plotting3d import plot3d
     from ._mpl.region import Region
-    from ._mpl.surface import Surface
-    from ._plane.geometry import intersections, polygons
-    from ._plane.pictures import distance, polylines, render, sample
+    from ._mpl.space.plotting import plot3d
+    from ._mpl.space.surface import Surface
     from ._space.camera import Camera
-    from ._space.frame import Frame, raymarch
-    from ._space.mesh import mesh
+    from ._util.errors import EquationError, IsoplotWarning
 
 __all__ = [
     "Camera",
@@ -52,20 +52,20 @@ __all__ = [
 
 # Names load on first use, so that `import isoplot` costs nothing and arrays need no matplotlib.
 _HOMES = {
-    "._errors": ("EquationError", "IsoplotWarning"),
+    "._util.errors": ("EquationError", "IsoplotWarning"),
     "._field.field": ("Field",),
     "._field.wrappers": ("Parametric", "Polar", "Sampled"),
-    "._mpl.contours": ("contour", "contourf"),
+    "._mpl.levels.contours": ("contour", "contourf"),
     "._mpl.curve": ("Curve",),
     "._mpl.plotting": ("fill", "plot"),
     "._mpl.region": ("Region",),
-    "._mpl.plotting3d": ("plot3d",),
-    "._mpl.surface": ("Surface",),
-    "._plane.geometry": ("intersections", "polygons"),
-    "._plane.pictures": ("distance", "polylines", "render", "sample"),
+    "._mpl.space.plotting": ("plot3d",),
+    "._mpl.space.surface": ("Surface",),
+    "._api.geometry": ("intersections", "polygons"),
+    "._api.arrays": ("distance", "polylines", "render", "sample"),
     "._space.camera": ("Camera",),
-    "._space.frame": ("Frame", "raymarch"),
-    "._space.mesh": ("mesh",),
+    "._api.raymarch": ("Frame", "raymarch"),
+    "._api.mesh": ("mesh",),
 }
 
 

@@ -11,15 +11,15 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 from matplotlib.ticker import ScalarFormatter
 
-from .._arguments import picture_size, positive
+from .._api.plots.choice import Plot
+from .._api.plots.flat import Curves, Flat, HeightMap
+from .._api.plots.request import PERIOD, uses_t
+from .._api.plots.solid import Surfaces
 from .._mpl.plotting import is_region
 from .._mpl.plotting import plot as plot_curve
-from .._mpl.plotting3d import plot3d
-from .._plots.choice import Plot
-from .._plots.flat import Curves, Flat, HeightMap
-from .._plots.request import PERIOD, uses_t
-from .._plots.solid import Surfaces
+from .._mpl.space.plotting import plot3d
 from .._read.text import printable
+from .._util.arguments import picture_size, positive
 
 Clock = Callable[[float], None]  # sets the figure to some seconds into the animation
 

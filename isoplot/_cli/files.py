@@ -9,9 +9,9 @@ from pathlib import Path
 
 import numpy as np
 
-from .._errors import IsoplotWarning, warn
-from .._plots.request import Request
-from .._space.mesh import mesh
+from .._api.mesh import mesh
+from .._api.plots.request import Request
+from .._util.errors import IsoplotWarning, warn
 
 _MESH_SUFFIXES = (".stl", ".obj", ".ply", ".glb")
 

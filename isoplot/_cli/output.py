@@ -10,8 +10,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 from tqdm import tqdm
 
-from .._plots.choice import Plot
-from .._plots.request import PERIOD
+from .._api.plots.choice import Plot
+from .._api.plots.request import PERIOD
 from .figures import Clock, Look, draw
 from .files import replacing
 

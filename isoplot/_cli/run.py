@@ -7,11 +7,11 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from .._arguments import number, optional_limits, positive, whole
-from .._errors import EquationError
-from .._plots.choice import Plot, plot_of
-from .._plots.request import Request, family_of, formulas_of, uses_t
+from .._api.plots.choice import Plot, plot_of
+from .._api.plots.request import Request, family_of, formulas_of, uses_t
 from .._read.text import read_number
+from .._util.arguments import number, optional_limits, positive, whole
+from .._util.errors import EquationError
 from ..terminal._interrupts import interruptible
 from ..terminal._layout import lines_of
 from ..terminal._screen import Screen

@@ -3,7 +3,7 @@
 from typing import Any, Protocol
 
 from .._graph.intervals.core import Interval, between
-from .._types import Array, Floats, Points
+from .._util.types import Array, Floats, Points
 from .view import LINEAR, View
 
 

@@ -6,16 +6,16 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import chunks, spread
+from .._gradient.differences import Point
 from .._graph.intervals.core import Interval, concatenated
 from .._graph.node import Node
-from .._read.store import Part
-from .._types import Array, Floats, Mask
+from .._read.black_box.store import Part
+from .._util.arrays import chunks, spread
+from .._util.types import Array, Floats, Mask
 from .boxes import Boxes
 from .budget import Budget
 from .function import Function, Shape
-from .gradients import Point
-from .stand_in import StandIn
+from .surrogate import StandIn
 from .view import View
 
 _SAMPLES = 40_000  # in one batch, which then stays in the processor's cache

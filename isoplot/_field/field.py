@@ -9,22 +9,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arrays import chunks
+from .._gradient.compensated import partials
+from .._gradient.differences import distance_estimate, unit
 from .._graph.complexes import Complex
 from .._graph.functions import call
-from .._graph.jax_scope import is_tracer
 from .._graph.node import COORDINATES, Node, apply
 from .._graph.operations import Operation
-from .._graph.tensors import each
 from .._program.arithmetic import Jax, Nodes
-from .._program.duals import partials
 from .._program.program import program
 from .._read.callables import TRIAL_POINTS, Callee, Params
-from .._read.trace_numpy import Symbol, tensor_of
+from .._read.jax.scope import is_tracer
+from .._read.numpy.symbol import Symbol, tensor_of
+from .._read.tensors import each
+from .._util.arrays import chunks
+from .drawing import in_the_plane
 from .formula import Formula, Gradient, Variables, read
 from .function import Function
-from .gradients import distance_estimate, unit
-from .polar import in_the_plane
 
 _BATCH = 32_768  # points, which stay in the processor's cache
 

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import Limits, describe, number
-from .._arrays import spread
-from .._graph.derivative import is_differentiable
+from .._gradient.autodiff import is_differentiable
 from .._graph.node import TRUE, ZERO, Node, apply, constant, inputs_of, substitute, variable
 from .._graph.relations import both, value_of
 from .._program.program import program
-from .._read.black_box import complex_result
+from .._read.black_box.calls import complex_result
+from .._read.black_box.store import Store
 from .._read.callables import Callee, Params, is_number, read_gradient, stores_of
 from .._read.reading import Reading
 from .._read.signatures import accepted, caller
-from .._read.store import Store
-from .._types import Points
+from .._util.arguments import Limits, describe, number
+from .._util.arrays import spread
+from .._util.types import Points
 from .wrappers import Parametric, Polar, Sampled
 
 Gradient = str | Callable[..., Any]
@@ -289,7 +289,7 @@ def _reader(
 
         return read_text(f, _numeric(params), variables)
     if _is_sympy(f):
-        from .._read.symbolic import read_sympy
+        from .._read.sympy.expression import read_sympy
 
         return read_sympy(f, _numeric(params), variables)
     if not callable(_innermost(f)):

@@ -11,20 +11,26 @@ from typing import Any
 
 import numpy as np
 
-from .._graph.derivative import is_differentiable
+from .._gradient.autodiff import is_differentiable
+from .._gradient.compensated import Compensated, Dual, Duals, gradient_of, hessian_of
+from .._gradient.differences import (
+    Point,
+    differences,
+    point_steps,
+    scale_free_differences,
+    view_steps,
+)
 from .._graph.intervals.core import Interval, between
 from .._graph.node import Node
 from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, PoleEnds, Sides, Values
-from .._program.duals import Compensated, Dual, Duals, gradient_of, hessian_of
 from .._program.program import program
 from .._program.recording import EVERYTHING, tape_of
 from .._read.callables import stores_of
-from .._types import Array, Floats, Mask, Points
-from .atlas import FINEST, Atlas
+from .._util.types import Array, Floats, Mask, Points
 from .boxes import Boxes, Pieces
 from .budget import CALL, Budget
-from .gradients import Point, differences, point_steps, scale_free_differences, view_steps
-from .stand_in import StandIn
+from .pruned_tapes import FINEST, Atlas
+from .surrogate import StandIn
 from .view import View
 
 Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the user's own nodes

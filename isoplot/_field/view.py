@@ -9,9 +9,9 @@ from functools import cached_property
 
 import numpy as np
 
-from .._arguments import Limits
 from .._graph.intervals.core import Interval, between
-from .._types import Array, Points
+from .._util.arguments import Limits
+from .._util.types import Array, Points
 
 # The corner of the lattice of cells. It is off the pixel grid by no simple fraction, so that no
 # round number lands on a cell's edge.

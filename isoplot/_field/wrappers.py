@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import Limits, describe, number, whole
-from .._read.black_box import BlackBox
-from .._read.store import MOST_KEPT, Options, Store
+from .._read.black_box.calls import BlackBox
+from .._read.black_box.store import MOST_KEPT, Options, Store
+from .._util.arguments import Limits, describe, number, whole
 
 LEAST_BUDGET = 500
 

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array
+from .._util.types import Array
 from .intervals.core import Form, Interval, Rule, all_of, any_of, increasing
 from .node import Node, apply
 from .operations import Operation

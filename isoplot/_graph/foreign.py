@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array
+from .._util.types import Array
 from .intervals.special import from_scipy
 from .operations import Operation
 

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array
+from .._util.types import Array
 from .intervals import angles, arithmetic, logic, special
 from .intervals.core import (
     Form,

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from .._types import Array
+from .._util.types import Array
 from . import special_values as values
 from .intervals import special as rules
 from .intervals.core import (

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from .._types import Array
+from .._util.types import Array
 from .intervals.core import Form
 from .intervals.special import from_scipy
 

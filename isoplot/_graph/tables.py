@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from .._types import Array
+from .._util.types import Array
 from .functions import Untraceable
 from .intervals.core import Interval, between
 from .node import ZERO, apply

@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 from matplotlib.cm import ScalarMappable
 
-from .._arguments import describe
+from .._field.drawing import Chart
 from .._field.formula import Formula, params_for, read
 from .._field.function import Function
-from .._field.polar import Chart
 from .._graph.node import X, Y, substitute
-from .._types import Array, Floats
+from .._util.arguments import describe
+from .._util.types import Array, Floats
 
 OPTIONS = ("cmap", "norm", "vmin", "vmax")
 

@@ -12,12 +12,12 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from .._errors import warn
-from .._plane.polylines import paced, runs_of
-from .._plane.raster import filled
+from .._plane.curves.polylines import paced, runs_of
+from .._plane.raster.coverage import filled
+from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import Scene
-from .._plane.stroke import reach_of
-from .._types import Floats
+from .._util.errors import warn
+from .._util.types import Floats
 from .coloring import Colored
 from .decoration import draw_arrows, draw_ends, draw_markers, stroke_in_colors
 from .live import Live

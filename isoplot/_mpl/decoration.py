@@ -8,7 +8,7 @@ from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 
-from .._types import Array, Floats, Mask
+from .._util.types import Array, Floats, Mask
 from .painting import copy_style, line_like, with_gaps
 
 _ARROW = np.array([0.6, -0.4 + 0.36j, -0.4 - 0.36j])  # in lengths of the head

@@ -12,14 +12,14 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from .._errors import warn
 from .._field.formula import Formula
 from .._field.view import View
-from .._plane.framing import Framing
-from .._plane.plain import Plain
+from .._framing.window import Framing
+from .._plane.raster.plain import Plain
 from .._plane.scene import Scene, Wanted, find_scene
 from .._read.callables import Params
-from .._types import Array
+from .._util.errors import warn
+from .._util.types import Array
 from .painting import Color, compound_path, paint
 from .screen import Screen
 from .watch import Grip, Watch

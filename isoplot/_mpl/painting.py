@@ -13,12 +13,13 @@ from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform, TransformedPath
 
-from .._plane.polylines import simplified
-from .._plane.raster import filled, nearby_pixels
-from .._plane.regions import INSIDE
+from .._plane.curves.polylines import simplified
+from .._plane.raster.coverage import filled
+from .._plane.raster.footprints import nearby_pixels
+from .._plane.raster.smoothstep import coverage, reach_of
+from .._plane.regions.area import INSIDE
 from .._plane.scene import Scene
-from .._plane.stroke import coverage, reach_of
-from .._types import Array, Segments
+from .._util.types import Array, Segments
 from .screen import Screen
 
 Color = tuple[float, float, float, float]

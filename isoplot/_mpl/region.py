@@ -13,14 +13,14 @@ from matplotlib.patheffects import TickedStroke
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from .._plane.curves import Branch
-from .._plane.polylines import polylines_of
-from .._plane.raster import filled
-from .._plane.regions import INSIDE
+from .._plane.curves.branches import Branch
+from .._plane.curves.polylines import polylines_of
+from .._plane.raster.coverage import filled
+from .._plane.raster.smoothstep import reach_of
+from .._plane.regions.area import INSIDE
 from .._plane.scene import Scene, Wanted
-from .._plane.stroke import reach_of
 from .._search.segments import joined
-from .._types import Segments
+from .._util.types import Segments
 from .live import Live
 from .painting import (
     copy_style,

@@ -8,11 +8,11 @@ from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 
-from .._field.polar import Chart
+from .._field.drawing import Chart
 from .._field.view import LINEAR, Axis, Scale, View
 from .._plane.scene import Scene
 from .._search.segments import cropped, shortened
-from .._types import Array, Floats, Points, Segments
+from .._util.types import Array, Floats, Points, Segments
 
 _VECTOR_ZOOM = 3.0  # pixels to a point, at least, at which vector output is worked out
 _LONGEST_SIDE = 2**18  # of the grid behind polar or map Axes

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import Limits
-from .._errors import warn
 from .._field.formula import Formula
 from .._read.callables import Callee
+from .._util.arguments import Limits
+from .._util.errors import warn
 
 _POINTS = 3  # that are asked for again at each draw
 

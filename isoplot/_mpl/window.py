@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 from matplotlib.axes import Axes
 
-from .._arguments import Limits, describe
 from .._field.formula import Formula
-from .._plane.framing import Framer, Framing, shared_window, suits_equal_aspect
-from .._types import Array
+from .._framing.window import Framer, Framing, shared_window, suits_equal_aspect
+from .._util.arguments import Limits, describe
+from .._util.types import Array
 from .live import Live
 from .screen import chart_of
 

@@ -7,30 +7,30 @@ from functools import cached_property, partial
 
 import numpy as np
 
-from .._arrays import in_bulk
-from .._errors import warn
 from .._field.budget import Budget
+from .._field.drawing import MOST_TURNS, Chart, Drawing, drawing_of, guard_of, in_the_plane
 from .._field.formula import Formula
 from .._field.function import Function
-from .._field.gradients import distance_estimate
-from .._field.polar import MOST_TURNS, Chart, Drawing, drawing_of, guard_of, in_the_plane
 from .._field.view import View
-from .._graph.canonical import canonical
-from .._graph.logarithms import without_overflow
+from .._gradient.differences import distance_estimate
 from .._graph.node import FALSE, UNDEFINED, Node, apply
 from .._graph.relations import Equation, Relation, relation_of
+from .._graph.rewrite.canonical import canonical
+from .._graph.rewrite.logarithms import without_overflow
 from .._search.cells import Cells
-from .._search.following import TURNS, follow
-from .._search.sampling import MISSES_POLES, Sampling
+from .._search.parametric.following import TURNS, follow
 from .._search.segments import cropped, joined, kept_where
-from .._types import Floats, Mask, Points, Segments
-from .curves import Branch, Finder
-from .ends import Ends, find_ends, graphs_of
-from .meetings import meet
-from .partition import Partition
-from .polylines import polylines_of
-from .regions import Area, EdgeUse, find_area
-from .winding import wound_area
+from .._solve.sampling import MISSES_POLES, Sampling
+from .._util.arrays import in_bulk
+from .._util.errors import warn
+from .._util.types import Floats, Mask, Points, Segments
+from .curves.branches import Branch, Finder
+from .curves.ends import Ends, find_ends, graphs_of
+from .curves.intersections import meet
+from .curves.polylines import polylines_of
+from .regions.area import Area, EdgeUse, find_area
+from .regions.partition import Partition
+from .regions.winding import wound_area
 
 
 @dataclass

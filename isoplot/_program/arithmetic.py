@@ -7,7 +7,7 @@ import numpy as np
 from .._graph.intervals.core import Interval, all_of, any_of, between, rounded_outward, unbounded
 from .._graph.node import Node, apply, constant
 from .._graph.operations import Operation
-from .._types import Array, Indices
+from .._util.types import Array, Indices
 
 SIDES = 4  # `Sides` can follow either side of the first two leaps that it meets
 

@@ -11,7 +11,7 @@ import numpy as np
 from .._graph.intervals.core import Interval, point
 from .._graph.node import Node, in_order, uncollected
 from .._graph.operations import Operation
-from .._types import Array
+from .._util.types import Array
 from .arithmetic import Arithmetic, Bounds, Sides, Values
 
 Inputs = Mapping[Hashable, Any]

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays import divided, mixed, ranks
 from .._graph.intervals.core import Interval, all_of, any_of
-from .._types import Array, Floats, Indices, Mask
+from .._util.arrays import divided, mixed, ranks
+from .._util.types import Array, Floats, Indices, Mask
 from .tapes import CONSTANT, ROW, Batch, Rows, Tapes
 
 _ROUNDING = 1e-16  # of a sum

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from .._arrays import ranks
 from .._graph.node import uncollected
-from .._types import Array
+from .._util.arrays import ranks
+from .._util.types import Array
 from .linear import kind_of, linear_steps
 from .program import Program, Step
 from .tapes import CONSTANT, ROW, Kind, Origins, Rows, Tapes

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from .._gradient.compensated import Dual
 from .._graph.intervals.core import Interval
-from .._types import Array, Indices
-from .duals import Dual
+from .._util.types import Array, Indices
 
 Select = Callable[[Array, Any], Array]
 

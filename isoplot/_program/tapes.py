@@ -11,9 +11,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays import weighed_chunks
 from .._graph.operations import Operation
-from .._types import Floats, Indices
+from .._util.arrays import weighed_chunks
+from .._util.types import Floats, Indices
 from .arithmetic import Arithmetic
 from .program import applied
 from .registers import entries_of, registers_for, rows_of, taken

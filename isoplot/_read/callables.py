@@ -10,17 +10,17 @@ import numpy as np
 
 from .._graph.complexes import Complex, Scalar, Unordered
 from .._graph.functions import as_number
-from .._graph.jax_scope import jax_is_loaded, user_scope
 from .._graph.node import COORDINATES, ONE, TRUE, Node, Y, apply, in_order, variable
-from .._graph.tensors import Tensor
-from .._graph.trace_jax import trace_jax
 from .._program.program import program
-from .._types import Array, Points
-from .black_box import BlackBox, at_point, complex_result, wrong_shape
+from .._util.types import Array, Points
+from .black_box.calls import BlackBox, at_point, complex_result, wrong_shape
+from .black_box.store import Part, Store
+from .jax.scope import jax_is_loaded, user_scope
+from .jax.trace import trace_jax
+from .numpy.trace import trace_numpy
 from .reading import Reading
 from .signatures import Caller, accepted, caller
-from .store import Part, Store
-from .trace_numpy import trace_numpy
+from .tensors import Tensor
 
 Params = Mapping[str, Any]
 

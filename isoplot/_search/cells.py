@@ -6,9 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays import along, chunks, divided
 from .._field.view import ORIGIN, TILE
-from .._types import Array, Floats, Indices, Mask, Points, Segments
+from .._util.arrays import along, chunks, divided
+from .._util.types import Array, Floats, Indices, Mask, Points, Segments
 
 ROW = 2**20  # by which `Cells.keys` of neighbours along the second axis differ
 

@@ -7,7 +7,7 @@ import numpy as np
 from .._field.boxes import Boxes
 from .._field.function import Function
 from .._graph.intervals.core import Interval
-from .._types import Floats, Mask, Points
+from .._util.types import Floats, Mask, Points
 from .cells import Cells, cells_at
 
 NARROW = 0.01  # of f's size in a leaf: in a far smaller box, bounds this narrow are no leap's

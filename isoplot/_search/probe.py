@@ -8,10 +8,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .._arrays import along, ranks
 from .._field.function import Function
 from .._graph.intervals.core import Interval
-from .._types import Floats, Indices, Mask, Points, Segments
+from .._util.arrays import along, ranks
+from .._util.types import Floats, Indices, Mask, Points, Segments
 from .cells import Cells, Lines, cells_at
 from .certify import (
     NARROW,

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._arrays import along
-from .._field.gradients import distance_estimate, length, unit
-from .._types import Array, Floats, Mask, Points, Segments
+from .._gradient.differences import distance_estimate, length, unit
+from .._util.arrays import along
+from .._util.types import Array, Floats, Mask, Points, Segments
 
 Sampler = Callable[[Array], Array]  # of points
 

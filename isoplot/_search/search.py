@@ -9,12 +9,12 @@ from functools import cached_property
 
 import numpy as np
 
-from .._arrays import ranks
 from .._field.estimates import Estimated
 from .._field.function import Function
 from .._field.view import TILE
 from .._graph.intervals.core import Interval
-from .._types import Mask
+from .._util.arrays import ranks
+from .._util.types import Mask
 from .cells import Cells, cover, merged
 from .certify import may_vanish
 

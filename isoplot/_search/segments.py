@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from .._arrays import along, chunks, ranks
-from .._types import Array, Floats, Indices, Points, Segments
+from .._util.arrays import along, chunks, ranks
+from .._util.types import Array, Floats, Indices, Points, Segments
 from .roots import Sampler, find_flips
 
 _BATCH = 30_000

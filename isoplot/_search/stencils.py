@@ -10,7 +10,7 @@ from itertools import combinations
 
 import numpy as np
 
-from .._types import Array, Floats, Indices, Points
+from .._util.types import Array, Floats, Indices, Points
 
 
 @lru_cache

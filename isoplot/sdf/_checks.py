@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from .._arguments import describe, direction, limits, number, numbers, positive
-from ._parts import Array
+from .._util.arguments import describe, direction, limits, number, numbers, positive
+from .._util.types import Array
 
 Check = Callable[[str, Any], float]
 

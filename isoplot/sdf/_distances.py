@@ -7,8 +7,9 @@ import numpy as np
 
 from .._graph.node import Node, apply
 from .._program.terms import composite
-from .._read.trace_numpy import Symbol, tensor_of
-from ._parts import Array, Point, norm, to_corner
+from .._read.numpy.symbol import Symbol, tensor_of
+from .._util.types import Array
+from ._parts import Point, norm, to_corner
 
 
 def ball(radius: float, *point: Array) -> Array:

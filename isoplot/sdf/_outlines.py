@@ -11,8 +11,8 @@ from .._graph.intervals.core import Interval
 from .._graph.node import Node, apply
 from .._graph.operations import Operation
 from .._program.terms import composite
-from .._read.trace_numpy import Symbol, tensor_of
-from .._types import Array, Floats
+from .._read.numpy.symbol import Symbol, tensor_of
+from .._util.types import Array, Floats
 
 _MANY = 16  # edges, from which it pays to know the side on which a whole cell lies
 _EM = 256  # font units at which curves are flattened, to a part in a few thousand

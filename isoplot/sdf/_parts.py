@@ -14,9 +14,9 @@ import numpy as np
 from .._graph.intervals.core import Interval
 from .._graph.node import apply
 from .._graph.operations import Operation
-from .._read.trace_numpy import Symbol, tensor_of
-from .._recursion import Call
-from .._types import Array
+from .._read.numpy.symbol import Symbol, tensor_of
+from .._util.recursion import Call
+from .._util.types import Array
 
 Point = Sequence[Array]  # of symbols
 Box = Any  # an array with a row (low, high) for each axis; its ends may be infinite

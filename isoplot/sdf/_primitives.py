@@ -7,13 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._arguments import Limits, describe, numbers, positive, whole
 from .._field.field import Field
 from .._field.formula import read
+from .._util.arguments import Limits, describe, numbers, positive, whole
+from .._util.types import Array
 from . import _checks as check
 from . import _distances as distances
 from . import _outlines as outlines
-from ._parts import OUTWARD, Array, Offset, Part, Primitive
+from ._parts import OUTWARD, Offset, Part, Primitive
 from ._shapes import Shape2D, Shape3D
 
 MAX_LETTERS = 500

@@ -9,28 +9,17 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._arguments import Limits, describe, number, numbers, positive, rgb, whole
 from .._field.field import Field
 from .._field.function import Function
-from .._graph.find_blends import with_blends
 from .._graph.node import COORDINATES, Node, constant, in_order, uses_among
+from .._graph.rewrite.find_blends import with_blends
+from .._read.numpy.symbol import Symbol, tensor_of
 from .._read.reading import Reading
-from .._read.trace_numpy import Symbol, tensor_of
-from .._recursion import result_of
+from .._util.arguments import Limits, describe, number, numbers, positive, rgb, whole
+from .._util.recursion import result_of
+from .._util.types import Array
 from . import _checks as check
-from ._parts import (
-    BARE,
-    Array,
-    Extruded,
-    Offset,
-    Outside,
-    Painted,
-    Part,
-    Skin,
-    combine,
-    packed,
-    unpacked,
-)
+from ._parts import BARE, Extruded, Offset, Outside, Painted, Part, Skin, combine, packed, unpacked
 from ._warps import Coiled, Mirrored, Placed, Repeated, Revolved, Sliced, rotation
 
 

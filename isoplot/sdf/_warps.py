@@ -7,9 +7,10 @@ from itertools import product
 
 import numpy as np
 
-from .._recursion import Call
+from .._util.recursion import Call
+from .._util.types import Array
 from ._distances import weighted_sum
-from ._parts import OUTWARD, Array, Box, Modified, Point, Sample, chosen, hull, norm
+from ._parts import OUTWARD, Box, Modified, Point, Sample, chosen, hull, norm
 
 
 @dataclass(frozen=True, eq=False)

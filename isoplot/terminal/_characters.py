@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from .._types import Array
+from .._util.types import Array
 
 RAMP = " .:-=+*#%@"
 RESET = "\x1b[0m"

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Iterator
 
-from .._arguments import Limits
-from .._plots.choice import Plot
-from .._plots.picture import Picture
-from .._plots.request import Request
+from .._api.plots.choice import Plot
+from .._api.plots.picture import Picture
+from .._api.plots.request import Request
 from .._read.text import printable
+from .._util.arguments import Limits
 from ._characters import half_blocks, shading, tinted
 
 

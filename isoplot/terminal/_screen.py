@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from itertools import count, islice
 from typing import Any, TextIO
 
-from .._arguments import describe, number, positive, whole
+from .._util.arguments import describe, number, positive, whole
 from ._characters import RESET
 from ._interrupts import interruptible
 

@@ -11,10 +11,10 @@ from scipy.interpolate import CubicSpline
 
 from isoplot import Field
 from isoplot._field.function import Function
+from isoplot._gradient.compensated import partials
 from isoplot._graph.node import COORDINATES, apply
 from isoplot._graph.operations import OPERATIONS, bessel
 from isoplot._program.arithmetic import Jax, Nodes
-from isoplot._program.duals import partials
 
 X, Y, Z = np.random.default_rng(0).uniform(0.1, 0.9, (3, 40))
 

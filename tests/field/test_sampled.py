@@ -21,11 +21,12 @@ from matplotlib.figure import Figure
 from scipy import interpolate
 
 import isoplot
-from isoplot import IsoplotWarning, Sampled, _progress
+from isoplot import IsoplotWarning, Sampled
 from isoplot._field import wrappers
-from isoplot._read import store
-from isoplot._read.black_box import BlackBox
-from isoplot._search import sampling
+from isoplot._read.black_box import store
+from isoplot._read.black_box.calls import BlackBox
+from isoplot._solve import sampling
+from isoplot._util import progress as _progress
 
 WINDOW = (-2.03, 1.99), (-1.49, 1.525)
 render = partial(isoplot.render, xlim=WINDOW[0], ylim=WINDOW[1], size=(80, 60))

@@ -9,8 +9,8 @@ import pytest
 import isoplot
 from isoplot import sdf
 from isoplot._field.formula import read
-from isoplot._graph.canonical import canonical
 from isoplot._graph.node import in_order
+from isoplot._graph.rewrite.canonical import canonical
 from isoplot._program.program import program
 
 

@@ -5,9 +5,9 @@ import pytest
 from formulas import evaluate, expanded, random_formula
 
 from isoplot._field.formula import read
-from isoplot._graph.canonical import canonical
-from isoplot._graph.factors import factors_of
 from isoplot._graph.node import X, Y
+from isoplot._graph.rewrite.canonical import canonical
+from isoplot._graph.rewrite.factors import factors_of
 from isoplot._program.program import program
 
 POINTS = np.random.default_rng(0).uniform(-3, 3, (2, 500))

@@ -6,6 +6,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 
+from isoplot._gradient.compensated import partials
 from isoplot._graph.functions import call
 from isoplot._graph.intervals import special as rules
 from isoplot._graph.intervals.core import Interval
@@ -13,7 +14,6 @@ from isoplot._graph.node import COORDINATES, X, Y, apply
 from isoplot._graph.operations import bessel
 from isoplot._graph.special import SPECIAL
 from isoplot._program.arithmetic import Nodes
-from isoplot._program.duals import partials
 from isoplot._program.program import program
 
 TRUTH = {

@@ -13,7 +13,7 @@ from scipy.spatial import ConvexHull
 
 import isoplot
 from isoplot import Camera
-from isoplot._space import bodies
+from isoplot._space.surfaces import models as bodies
 
 SIDE = 144  # px, at 72 dpi, so a point is a pixel
 BOX = [(-1, 1)] * 3
@@ -99,7 +99,7 @@ def test_data_that_come_later_keep_a_surface_in_view(add):
 
 
 def test_a_drag_on_3d_axes_is_followed_coarsely_and_then_finely(monkeypatch):
-    monkeypatch.setattr("isoplot._mpl.surface._PREVIEW_PIXELS", SIDE**2 / 16)
+    monkeypatch.setattr("isoplot._mpl.space.surface._PREVIEW_PIXELS", SIDE**2 / 16)
     ax = axes("3d")
     isoplot.plot3d("4 x^2 + y^2 + z^2 = 0.8", *BOX, ax=ax)
 

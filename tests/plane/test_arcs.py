@@ -10,8 +10,8 @@ from isoplot._field.formula import read
 from isoplot._field.function import Function
 from isoplot._field.view import View
 from isoplot._graph.intervals.core import Interval
-from isoplot._plane.arcs import bent, judged_by_bends
-from isoplot._plane.squares import in_turn
+from isoplot._plane.curves.arcs import bent, judged_by_bends
+from isoplot._plane.curves.squares import in_turn
 from isoplot._search.cells import Cells
 
 U, V = np.linspace(0, 1, 61)[:, None, None], np.linspace(0, 1, 61)[:, None]

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from isoplot._plane.footprints import nearby_pixels
+from isoplot._plane.raster.footprints import nearby_pixels
 
 
 def walk(rng, size):

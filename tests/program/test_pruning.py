@@ -10,9 +10,9 @@ from isoplot._field.budget import Budget
 from isoplot._field.formula import read
 from isoplot._field.function import Function
 from isoplot._field.view import View
-from isoplot._graph.canonical import canonical
 from isoplot._graph.node import COORDINATES
-from isoplot._plane.curves import Finder
+from isoplot._graph.rewrite.canonical import canonical
+from isoplot._plane.curves.branches import Finder
 from isoplot._plane.scene import Wanted, find_scene
 from isoplot._program.arithmetic import Values
 from isoplot._program.program import program

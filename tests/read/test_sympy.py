@@ -7,7 +7,7 @@ from sympy.abc import a, k, t, w, x, y, z
 
 from isoplot import Field
 from isoplot._program.program import program
-from isoplot._read.symbolic import read_sympy
+from isoplot._read.sympy.expression import read_sympy
 
 POINTS = np.random.default_rng(0).uniform(-2.5, 2.5, (12, 2))
 X, Y = POINTS.T

@@ -11,11 +11,11 @@ from jax import lax
 from jax.scipy import special
 
 from isoplot import Field
-from isoplot._graph import jax_primitives
 from isoplot._graph.complexes import lifted
 from isoplot._graph.node import X, Y
-from isoplot._graph.trace_jax import trace_jax
 from isoplot._program.program import program
+from isoplot._read.jax import primitives as jax_primitives
+from isoplot._read.jax.trace import trace_jax
 
 POINTS = np.random.default_rng(0).uniform(-3, 3, (2, 14))
 

@@ -15,10 +15,10 @@ from isoplot._graph.complexes import Complex, Unordered, call_scalar, lifted
 from isoplot._graph.functions import Untraceable
 from isoplot._graph.intervals.core import Interval
 from isoplot._graph.node import X, Y, in_order
-from isoplot._graph.tensors import MAX_STEPS
 from isoplot._program.program import program
-from isoplot._read.numpy_symbol import TRACERS
-from isoplot._read.trace_numpy import trace_numpy
+from isoplot._read.numpy.symbol import TRACERS
+from isoplot._read.numpy.trace import trace_numpy
+from isoplot._read.tensors import MAX_STEPS
 
 POINTS = np.random.default_rng(0).uniform(-3, 3, (2, 14))
 NAMES = {"np": np, "sp": special, "ft": functools, "op": operator, "Fraction": Fraction}

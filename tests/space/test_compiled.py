@@ -11,7 +11,8 @@ from exact_rays import BALL, CAMERA, assert_depths, ball, march, quadric_depth, 
 import isoplot
 from isoplot import Camera, sdf
 from isoplot._field.budget import Budget
-from isoplot._space import pricing, sphere_tracing, stage
+from isoplot._space import scene as stage
+from isoplot._space.raymarch import pricing, sphere_tracing
 
 
 @pytest.fixture
@@ -74,7 +75,7 @@ def test_a_long_formula_compiles_only_its_march(compiled, compiles, monkeypatch,
     ],
 )
 def test_compiled_rays_are_right_from_any_camera(camera, compiled, monkeypatch):
-    monkeypatch.setattr("isoplot._space.sight.cast", None)  # so NumPy can't take over
+    monkeypatch.setattr("isoplot._space.raymarch.ray_caster.cast", None)  # so NumPy can't take over
     origin, direction = rays(camera)
     nearest = -(origin * direction).sum(axis=-1)
     inside = 0.64 - ((origin + nearest[..., None] * direction) ** 2).sum(axis=-1)
@@ -172,7 +173,7 @@ def test_an_accelerator_makes_a_frame_with_no_rays_from_the_host(
     accelerator, monkeypatch, lipschitz
 ):
     monkeypatch.setattr(sphere_tracing.Tracer, "_march", None)
-    monkeypatch.setattr("isoplot._space.sight.clear_ahead", None)
+    monkeypatch.setattr("isoplot._space.raymarch.ray_caster.clear_ahead", None)
     frame = march(BALL, lipschitz=lipschitz)
     assert_depths(frame.depth, quadric_depth([ball]))
     origin, direction = rays(CAMERA)

@@ -11,12 +11,14 @@ from exact_rays import BALL, BOX, CAMERA, SIZE, assert_depths, ball, march, quad
 
 import isoplot
 from isoplot import Camera, sdf
+from isoplot._api.plots.choice import plot_of
+from isoplot._api.plots.request import Request
+from isoplot._api.plots.solid import Surfaces
 from isoplot._field.formula import read
-from isoplot._plots.choice import plot_of
-from isoplot._plots.request import Request
-from isoplot._plots.solid import Surfaces
-from isoplot._space import bodies, pricing, stage
-from isoplot._space.framing import frame_surface
+from isoplot._framing.box import frame_surface
+from isoplot._space import scene as stage
+from isoplot._space.raymarch import pricing
+from isoplot._space.surfaces import models as bodies
 
 
 def opaque(f):
@@ -348,7 +350,7 @@ def ball_of_many_terms(x, y, z):
 
 def test_a_long_sum_that_the_budget_cannot_prove_is_drawn_from_samples(monkeypatch):
     monkeypatch.setattr("isoplot._field.budget._STEPS", 6e8)
-    monkeypatch.setattr("isoplot._search.sampling._STEPS", 1e8)
+    monkeypatch.setattr("isoplot._solve.sampling._STEPS", 1e8)
     assert_depths(march(ball_of_many_terms).depth, quadric_depth([ball]))
     assert_depths(march(ball_of_many_terms, lipschitz=3.5).depth, quadric_depth([ball]))
     mesh = isoplot.mesh(ball_of_many_terms, *BOX, resolution=32)
@@ -361,7 +363,7 @@ def test_a_second_try_from_samples_warns_only_if_there_is_a_pole(core, monkeypat
         return ball_of_many_terms(x, y, z) - 1e-6 / (core + (x - 0.9) ** 2 + (y - 0.9) ** 2 + z * z)
 
     monkeypatch.setattr("isoplot._field.budget._STEPS", 6e8)
-    monkeypatch.setattr("isoplot._search.sampling._STEPS", 1e8)
+    monkeypatch.setattr("isoplot._solve.sampling._STEPS", 1e8)
     for draw in (march, lambda f: isoplot.mesh(f, *BOX, resolution=32)):
         with warnings.catch_warnings(record=True, action="always") as caught:
             draw(f)
@@ -373,7 +375,7 @@ def test_spans_give_the_same_roots_however_few_are_cut_at_once(monkeypatch):
         return np.sin(60 * (x * x + y * y + z * z)) + 0.3 * np.cos(70 * x) - 1.1
 
     whole = march(shells).depth
-    monkeypatch.setattr("isoplot._space.casting._SPANS", (300, 1000))
+    monkeypatch.setattr("isoplot._space.raymarch.casting._SPANS", (300, 1000))
     assert np.isfinite(whole).mean() > 0.3
     assert np.isclose(march(shells).depth, whole, rtol=0, atol=1e-3).mean() > 0.995
 
@@ -390,7 +392,7 @@ def test_a_costly_shape_gets_fewer_rays_rather_than_holes(block, monkeypatch):
     shape, size = gear(200 + block), (320 * block, 240 * block)
     exact = march(shape, size=(320, 240)).depth
     monkeypatch.setattr("isoplot._field.budget._STEPS", 1e9)
-    monkeypatch.setattr("isoplot._search.sampling._STEPS", 1e7)
+    monkeypatch.setattr("isoplot._solve.sampling._STEPS", 1e7)
     with pytest.warns(isoplot.IsoplotWarning, match=f"one ray for each {block} x {block} pixels"):
         frame = march(shape, size=size)
     assert_depths(frame.depth, exact.repeat(block, axis=0).repeat(block, axis=1))

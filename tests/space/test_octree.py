@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from isoplot._space.octree import _FAR, _grid
+from isoplot._space.surfaces.octree import _FAR, _grid
 
 
 @pytest.mark.parametrize("heading", list(product((-1, 0, 1), repeat=3)))

@@ -118,7 +118,7 @@ def test_a_frame_shows_itself_as_a_png(ball):
 
 def test_strips_leave_no_seam(ball, monkeypatch):
     whole = ball.shade(outline=3)
-    monkeypatch.setattr("isoplot._space.stage._STRIP", 1)
+    monkeypatch.setattr("isoplot._space.scene._STRIP", 1)
     assert np.abs(ball.shade(outline=3).astype(int) - whole).max() <= 3
 
 
@@ -161,7 +161,7 @@ def test_a_chain_of_blends_has_the_colours_of_its_pairs():
 
 
 def test_colours_that_cost_too_much_are_blocky_and_say_so(monkeypatch):
-    monkeypatch.setattr("isoplot._space.colors._EFFORT", 1e-4)
+    monkeypatch.setattr("isoplot._space.shading.colors._EFFORT", 1e-4)
     shape = beads(30)
     frame = from_above(shape, side=200)
     for _ in range(2):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._types import Array
+from ..._util.types import Array
 from .core import Form, Gap, Interval, Rule, gap_where
 
 _LARGE = 1000  # intervals, from which a rough cosine pays

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._types import Array
+from ..._util.types import Array
 from .core import (
     TINY,
     Form,

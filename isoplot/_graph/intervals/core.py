@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._types import Array
+from ..._util.types import Array
 
 Form = Callable[..., Array]
 Gap = tuple[Array, Array]

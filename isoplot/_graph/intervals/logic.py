@@ -6,7 +6,7 @@ These rules therefore set their own flags.
 
 import numpy as np
 
-from ..._types import Array
+from ..._util.types import Array
 from .core import Interval, all_of
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from ..._types import Array
+from ..._util.types import Array
 from .arithmetic import negative
 from .core import Form, Gap, Interval, Rule, between, gap_where, keeping_sign, without_nan
 

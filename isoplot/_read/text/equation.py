@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ..._errors import EquationError, warn
 from ..._graph.complexes import call_scalar
 from ..._graph.node import COORDINATES, Node, Y, variable
+from ..._util.errors import EquationError, warn
 from ..reading import Reading
 from .forms import Parsed, reading_from
 from .grammar import parse

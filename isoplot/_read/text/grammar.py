@@ -28,7 +28,7 @@ from typing import Any
 
 from ..._graph.functions import call
 from ..._graph.node import COORDINATES, TRUE
-from ..._recursion import result_of
+from ..._util.recursion import result_of
 from . import terms
 from .cursor import Cursor
 from .forms import Parsed

@@ -1,0 +1,1 @@
+"""The public functions that give arrays and geometry."""

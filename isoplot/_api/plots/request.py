@@ -1,0 +1,125 @@
+"""What is to be drawn, with its arguments checked, and how it changes with time."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import is_color_like
+
+from ..._field.field import Field
+from ..._field.formula import Formula, Gradient, Variables, params_for, read, require_taken
+from ..._field.wrappers import Parametric
+from ..._read.callables import Params
+from ..._read.reading import Reading
+from ..._read.text import printable
+from ..._space.camera import Camera
+from ..._util.arguments import Limits, number, rgb
+
+PERIOD = math.tau  # seconds for one turn, which also takes sin(t) once around
+MAX_FAMILY = 200
+
+RGB = tuple[float, float, float]
+
+_LONGEST_LABEL = 72
+
+
+@dataclass(frozen=True)
+class Request:
+    formulas: Sequence[Formula]
+    limits: Sequence[Limits | None]
+    heightmap: bool = False
+    aspect: str | None = None
+    width: float = 1.5
+    color: Any = None
+    cmap: Any = "viridis"
+    camera: Camera | None = None
+    angles: Mapping[str, float] = field(default_factory=dict)  # for the default camera
+    runs_t: bool = False
+    spin: bool = False
+    ends: bool = False
+    grid: bool = False
+    origin: bool = False
+    varied: Sequence[str] = ()  # the parameters that tell the members of a family apart
+
+    @property
+    def moves(self) -> bool:
+        return self.runs_t or self.spin
+
+    def at(self, seconds: float) -> list[Formula]:
+        """The formulas, `seconds` into an animation."""
+        return [
+            formula.with_params({"t": number("params['t']", formula.params["t"]) + seconds})
+            if self.runs_t and "t" in formula.params
+            else formula
+            for formula in self.formulas
+        ]
+
+    def moments(self) -> list[float]:
+        """Times at which to look, so that a view that stays fixed suits the whole animation."""
+        return list(np.linspace(0, PERIOD, 9)) if self.runs_t else [0.0]
+
+    def colors(self) -> list[RGB]:
+        """One for each formula. Those that weren't given come from matplotlib's cycle."""
+        if self.color is None or is_color_like(self.color):
+            given = [] if self.color is None else [self.color] * len(self.formulas)
+        else:
+            given = list(self.color) if isinstance(self.color, list | tuple) else [self.color]
+        return [rgb(given[k] if k < len(given) else f"C{k}") for k in range(len(self.formulas))]
+
+    def legend(self) -> list[tuple[str, RGB]]:
+        """A label and a colour for each formula, if there are several."""
+        if len(self.formulas) == 1:
+            return []
+        is_family = self.varied and len({formula.source for formula in self.formulas}) == 1
+        parts = (_label_parts(formula, self.varied) for formula in self.formulas)
+        labels = [", ".join(part[1:] if is_family else part) for part in parts]
+        return list(zip(labels, self.colors(), strict=True))
+
+
+def formulas_of(
+    f: Any,
+    params: Params | None,
+    variables: Variables = None,
+    gradient: Gradient = "auto",
+    where: Any = None,
+    *,
+    runs_t: bool = False,
+) -> list[Formula]:
+    """Read one f or a list of them. With `runs_t`, a name t is a parameter that starts at 0."""
+    fs = f if isinstance(f, list | tuple) else [f]
+    if not fs:
+        raise ValueError("f is an empty list; pass a function or an equation, or a list of them")
+    formulas = []
+    for one in fs:
+        own = params_for(one, params) if len(fs) > 1 else params
+        may_take_t = runs_t and not isinstance(one, Field | Parametric)
+        if may_take_t and isinstance(params, Mapping | None):
+            own = {**(params_for(one, {"t": 0.0}) or {}), **(own or {})}
+        formulas.append(read(one, own, variables, gradient, where))
+    require_taken(params, formulas)
+    return formulas
+
+
+def family_of(formula: Formula, choices: Mapping[str, Sequence[float]]) -> list[Formula]:
+    """One formula for each way of choosing values for the parameters that it uses."""
+    used = {name: values for name, values in choices.items() if name in formula.open_names}
+    if (count := math.prod(map(len, used.values()))) > MAX_FAMILY:
+        raise ValueError(f"a family is limited to {MAX_FAMILY} members, but this one has {count:,}")
+    rows = product(*used.values())
+    return [formula.with_params(dict(zip(used, row, strict=True))) for row in rows]
+
+
+def uses_t(formula: Formula) -> bool:
+    """A callable that names t may have hidden it in a black box; a formula shows it."""
+    is_callable = not isinstance(formula.reader, Reading)
+    return "t" in formula.open_names or is_callable and "t" in formula.params
+
+
+def _label_parts(formula: Formula, varied: Sequence[str]) -> list[str]:
+    label = printable(str(getattr(formula.source, "__name__", formula.source)).strip())
+    label = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 3] + "..."
+    values = [f"{name} = {formula.params[name]:g}" for name in varied if name in formula.open_names]
+    return [label, *values]

@@ -1,0 +1,139 @@
+"""`raymarch`, and the `Frame` that it gives."""
+
+import io
+from copy import copy
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from .._field.formula import Gradient, Variables, read
+from .._framing.box import World, frame_surface
+from .._read.callables import Params
+from .._space.camera import Camera, checked_camera
+from .._space.scene import Stage, Style
+from .._space.shading.image import shaded
+from .._space.shading.paint import Lighting
+from .._space.surfaces.models import Box, require_three_dimensions, steepness_of
+from .._util.arguments import Limits, picture_size
+from .._util.errors import warn
+
+
+class Frame:
+    """What a camera sees of a surface. Get one from `raymarch`; it shows itself in Jupyter."""
+
+    def __init__(self, stage: Stage, camera: Camera, radius: float) -> None:
+        self._stage, self._camera, self._radius = stage, camera, radius
+        self._depth, self._normals, self._body = stage.take_picture(radius)
+        self._depth.flags.writeable = self._normals.flags.writeable = False  # shading reads them
+        self._trouble = stage.trouble
+
+    def __repr__(self) -> str:
+        width, height = self._stage.size
+        return f"<Frame of {width} x {height} px from {self._camera}>"
+
+    @property
+    def depth(self) -> NDArray[np.float64]:
+        """The distance along each pixel's central ray, in data units; inf where it misses."""
+        return self._depth
+
+    @property
+    def normals(self) -> NDArray[np.float32]:
+        """∇f / |∇f| where each pixel's ray lands, as (rows, columns, 3); NaN where it misses."""
+        return self._normals
+
+    @property
+    def camera(self) -> Camera:
+        """The camera that was given or chosen."""
+        return self._camera
+
+    @property
+    def limits(self) -> Box:
+        """The box that was given or chosen, as (xlim, ylim, zlim) in data units."""
+        return self._stage.bodies[0].body.box
+
+    def shade(
+        self,
+        *,
+        mode: str = "lit",
+        color: Any = None,
+        light: ArrayLike | None = None,
+        shadows: bool = True,
+        occlusion: bool = True,
+        outline: float = 0.0,
+        samples: int = 16,
+    ) -> NDArray[np.uint8]:
+        """The picture, as (rows, columns, 4) sRGB with a transparent background.
+
+        Args:
+            mode: "lit"; "normals", which shows x, y and z as red, green and blue; or "depth",
+                from white at the nearest pixel to near black at the farthest.
+            color: A matplotlib colour, or a function of arrays (x, y, z) that returns
+                (red, green, blue) or an (n, 3) array, from 0 to 1. The default is an `sdf`
+                shape's own colours, or blue.
+            light: The direction toward the key light, in data coordinates. By default it is
+                above and to the left of the camera.
+            shadows: Whether the key light casts soft shadows.
+            occlusion: Whether creases and hollows get less ambient light.
+            outline: The width in pixels of a dark line along silhouettes and creases.
+            samples: The number of rays for each pixel on an edge; 1 turns antialiasing off.
+        """
+        stage = copy(self._stage)
+        stage.styles = [Style(color)]
+        stage.picture = self._depth / self._radius, self._normals, self._body
+        stage.bodies[0].renew()
+        lighting = Lighting(mode, light, bool(shadows), bool(occlusion))
+        image = shaded(stage, lighting, outline, samples)
+        if (trouble := stage.trouble) and trouble != self._trouble:
+            warn(trouble)
+        return image
+
+    def _repr_png_(self) -> bytes:
+        from PIL import Image
+
+        file = io.BytesIO()
+        Image.fromarray(self.shade()).save(file, "png")
+        return file.getvalue()
+
+
+def raymarch(
+    f: Any,
+    xlim: Limits | None = None,
+    ylim: Limits | None = None,
+    zlim: Limits | None = None,
+    *,
+    size: tuple[int, int] = (800, 600),
+    camera: Camera | None = None,
+    lipschitz: float | None = None,
+    params: Params | None = None,
+    variables: Variables = None,
+    gradient: Gradient = "auto",
+) -> Frame:
+    """Find where each pixel's ray first meets the surface f(x, y, z) = 0.
+
+    Args:
+        f: Anything that `Field` takes, of three coordinates. An inequality gives the boundary
+            of the solid where it holds.
+        xlim, ylim, zlim: The box to look in, as (low, high) in data units. Those left out are
+            fitted to the surface. The box cuts the surface, and adds no caps.
+        size: The picture's (width, height) in pixels.
+        camera: The point of view. By default, one that shows the whole surface.
+        lipschitz: An upper bound on |∇f| in the box, such as 1 for a distance function. It
+            makes a run of frames faster. An `sdf` shape gives its own.
+        params: Values for f's named parameters.
+        variables: The names of the coordinates, where they can't be told from f.
+        gradient: How normals are found; see `Field`.
+    """
+    size, camera = picture_size(size), checked_camera(camera)
+    formula = read(f, params, variables, gradient)
+    require_three_dimensions(formula)
+    framing = frame_surface(formula, xlim, ylim, zlim, for_camera=camera is None)
+    camera, world = camera or framing.camera(size), World.around([framing.box])
+    body = world.body(
+        formula.within(framing.box), framing.box, steepness_of(formula, framing.box, lipschitz)
+    )
+    stage = Stage([body], [Style()], world.lens(camera, size), size)
+    frame = Frame(stage, camera, world.radius)
+    if frame._trouble:
+        warn(frame._trouble)
+    return frame

@@ -1,0 +1,1 @@
+"""The window or the box that shows f, where the user gave none."""

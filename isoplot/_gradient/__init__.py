@@ -1,0 +1,1 @@
+"""The gradient, by autodiff or by differences, and the distance estimate |f|/|∇f|."""

@@ -1,0 +1,101 @@
+"""Finite differences, and the distance estimate. `xp` is numpy or jax.numpy."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import reduce
+from types import ModuleType
+
+import numpy as np
+
+from .._util.types import Array, Points
+
+Point = Sequence[Array] | Points
+Values = Callable[[Point], Array]
+
+_RUNGS = 12
+
+
+def length(vector: Point, xp: ModuleType = np) -> Array:
+    """The Euclidean length, safe from overflow and underflow like hypot, but much faster."""
+    if xp is np:
+        with suppress(FloatingPointError), np.errstate(over="raise", under="raise"):
+            return np.sqrt(reduce(np.add, map(np.square, vector)))
+    largest = reduce(xp.maximum, map(xp.abs, vector))
+    floats = np.finfo(largest.dtype)
+    scale = xp.minimum(xp.maximum(largest, floats.tiny), 1 / floats.tiny)
+    return scale * xp.sqrt(sum((part / scale) ** 2 for part in vector))
+
+
+def unit(vector: Point, xp: ModuleType = np) -> list[Array]:
+    size = length(vector, xp)
+    return [part / size for part in vector]
+
+
+def distance_estimate(value: Array, gradient: Point, xp: ModuleType = np) -> Array:
+    """|f| / |∇f|: by Taylor's theorem, about how far the nearest zero is."""
+    return xp.where(value == 0, 0.0, xp.abs(value) / length(gradient, xp))
+
+
+def step_to_zero(value: Array, gradient: Point) -> Array:
+    """The move along the gradient to where the estimate puts that zero."""
+    return -np.sign(value) * distance_estimate(value, gradient) * np.array(unit(gradient))
+
+
+def differences(
+    f: Values, point: Point, value: Array, steps: Point, *, central: bool
+) -> list[Array]:
+    """The gradient of f. A central difference uses one side where the other is undefined."""
+    slopes = []
+    for axis, step in enumerate(steps):
+        slope = ahead = _one_sided(f, point, value, axis, step)
+        if central:
+            behind = _one_sided(f, point, value, axis, -step)
+            slope = np.where(np.isfinite(behind), (ahead + behind) / 2, ahead)
+            slope = np.where(np.isfinite(ahead), slope, behind)
+        slopes.append(slope)
+    return slopes
+
+
+def view_steps(point: Point, precision: float) -> list[Array]:
+    """Steps, in pixels, for a point so many pixels from 0: short, yet well clear of rounding."""
+    least = min(max(1e-3, 100 * precision**0.5), 0.5)
+    return [np.clip(precision**0.5 * np.abs(x), least, 0.5) for x in point]
+
+
+def point_steps(point: Point, precision: float) -> list[Array]:
+    """Steps for one-sided differences, where there is no view to give a scale."""
+    scale = np.minimum(length(point), 1.0)
+    least = np.where(scale > 0, scale, 1.0)
+    return [
+        precision**0.5 * np.where(x == 0, least, np.maximum(abs(x), 1e-3 * least)) for x in point
+    ]
+
+
+def scale_free_differences(f: Values, point: Point, value: Array) -> list[Array]:
+    """Central differences where there is no view: of a ladder of steps, the one that settles."""
+    return [_settled_slope(f, point, value, axis) for axis in range(len(point))]
+
+
+def _settled_slope(f: Values, point: Point, value: Array, axis: int) -> Array:
+    size = np.abs(point[axis])
+    longest = 0.03 * np.maximum(size, 1)
+    shortest = np.maximum(1e-7 * np.clip(size, 1e-7, 1), 1e-14 * size)
+    best, least_doubt, previous = (np.full(value.shape, x) for x in (0.0, np.inf, np.nan))
+    for rung in range(_RUNGS):
+        step = longest * (shortest / longest) ** (rung / (_RUNGS - 1))
+        ahead, behind = (_one_sided(f, point, value, axis, s) for s in (step, -step))
+        ahead = np.where(np.isfinite(ahead), ahead, behind)
+        behind = np.where(np.isfinite(behind), behind, ahead)
+        slope, steepness = (ahead + behind) / 2, np.abs(ahead) + np.abs(behind)
+        # Rounding can make two short steps agree exactly, so each is doubted by its own share.
+        noise = np.finfo(float).eps * np.abs(value) / step
+        doubt = (np.abs(slope - previous) + noise) / steepness * (1 - 1e-3 * rung)
+        better = doubt < least_doubt
+        best, least_doubt = np.where(better, slope, best), np.where(better, doubt, least_doubt)
+        previous = slope
+    return np.where(np.isfinite(value), best, np.nan)
+
+
+def _one_sided(f: Values, point: Point, value: Array, axis: int, step: Array) -> Array:
+    moved = point[axis] + step
+    return (f([*point[:axis], moved, *point[axis + 1 :]]) - value) / (moved - point[axis])

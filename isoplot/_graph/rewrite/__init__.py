@@ -1,0 +1,1 @@
+"""Other graphs with the same meaning: the canonical form, factors, blends and logarithms."""

@@ -1,0 +1,1 @@
+"""`contour` and `contourf`, and their artists."""

@@ -1,0 +1,1 @@
+"""`plot3d`, and its artist on ordinary or 3D Axes."""

@@ -1,0 +1,268 @@
+"""The artist that raymarches surfaces and curves in space for the pixels its Axes really has."""
+
+import math
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+from matplotlib.artist import Artist, allow_rasterization
+from matplotlib.backend_bases import RendererBase
+from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox
+
+from ..._field.formula import Formula
+from ..._framing.box import Enclosure, World, shared_framing
+from ..._read.callables import Params
+from ..._space.camera import Camera, checked_camera
+from ..._space.raymarch.projection import Lens
+from ..._space.scene import Stage, Style
+from ..._space.shading.image import shaded
+from ..._space.shading.paint import DEFAULT_COLOR, Lighting
+from ..._space.surfaces.models import Body, Searched, steepness_of
+from ..._util.arguments import number, picture_size
+from ..._util.errors import warn
+from ..._util.types import Array, Floats
+from ..coloring import Colored
+from ..painting import draw_image
+from ..watch import Watch
+from .axes3d import body_on, camera_of, lens_of_axes
+from .orbit import Orbit
+
+_PREVIEW_PIXELS = 60_000
+_TRIAL_SIZE = (16, 16)
+_UNSHADED: dict[str, Any] = {"shadows": False, "occlusion": False}
+_HASTY = _UNSHADED | {"outline": 0, "samples": 1}
+
+
+@dataclass
+class Options:
+    """Those of `plot3d` that aren't properties of an `Artist`."""
+
+    angles: dict[str, float]
+    is_cube: bool
+    color: Any
+    backcolor: Any
+    linewidth: float
+    lipschitz: float | None
+    shading: dict[str, Any]
+
+
+class _Drawn(NamedTuple):
+    key: Any  # all that the image depends on
+    image: Array
+    owners: Array  # for each pixel, which of the company is seen there, or -1
+
+
+class Surface(Artist, Colored):
+    """A shaded surface, or a curve in space. Get one from `plot3d`.
+
+    It is rendered at each draw that changes its size, camera or parameters. On ordinary Axes,
+    dragging with the left button orbits it, and the wheel zooms. `colorbar` takes it.
+    """
+
+    zorder = 0
+
+    def __init__(
+        self, formula: Formula, framing: Enclosure, camera: Camera | None, options: Options
+    ) -> None:
+        Artist.__init__(self)
+        self._formula, self._framing, self._options = formula, framing, options
+        self._camera = camera
+        self._kept: _Drawn | None = None
+        self._version, self._has_warned, self._is_curve = 0, False, False
+        self._orbit, self._handle = Orbit(self), Line2D([], [])
+        self._watch: Watch | None = None
+
+    def set_params(self, params: Params | None = None, /, **values: Any) -> None:
+        """Give new `values`, or a dict `params` of them, to f. The box stays as it is."""
+        self._formula, self._watch = self._formula.with_params({**(params or {}), **values}), None
+        self.stale = True
+
+    def get_camera(self) -> Camera:
+        """The camera in use. On 3D Axes, it stands in the space of their box."""
+        if self._is_on_3d_axes:
+            return camera_of(self.axes)
+        size = self.axes.bbox.size if self.axes else (1, 1)
+        company = self._company() or [self]
+        framing = shared_framing([each._framing for each in company], self._is_cube(company))
+        return self._camera or framing.camera(tuple(np.maximum(size, 1)), **self._angles())
+
+    def set_camera(self, camera: Camera | None) -> None:
+        """Look through `camera`; None returns to the automatic one."""
+        if self._is_on_3d_axes:
+            raise ValueError("3D Axes have a camera of their own; use ax.view_init")
+        self._camera = checked_camera(camera)
+        self.stale = True
+
+    def set_label(self, s: object) -> None:
+        """Give it the legend entry `s`."""
+        super().set_label(s)
+        self._update_handle()
+
+    def set_visible(self, b: bool) -> None:
+        """Show it if `b` is true, and hide it otherwise."""
+        super().set_visible(b)
+        self._update_handle()
+
+    def set_alpha(self, alpha: float | None) -> None:
+        """Give it the opacity `alpha`, from 0 to 1."""
+        super().set_alpha(alpha)
+        self._update_handle()
+
+    def changed(self) -> None:
+        """Note that the colour map or its limits have changed; matplotlib calls this."""
+        self._version += 1
+        super().changed()
+
+    def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
+        """The box that the picture fills, in display units. `renderer` is not needed."""
+        return self.axes.bbox.frozen() if self.axes else Bbox.null()
+
+    def contains(self, mouseevent: Any) -> tuple[bool, dict[Any, Any]]:
+        """Whether `mouseevent` is over the surface, as it was last drawn."""
+        company = self._company()
+        if self not in company or company[0]._kept is None or mouseevent.inaxes is not self.axes:
+            return False, {}
+        owners, box = company[0]._kept.owners[::-1], self.get_window_extent()
+        across, up = (np.array([mouseevent.x, mouseevent.y]) - box.p0) / box.size
+        place = np.minimum(np.array([up, across]) * owners.shape, np.subtract(owners.shape, 1))
+        return bool(owners[tuple(place.astype(int))] == company.index(self)), {}
+
+    @allow_rasterization
+    def draw(self, renderer: RendererBase) -> None:
+        """Paint with `renderer`. The first of the surfaces that share a camera paints them all."""
+        company, self.stale = self._company(), False
+        if self.axes is None or company[:1] != [self]:
+            return
+        self._orbit.listen()
+        for each in company:
+            each._check_unchanged()
+        zoom = renderer.get_image_magnification()
+        corner = np.rint(np.multiply(self.axes.bbox.min, zoom))
+        # The size ignores the corner's rounding, so a layout's trial draw renders the real picture.
+        width, height = np.maximum(np.rint(np.multiply(self.axes.bbox.size, zoom)), 1)
+        size = picture_size((width, height), "the size of the Axes")
+        point = float(np.asarray(renderer.points_to_pixels(1))) * zoom
+        draw_image(renderer, self._image(company, size, point), corner, zoom, self)
+
+    def remove(self) -> None:
+        """Take the surface off its Axes."""
+        self._orbit.stop()
+        if self._handle.axes:
+            self._handle.remove()
+        super().remove()
+
+    def __getstate__(self) -> dict[str, Any]:
+        state: Any = super().__getstate__()
+        return {**state, "_kept": None, "_watch": None, "_orbit": Orbit(self)}
+
+    @property
+    def _is_on_3d_axes(self) -> bool:
+        return self.axes is not None and self.axes.name == "3d"
+
+    def _siblings(self) -> list["Surface"]:
+        children = self.axes.get_children() if self.axes else []
+        return [each for each in children if isinstance(each, Surface)]
+
+    def _angles(self) -> dict[str, float]:
+        """Those of the automatic camera. A surface that gives none takes another's."""
+        automatic = (each._options.angles for each in self._siblings() if each._camera is None)
+        return self._options.angles or next(filter(None, automatic), {})
+
+    def _company(self) -> list["Surface"]:
+        """The visible surfaces that share its camera, in the order in which they are drawn."""
+
+        def view(each: Surface) -> Any:
+            return self._is_on_3d_axes or each._camera or each._angles()
+
+        shown = [
+            each for each in self._siblings() if each.get_visible() and view(each) == view(self)
+        ]
+        return sorted(shown, key=Artist.get_zorder)
+
+    @staticmethod
+    def _is_cube(company: list["Surface"]) -> bool:
+        return any(each._options.is_cube for each in company)
+
+    def _check_unchanged(self) -> None:
+        if self._watch is None:
+            self._formula = self._formula.within(self._framing.box)
+            self._watch = Watch(self._formula, self._framing.box)
+        elif self._watch.warns_of_change():
+            self._version += 1
+
+    def _placed(self, company: list["Surface"], size: tuple[int, int]) -> tuple[list[Body], Lens]:
+        parts = [(each._formula, each._framing.box, each._options.lipschitz) for each in company]
+        if self._is_on_3d_axes:
+            bodies = [body_on(self.axes, f, given) for f, _, given in parts]
+            return bodies, lens_of_axes(self.axes, size)
+        world = World.around([box for _, box, _ in parts], self._is_cube(company))
+        bodies = [world.body(f, box, steepness_of(f, box, given)) for f, box, given in parts]
+        return bodies, world.lens(self.get_camera(), size)
+
+    def _style(self, point: float) -> Style:
+        options, alpha = self._options, 1.0 if (given := self.get_alpha()) is None else given
+        values = None if self._values is None else self._value_function()
+        colormap = values and (lambda *coordinates: self.to_rgba(values(*coordinates)))
+        return Style(options.color, options.backcolor, alpha, options.linewidth * point, colormap)
+
+    def _image(self, company: list["Surface"], size: tuple[int, int], point: float) -> Array:
+        is_hasty = self._orbit.is_held
+        block = math.ceil(math.sqrt(size[0] * size[1] / _PREVIEW_PIXELS)) if is_hasty else 1
+        coarse = -(-size[0] // block), -(-size[1] // block)
+        bodies, lens = self._placed(company, coarse)
+        looks = [(each._version, each.get_alpha()) for each in company]
+        view = np.hstack([np.ravel(x) for x in lens]).round(9).tolist()
+        key = size, point, is_hasty, looks, bodies, view
+        if self._kept is None or self._kept.key != key:
+            stage = Stage(bodies, [each._style(point / block) for each in company], lens, coarse)
+            # Surfaces that share a picture share its light. The last to give an option sets it.
+            shading = dict(pair for each in company for pair in each._options.shading.items())
+            image = _shaded(stage, shading | _HASTY if is_hasty else shading, point)
+            image = image.repeat(block, axis=0).repeat(block, axis=1)[: size[1], : size[0]]
+            depth, _, body = stage.picture
+            self._kept = _Drawn(key, image, np.where(depth < np.inf, body.astype(np.int16), -1))
+            if stage.trouble and not (is_hasty or self._has_warned):
+                self._has_warned = True
+                warn(stage.trouble)
+        return self._kept.image
+
+    def _try_out(self) -> None:
+        """A tiny picture, so that errors come from the user's own call, and not from a draw."""
+        self._check_unchanged()
+        bodies, lens = self._placed([self], _TRIAL_SIZE)
+        if self._values is not None:
+            self._fit_colors(self._values_over(bodies[0]))
+        stage = Stage(bodies, [self._style(0.1)], lens, _TRIAL_SIZE)
+        self._is_curve = not stage.bodies[0].sheets
+        _shaded(stage, {"samples": 1} | self._options.shading | _UNSHADED, 1)
+
+    def _values_over(self, body: Body) -> Floats:
+        searched = Searched(body, 1 / 300, 0)
+        with np.errstate(all="ignore"):
+            wires = np.hstack(list(searched.wires.segments))
+            if body.formula.is_parametric:
+                return self._value_function()(wires[3])
+            points = np.hstack([searched.samples()[:3], wires[:3]])
+        return self._value_function()(*body.to_data(points))
+
+    def _update_handle(self) -> None:
+        """A legend knows only lines and patches, so an empty line stands in for the surface."""
+        label, handle, options = self.get_label(), self._handle, self._options
+        color = self.cmap(0.5) if self._values is not None else options.color
+        handle.set(label=label, color=DEFAULT_COLOR if color is None or callable(color) else color)
+        if self._is_curve:
+            handle.set(linestyle="-", marker="None", linewidth=options.linewidth)
+        else:
+            handle.set(linestyle="None", marker="s", markersize=10, markeredgewidth=0)
+        alpha = self.get_alpha()
+        handle.set(visible=self.get_visible(), alpha=None if alpha is None else max(alpha, 0.3))
+        # On 3D Axes it also counts as data, so that a later `plot` keeps the surface in view.
+        if self.axes and (label or self._is_on_3d_axes) and handle.axes is None:
+            self.axes.add_artist(handle)
+
+
+def _shaded(stage: Stage, shading: dict[str, Any], point: float) -> Array:
+    lighting = Lighting(**{name: shading[name] for name in Lighting._fields if name in shading})
+    outline = number("outline", shading.get("outline", 0)) * point
+    return shaded(stage, lighting, outline, shading.get("samples", 16))

@@ -1,0 +1,1 @@
+"""From the cells of a quadtree to segments, polylines and intersections."""

@@ -1,0 +1,156 @@
+"""Gentle arcs: the proofs that a cell holds just one, and the chords that follow it."""
+
+import numpy as np
+
+from ..._field.function import Function
+from ..._graph.intervals.core import Interval
+from ..._search.parametric.chords import SAG
+from ..._search.roots import land
+from ..._search.segments import left_normals, lengths
+from ..._util.arrays import ranks
+from ..._util.types import Array, Floats, Indices, Mask, Segments
+from .squares import NEXT
+
+WOBBLE = 4.0  # px: a cell's size times the tangent of the angle by which the normal may turn in it
+MOST_TURN = 3.0  # the tangent of that angle, however small the cell
+SLIGHT_TURN = 1 / 3  # for an arc that can't wobble, but isn't known to be straight
+
+_STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
+_S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
+_STEEPEST = 6  # slope of a conic: a step from a chord of a steeper one may be longer than the chord
+_OFF_BEAT = 0.381966  # of the way between gates, so that no ripple keeps step with ends and gates
+_EDGE_ENDS = np.array([[[0, 0], [3, 1]], [[1, 3], [2, 2]]])  # corners: (end, near or far, axis)
+
+
+def turn_of_one_arc(corners: Floats, change: Interval) -> Floats:
+    """The tangent of the angle by which the normal may turn; inf if an edge may be met twice."""
+    # Mirrored so that each change is mostly positive; `least` is negative if it has both signs.
+    least, most = np.maximum(change.lo, -change.hi), np.maximum(change.hi, -change.lo)
+    turns = least < 0
+    sizes, may_turn = np.abs(corners), most * turns
+    pairs = sizes + sizes[NEXT]
+    clean = (pairs.reshape(2, 2, -1) > may_turn).all(axis=(0, 1)) & (sizes > 0).all(axis=0)
+    # The gradient lies between the directions (far[0], near[1]) and (near[0], far[1]).
+    unit = 1 / (most[0] + most[1])
+    near, far = least * unit, np.where(turns[::-1], least, most) * unit
+    cross, dot = far[0] * far[1] - near[0] * near[1], far[0] * near[0] + near[1] * far[1]
+    is_arc = clean & (dot > 0) & (np.maximum(*near) > 1 / _STEEPENING)
+    return np.where(is_arc, cross / dot, np.inf)
+
+
+def judged_by_bends(corners: Floats, bends: Interval, noise: Floats) -> tuple[Mask, Floats]:
+    """Which cells are clear; and as `turn_of_one_arc`, but only the turn that no conic explains.
+
+    `bends` bounds f_uu, f_uv and f_vv, for a cell of side 1. They settle a cell beside another
+    branch, where the gradient nearly vanishes. If each line along some axis meets the curve at most
+    once, there is no loop, and the edges tell how many arcs there are.
+    """
+    # The radius has a little to spare, or one end would be lost beside a far larger one.
+    middle, radius = (bends.lo + bends.hi) / 2, (bends.hi - bends.lo) * (0.5 + 1e-9)
+    ends = corners.take(_EDGE_ENDS, axis=0)  # edges are shaped (near or far, axis along them, n)
+    signs, sizes = np.sign(ends[0]), np.abs(ends) - noise
+    bend, doubt, is_crossed = middle[::2], radius[::2], signs * ends[1] < 0
+    sags = np.maximum(signs * bend + doubt, 0) / 8
+    is_clean = _are_told_by_ends(is_crossed, sizes, sags, bend, doubt).all(axis=(0, 1))
+    # A line meets it once if f is monotonic along it, or bends toward 0 from an edge of one sign.
+    least, steepest = _slopes_along_axes(ends[1] - ends[0], np.abs(bend) + doubt + radius[1])
+    firm = (~is_crossed * (-signs * bend[::-1] - doubt[::-1])).max(axis=(0, 1))
+    is_folded = (firm > 0) & (bend[0] * bend[1] < middle[1] ** 2)
+    # Over half a cell, f is within stray/32 of a quadratic, and a turn of 1 moves an arc by 1/8.
+    stray = doubt[0] + doubt[1]
+    by_slope = np.where(_STEEPEST * least > steepest, stray / (4 * least), np.inf)
+    turn = np.minimum(by_slope, np.where(is_folded, 2 * np.sqrt(stray / firm), np.inf))
+    count, smallest = is_crossed.sum(axis=(0, 1), dtype=np.int8), sizes[:, :, 0].min(axis=(0, 1))
+    is_clear = is_clean & ((least > 0) | (firm > 0)) | (smallest > np.add(*sags[0]))
+    is_arc = is_clean & (count == 2) & (smallest > 0)
+    return is_clear & (count == 0), np.where(is_arc, np.maximum(turn, SLIGHT_TURN), np.inf)
+
+
+def _are_told_by_ends(
+    is_crossed: Mask, sizes: Floats, sags: Floats, bend: Floats, doubt: Floats
+) -> Mask:
+    """Whether an edge has just one root if its ends differ in sign, and else none.
+
+    From a to b, f stays above a(1 - t) + bt - 4t(1 - t) sag, so above 0 if √a + √b > 2√sag.
+    """
+    is_missed = np.square(np.add(*np.sqrt(sizes))) > 4 * sags
+    is_met_once = (np.abs(bend) > doubt) | (np.add(*sizes) > (np.abs(bend) + doubt) / 2)
+    return is_crossed & is_met_once | ~is_crossed & is_missed
+
+
+def _slopes_along_axes(changes: Floats, bends: Floats) -> tuple[Floats, Floats]:
+    """How steep f surely is along one of the axes, and how steep it may be along either."""
+    slope, swing = np.abs(np.add(*changes)) / 2, (np.abs(np.subtract(*changes)) + bends) / 2
+    return np.maximum(*(slope - swing)), np.maximum(*(slope + swing))
+
+
+def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:
+    """Chords, halved and landed again until they lie along the curve and can hide no wobble.
+
+    An arc strays from its chord by at most a quarter of its span times its turn. So it keeps near
+    if it passes through narrow gates, which are set at most `WOBBLE` / 2 over that turn apart.
+    """
+    chords, turn = _halved(f, chords, turn, shortest, np.inf)
+    if not len(wobbly := _wobbly(f, chords, turn)):
+        return chords
+    finer, _ = _halved(f, chords.take(wobbly, -1), turn[wobbly], shortest, WOBBLE / 2)
+    return np.concatenate([np.delete(chords, wobbly, -1), finer], axis=-1)
+
+
+def _wobbly(f: Function, chords: Segments, turn: Floats) -> Indices:
+    """The chords that the curve leaves: at some gate across them, f has one sign at both posts."""
+    span = lengths(chords)
+    if not len(long := np.flatnonzero(span * turn > WOBBLE / 2)):
+        return long
+    start, end = chords = chords.take(long, -1)
+    gates, posts = np.ceil(span[long] * turn[long] * (2 / WOBBLE)), np.zeros_like(start)
+    posts[:2] = 2 * SAG * left_normals(chords)
+    chord, rank = ranks(gates.astype(int))
+    middles = start.take(chord, -1) + (rank + _OFF_BEAT) * ((end - start) / gates).take(chord, -1)
+    left, right = f.values(middles[:, None] + posts.take(chord, -1)[:, None] * [[1], [-1]])
+    return np.unique(long[chord[(left > 0) == (right > 0)]])
+
+
+def _halved(
+    f: Function, chords: Segments, turn: Floats, shortest: float, wobble: float
+) -> tuple[Segments, Floats]:
+    """Until their middles lie on the curve, and none has a span times turn of over `wobble`."""
+    done = []
+    for _ in range(7):
+        span = lengths(chords)
+        if (is_done := (span < shortest) | (span * turn < 4 * SAG)).any():
+            done.append(_chosen(is_done, chords, turn))
+            chords, turn, span = _chosen(~is_done, chords, turn, span)
+        if not len(span):
+            break
+        start, end = chords
+        middle, moved, normals = land(f, (start + end) / 2, span)
+        far, last = (moved > 0.05 * span).nonzero()[0], moved
+        for _ in range(3):  # a long step may have overshot
+            if len(far):
+                middle[:, far], last, _ = land(f, middle[:, far], span[far] / 2)
+                far = far[last > 0.1]
+        sag = moved + _S_BEND * np.abs(((end - start)[:2] * normals).sum(axis=0))
+        again = (sag > 4 * SAG) | (span * turn > wobble)  # halving a chord quarters its sag
+        is_split, may_wobble = (sag > SAG) | again, span * turn > WOBBLE
+        done.append(_chosen(~is_split, chords, turn * may_wobble))  # its middle serves as a gate
+        (start, end), middle, turn, again, moved, span = _chosen(
+            is_split, chords, middle, turn, again, moved, span
+        )
+        halves = np.concatenate([[start, middle], [middle, end]], axis=-1)
+        if len(far := np.flatnonzero(moved > span / 4)):  # nothing is gained by landing at an end
+            again[far] &= lengths(halves[..., [far, far + len(span)]]).min(axis=0) > span[far] / 16
+        turn, again = _twice(turn), _twice(again)
+        done.append(_chosen(~again, halves, turn))
+        chords, turn = _chosen(again, halves, turn)
+    chords, turn = (np.concatenate(part, -1) for part in zip(*done, (chords, turn), strict=True))
+    return chords, turn
+
+
+def _chosen(mask: Mask, *arrays: Array) -> list[Array]:
+    index = mask.nonzero()[0]
+    return [array.take(index, -1) for array in arrays]
+
+
+def _twice(items: Array) -> Array:
+    return np.concatenate([items, items])

@@ -1,0 +1,238 @@
+"""Where two curves meet: at points, where they may only touch, or along an arc that both share.
+
+Newton's method starts wherever their segments come close. Curves that touch stay within rounding of
+each other for some way, so all that is found along one such contact is one point.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._field.estimates import function_of
+from ..._field.function import Function
+from ..._field.view import View
+from ..._gradient.differences import distance_estimate, unit
+from ..._search.roots import closest, common_zeros, find_roots, landed, landed_on_any
+from ..._search.segments import distances_to, joined, left_normals, lengths, shortened
+from ..._util.arrays import along, chunks
+from ..._util.types import Floats, Indices, Mask, Points, Segments
+from .branches import Branch
+from .polylines import paced
+
+_CLOSE = 0.3  # px: as far as a curve's segments may be from it, at a cusp
+_TIP = 1e-3  # px: how nearly the end of a curve can be reached, as that of a square root
+_SHORTEST_ARC, _LONGEST_TOUCH = 8.0, 100.0  # px
+_RING = np.array([wave(np.arange(8) * np.pi / 4) for wave in (np.cos, np.sin)])[..., None]
+
+
+class Meeting(NamedTuple):
+    points: Points
+    arcs: Segments
+
+
+def meet(a: Branch, b: Branch, view: View) -> Meeting:
+    if not (a.segments.size and b.segments.size):
+        return Meeting(np.empty((2, 0)), joined([]))
+    f, g = _Nearness(a, view), _Nearness(b, view)
+    pair, pieces = _Pair(f, g), f.pieces_near(g)[:, :2]
+    is_shared = pair.are_shared(pieces)
+    arcs, starts = pieces[..., is_shared], pieces[..., ~is_shared].mean(axis=0)
+    found = [np.empty((2, 0))]
+    for part in chunks(starts.shape[1], 20_000):
+        if not f.budget.is_spent:
+            points, off = common_zeros(f, g, starts[:, part], 1.0)
+            points = points[:, off < pair.tolerance]
+            found.append(points[:, np.all([h.passes(points, pair.tolerance) for h in (f, g)], 0)])
+    points = np.hstack(found)
+    points = pair.merged(points[:, are_clear(arcs, points)])
+    points = points[:, ~(f.peaks_at(points) & g.peaks_at(points))]
+    ends = _tips_that_meet(f, g, joined([arcs, np.array([points, points])]), pair.tolerance)
+    return Meeting(np.hstack([points, ends]), arcs)
+
+
+def _tips_that_meet(f: "_Nearness", g: "_Nearness", known: Segments, tolerance: float) -> Points:
+    ours, theirs = (tips[:, are_clear(known, tips)] for tips in (f.tips_near(g), g.tips_near(f)))
+    reach = max(_TIP, tolerance)
+    is_common = (np.abs(ours[:, None] - theirs[..., None]).max(axis=0) < reach).any(axis=0)
+    ours, theirs = ours[:, is_common | g.passes(ours, reach)], theirs[:, f.passes(theirs, reach)]
+    return (tips := np.hstack([ours, theirs]))[:, distinct(tips, 2 * reach)]
+
+
+def are_clear(pieces: Segments, points: Points) -> Mask:
+    """Which points are not beside any of some short segments."""
+    from scipy.spatial import KDTree
+
+    return KDTree(pieces.mean(axis=0).T).query(points.T)[0] > 2
+
+
+def distinct(points: Points, within: float) -> Indices:
+    """The first of each cluster of points."""
+    from scipy.spatial import KDTree
+
+    # Snapping to a fine grid first keeps a crowd of copies from making a vast number of pairs.
+    kept = np.sort(np.unique(np.rint(points * (4 / within)), return_index=True, axis=1)[1])
+    return np.delete(kept, KDTree(points.T[kept]).query_pairs(within, output_type="ndarray")[:, 1])
+
+
+def _groups(count: int, first: Indices, second: Indices) -> Indices:
+    """A number for each item, which is the same for those that pairs link together."""
+    from scipy.sparse import coo_array, csgraph
+
+    links = coo_array((np.ones(len(first)), (first, second)), (count, count))
+    return csgraph.connected_components(links, directed=False)[1]
+
+
+class _Pair:
+    def __init__(self, f: "_Nearness", g: "_Nearness") -> None:
+        self._f, self._g = f, g
+        self._rounding = max(f.rounding, g.rounding)  # px
+        self.tolerance = max(self._rounding, 1e-7)  # room for a formula whose terms cancel
+
+    def gap(self, points: Points) -> Floats:
+        return np.add(*(distance_estimate(*h.slopes(points)) for h in (self._f, self._g)))
+
+    def are_shared(self, pieces: Segments) -> Mask:
+        """Along an arc the gap stays as it is, while from a touch it grows to the tolerance."""
+        from scipy.spatial import KDTree
+
+        points = landed_on_any(self._f, pieces.mean(axis=0), 2.0)
+        gaps = self.gap(points)
+        shared = (gaps < self.tolerance) & self._g.holds(points)
+        points, gaps, sizes = points[:, shared], gaps[shared], lengths(pieces)[shared]
+        group = _groups(len(gaps), *KDTree(points.T).query_pairs(1.5, output_type="ndarray").T)
+        length, exact, parting = (
+            np.bincount(group, sizes * weight)
+            for weight in (1, gaps < 1e-4 * self.tolerance, gaps > 0.02 * self.tolerance)
+        )
+        is_arc = (np.where(parting > 0, exact, length) > _SHORTEST_ARC) | (length > _LONGEST_TOUCH)
+        shared[shared] = is_arc[group]
+        return shared
+
+    def merged(self, points: Points) -> Points:
+        """One point for each contact: the middle of those at which the curves are nearest."""
+        from scipy.spatial import KDTree
+
+        points = points[:, np.argsort(self.gap(points))]
+        points = points[:, distinct(points, 1e-6)]
+        if (count := points.shape[1]) < 2:
+            return points
+        # Points come in crowds, which their neighbours in order of either coordinate link up.
+        orders, nearest = np.argsort(points), KDTree(points.T).query(points.T, k=[2])[1].ravel()
+        first, second = np.r_[orders[:, :-1].ravel(), :count], np.r_[orders[:, 1:].ravel(), nearest]
+        chords = np.array([points[:, first], points[:, second]])
+        is_link = lengths(chords) < _LONGEST_TOUCH
+        for share in (0.382, 0.707, 0.123):
+            between = landed(self._f, along(chords[..., is_link], share), 2.0, steps=3)
+            is_link[is_link] = self.gap(between) < self.tolerance
+        group, gaps = _groups(count, first[is_link], second[is_link]), self.gap(points)
+        least = np.full(group.max() + 1, np.inf)
+        np.minimum.at(least, group, gaps)
+        is_best = gaps <= 2 * least[group] + self._rounding / 100
+        middles = [np.bincount(group, x * is_best) for x in points] / np.bincount(group, is_best)
+        on_curve = landed(self._f, middles, _CLOSE)
+        return np.where(self.gap(on_curve) < self.gap(middles), on_curve, middles)
+
+
+class _Nearness:
+    """A branch as a function with slopes: its own factor, or for a path the distance to it."""
+
+    def __init__(self, branch: Branch, view: View) -> None:
+        from scipy.spatial import KDTree
+
+        self._view, self._is_path = view, bool(branch.path)
+        if self._is_path:
+            self._pieces = paced(branch.path, branch.segments, view, 1.0)
+        else:
+            self._pieces = shortened(branch.segments, 1.0)
+        self._tree = KDTree(self._pieces.mean(axis=0)[:2].T, balanced_tree=False)
+        # The search's own function drops the terms of a long sum that can't change its sign.
+        exact = [function_of(f.node, view, f.budget) for f in [branch.f] if f]
+        self._functions: list[Function] = branch.path or exact
+        self.budget = self._functions[0].budget
+        from_zero = max(np.abs(axis.scaled_limits).max() / abs(axis.step) for axis in view.axes)
+        self.rounding = max(f.tolerance(from_zero) for f in self._functions)
+
+    def pieces_near(self, other: "_Nearness") -> Segments:
+        gaps = other._tree.query(self._tree.data, distance_upper_bound=1 + _CLOSE)[0]
+        return self._pieces[..., gaps < np.inf]
+
+    def tips_near(self, other: "_Nearness") -> Points:
+        """A path's ends, corners and cusps, at which Newton's method has no tangent to follow."""
+        pieces = self.pieces_near(other) if self._is_path else joined([], 3)
+        ends, change = np.hstack([*pieces]), np.tile(pieces[1] - pieces[0], 2)
+        outward = np.nan_to_num(unit(change[:2])) * np.repeat([-1, 1], pieces.shape[-1])
+        place = np.unique(np.rint(ends[:2] * 50), axis=1, return_inverse=True)[1].ravel()
+        pull = np.array([np.bincount(place, x)[place] for x in outward])
+        is_tip = np.hypot(*pull) > 0.9
+        is_tip[is_tip] = other.holds(ends[:2, is_tip])
+        if not is_tip.any() or self.budget.is_spent:
+            return np.empty((2, 0))
+        ends, change, pull = (each[:, is_tip] for each in (ends, change, pull))
+
+        def shortfall(t: Points) -> Floats:
+            offset = self._at(t[0]) - ends[:2, None]
+            beyond = (offset * pull[:, None]).sum(axis=0)
+            return np.where(np.hypot(*offset) < _CLOSE, -beyond, np.nan)
+
+        reach = np.abs(change[-1]) / np.maximum(np.hypot(*change[:2]), 1e-3)
+        return self._at(closest(shortfall, ends[-1:], reach, zooms=50)[0])
+
+    def passes(self, points: Points, within: float) -> Mask:
+        """Where a slope is infinite, one step toward the curve is short however far off it is."""
+        moves = np.hypot(*(landed(self, points, 1.0, steps=3) - points))
+        is_near = (distance_estimate(*self.slopes(points)) < within) & (moves < 4 * within)
+        return is_near & self.holds(points)
+
+    def peaks_at(self, points: Points) -> Mask:
+        """Both parts of a complex f have curves through a pole, and samples blur the gap there."""
+        if self._is_path or self.rounding < _TIP or not points.size:
+            return np.zeros(points.shape[1], bool)
+        rings = (self._functions[0].values(points[:, None] + r * _RING) for r in (0.2, 0.8))
+        near, far = (np.abs(values).max(axis=0) for values in rings)
+        return near > far
+
+    def holds(self, points: Points) -> Mask:
+        """Whether points are on the part that was found, and so where its guard holds."""
+        return distances_to(self._nearest_pieces(points)[:, :2], points) < _CLOSE
+
+    def slopes(self, points: Points) -> tuple[Floats, Points]:
+        if not self._is_path:
+            return self._functions[0].slopes(points)
+        pieces = self._nearest_pieces(points)
+        t, is_level = self._abreast(pieces, points)
+        offset = points - self._at(t)
+        pitches = self._view.pitch(points)
+        du, dv = (f.slopes([t])[1][0] / h for f, h in zip(self._functions, pitches, strict=True))
+        normal = np.array(unit([-dv, du]))
+        normal = np.where(np.hypot(*normal) > 0.5, normal, left_normals(pieces))
+        across, gap = (offset * normal).sum(axis=0), np.hypot(*offset)
+        is_past_end = gap > 2 * np.abs(across) + np.where(is_level, 10 * _TIP, 1e-7)
+        return np.where(is_past_end, gap, across), np.where(is_past_end, offset / gap, normal)
+
+    def _nearest_pieces(self, points: Points) -> Segments:
+        near = self._tree.query(np.nan_to_num(points.T), k=[1, 2, 3][: self._tree.n])[1].T
+        near = near.clip(max=self._tree.n - 1)
+        best = distances_to(self._pieces[:, :2, near], points[:, None]).argmin(axis=0)
+        return self._pieces[..., near[best, np.arange(len(best))]]
+
+    def _at(self, t: Floats) -> Points:
+        return np.array(self._view.to_pixels([f.values([t]) for f in self._functions]))
+
+    def _abreast(self, pieces: Segments, points: Points) -> tuple[Floats, Mask]:
+        """The t at which the path is level with each point, on or near its piece, if it ever is."""
+        first, last = pieces[:, -1]
+        spare = np.abs(last - first) / 50  # a guard cuts a path only nearly where it should
+        known = self._pieces[:, -1].min() - spare, self._pieces[:, -1].max() + spare
+        ends = np.clip([2 * first - last, 2 * last - first], *known)
+        ends = np.where(np.isfinite(self._at(ends)).all(axis=0), ends, [first, last])
+        heading = (pieces[1] - pieces[0])[:2]
+        lines = np.array([np.vstack([t, points, heading]) for t in ends])
+
+        def lead(rows: Points) -> Floats:
+            return ((self._at(rows[0]) - rows[1:3]) * rows[3:]).sum(axis=0)
+
+        before, after = lead(lines[0]), lead(lines[1])
+        share, passes = 1.0 * (np.abs(after) < np.abs(before)), before * after < 0
+        found, _ = find_roots(lead, lines[..., passes], before[passes], after[passes], 1e-10)
+        share[passes] = found
+        return along(ends, share), passes

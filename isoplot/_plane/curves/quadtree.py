@@ -1,0 +1,318 @@
+"""The search in the plane. A cell is settled once bounds prove that it holds one gentle arc."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._field.function import Function
+from ..._graph.intervals.core import Interval
+from ..._search.cells import Cells, Lines
+from ..._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded, stays_clear
+from ..._search.roots import find_roots
+from ..._search.search import Search
+from ..._util.arrays import along, divided
+from ..._util.types import Floats, Mask, Points, Segments
+from .arcs import MOST_TURN, SLIGHT_TURN, WOBBLE, bent, judged_by_bends, turn_of_one_arc
+from .leaves import resolve_leaves
+from .squares import (
+    CORNERS,
+    NEXT,
+    changes_sign,
+    corners_of_parts,
+    dots,
+    edges_of,
+    in_turn,
+    interpolated,
+    is_mixed,
+    outline,
+)
+from .unresolved import are_open_in_vain, holds_both_signs, thin_crowds, with_the_rest_of_tiles
+
+GRAIN = 0.5  # px; in so small a cell, any change of sign will do for an arc
+LEAF = 0.25  # px; so small that any point of it stands for the whole
+
+_LARGEST_ARC = 16  # px
+_LARGEST_BEND = 8  # px; over more, bounds on second derivatives settle too few cells to pay
+_LONG_TAPE = 200  # additions; with a dearer tape, pruning once more saves more than it costs
+_CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
+_FEW = 32  # cells, on which the work is far below NumPy's cost for its calls
+_ROUND_STEPS = 5e5  # that take as long as the calls for one size of cell, counted as for values
+_TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted likewise
+_TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
+_BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
+_CHEAP_PROOF = 1e6  # steps at one size, counted likewise: under a tenth of a second
+_LEAF_WORK = 16  # times that of the cells before them, as each leaf is cut into so many parts
+_SEGMENT_STEPS = 1000  # of the budget, for storing and drawing one
+_GLANCE = 500_000_000  # steps, for the samples that are taken between two looks at the budget
+_BATCH = 24_000
+
+
+class Focus(NamedTuple):
+    """Which zeros matter, and how closely. A region needs fewer than a curve."""
+
+    grain: float = GRAIN
+    hides: Callable[[Cells], Mask] | None = None  # tells which pixels can do without theirs
+    skips: Callable[[Cells], Mask] | None = None  # and which cells of any size have none of use
+
+
+EVERY_ZERO = Focus()
+
+
+@dataclass
+class Zeros:
+    """Short straight pieces of curve, and solid cells."""
+
+    lines: list[Segments] = field(default_factory=list)
+    solids: list[Cells] = field(default_factory=list)
+    undecided: int = 0  # pixels for which the work budget ran out
+    overflows: int = 0  # pixels in which f is defined, but no float can hold a step of it
+
+
+def find_zeros(
+    f: Function, margin: float, levels: Floats | None = None, focus: Focus = EVERY_ZERO
+) -> Zeros:
+    """The zeros of f up to `margin` px outside its window."""
+    search = _Quadtree(f, margin, focus)
+    search.run(levels)
+    search.land_arcs()
+    return search.found
+
+
+class _Quadtree(Search):
+    leaf = LEAF
+
+    def __init__(self, f: Function, margin: float, focus: Focus) -> None:
+        super().__init__(f, margin=margin)
+        (self.grain, self.hides, self.skips), self.found = focus, Zeros()
+        self.needs_pixels = (
+            bool(self.hides) or not f.proves
+        )  # holes and hidden cells are told at 1 px
+        # Two edges of each cell that holds an arc, f at their ends, and how far the arc may turn.
+        self.crossed: list[tuple[Segments, Floats, Floats]] = []
+
+    def parts(self, cells: Cells) -> int:
+        """Many parts at once save calls, and four at a time save cells."""
+        if cells.size == 4 and cells.number <= _FEW and not self.needs_pixels:
+            return 16
+        if cells.size == 4 * self.grain == 4:  # signs will settle nearly all, and cost no slopes
+            return 4
+        is_halfway = cells.size in (8, 2, 0.5)
+        are_many = cells.size <= _LARGEST_ARC and cells.number > self.f.break_even
+        return 2 if is_halfway or are_many and not self._awaits_pruning(cells) else 4
+
+    def _awaits_pruning(self, cells: Cells) -> bool:
+        """Whether f, which pruning has shortened, is still so long that another round will pay."""
+        is_shrinking = _LONG_TAPE < self.f.cost < self.f.program.cost / 4
+        return cells.size == _LARGEST_ARC and self.f.proves and is_shrinking
+
+    def first_parts(self, tiles: Cells) -> int:
+        """For a short f, bounds on whole tiles take longer to call for than they save."""
+        return 4 if 16 * tiles.number * (self.f.cost + 20) < _ROUND_STEPS else 1
+
+    def settle(self, cells: Cells, bounds: Interval) -> Mask:
+        left = ~self.skips(cells) if self.skips else np.ones(cells.number, bool)
+        if cells.size > _LARGEST_ARC or self._awaits_pruning(cells):
+            return left
+        if cells.size == 4 and not bounds.whole.all():
+            self.needs_pixels |= is_unbounded(bounds).any()
+        if cells.size == 1 and (holed := left & is_unbounded(bounds)).any():
+            left[holed] = ~is_mere_hole(self.f, cells.select(holed))
+        hopeful = left & (bounds.whole | (cells.size == LEAF))
+        if hopeful.all():
+            left = self._settle_unbroken(cells, bounds)
+        elif hopeful.any():
+            left[hopeful] = self._settle_unbroken(
+                cells.select(hopeful), bounds.select(hopeful.nonzero())
+            )
+        if self.hides and cells.size <= 1 and (unasked := left & ~hopeful).any():
+            left[unasked] = ~self.hides(cells.select(unasked))
+        return left
+
+    def thin(self, cells: Cells) -> tuple[Cells, Mask]:
+        cost = self.f.cost + 20 if self.f.proves else 1
+        most = np.clip(self.budget.effort * _TILE_STEPS / cost, *_TILE_CELLS)
+        if cells.size > 4 or cells.number <= most / 4:
+            return cells, np.zeros(cells.number, bool)
+        if cells.size == 1:
+            cells = thin_crowds(self.f, cells, most, self.found.lines)
+        crowded = cells.company() > (most if cells.size > 0.5 else 3 * most)
+        if self.f.proves and cells.size <= 0.5:
+            crowded |= cells.company(16) > _BLANKET
+        work = cells.number * cost * (_LEAF_WORK if cells.size == 2 * LEAF else 1)
+        if self.f.proves and cells.size <= 2 and work > _CHEAP_PROOF:
+            crowded[~crowded] = are_open_in_vain(self.f, cells.select(~crowded))
+            crowded = with_the_rest_of_tiles(cells, crowded)
+        return cells, crowded
+
+    def suits_samples(self, crowd: Cells) -> Mask:
+        return np.concatenate([is_resolved(self.f, batch) for batch in crowd.chunks(2000)])
+
+    def finish(self, leaves: Cells) -> None:
+        self._keep(resolve_leaves(self.f, leaves))
+        if self.budget.is_low:  # which cuts a deep search short
+            self.found.undecided += int(np.ceil(leaves.number * LEAF**2))
+
+    def give_up(self, cells: Cells) -> None:
+        """Draw what a sample a pixel shows, except across poles. The rest is undecided."""
+        f, parts = self.estimates[0], max(round(cells.size), 1)
+        at_once = min(_BATCH, _GLANCE // (f.program.cost + 1))  # it may not be pruned
+        for batch in cells.chunks(max(at_once // parts**2, 1)):
+            if self.budget.is_spent:
+                self.found.undecided += int(np.ceil(batch.number * batch.size**2))
+                continue
+            bounds, corners = (
+                f.bounds(batch, parts),
+                corners_of_parts(f.values(batch.lattice(parts))),
+            )
+            is_open, whole = (
+                x.reshape(parts**2, -1).T.ravel() for x in (bounds.holds_zero(), bounds.whole)
+            )
+            pixels, crossed = batch.split(parts), whole & changes_sign(corners).any(axis=0)
+            self._keep(interpolated(pixels.select(crossed), corners[:, crossed]))
+            rest = pixels.select(is_open & ~crossed)
+            hidden = (
+                holds_both_signs(self.f, rest)
+                if not self.budget.is_low
+                else np.zeros(rest.number, bool)
+            )
+            self._keep(dots(rest.select(hidden)))
+            doubtful = pixels.number if self.budget.is_low else np.count_nonzero(~hidden)
+            self.found.undecided += int(np.ceil(doubtful * rest.size**2))
+
+    def land_arcs(self) -> None:
+        """Turn the crossed edges into segments. A full batch is fastest."""
+        if self.crossed:
+            edges, ends, turn = (
+                np.concatenate(part, -1) for part in zip(*self.crossed, strict=True)
+            )
+            shares, _ = find_roots(self.f.values, edges, ends[0], ends[1], _CLOSE_ENOUGH)
+            points = along(edges, shares)
+            self._keep(
+                bent(self.f, np.array([points[:, ::2], points[:, 1::2]]), turn, self.grain - LEAF)
+            )
+            self.crossed.clear()
+
+    def _keep(self, segments: Segments) -> None:
+        self.budget.steps -= _SEGMENT_STEPS * segments.shape[-1]
+        self.found.lines.append(segments)
+
+    def _settle_unbroken(self, cells: Cells, bounds: Interval) -> Mask:
+        lattice = self.f.on_lattice(cells)
+        if cells.size > self.grain:
+            return self._settle_by_slopes(cells, bounds, lattice)
+        left = ~self._settle_by_signs(cells, bounds, in_turn(lattice))
+        if self.hides and left.any():
+            left[left] = ~self.hides(cells.select(left))
+        if len(rest := np.flatnonzero(left)):
+            left[rest] = self._settle_by_slopes(
+                cells.select(rest), bounds.select(rest), lattice[..., rest]
+            )
+        return left
+
+    def _settle_by_signs(self, cells: Cells, bounds: Interval, corners: Floats) -> Mask:
+        is_sure = (np.isfinite(corners) & (corners != 0)).all(axis=0)
+        crossed = is_sure & is_mixed(corners > 0)
+        if (broken := crossed & ~bounds.whole).any():
+            crossed[broken] = self._has_sound_crossings(cells.select(broken), corners[:, broken])
+        if any(solid.number for solid in self.found.solids):  # their rims change sign by rounding
+            crossed &= ~flatness(self.f, cells.at(CORNERS))[1].any(axis=0)
+        self._keep_arcs(
+            cells.select(crossed), corners[:, crossed], np.full(crossed.sum(), SLIGHT_TURN)
+        )
+        return crossed
+
+    def _has_sound_crossings(self, cells: Cells, corners: Floats) -> Mask:
+        """Whether the changes of sign keep off a leap, as where a curve crosses a branch cut."""
+        if not self.f.proves:
+            return np.zeros(cells.number, bool)
+        edges = Lines(edges_of(cells).reshape(2, -1, 4 * cells.number))
+        is_whole = self.f.bounds(edges).whole.reshape(4, -1)
+        return (is_whole | ~changes_sign(corners)).all(axis=0)
+
+    def _settle_by_slopes(self, cells: Cells, bounds: Interval, lattice: Floats) -> Mask:
+        corners, (value, change) = in_turn(lattice), self.f.slope_bounds(cells, known=bounds)
+        is_finite = np.isfinite(corners)
+        whole = bounds.whole & value.whole & is_finite.all(axis=0)
+        left = ~(whole & stays_clear(lattice, change))
+        left &= ~self._settle_areas(cells, corners, bounds, change.whole.all(axis=0))
+        if cells.size <= 4 and self.f.proves and not is_finite.all():
+            overflows = left & bounds.whole & ~is_finite.any(axis=0)
+            self.found.overflows += int(overflows.sum() * cells.size**2)
+            left &= ~overflows
+        is_clear, turn = self._turns(cells, bounds, corners, change, left & whole)
+        left &= ~is_clear
+        if cells.size == LEAF:
+            return left & ~self._outline_areas(cells, corners)
+        most = MOST_TURN if self.f.proves else min(WOBBLE / cells.size, MOST_TURN)
+        simple = np.flatnonzero(left & whole & (turn < most))
+        self._keep_arcs(cells.select(simple), corners.take(simple, axis=1), turn[simple])
+        left[simple] = False
+        return left
+
+    def _turns(
+        self, cells: Cells, bounds: Interval, corners: Floats, change: Interval, is_open: Mask
+    ) -> tuple[Mask, Floats]:
+        """Which cells are clear after all, and the turn of each one's arc.
+
+        Where slopes leave many cells open, or with an arc that may wobble, bends are asked too.
+        """
+        is_clear, turn = np.zeros(cells.number, bool), turn_of_one_arc(corners, change)
+        is_calm = turn < min(WOBBLE / cells.size, MOST_TURN)
+        hard = np.flatnonzero(is_open & change.whole.all(axis=0) & ~is_calm)
+        if cells.size <= _LARGEST_BEND and len(hard) > self.f.break_even and self.f.bounds_bends:
+            bends, noise = self.f.bend_bounds(cells.select(hard)), _noise(bounds)[hard]
+            is_clear[hard], unexplained = judged_by_bends(corners.take(hard, axis=1), bends, noise)
+            turn[hard] = np.fmin(turn[hard], unexplained)
+        return is_clear, turn
+
+    def _keep_arcs(self, cells: Cells, corners: Floats, turn: Floats) -> None:
+        crossed = changes_sign(corners)
+        if (saddle := crossed.all(axis=0)).any():
+            self._keep(interpolated(cells.select(saddle), corners[:, saddle]))
+        cell, edge = divided(
+            np.flatnonzero((crossed & (crossed.sum(axis=0, dtype=np.int8) == 2)).T), 4
+        )
+        if len(cell):
+            corner = np.array([edge, NEXT.take(edge)])
+            edges = cells.select(cell).at(CORNERS[..., 0].take(corner, axis=1)).swapaxes(0, 1)
+            self.crossed.append(
+                (edges, corners.take(corner * cells.number + cell), turn[cell[::2]])
+            )
+        if sum(edges.shape[-1] for edges, *_ in self.crossed) > 4 * _BATCH:
+            self.land_arcs()
+
+    def _settle_areas(self, cells: Cells, corners: Floats, bounds: Interval, smooth: Mask) -> Mask:
+        """Fill cells in which the equation holds throughout, and drop those that only round to 0.
+
+        A smooth function that vanishes with its gradient at four arbitrary points is 0 between.
+        """
+        settled = (np.abs(corners).max(axis=0) <= _noise(bounds)) & (
+            smooth | (cells.size == LEAF) | (bounds.hi == bounds.lo)
+        )
+        if settled.any():
+            suspects = cells.select(settled)
+            flat = flatness(self.f, suspects.at(CORNERS))[1].all(axis=0)
+            self.found.solids.append(suspects.select(flat))
+            settled[settled] = flat
+        return settled
+
+    def _outline_areas(self, leaves: Cells, corners: Floats) -> Mask:
+        """Draw the rims of solid areas, and tell which leaves those run through."""
+        if corners.all() and not any(solid.number for solid in self.found.solids):
+            return np.zeros(leaves.number, bool)
+
+        def is_flat(points: Points) -> Mask:
+            return flatness(self.f, points)[1]
+
+        flat = is_flat(leaves.at(CORNERS))
+        touched = flat.any(axis=0)
+        self._keep(outline(is_flat, leaves.select(touched), flat[:, touched]))
+        return touched
+
+
+def _noise(bounds: Interval) -> Floats:
+    """More than f's rounding error: terms that cancel widen its bounds in step with their size."""
+    spread = bounds.hi - bounds.lo
+    return np.where(bounds.whole & (spread < np.inf), 1e-9 * spread, 0)

@@ -1,0 +1,1 @@
+"""From segments and regions to the coverage of pixels."""

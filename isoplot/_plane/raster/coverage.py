@@ -1,0 +1,65 @@
+"""From pieces to pixels. Only the pixels near a piece are touched."""
+
+from collections.abc import Iterable
+
+import numpy as np
+
+from ..._search.cells import Cells
+from ..._util.arrays import in_bulk
+from ..._util.types import Array, Segments
+from ..regions.area import Area
+from ..scene import Scene
+from .footprints import nearby_pixels
+from .smoothstep import SOFTNESS, coverage, reach_of, smoothstep
+
+
+@in_bulk()
+def stroke_into(image: Array, segments: Segments, width: float) -> None:
+    """Raise the coverage in `image` to that of a stroke."""
+    for index, distance in nearby_pixels(segments, image.shape[::-1], reach_of(width)):
+        np.maximum.at(image.reshape(-1), index, coverage(distance, width))
+
+
+@in_bulk()
+def distance_into(image: Array, segments: Segments, reach: float) -> None:
+    """Lower the distances in `image` to those of the segments within `reach`."""
+    for index, distance in nearby_pixels(segments, image.shape[::-1], reach):
+        np.minimum.at(image.reshape(-1), index, distance)
+
+
+def fill_into(image: Array, solids: Iterable[Cells], value: float) -> None:
+    """Set the pixels whose centres lie in solid cells."""
+    height, width = image.shape
+    for cells in solids:
+        left, top = (np.ceil(x - 0.5).astype(int) for x in cells.corner)
+        side = round(cells.size)
+        if side >= 16:
+            for row, column in zip(top.tolist(), left.tolist(), strict=True):
+                rows, columns = (slice(max(k, 0), max(k + side, 0)) for k in (row, column))
+                image[rows, columns] = value
+            continue
+        covered = (np.array([left, top]) + 0.5 < cells.corner + cells.size).all(axis=0)
+        down, across = np.divmod(np.arange(max(side, 1) ** 2), max(side, 1))
+        rows, columns = top[covered, None] + down, left[covered, None] + across
+        seen = (rows >= 0) & (rows < height) & (columns >= 0) & (columns < width)
+        image[rows[seen], columns[seen]] = value
+
+
+def filled(scene: Scene, image: Array | None = None) -> Array:
+    """The coverage of a scene's region, and of the areas over which its equations hold."""
+    image = np.zeros(scene.view.size[::-1], np.float32) if image is None else image
+    if scene.area:
+        _area_into(image, scene.area)
+    fill_into(image, scene.solids, 1)
+    return image
+
+
+@in_bulk()
+def _area_into(image: Array, area: Area) -> None:
+    image[...] = area.inside
+    flat = image.reshape(-1)
+    # A pixel's coverage only ever moves toward 1/2, so it keeps showing which side it is on.
+    for index, distance in nearby_pixels(area.edge, image.shape[::-1], SOFTNESS / 2):
+        inside, depth = flat[index] > 0.5, np.maximum(distance, 1e-6)
+        np.minimum.at(flat, index[inside], smoothstep(depth[inside]))
+        np.maximum.at(flat, index[~inside], smoothstep(-depth[~inside]))

@@ -1,0 +1,111 @@
+"""Pictures made from one evaluation at each pixel's centre."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ..._field.drawing import Chart, guard_of, in_the_plane
+from ..._field.estimates import function_of
+from ..._field.formula import Formula
+from ..._field.view import View
+from ..._gradient.differences import distance_estimate
+from ..._graph.node import FALSE, TRUE, Node, apply
+from ..._graph.relations import depth_of, relation_of
+from ..._util.arrays import in_bulk
+from ..._util.types import Array, Floats
+from .smoothstep import coverage, smoothstep
+
+_BATCH = 32_768  # pixels
+
+
+def each_pixel(f: Callable[[list[Array]], Array], size: tuple[int, ...], dtype: type) -> Floats:
+    image: Array = np.empty(size[::-1], dtype)
+    u, v = np.arange(size[0]) + 0.5, np.arange(size[1])[:, None] + 0.5
+    rows = max(_BATCH // size[0], 1)
+    with in_bulk():
+        for top in range(0, size[1], rows):
+            image[top : top + rows] = f([u, v[top : top + rows]])
+    return image
+
+
+class Plain:
+    """The plain estimate |f|/|∇f|, in pixels. `project` maps other pixels to the view's."""
+
+    def __init__(
+        self,
+        formula: Formula,
+        view: View,
+        chart: Chart | None = None,
+        project: Callable[..., Array] | None = None,
+    ) -> None:
+        self._formula, self._view = formula.within(view.window), view
+        if formula.is_parametric:
+            raise TypeError(
+                "a parametric curve has no estimate of distance; leave out refine=False"
+            )
+        self._chart, self._project = chart, project
+        guard = relation_of(guard_of(self._formula, chart))
+        self._relation = relation_of(self._placed(self._formula.condition)) & guard
+        self._guard = guard.area
+        self._functions: dict[Node, Array] = {}
+
+    def distance(self, size: tuple[int, ...], then: Callable[[Array], Array] = abs) -> Floats:
+        """Passed through `then`. It is 0 inside a region, and inf where f is undefined."""
+
+        def outside(pixels: list[Array]) -> Array:
+            return then(np.maximum(-self._depth(pixels), 0))
+
+        def nearest(pixels: list[Array]) -> Array:
+            least: Array = np.inf
+            for value, guard, others in self._relation.equations:
+                for other in others:
+                    value = apply("hypot", value, other)
+                estimate = self._estimate(value, pixels)
+                if guard is not TRUE:
+                    estimate = np.where(self._holds(guard, pixels), estimate, np.inf)
+                least = np.minimum(least, estimate)
+            return then(least)
+
+        return each_pixel(nearest if self._relation.area is FALSE else outside, size, np.float32)
+
+    def coverage(self, size: tuple[int, ...], width: float) -> Floats:
+        """The stroke; or for an inequality, the area with an edge as soft."""
+        if self._relation.area is FALSE:
+            return self.distance(size, lambda distance: coverage(distance, width))
+        return each_pixel(lambda pixels: smoothstep(self._depth(pixels)), size, np.float32)
+
+    def _placed(self, node: Node) -> Node:
+        return in_the_plane(self._formula, [node], self._chart)[0]
+
+    def _function(self, node: Node) -> Array:
+        if node not in self._functions:
+            method = self._formula.method
+            is_own = isinstance(method, str) or node is self._formula.parts[0]
+            self._functions[node] = function_of(
+                node, self._view, method=method if is_own else "auto"
+            )
+        return self._functions[node]
+
+    def _holds(self, condition: Node, pixels: list[Array]) -> Array:
+        return self._function(condition).values(
+            self._project(pixels)[0] if self._project else pixels
+        )
+
+    def _depth(self, pixels: list[Array]) -> Array:
+        """Positive inside. Of a region that `where=` limits, it is the lesser of the two."""
+        value, own = self._formula.real_value("a region"), self._formula.condition
+        depth = self._signed(self._placed(value), relation_of(self._placed(own)).area, pixels)
+        if self._guard is TRUE:
+            return depth
+        return np.minimum(depth, self._signed(depth_of(self._guard), self._guard, pixels))
+
+    def _signed(self, value: Node, condition: Node, pixels: list[Array]) -> Array:
+        estimate = self._estimate(value, pixels)
+        return np.where(self._holds(condition, pixels), estimate, -estimate)
+
+    def _estimate(self, node: Node, pixels: list[Array]) -> Array:
+        points, jacobian = self._project(pixels) if self._project else (pixels, None)
+        value, gradient = self._function(node).slopes(points)
+        if jacobian is not None:
+            gradient = np.einsum("i...,ji...->j...", gradient, jacobian)
+        return np.fmin(distance_estimate(value, gradient), np.inf)

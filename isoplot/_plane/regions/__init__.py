@@ -1,0 +1,1 @@
+"""Where a condition holds, or a value lies between two levels."""

@@ -1,0 +1,190 @@
+"""A region: the pixels inside it, and its edge."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..._field.function import Function
+from ..._gradient.differences import Point
+from ..._graph.node import TRUE, Node, apply
+from ..._graph.relations import depth_of, is_inequality, terms_of, with_opposites_shared
+from ..._graph.rewrite.canonical import canonical
+from ..._search.cells import Cells
+from ..._search.roots import landed
+from ..._search.segments import joined, left_normals, lengths, shortened
+from ..._util.arrays import chunks
+from ..._util.types import Array, Mask, Points, Segments
+from ..curves.branches import Branch, Finder
+from ..curves.quadtree import GRAIN, LEAF, Focus
+from ..curves.squares import corners_of_parts, is_mixed, outline
+from .partition import APRON, Partition
+
+INSIDE = 0  # the label
+
+_BATCH = 100_000  # segments
+_ASIDE = (1e-5, 0.03)  # px from an edge at which to look: for thin parts, and for blunt ones
+_COMPASS = np.array([[0.96, -0.28, -0.96, 0.28], [0.28, 0.96, -0.28, -0.96]])[..., None]
+
+
+# What the edge is found for: to soften the fill, to be drawn, or to be drawn with its cracks.
+EdgeUse = Literal["none", "soften", "draw", "cracks"]
+
+_NONE = joined([])
+
+
+@dataclass
+class Area:
+    partition: Partition
+    closed: Segments = field(default_factory=_NONE.copy)  # the edge that belongs to the region
+    open: Segments = field(default_factory=_NONE.copy)  # the edge of a strict inequality
+    cracks: Segments = field(default_factory=_NONE.copy)  # lines inside it that it leaves out
+    branches: list[Branch] = field(default_factory=list)  # the edge again, less its walls
+
+    def holds(self, points: Point) -> Mask:
+        return self.partition.label_at(points) == INSIDE
+
+    def holds_corners(self, cells: Cells) -> Mask:
+        return self.holds(cells.lattice(1)).all(axis=(0, 1))
+
+    def has_pixel_near(self, cells: Cells) -> Mask:
+        """Whether one of the four pixels around each cell's centre is inside."""
+        labels = self.partition.padded
+        column, row = np.floor(cells.at(0.5) + (APRON - 0.5)).astype(int)
+        steps = np.array([0, 1, labels.shape[1], labels.shape[1] + 1])[:, None]
+        return (labels.take(column * labels.shape[1] + row + steps, mode="clip") == INSIDE).any(0)
+
+    @cached_property
+    def inside(self) -> Mask:
+        return np.ascontiguousarray(self.partition.labels == INSIDE)
+
+    @property
+    def edge(self) -> Segments:
+        return joined([self.closed, self.open])
+
+
+def partition_of(finder: Finder, condition: Node) -> Partition:
+    """Where all its terms are alike in strictness, the area's depth alone tells what is inside."""
+    if _is_mixed(condition):
+        node = apply("where", with_opposites_shared(condition), -1.0, 1.0)
+    else:
+        node = depth_of(condition)
+    return Partition(finder.function(canonical(node)), np.zeros(1), _is_closed(condition))
+
+
+def _is_closed(condition: Node) -> bool:
+    return all(term.name != "less" for term in terms_of(condition))
+
+
+def _is_mixed(condition: Node) -> bool:
+    return len({term.name == "less" for term in terms_of(condition)}) > 1
+
+
+def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
+    """The edge is where the area's depth is 0, if that parts inside from outside; and its walls."""
+    area = Area(partition_of(finder, condition))
+    finder.undecided += area.partition.undecided
+    if use == "none":
+        return area
+    terms, depth = terms_of(condition), depth_of(condition)
+    border = _Border(
+        area, area.partition.f if _is_mixed(condition) else None, _is_closed(condition)
+    )
+    walls = walls_of(finder.function(canonical(depth)), area)
+    parts: list[list[Segments]] = [[], [], []]
+    focus = _focus_of(condition, area, use)
+    branches = finder.branches(depth, TRUE, focus) if any(map(is_inequality, terms)) else []
+    for branch in branches if not finder.budget.is_spent else []:
+        segments = shortened(branch.segments, 1.0) if border.condition else branch.segments
+        role = np.empty(segments.shape[-1], np.int8)
+        for some in chunks(len(role), _BATCH):
+            role[some] = border.roles(branch.f, segments[:, :2, some])
+        area.branches.append(replace(branch, segments=segments[..., role < 2]))
+        for number, part in enumerate(parts):
+            part.append(segments[..., role == number])
+    if use != "soften":  # two dashed lines, one on the other, would look solid
+        walls = _apart(walls, joined(parts[0] + parts[1]))
+    is_closed = border.belongs(walls.mean(axis=0), 0.01)
+    parts[0].append(walls[..., is_closed])
+    parts[1].append(walls[..., ~is_closed])
+    area.closed, area.open, area.cracks = map(joined, parts)
+    return area
+
+
+def _focus_of(condition: Node, area: Area, use: EdgeUse) -> Focus:
+    """A comparison that is used both ways, as by `xor`, gives the depth zeros that part nothing.
+
+    Trying the condition with that comparison true and then false shows where.
+    """
+    hides = {"soften": area.has_pixel_near, "draw": area.holds_corners}.get(use)
+    focus = Focus(1.0 if use == "soften" else GRAIN, hides)
+    if not condition.has_bounds or with_opposites_shared(condition) is condition:
+        return focus
+
+    def is_uniform(cells: Cells) -> Mask:
+        sides = area.partition.f.side_bounds(cells)
+        return sides.lo.min(axis=0) == sides.hi.max(axis=0)
+
+    return focus._replace(skips=is_uniform)
+
+
+def _apart(walls: Segments, edge: Segments) -> Segments:
+    """The walls that are not on an edge too, as they are where the depth jumps to 0."""
+    if not (walls.size and edge.size):
+        return walls
+    from scipy.spatial import KDTree
+
+    tree = KDTree(shortened(edge, 0.25).mean(axis=0).T, balanced_tree=False)
+    return walls[..., tree.query(walls.mean(axis=0).T, distance_upper_bound=0.15)[0] == np.inf]
+
+
+class _Border(NamedTuple):
+    area: Area
+    condition: Function | None  # negative inside; to ask, if only some terms are strict
+    is_closed: bool
+
+    def belongs(self, points: Points, reach: float = 1e-7) -> Mask:
+        if self.condition:
+            return self.condition.on_edges(points, reach) < 0
+        return np.full(points.shape[1:], self.is_closed)
+
+    def roles(self, f: Function | None, segments: Segments) -> Array:
+        """0 for a closed edge, 1 for an open one, 2 for a crack, and 3 for anything else."""
+        points, aside = segments.mean(axis=0), 2 * _ASIDE[1] * left_normals(segments)
+        # What is longer than a leaf comes from a change of sign.
+        separates = (lengths(segments) > 1.5 * LEAF) & (f is self.area.partition.f)
+        sides = np.stack([points + aside, points - aside], 1).compress(~separates, axis=-1)
+        separates[~separates] = np.not_equal(*self.area.holds(sides))
+        surrounded, unsure = np.zeros(len(separates), bool), np.flatnonzero(~separates)
+        landing = slice(None) if self.condition else unsure
+        points[:, landing] = landed(f, points[:, landing], 0.06)
+        if len(unsure):
+            around = points[:, None, None, unsure] + np.multiply.outer(_COMPASS, _ASIDE).swapaxes(
+                2, 3
+            )
+            sides = self.area.holds(around)
+            separates[unsure] = is_mixed(sides).any(axis=0)
+            surrounded[unsure] = sides.all(axis=(0, 1))
+        is_closed = self.belongs(points)
+        return np.select([separates, surrounded], [~is_closed, 2 + is_closed], 3 * ~is_closed)
+
+
+def walls_of(depth: Function, area: Area) -> Segments:
+    """The edge where the depth is not 0, but jumps, has a pole, or becomes undefined."""
+    if depth.node.is_total:
+        return joined([])
+    inside, holds = area.partition.padded == INSIDE, area.holds
+    corners = inside[:-1, :-1], inside[1:, :-1], inside[:-1, 1:], inside[1:, 1:]
+    mixed = (corners[0] != corners[1]) | (corners[0] != corners[2]) | (corners[0] != corners[3])
+    walls = []
+    for cells in Cells(np.array(np.nonzero(mixed)) + (0.5 - APRON), 1.0).chunks(4096):
+        if depth.budget.is_spent:
+            break
+        cells = cells.select(~depth.bounds(cells).whole[0, 0])
+        parts = 1 if depth.budget.is_low or np.count_nonzero(mixed) > mixed.size / 8 else 4
+        fine, truths = cells.split(parts), corners_of_parts(holds(cells.lattice(parts)))
+        edged = np.flatnonzero(is_mixed(truths))
+        edged = edged[~depth.bounds(fine.select(edged)).whole[0, 0]]
+        walls.append(outline(holds, fine.select(edged), truths[:, edged]))
+    return joined(walls)

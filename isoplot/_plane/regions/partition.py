@@ -1,0 +1,128 @@
+"""The window cut into parts by the value of f: inside and outside, or the bands between levels.
+
+Every pixel's centre gets a label. Borders cross the *cracks* between pixels with different labels,
+and marching squares joins the crossings, so the parts always close up and fit together.
+"""
+
+from functools import cached_property
+
+import numpy as np
+
+from ..._field.function import Function
+from ..._field.view import TILE
+from ..._gradient.differences import Point
+from ..._graph.intervals.core import Interval
+from ..._search.cells import Cells
+from ..._search.certify import sure_values
+from ..._search.roots import find_flips
+from ..._util.arrays import chunks
+from ..._util.types import Floats, Indices, Points
+from .rings import rings_of
+
+NO_LABEL = -1
+APRON = 4  # px that are labelled around the window
+
+_MIXED, _BEYOND = -2, -3
+_BATCH = 32_768
+
+
+class Partition:
+    """A value's label is how many levels lie below it. One equal to it counts unless `closed`."""
+
+    def __init__(self, f: Function, levels: Floats, closed: bool) -> None:
+        self.f, self._levels, self._side = f, levels, "left" if closed else "right"
+        self.undecided = 0
+        self.padded = self._labelled()  # (columns, rows), with the apron
+
+    @property
+    def labels(self) -> Indices:
+        """Shaped (rows, columns)."""
+        return self.padded[APRON:-APRON, APRON:-APRON].T
+
+    def label_at(self, points: Point) -> Indices:
+        return self._label_of(self.f.values(points), points)
+
+    def _label_of(self, values: Floats, points: Point) -> Indices:
+        values = values * 1.0
+        if self.f.proves and not self.f.node.is_condition and not values.all():
+            is_nought = values == 0  # which may be an underflow
+            noughts = np.array(np.broadcast_arrays(*points))[:, is_nought]
+            values[is_nought] = sure_values(self.f, noughts)
+        return np.where(np.isnan(values), NO_LABEL, self._label(values))
+
+    @cached_property
+    def rough_cracks(self) -> tuple[Indices, Indices, Floats]:
+        """To a sixteenth of a pixel, which is enough to blend two colours."""
+        return self._cracks(halvings=3)
+
+    def _cracks(self, halvings: int) -> tuple[Indices, Indices, Floats]:
+        """Each crack's two pixels, as flat places in `padded`, and the share at its crossing."""
+        labels, height = self.padded, self.padded.shape[1]
+        down = np.flatnonzero(labels.ravel()[:-1] != labels.ravel()[1:])
+        down, across = down[down % height < height - 1], np.flatnonzero(labels[:-1] != labels[1:])
+        first, second = np.r_[down, across], np.r_[down + 1, across + height]
+        shares = np.full(len(first), 0.5)
+        for part in chunks(len(first), _BATCH):
+            if not self.f.budget.is_spent:
+                lines = np.array([self._centres(first[part]), self._centres(second[part])])
+                shares[part] = find_flips(self.label_at, lines, labels.take(first[part]), halvings)
+        return first, second, shares
+
+    @cached_property
+    def rings(self) -> dict[int, list[Points]]:
+        """Each label's outlines in pixels, shaped (n, 2): clockwise on the screen, unless holes."""
+        first, second, shares = self._cracks(halvings=9)
+        labels = np.pad(self.padded, 1, constant_values=_BEYOND)
+        height = labels.shape[1]
+        place = (
+            np.array([first, second]) + 2 * (np.array([first, second]) // (height - 2)) + height + 1
+        )
+        keys = 2 * place[0] + (place[1] - place[0] > 1)
+        order = np.argsort(keys)
+        return rings_of(labels, keys[order], shares[order], -0.5 - APRON)
+
+    def _centres(self, places: Indices) -> Points:
+        return np.array(np.divmod(places, self.padded.shape[1])) + (0.5 - APRON)
+
+    def _label(self, values: Floats) -> Indices:
+        if len(self._levels) > 1:
+            return np.searchsorted(self._levels, values, self._side)  # type: ignore[call-overload]
+        return (
+            values > self._levels[0] if self._side == "left" else values >= self._levels[0]
+        ).view(np.int8)
+
+    def _labelled(self) -> Indices:
+        """Whole cells are labelled where bounds allow it, from tiles down to 4 px."""
+        shape = [-(-(side + APRON) // int(TILE)) + 1 for side in self.f.view.size]
+        labels = np.full(shape, _MIXED, np.int8 if len(self._levels) < 127 else np.int16)
+        for size in (TILE, TILE / 4, TILE / 16):
+            index, cells = self._mixed_cells(labels, size)
+            can_bound = self.f.proves and not self.f.budget.is_low
+            for part in chunks(cells.number if can_bound else 0, _BATCH):
+                labels[index[0][part], index[1][part]] = self._throughout(cells.select(part))
+            coarse, labels = labels, labels.repeat(4, axis=1).repeat(4, axis=0)
+        index, cells = self._mixed_cells(coarse, 4)
+        blocks = labels.reshape(len(labels) // 4, 4, -1, 4)
+        for part in chunks(cells.number, _BATCH // 16):
+            blocks[index[0][part], :, index[1][part]] = self._each_pixel(cells.select(part))
+        first = int(TILE) - APRON
+        return labels[tuple(slice(first, int(TILE) + n + APRON) for n in self.f.view.size)].copy()
+
+    def _mixed_cells(self, labels: Indices, size: float) -> tuple[Indices, Cells]:
+        """From centre to centre of their outer pixels. Labels start a tile before the window."""
+        index = np.array(np.divmod(np.flatnonzero(labels == _MIXED), labels.shape[1]))
+        cells = Cells(index * size + (0.5 - TILE), size - 1)
+        is_near = cells.are_near(self.f.view.size, APRON)
+        return index[:, is_near], cells.select(is_near)
+
+    def _each_pixel(self, blocks: Cells) -> Indices | int:
+        if not self.f.budget.is_spent:
+            pixels = blocks.lattice(3)
+            return np.moveaxis(self._label_of(self.f.values_in(blocks, pixels), pixels), -1, 0)
+        self.undecided += 16 * blocks.number
+        return NO_LABEL
+
+    def _throughout(self, cells: Cells) -> Indices:
+        bounds = Interval(*(part.ravel() for part in self.f.bounds(cells)))
+        low, high = self._label(bounds.lo), self._label(bounds.hi)
+        return np.where(bounds.empty, NO_LABEL, np.where((low == high) & bounds.whole, low, _MIXED))

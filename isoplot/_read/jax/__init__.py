@@ -1,0 +1,1 @@
+"""Reading jax.numpy code, from its jaxpr."""

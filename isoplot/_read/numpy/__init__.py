@@ -1,0 +1,1 @@
+"""Reading NumPy code, by calling it on symbols that record what is done to them."""

@@ -1,0 +1,1 @@
+"""The search in one dimension, for parametric curves, polar curves and graphs."""

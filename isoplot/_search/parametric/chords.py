@@ -1,0 +1,314 @@
+"""A search in one dimension, for a parametric curve or a graph.
+
+Its cells are ranges of t. They are culled by their bounds on the screen, and split until bounds on
+the velocity prove that the curve keeps close to a few chords. No chord spans a pole or a jump.
+"""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from ..._field.function import Function
+from ..._field.view import TILE, Axis, View
+from ..._graph.intervals.core import Interval, between
+from ..._util.arrays import along
+from ..._util.types import Floats, Indices, Mask, Points, Segments
+from ..cells import Cells
+from ..roots import APPROACH, rest_of_trend
+from ..search import Search
+from ..segments import joined, nearest_share
+from .rounding import denoised, is_noisy
+
+SAG = 0.02  # px that a chord may stray from a smooth curve
+
+_PROVEN = 0.3  # px; a quarter of a cell that is proven to stray no more has the sag above
+_SPECK = 0.05  # px, below which a part of the curve is a point
+_COLUMN = 0.25  # px; where a graph is denser than this, only the range that it covers matters
+_TILE_STEPS = 50_000  # that bounds may take in one tile at one size, counted as for values
+_TILE_CELLS = (96, 512)  # but however long or short f is, it may keep so many cells open
+_LOOSE = 6  # times as wide as samples show
+_BESIDE = 256  # cells
+_SWARM = 512  # open cells in such a column, beyond which a black box is not followed
+_BRIDGED = 4.0  # px between the heights that it visits there, which are joined
+_FAR = 1e5  # px from the window, at which points are held so that sums of them stay precise
+_CHORD_STEPS = 4000  # of the budget, which so keeps all the chords and their copies within 1 GB
+_INK_STEPS = 30  # for each pixel within reach of a chord
+
+
+@dataclass
+class Chords:
+    """What is found. The last coordinate of a segment is t, in the units of the search's view."""
+
+    parts: list[Segments] = field(default_factory=list)
+    undecided: int = 0
+    overflows: int = 0
+    noisy: int = 0
+
+    def in_order(self, dimensions: int) -> Segments:
+        segments = np.concatenate([np.empty((2, dimensions + 1, 0)), *self.parts], axis=-1)
+        return segments[..., np.argsort(segments[:, -1].sum(axis=0), kind="stable")]
+
+
+def find_chords(
+    components: list[Function], screen: View, margin: float, *, graph: int | None = None
+) -> Chords:
+    """The curve whose coordinates are the components. For a graph, t is the pixel along an axis."""
+    search = _PathSearch(components, screen, margin, graph)
+    side, beyond = components[0].view.size[0], 0 if graph is None else margin
+    start = 0 if graph is None else -0.382 - TILE * np.ceil(beyond / TILE)
+    search.descend(Cells(np.arange(start, side + beyond, TILE)[None], TILE))
+    found = search.found
+    chords, found.noisy = denoised(components, screen, joined(found.parts, len(components) + 1))
+    found.parts = [np.clip(chords, -_FAR, _FAR), *search.tails]
+    return found
+
+
+class _PathSearch(Search):
+    leaf = 2.0**-38  # near the spacing of floats a thousand units from 0
+
+    def __init__(
+        self, components: list[Function], screen: View, margin: float, graph: int | None
+    ) -> None:
+        super().__init__(*components, margin=margin)
+        self.screen, self.graph, self.found = screen, graph, Chords()
+        self.tails: list[Segments] = []  # where the curve is known only by its trend
+        self.inked: dict[int, tuple[float, float]] = {}  # the range drawn in a crowded column
+
+    def parts(self, cells: Cells) -> int:
+        """Many parts at once save calls, above all on the long way down to a break."""
+        is_deep = self.leaf * 256 <= cells.size < 1 and all(f.proves for f in self.functions)
+        if is_deep and cells.number * 256 < min(f.break_even for f in self.functions):
+            return 256
+        return 16 if cells.number < 128 else 4
+
+    def sift(self, parents: Cells, parts: int) -> Cells:
+        boxes = [_in_pixels(a, f.bounds(parents, parts)) for a, f in self._components]
+        lo, hi, whole, empty = (np.array(part) for part in zip(*boxes, strict=True))
+        cells, places = parents.children(parts, (self._overlaps(lo, hi) & ~empty).all(axis=0))
+        lo, hi = (self._held(end.reshape(len(end), -1)[:, places]) for end in (lo, hi))
+        whole = whole.all(axis=0).take(places)
+        left = ~whole
+        if cells.size < 1 and left.any():
+            left[left] = ~self._is_plain_break(cells.select(left))
+        if whole.any():
+            by_break = _are_by_a_break(cells, left)[whole]
+            left[whole] = ~self._settle_chords(
+                cells.select(whole), lo[:, whole], hi[:, whole], by_break
+            )
+        if self.graph is not None and cells.size < _COLUMN and left.sum() > 8:
+            left[left] = ~self._are_inked(cells.select(left), lo[:, left], hi[:, left], whole[left])
+            if not all(f.proves for f in self.functions):
+                left[left] = ~self._are_swept(cells.select(left))
+        return cells.select(left)
+
+    def thin(self, cells: Cells) -> tuple[Cells, Mask]:
+        """Bounds are of no use where they keep open a crowd of cells that samples find plain."""
+        proves = all(f.proves for f in self.functions)
+        cost = sum(f.cost for f in self.functions) + 20
+        most = np.clip(self.budget.effort * _TILE_STEPS / cost, *_TILE_CELLS) if proves else 16_384
+        crowded = np.zeros(cells.number, bool)
+        if cells.number > most and len(crowd := np.flatnonzero(cells.company() > most)):
+            plain = crowd[self._look_plain(cells.select(crowd), proves)]
+            crowded[plain] = cells.select(plain).company() > most
+        return cells, crowded
+
+    def _look_plain(self, cells: Cells, proves: bool) -> Mask:
+        """Whether the curve hardly moves in each; or runs straight, in evenly loose bounds."""
+        far = np.reshape(self.screen.size, (-1, 1, 1)) + self.margin
+        nodes = self._points(cells.lattice(4)[0])[:-1]
+        move = np.ptp(nodes.clip(-self.margin, far), axis=1).max(axis=0)
+        is_idle = ~(move > 4 * _SPECK)
+        if not proves:
+            return is_idle
+        boxes = [_in_pixels(axis, f.bounds(cells)) for axis, f in self._components]
+        extent = np.max([np.where(box.whole, box.hi - box.lo, np.nan)[0] for box in boxes], axis=0)
+        is_usual = extent <= 2 * np.minimum(np.roll(extent, 2), np.roll(extent, -2)) + 1
+        return is_idle | is_usual & (extent > _LOOSE * move) & (_sag(nodes) < 4 * _SPECK)
+
+    def finish(self, leaves: Cells) -> None:
+        """Follow the curve from each side into a break, as far as its trend leads."""
+        middle = leaves.corner[0] + leaves.size / 2
+        # In a deep zoom, the floats of t are further apart than a leaf is wide.
+        (axis,) = self.f.view.axes
+        spacing = np.spacing(np.abs(axis.to_data(middle))) / np.abs(axis.pitch(middle))
+        width = np.maximum(leaves.size, 4 * spacing)
+        for side in (-1, 1):
+            nodes = self._points(middle + side * width * APPROACH, held=False)
+            rest = np.nan_to_num(rest_of_trend(nodes[:-1].swapaxes(0, 1)), nan=0.0)
+            near = self._held(nodes[:, -1])
+            far = self._held(nodes[:, -1] + np.vstack([rest, -side * width * APPROACH[-1]]))
+            goes_on = np.abs(far - near)[:-1].max(axis=0) > 2 * _SPECK
+            goes_on[goes_on] = ~is_noisy(list(self.functions), self.screen, near[-1, goes_on])
+            self.tails.append(np.array([near, far])[::-side][..., goes_on])
+            self._pay_for(self.tails[-1])
+
+    def give_up(self, cells: Cells) -> None:
+        """Draw through samples where the curve is unbroken, and dot them elsewhere."""
+        self.found.undecided += len(np.unique(cells.keys(1)))
+        for batch in cells.chunks(4096):
+            if not self.budget.is_spent:
+                whole = np.all([f.bounds(batch).whole[0] for f in self.functions], axis=0)
+                ends = self._points(batch.lattice(1)[0]).swapaxes(0, 1)
+                self._keep(np.where(whole, ends, ends[:1]))
+
+    @property
+    def _components(self) -> list[tuple[Axis, Function]]:
+        return list(zip(self.screen.axes, self.functions, strict=True))
+
+    def _points(self, t: Floats, held: bool = True) -> Points:
+        points = np.array([*(axis.to_pixels(f.values([t])) for axis, f in self._components), t])
+        return self._held(points) if held else points
+
+    def _held(self, points: Points) -> Points:
+        return np.clip(points, -_FAR, _FAR)
+
+    def _overlaps(self, lo: Floats, hi: Floats) -> Mask:
+        far = np.reshape(self.screen.size, (-1, *[1] * (lo.ndim - 1))) + self.margin
+        return (hi >= -self.margin) & (lo <= far)
+
+    def _is_plain_break(self, cells: Cells) -> Mask:
+        """Whether, on every side of a leap, the curve is out of view or stays at one point."""
+        sides = [_in_pixels(axis, f.side_bounds(cells)) for axis, f in self._components]
+        is_gone, is_still = np.zeros(cells.number, bool), np.ones(cells.number, bool)
+        for size, (lo, hi, _, empty) in zip(self.screen.size, sides, strict=True):
+            unseen = (hi < -self.margin) | (lo > size + self.margin) | empty
+            is_gone |= unseen.all(axis=0)
+            is_still &= (unseen | (hi - lo < _SPECK)).all(axis=0)
+        return is_gone | is_still
+
+    def _settle_chords(self, cells: Cells, lo: Floats, hi: Floats, by_break: Mask) -> Mask:
+        nodes = self._points(cells.lattice(4)[0])
+        first, last = nodes[:-1, 0], nodes[:-1, -1]
+        slopes = [f.slope_bounds(cells) for f in self.functions]
+        pitches = [axis.pitch(x) for axis, x in zip(self.screen.axes, nodes[:, 2], strict=False)]
+        speeds = [
+            between(c.lo[0] / h, c.hi[0] / h) for (_, c), h in zip(slopes, pitches, strict=True)
+        ]
+        stray = _stray(last - first, *np.array([speed[:2] for speed in speeds]).swapaxes(0, 1))
+        is_smooth = np.all([value.whole for value, _ in slopes], axis=0) & (stray <= _PROVEN)
+        is_smooth &= np.abs(nodes[:-1]).max(axis=(0, 1)) < _FAR
+        # A box that is a speck, or is thin and crossed from end to end, is as good a proof.
+        extent, reach = np.sort(hi - lo, axis=0), np.abs(last - first).max(axis=0)
+        is_thin = (extent[-2] < _SPECK) & (extent[-1] < reach + _SPECK)
+        if by_break.any():  # bounds stay loose there at every scale, as beside the hole of sin(x)/x
+            is_thin |= by_break & (np.ptp(nodes[:-1], axis=1).max(axis=0) < 2 * _SPECK)
+        is_finite = np.isfinite(nodes).all(axis=(0, 1))
+        settled = (is_smooth | is_thin) & is_finite
+        self._keep_runs(nodes[..., settled])
+        if self.f.proves and cells.size <= 1 and not settled.all():
+            raw = self._points(cells.lattice(1)[0], held=False)
+            overflows = ~settled & (~np.isfinite(raw)).any(axis=0).all(axis=0)
+            self.found.overflows += int(overflows.sum())
+            settled |= overflows
+        return settled
+
+    def _keep_runs(self, nodes: Points) -> None:
+        """Of five points along each cell, as few as keep the sag."""
+        sag = _sag(nodes[:-1])
+        for stride, chosen in (
+            (4, sag <= SAG),
+            (2, (sag > SAG) & (sag <= 4 * SAG)),
+            (1, sag > 4 * SAG),
+        ):
+            run = nodes[:, ::stride, chosen]
+            self._keep(np.array([run[:, :-1], run[:, 1:]]).reshape(2, len(run), -1))
+
+    def _keep(self, segments: Segments) -> None:
+        segments = segments[..., np.isfinite(segments).all(axis=(0, 1))]
+        self._pay_for(segments)
+        self.found.parts.append(segments)
+
+    def _pay_for(self, segments: Segments) -> None:
+        moves = np.abs(segments[1, :-1] - segments[0, :-1]).max(axis=0)
+        ink = np.minimum(moves, max(self.screen.size)).sum() * np.clip(2 * self.margin, 3, 200)
+        self.budget.steps -= _CHORD_STEPS * segments.shape[-1] + _INK_STEPS * ink
+
+    def _are_inked(self, cells: Cells, lo: Floats, hi: Floats, whole: Mask) -> Mask:
+        """In each crowded column of a graph, draw the longest range seen on an unbroken run."""
+        assert self.graph is not None
+        height, column = 1 - self.graph, cells.keys(_COLUMN)
+        ends = -self.margin, self.screen.size[height] + self.margin
+        crowd = np.flatnonzero(whole & (cells.company(_COLUMN) > 8))
+        if len(crowd):
+            low, high, first = _extremes(
+                self._points(cells.select(crowd).lattice(8)[0]), height, column[crowd]
+            )
+            crowd = crowd[first]
+            order = np.lexsort((low[height].clip(*ends) - high[height].clip(*ends), column[crowd]))
+            longest = order[np.unique(column[crowd[order]], return_index=True)[1]]
+            spans = np.clip([low[height, longest], high[height, longest]], *ends).T.tolist()
+            grows = list(map(self._ink, column[crowd[longest]].tolist(), spans))
+            self._keep(np.array([low, high])[..., longest[grows]])
+        columns, which = np.unique(column, return_inverse=True)
+        inked = np.transpose([self.inked.get(k, (np.inf, 0)) for k in columns.tolist()])[:, which]
+        low, high = lo[height].clip(*ends), hi[height].clip(*ends)
+        return (low >= inked[0] - 3 * _SPECK) & (high <= inked[1] + 3 * _SPECK)
+
+    def _are_swept(self, cells: Cells) -> Mask:
+        """Where samples can't keep up with a graph, draw the heights that they visit."""
+        assert self.graph is not None
+        height, swept = 1 - self.graph, cells.company(_COLUMN) > _SWARM
+        nodes = self._points(cells.select(swept).lattice(4)[0])
+        column = np.broadcast_to(cells.select(swept).keys(_COLUMN), nodes.shape[1:]).ravel()
+        nodes = nodes.reshape(len(nodes), -1)
+        order = np.lexsort((nodes[height], column))
+        steps = np.diff([nodes[height, order], column[order]], prepend=np.nan, append=np.nan)
+        is_gap = ~(steps[0] < _BRIDGED) | (steps[1] != 0)
+        self._keep(np.array([nodes[:, order[is_gap[:-1]]], nodes[:, order[is_gap[1:]]]]))
+        return swept
+
+    def _ink(self, column: int, span: list[float]) -> bool:
+        (a, b), (low, high) = span, self.inked.get(column, (np.inf, -np.inf))
+        if a <= high and b >= low:
+            a, b = min(a, low), max(b, high)
+        grows = b - a > high - low
+        self.inked[column] = (a, b) if grows else (low, high)
+        return grows
+
+
+def _in_pixels(axis: Axis, bounds: Interval) -> Interval:
+    ends = axis.to_pixels(bounds.lo), axis.to_pixels(bounds.hi)
+    lo, hi = ends if axis.step > 0 else ends[::-1]
+    return Interval(lo, hi, bounds.whole, bounds.empty)
+
+
+def _are_by_a_break(cells: Cells, is_broken: Mask) -> Mask:
+    """Which cells, if they are far under a pixel, lie within `_BESIDE` of a broken one."""
+    if cells.size >= _COLUMN or not is_broken.any():
+        return np.zeros(cells.number, bool)
+    breaks, reach = np.sort(cells.corner[0, is_broken]), _BESIDE * cells.size
+    return breaks.searchsorted(cells.corner[0] - reach) < breaks.searchsorted(
+        cells.corner[0] + reach
+    )
+
+
+def _extremes(nodes: Points, height: int, column: Indices) -> tuple[Points, Points, Indices]:
+    """The lowest and the highest node on each run of adjoining cells, and the run's first cell."""
+    is_apart = nodes[-1, 0, 1:] - nodes[-1, -1, :-1] > (nodes[-1, 1] - nodes[-1, 0])[1:]
+    is_first = np.r_[True, is_apart | (np.diff(column) != 0)]
+    first, each = np.flatnonzero(is_first), np.arange(len(column))
+    found = []
+    for heights in (nodes[height], -nodes[height]):
+        best = nodes[:, heights.argmin(axis=0), each]
+        found.append(best[:, np.lexsort((heights.min(axis=0), is_first.cumsum()))[first]])
+    return found[0], found[1], first
+
+
+def _sag(nodes: Points) -> Floats:
+    """How far some points along each cell lie from the chord between its first and last."""
+    ends = np.array([nodes[:, 0], nodes[:, -1]])[:, :, None]
+    aside = nodes[:, 1:-1] - along(ends, nearest_share(ends, nodes[:, 1:-1]))
+    return np.sqrt((aside**2).sum(axis=0).max(axis=0, initial=0))
+
+
+def _stray(chord: Points, slowest: Points, fastest: Points) -> Floats:
+    """How far a curve can get from its chord, given bounds on its velocity over a unit of time.
+
+    Along an axis on which it may lag the chord's pace by a, or lead it by b, that is ab / (a + b).
+    Straying along the chord matters only if the curve can turn back.
+    """
+    lag, lead = np.maximum(chord - slowest, 0), np.maximum(fastest - chord, 0)
+    apart = 1 / (1 / lag + 1 / lead)
+    heading = chord / np.maximum(np.sqrt((chord**2).sum(axis=0)), 1e-18)
+    advances = np.fmin(slowest * heading, fastest * heading).sum(axis=0) > 0
+    return (apart * np.where(advances, np.sqrt(np.maximum(1 - heading**2, 0)), 1)).sum(axis=0)

@@ -1,0 +1,187 @@
+"""Following a path over its range of t, which may have no end."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._field.budget import Budget
+from ..._field.drawing import Path
+from ..._field.estimates import function_of
+from ..._field.function import Function
+from ..._field.view import LINEAR, View
+from ..._framing.features import USUAL_REACH, graph_of, span_of_features, usual_limits
+from ..._graph.node import in_order
+from ..._graph.relations import depth_of
+from ..._graph.rewrite.canonical import canonical
+from ..._program.program import program
+from ..._solve.sampling import Sampling
+from ..._util.arguments import Limits
+from ..._util.arrays import spread
+from ..._util.types import Array, Floats, Points, Segments
+from ..segments import shortened
+from .chords import Chords, find_chords
+
+TURNS = 100  # of 2π, drawn to each side of a path that never repeats, leaves or settles
+
+_STEPS = 1024  # the size of a view of t
+_OCTAVES = 2.0 ** np.arange(3, 40)  # of t, in each of which the rest of a path is sampled
+_SETTLED = 4.0  # px; a path that is still this large after TURNS turns is straight, or a blot
+_POINT = 0.1  # px
+_PERIODS = {"sin": math.tau, "cos": math.tau, "tan": math.pi, "floor": 1, "ceil": 1, "rint": 1}
+
+
+class Strand(NamedTuple):
+    """A path as it was found. Each segment's last coordinate is in the components' view of t."""
+
+    components: list[Function]
+    chords: Chords
+    segments: Segments  # in order
+    is_cut_short: bool = False
+
+
+def follow(path: Path, screen: View, margin: float, budget: Budget, sampling: Sampling) -> Strand:
+    """One period of a path, or all of it until the rest is out of view or already inked."""
+    low, high = path.domain
+    start = min(max(0.0, low), high)
+
+    def strand(domain: Limits, is_vast: bool = False) -> Strand:
+        view = View.upright([domain], [_STEPS], [(np.arcsinh, np.sinh) if is_vast else LINEAR])
+        sampling.prepare_path(path.components, view, screen, share=0.7)
+        nodes = [canonical(sampling.changed(node)) for node in path.components]
+        components = [function_of(node, view, budget) for node in nodes]
+        chords = find_chords(components, screen, margin)
+        return Strand(components, chords, chords.in_order(len(nodes)))
+
+    def around(reach: float) -> Strand:
+        return strand((max(low, start - reach), min(high, start + reach)), reach > 1e4)
+
+    is_traced, is_finite = all(node.has_bounds for node in path.components), high - low < math.inf
+    if low >= high:
+        return Strand([], Chords(), Chords().in_order(len(path.components)))
+    if is_finite and (high - low <= TURNS * math.tau or not is_traced):
+        return strand((low, high))
+    if period := period_of(path):
+        first = max(min(start, high - period), low)
+        return strand((first, min(first + period, high)))
+    if is_finite:
+        return strand((low, high))
+    if not is_traced:
+        return around(TURNS * math.tau)._replace(is_cut_short=True)
+    rest = _rest(path, start, screen)
+    if (settled := _reach(rest, screen, _SETTLED)) <= _OCTAVES[-1]:
+        end = _reach(rest, screen, _POINT)
+        reach = max(settled, min(end, TURNS * math.tau))
+        offsets = np.geomspace(reach, end, 40 if end > reach else 0)
+        tails = np.clip([start - offsets[::-1], start + offsets], low, high)
+        found = _with_tails(around(reach), tails, screen)
+        if not found.chords.undecided or reach <= TURNS * math.tau:
+            return found
+        budget.renew(math.prod(screen.size))  # it leaves too slowly, as r = ln θ does
+        return around(TURNS * math.tau)._replace(is_cut_short=True)
+    for reach in (16, 64, 256, TURNS * math.tau):
+        found = around(reach)
+        if _is_inked(rest[:, reach < 2 * _OCTAVES], found.segments, screen):
+            return found
+    return found._replace(is_cut_short=True)
+
+
+def period_of(path: Path) -> float | None:
+    """The least multiple of a wave's half period after which the path is seen to repeat."""
+    (low, high), is_traced = path.domain, all(node.has_bounds for node in path.components)
+    start = max(low, min(0.0, high - TURNS * math.tau))
+    nodes = (*path.components, depth_of(path.guard)) if is_traced else path.components
+    units = _half_periods(path) if is_traced else [math.pi, 1.0]
+    periods = np.unique(np.outer(units, np.arange(1, 1001 if is_traced else 25)))
+
+    def at(t: Floats) -> Floats:
+        return np.array(np.broadcast_arrays(*program(*nodes).evaluate({0: t}), t))[:-1]
+
+    def repeats(t: Floats) -> Array:
+        here = at(t)
+        slack = 1e-9 * np.abs(here).max(initial=0, where=np.isfinite(here))
+        return np.isclose(at(t + periods), here, 1e-7, slack, equal_nan=True).all(axis=(0, 1))
+
+    periods = periods[repeats(np.array([[start + 0.618]]))][: 1000 if is_traced else 2]
+    periods = periods[repeats(start + spread(32 if is_traced else 4, 1).T * periods)]
+    return float(periods[0]) if len(periods) else None
+
+
+def _half_periods(path: Path) -> list[float]:
+    """Of each periodic operation whose argument is linear in t."""
+    found = set()
+    for node in in_order(path.components):
+        period = _PERIODS.get(node.name) or node.name == "remainder" and node.args[1].value
+        if period:
+            a, b, c = np.broadcast_to(program(node.args[0]).evaluate({0: np.arange(1.0, 4)})[0], 3)
+            if a != b and math.isclose(b - a, c - b, rel_tol=1e-9):
+                found.add(abs(period / (b - a)) / 2)
+    return sorted(found)[-8:]
+
+
+def _rest(path: Path, start: float, screen: View) -> Points:
+    """Samples in pixels, or NaN off the path, shaped (coordinates, octaves, ways, samples)."""
+    offsets = _OCTAVES[:, None] * (1 + spread(512, 1))
+    t = start + np.stack([offsets, -offsets], axis=1)
+    *data, holds = program(*path.components, path.guard).evaluate({0: t})
+    is_drawn = holds & (t >= path.domain[0]) & (t <= path.domain[1])
+    return np.array([np.where(is_drawn, x, np.nan) for x in screen.to_pixels(data)])
+
+
+def _reach(rest: Points, screen: View, least: float) -> float:
+    """The end of the last octave that may pass through the window, with `least` px yet to go."""
+    size = np.reshape(screen.size, (-1, 1, 1, 1))
+    gap = np.fmin.reduce(np.maximum(-rest, rest - size).max(axis=0), axis=-1)
+    # Between samples the path may come nearer, by a small part of the ground that they cover.
+    pairs = np.nan_to_num(np.abs(np.diff(rest)).max(axis=0), posinf=0)
+    is_near = gap < 16 + 0.2 * np.median(pairs, axis=-1)
+    # The box around each octave and all that follow it.
+    low, high = (op.accumulate(op.reduce(rest, -1)[:, ::-1], 1) for op in (np.fmin, np.fmax))
+    matters = (is_near & ((high - low).max(axis=0)[::-1] > least)).any(axis=-1)
+    return float(2 * _OCTAVES[matters].max(initial=_OCTAVES[0]))
+
+
+def _with_tails(strand: Strand, tails: Floats, screen: View) -> Strand:
+    """Carry a path on to its limits by short chords, through a row of t before it and one after."""
+    (u,) = strand.components[0].view.to_pixels([tails])
+    points = np.array([*screen.to_pixels([f.values([u]) for f in strand.components]), u])
+    chords = np.array([points[..., :-1], points[..., 1:]])
+    moves = np.abs(chords[1] - chords[0])
+    is_kept = (moves[:-1].max(axis=0) <= _SETTLED) & (moves[-1] > 0)
+    before, after = (chords[:, :, k, is_kept[k]] for k in (0, 1))
+    return strand._replace(segments=np.concatenate([before, strand.segments, after], axis=-1))
+
+
+def _is_inked(rest: Points, segments: Segments, screen: View) -> bool:
+    from scipy.spatial import KDTree
+
+    points = rest.reshape(len(rest), -1)
+    points = points[:, ((points >= 0) & (points <= np.reshape(screen.size, (-1, 1)))).all(axis=0)]
+    ink = shortened(segments[:, :-1], 0.25)[0]
+    if not (points.size and ink.size):
+        return False
+    return bool(KDTree(ink.T).query(points.T, distance_upper_bound=0.3)[0].max() < 0.3)
+
+
+def shown_domain(path: Path) -> tuple[Limits, bool]:
+    """A range of t that shows a path, and whether it shows all of it."""
+    low, high = path.domain
+    if math.isfinite(high - low):
+        return (low, high), True
+    start = min(max(0.0, low), high)
+    if period := period_of(path):
+        return ((start, start + period) if start < high else (start - period, start)), True
+    first, last = start - 3 * math.tau, start + 3 * math.tau
+    if math.isinf(low) and math.isinf(high):
+        spans = [span_of_features(node, 9, False) for node in path.components if node.has_bounds]
+        ends = [span.limits for span in spans if span.features.any()] or [_nearest_stretch(path)]
+        first, last = np.min(ends), np.max(ends)
+    return (max(low, first), min(high, last)), False
+
+
+def _nearest_stretch(path: Path) -> Limits:
+    """Of a path with no features: the usual range of t, less the ends that run far away."""
+    t = np.outer([-1, 1], np.geomspace(1e-6, USUAL_REACH, 200)).ravel()
+    distances = np.abs([graph_of(node)(t) for node in path.components]).max(axis=0)
+    near = t[distances <= max(USUAL_REACH, 5 * np.fmin.reduce(distances))]
+    return (near.min(), near.max()) if len(near) > 1 else usual_limits(False)

@@ -1,0 +1,1 @@
+"""A cheap interpolant of a costly f, built from as few of its values as will do."""

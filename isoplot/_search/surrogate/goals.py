@@ -1,0 +1,265 @@
+"""What samples are for. That says where more are needed, and what to draw if they run out."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..._field.estimates import OVERSHOOT
+from ..._field.view import Axis
+from ..._util.types import Floats, Indices, Mask
+from ..roots import Sampler
+from ..stencils import bottom, curvature, least_on_lines, lower_bound, neighbours, quadratic, slopes
+from .fits import FOLDS, NOMINAL, Fits, Patches
+from .interpolant import OUTER, Form, through_forms
+
+_SMOOTH = 0.004  # a misfit that no other form is tried against
+_POOR = 0.03  # a misfit at which another form may be hiding something
+_DIP = 8  # errors, within which a model may reach a level
+_TOUCH = 0.15  # px: a pit that is this narrow, where it is within its error of a level, is a zero
+_COARSE = 4  # px, above which a rough cell may be wholly misleading
+_NEVER_LEVEL = Form.EXPONENTIAL, Form.RECIPROCAL
+_BEYOND = 30  # px outside the screen, from where a stroke may reach in
+
+
+@dataclass(frozen=True)
+class Levels:
+    """The curves or surfaces on which f has some values, which are sorted."""
+
+    values: tuple[float, ...]
+    partner: Sampler | None = None  # of data coordinates; only where it is 0 do they matter
+
+    forms = tuple(OUTER)
+    finest = 1e-3  # px
+
+    @cached_property
+    def levels(self) -> Floats:
+        return np.array(self.values)
+
+    def nearest(self, samples: Floats) -> Floats:
+        """The level nearest to the middle of each cell's samples."""
+        middle = (np.fmin.reduce(samples) + np.fmax.reduce(samples)) / 2
+        return self.levels[np.searchsorted((self.levels[1:] + self.levels[:-1]) / 2, middle)]
+
+    def labels(self, values: Floats) -> Indices:
+        """The number of levels below each value, or -1 where f is undefined."""
+        return np.where(np.isnan(values), -1, np.searchsorted(self.levels, values))
+
+    def crossed(self, fits: Fits) -> Mask:
+        """Which edges join two sides of a level, of a valley's floor, or of the domain's edge."""
+        labels = self.labels(fits.samples) * 2 + (fits.is_folded & (fits.model < 0))
+        first, last = labels[neighbours(3, fits.dimensions)]
+        return first != last
+
+    def is_found(self, fits: Fits) -> Mask:
+        return self.crossed(fits).any(axis=0)
+
+    def wants_better(self, fits: Fits) -> Mask:
+        """Whether a plain fit is close to a level, and either poor or at the floor of a valley."""
+        offsets = fits.samples - fits.level
+        is_close = np.abs(offsets).min(axis=0) < 2 * np.ptp(offsets, axis=0)
+        dips = ~self.is_found(fits) & (lower_bound(_heights(fits), fits.dimensions) <= 0)
+        return fits.is_rough | is_close & ((fits.misfit > _SMOOTH) | dips)
+
+    def assess(self, fits: Fits, patches: Patches) -> None:
+        """Say how far off a curve in each cell may be, or how large a piece may be hidden."""
+        is_found, gap = self.is_found(fits), np.abs(fits.samples - fits.level).min(axis=0)
+        is_open, d = ~is_found & (fits.samples != fits.level).any(axis=0), fits.dimensions
+        if len(index := np.flatnonzero(is_found)):
+            fits.need[index] = self._uncertainty(fits.select(index))
+        may_dip = is_open & ~fits.is_rough & ~np.isin(fits.form, _NEVER_LEVEL)
+        reach = np.maximum(_DIP * fits.error, _cone_depth(fits))
+        if len(index := np.flatnonzero(may_dip & (lower_bound(_heights(fits), d) < reach))):
+            fits.need[index] = _hidden_in_smooth(fits.select(index))
+        if len(index := np.flatnonzero(is_open & fits.is_rough & (gap < 2 * fits.usual))):
+            fits.need[index] = _hidden_in_rough(fits.select(index), patches.select(index))
+        fits.is_valley = ~is_found & (fits.need > 0)
+        # What is left of a budget goes to look for small islands, where f varies most.
+        is_lively = np.where(fits.form == Form.PLAIN, fits.error > gap / 50, fits.misfit > _POOR)
+        is_lively &= is_open & (fits.size > 8)
+        fits.need = np.maximum(fits.need, is_lively * fits.size / 1000)
+
+    def finish(self, fits: Fits, are_roots: Callable[[Fits], bool]) -> None:
+        """Make sure that no fit invents a curve, and that none just misses a zero."""
+        is_found = self.is_found(fits)
+        is_lost, leaps = _lost_and_leaping(fits, is_found, are_roots)
+        fits.form[is_lost] = np.where(leaps, Form.NEAREST, Form.LINEAR)[is_lost]
+        tips = np.flatnonzero(fits.is_valley & is_lost & (fits.size < _TOUCH))
+        lowest = np.abs(fits.samples - fits.level)[:, tips].argmin(axis=0)
+        fits.model[lowest, tips] = fits.level[tips]
+        if len(index := np.flatnonzero(fits.is_valley & ~is_lost)):
+            fits.put(index, _with_floors_settled(fits.select(index)))
+        self._square_off_poles(fits)
+        self._round_off_steps(fits)
+        fits.is_barren = self._is_barren(fits, is_found)
+
+    def _is_barren(self, fits: Fits, is_found: Mask) -> Mask:
+        is_stepped = fits.form == Form.NEAREST
+        is_raw = is_stepped | (fits.form == Form.LINEAR)
+        touches = is_raw & np.isin(fits.model, self.levels).any(axis=0)
+        stays_clear = is_raw | np.isin(fits.form, _NEVER_LEVEL)
+        stays_clear |= lower_bound(_heights(fits), fits.dimensions) > 0
+        return (fits.form == Form.STEP) | ~touches & (is_stepped | stays_clear & ~is_found)
+
+    def _square_off_poles(self, fits: Fits) -> None:
+        """Fits beside a pole differ wildly. A step does as well, if no level is near it."""
+        is_before = fits.model < 0
+        farthest = np.where([is_before, ~is_before], np.abs(fits.model), -1).argmax(axis=1)
+        ends = np.take_along_axis(fits.samples, farthest, axis=0)
+        is_bare = np.abs(np.diff(self.labels(ends), axis=0))[0] == len(self.levels)
+        chosen = (fits.form == Form.RECIPROCAL) & is_bare
+        fits.form[chosen] = Form.STEP
+        fits.level[chosen], fits.scale[chosen] = ends[:, chosen]
+
+    def _round_off_steps(self, fits: Fits) -> None:
+        """A leap between two labels gets a curved edge, where the nearest sample gives stairs."""
+        labels = self.labels(fits.model)
+        is_upper, is_lower = labels == labels.max(axis=0), labels == labels.min(axis=0)
+        chosen = (fits.form == Form.NEAREST) & (is_upper != is_lower).all(axis=0)
+        ends = np.take_along_axis(fits.model, np.argmax([is_lower, is_upper], axis=1), axis=0)
+        fits.form[chosen], fits.model[:, chosen] = Form.STEP, 2.0 * is_upper[:, chosen] - 1
+        fits.level[chosen], fits.scale[chosen] = ends[:, chosen]
+
+    def _uncertainty(self, fits: Fits) -> Floats:
+        """The error over the least slope beside the curve."""
+        d = fits.dimensions
+        steepness = np.hypot.reduce(np.abs(slopes(fits.model, d)) / fits.sides[:, None] * 2)
+        beside = np.where(self.crossed(fits), steepness[neighbours(3, d)].min(axis=0), np.inf)
+        least = np.minimum(beside.min(axis=0), np.ptp(fits.model, axis=0) / fits.size)
+        off = np.where(fits.error == 0, 0, fits.error / least)
+        return np.fmin(off, fits.size / 2)
+
+
+@dataclass(frozen=True)
+class Heights:
+    """The values of a function of one coordinate, which are shown along an axis."""
+
+    axis: Axis  # from 0 to `NOMINAL`
+    is_graph: bool  # if so, its own coordinate is shown across that axis
+
+    forms = Form.EXPONENTIAL, Form.RECIPROCAL
+    finest = 1e-11  # px, at which a search takes a step for a jump
+
+    def nearest(self, samples: Floats) -> Floats:
+        return np.zeros(samples.shape[1])
+
+    def is_found(self, fits: Fits) -> Mask:
+        return fits.need > 0
+
+    def wants_better(self, fits: Fits) -> Mask:
+        return fits.misfit > _SMOOTH
+
+    def assess(self, fits: Fits, patches: Patches) -> None:
+        """Say how far off the curve in each cell may be."""
+        spread = np.ptp(fits.model, axis=0)
+        error = np.fmin(fits.error, 2 * spread)
+        models = fits.model + np.array([-1, 0, 1])[:, None, None] * error
+        values = through_forms(models, fits.form, fits.level, fits.scale)
+        pixels = self.axis.to_pixels(values).clip(-1e9, 1e9)
+        is_above, is_below = pixels > NOMINAL + _BEYOND, pixels < -_BEYOND
+        is_pole = (fits.form == Form.RECIPROCAL) & (fits.model[0] * fits.model[2] < 0)
+        is_unseen = is_above.all(axis=(0, 1)) | is_below.all(axis=(0, 1))
+        is_unseen |= is_pole & (is_above | is_below).all(axis=(0, 1))
+        off = np.abs(pixels[::2] - pixels[1]).max(axis=(0, 1))
+        if self.is_graph:
+            slope = slopes(fits.model, 1)[0]
+            least = np.maximum(slope.min(axis=0), -slope.max(axis=0))
+            is_steady = ~fits.is_rough & (least > 0)
+            # A steep graph is misplaced only sideways, unless a cusp hides between its samples.
+            sideways = np.maximum(fits.size / 2 * error / least, off / 8)
+            off = np.where(is_steady, np.fmin(off, sideways), off)
+        off = np.fmin(off, 8) * _discount(fits)
+        # Toward the edge of the domain a graph may run on out of sight of the samples.
+        undefined = np.isnan(fits.samples).sum(axis=0)
+        fits.need = np.where(undefined > 0, 0.5 * (undefined < 3), np.where(is_unseen, 0, off))
+
+    def finish(self, fits: Fits, are_roots: Callable[[Fits], bool]) -> None:
+        is_tall = (fits.need > _discount(fits)) | (fits.size < 1e-6)
+        leaps = fits.is_uneven & is_tall | fits.has_gap
+        fits.form[fits.is_rough] = np.where(leaps, Form.NEAREST, Form.LINEAR)[fits.is_rough]
+
+
+Goal = Levels | Heights
+
+
+def _lost_and_leaping(
+    fits: Fits, is_found: Mask, are_roots: Callable[[Fits], bool]
+) -> tuple[Mask, Mask]:
+    """The cells whose fit is no use, and those that are taken to hold a leap and no root."""
+    is_lost, leaps = fits.is_rough & ~fits.is_cut, is_found & fits.is_uneven
+    is_coarse = is_found & ~fits.is_cut & (fits.size > _COARSE)
+    # Too few samples of a wave look like poles, and the reverse, so a few places are tried.
+    if (is_tried := is_coarse & is_lost).any():
+        has_leaps = not are_roots(fits.select(is_tried))
+        # Among many leaps, one will match a plain fit by luck.
+        is_lost |= has_leaps & is_coarse & (leaps | (fits.need > 1)) & (fits.form == Form.PLAIN)
+        leaps[is_coarse & is_lost] = has_leaps
+    return is_lost, leaps | fits.has_gap
+
+
+def _discount(fits: Fits) -> Floats:
+    """A graph's leap stays as tall however narrow its cell, and must not take all of the budget."""
+    return np.minimum(fits.size**0.2, 1)
+
+
+def _heights(fits: Fits) -> Floats:
+    """A model with no crossing, turned to be positive, and 0 where f would be at its level."""
+    heights = fits.model - np.where(fits.form == Form.PLAIN, fits.level, 0)
+    return heights * np.sign(heights.sum(axis=0))
+
+
+def _floors(fits: Fits) -> tuple[Floats, Floats, Mask]:
+    """Each model's least height; the px over which it stays within its error of that; and whether
+    that is at the bottom of a pit in the cell."""
+    d, heights = fits.dimensions, _heights(fits)
+    unit = heights.max(axis=0)
+    heights = heights / unit
+    point = bottom(heights, d)
+    least = np.minimum(least_on_lines(heights, d), quadratic(heights, point.clip(-1, 1)))
+    bend = np.linalg.eigvalsh(curvature(heights, d))[:, 0]
+    width = np.fmin(np.sqrt(4 * fits.error / unit / bend), 2) * fits.size / 2
+    return least * unit, width, (bend > 0) & (np.abs(point).max(axis=0) < 1.01)
+
+
+def _hidden_in_smooth(fits: Fits) -> Floats:
+    """A pit comes before a valley, since it takes few values to reach its bottom."""
+    least, width, is_pit = _floors(fits)
+    is_doubtful = (least < _DIP * fits.error) & (fits.error > 0)
+    need = np.where(is_doubtful, np.where(is_pit & (width > _TOUCH / 2), 2, 1 / 4) * width, 0)
+    return np.maximum(need, (is_pit & (least < _cone_depth(fits))) * fits.size / 20)
+
+
+def _cone_depth(fits: Fits) -> Floats:
+    """How far the tip of a cone may lie below a plain fit, which can match its samples by luck."""
+    return (
+        (fits.form == Form.PLAIN) * np.fmin(fits.misfit / _SMOOTH, 1) * np.ptp(fits.model, axis=0)
+    )
+
+
+def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:
+    """A zero may be near if |f| is a few ordinary steps from it, and most of all where it dips."""
+    d, sizes = fits.dimensions, np.abs(patches.values - fits.level)
+    steps = np.abs(np.diff(sizes[neighbours(5, d)], axis=0)).reshape(d, -1, sizes.shape[1])
+    step = np.sort(steps, axis=1)[:, steps.shape[1] // 2].max(axis=0)
+    grid, dips = sizes.reshape(*[5] * d, -1), np.zeros((*[5] * d, len(step)), bool)
+    for axis in range(d):
+        line = np.moveaxis(grid, axis, 0)
+        before, here, after = line[:-2], line[1:-1], line[2:]
+        is_deep = here < OVERSHOOT * (before + after - 2 * here)
+        np.moveaxis(dips, axis, 0)[1:-1] |= (here < before * 0.999) & (here <= after) & is_deep
+    is_near = sizes < 4 * step
+    has_dip = patches.of_cell(dips.reshape(sizes.shape) & is_near).any(axis=0)
+    return fits.size * np.where(has_dip, 1 / 4, patches.of_cell(is_near).any(axis=0) / 40)
+
+
+def _with_floors_settled(fits: Fits) -> Fits:
+    """A narrow pit is brought down to its level. A dip within the error is no sign of a curve."""
+    least, width, is_pit = _floors(fits)
+    is_doubtful = np.abs(least) < _DIP * fits.error
+    touches = is_doubtful & is_pit & (width < _TOUCH)
+    side = np.sign((fits.model - np.where(fits.form == Form.PLAIN, fits.level, 0)).sum(axis=0))
+    fits.model -= touches * side * (least + fits.error / 100)
+    is_false = is_doubtful & ~touches & (least < 0) & ~np.isin(fits.form, FOLDS)
+    fits.form[is_false], fits.model[:, is_false] = Form.LINEAR, fits.samples[:, is_false]
+    return fits

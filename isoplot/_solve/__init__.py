@@ -1,0 +1,1 @@
+"""The one driver of every search: it sets the budget, picks the method, retries and warns."""

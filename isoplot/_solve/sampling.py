@@ -1,0 +1,297 @@
+"""Making a costly f affordable: in one window, an interpolant takes its place in the graph."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from .._field.budget import CALL, Budget
+from .._field.view import TILE, Axis, View
+from .._graph.intervals.core import between
+from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
+from .._graph.operations import Operation
+from .._graph.relations import Relation
+from .._graph.rewrite.canonical import canonical
+from .._program.arithmetic import Values
+from .._program.program import program
+from .._program.recording import tape_of
+from .._program.tapes import Tapes
+from .._read.black_box.calls import BlackBox
+from .._read.black_box.store import MOST_KEPT, Account, Options, Part, Store
+from .._read.callables import stores_of
+from .._search.cells import cells_at
+from .._search.roots import Sampler
+from .._search.surrogate.fits import NOMINAL
+from .._search.surrogate.goals import Goal, Heights, Levels
+from .._search.surrogate.refinement import refined
+from .._util.arrays import spread
+from .._util.types import Floats, Points
+
+MISSES_POLES = (
+    "the work budget ran out, so f is drawn from samples, which may miss small parts beside its "
+    "poles or overflows; zoom in, or simplify f"
+)
+
+_LEAST_DEFAULT = {1: 8192, 2: 8192, 3: 65_536}  # values, by dimension
+_LEAST_HASTY = 2000  # values
+_MOST_FITTED = 2**19  # values, by default: however cheap they are, fitting them takes seconds
+_RAYS = 2**22  # values that a direct search takes for a picture in space
+_LOOKS = 4  # at every pixel, that a budget must cover for a search to ask f directly
+_RESERVE = 64  # values of a budget, for trying f and for watching it
+_FREE = 100_000  # values: a smaller budget than this can't afford a close look for framing
+_STEPS = 3e9  # that the default budget of a formula buys
+_COSTLY = 1000  # steps for one value, from which a sample at every pixel takes seconds
+_TANGLED = 1000  # uses of the coordinates; each widens the bounds, and no pruning removes them
+_LOOSE = 8  # times as wide as f's own range in a pixel
+
+
+class Sampling:
+    """Decides how the values that one picture needs are to be had, and keeps count of them."""
+
+    def __init__(self, budget: Budget, unaffordable: Sequence[Node] = ()) -> None:
+        self._budget, self._unaffordable = budget, unaffordable
+        self._bounded: list[Node] = []
+        self.doubt = 0.0  # px of 800
+        self.misses_poles = False  # as a second try may, and with them the small parts nearby
+        self._replacements: dict[Node, Node] = {}
+        self._accounts: list[tuple[Account, tuple[int, ...]]] = []
+        self._bars = ExitStack()
+
+    @contextmanager
+    def open(self) -> Iterator["Sampling"]:
+        with self._bars:
+            yield self
+        for account, size in self._accounts:
+            account.pictures[size] = min(self._budget.asked, self._budget.values)
+            account.is_interpolated |= self.must_start_again
+
+    @property
+    def must_start_again(self) -> bool:
+        """Whether a direct search ran out of values. The rest will then go to an interpolant."""
+        return bool(self._accounts) and self._budget.lacks_values
+
+    def unaffordable(self, is_hopeless: bool = True) -> list[Node]:
+        """For a second try, after bounds cost too much: the formulas that samples make cheaper.
+
+        Samples serve poles badly, so a formula that has any keeps what was proved, if there's hope.
+        """
+        bounded = [] if self._unaffordable else self._bounded
+        costly = (node for node in bounded if program(node).cost >= _COSTLY)
+        return [node for node in costly if is_hopeless or node.is_total]
+
+    @property
+    def has_stand_ins(self) -> bool:
+        return bool(self._replacements)
+
+    def changed(self, node: Node) -> Node:
+        return node if not self._replacements else substitute([node], self._replacements)[0]
+
+    def prepare(self, relation: Relation, view: View) -> None:
+        """Find stand-ins for those of its values that need one."""
+        values = [value for value in relation.values if self._takes(value, view)]
+        for value in values:
+            if len(view.axes) == 2 and (graph := _as_graph(value)):
+                goal = Heights(_nominal(view.axes[1]), is_graph=True)
+                if curve := self._stand_in(graph, view.along(0), goal, len(values)):
+                    self._replacements[value] = substitute([value], {graph: curve})[0]
+            else:
+                partner = _partner_of(value, relation, len(view.axes))
+                self._stand_in(value, view, Levels((0.0,), partner), len(values))
+
+    def prepare_levels(self, value: Node, view: View, levels: Floats) -> None:
+        if self._takes(value, view):
+            self._stand_in(value, view, Levels(tuple(levels)), 1)
+
+    def prepare_path(
+        self, components: Sequence[Node], view: View, screen: View, share: float
+    ) -> None:
+        for node, axis in zip(components, screen.axes, strict=True):
+            if self._takes(node, view):
+                self._stand_in(node, view, Heights(_nominal(axis), False), len(components) / share)
+
+    def _takes(self, node: Node, view: View) -> bool:
+        if node in self._unaffordable:
+            self.misses_poles |= not _is_unbroken(node, view)
+            return True
+        if _needs_samples(node, view):
+            return True
+        self._bounded.append(node)
+        return False
+
+    def _stand_in(self, node: Node, view: View, goal: Goal, sharers: float) -> Node | None:
+        """An interpolant, unless the budget lets a search ask f itself at every pixel.
+
+        A black box then needs none, and a formula is sampled as one.
+        """
+        kept, effort = _keeping(node, len(view.axes)), min(self._budget.effort, 1)
+        stores = stores_of(kept)
+        accounts = tuple(store.account(tuple(view.window)) for store in stores)
+        account, whole = accounts[0], _budget_of(stores, kept, view)
+        # A hasty picture, as for framing or in a drag, takes a part of the budget.
+        count = min(whole, max(whole * effort, _LEAST_HASTY)) - _RESERVE
+        count -= account.of_others(view.size)
+        is_given = any(store.options.budget is not None for store in stores)
+        for store in stores:
+            self._bars.enter_context(store.progress.watching(count))
+        if len(view.axes) == 3:
+            # Rays are cast later, from any number of cameras, so they can't keep to a count.
+            if whole >= (math.inf if is_given else max(_RAYS, 2 * math.prod(view.size))):
+                return None
+        elif self._admits_direct(account, view, count, sharers):
+            return self._replacements.setdefault(node, kept) if node.has_bounds else None
+        account.is_interpolated = True
+        count -= account.pictures.get(view.size, 0)
+        count = min(count, effort * (MOST_KEPT if is_given else _MOST_FITTED)) / sharers
+        axes = tuple(map(_nominal, view.axes))
+        self._replacements[node], doubt = _interpolated(kept, axes, count, goal, accounts)
+        self.doubt = max(self.doubt, doubt)
+        return self._replacements[node]
+
+    def _admits_direct(self, account: Account, view: View, count: float, sharers: float) -> bool:
+        """Whether `count` covers a direct search. If so, hold the search to a part of it."""
+        look = sharers * _values_in_a_look(view)
+        if account.is_interpolated or count < _LOOKS * look:
+            return False
+        self._budget.limit_values(0.75 * count, spare=1.5 * look)
+        self._accounts.append((account, view.size))
+        return True
+
+
+@dataclass(frozen=True)
+class _Values:
+    """Those of a node, at points in data units."""
+
+    node: Node
+
+    def __call__(self, points: Points) -> Floats:
+        steps, count = program(self.node), points[0].size
+        if self.node.has_bounds and steps.size > _COSTLY and 0 < count < CALL / 2:
+            with Values() as floats:
+                flat = list(points.reshape(len(points), count))
+                (values,) = self._tape.run(floats, np.zeros(count, int), flat)
+            return values.reshape(points.shape[1:])
+        (values,) = steps.evaluate(dict(enumerate(points)))
+        return np.broadcast_to(values * 1.0, points.shape[1:])
+
+    @cached_property
+    def _tape(self) -> Tapes:
+        """For a few points, on which the calls for a long formula's steps would be all the work."""
+        return tape_of(program(self.node))
+
+
+@lru_cache(maxsize=8)
+def _interpolated(
+    kept: Node, axes: tuple[Axis, ...], count: float, goal: Goal, accounts: tuple[Account, ...]
+) -> tuple[Node, float]:
+    """A stand-in and its doubt. A store that forgets its values opens new `accounts`."""
+    interpolant, d = refined(_Values(kept), axes, count, goal), len(axes)
+    operation = Operation("interpolant", d, interpolant, cost=100 * d)
+    return apply(operation, *COORDINATES[:d]), interpolant.doubt
+
+
+def _nominal(axis: Axis) -> Axis:
+    return replace(axis, span=(0, NOMINAL))
+
+
+def _budget_of(stores: list[Store], kept: Node, view: View) -> float:
+    first, last = np.array([axis.span for axis in view.axes]).T[..., None]
+    unit = first + spread(2048, len(view.axes)) * (last - first)
+
+    def try_out(count: int) -> None:
+        _Values(kept)(np.array(view.to_data(unit[:, :count])))
+
+    return min(store.budget(_LEAST_DEFAULT[len(view.axes)], try_out) for store in stores)
+
+
+def _values_in_a_look(view: View) -> float:
+    """What a direct search takes before it has found anything. It covers whole tiles."""
+    return math.prod(side + 2 * TILE for side in view.size) * (16 if len(view.size) == 1 else 1)
+
+
+def is_costly(stores: Sequence[Store], points: Callable[[int], Points]) -> bool:
+    """Whether a black box is too slow, or on too small a budget, to be looked at freely."""
+
+    def try_out(store: Store, count: int) -> None:
+        with suppress(AssertionError, TypeError):  # one inside another f has arguments of its own
+            store.values(points(count), keep=True)
+
+    return any(store.budget(8192, partial(try_out, store)) < _FREE for store in stores)
+
+
+def _needs_samples(node: Node, view: View) -> bool:
+    """Whether f is a black box, or a costly loop or sum whose bounds prove nothing."""
+    if not node.has_bounds or node.uses < _TANGLED:
+        return not node.has_bounds
+    node = canonical(node)
+    return node.uses >= _TANGLED and program(node).cost >= _COSTLY and _is_loose(node, view)
+
+
+@lru_cache(maxsize=16)
+def _is_loose(node: Node, view: View) -> bool:
+    """Whether bounds on most pixels are far wider than f's range there."""
+    d = len(view.axes)
+    pixels = cells_at(spread(32, d) * np.reshape(view.size, (-1, 1)), d, 1.0)
+    box = [axis.interval(x, x + 1) for axis, x in zip(view.axes, pixels.corner, strict=True)]
+    (bounds,) = program(node).bound(dict(enumerate(box)))
+    points = np.broadcast_arrays(*view.to_data(pixels.lattice(1)))
+    (corners,) = program(node).evaluate(dict(enumerate(points)))
+    with np.errstate(all="ignore"):
+        change, width = np.ptp(corners.reshape(2**d, -1) * 1.0, axis=0), bounds.hi - bounds.lo
+    is_known = np.isfinite(change)
+    return 2 * np.count_nonzero(is_known & ~(width <= _LOOSE * change)) > is_known.sum()
+
+
+def _is_unbroken(node: Node, view: View) -> bool:
+    """Whether f is surely defined and continuous all over a window."""
+    box = [between(*ends) for ends in np.array(view.window, float)[..., None]]
+    return node.is_total or bool(program(canonical(node)).bound(dict(enumerate(box)))[0].whole)
+
+
+def _partner_of(value: Node, relation: Relation, dimensions: int) -> Sampler | None:
+    """The other part of a complex f, without whose zeros those of this one don't matter."""
+    if len(relation.equations) != 1 or len(relation.values) != 2:
+        return None
+    first, _, others = relation.equations[0]
+    if not others or (other := others[0] if value is first else first).has_bounds:
+        return None
+    is_free = stores_of(other) == stores_of(value)
+    return _Values(_keeping(other, dimensions)) if is_free else None
+
+
+def _as_graph(value: Node) -> Node | None:
+    """g, for a value y - g(x) or g(x) - y."""
+    if value.name != "subtract" or Y not in value.args:
+        return None
+    other = value.args[value.args[0] is Y]
+    return other if other.axes == [0] else None
+
+
+@lru_cache(maxsize=16)
+def _keeping(node: Node, dimensions: int) -> Node:
+    """The same values, from stores that keep them."""
+    if not stores_of(node):
+        return _as_black_box(node, dimensions)
+    boxes = (
+        each
+        for each in in_order([node])
+        if each.operation and isinstance(each.operation.numpy, Part)
+    )
+    return substitute([node], {box: _kept(box) for box in boxes})[0]
+
+
+def _kept(box: Any) -> Node:
+    return apply(box.operation.numpy._replace(keep=True).operation(len(box.args)), *box.args)
+
+
+def _as_black_box(node: Node, dimensions: int) -> Node:
+    """A formula's cost is known, so its budget needs no clock; a foreign function's is not."""
+    budget = 2.0 ** math.floor(math.log2(_STEPS / program(node).cost)) if node.has_bounds else None
+    values = _Values(canonical(node) if node.has_bounds else node)  # whose chains are balanced
+    box = BlackBox(lambda *point: values(np.array(point)))
+    box.takes_arrays = True
+    store = Store(box, Options(budget and max(budget, 2048)))
+    return apply(Part(store).operation(dimensions), *COORDINATES[:dimensions])

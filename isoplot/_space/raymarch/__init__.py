@@ -1,0 +1,1 @@
+"""Where rays meet surfaces and space curves, and the normals there."""

@@ -1,0 +1,192 @@
+"""Where rays meet a sheet. f is sampled only where a ray crosses the slab in a leaf of the octree.
+
+Bounds on the slope in a leaf show that most such spans hold no root or just one. The others are
+cut in four until they do. In a tame leaf, close samples then stand in for the bounds.
+Elsewhere, spans that are still open at a pixel's length are searched for a dip to 0.
+"""
+
+import numpy as np
+
+from ..._search.cells import Lines
+from ..._util.arrays import along, chunks, keep_freed_memory
+from ..._util.types import Floats, Indices
+from ..surfaces.implicit import Sheet
+from ..surfaces.octree import PLAIN, SMOOTH, TAME
+from .span_roots import bracketed_roots, broken_roots, dip_roots, touching
+from .spans import NO_ROOTS, NO_SPANS, NUDGE, Rays, Roots, Spans, gathered, next_spans
+
+_QUARTERS = np.array([[0.25], [0.5], [0.75]])
+_TRUSTED = 3  # px between samples that show every turn of a smooth f; at kinks it is 1
+_FINEST = 1 / 16  # px; in a plain leaf few spans stay open, so it is cheapest to cut them on
+_ROUNDING = 1e-11  # of f's size at a span's ends
+_SPANS = 40_000, 400_000  # in a round: enough to outweigh its calls, and few enough for memory
+_LAYER_STEPS = 500  # of the budget, for lighting a root and blending it with the others
+_HARD_SPANS = 16_000  # that are worth the many calls which they need, however few they are
+
+
+def cast(sheet: Sheet, rays: Rays, layers: int = 1) -> tuple[Roots, int]:
+    """Each ray's first root, or that many `layers` at least; and how many rays are undecided."""
+    keep_freed_memory()
+    casting = _Casting(sheet, rays, layers)
+    active, t = np.flatnonzero(rays.length > 0), np.zeros(len(rays.length), np.float32)
+    most = 0
+    while len(active) and not sheet.f.budget.is_spent:
+        fewest, limit = (min(count // len(active), 3 * sheet.leaves.side) for count in _SPANS)
+        most = max(min(2 * most, limit), fewest, 2)
+        casting.sort(next_spans(sheet.leaves, rays, active, t, most))
+        casting.solve(is_last=False)
+        active = active[t[active] < np.minimum(casting.limit[active], rays.length[active]) - NUDGE]
+    casting.solve(is_last=True)
+    casting.undecided[active] = True
+    roots = gathered(casting.roots)
+    if layers == 1:
+        roots = roots.select(nearest(roots.ray, roots.t, len(t)))
+    return roots, int(casting.undecided.sum())
+
+
+class _Casting:
+    """Spans wait here, by kind, until there are enough of them to be worth solving."""
+
+    def __init__(self, sheet: Sheet, rays: Rays, layers: int) -> None:
+        self._sheet, self._rays, self._layers = sheet, rays, layers
+        self.limit = np.full(len(rays.length), np.inf)  # no root that is wanted lies beyond this
+        self._count, self._deepest = np.zeros((2, len(rays.length)))  # of the roots so far
+        self.undecided = np.zeros(len(rays.length), bool)
+        self.roots = [NO_ROOTS]
+        self._brackets, self._dips, self._broken = [NO_SPANS], [NO_SPANS], [NO_SPANS]
+
+    def sort(self, spans: Spans) -> None:
+        is_sure = ~np.isnan(spans.value[0])
+        sure = spans.select(is_sure)
+        self._brackets.append(sure)
+        self._stop_at(sure.ray, sure.t[1])
+        spans = spans.select(~is_sure & (spans.t[0] < self.limit.take(spans.ray)))
+        spans = spans._replace(value=self._sheet.f.on_lattice(Lines(spans.lines(self._rays))))
+        is_broken = ~np.isfinite(spans.slope[1] - spans.slope[0] + spans.value[0] + spans.value[1])
+        if is_broken.any():
+            self._broken.append(spans.select(is_broken))
+            spans = spans.select(~is_broken)
+        self._cut(spans)
+
+    def _cut(self, spans: Spans) -> None:
+        """Depth first where they multiply, as in noise, so that few are held at once."""
+        while 0 < len(spans.ray) <= _SPANS[1]:
+            spans = self._quartered(self._unsettled(spans))
+        for part in chunks(len(spans.ray), _SPANS[0]):
+            self._cut(self._in_front(spans.select(np.arange(len(spans.ray))[part])))
+            self.solve(is_last=False)
+
+    def solve(self, is_last: bool) -> None:
+        sheet, budget = self._sheet, self._sheet.f.budget
+        if is_last or sheet.guard or self._layers > 1:
+            self._record(bracketed_roots(sheet, self._rays, self._taken(self._brackets)))
+        for waiting, roots_of in ((self._dips, dip_roots), (self._broken, broken_roots)):
+            if not is_last and sum(len(spans.ray) for spans in waiting) < _HARD_SPANS:
+                continue
+            spans = self._taken(waiting)
+            order = np.argsort(spans.t[0])  # a root in front spares the spans behind it
+            for part in chunks(len(order), _HARD_SPANS):
+                some = self._in_front(spans.select(order[part]))
+                if budget.is_low:
+                    self.undecided[some.ray] = True
+                    crossed = some.select(np.sign(some.value).prod(axis=0) < 0)
+                    self._record(bracketed_roots(sheet, self._rays, crossed))
+                elif len(some.ray):
+                    self._record(roots_of(sheet, self._rays, some))
+
+    def _unsettled(self, spans: Spans) -> Spans:
+        """Drop those with no root, and set aside those with one, or too short to cut."""
+        (a, b), (lo, hi), width = spans.value, spans.slope, spans.t[1] - spans.t[0]
+        # f must get to 0 and back, so it must fall by |a| and rise by |b|, or the other way round.
+        down, up = np.maximum(-lo, 0), np.maximum(hi, 0)
+        is_positive = a > 0
+        crossed = is_positive != (b > 0)
+        needed = np.where(is_positive, a / down + b / up, -a / up - b / down)
+        index = np.flatnonzero(crossed)
+        self._stop_at(spans.ray[index], spans.t[1, index])
+        index = np.flatnonzero(crossed | (needed <= (1 + 1e-6) * width) | (a == 0))
+        index = index[spans.t[0, index] < self.limit.take(spans.ray[index])]
+        ray, crossed, width, down, up, trust = (
+            x.take(index) for x in (spans.ray, crossed, width, down, up, spans.trust)
+        )
+        pixels = width / self._rays.pixel.take(ray) * (not self._sheet.f.budget.is_low)
+        is_monotonic = np.minimum(down, up) <= 1e-9 * np.maximum(down, up)
+        lands = crossed & (b.take(index) == 0) & (pixels < np.where(trust >= TAME, _TRUSTED, 1))
+        is_bracket = crossed & (is_monotonic | (pixels < 1) | lands)
+        is_dip = ~crossed & (pixels < np.where(trust >= PLAIN, _FINEST, 1))
+        self._record(touching(self._sheet, self._rays, spans.select(index[lands])))
+        self._brackets.append(spans.select(index[is_bracket & ~lands]))
+        self._dips.append(spans.select(index[is_dip]))
+        return spans.select(index[~(is_bracket | is_dip)])
+
+    def _quartered(self, spans: Spans) -> Spans:
+        if not len(spans.ray):
+            return spans
+        inner = along(spans.t, _cuts(spans))
+        points = self._rays.at(spans.ray, inner)
+        values = self._sheet.f.values_in(Lines(points[:, ::2].swapaxes(0, 1)), points)
+        values[np.abs(values) < _ROUNDING * np.abs(spans.value).min(axis=0)] = 0
+        t, value = _pieces(spans.t, inner), _pieces(spans.value, values)
+        width = (t[1] - t[0]).reshape(4, -1)
+        lo, hi = estimates = _slopes_from((value[1] - value[0]).reshape(4, -1) / width, spans.slope)
+        is_kinked = (spans.trust < SMOOTH) & (not self._rays.is_rough)
+        is_close = width < np.where(is_kinked, 1, _TRUSTED) * self._rays.pixel.take(spans.ray)
+        is_trusted = is_close & (spans.trust >= np.where((lo < 0) & (hi > 0), PLAIN, TAME))
+        slope = np.where(is_trusted, estimates, spans.slope[:, None]).reshape(2, -1)
+        return Spans(np.tile(spans.ray, 4), t, value, slope, np.tile(spans.trust, 4))
+
+    def _stop_at(self, ray: Indices, t: Floats) -> None:
+        """Note that f has a zero before these places."""
+        if self._layers == 1 and not self._sheet.guard:
+            np.minimum.at(self.limit, ray, t)
+
+    def _taken(self, waiting: list[Spans]) -> Spans:
+        spans = self._in_front(gathered(waiting))
+        del waiting[1:]
+        return spans
+
+    def _in_front(self, spans: Spans) -> Spans:
+        return spans.select(spans.t[0] < self.limit[spans.ray])
+
+    def _record(self, roots: Roots) -> None:
+        self.roots.append(roots)
+        if self._layers == 1:
+            np.minimum.at(self.limit, roots.ray, roots.t)
+            return
+        self._sheet.f.budget.steps -= _LAYER_STEPS * len(roots.ray)
+        np.add.at(self._count, roots.ray, 1.0)
+        np.maximum.at(self._deepest, roots.ray, roots.t)
+        full = roots.ray[self._count[roots.ray] >= self._layers]
+        self.limit[full] = np.minimum(self.limit[full], self._deepest[full])
+
+
+def _cuts(spans: Spans) -> Floats:
+    """Quarters, but one is moved to where f can get nearest to 0. Between flat faces, it does."""
+    (a, b), (lo, hi), width = spans.value, spans.slope, spans.t[1] - spans.t[0]
+    lowest = ((b - a) / width - np.where(a > 0, hi, lo)) / (np.sign(a) * (lo - hi))
+    return np.where(
+        np.abs(lowest.clip(0.13, 0.87) - _QUARTERS) < 1 / 8, lowest.clip(0.01, 0.99), _QUARTERS
+    )
+
+
+def _slopes_from(secants: Floats, bounds: Floats) -> Floats:
+    """For each piece of a span: from the secants beside it, and past the ends from its bounds."""
+    before = np.where(secants[1] > secants[0], bounds[0], bounds[1])
+    after = np.where(secants[3] > secants[2], bounds[1], bounds[0])
+    row = np.vstack([before, secants, after])
+    lo, hi = (join(join(row[:-2], row[2:]), secants) for join in (np.minimum, np.maximum))
+    return np.array([lo, hi]) + (hi - lo) * [[[-0.02]], [[0.02]]]
+
+
+def _pieces(ends: Floats, inner: Floats) -> Floats:
+    nodes = np.vstack([ends[0], inner, ends[1]])
+    return np.array([nodes[:-1].ravel(), nodes[1:].ravel()])
+
+
+def nearest(ray: Indices, t: Floats, count: int) -> Indices:
+    """For each of `count` rays that has any, which of its items has the least `t`."""
+    least, winner = np.full(count, np.inf), np.full(count, -1)
+    np.minimum.at(least, ray, t)
+    firsts = np.flatnonzero(t == least[ray])
+    winner[ray[firsts]] = firsts
+    return winner[winner >= 0]

@@ -1,0 +1,186 @@
+"""The part of sphere tracing that XLA compiles: first hits of rays, a tile at a time."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._gradient.compensated import partials
+from ..._gradient.differences import length
+from ..._program.arithmetic import Jax
+from ..._program.program import Inputs, Program
+from ..._util.types import Array
+from .accelerator import has_accelerator
+from .projection import Lens, box_span, dot, ray_points
+
+SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
+_POLISH = 1  # px from where a ray stops, within which its root may be
+_STOPPED = 1e-30  # keeps a ray that stops at once apart from one that has yet to start
+_CPU_OPTIONS: dict[str, Any] = {
+    "xla_cpu_prefer_vector_width": 512,  # if the processor has it
+    "xla_disable_hlo_passes": "tree_reduction_rewriter",  # it makes two calls of a tile's `any`
+}
+
+
+class Numbers(NamedTuple):
+    """All that may change with no new compile. Lengths are in the units of the sheet's view."""
+
+    setup: Array  # see `Setup`
+    march: Array  # a `March`, and then the formula's constants
+
+
+class Setup(NamedTuple):
+    """The rows of an array. A lens that is moved up to the box needs no double precision."""
+
+    eye: Array
+    forward: Array
+    right: Array
+    up: Array
+    pixel: Array  # as in a `Lens`, and then how far it was moved
+    middle: Array
+    extent: Array
+    start: Array  # the data at the view's origin
+    step: Array  # and their change over one unit
+
+
+class March(NamedTuple):
+    pace: Array  # 1 / L, where |f| is below the ceiling
+    ceiling: Array
+    slack: Array
+    margin: Array  # if not 0, find how deep all rays that near are clear
+    diagonal: Array
+    hurry: Array  # as in a `Round`
+    patience: Array  # its turns
+
+
+def compiled_over_tiles(
+    kernel: Callable[..., Sequence[Array]], arguments: tuple[Any, ...], is_total: bool
+) -> Any:
+    """Where f is defined everywhere, a minimum need not pass a NaN on, and is one instruction."""
+    import jax
+    import jax.numpy as jnp
+
+    take = partial(jax.lax.dynamic_index_in_dim, keepdims=False, allow_negative_indices=False)
+    put = partial(jax.lax.dynamic_update_index_in_dim, allow_negative_indices=False)
+
+    def over_tiles(numbers: Numbers, rows: Array, used: Array) -> list[Array]:
+        on_tile = jax.jit(partial(kernel, numbers))
+
+        def fill(k: Array, results: list[Array]) -> list[Array]:
+            # The condition always holds. It keeps XLA from fusing the slices into the kernel,
+            # which would stop that from being vectorized.
+            parts = jax.lax.cond(k < used, on_tile, lambda *_: blanks, *take(rows, k, 1))
+            return [put(whole, part, k, 0) for whole, part in zip(results, parts, strict=True)]
+
+        blanks = [jnp.zeros(part.shape, part.dtype) for part in on_tile.eval_shape(*rows[:, 0])]
+        return jax.lax.fori_loop(0, used, fill, [jnp.tile(b, (rows.shape[1], 1)) for b in blanks])
+
+    options = {} if has_accelerator() else _CPU_OPTIONS | {"xla_cpu_enable_fast_min_max": is_total}
+    return jax.jit(over_tiles).lower(*arguments).compile(options)
+
+
+def first_hits(
+    steps: Program, lands: bool, numbers: Numbers, u: Array, v: Array, start: Array
+) -> list[Array]:
+    """The count of turns, and depths. If it `lands`, those are of nearby roots, with normals."""
+    import jax.numpy as jnp
+
+    setup, (rules, constants) = Setup(*numbers.setup), _unpacked(numbers)
+    stored, margin = partial(_stored, numbers), rules.margin
+
+    def value(t: Array) -> Array:
+        """It unpacks the constants anew, so that a loop around it carries them as one array."""
+        inputs: Inputs = dict(enumerate(ray_points(first, heading, t)))
+        return steps.run(Jax(), inputs, _unpacked(numbers)[1])[0].astype(t.dtype)
+
+    origin, direction, near, far = _in_the_box(numbers, u, v, start)
+    # From here on, a ray runs through the data's own coordinates.
+    first = [setup.start[k] + setup.step[k] * x for k, x in enumerate(origin)]
+    heading = [setup.step[k] * x for k, x in enumerate(direction)]
+    width, spread, moved = setup.pixel
+    footprint = width + spread * jnp.maximum(near, (2 * (moved + near) + far) / 8 - moved)
+    slack = rules.slack * jnp.minimum(footprint / 16, SLACK * rules.diagonal) + margin / 4
+    side = jnp.nan_to_num(jnp.sign(value(jnp.zeros_like(far))))
+    t, turns = _march(value, numbers, side, far, slack)
+    if not lands:
+        return [turns[None], jnp.where(t <= far, near + t, jnp.inf)]
+    height, slopes = stored(partials(steps, Jax(), ray_points(first, heading, t), constants))
+    gradient = [slope * setup.step[k] + 0 * t for k, slope in enumerate(slopes)]
+    # A grazing ray stops well short, and Newton's step may then lead it astray.
+    step, slope = -height / dot(gradient, direction), length(gradient, jnp)
+    is_root = (jnp.abs(step) < _POLISH * footprint) & (t + step < far) & (margin == 0)
+    is_root &= jnp.abs(value(t + step)) <= jnp.abs(height) / 8 + slack / (256 * rules.pace)
+    has_arrived = _room(height, side, numbers) < 2 * slack  # and has not just run out of turns
+    is_root, has_arrived, step, slope = stored((is_root & has_arrived, has_arrived, step, slope))
+    depth = jnp.where(t <= far, near + jnp.where(is_root, t + step, t), jnp.inf)
+    is_met = is_root | has_arrived & (rules.hurry > 0)
+    known = (t <= far) & jnp.isfinite(slope) & (slope > 0) & is_met
+    normal = [jnp.where(known, g / slope, jnp.nan).astype(np.float32) for g in gradient]
+    return [turns[None], depth, *normal]
+
+
+def _in_the_box(
+    numbers: Numbers, u: Array, v: Array, start: Array
+) -> tuple[Any, Any, Array, Array]:
+    """Where rays begin, their directions, their depths there, and how far they have to go."""
+    import jax.numpy as jnp
+
+    setup, margin = Setup(*numbers.setup), _unpacked(numbers)[0].margin
+    lens = Lens(setup.eye, numbers.setup[1:4], setup.pixel[:2], setup.middle)
+    u, v, start = (x.astype(margin.dtype) for x in (u, v, start))
+    # A ray at θ to the axis has come further to the moved lens, by a factor of sec θ.
+    tan_squared = setup.pixel[1] ** 2 * ((u - lens.middle[0]) ** 2 + (v - lens.middle[1]) ** 2)
+    lead = setup.pixel[2] * tan_squared / (1 + jnp.sqrt(1 + tan_squared))
+    origin, direction = _stored(numbers, lens.rays(u, v, jnp))
+    entry, leaving = box_span(origin, direction, [-margin] * 3, setup.extent + margin, jnp)
+    entry = jnp.maximum(entry, start - lead)
+    entry, near, far = _stored(numbers, (entry, entry + lead, leaving - entry))
+    return ray_points(origin, direction, entry), direction, near, far
+
+
+def _unpacked(numbers: Numbers) -> tuple[March, list[Array]]:
+    each, count = list(numbers.march), len(March._fields)
+    return March(*each[:count]), each[count:]
+
+
+def _stored(numbers: Numbers, arrays: Any) -> Any:
+    """XLA fuses nothing across a branch, and can't know that this one is always taken."""
+    import jax
+
+    blanks = jax.tree.map(jax.numpy.zeros_like, arrays)
+    return jax.lax.cond(Setup(*numbers.setup).pixel[0] >= 0, lambda: arrays, lambda: blanks)
+
+
+def _room(f: Array, side: Array, numbers: Numbers) -> Array:
+    """How far a ray may safely go on, if f had the sign `side` where it began."""
+    import jax.numpy as jnp
+
+    rules = _unpacked(numbers)[0]
+    size = jnp.minimum(jnp.where(side == 0, jnp.abs(f), f * side), rules.ceiling)
+    return jnp.where(jnp.isnan(size), rules.diagonal * 0.005, size * rules.pace - rules.margin)
+
+
+def _march(
+    value: Any, numbers: Numbers, side: Array, far: Array, slack: Array
+) -> tuple[Array, Array]:
+    """How far each ray goes before the surface may be within the margin and `slack`; and the turns.
+
+    XLA pays at every turn for each array that a loop carries. So a ray's whole state is how far it
+    has gone, negated once it stops; and all the numbers that rays share are in one array.
+    """
+    import jax
+    import jax.numpy as jnp
+
+    def advance(state: tuple[Array, Array]) -> tuple[Array, Array]:
+        t, turn = state
+        *_, margin, diagonal, hurry, patience = _unpacked(numbers)[0]
+        room = _room(value(jnp.abs(t)), side, numbers)
+        overshoot = jnp.where(margin > 0, 0, 0.9 * slack)  # it would still land within the slack
+        stride = jnp.minimum(room + overshoot + hurry * turn * turn, 2 * diagonal)
+        goes_on = (t >= 0) & (t <= far) & (room > slack) & (turn < patience)
+        return jnp.where(goes_on, t + stride, -jnp.abs(t) - _STOPPED), turn + 1
+
+    first = jnp.zeros_like(far), jnp.zeros((), far.dtype)
+    t, turns = jax.lax.while_loop(lambda state: (state[0] >= 0).any(), advance, first)
+    return -t, turns

@@ -1,0 +1,77 @@
+"""How fast sphere tracing may go through a formula, and in what precision."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ..._field.function import Function
+from ..._gradient.differences import length
+from ..._program.arithmetic import Values
+from ..._program.program import Inputs
+from ..._search.cells import cover
+from ..._util.arrays import spread
+from ..._util.types import Points
+from ..surfaces.octree import Leaves
+
+_CELL = 2  # leaves a side, of the cells on which slopes are bounded
+_CEILINGS = np.array([2, 4, 8, 16, np.inf])  # in steps of a cell from the surface
+_NEAR, _ACROSS = 8, 30  # steps that close in on a surface, and cells that a ray crosses besides
+_MOST_STEPS = 120  # for a usual ray; beyond that, casting by NumPy is quicker
+_TIGHT = _MOST_STEPS / _NEAR  # times f's usual slope, that a bound may then be
+_ROUNDING = 1e-3  # cells
+
+
+class Pace(NamedTuple):
+    """min(|f|, `ceiling`) changes by no more than `steepness` over a cell."""
+
+    steepness: float
+    ceiling: float
+    dtype: type
+    is_tight: bool = False  # whether a ray that stops is taken to be at the surface
+    slack: float = 1.0  # a factor on the value at which it stops, for f's slope may be less
+
+
+def pace_at(f: Function, steepness: float) -> Pace | None:
+    """By a given bound, unless that is far over f's usual slope."""
+    slopes = length(f.slopes(_trials(f))[1])
+    usual = min(np.median(np.nan_to_num(slopes, nan=steepness)), steepness)
+    if _TIGHT * usual < steepness:
+        return None
+    return Pace(steepness, np.inf, _precision(f, usual, np.inf), True, usual / steepness)
+
+
+def pace_among(leaves: Leaves, given: float) -> Pace | None:
+    """By bounds on the slope in cells, or one `given`. A ceiling hides steep parts far from 0."""
+    f = Function(leaves.f.node, leaves.f.view)
+    if not leaves.cells.number or leaves.undecided.size or not np.isfinite(leaves.change).all():
+        return None
+    usual = np.median(np.ptp(leaves.corners, axis=(0, 1, 2))) / 1.5
+    steepest = np.zeros(len(_CEILINGS))
+    for cells in cover(f.view.size, 0, _CELL).chunks(8192):
+        value, change = f.slope_bounds(cells)
+        slope = np.where(value.whole, length(change.greatest_size()) / _CELL, np.inf)
+        counts = ~(value.least_size() > usual * _CEILINGS[:, None])
+        steepest = np.maximum(steepest, np.where(counts, slope, 0).max(axis=1))
+    steepest = np.fmin(steepest, given)
+    steps = steepest / usual * (_NEAR + _ACROSS / _CEILINGS)
+    if not steps[best := np.argmin(np.nan_to_num(steps, nan=np.inf))] < _MOST_STEPS:
+        return None
+    ceiling = usual * _CEILINGS[best]
+    return Pace(steepest[best], ceiling, _precision(f, usual, ceiling))
+
+
+def _trials(f: Function) -> Points:
+    return spread(256, 3) * np.reshape(f.view.size, (3, 1))
+
+
+def _precision(f: Function, slope: float, ceiling: float) -> type:
+    """Single, if that moves the surface by no visible amount."""
+    data = f.view.to_data(_trials(f))
+    with Values() as values, np.errstate(all="ignore"):
+        constants = np.array(list(f.program.constants.values()), np.float32)
+        (exact,) = f.program.run(values, dict(enumerate(data)))
+        inputs: Inputs = {k: x.astype(np.float32) for k, x in enumerate(data)}
+        (single,) = f.program.run(values, inputs, constants)
+        errors = np.abs(single.clip(-ceiling, ceiling) - exact.clip(-ceiling, ceiling))
+    is_close = (errors < _ROUNDING * slope) | np.isnan(exact)
+    return np.float32 if is_close.all() and 1e-15 < slope < 1e15 else np.float64

@@ -1,0 +1,236 @@
+"""Bodies seen through one lens: what each ray meets first, or all that it meets."""
+
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from .._util.arrays import chunks, in_bulk
+from .._util.progress import Progress
+from .._util.threads import blank, cores, in_threads
+from .._util.types import Array, Floats, Indices, Points
+from .raymarch.casting import nearest
+from .raymarch.curve_caster import Stroke
+from .raymarch.pricing import COARSEST, finest_block
+from .raymarch.projection import Lens, ray_points
+from .raymarch.ray_caster import NO_HITS, PACKET, Hits, Query, Sight, in_packets
+from .raymarch.traced_picture import traced_picture
+from .surfaces.models import Body, Searched, search_bodies
+
+Item = TypeVar("Item")
+
+THINNEST = 1.2  # px; a curve this wide meets the central ray of a pixel in every row or column
+FAINTEST = 1e-3  # the least share of a pixel's colour that counts
+
+_FIRST, _DEPTH_ALONE = Query(), Query(normals=False, is_rough=True)
+_STRIP = 2**21  # pixels handled at once, which bounds the memory
+# Rays: the fewest that are worth a thread, and the most in a batch. A cast by NumPy makes many
+# calls, which hold the interpreter. Compiled code has few, and gains by staying in the cache.
+_CAST_BATCH, _TRACED_BATCH = (60_000, 200_000), (8192, 65_536)
+_MOST_THREADS = 8  # beyond this, NumPy's calls queue for the interpreter
+
+
+class Style(NamedTuple):
+    """How one body looks."""
+
+    color: Any = None  # a colour, or a function of (x, y, z) that gives RGB
+    backcolor: Any = None
+    alpha: float = 1.0
+    width: float | None = None  # of a curve, in px. Without one, it is lit like a thin tube.
+    colormap: Callable[..., Floats] | None = None  # RGB from (x, y, z), or from t alone
+
+    @property
+    def layers(self) -> int:
+        """How many of them hide all that is behind."""
+        loss = -math.log(min(max(1 - self.alpha, FAINTEST), 1 - FAINTEST))
+        return math.ceil(-math.log(FAINTEST) / loss)
+
+
+class Layers(NamedTuple):
+    """Hits, and the body that each belongs to."""
+
+    hits: Hits
+    body: Indices
+
+
+class Stage:
+    def __init__(
+        self, bodies: Sequence[Body], styles: Sequence[Style], lens: Lens, size: tuple[int, int]
+    ) -> None:
+        self.lens, self.size, self.styles = lens, size, list(styles)
+        shape = in_packets(size)
+        self._blanks = [blank(shape, np.inf, float), blank((*shape, 3), np.nan)]
+        self.pixel = float(lens.footprint(max(np.linalg.norm(lens.eye), 0.1)))
+        self.bodies = search_bodies(bodies, self.pixel, size[0] * size[1])
+        self._sights = [Sight(body, lens, size) for body in self.bodies]
+        self._strokes = [
+            Stroke(body.wires.segments, lens, size, max(style.width or 0, THINNEST))
+            if body.wires.segments.size
+            else None
+            for body, style in zip(self.bodies, styles, strict=True)
+        ]
+        self._progress = Progress("rays")
+        self.block = 1  # px a side that share a ray
+
+    @property
+    def trouble(self) -> str | None:
+        coarse = (
+            f"the work budget allows only one ray for each {self.block} x {self.block} pixels; "
+            "choose a smaller picture, or simplify f"
+        )
+        troubles = [*(body.trouble for body in self.bodies), coarse * (self.block > 1)]
+        return next(filter(None, troubles), None)
+
+    @property
+    def has_curves(self) -> bool:
+        return any(self._strokes)
+
+    def points(self, u: Floats, v: Floats, depth: Floats) -> tuple[Points, Points]:
+        """Where rays have got to, and their directions."""
+        origin, direction = self.lens.rays(u, v)
+        return np.array(ray_points(origin, direction, depth)), np.array(direction)
+
+    def cast(self, u: Floats, v: Floats, query: Query = _FIRST, every: bool = False) -> Layers:
+        """Each ray's first hit; or `every` one that can show, in order along it."""
+        found: list[tuple[Hits, int]] = []
+        for number, style in enumerate(self.styles):
+            sight, stroke = self._sights[number], self._strokes[number]
+            own = query._replace(layers=style.layers) if every else query
+            found += [(hits, number) for hits in sight.cast(u, v, own)]
+            if stroke:
+                ray, depth, t = stroke.cast(u, v)
+                # A curve that lies in a surface stands out of it, as a tube would.
+                depth = depth - self.lens.footprint(depth) * 1.5 * (style.width or 0)
+                found.append((Hits(ray, depth, -self.points(u[ray], v[ray], depth)[1], t), number))
+        return _layers(found, len(u), every)
+
+    @cached_property
+    def picture(self) -> tuple[Floats, Floats, Indices]:
+        """For the central ray of each pixel: the depth in world units, the normal, and the body."""
+        return self.take_picture(1.0)
+
+    def take_picture(self, unit: float) -> tuple[Floats, Floats, Indices]:
+        """As `picture`, with depths multiplied by `unit`. A stage has only one to take."""
+        blanks, self._blanks = self._blanks, []
+        body = np.zeros(in_packets(self.size), np.uint8 if len(self.bodies) < 256 else np.int32)
+        if len(self._sights) == 1 and self._sights[0].lone_tracer and not self.has_curves:
+            depth, normals = traced_picture(self._sights[0], blanks, unit, self.share)
+        else:
+            depth, normals = (wait() for wait in blanks)
+            self._shoot_within_budget(depth, normals, body, unit)
+        crop = slice(self.size[1]), slice(self.size[0])
+        return tuple(enlarged(x, self.block)[crop] for x in (depth, normals, body))
+
+    def _shoot_within_budget(
+        self, depth: Floats, normals: Floats, body: Indices, unit: float
+    ) -> None:
+        shoot = partial(self._shoot, depth, normals, body, unit)
+        if dear := [sheet for each in self.bodies if each.is_dear() for sheet in each.sheets]:
+            with in_bulk():
+                self.block = finest_block(dear, partial(shoot, COARSEST))
+            if self.block == COARSEST:
+                return
+            depth[:], normals[:], body[:] = np.inf, np.nan, 0
+        shoot(self.block)
+
+    def _shoot(
+        self, depth: Floats, normals: Floats, body: Indices, unit: float, block: int
+    ) -> None:
+        """A ray through the middle of each block of pixels, whose hit goes in the first of them."""
+        (down, across), width = (side // PACKET for side in depth.shape), depth.shape[1]
+        rows, columns = np.divmod(np.flatnonzero(self._open_packets(across, down)), across)
+        lower, further = np.indices([PACKET // block] * 2).reshape(2, -1) * block
+
+        def fill(part: slice) -> None:
+            row, column = rows[part, None] * PACKET, columns[part, None] * PACKET
+            u, v = (column + block / 2) + further, (row + block / 2) + lower
+            hits, number = self.cast(u.ravel(), v.ravel())
+            place = (row * width + column + (lower * width + further)).take(hits.ray)
+            depth.reshape(-1)[place] = hits.depth * unit
+            for axis in range(3):
+                normals.reshape(-1, 3)[:, axis][place] = hits.normal[axis]
+            if len(self.bodies) > 1:
+                body.reshape(-1)[place] = number
+
+        self.share(fill, len(rows), len(lower))
+
+    def depth_through(self, lens: Lens, size: Sequence[int]) -> Floats:
+        """A picture of the opaque sheets' depth from somewhere else."""
+        sights = [Sight(body, lens, size) for body in self.opaque]
+        # Asking also finds where their packets start, once, before the threads need that.
+        sights = [sight for sight in sights if sight.open_packets.any()]
+        depth = np.full(size[0] * size[1], np.inf)
+
+        def fill(part: slice) -> None:
+            row, column = np.divmod(np.arange(len(depth))[part], size[0])
+            own = depth[part]
+            for sight in sights:
+                for hits in sight.cast(column + 0.5, row + 0.5, _DEPTH_ALONE):
+                    own[hits.ray] = np.minimum(own[hits.ray], hits.depth)
+
+        self.share(fill, len(depth))
+        return depth.reshape(size[::-1])
+
+    @property
+    def opaque(self) -> list[Searched]:
+        return [
+            body for body, style in zip(self.bodies, self.styles, strict=True) if style.alpha == 1
+        ]
+
+    def _open_packets(self, across: int, down: int) -> Array:
+        is_open = np.zeros(across * down, bool)
+        for sight, stroke in zip(self._sights, self._strokes, strict=True):
+            is_open |= sight.open_packets
+            if stroke:
+                v, u = (np.indices((down, across)).reshape(2, -1) + 0.5) * PACKET
+                is_open |= stroke.near(u, v, PACKET)
+        return is_open
+
+    def share(
+        self, job: Callable[[slice], Item], count: int, rays_each: int = 1, in_turn: bool = False
+    ) -> list[Item]:
+        """The results of `job` on runs of `count` items, spread over the cores unless `in_turn`."""
+        in_turn = in_turn or any(body.body.formula.stores for body in self.bodies)
+        is_traced = all(sight.is_traced for sight in self._sights) and not self.has_curves
+        (fewest, most), rays = _TRACED_BATCH if is_traced else _CAST_BATCH, count * rays_each
+        wanted = cores() + is_traced  # a core idles while its thread and XLA's hand over
+        threads = 1 if in_turn else max(min(wanted, _MOST_THREADS, rays // fewest), 1)
+        runs = threads * max(-(-rays // (threads * most)), 1)
+        parts = list(chunks(count, -(-count // runs)))
+
+        def quietly(part: slice) -> Item:
+            with in_bulk():
+                return job(part)
+
+        results = []
+        with self._progress.watching(rays), closing(in_threads(quietly, parts, threads)) as done:
+            for result in done:
+                results.append(result)
+                self._progress.advance(rays // len(parts))
+        return results
+
+
+def enlarged(picture: Array, block: int) -> Array:
+    """Each block takes the value of its first pixel."""
+    return picture if block == 1 else picture[::block, ::block].repeat(block, 0).repeat(block, 1)
+
+
+def strips(shape: tuple[int, ...]) -> Iterator[slice]:
+    step = max(_STRIP // shape[1] // PACKET, 1) * PACKET
+    return (slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step))
+
+
+def _layers(found: list[tuple[Hits, int]], count: int, through: bool) -> Layers:
+    if len(found) == 1 and not through:
+        return Layers(found[0][0], np.full(len(found[0][0].ray), found[0][1]))
+    parts = [NO_HITS, *(hits for hits, _ in found)]
+    ray, depth, normal = (np.concatenate([each[k] for each in parts], -1) for k in range(3))
+    t = None
+    if any(each.t is not None for each in parts):
+        t = np.concatenate([each.depth * np.nan if each.t is None else each.t for each in parts])
+    body = np.repeat([0, *(number for _, number in found)], [len(each.ray) for each in parts])
+    order = np.lexsort((depth, ray)) if through else nearest(ray, depth, count)
+    return Layers(Hits(ray, depth, normal, t).select(order), body[order])

@@ -1,0 +1,1 @@
+"""From the hits of rays to colours."""

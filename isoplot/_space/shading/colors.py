@@ -1,0 +1,60 @@
+"""A shape's own colours, found within a budget of their own."""
+
+import math
+from collections.abc import Callable
+from threading import Lock
+
+import numpy as np
+
+from ..._field.budget import Budget
+from ..._field.function import Function
+from ..._field.view import View
+from ..._graph.node import Node
+from ..._util.types import Array, Floats, Points
+
+ROUGH_COLORS = (
+    "the work budget ran out, so the shape's colours are blocky; "
+    "choose a smaller picture or mesh, or blend fewer coloured parts"
+)
+
+_EFFORT = 0.5
+_SHARE = 1 / 3  # of what is left of the budget, for one batch of points
+_FEWEST = 500  # points, which take less than the calls for them
+
+
+class Colors:
+    """`unpacked` turns the node's value into red, green and blue, which are NaN if it has none."""
+
+    def __init__(
+        self,
+        node: Node,
+        unpacked: Callable[[Array], list[Array]],
+        view: View,
+        to_view: Callable[[Points], Points],
+    ) -> None:
+        self._f = Function(node, view, Budget(effort=_EFFORT))
+        self._unpacked, self._to_view, self._lock = unpacked, to_view, Lock()
+        self.trouble: str | None = None
+
+    def renew(self, pixels: float) -> None:
+        """Begin another picture."""
+        self._f.budget.renew(pixels)
+        self.trouble = None
+
+    def __call__(self, points: Points) -> Floats:
+        """If only some of the points can be afforded, the rest take the colour of the nearest."""
+        points, before = self._to_view(points), math.inf
+        with self._lock:  # threads would only queue for its many calls, and each hold a batch
+            while before > 1 and 2 * (stride := self._stride(points.shape[1])) <= before:
+                # Pruning learns from these, and may then make more of them affordable.
+                values, before = self._f.values(points[:, ::stride]), stride
+        if before > 1:
+            from scipy.spatial import KDTree
+
+            values = values[KDTree(points[:, ::before].T).query(points.T)[1]]
+            self.trouble = ROUGH_COLORS
+        return np.array(self._unpacked(values))
+
+    def _stride(self, count: int) -> int:
+        affordable = max(_SHARE * self._f.budget.steps / (self._f.cost + 1), _FEWEST)
+        return max(math.ceil(count / affordable), 1)

@@ -1,0 +1,217 @@
+"""Turning hits into pixels: one ray for each, and a bisection between two that an edge parts."""
+
+import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ..._util.arguments import number, positive, whole
+from ..._util.arrays import along, in_bulk
+from ..._util.types import Array, Floats, Indices
+from ..raymarch.projection import dot
+from ..raymarch.ray_caster import ALL_THE_WAY, Hits, Query
+from ..scene import FAINTEST, THINNEST, Layers, Stage, enlarged, strips
+from .outline import draw_outline
+from .paint import Lighting, Painter, painter, to_linear, to_srgb
+
+# The light and opacity of the rays at some positions, with the light weighted by the opacity.
+Look = Callable[[Floats, Floats, Floats], Floats]
+
+_MOST_SAMPLES = 256
+_TRIAL_RAYS = 2000
+_WIDEST_OUTLINE = 256
+_EDGE_CONTRAST = 14  # of 255, in the first and the second difference
+_UNSEEN = 10 / 255  # an edge's contrast times the doubt in its place, in px
+_THICKNESS = 8  # px behind a face, within which a side that is seen edge-on still counts
+_DECODED = to_linear(np.arange(256, dtype=np.float32) / 255)
+
+
+def shaded(
+    stage: Stage, lighting: Lighting, outline: Any = 0.0, samples: Any = 16
+) -> NDArray[np.uint8]:
+    samples = whole("samples", samples, most=_MOST_SAMPLES)
+    if number("outline", outline) != 0:
+        outline = positive("outline", outline, most=_WIDEST_OUTLINE)
+    with in_bulk():
+        image = _painted(stage, painter(stage, lighting), samples)
+        if outline:
+            draw_outline(image, stage, outline)
+    return image
+
+
+def _painted(stage: Stage, paint: Painter, samples: int) -> Array:
+    """The uint8 RGBA picture, with each edge placed to within 1 / `samples` px."""
+    depth, normals, body = stage.picture
+    image = np.zeros((*depth.shape, 4), np.uint8)
+    # The user's own function may not be safe to call from several threads.
+    in_turn = any(callable(style.color) or style.colormap for style in stage.styles)
+    is_plain = all(style.alpha == 1 for style in stage.styles) and not stage.has_curves
+
+    def look(u: Floats, v: Floats, window: Floats = ALL_THE_WAY) -> Floats:
+        layers = stage.cast(u, v, Query(window, is_rough=True), every=not is_plain)
+        return _composed(stage, paint, u, v, layers, is_plain)
+
+    def paint_centres(places: Indices, part: slice) -> None:
+        place = places[part]
+        v, u = np.add(np.divmod(place, image.shape[1]), block / 2)
+        if is_plain:
+            normal = np.ascontiguousarray(normals.reshape(-1, 3).take(place, axis=0).T)
+            layers = Layers(Hits(np.arange(len(u)), depth.take(place), normal), body.take(place))
+        rgba = _composed(stage, paint, u, v, layers, True) if is_plain else look(u, v)
+        image.reshape(-1, 4)[place] = _encoded(rgba)
+
+    depth, normals, body = map(np.ascontiguousarray, (depth, normals, body))
+    block, load = stage.block, 1 if is_plain else _load_of_a_ray(stage)
+    for strip in strips(depth.shape):
+        rows, columns = np.nonzero(depth[strip][::block, ::block] < np.inf)
+        places = (rows * block + strip.start) * depth.shape[1] + columns * block
+        stage.share(partial(paint_centres, places), len(places), load, in_turn)
+    if samples > 1 and block == 1:
+        _smooth(image, stage, look, math.ceil(math.log2(samples)), load, in_turn, is_plain)
+    return enlarged(image, block)[: depth.shape[0], : depth.shape[1]]
+
+
+def _load_of_a_ray(stage: Stage) -> int:
+    """How many plain rays hold as much memory as one that passes through its layers."""
+    depth = stage.picture[0]
+    step = math.isqrt(depth.size // _TRIAL_RAYS) + 1
+    v, u = np.add(np.multiply(np.nonzero(depth[::step, ::step] < np.inf), step), 0.5)
+    layers = stage.cast(u, v, Query(normals=False, is_rough=True), every=True)
+    return len(layers.body) // (2 * len(u) + 1) + 1
+
+
+def _smooth(
+    image: Array, stage: Stage, look: Look, halvings: int, load: int, in_turn: bool, is_plain: bool
+) -> None:
+    """Give each pixel at an edge the mean colour along its row or its column, whichever crosses."""
+    pixels, width = image.reshape(-1, 4), image.shape[1]
+    first, step = np.hstack([_edges(image, strip) for strip in strips(image.shape)])
+    pairs = np.array([first, first + step])
+
+    def across(part: slice) -> Floats:
+        ends = np.array(np.divmod(pairs[:, part], width)[::-1]) + 0.5
+        colors = np.array([_decoded(pixels[end]) for end in pairs[:, part]])
+        window, behind = _window(stage, ends, is_plain), colors[0] * 0
+        if is_plain:
+            depths = stage.picture[0][tuple(ends[::-1].astype(np.intp))]
+            behind = np.where(depths[0] > depths[1], *colors)
+
+        def seen(points: Floats, pair: Indices) -> Floats:
+            rgba = look(points[0], points[1], window[:, pair])
+            return np.where(rgba[3] > 0, rgba, behind[:, pair])
+
+        return _halves(seen, ends.swapaxes(0, 1), colors, halvings) - colors / 2
+
+    if not len(first):
+        return
+    gains = np.concatenate(stage.share(across, len(first), 2 * load, in_turn), axis=-1)
+    places, pixel = np.unique(pairs, return_inverse=True)
+    line = (2 * pixel.reshape(2, -1) + (step > 1)).ravel()
+    changes = np.array(
+        [np.bincount(line, gains[:, k].ravel(), 2 * len(places)) for k in range(4)], np.float32
+    )
+    by_row, by_column = changes[:, ::2], changes[:, 1::2]
+    change = np.where(np.abs(by_row).sum(0) > np.abs(by_column).sum(0), by_row, by_column)
+    pixels[places] = _encoded(np.clip(_decoded(pixels[places]) + change, 0, 1))
+
+
+def _window(stage: Stage, ends: Floats, is_plain: bool) -> Floats:
+    """The depths between which a ray between two pixels can meet the nearer one's surface."""
+    if not is_plain:
+        return np.tile([[0], [np.inf]], ends.shape[-1])
+    depth, normals, _ = stage.picture
+    column, row = ends.astype(np.intp)
+    is_first = depth[row[0], column[0]] < depth[row[1], column[1]]
+    column, row = np.where(is_first, *column), np.where(is_first, *row)
+    near, heading = depth[row, column], stage.lens.rays(column + 0.5, row + 0.5)[1]
+    slant = 1 / np.maximum(np.abs(dot(normals[row, column].T, heading)), 0.02)
+    return near + stage.lens.footprint(near) * [-2 - slant, _THICKNESS + 2 * slant]
+
+
+def _halves(
+    look: Callable[[Floats, Indices], Floats], ends: Floats, colors: Floats, halvings: int
+) -> Floats:
+    """The integral of the colour over each half of segments, with `colors` at their `ends`."""
+    totals = np.zeros_like(colors)
+    active: Array = np.arange(ends.shape[-1])
+    start: Array = np.zeros(len(active))
+    before, after = colors
+    for turn in range(halvings):
+        width = 0.5 ** (turn + 1)
+        middle = look(along(ends[..., active], start + width), active)
+        is_later = _contrast(before, middle) < _contrast(middle, after)
+        calm = np.where(is_later, before, after) + middle
+        totals[(start + width * ~is_later >= 0.5) * 1, :, active] += (calm * width / 2).T
+        before, after = np.where(is_later, middle, before), np.where(is_later, after, middle)
+        start = start + width * is_later
+        is_done = (_contrast(before, after) * width < _UNSEEN) | (turn == halvings - 1)
+        rest = (before + after)[:, is_done] * width / 2
+        totals[(start[is_done] >= 0.5) * 1, :, active[is_done]] += rest.T
+        active, start, before, after = (x[..., ~is_done] for x in (active, start, before, after))
+        if not len(active):
+            break
+    return totals
+
+
+def _contrast(a: Floats, b: Floats) -> Floats:
+    """About as the eye sees it."""
+    return np.abs(np.sqrt(a) - np.sqrt(b)).max(axis=0)
+
+
+def _composed(
+    stage: Stage, paint: Painter, u: Floats, v: Floats, layers: Layers, is_plain: bool
+) -> Floats:
+    """Each ray's light and opacity, with the light weighted by the opacity."""
+    rgba, ray = np.zeros((4, len(u)), np.float32), layers.hits.ray
+    if is_plain or not len(ray):
+        rgba[:3, ray], rgba[3, ray] = paint(u, v, layers) if len(ray) else 0, 1
+        return rgba
+    alpha = np.array([style.alpha for style in stage.styles])[layers.body]
+    if layers.hits.t is not None:  # a very thin curve is drawn wider, and fainter
+        widths = np.array([style.width or THINNEST for style in stage.styles])[layers.body]
+        alpha = alpha * np.where(np.isnan(layers.hits.t), 1, np.minimum(widths / THINNEST, 1))
+    losses = np.log(np.maximum(1 - alpha, 1e-9))
+    before = np.cumsum(losses) - losses
+    unhidden = np.exp(before - before[np.searchsorted(ray, ray)])
+    weight, shows = alpha * unhidden, np.flatnonzero(unhidden > FAINTEST)
+    light = paint(u, v, Layers(layers.hits.select(shows), layers.body[shows]))
+    return np.array([np.bincount(ray[shows], x * weight[shows], len(u)) for x in (*light, 1)])
+
+
+def _encoded(rgba: Floats) -> Array:
+    result = np.empty((rgba.shape[1], 4), np.uint8)
+    result[:, :3] = (255 * to_srgb(np.minimum(rgba[:3] / np.maximum(rgba[3], 1e-6), 1)) + 0.5).T
+    result[:, 3] = 255 * rgba[3] + 0.5
+    return result
+
+
+def _decoded(pixels: Array) -> Floats:
+    alpha = pixels[:, 3] / np.float32(255)
+    return np.vstack([_DECODED[pixels[:, :3].T] * alpha, alpha])
+
+
+def _edges(image: Array, strip: slice) -> Indices:
+    """Neighbours between which the colour leaps: one's flat index, and the step to the other."""
+    width = image.shape[1]
+    pixels, words = image.reshape(-1, 4), image.view(np.uint32)[..., 0]
+    rows, found = words[strip.start : strip.stop + 1], []
+    for step, differs in (
+        (1, np.diff(words[strip], append=words[strip, -1:]) != 0),
+        (width, rows[1:] != rows[:-1]),
+    ):
+        first = np.flatnonzero(differs) + strip.start * width
+        leap = pixels.take(first + step, axis=0).astype(np.int16) - pixels.take(first, axis=0)
+        is_large = _exceeds(leap)
+        first, leap = first[is_large], leap[is_large]
+        around = pixels.take(first + step * np.arange(-1, 3)[:, None], axis=0, mode="clip")
+        before, _, after = np.diff(around.astype(np.int16), axis=0)
+        first = first[_exceeds(leap - before) | _exceeds(leap - after)]
+        found.append(np.array([first, np.full_like(first, step)]))
+    return np.hstack(found)
+
+
+def _exceeds(change: Array) -> Array:
+    return (np.abs(change) > _EDGE_CONTRAST).view(np.uint32)[:, 0] != 0

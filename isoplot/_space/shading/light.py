@@ -1,0 +1,135 @@
+"""How much of the key light and of the sky reaches a point. Only the surface casts shade."""
+
+import math
+
+import numpy as np
+
+from ..._util.arrays import chunks
+from ..._util.types import Floats, Points
+from ..camera import Camera
+from ..raymarch.projection import dot, lens_of
+from ..scene import Stage
+
+_PENUMBRA = 0.06  # the key light's radius, as seen from the scene, in radians
+_TEXEL = 2.4  # px
+_MOST_TEXELS = 1400  # a side
+_SKY_REACH = 0.22  # world units
+_SKY_CELLS = 56  # along the longest side
+_PATCH = 0.7  # of those cells
+_BATCH = 4096  # points, whose taps then stay in the processor's cache
+
+
+def _disc(count: int) -> Floats:
+    """Even points in the unit disc, on Vogel's spiral."""
+    turns = np.sqrt((np.arange(count) + 0.5) / count) * np.exp(2.399963j * np.arange(count))
+    return np.array([turns.real, turns.imag], np.float32)[..., None]
+
+
+_BLOCKER_TAPS, _SHADOW_TAPS = _disc(16), _disc(40)
+
+
+class Shadows:
+    """A picture of depth from the light, softened by Fernando's percentage-closer method.
+
+    `seen` are some of the points that will be asked about.
+    """
+
+    def __init__(self, stage: Stage, toward_light: Floats, seen: Points) -> None:
+        from scipy.ndimage import minimum_filter
+
+        lens = lens_of(Camera(4 * toward_light, height=1), np.zeros(3), 1.0, (0, 1))
+        lens = lens._replace(middle=np.zeros(2))
+        places = lens.project(seen)[:2]
+        low, high = places.min(axis=1) - 2 * _PENUMBRA, places.max(axis=1) + 2 * _PENUMBRA
+        self._texel = max(_TEXEL * stage.pixel, (high - low).max() / _MOST_TEXELS)
+        self._texel = min(self._texel, (high - low).max() / 96)
+        size = np.ceil((high - low) / self._texel).astype(int).tolist()
+        self._lens = lens._replace(pixel=np.array([self._texel, 0]), middle=-low / self._texel)
+        self._depth = (stage.depth_through(self._lens, size) / self._texel).astype(np.float32)
+        # For each block of 4 x 4 texels, the nearest thing that could shade it.
+        padded = np.pad(self._depth, [(0, -side % 4) for side in size[::-1]], "edge")
+        blocks = padded.reshape(len(padded) // 4, 4, -1, 4).min(axis=(1, 3))
+        self._nearest = minimum_filter(blocks, 2 * math.ceil(2 * _PENUMBRA / self._texel / 4) + 1)
+
+    def reaching(self, points: Points, normals: Points) -> Floats:
+        light = np.ones(points.shape[1], np.float32)
+        facing = np.flatnonzero(dot(normals, self._lens.axes[0]) < 0)
+        for part in chunks(len(facing), _BATCH):
+            light[facing[part]] = self._filtered(points[:, facing[part]], normals[:, facing[part]])
+        return light
+
+    def _filtered(self, points: Points, normals: Points) -> Floats:
+        places = self._lens.project(points + 1.5 * self._texel * normals).astype(np.float32)
+        places[2] /= self._texel
+        forward, right, up = (self._lens.axes @ normals).astype(np.float32)
+        # Taps are compared with the tangent plane, so that a slanting surface doesn't shade itself.
+        slopes = np.array([-right, up]) / np.minimum(forward, -0.15)
+        block = np.minimum(
+            np.maximum(places[:2].astype(int) // 4, 0).T, np.subtract(self._nearest.shape[::-1], 1)
+        )
+        reach = _PENUMBRA * np.maximum(places[2] - self._nearest[block[:, 1], block[:, 0]], 0) + 1
+        light = np.ones(len(reach), np.float32)
+        taps = _BLOCKER_TAPS * reach, _BLOCKER_TAPS[:, ::3] * 1.5
+        gaps = np.vstack([self._gaps(places, slopes, offsets) for offsets in taps])
+        distances = np.r_[np.hypot(*_BLOCKER_TAPS) * reach, np.zeros((6, len(reach)))]
+        blocks = gaps * _PENUMBRA > distances / 2
+        if len(shaded := np.flatnonzero(blocks.any(axis=0))):
+            gap = np.where(blocks, gaps, 0)[:, shaded].sum(axis=0) / blocks[:, shaded].sum(axis=0)
+            offsets = _SHADOW_TAPS * np.hypot(_PENUMBRA * gap, 1.3).astype(np.float32)
+            gaps = self._gaps(places[:, shaded], slopes[:, shaded], offsets)
+            light[shaded] = 1 - gaps.clip(0, 1).mean(axis=0)
+        return light * light * (3 - 2 * light)
+
+    def _gaps(self, places: Points, slopes: Points, offsets: Floats) -> Floats:
+        """How far in front of the tangent plane the light is stopped, at each offset."""
+        (height, width), (u, v) = self._depth.shape, places[:2, None] + offsets
+        row, column = v.clip(0, height - 1).astype(np.int32), u.clip(0, width - 1).astype(np.int32)
+        plane = places[2] + np.minimum(offsets[0] * slopes[0] + offsets[1] * slopes[1], 0)
+        return plane - self._depth.take(row * width + column)
+
+
+class Sky:
+    """In the open, a point some way along the normal is that far from the surface.
+
+    The distance to the surface is found on a grid, from points that lie on it.
+    """
+
+    def __init__(self, points: Points, normals: Points) -> None:
+        from scipy.ndimage import distance_transform_edt
+
+        low, high = points.min(axis=1, keepdims=True), points.max(axis=1, keepdims=True)
+        self._cell = (max((high - low).max(), 0.5) + _SKY_REACH) / _SKY_CELLS
+        self._low = low - _SKY_REACH / 2
+        shape = np.ceil((high - low + _SKY_REACH) / self._cell).astype(int).ravel() + 1
+        places = ((points - self._low) / self._cell).astype(np.float32)
+        owner = np.full(shape, -1, np.int32)
+        owner[tuple(np.rint(places).astype(int))] = np.arange(places.shape[1])
+        nearest = owner[
+            tuple(distance_transform_edt(owner < 0, return_distances=False, return_indices=True))
+        ]
+        offset = np.indices(shape, np.float32) - places.take(nearest, axis=1)
+        # Each point stands for the surface around it, but not so far as to overhang a convex edge.
+        height = dot(offset, normals.astype(np.float32).take(nearest, axis=1))
+        self._distance = np.sqrt(np.fmax(height**2, dot(offset, offset) - _PATCH**2))
+
+    def reaching(self, points: Points, normals: Points) -> Floats:
+        steps = np.geomspace(1.8, max(_SKY_REACH / self._cell, 3), 4, dtype=np.float32)[:, None]
+        starts = ((points - self._low) / self._cell).astype(np.float32)
+        last = np.reshape(self._distance.shape, (3, 1, 1)).astype(np.float32) - np.float32(1.001)
+        light = np.empty(points.shape[1], np.float32)
+        for part in chunks(len(light), _BATCH):
+            places = starts[:, None, part] + steps * normals[:, None, part]
+            inside = places.clip(0, last)
+            distance = _trilinear(self._distance, inside) + np.abs(places - inside).sum(axis=0)
+            light[part] = np.minimum(distance / (0.93 * steps), 1).mean(axis=0)
+        return light
+
+
+def _trilinear(grid: Floats, places: Points) -> Floats:
+    """In single precision, which is over twice as fast as SciPy's `map_coordinates`."""
+    corner, strides = np.floor(places), np.array(grid.strides) // grid.itemsize
+    offsets = np.tensordot(strides, np.indices((2, 2, 2)), 1)[..., None, None]
+    values = grid.take(dot(corner, strides.astype(np.float32)).astype(np.intp) + offsets)
+    for share in places - corner:
+        values = values[0] + (values[1] - values[0]) * share
+    return values

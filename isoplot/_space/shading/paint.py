@@ -1,0 +1,184 @@
+"""The colour of each hit: by light, by normal or by depth. Light is added up in linear RGB."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ..._gradient.differences import unit
+from ..._read.jax.scope import user_scope
+from ..._util.arguments import describe, direction, rgb
+from ..._util.types import Array, Floats, Points
+from ..raymarch.projection import dot
+from ..scene import Layers, Stage, Style
+from ..surfaces.models import Searched
+from .light import Shadows, Sky
+
+# The colours of the hits of rays at some positions, with red, green and blue along the first axis.
+Painter = Callable[[Floats, Floats, Layers], Floats]
+
+DEFAULT_COLOR = np.array([0.33, 0.58, 0.85], np.float32)
+
+# Directions are (forward, right, up) of the camera, so the lights turn with it.
+_KEY = np.array([-0.55, -0.5, 0.72])
+_FILL = np.array([-0.45, 0.88, -0.1])
+_KEY_COLOR = np.array([[1.0], [0.95], [0.86]], np.float32) * 0.86
+_FILL_COLOR = np.array([[0.19], [0.19], [0.22]], np.float32)
+_SKY_COLOR = np.array([[0.25], [0.28], [0.33]], np.float32)
+_GROUND_COLOR = np.array([[0.13], [0.115], [0.1]], np.float32)
+_SHOULDER = 0.8  # brighter light is eased toward 1, so that a highlight has no flat top
+
+
+def to_linear(srgb: Array) -> Array:
+    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
+
+
+def to_srgb(linear: Array) -> Array:
+    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
+
+
+class Lighting(NamedTuple):
+    mode: str = "lit"
+    light: Any = None
+    shadows: bool = True
+    occlusion: bool = True
+
+
+def painter(stage: Stage, lighting: Lighting) -> Painter:
+    if not isinstance(lighting.mode, str) or lighting.mode not in ("lit", "normals", "depth"):
+        raise ValueError(
+            f"mode must be 'lit', 'normals' or 'depth', but got {describe(lighting.mode)}"
+        )
+    if lighting.mode == "lit":
+        return _Lit(stage, lighting)
+    if lighting.mode == "normals":
+        return lambda u, v, layers: to_linear(np.clip((layers.hits.normal + 1) / 2, 0, 1))
+    depth = stage.picture[0]
+    nearest, farthest = depth.min(), depth.max(initial=0, where=np.isfinite(depth))
+
+    def by_depth(u: Floats, v: Floats, layers: Layers) -> Floats:
+        share = np.clip((layers.hits.depth - nearest) / (farthest - nearest or 1), 0, 1)
+        return np.tile(to_linear(0.95 - 0.85 * share), (3, 1))
+
+    return by_depth
+
+
+class _Lit:
+    def __init__(self, stage: Stage, lighting: Lighting) -> None:
+        self._stage, axes = stage, stage.lens.axes
+        light = lighting.light
+        key = _KEY @ axes if light is None else np.array(direction("light", light))
+        key, fill = np.array(unit(key)), np.array(unit(_FILL @ axes))
+        self._key, self._fill, self._up = (v.astype(np.float32) for v in (key, fill, axes[2]))
+        self._colors = list(map(_colors, stage.bodies, stage.styles))
+        self._shadows = self._sky = None
+        if not (lighting.shadows or lighting.occlusion) or not any(b.sheets for b in stage.opaque):
+            return
+        seen = _seen(stage)
+        if lighting.shadows and seen.size:
+            self._shadows = Shadows(stage, key, seen[:3])
+        if lighting.occlusion and seen.size:
+            # What is in sight makes up for thin and broken parts, which rough samples miss.
+            is_solid = len(stage.opaque) == len(stage.bodies) and not stage.has_curves
+            samples = [body.samples(roughly=is_solid) for body in stage.opaque]
+            rows = np.hstack(samples + [seen] * is_solid)
+            self._sky = Sky(rows[:3], rows[3:]) if rows.size else None
+
+    def __call__(self, u: Floats, v: Floats, layers: Layers) -> Floats:
+        hits, styles = layers.hits, self._stage.styles
+        point, heading = self._stage.points(u[hits.ray], v[hits.ray], hits.depth)
+        heading, normal = heading.astype(np.float32), hits.normal.astype(np.float32)
+        is_back = dot(normal, heading) > 0
+        normal *= 1 - 2 * is_back.astype(np.float32)
+        direct = np.maximum(dot(normal, self._key), 0)
+        if self._shadows:
+            direct *= self._shadows.reaching(point, normal)
+        direct = _KEY_COLOR * direct
+        ambient = _GROUND_COLOR + (_SKY_COLOR - _GROUND_COLOR) * (dot(normal, self._up) + 1) / 2
+        ambient += _FILL_COLOR * np.maximum(dot(normal, self._fill), 0)
+        if self._sky:
+            ambient *= self._sky.reaching(point, normal) ** 2
+        light = direct + ambient
+        shine = direct * _highlight(normal, heading, self._key) + ambient * _sheen(normal, heading)
+        result = np.empty_like(light)
+        for number, (colors, style) in enumerate(zip(self._colors, styles, strict=True)):
+            own: Any = np.flatnonzero(layers.body == number) if len(styles) > 1 else np.s_[:]
+            if not point[0, own].size:
+                continue
+            t = None if hits.t is None else hits.t[own]
+            color = colors(point[:, own], t)
+            if style.colormap:  # white light that only darkens a little leaves a map readable
+                shaded = color * np.minimum(0.4 + 0.6 * light[:, own].mean(axis=0), 1)
+            else:
+                shaded = _eased(color * light[:, own] + shine[:, own])
+            if style.backcolor is not None:
+                back = _eased(_fixed(style.backcolor) * light[:, own] + shine[:, own])
+                shaded = np.where(is_back[own], back, shaded)
+            is_flat = t is not None and style.width is not None and ~np.isnan(t)  # like a line
+            result[:, own] = np.where(is_flat, color, shaded)
+        return result
+
+
+def _seen(stage: Stage) -> Points:
+    """Some of the points in the picture, and below them their normals."""
+    depth, normals, _ = stage.picture
+    step = max(min(depth.shape) // 150, 1)
+    row, column = np.multiply(np.nonzero(depth[::step, ::step] < np.inf), step)
+    points = stage.points(column + 0.5, row + 0.5, depth[row, column])[0]
+    return np.vstack([points, normals[row, column].T])
+
+
+def _highlight(normal: Array, heading: Array, key: Array) -> Array:
+    alignment = np.fmax(dot(normal, unit(key[:, None] - heading)), 0.5)
+    return 0.5 * alignment**90 + 0.06 * alignment**12
+
+
+def _sheen(normal: Array, heading: Array) -> Array:
+    """Any surface is more of a mirror at a glancing angle."""
+    return 0.02 + 0.55 * (1 + dot(normal, heading)) ** 4
+
+
+def _eased(light: Array) -> Array:
+    room = 1 - _SHOULDER
+    return np.minimum(light, _SHOULDER) + room * np.tanh(np.maximum(light - _SHOULDER, 0) / room)
+
+
+def _colors(searched: Searched, style: Style) -> Callable[[Points, Floats | None], Floats]:
+    body, colormap = searched.body, style.colormap
+    if style.backcolor is not None:
+        _fixed(style.backcolor)
+    if colormap:
+        is_path = body.formula.is_parametric
+        return lambda point, t: to_linear(
+            colormap(*([t] if is_path else body.to_data(point))).T[:3]
+        )
+    if callable(style.color):
+        return lambda point, _: to_linear(_or_default(_called(style.color, body.to_data(point))))
+    if style.color is None and (own := searched.colors()):
+        return lambda point, _: to_linear(_or_default(own(point)))
+    fixed = to_linear(DEFAULT_COLOR)[:, None] if style.color is None else _fixed(style.color)
+    return lambda *_: fixed
+
+
+def _fixed(color: Any) -> Floats:
+    return to_linear(np.array(rgb(color), np.float32))[:, None]
+
+
+def _or_default(channels: Floats) -> Floats:
+    channels = np.clip(channels, 0, 1).astype(np.float32)
+    return np.where(np.isnan(channels), DEFAULT_COLOR[:, None], channels)
+
+
+def _called(color: Callable[..., Any], point: list[Array]) -> Array:
+    count = len(point[0])
+    with user_scope(), np.errstate(all="ignore"):
+        result = color(*point)
+    if isinstance(result, tuple | list):
+        result = np.stack(np.broadcast_arrays(*result, point[0])[:-1], axis=-1)
+    result = np.asarray(result, np.float32)
+    if result.shape not in ((count, 3), (count, 4)):
+        raise ValueError(
+            f"color must return (red, green, blue) or an array of shape (n, 3) for n points, but "
+            f"for {count} it returned shape {result.shape}; a colormap turns numbers into colours"
+        )
+    return result[:, :3].T
