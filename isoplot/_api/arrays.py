@@ -15,7 +15,6 @@ from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import Wanted, find_scene
 from .._read.callables import Params
 from .._util.arguments import Limits, limits, picture_size, positive
-from .._util.threads import blank
 
 MAX_REACH = 10_000  # px, of `width` and `reach`
 
@@ -51,10 +50,10 @@ def render(
     formula = read_flat(f, params, variables, gradient, where, has_window=True)
     if not refine:
         return Plain(formula, view).coverage(view.size, width)
-    cleared = blank(view.size[::-1])
+
     scene = find_scene(formula, view, Wanted(reach_of(width), is_fill=True))
     scene.warn_if_misleading()
-    image = filled(scene, cleared())
+    image = filled(scene)
     stroke_into(image, scene.segments, width)
     return image
 

@@ -20,6 +20,7 @@ from .._plane.scene import Scene, Wanted, find_scene
 from .._read.callables import Params
 from .._search.segments import joined
 from .._util.arguments import Limits
+from .._util.arrays import quietly
 from .._util.errors import warn
 from .._util.types import Mask, Points, Segments
 from .arrays import read_flat, view_of
@@ -123,7 +124,7 @@ def intersections(
     formulas = [read_flat(h, params_for(h, params), variables, gradient, where) for h in (f, g)]
     require_taken(params, formulas)
     scenes = [find_scene(formula, view, Wanted(2)) for formula in formulas]
-    with np.errstate(all="ignore"):
+    with quietly():
         pairs = product(*map(_strokes, scenes))
         meetings = [_exact_meeting(first, second, view) for first, second in pairs]
     arcs = joined(arcs for _, arcs in meetings)

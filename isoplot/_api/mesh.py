@@ -22,7 +22,7 @@ from .._space.surfaces.implicit import Sheet
 from .._space.surfaces.models import Body, Box, colors_of, require_three_dimensions, shape_of
 from .._space.surfaces.parts import Parts, take_apart
 from .._util.arguments import Limits, whole
-from .._util.arrays import along, chunks, in_bulk
+from .._util.arrays import along, chunks, quietly
 from .._util.errors import warn
 from .._util.types import Floats, Indices, Mask, Points
 
@@ -69,7 +69,7 @@ def mesh(
         )
     require_three_dimensions(formula)
     box = frame_surface(formula, xlim, ylim, zlim, for_camera=False).box
-    with in_bulk():
+    with quietly():
         return _mesh(formula.within(box), box, _view(box, resolution))
 
 

@@ -21,7 +21,7 @@ from .._read.callables import TRIAL_POINTS, Callee, Params
 from .._read.jax.scope import is_tracer
 from .._read.numpy.symbol import Symbol, tensor_of
 from .._read.tensors import each
-from .._util.arrays import chunks
+from .._util.arrays import chunks, quietly
 from .drawing import in_the_plane
 from .formula import Formula, Gradient, Variables, read
 from .function import Function
@@ -119,7 +119,7 @@ class Field:
             value, *slopes = _inlined([f.node, *_slope_nodes(f, len(coordinates))], coordinates)
             xp = np if isinstance(value, Symbol) else sys.modules["jax"].numpy
             return combine(xp, value, slopes)
-        with np.errstate(all="ignore"):
+        with quietly():
             value, gradient = f.slopes(_arrays(coordinates))
             self._formula.but().real_value("a gradient")  # a black box may just have shown itself
             return np.asarray(combine(np, value, list(gradient)), float)

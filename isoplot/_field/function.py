@@ -26,6 +26,7 @@ from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, PoleEnds, 
 from .._program.program import program
 from .._program.recording import EVERYTHING, tape_of
 from .._read.callables import stores_of
+from .._util.arrays import quietly
 from .._util.types import Array, Floats, Mask, Points
 from .boxes import Boxes, Pieces
 from .budget import CALL, Budget
@@ -320,7 +321,7 @@ class Function:
             return self.all_values(moved)[0]
 
         central, points = self.method != "forward", list(points)
-        with np.errstate(all="ignore"):
+        with quietly():
             if self._view:
                 pairs = zip(self._data(points), self._view.pitch(points), strict=True)
                 steps = view_steps([x / h for x, h in pairs], self.precision)

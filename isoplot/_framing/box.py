@@ -25,7 +25,7 @@ from .._space.surfaces.curves import meetings
 from .._space.surfaces.models import Body, Box, shape_of, steepness_of
 from .._space.surfaces.parts import take_apart
 from .._util.arguments import Limits, optional_limits
-from .._util.arrays import off_round
+from .._util.arrays import off_round, quietly
 from .._util.errors import warn
 from .._util.types import Array, Floats, Mask, Points
 from .features import graph_of, range_of
@@ -107,7 +107,7 @@ def frame_surface(
         return _framing(np.array(given), None)
     formula, shape = formula.within([ends or _TRIAL for ends in given]), shape_of(formula)
     fence = np.array([ends or (-np.inf, np.inf) for ends in given])
-    with np.errstate(all="ignore"):
+    with quietly():
         own = (
             _extent_of_path(formula) if formula.is_parametric else shape.bounds if shape else fence
         )

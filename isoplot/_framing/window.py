@@ -25,7 +25,7 @@ from .._search.roots import common_zeros
 from .._search.segments import cropped, shortened
 from .._solve.sampling import is_costly
 from .._util.arguments import LARGEST, Limits
-from .._util.arrays import off_round
+from .._util.arrays import off_round, quietly
 from .._util.types import Floats, Points
 from .features import USUAL_REACH, graph_of, range_of, span_of_features, switches_of, usual_limits
 from .survey import FARTHEST, Given, Survey, fitted, survey, wide_view, without_tails
@@ -108,7 +108,7 @@ class Framer:
         return self._graph is not None and not self._formula.filled
 
     def frame(self) -> Framing:
-        with np.errstate(all="ignore"):
+        with quietly():
             if self._drawing.paths:
                 return self._of_paths()
             if self._graph is not None and not (self.given[1] and not self.given[0]):
@@ -119,7 +119,7 @@ class Framer:
         """For a graph, the window that shows it over `xlim`."""
         if self._graph is None:
             return None
-        with np.errstate(all="ignore"):
+        with quietly():
             return [xlim, self.given[1] or self._range(self._graph, xlim, 1)[0]]
 
     def is_seen(self, window: Sequence[Limits]) -> bool:

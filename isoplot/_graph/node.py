@@ -10,6 +10,7 @@ from weakref import ref
 
 import numpy as np
 
+from .._util.arrays import quietly
 from .operations import OPERATIONS, Operation, whole_power
 
 _LARGEST_WHOLE_POWER = 2**20
@@ -152,7 +153,7 @@ def apply(operation: Operation | str, *operands: Operand) -> Node:
         arg = operand if type(operand) is Node else constant(operand)
         args, identity, varies = args + (arg,), identity + (id(arg),), varies or arg.value is None
     if not varies:
-        with np.errstate(all="ignore"):
+        with quietly():
             return constant(operation.numpy(*(arg.value for arg in args)))
     if node := (known := _nodes.get(identity)) and known():
         return node

@@ -16,6 +16,7 @@ from .._plane.curves.polylines import paced, runs_of
 from .._plane.raster.coverage import filled
 from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import Scene
+from .._util.arrays import quietly
 from .._util.errors import warn
 from .._util.types import Floats
 from .coloring import Colored
@@ -110,7 +111,7 @@ class Curve(Live, Line2D, Colored):
             return False, {}
         radius = self.get_pickradius() * self._ax.figure.dpi / 72
         x, y = self._ax.transData.transform(self.get_xydata()).T
-        with np.errstate(all="ignore"):
+        with quietly():
             hits = np.asarray(segment_hits(mouseevent.x, mouseevent.y, x, y, radius), int)
         return len(hits) > 0, {"ind": hits}
 
@@ -131,7 +132,7 @@ class Curve(Live, Line2D, Colored):
             valued = self._valued_lines(screen, self._scene(screen), 0)
             self._fit_colors(np.concatenate([[], *(values for _, values in valued)]))
 
-    @np.errstate(all="ignore")
+    @quietly()
     def _valued_lines(
         self, screen: Screen, scene: Scene, beyond: float
     ) -> list[tuple[Floats, Floats]]:

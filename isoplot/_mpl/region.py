@@ -20,6 +20,7 @@ from .._plane.raster.smoothstep import reach_of
 from .._plane.regions.area import INSIDE
 from .._plane.scene import Scene, Wanted
 from .._search.segments import joined
+from .._util.arrays import quietly
 from .._util.types import Segments
 from .live import Live
 from .painting import (
@@ -100,7 +101,7 @@ class Region(Live, PathPatch):
         area, data = self._scene(screen).area, self._ax.transData.inverted().transform(points)
         if area is None:
             return np.zeros(len(data), bool)
-        with np.errstate(all="ignore"):
+        with quietly():
             return area.partition.label_at(np.array(screen.view.to_pixels(data.T))) == INSIDE
 
     def contains_point(self, point: Any, radius: float | None = None) -> bool:
@@ -140,7 +141,7 @@ class Region(Live, PathPatch):
             stroke_segments(renderer, screen, segments, pen)
         elif segments.size and pen.get_linewidth():
             branch = Branch(segments if screen.is_rectangular else screen.inside(segments))
-            with np.errstate(all="ignore"):
+            with quietly():
                 lines = polylines_of([branch], scene.area.partition.f if scene.area else None)
             stroke_lines(renderer, [screen.line_to_display(line) for line in lines], pen)
 

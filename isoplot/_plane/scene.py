@@ -21,7 +21,7 @@ from .._search.cells import Cells
 from .._search.parametric.following import TURNS, follow
 from .._search.segments import cropped, joined, kept_where
 from .._solve.sampling import MISSES_POLES, Sampling
-from .._util.arrays import in_bulk
+from .._util.arrays import quietly
 from .._util.errors import warn
 from .._util.types import Floats, Mask, Points, Segments
 from .curves.branches import Branch, Finder
@@ -187,7 +187,7 @@ def find_scene(formula: Formula, view: View, wanted: Wanted, is_tried: bool = Fa
 
     A trace is first compared with f in the window, unless the caller says that it `is_tried`.
     """
-    with in_bulk():
+    with quietly():
         formula = formula if is_tried else formula.within(view.window)
         if wanted.levels:
             return _searched(partial(_find_levels, wanted), formula, view, wanted)

@@ -7,6 +7,7 @@ import numpy as np
 from .._graph.intervals.core import Interval, all_of, any_of, between, rounded_outward, unbounded
 from .._graph.node import Node, apply, constant
 from .._graph.operations import Operation
+from .._util.arrays import quietly
 from .._util.types import Array, Indices
 
 SIDES = 4  # `Sides` can follow either side of the first two leaps that it meets
@@ -76,7 +77,7 @@ class Jax(Arithmetic):
         dtype = jnp.result_type(*arrays, 0.0)
 
         def on_host(*values: Any) -> Array:
-            with np.errstate(all="ignore"):
+            with quietly():
                 return np.asarray(operation.numpy(*(np.asarray(v, float) for v in values)), dtype)
 
         result = jax.ShapeDtypeStruct(arrays[0].shape, dtype)

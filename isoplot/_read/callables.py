@@ -12,6 +12,7 @@ from .._graph.complexes import Complex, Scalar, Unordered
 from .._graph.functions import as_number
 from .._graph.node import COORDINATES, ONE, TRUE, Node, Y, apply, in_order, variable
 from .._program.program import program
+from .._util.arrays import quietly
 from .._util.types import Array, Points
 from .black_box.calls import BlackBox, at_point, complex_result, wrong_shape
 from .black_box.store import Part, Store
@@ -101,7 +102,7 @@ class Callee:
         ours = (
             np.array(np.broadcast_arrays(*program(*nodes).evaluate(inputs), points[0]))[:-1] * 1.0
         )
-        with user_scope(), np.errstate(all="ignore"):
+        with user_scope(), quietly():
             try:
                 theirs = np.transpose([self._at(point, len(nodes)) for point in points.T])
             except Exception:

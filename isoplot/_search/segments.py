@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from .._util.arrays import along, chunks, ranks
+from .._util.arrays import along, chunks, quietly, ranks
 from .._util.types import Array, Floats, Indices, Points, Segments
 from .roots import Sampler, find_flips
 
@@ -54,7 +54,7 @@ def left_normals(segments: Segments) -> Points:
     return np.where(size > 0, np.array([-dv, du]) / np.maximum(size, 1e-300), [[1.0], [0.0]])
 
 
-@np.errstate(all="ignore")
+@quietly()
 def cropped(segments: Segments, size: Sequence[float], margin: Array = 0) -> Segments:
     """The parts that lie within `margin` of a window."""
     count = len(size)

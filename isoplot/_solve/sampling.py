@@ -28,7 +28,7 @@ from .._search.roots import Sampler
 from .._search.surrogate.fits import NOMINAL
 from .._search.surrogate.goals import Goal, Heights, Levels
 from .._search.surrogate.refinement import refined
-from .._util.arrays import spread
+from .._util.arrays import quietly, spread
 from .._util.types import Floats, Points
 
 MISSES_POLES = (
@@ -239,7 +239,7 @@ def _is_loose(node: Node, view: View) -> bool:
     (bounds,) = program(node).bound(dict(enumerate(box)))
     points = np.broadcast_arrays(*view.to_data(pixels.lattice(1)))
     (corners,) = program(node).evaluate(dict(enumerate(points)))
-    with np.errstate(all="ignore"):
+    with quietly():
         change, width = np.ptp(corners.reshape(2**d, -1) * 1.0, axis=0), bounds.hi - bounds.lo
     is_known = np.isfinite(change)
     return 2 * np.count_nonzero(is_known & ~(width <= _LOOSE * change)) > is_known.sum()

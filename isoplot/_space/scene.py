@@ -8,9 +8,9 @@ from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
-from .._util.arrays import chunks, in_bulk
+from .._util.arrays import chunks, quietly
 from .._util.progress import Progress
-from .._util.threads import blank, cores, in_threads
+from .._util.threads import cores, in_threads
 from .._util.types import Array, Floats, Indices, Points
 from .raymarch.casting import nearest
 from .raymarch.curve_caster import Stroke
@@ -61,8 +61,6 @@ class Stage:
         self, bodies: Sequence[Body], styles: Sequence[Style], lens: Lens, size: tuple[int, int]
     ) -> None:
         self.lens, self.size, self.styles = lens, size, list(styles)
-        shape = in_packets(size)
-        self._blanks = [blank(shape, np.inf, float), blank((*shape, 3), np.nan)]
         self.pixel = float(lens.footprint(max(np.linalg.norm(lens.eye), 0.1)))
         self.bodies = search_bodies(bodies, self.pixel, size[0] * size[1])
         self._sights = [Sight(body, lens, size) for body in self.bodies]
@@ -114,12 +112,12 @@ class Stage:
 
     def take_picture(self, unit: float) -> tuple[Floats, Floats, Indices]:
         """As `picture`, with depths multiplied by `unit`. A stage has only one to take."""
-        blanks, self._blanks = self._blanks, []
-        body = np.zeros(in_packets(self.size), np.uint8 if len(self.bodies) < 256 else np.int32)
+        shape = in_packets(self.size)
+        depth, normals = np.full(shape, np.inf), np.full((*shape, 3), np.nan, np.float32)
+        body = np.zeros(shape, np.uint8 if len(self.bodies) < 256 else np.int32)
         if len(self._sights) == 1 and self._sights[0].lone_tracer and not self.has_curves:
-            depth, normals = traced_picture(self._sights[0], blanks, unit, self.share)
+            depth, normals = traced_picture(self._sights[0], depth, normals, unit, self.share)
         else:
-            depth, normals = (wait() for wait in blanks)
             self._shoot_within_budget(depth, normals, body, unit)
         crop = slice(self.size[1]), slice(self.size[0])
         return tuple(enlarged(x, self.block)[crop] for x in (depth, normals, body))
@@ -129,7 +127,7 @@ class Stage:
     ) -> None:
         shoot = partial(self._shoot, depth, normals, body, unit)
         if dear := [sheet for each in self.bodies if each.is_dear() for sheet in each.sheets]:
-            with in_bulk():
+            with quietly():
                 self.block = finest_block(dear, partial(shoot, COARSEST))
             if self.block == COARSEST:
                 return
@@ -201,12 +199,12 @@ class Stage:
         runs = threads * max(-(-rays // (threads * most)), 1)
         parts = list(chunks(count, -(-count // runs)))
 
-        def quietly(part: slice) -> Item:
-            with in_bulk():
+        def run(part: slice) -> Item:
+            with quietly():
                 return job(part)
 
         results = []
-        with self._progress.watching(rays), closing(in_threads(quietly, parts, threads)) as done:
+        with self._progress.watching(rays), closing(in_threads(run, parts, threads)) as done:
             for result in done:
                 results.append(result)
                 self._progress.advance(rays // len(parts))

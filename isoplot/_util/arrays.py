@@ -1,7 +1,6 @@
 """Small tools for ragged arrays and segments."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 
 import numpy as np
@@ -9,15 +8,9 @@ import numpy as np
 from .types import Array, Floats, Indices, Points, Segments
 
 
-@contextmanager
-def in_bulk() -> Iterator[None]:
-    """NumPy as a search wants it: silent about NaN and overflow, and with a short buffer.
-
-    It copies any operand that broadcasts along fewer items than that, which doubles the time.
-    """
-    with np.errstate(all="ignore"):
-        np.setbufsize(512)  # leaving `errstate` puts this back too
-        yield
+def quietly() -> np.errstate:
+    """A scope, or a decorator, in which NumPy is silent: NaN and overflow are ordinary values."""
+    return np.errstate(all="ignore")
 
 
 @cache

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._util.arrays import quietly
 from ..intervals.special import from_scipy
 from ..node import COORDINATES, ONE, TRUE, ZERO, Node, apply, balanced, constant
 from .canonical import Algebra, Terms, analysed
@@ -45,7 +46,7 @@ class Factor(NamedTuple):
 def factors_of(value: Node) -> tuple[Factor, ...]:
     """Factors whose zeros, taken together, are those of `value`."""
     node, algebra = analysed(value)
-    with np.errstate(all="ignore"):
+    with quietly():
         return tuple(_Factoring(algebra).factors(node))
 
 

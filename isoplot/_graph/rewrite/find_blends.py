@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._util.arrays import spread
+from ..._util.arrays import quietly, spread
 from ..blends import SMOOTH_MINIMA
 from ..node import Node, apply
 from ..operations import Operation
@@ -66,7 +66,7 @@ def _blends_among(nodes: list[Node], uses: Mapping[Node, int]) -> list[tuple[Nod
     for node in nodes if differences else ():
         for arg in node.args:
             users[arg].append(node)
-    with np.errstate(all="ignore"):
+    with quietly():
         return [found for difference in differences for found in _blends_of(difference, users)]
 
 

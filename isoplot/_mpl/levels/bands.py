@@ -12,6 +12,7 @@ from matplotlib.contour import ContourSet
 from matplotlib.path import Path
 
 from ..._plane.regions.partition import APRON, Partition
+from ..._util.arrays import quietly
 from ..._util.types import Array, Floats
 from ..live import Live
 from ..painting import compound_path, copy_style, draw_image
@@ -124,7 +125,7 @@ def _projected(image: Array, screen: Screen) -> Array:
     from scipy.ndimage import map_coordinates
 
     rows, columns = np.indices(screen.size[::-1], sparse=True)
-    with np.errstate(all="ignore"):
+    with quietly():
         points = np.nan_to_num(screen.under(columns + 0.5, rows + 0.5))
     # Each pixel takes what lies within the limits, for the Axes cut it off at their own edge.
     places = points.clip(0.5, np.reshape(screen.view.size, (2, 1, 1)) - 0.5)[::-1] + (APRON - 0.5)

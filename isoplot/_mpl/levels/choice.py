@@ -14,6 +14,7 @@ from ..._graph.node import UNDEFINED, apply
 from ..._plane.scene import Wanted, find_scene
 from ..._search.roots import closest
 from ..._util.arguments import LARGEST, describe
+from ..._util.arrays import quietly
 from ..._util.types import Array, Floats, Points
 from ..screen import Screen
 
@@ -54,7 +55,7 @@ class Seen(NamedTuple):
     has_poles: tuple[bool, bool]  # downward and upward
 
 
-@np.errstate(all="ignore")
+@quietly()
 def values_in_view(formula: Formula, screen: Screen) -> Seen:
     wanted = Wanted(chart=screen.chart, levels=(LARGEST,), edges=False)
     ((value, guard, _),) = find_scene(formula, screen.view, wanted).relation.equations

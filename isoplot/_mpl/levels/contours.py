@@ -24,6 +24,7 @@ from ..._plane.scene import Scene, Wanted
 from ..._read.callables import Params
 from ..._search.segments import kept_where
 from ..._util.arguments import Limits, optional_limits
+from ..._util.arrays import quietly
 from ..._util.types import Array, Segments
 from ..live import Live
 from ..painting import compound_path, drawable
@@ -182,7 +183,7 @@ class Contours(Live, ContourSet):
                 own = segments[0, 2] == self._level_of(label)
                 cut = _without_label(segments[..., own], screen, label, spacing, renderer)
                 segments = np.concatenate([segments[..., ~own], cut], axis=-1)
-        with np.errstate(all="ignore"):
+        with quietly():
             sign = scene.finder.function(canonical(value), np.asarray(levels))
             lines = polylines_of([replace(branch, segments=segments)], sign)
         groups: list[list[Array]] = [[] for _ in levels]

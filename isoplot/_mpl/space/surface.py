@@ -20,6 +20,7 @@ from ..._space.shading.image import shaded
 from ..._space.shading.paint import DEFAULT_COLOR, Lighting
 from ..._space.surfaces.models import Body, Searched, steepness_of
 from ..._util.arguments import number, picture_size
+from ..._util.arrays import quietly
 from ..._util.errors import warn
 from ..._util.types import Array, Floats
 from ..coloring import Colored
@@ -239,7 +240,7 @@ class Surface(Artist, Colored):
 
     def _values_over(self, body: Body) -> Floats:
         searched = Searched(body, 1 / 300, 0)
-        with np.errstate(all="ignore"):
+        with quietly():
             wires = np.hstack(list(searched.wires.segments))
             if body.formula.is_parametric:
                 return self._value_function()(wires[3])

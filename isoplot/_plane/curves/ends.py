@@ -15,6 +15,7 @@ from ..._graph.rewrite.factors import factors_of
 from ..._search.cells import Cells
 from ..._search.roots import APPROACH, rest_of_trend
 from ..._search.search import Search
+from ..._util.arrays import quietly
 from ..._util.errors import warn
 from ..._util.types import Floats, Mask, Points
 
@@ -39,7 +40,7 @@ def graphs_of(equation: Equation) -> list[Node]:
     return graphs
 
 
-@np.errstate(all="ignore")
+@quietly()
 def find_ends(relation: Relation, view: View, budget: Budget) -> Ends:
     """A break gets dots unless f's value there and its limits from both sides all agree."""
     graphs = [graph for equation in relation.equations for graph in graphs_of(equation)]

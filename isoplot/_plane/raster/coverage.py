@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from ..._search.cells import Cells
-from ..._util.arrays import in_bulk
+from ..._util.arrays import quietly
 from ..._util.types import Array, Segments
 from ..regions.area import Area
 from ..scene import Scene
@@ -13,14 +13,14 @@ from .footprints import nearby_pixels
 from .smoothstep import SOFTNESS, coverage, reach_of, smoothstep
 
 
-@in_bulk()
+@quietly()
 def stroke_into(image: Array, segments: Segments, width: float) -> None:
     """Raise the coverage in `image` to that of a stroke."""
     for index, distance in nearby_pixels(segments, image.shape[::-1], reach_of(width)):
         np.maximum.at(image.reshape(-1), index, coverage(distance, width))
 
 
-@in_bulk()
+@quietly()
 def distance_into(image: Array, segments: Segments, reach: float) -> None:
     """Lower the distances in `image` to those of the segments within `reach`."""
     for index, distance in nearby_pixels(segments, image.shape[::-1], reach):
@@ -45,16 +45,16 @@ def fill_into(image: Array, solids: Iterable[Cells], value: float) -> None:
         image[rows[seen], columns[seen]] = value
 
 
-def filled(scene: Scene, image: Array | None = None) -> Array:
+def filled(scene: Scene) -> Array:
     """The coverage of a scene's region, and of the areas over which its equations hold."""
-    image = np.zeros(scene.view.size[::-1], np.float32) if image is None else image
+    image = np.zeros(scene.view.size[::-1], np.float32)
     if scene.area:
         _area_into(image, scene.area)
     fill_into(image, scene.solids, 1)
     return image
 
 
-@in_bulk()
+@quietly()
 def _area_into(image: Array, area: Area) -> None:
     image[...] = area.inside
     flat = image.reshape(-1)

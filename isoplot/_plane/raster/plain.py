@@ -11,7 +11,7 @@ from ..._field.view import View
 from ..._gradient.differences import distance_estimate
 from ..._graph.node import FALSE, TRUE, Node, apply
 from ..._graph.relations import depth_of, relation_of
-from ..._util.arrays import in_bulk
+from ..._util.arrays import quietly
 from ..._util.types import Array, Floats
 from .smoothstep import coverage, smoothstep
 
@@ -22,7 +22,7 @@ def each_pixel(f: Callable[[list[Array]], Array], size: tuple[int, ...], dtype: 
     image: Array = np.empty(size[::-1], dtype)
     u, v = np.arange(size[0]) + 0.5, np.arange(size[1])[:, None] + 0.5
     rows = max(_BATCH // size[0], 1)
-    with in_bulk():
+    with quietly():
         for top in range(0, size[1], rows):
             image[top : top + rows] = f([u, v[top : top + rows]])
     return image

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..._util.arguments import describe
+from ..._util.arrays import quietly
 from ..._util.types import Array, Points
 from ..jax.scope import user_scope
 
@@ -88,7 +89,7 @@ class BlackBox:
 
         Results for single points also go to `finished`, where an interruption leaves them.
         """
-        with user_scope(), np.errstate(all="ignore"):
+        with user_scope(), quietly():
             if self.takes_arrays is None:
                 return self._noted(self._trial(points))
             if self.takes_arrays:

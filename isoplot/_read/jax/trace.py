@@ -14,6 +14,7 @@ from ..._graph.complexes import Complex, Scalar
 from ..._graph.functions import Untraceable
 from ..._graph.node import Node, apply
 from ..._graph.operations import Operation
+from ..._util.arrays import quietly
 from ..._util.types import Array
 from ..tensors import Tensor, limited_trace
 from .jaxprs import read_jaxpr
@@ -33,7 +34,7 @@ def trace_jax(f: Function, inputs: Sequence[Node]) -> Tensor:
         result = f(*args)
         return jnp.asarray(result) if isinstance(result, list | tuple) else result
 
-    with jax_scope(), np.errstate(all="ignore"):
+    with jax_scope(), quietly():
         traced = jax.make_jaxpr(stacked)(*[jax.ShapeDtypeStruct((), np.float64)] * len(inputs))
         try:
             with limited_trace():

@@ -13,6 +13,7 @@ import numpy as np
 import sympy
 
 from ..._graph.operations import Operation
+from ..._util.arrays import quietly
 from ..._util.types import Array
 
 Form = Callable[..., Array]
@@ -84,7 +85,7 @@ def _pointwise(f: Form, arity: int) -> Form:
 
 def _on_arrays(f: Form, *args: Array) -> Array:
     args = tuple(np.broadcast_arrays(*args))
-    with np.errstate(all="ignore"):
+    with quietly():
         values = np.asarray(f(*args), dtype=complex)
     return np.where(np.isnan(values), _NAN, np.broadcast_to(values, args[0].shape))
 

@@ -12,6 +12,7 @@ import numpy as np
 
 from ..._field.view import Axis
 from ..._read.black_box.store import keys_of
+from ..._util.arrays import quietly
 from ..._util.types import Floats, Indices, Points
 from ..roots import Sampler
 from ..stencils import children_nodes, halved, neighbours, places
@@ -33,7 +34,7 @@ _HUGE = 1e290  # at which values are held, so that sums of them stay finite
 
 def refined(f: Sampler, axes: Sequence[Axis], count: float, goal: Goal) -> Interpolant:
     """An interpolant of f, which takes data coordinates, from at most `count` of its values."""
-    with np.errstate(all="ignore"):
+    with quietly():
         kind = _LevelRefinement if isinstance(goal, Levels) else _Refinement
         return kind(f, axes, count, goal).run()
 

@@ -9,7 +9,7 @@ from ..._gradient.differences import length
 from ..._program.arithmetic import Values
 from ..._program.program import Inputs
 from ..._search.cells import cover
-from ..._util.arrays import spread
+from ..._util.arrays import quietly, spread
 from ..._util.types import Points
 from ..surfaces.octree import Leaves
 
@@ -67,7 +67,7 @@ def _trials(f: Function) -> Points:
 def _precision(f: Function, slope: float, ceiling: float) -> type:
     """Single, if that moves the surface by no visible amount."""
     data = f.view.to_data(_trials(f))
-    with Values() as values, np.errstate(all="ignore"):
+    with Values() as values, quietly():
         constants = np.array(list(f.program.constants.values()), np.float32)
         (exact,) = f.program.run(values, dict(enumerate(data)))
         inputs: Inputs = {k: x.astype(np.float32) for k, x in enumerate(data)}

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._util.arrays import in_bulk
+from ..._util.arrays import quietly
 from ..._util.types import Array, Floats, Indices, Mask, Points
 from ..surfaces.implicit import Sheet
 from ..surfaces.models import Searched
@@ -66,7 +66,7 @@ class Sight:
         ]
 
     @cached_property
-    @in_bulk()
+    @quietly()
     def starts(self) -> list[Floats]:
         """For each sheet and each packet, by rows: a depth that all its rays can skip, or inf."""
         return list(map(self._packet_starts, self._searched.sheets, self._tracers))

@@ -1,6 +1,6 @@
 """The picture of a lone sheet, straight from compiled code. NumPy sees only the rays left open."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ Share = Callable[..., list[Any]]  # as `Stage.share`
 
 
 def traced_picture(
-    sight: Sight, blanks: Sequence[Callable[[], Floats]], unit: float, share: Share
+    sight: Sight, depth: Floats, normals: Floats, unit: float, share: Share
 ) -> tuple[Floats, Floats]:
     """Depths, which are the world's multiplied by `unit`, and normals; for whole packets."""
     tracer, scale = sight.lone_tracer, unit / sight.zoom
@@ -21,7 +21,6 @@ def traced_picture(
     if tracer.can_sweep:
         depth, normals, places = tracer.sweep(sight.shape, scale)
     else:
-        depth, normals = (wait() for wait in blanks)
         places = _by_packets(tracer, sight.starts[0], depth, normals, scale, share)
 
     def go_on(part: slice) -> None:

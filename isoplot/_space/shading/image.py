@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._util.arguments import number, positive, whole
-from ..._util.arrays import along, in_bulk
+from ..._util.arrays import along, quietly
 from ..._util.types import Array, Floats, Indices
 from ..raymarch.projection import dot
 from ..raymarch.ray_caster import ALL_THE_WAY, Hits, Query
@@ -35,7 +35,7 @@ def shaded(
     samples = whole("samples", samples, most=_MOST_SAMPLES)
     if number("outline", outline) != 0:
         outline = positive("outline", outline, most=_WIDEST_OUTLINE)
-    with in_bulk():
+    with quietly():
         image = _painted(stage, painter(stage, lighting), samples)
         if outline:
             draw_outline(image, stage, outline)

@@ -8,6 +8,7 @@ import numpy as np
 from ..._gradient.differences import unit
 from ..._read.jax.scope import user_scope
 from ..._util.arguments import describe, direction, rgb
+from ..._util.arrays import quietly
 from ..._util.types import Array, Floats, Points
 from ..raymarch.projection import dot
 from ..scene import Layers, Stage, Style
@@ -171,7 +172,7 @@ def _or_default(channels: Floats) -> Floats:
 
 def _called(color: Callable[..., Any], point: list[Array]) -> Array:
     count = len(point[0])
-    with user_scope(), np.errstate(all="ignore"):
+    with user_scope(), quietly():
         result = color(*point)
     if isinstance(result, tuple | list):
         result = np.stack(np.broadcast_arrays(*result, point[0])[:-1], axis=-1)

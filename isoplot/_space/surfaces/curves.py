@@ -25,6 +25,7 @@ from ..._search.roots import common_zeros
 from ..._search.search import Search
 from ..._search.segments import cropped, joined, kept_where
 from ..._solve.sampling import Sampling
+from ..._util.arrays import quietly
 from ..._util.types import Mask, Segments
 from .implicit import extent_of
 from .parts import OVERFLOWS, too_few_values
@@ -45,7 +46,7 @@ class Wires(NamedTuple):
     trouble: str | None = None
 
 
-@np.errstate(all="ignore")
+@quietly()
 def find_wires(formula: Formula, equations: Sequence[Equation], view: View) -> Wires:
     if formula.is_parametric:
         (path,) = drawing_of(formula, Chart(), 0).paths

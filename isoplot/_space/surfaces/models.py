@@ -15,7 +15,7 @@ from ..._field.formula import Formula
 from ..._field.view import Scale, View
 from ..._graph.node import Node
 from ..._util.arguments import Limits, positive
-from ..._util.arrays import in_bulk
+from ..._util.arrays import quietly
 from ..._util.types import Array, Floats, Points
 from ..raymarch.pricing import affordable, is_dear, is_worth_compiling
 from ..shading.colors import Colors
@@ -115,10 +115,10 @@ class _Findings:
         self._body, self.budget, self.parts = body, Budget(), Parts([])
         self._view, self._wires = body.view(cells), dict[int, Wires]()
         if not body.formula.is_parametric:
-            with in_bulk():
+            with quietly():
                 self.parts = take_apart(body.formula, self._view, self.budget, body.lipschitz)
 
-    @in_bulk()
+    @quietly()
     def afford(self, rays: float, pixels: int) -> None:
         """Begin a picture, with stand-ins if its budget calls for them."""
         formula, costly = self._body.formula, self.parts.costly
@@ -180,14 +180,14 @@ class Searched:
     @cached_property
     def compiled(self) -> list[Sheet]:
         """The sheets that compiled code traces in this frame."""
-        with in_bulk():
+        with quietly():
             return [
                 sheet
                 for sheet in self.sheets
                 if is_worth_compiling(sheet, self._pixels, self._rays)
             ]
 
-    @in_bulk()
+    @quietly()
     def is_dear(self) -> bool:
         """Whether the budget may not cover a ray for each pixel."""
         return not self.compiled and any(is_dear(sheet, self._rays) for sheet in self.sheets)
