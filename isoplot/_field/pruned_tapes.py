@@ -14,7 +14,6 @@ from .._program.arithmetic import Bounds
 from .._program.pruning import distinct, joined, pruned
 from .._program.registers import entries_of
 from .._program.tapes import Batch, Tapes
-from .._util.arrays import keep_freed_memory
 from .._util.types import Array, Floats, Indices, Mask
 from .budget import CALL, Budget
 from .view import ORIGIN, TILE, View
@@ -36,7 +35,6 @@ class Atlas:
     """Its tapes, run where `tapes_at` says, give the results of the one that it starts from."""
 
     def __init__(self, root: Tapes, view: View, budget: Budget) -> None:
-        keep_freed_memory()
         self.tapes, self._view, self._budget = root, view, budget
         # A root may be sought a little past its cell, so the cells overlap.
         border, self._overlap = (0, 0.01) if len(view.axes) == 3 else (TILE, 0.5)

@@ -1,9 +1,7 @@
 """Nodes of the graph. Equal subexpressions are one object, so `is` compares formulas."""
 
-import gc
 from collections import Counter
-from collections.abc import Callable, Container, Hashable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from itertools import chain
 from typing import Any
 from weakref import ref
@@ -159,18 +157,6 @@ def apply(operation: Operation | str, *operands: Operand) -> Node:
         return node
     simplify = _SIMPLER.get(operation.name)
     return simplify and simplify(*args) or _made(identity, operation, args)
-
-
-@contextmanager
-def uncollected() -> Iterator[None]:
-    """Hold off the garbage collector. A graph has no cycles, and a long one would set it off."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def balanced(name: str, nodes: Sequence[Node]) -> Node:

@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from .functions import as_number
-from .node import FALSE, ONE, TRUE, ZERO, Node, apply, in_order, substitute, uncollected
+from .node import FALSE, ONE, TRUE, ZERO, Node, apply, in_order, substitute
 
 MAX_EQUATIONS = 256
 
@@ -69,7 +69,6 @@ class Relation:
 
 
 @lru_cache(maxsize=64)
-@uncollected()
 def relation_of(root: Node) -> Relation:
     """Where a condition is true, or where a value is 0."""
     if not root.is_condition:
@@ -98,7 +97,6 @@ def value_of(root: Node) -> Node | None:
 
 
 @lru_cache(maxsize=64)
-@uncollected()
 def depth_of(area: Node) -> Node:
     """One value that is negative inside an area: `and` is a maximum, and `or` a minimum.
 

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._graph.intervals.core import Interval, point
-from .._graph.node import Node, in_order, uncollected
+from .._graph.node import Node, in_order
 from .._graph.operations import Operation
 from .._util.types import Array
 from .arithmetic import Arithmetic, Bounds, Sides, Values
@@ -21,7 +21,6 @@ Step = tuple[Operation, tuple[int, ...], int]  # with the slots of its arguments
 class Program:
     """The steps that compute some nodes. Get one from `program`, which remembers recent ones."""
 
-    @uncollected()
     def __init__(self, roots: Sequence[Node]) -> None:
         nodes = in_order(roots)
         slots = {node: slot for slot, node in enumerate(nodes)}

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from .._graph.node import uncollected
 from .._util.arrays import ranks
 from .._util.types import Array
 from .linear import kind_of, linear_steps
@@ -22,7 +21,6 @@ EVERYTHING: Range = (-math.inf, math.inf)
 _CHOICES = ("minimum", "maximum", "smooth_minimum", "where", "signed", "logical_and", "logical_or")
 
 
-@uncollected()
 def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
     """Outside the `wanted` range, only the side on which the first result lies has to be right."""
     chains = heads_of(program)

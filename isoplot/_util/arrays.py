@@ -1,7 +1,6 @@
 """Small tools for ragged arrays and segments."""
 
 from collections.abc import Iterator
-from functools import cache
 
 import numpy as np
 
@@ -11,15 +10,6 @@ from .types import Array, Floats, Indices, Points, Segments
 def quietly() -> np.errstate:
     """A scope, or a decorator, in which NumPy is silent: NaN and overflow are ordinary values."""
     return np.errstate(all="ignore")
-
-
-@cache
-def keep_freed_memory() -> None:
-    """Before a job with large batches, each of which would otherwise fault in fresh pages.
-
-    glibc keeps up to twice the largest block yet freed, if that was under 32 MiB; see mallopt(3).
-    """
-    np.empty(31 * 2**20, np.uint8)
 
 
 def ranks(counts: Indices) -> tuple[Indices, Indices]:

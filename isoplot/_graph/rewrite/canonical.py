@@ -11,18 +11,7 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..node import (
-    FALSE,
-    ONE,
-    ZERO,
-    Node,
-    apply,
-    balanced,
-    constant,
-    in_order,
-    uncollected,
-    uses_among,
-)
+from ..node import FALSE, ONE, ZERO, Node, apply, balanced, constant, in_order, uses_among
 from .find_blends import with_blends
 
 Terms = dict[Node, float]  # each with its coefficient; the constant term is that of ONE
@@ -52,7 +41,6 @@ def canonical(root: Node) -> Node:
 
 
 @lru_cache(maxsize=64)
-@uncollected()
 def analysed(root: Node) -> tuple[Node, "Algebra"]:
     """The canonical node, and the algebra that knows its parts."""
     algebra = Algebra()

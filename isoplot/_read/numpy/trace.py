@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from ..._graph.node import Node, uncollected
+from ..._graph.node import Node
 from ..._util.arrays import quietly
 from ..tensors import Tensor, limited_trace
 from . import functions as numpy_functions  # noqa: F401  (it fills the table of what symbols can do)
@@ -14,5 +14,5 @@ __all__ = ["Symbol", "tensor_of", "trace_numpy"]
 
 def trace_numpy(f: Callable[..., Any], inputs: list[Node]) -> Tensor:
     """What `f` returns for one point, as a tensor of scalars."""
-    with limited_trace(), uncollected(), checked_writes(), quietly():
+    with limited_trace(), checked_writes(), quietly():
         return tensor_of(f(*map(Symbol, inputs)))

@@ -8,7 +8,7 @@ Elsewhere, spans that are still open at a pixel's length are searched for a dip 
 import numpy as np
 
 from ..._search.cells import Lines
-from ..._util.arrays import along, chunks, keep_freed_memory
+from ..._util.arrays import along, chunks
 from ..._util.types import Floats, Indices
 from ..surfaces.implicit import Sheet
 from ..surfaces.octree import PLAIN, SMOOTH, TAME
@@ -26,7 +26,6 @@ _HARD_SPANS = 16_000  # that are worth the many calls which they need, however f
 
 def cast(sheet: Sheet, rays: Rays, layers: int = 1) -> tuple[Roots, int]:
     """Each ray's first root, or that many `layers` at least; and how many rays are undecided."""
-    keep_freed_memory()
     casting = _Casting(sheet, rays, layers)
     active, t = np.flatnonzero(rays.length > 0), np.zeros(len(rays.length), np.float32)
     most = 0
