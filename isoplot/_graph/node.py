@@ -3,8 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from itertools import chain
+from threading import Lock
 from typing import Any
-from weakref import ref
+from weakref import WeakValueDictionary
 
 import numpy as np
 
@@ -20,18 +21,34 @@ _CHOICES = {"minimum", "maximum", "smooth_minimum", "where", "logical_and", "log
 class Node:
     """A constant, an input, or an operation on other nodes. It stands for one real number.
 
-    The inputs 0, 1 and 2 are the coordinates; a parameter is an input named by a string.
+    Get one from `constant`, `variable` or `apply`. The inputs 0, 1 and 2 are the coordinates;
+    a parameter is an input named by a string.
     """
 
     __slots__ = ("__weakref__", "args", "key", "name", "operation", "traits", "uses", "value")
 
-    operation: Operation | None
-    name: str  # the operation's, else ""
-    args: tuple["Node", ...]
-    value: Any  # a constant's np.float64 or np.bool_, else None
-    key: Hashable  # an input's name, else None
-    traits: int  # bits that a node inherits from its arguments: one for each coordinate, and flaws
-    uses: float  # of the inputs, were it written out with nothing shared, and each choice made
+    def __init__(
+        self,
+        operation: Operation | None = None,
+        args: tuple["Node", ...] = (),
+        value: Any = None,
+        key: Hashable = None,
+    ) -> None:
+        self.operation, self.args = operation, args
+        self.value = value  # a constant's np.float64 or np.bool_
+        self.key = key  # an input's name
+        self.name: str = operation.name if operation else ""
+        traits, uses = 0 if value == value else _PARTIAL, 0.0
+        if key is not None:
+            traits, uses = 1 << key if key in (0, 1, 2) else 0, 1.0
+        elif operation:
+            is_total = operation.total or self.name == "divide" and _is_factor(args[1])
+            traits = (0 if is_total else _PARTIAL) | (0 if operation.bounds else _SAMPLED)
+            for arg in args[:1] if self.name == "signed" else args:
+                traits |= arg.traits
+                uses = max(uses, arg.uses) if self.name in _CHOICES else uses + arg.uses
+        self.traits: int = traits  # inherited bits: one for each coordinate, _PARTIAL and _SAMPLED
+        self.uses: float = uses  # of the inputs, with nothing shared and each choice made
 
     @property
     def axes(self) -> list[int]:
@@ -85,53 +102,28 @@ class Node:
 Operand = Node | float
 
 
-class _Entry(ref[Node]):
-    __slots__ = ("identity",)
-
-    identity: Hashable
+_nodes: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
+_lock = Lock()
 
 
-# As a WeakValueDictionary, which would take half the time that a long formula needs to be read.
-_nodes: dict[Hashable, _Entry] = {}
-
-
-def _forget(entry: _Entry, nodes: dict[Hashable, _Entry] = _nodes) -> None:
-    nodes.pop(entry.identity, None)
-
-
-def _made(identity: Hashable, operation: Operation | None, args: tuple[Node, ...]) -> Node:
-    node = Node()
-    entry = _nodes[identity] = _Entry(node, _forget)
-    entry.identity = identity
-    node.operation, node.args, node.value, node.key = operation, args, None, None
-    name, traits, uses = "", 0, 0.0
-    if operation:
-        name, is_choice = operation.name, operation.name in _CHOICES
-        is_total = operation.total or name == "divide" and _is_factor(args[1])
-        traits = (0 if is_total else _PARTIAL) | (0 if operation.bounds else _SAMPLED)
-        for arg in args[:1] if name == "signed" else args:
-            traits |= arg.traits
-            uses = uses + arg.uses if not is_choice else arg.uses if arg.uses > uses else uses
-    node.name, node.traits, node.uses = name, traits, uses
-    return node
+def _interned(identity: Hashable, node: Node) -> Node:
+    """The one node with an identity: this one, unless another thread has just made it."""
+    with _lock:
+        return _nodes.setdefault(identity, node)
 
 
 def constant(value: Any) -> Node:
     is_truth = type(value) not in _NUMBERS and np.asarray(value).dtype == bool
     value = bool(value) if is_truth else float(value)
+    # As keys, 0.0 would equal -0.0, True would equal 1.0, and NaN would equal nothing.
     identity = value if value and value == value and not is_truth else repr(value)
-    if not (node := (known := _nodes.get(identity)) and known()):
-        node = _made(identity, None, ())
-        node.value = np.bool_(value) if is_truth else np.float64(value)
-        node.traits = 0 if value == value else _PARTIAL
-    return node
+    return _nodes.get(identity) or _interned(
+        identity, Node(value=np.bool_(value) if is_truth else np.float64(value))
+    )
 
 
 def variable(key: Hashable) -> Node:
-    if not (node := (known := _nodes.get((None, key))) and known()):
-        node = _made((None, key), None, ())
-        node.key, node.traits, node.uses = key, 1 << key if key in (0, 1, 2) else 0, 1.0
-    return node
+    return _nodes.get((None, key)) or _interned((None, key), Node(key=key))
 
 
 COORDINATES = X, Y, Z = variable(0), variable(1), variable(2)
@@ -153,10 +145,10 @@ def apply(operation: Operation | str, *operands: Operand) -> Node:
     if not varies:
         with quietly():
             return constant(operation.numpy(*(arg.value for arg in args)))
-    if node := (known := _nodes.get(identity)) and known():
+    if node := _nodes.get(identity):
         return node
     simplify = _SIMPLER.get(operation.name)
-    return simplify and simplify(*args) or _made(identity, operation, args)
+    return simplify and simplify(*args) or _interned(identity, Node(operation, args))
 
 
 def balanced(name: str, nodes: Sequence[Node]) -> Node:
