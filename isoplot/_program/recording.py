@@ -9,7 +9,6 @@ import numpy as np
 
 from .._util.arrays import ranks
 from .._util.types import Array
-from .linear import kind_of, linear_steps
 from .program import Program, Step
 from .tapes import CONSTANT, ROW, Kind, Origins, Rows, Tapes
 from .terms import heads_of, with_terms_joined
@@ -61,12 +60,7 @@ def _records(
     """
     leaves: dict[int, Any] = {**program.inputs, **dict.fromkeys(numbers, CONSTANT)}
     records: dict[int, Any] = {slot: (kind, 0, (), ()) for slot, kind in leaves.items()}
-    for slot, form in linear_steps(program, steps).items():
-        kind = kinds.setdefault(kind_of(form.axes), len(kinds))
-        records[slot] = kind, 1, (), (*form.weights, form.offset)
     for operation, args, result in steps:
-        if result in records:
-            continue
         # Either side of a choice must be a row, so that it can take the choice's place.
         known = {} if operation.name in _CHOICES else leaves
         sources, rows, held, depth = [], [], [], 0
