@@ -11,7 +11,7 @@ import numpy as np
 
 from .._graph.intervals.core import Interval
 from .._program.arithmetic import Bounds
-from .._program.pruning import distinct, joined, pruned
+from .._program.pruning import joined, pruned
 from .._program.registers import entries_of
 from .._program.tapes import Batch, Tapes
 from .._util.types import Array, Floats, Indices, Mask
@@ -116,19 +116,16 @@ class Atlas:
 
     def _pruned(self, tape: Indices, corners: Floats, size: float, wanted: Mask) -> Indices:
         """Make tapes for the wanted ones of (parents, children), and tell whose is which."""
-        found, which, count = [self.tapes], [], len(self.tapes.lengths)
+        found, count = [self.tapes], len(self.tapes.lengths)
         for part in self.tapes.parts(tape, wanted.shape[1], _MOST_ENTRIES):
             batch = Batch(self.tapes, tape[part])
             self._budget.steps -= CALL * _PRUNING_CALLS * len(batch.groups)
             with Bounds() as bounds:
                 registers = batch.run(bounds, self._boxes(corners[:, part], size), wanted.shape[1])
                 entries = registers.get(None, entries_of)
-                shorter, same = distinct(pruned(batch, entries, wanted[part]))
-            found.append(shorter)
-            which.append(same + count)
-            count += len(shorter.lengths)
+                found.append(pruned(batch, entries, wanted[part]))
         self.tapes = joined(found)
-        return np.concatenate(which)
+        return np.arange(count, len(self.tapes.lengths))
 
     def _boxes(self, corners: Floats, size: float) -> list[Interval]:
         pairs = zip(self._view.axes, corners + self._corner[..., None], strict=True)

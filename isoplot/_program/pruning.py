@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._graph.intervals.core import Interval, all_of, any_of
-from .._util.arrays import divided, mixed, ranks
+from .._util.arrays import divided
 from .._util.types import Array, Floats, Indices, Mask
 from .tapes import CONSTANT, ROW, Batch, Rows, Tapes
 
@@ -154,24 +154,6 @@ class _Pruning:
     def _linked(self, links: Indices, entries: Indices) -> Indices:
         row = entries // self.lanes
         return entries + (links[row] - row) * self.lanes
-
-
-def distinct(tapes: Tapes) -> tuple[Tapes, Indices]:
-    """Each different tape once, told by a 64-bit hash; and where each of the old ones now is."""
-    rows = tapes.rows
-    wiring = ranks(tapes.lengths)[1]
-    for column in (rows.origin, *rows.args):
-        wiring = wiring * 1_000_003 + column
-    codes = np.add.reduceat(mixed(wiring.view(np.uint64), rows.value), tapes.starts)
-    for column in tapes.outputs:
-        codes = mixed(codes, column)
-    _, first, same = np.unique(codes, return_index=True, return_inverse=True)
-    if len(first) > 0.9 * len(codes):
-        return tapes, np.arange(len(codes))
-    tape, place = ranks(tapes.lengths[first])
-    kept = tapes.starts[first][tape] + place
-    rows = Rows(*(column.take(kept, -1) for column in rows))
-    return Tapes(tapes.origins, rows, tapes.lengths[first], tapes.outputs[:, first]), same
 
 
 def joined(many: Sequence[Tapes]) -> Tapes:
