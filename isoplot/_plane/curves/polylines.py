@@ -8,8 +8,8 @@ from ..._field.function import Function
 from ..._field.view import View
 from ..._gradient.differences import unit
 from ..._search.roots import find_flips
-from ..._search.segments import distances_to, joined, left_normals, lengths, shortened
-from ..._util.arrays import along, spread
+from ..._search.segments import joined, left_normals, lengths, shortened
+from ..._util.arrays import along, ranks, spread
 from ..._util.errors import warn
 from ..._util.types import Floats, Indices, Mask, Points, Segments
 from .branches import Branch
@@ -18,6 +18,7 @@ _SAME = 2e-3  # px between two findings of one point
 _GAP = 0.6  # px that may be bridged, where a curve crosses a leaf that gave no piece
 _STRAY = 0.04  # px that a dropped vertex may lie from the polyline
 _MOST_SPECKS = 300_000  # which take about ten seconds to join and draw
+_LONGEST_RUN = 4096  # vertices that are thinned together, as the time can grow with their square
 _SQUARE = 32  # px, over which segments are counted
 _ASIDE = 0.1  # px from a chord, which is beyond its sag
 
@@ -85,26 +86,24 @@ def runs_of(segments: Segments) -> list[Points]:
     return [np.vstack([run[0].T, run[1, :, -1]]) for run in runs if run.size]
 
 
-def simplified(
-    lines: list[Points], stray: float = _STRAY, pins: Sequence[Mask] = ()
-) -> list[Points]:
-    """Douglas and Peucker's method, on all the lines at once. Vertices that are pinned stay."""
+def simplified(lines: list[Points], stray: float = _STRAY, pins: Mask = False) -> list[Points]:
+    """Lines with fewer vertices, by Douglas and Peucker's method.
+
+    `pins` marks the vertices, of all the lines in turn, that must stay.
+    """
+    import shapely
+
     if not lines:
         return []
     points, stops = np.concatenate(lines), np.cumsum([len(line) for line in lines])
-    kept = np.concatenate(pins) if pins else np.zeros(len(points), bool)
-    kept[[0, *stops[:-1], *(stops - 1)]] = kept[::4096] = True  # the last bounds the rounds
-    undecided, plane = np.flatnonzero(~kept), np.ascontiguousarray(points[:, :2].T)
-    while len(undecided):
-        anchors = np.flatnonzero(kept)
-        span = np.cumsum(kept)[undecided]
-        chords = plane.take(anchors[[span - 1, span]], axis=1).swapaxes(0, 1)
-        gaps = distances_to(chords, plane.take(undecided, axis=1))
-        starts = np.flatnonzero(np.diff(span, prepend=-1))
-        worst = np.repeat(np.maximum.reduceat(gaps, starts), np.diff(starts, append=len(span)))
-        is_worst = np.flatnonzero((gaps == worst) & (gaps > stray))
-        kept[undecided[is_worst[np.diff(span[is_worst], prepend=-1) > 0]]] = True
-        undecided = undecided[(worst > stray) & ~kept[undecided]]
+    kept = np.zeros(len(points), bool) | pins
+    kept[[0, *stops[:-1], *(stops - 1)]] = kept[::_LONGEST_RUN] = True
+    anchors = np.flatnonzero(kept)
+    run, place = ranks(np.diff(anchors) + 1)
+    vertex = anchors[run] + place  # it rides along as z, to tell which vertices are left
+    runs = shapely.linestrings(np.c_[points[vertex, :2], vertex], indices=run)
+    thinned = shapely.simplify(runs, stray, preserve_topology=False)
+    kept[shapely.get_coordinates(thinned, include_z=True)[:, 2].astype(int)] = True
     return np.split(points[kept], np.cumsum(kept)[stops[:-1] - 1])
 
 

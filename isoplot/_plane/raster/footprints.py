@@ -17,7 +17,6 @@ _SEGMENTS = 500_000  # at once, which bounds the memory
 _LONGEST = 1000  # px of a segment, and of a column across it, which does so too
 _TREE_COST = 150  # pairs, for one look-up in a k-d tree
 _JOINT = 1 / 128  # px; ends in one square of this size are taken to meet
-_INDEX_BITS, _PLACE_BITS = 17, 23  # of the 63 by which ends are sorted; a place spans 65,536 px
 
 
 def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[Pairs]:
@@ -36,8 +35,7 @@ def _near(segments: Segments, size: Size, reach: float) -> Iterator[Pairs]:
     if pairs > _TREE_COST * (size[0] * size[1] + 2 * length) + 1e6 or across > _LONGEST / 2:
         yield from _by_tree(cropped(segments, size, reach), size, reach)
         return
-    for part in chunks(segments.shape[-1], 2 ** (_INDEX_BITS - 1)):
-        yield from _by_scanning(segments[..., part], size, reach)
+    yield from _by_scanning(segments, size, reach)
 
 
 def _by_scanning(segments: Segments, size: Size, reach: float) -> Iterator[Pairs]:
@@ -67,14 +65,12 @@ def _overhangs(segments: Segments, reach: float) -> Floats:
 
 
 def _joints(ends: Points) -> tuple[Indices, Indices]:
-    """Pairs of ends that meet. Each is packed with its index, as a sort is faster than argsort."""
+    """The indices of pairs of ends that meet."""
     u, v = (ends * (1 / _JOINT)).astype(np.int64)
-    packed = np.sort((((u << _PLACE_BITS) + v) << _INDEX_BITS) + np.arange(len(u)))
-    places, index = packed >> _INDEX_BITS, packed & (2**_INDEX_BITS - 1)
-    meets = places[1:] == places[:-1]
+    order = np.argsort(places := u * 2**32 + v)
+    meets = np.diff(places[order]) == 0
     meets[1:] &= ~meets[:-1]
-    first = meets.nonzero()[0]
-    return index.take(first), index[1:].take(first)
+    return order[:-1][meets], order[1:][meets]
 
 
 class _Grid(NamedTuple):

@@ -68,7 +68,13 @@ def _linked(
     cuts = np.r_[0, np.cumsum(is_used.sum(axis=1))][starts[1:]]
     lines = [np.vstack([ring, ring[:1]]) for ring in np.split(vertices, cuts) if len(ring)]
     pins = [np.append(each, True) for each in np.split(is_pinned[is_used], cuts) if len(each)]
-    return list(zip(cycles[starts].tolist(), simplified(lines, 0.01, pins), strict=True))
+    return list(
+        zip(
+            cycles[starts].tolist(),
+            simplified(lines, 0.01, np.concatenate(pins) if pins else False),
+            strict=True,
+        )
+    )
 
 
 def _cycles(following: Indices) -> tuple[Indices, Indices]:

@@ -113,6 +113,8 @@ class Sky:
         self._distance = np.sqrt(np.fmax(height**2, dot(offset, offset) - _PATCH**2))
 
     def reaching(self, points: Points, normals: Points) -> Floats:
+        from scipy.ndimage import map_coordinates
+
         steps = np.geomspace(1.8, max(_SKY_REACH / self._cell, 3), 4, dtype=np.float32)[:, None]
         starts = ((points - self._low) / self._cell).astype(np.float32)
         last = np.reshape(self._distance.shape, (3, 1, 1)).astype(np.float32) - np.float32(1.001)
@@ -120,16 +122,7 @@ class Sky:
         for part in chunks(len(light), _BATCH):
             places = starts[:, None, part] + steps * normals[:, None, part]
             inside = places.clip(0, last)
-            distance = _trilinear(self._distance, inside) + np.abs(places - inside).sum(axis=0)
+            distance = map_coordinates(self._distance, inside, order=1)
+            distance += np.abs(places - inside).sum(axis=0)
             light[part] = np.minimum(distance / (0.93 * steps), 1).mean(axis=0)
         return light
-
-
-def _trilinear(grid: Floats, places: Points) -> Floats:
-    """In single precision, which is over twice as fast as SciPy's `map_coordinates`."""
-    corner, strides = np.floor(places), np.array(grid.strides) // grid.itemsize
-    offsets = np.tensordot(strides, np.indices((2, 2, 2)), 1)[..., None, None]
-    values = grid.take(dot(corner, strides.astype(np.float32)).astype(np.intp) + offsets)
-    for share in places - corner:
-        values = values[0] + (values[1] - values[0]) * share
-    return values
