@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._gradient.autodiff import is_differentiable
-from .._gradient.compensated import Compensated, Dual, Duals, gradient_of, hessian_of
+from .._gradient.compensated import Compensated, Dual, Duals, gradient_of
 from .._gradient.differences import (
     Point,
     differences,
@@ -20,7 +20,7 @@ from .._gradient.differences import (
     scale_free_differences,
     view_steps,
 )
-from .._graph.intervals.core import Interval, between
+from .._graph.intervals.core import Interval
 from .._graph.node import Node
 from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, PoleEnds, Sides, Values
 from .._program.program import program
@@ -157,25 +157,6 @@ class Function:
             whole = whole.all(axis=0, keepdims=True)
         change = Interval(lo, hi, whole, np.zeros(lo.shape, bool))
         return known or _shaped(_lowered(value, box.level), (boxes.number,)), change
-
-    def bend_bounds(self, cells: Boxes) -> Interval:
-        """Bounds on f_uu, f_uv and f_vv in squares, whose side is the unit. See `bounds_bends`."""
-        steps, sides = program(*hessian_of(self.node)), Pieces(self.view, cells).sides
-        self._spend(arithmetic := Bounds(), cells.number, steps.size, steps.cost)
-        with arithmetic:
-            lo, hi, *_ = zip(*steps.run(arithmetic, dict(enumerate(sides))), strict=True)
-        u, v = (axis.step * cells.size for axis in self.view.axes)
-        ends = _stacked(lo + hi, (cells.number,)).reshape(2, 3, -1) * [[u * u], [u * v], [v * v]]
-        return between(*ends)
-
-    @cached_property
-    def bounds_bends(self) -> bool:
-        """Whether `bend_bounds` may be asked. A long f would lose its pruning there."""
-        if not (self.proves and self.program.size <= _LONG and self.view.is_linear):
-            return False
-        return self.is_differentiable and is_differentiable(
-            program(*gradient_of(self.node, 2)).operations
-        )
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
         """Bounds on each side of the poles and jumps in each box, shaped (sides, number)."""

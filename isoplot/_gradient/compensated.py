@@ -111,12 +111,6 @@ def gradient_of(node: Node, dimensions: int) -> tuple[Node, ...]:
     return tuple(partials(program(node), Nodes(), COORDINATES[:dimensions])[1])
 
 
-def hessian_of(node: Node) -> tuple[Node, ...]:
-    """f_xx, f_xy and f_yy."""
-    across, down = gradient_of(node, 2)
-    return *gradient_of(across, 2), gradient_of(down, 2)[1]
-
-
 @lru_cache(maxsize=1024)
 def _tangent_program(operation: Operation, varying: tuple[bool, ...]) -> Program:
     return Program([tangent(operation, varying)])

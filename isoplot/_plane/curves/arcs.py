@@ -17,9 +17,7 @@ SLIGHT_TURN = 1 / 3  # for an arc that can't wobble, but isn't known to be strai
 
 _STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
 _S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
-_STEEPEST = 6  # slope of a conic: a step from a chord of a steeper one may be longer than the chord
 _OFF_BEAT = 0.381966  # of the way between gates, so that no ripple keeps step with ends and gates
-_EDGE_ENDS = np.array([[[0, 0], [3, 1]], [[1, 3], [2, 2]]])  # corners: (end, near or far, axis)
 
 
 def turn_of_one_arc(corners: Floats, change: Interval) -> Floats:
@@ -36,52 +34,6 @@ def turn_of_one_arc(corners: Floats, change: Interval) -> Floats:
     cross, dot = far[0] * far[1] - near[0] * near[1], far[0] * near[0] + near[1] * far[1]
     is_arc = clean & (dot > 0) & (np.maximum(*near) > 1 / _STEEPENING)
     return np.where(is_arc, cross / dot, np.inf)
-
-
-def judged_by_bends(corners: Floats, bends: Interval, noise: Floats) -> tuple[Mask, Floats]:
-    """Which cells are clear; and as `turn_of_one_arc`, but only the turn that no conic explains.
-
-    `bends` bounds f_uu, f_uv and f_vv, for a cell of side 1. They settle a cell beside another
-    branch, where the gradient nearly vanishes. If each line along some axis meets the curve at most
-    once, there is no loop, and the edges tell how many arcs there are.
-    """
-    # The radius has a little to spare, or one end would be lost beside a far larger one.
-    middle, radius = (bends.lo + bends.hi) / 2, (bends.hi - bends.lo) * (0.5 + 1e-9)
-    ends = corners.take(_EDGE_ENDS, axis=0)  # edges are shaped (near or far, axis along them, n)
-    signs, sizes = np.sign(ends[0]), np.abs(ends) - noise
-    bend, doubt, is_crossed = middle[::2], radius[::2], signs * ends[1] < 0
-    sags = np.maximum(signs * bend + doubt, 0) / 8
-    is_clean = _are_told_by_ends(is_crossed, sizes, sags, bend, doubt).all(axis=(0, 1))
-    # A line meets it once if f is monotonic along it, or bends toward 0 from an edge of one sign.
-    least, steepest = _slopes_along_axes(ends[1] - ends[0], np.abs(bend) + doubt + radius[1])
-    firm = (~is_crossed * (-signs * bend[::-1] - doubt[::-1])).max(axis=(0, 1))
-    is_folded = (firm > 0) & (bend[0] * bend[1] < middle[1] ** 2)
-    # Over half a cell, f is within stray/32 of a quadratic, and a turn of 1 moves an arc by 1/8.
-    stray = doubt[0] + doubt[1]
-    by_slope = np.where(_STEEPEST * least > steepest, stray / (4 * least), np.inf)
-    turn = np.minimum(by_slope, np.where(is_folded, 2 * np.sqrt(stray / firm), np.inf))
-    count, smallest = is_crossed.sum(axis=(0, 1), dtype=np.int8), sizes[:, :, 0].min(axis=(0, 1))
-    is_clear = is_clean & ((least > 0) | (firm > 0)) | (smallest > np.add(*sags[0]))
-    is_arc = is_clean & (count == 2) & (smallest > 0)
-    return is_clear & (count == 0), np.where(is_arc, np.maximum(turn, SLIGHT_TURN), np.inf)
-
-
-def _are_told_by_ends(
-    is_crossed: Mask, sizes: Floats, sags: Floats, bend: Floats, doubt: Floats
-) -> Mask:
-    """Whether an edge has just one root if its ends differ in sign, and else none.
-
-    From a to b, f stays above a(1 - t) + bt - 4t(1 - t) sag, so above 0 if √a + √b > 2√sag.
-    """
-    is_missed = np.square(np.add(*np.sqrt(sizes))) > 4 * sags
-    is_met_once = (np.abs(bend) > doubt) | (np.add(*sizes) > (np.abs(bend) + doubt) / 2)
-    return is_crossed & is_met_once | ~is_crossed & is_missed
-
-
-def _slopes_along_axes(changes: Floats, bends: Floats) -> tuple[Floats, Floats]:
-    """How steep f surely is along one of the axes, and how steep it may be along either."""
-    slope, swing = np.abs(np.add(*changes)) / 2, (np.abs(np.subtract(*changes)) + bends) / 2
-    return np.maximum(*(slope - swing)), np.maximum(*(slope + swing))
 
 
 def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:

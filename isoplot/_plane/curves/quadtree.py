@@ -14,7 +14,7 @@ from ..._search.roots import find_roots
 from ..._search.search import Search
 from ..._util.arrays import along, divided
 from ..._util.types import Floats, Mask, Points, Segments
-from .arcs import MOST_TURN, SLIGHT_TURN, WOBBLE, bent, judged_by_bends, turn_of_one_arc
+from .arcs import MOST_TURN, SLIGHT_TURN, WOBBLE, bent, turn_of_one_arc
 from .leaves import resolve_leaves
 from .squares import (
     CORNERS,
@@ -34,7 +34,6 @@ GRAIN = 0.5  # px; in so small a cell, any change of sign will do for an arc
 LEAF = 0.25  # px; so small that any point of it stands for the whole
 
 _LARGEST_ARC = 16  # px
-_LARGEST_BEND = 8  # px; over more, bounds on second derivatives settle too few cells to pay
 _LONG_TAPE = 200  # additions; with a dearer tape, pruning once more saves more than it costs
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
 _FEW = 32  # cells, on which the work is far below NumPy's cost for its calls
@@ -241,31 +240,14 @@ class _Quadtree(Search):
             overflows = left & bounds.whole & ~is_finite.any(axis=0)
             self.found.overflows += int(overflows.sum() * cells.size**2)
             left &= ~overflows
-        is_clear, turn = self._turns(cells, bounds, corners, change, left & whole)
-        left &= ~is_clear
         if cells.size == LEAF:
             return left & ~self._outline_areas(cells, corners)
+        turn = turn_of_one_arc(corners, change)
         most = MOST_TURN if self.f.proves else min(WOBBLE / cells.size, MOST_TURN)
         simple = np.flatnonzero(left & whole & (turn < most))
         self._keep_arcs(cells.select(simple), corners.take(simple, axis=1), turn[simple])
         left[simple] = False
         return left
-
-    def _turns(
-        self, cells: Cells, bounds: Interval, corners: Floats, change: Interval, is_open: Mask
-    ) -> tuple[Mask, Floats]:
-        """Which cells are clear after all, and the turn of each one's arc.
-
-        Where slopes leave many cells open, or with an arc that may wobble, bends are asked too.
-        """
-        is_clear, turn = np.zeros(cells.number, bool), turn_of_one_arc(corners, change)
-        is_calm = turn < min(WOBBLE / cells.size, MOST_TURN)
-        hard = np.flatnonzero(is_open & change.whole.all(axis=0) & ~is_calm)
-        if cells.size <= _LARGEST_BEND and len(hard) > self.f.break_even and self.f.bounds_bends:
-            bends, noise = self.f.bend_bounds(cells.select(hard)), _noise(bounds)[hard]
-            is_clear[hard], unexplained = judged_by_bends(corners.take(hard, axis=1), bends, noise)
-            turn[hard] = np.fmin(turn[hard], unexplained)
-        return is_clear, turn
 
     def _keep_arcs(self, cells: Cells, corners: Floats, turn: Floats) -> None:
         crossed = changes_sign(corners)
