@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from .._gradient.autodiff import is_differentiable
-from .._gradient.compensated import Compensated, Dual, Duals, gradient_of
+from .._gradient.compensated import Compensated, Dual, Duals
 from .._gradient.differences import (
     Point,
     differences,
@@ -142,7 +142,7 @@ class Function:
         It saves work to say if the first are `known`.
         """
         box = Pieces(self.view, boxes)
-        value, ends, whole = self._dual_bounds(box, boxes.size, rounded, known is None)
+        value, ends, whole = self._dual_bounds(box, boxes.size, rounded)
         strides = boxes.strides()
         moves = boxes.size or 1 if strides is None else strides[: len(box.sides)]
         if self.view.is_linear:
@@ -202,34 +202,17 @@ class Function:
         return self._run(Values(), data, shape, lambda: points)
 
     def _dual_values(self, data: list[Array], points: Point, shape: Shape) -> tuple[Floats, Floats]:
-        if self.program.size <= _LONG:
-            value, *slopes = self._with_gradient(Values(), data, math.prod(shape), self.node)
-            return _spread(value, shape), _stacked(slopes, shape)
         duals = list(map(Dual, data, _seeds(len(data), len(shape))))
         value, slopes = _undual(self._run(Duals(Values()), duals, shape, lambda: points)[0], 0.0)
         return _spread(value, shape), np.full((len(data), *shape), slopes, float)
 
-    def _dual_bounds(
-        self, box: Pieces, size: float, rounded: bool, needs_value: bool
-    ) -> tuple[Any, Floats, Mask]:
+    def _dual_bounds(self, box: Pieces, size: float, rounded: bool) -> tuple[Any, Floats, Mask]:
         """Bounds on f; both ends of those on its slopes in data units; and where they are whole."""
         count, shape = len(box.sides), box.shape[-1:]
-        # A graph's constants fold, which would hide their rounding.
-        if self.program.size <= _LONG and not rounded:
-            found = self._with_gradient(Bounds(), box.sides, *shape, *[self.node] * needs_value)
-            lo, hi, whole, _ = zip(*found[-count:], strict=True)
-            ends = _stacked(lo + hi, shape).reshape(2, count, *shape)
-            return found[0], ends, _stacked(whole, shape, bool)
         duals = list(map(Dual, box.sides, (Interval(seed, seed) for seed in _seeds(count, 1))))
         result = self._run(Duals(Bounds(rounded)), duals, shape, box.centres, size)[0]
         value, slopes = _undual(result, Interval(0.0, 0.0))
         return value, _stacked(slopes[:2], (count, *shape)), _spread(slopes.whole, (count, *shape))
-
-    def _with_gradient(self, base: Arithmetic, inputs: list[Any], count: int, *nodes: Node) -> Any:
-        steps = program(*nodes, *gradient_of(self.node, len(inputs)))
-        self._spend(Duals(base), count, self.program.size, self.program.cost)
-        with base:
-            return steps.run(base, dict(enumerate(inputs)))
 
     def _precisely(self, data: list[Array], shake: bool = False) -> list[Array]:
         arithmetic, steps = Compensated(shake), self.program

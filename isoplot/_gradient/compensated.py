@@ -6,10 +6,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._graph.node import COORDINATES, Node
 from .._graph.operations import OPERATIONS, Operation
-from .._program.arithmetic import Arithmetic, Nodes, Values
-from .._program.program import Program, program
+from .._program.arithmetic import Arithmetic, Values
+from .._program.program import Program
 from .._util.types import Array
 from .autodiff import RESULT, tangent
 
@@ -103,12 +102,6 @@ def partials(steps: Program, base: Arithmetic, point: Sequence[Any], constants: 
         value, slope = result if type(result) is Dual else (result, base.constant(np.float64(0)))
         slopes.append(slope)
     return value, slopes
-
-
-@lru_cache(maxsize=256)
-def gradient_of(node: Node, dimensions: int) -> tuple[Node, ...]:
-    """As a graph, which runs faster than duals do: what ignores an axis has no step for it."""
-    return tuple(partials(program(node), Nodes(), COORDINATES[:dimensions])[1])
 
 
 @lru_cache(maxsize=1024)
