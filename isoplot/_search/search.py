@@ -48,7 +48,7 @@ class Search:
         parts = 1 if self.f.proves else 4  # samples of a whole tile would all be taken again
         for tiles in cover(self.f.view.size, self.margin, self.tile).chunks(_BATCH // 16):
             if levels is None:
-                self.descend(self.sift(tiles, max(parts, self.first_parts(tiles))))
+                self.descend(self.sift(tiles, parts))
                 continue
             bounds = self.f.bounds(tiles, parts)
             cells, places = tiles.children(parts, ~bounds.empty)
@@ -93,10 +93,6 @@ class Search:
     def parts(self, cells: Cells) -> int:
         """Into how many parts to cut each side."""
         return 2
-
-    def first_parts(self, tiles: Cells) -> int:
-        """Into how many to cut each side of a tile, before anything is known of it."""
-        return 1
 
     def thin(self, cells: Cells) -> tuple[Cells, Mask]:
         """The cells that are still open, and which of those are too crowded to be split."""

@@ -1,5 +1,6 @@
 """The search in the plane. A cell is settled once bounds prove that it holds one gentle arc."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -34,10 +35,7 @@ GRAIN = 0.5  # px; in so small a cell, any change of sign will do for an arc
 LEAF = 0.25  # px; so small that any point of it stands for the whole
 
 _LARGEST_ARC = 16  # px
-_LONG_TAPE = 200  # additions; with a dearer tape, pruning once more saves more than it costs
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
-_FEW = 32  # cells, on which the work is far below NumPy's cost for its calls
-_ROUND_STEPS = 5e5  # that take as long as the calls for one size of cell, counted as for values
 _TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted likewise
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
 _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
@@ -85,37 +83,18 @@ class _Quadtree(Search):
     def __init__(self, f: Function, margin: float, focus: Focus) -> None:
         super().__init__(f, margin=margin)
         (self.grain, self.hides, self.skips), self.found = focus, Zeros()
-        self.needs_pixels = (
-            bool(self.hides) or not f.proves
-        )  # holes and hidden cells are told at 1 px
         # Two edges of each cell that holds an arc, f at their ends, and how far the arc may turn.
         self.crossed: list[tuple[Segments, Floats, Floats]] = []
 
     def parts(self, cells: Cells) -> int:
-        """Many parts at once save calls, and four at a time save cells."""
-        if cells.size == 4 and cells.number <= _FEW and not self.needs_pixels:
-            return 16
-        if cells.size == 4 * self.grain == 4:  # signs will settle nearly all, and cost no slopes
-            return 4
-        is_halfway = cells.size in (8, 2, 0.5)
+        """Four parts a side save calls while cells are few, and two save cells once they are many."""
         are_many = cells.size <= _LARGEST_ARC and cells.number > self.f.break_even
-        return 2 if is_halfway or are_many and not self._awaits_pruning(cells) else 4
-
-    def _awaits_pruning(self, cells: Cells) -> bool:
-        """Whether f, which pruning has shortened, is still so long that another round will pay."""
-        is_shrinking = _LONG_TAPE < self.f.cost < self.f.program.cost / 4
-        return cells.size == _LARGEST_ARC and self.f.proves and is_shrinking
-
-    def first_parts(self, tiles: Cells) -> int:
-        """For a short f, bounds on whole tiles take longer to call for than they save."""
-        return 4 if 16 * tiles.number * (self.f.cost + 20) < _ROUND_STEPS else 1
+        return 2 if are_many or math.log2(cells.size) % 2 else 4
 
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
         left = ~self.skips(cells) if self.skips else np.ones(cells.number, bool)
-        if cells.size > _LARGEST_ARC or self._awaits_pruning(cells):
+        if cells.size > _LARGEST_ARC:
             return left
-        if cells.size == 4 and not bounds.whole.all():
-            self.needs_pixels |= is_unbounded(bounds).any()
         if cells.size == 1 and (holed := left & is_unbounded(bounds)).any():
             left[holed] = ~is_mere_hole(self.f, cells.select(holed))
         hopeful = left & (bounds.whole | (cells.size == LEAF))
