@@ -6,12 +6,13 @@ from typing import Any as _Any
 
 if _TYPE_CHECKING:
     from . import sdf, terminal
-    from ._api.arrays import distance, polylines, render, sample
-    from ._api.geometry import intersections, polygons
+    from ._api.arrays import distance, render, sample
+    from ._api.geometry import intersections, polygons, polylines
     from ._api.mesh import mesh
     from ._api.raymarch import Frame, raymarch
     from ._field.field import Field
-    from ._field.wrappers import Parametric, Polar, Sampled
+    from ._field.sampled import Sampled
+    from ._field.wrappers import Parametric, Polar
     from ._mpl.curve import Curve
     from ._mpl.levels.contours import contour, contourf
     from ._mpl.plotting import fill, plot
@@ -52,20 +53,21 @@ __all__ = [
 
 # Names load on first use, so that `import isoplot` costs nothing and arrays need no matplotlib.
 _HOMES = {
-    "._util.errors": ("EquationError", "IsoplotWarning"),
+    "._api.arrays": ("distance", "render", "sample"),
+    "._api.geometry": ("intersections", "polygons", "polylines"),
+    "._api.mesh": ("mesh",),
+    "._api.raymarch": ("Frame", "raymarch"),
     "._field.field": ("Field",),
-    "._field.wrappers": ("Parametric", "Polar", "Sampled"),
-    "._mpl.levels.contours": ("contour", "contourf"),
+    "._field.sampled": ("Sampled",),
+    "._field.wrappers": ("Parametric", "Polar"),
     "._mpl.curve": ("Curve",),
+    "._mpl.levels.contours": ("contour", "contourf"),
     "._mpl.plotting": ("fill", "plot"),
     "._mpl.region": ("Region",),
     "._mpl.space.plotting": ("plot3d",),
     "._mpl.space.surface": ("Surface",),
-    "._api.geometry": ("intersections", "polygons"),
-    "._api.arrays": ("distance", "polylines", "render", "sample"),
     "._space.camera": ("Camera",),
-    "._api.raymarch": ("Frame", "raymarch"),
-    "._api.mesh": ("mesh",),
+    "._util.errors": ("EquationError", "IsoplotWarning"),
 }
 
 

@@ -13,5 +13,5 @@ def hears_ctrl_c():
 @pytest.fixture(autouse=True)
 def no_earlier_frames():
     """Frames of other tests would count toward a compile, and so choose this one's ray caster."""
-    if pricing := sys.modules.get("isoplot._space.raymarch.pricing"):
-        pricing._work_done.clear()
+    if kernel := sys.modules.get("isoplot._space.raymarch.kernel"):
+        kernel._earlier.cache_clear()

@@ -7,14 +7,15 @@ from numpy.typing import NDArray
 
 from .._field.drawing import in_the_plane
 from .._field.estimates import function_of
-from .._field.formula import Formula, Gradient, Variables, read
-from .._field.view import View
+from .._field.formula import Gradient, Variables
 from .._plane.raster.coverage import distance_into, fill_into, filled, stroke_into
 from .._plane.raster.plain import Plain, each_pixel
 from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import Wanted, find_scene
-from .._read.callables import Params
-from .._util.arguments import Limits, limits, picture_size, positive
+from .._solve.report import CURVE, report
+from .._util.arguments import Limits, positive
+from .._util.types import Params
+from .inputs import read_flat, view_of
 
 MAX_REACH = 10_000  # px, of `width` and `reach`
 
@@ -52,7 +53,7 @@ def render(
         return Plain(formula, view).coverage(view.size, width)
 
     scene = find_scene(formula, view, Wanted(reach_of(width), is_fill=True))
-    scene.warn_if_misleading()
+    report(scene.diagnosed(), CURVE)
     image = filled(scene)
     stroke_into(image, scene.segments, width)
     return image
@@ -87,7 +88,7 @@ def distance(
         return Plain(formula, view).distance(view.size)
     reach = positive("reach", reach, most=MAX_REACH)
     scene = find_scene(formula, view, Wanted(reach))
-    scene.warn_if_misleading()
+    report(scene.diagnosed(), CURVE)
     image = np.full(view.size[::-1], np.inf, np.float32)
     distance_into(image, scene.outline, reach)
     fill_into(image, scene.solids, 0)
@@ -125,55 +126,3 @@ def sample(
         for node in in_the_plane(formula, formula.parts)
     )
     return real + 1j * imaginary[0] if imaginary else real
-
-
-def polylines(
-    f: Any,
-    xlim: Limits,
-    ylim: Limits,
-    *,
-    size: tuple[int, int] = (800, 600),
-    where: Any = None,
-    params: Params | None = None,
-    variables: Variables = None,
-    gradient: Gradient = "auto",
-) -> list[NDArray[np.float64]]:
-    """Find a curve, or the outline of an area, as ordered points.
-
-    Args:
-        f, xlim, ylim, where, params, variables, gradient: As for `render`.
-        size: (width, height) of the picture, in pixels, at which the lines are to look exact.
-
-    Returns:
-        Arrays of shape (n, 2) in data units, cut at the window. A loop repeats its first point,
-        and an isolated solution has one point. Each runs with f > 0 on its left, or toward larger
-        θ or t.
-    """
-    view = view_of(xlim, ylim, size)
-    scene = find_scene(
-        read_flat(f, params, variables, gradient, where, has_window=True), view, Wanted(1)
-    )
-    scene.warn_if_misleading()
-    return [np.stack(view.to_data(line.T), axis=1) for line in scene.lines()]
-
-
-def read_flat(
-    f: Any,
-    params: Params | None,
-    variables: Variables,
-    gradient: Gradient,
-    where: Any = None,
-    has_window: bool = False,
-) -> Formula:
-    formula = read(f, params, variables, gradient, where, has_window)
-    for name, part in (("f", formula), ("where", formula.where)):
-        if part and part.dimensions != 2:
-            raise TypeError(
-                f"{name} has three coordinates, but a plane has two; use plot3d or raymarch "
-                "for a surface, or give the third argument a value with params="
-            )
-    return formula
-
-
-def view_of(xlim: Limits, ylim: Limits, size: tuple[int, int]) -> View:
-    return View.of_picture(limits("xlim", xlim), limits("ylim", ylim), picture_size(size))

@@ -17,19 +17,50 @@ from .._plane.curves.branches import Branch
 from .._plane.curves.intersections import are_clear, distinct, meet
 from .._plane.regions.area import INSIDE
 from .._plane.scene import Scene, Wanted, find_scene
-from .._read.callables import Params
+from .._search.diagnostics import Diagnostics
 from .._search.segments import joined
+from .._solve.report import CURVE, report
 from .._util.arguments import Limits
 from .._util.arrays import quietly
-from .._util.errors import warn
-from .._util.types import Mask, Points, Segments
-from .arrays import read_flat, view_of
+from .._util.types import Mask, Params, Points, Segments
+from .inputs import read_flat, view_of
 
 if TYPE_CHECKING:
     from shapely import MultiPolygon
 
 _FINEST = 4  # cells to a pixel's side, which makes them as small as a curve's leaves
 _MOST_CELLS = 2**25
+
+
+def polylines(
+    f: Any,
+    xlim: Limits,
+    ylim: Limits,
+    *,
+    size: tuple[int, int] = (800, 600),
+    where: Any = None,
+    params: Params | None = None,
+    variables: Variables = None,
+    gradient: Gradient = "auto",
+) -> list[NDArray[np.float64]]:
+    """Find a curve, or the outline of an area, as ordered points.
+
+    Args:
+        f, xlim, ylim, where, params, variables, gradient: As for `render`.
+        size: (width, height) of the picture, in pixels, at which the lines are to look exact.
+
+    Returns:
+        Arrays of shape (n, 2) in data units, cut at the window. A loop repeats its first point,
+        and an isolated solution has one point. Each runs with f > 0 on its left, or toward larger
+        θ or t.
+    """
+    view = view_of(xlim, ylim, size)
+    scene = find_scene(
+        read_flat(f, params, variables, gradient, where, has_window=True), view, Wanted(1)
+    )
+    lines = scene.lines()
+    report(scene.diagnosed(), CURVE)
+    return [np.stack(view.to_data(line.T), axis=1) for line in lines]
 
 
 def polygons(
@@ -60,8 +91,7 @@ def polygons(
     zoom = int(np.clip(math.sqrt(_MOST_CELLS / (width * height)), 1, _FINEST))
     view = View.of_picture(xlim, ylim, (width * zoom, height * zoom))
     scene = find_scene(formula, view, Wanted(edges=False))
-    if trouble := scene.trouble:
-        warn(trouble)
+    report(scene.diagnostics, CURVE)
     rings = scene.area.partition.rings.get(INSIDE, []) if scene.area else []
     cut = shapely.intersection(_enclosed(rings), shapely.box(0, 0, *view.size))
     in_data = shapely.transform(cut, lambda pixels: np.stack(view.to_data(pixels.T), axis=1))
@@ -128,11 +158,8 @@ def intersections(
         pairs = product(*map(_strokes, scenes))
         meetings = [_exact_meeting(first, second, view) for first, second in pairs]
     arcs = joined(arcs for _, arcs in meetings)
-    troubles = [scene.trouble for scene in scenes if scene.trouble]
-    if arcs.size or any(scene.solids for scene in scenes):
-        troubles.append("the curves share an arc or an area, which is left out")
-    for trouble in dict.fromkeys(troubles):
-        warn(trouble)
+    diagnostics = Diagnostics(shared_arc=bool(arcs.size) or any(scene.solids for scene in scenes))
+    report(diagnostics.add(*(scene.diagnostics for scene in scenes)), CURVE)
     data = np.hstack([np.empty((2, 0)), *(points for points, _ in meetings)])
     pixels = np.array(view.to_pixels(data))
     kept = distinct(pixels, 1e-3)

@@ -8,25 +8,26 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._field.formula import Gradient, Variables, read
-from .._framing.box import World, frame_surface
-from .._read.callables import Params
+from .._framing.box import frame_surface
+from .._solve.report import SURFACE, report
 from .._space.camera import Camera, checked_camera
 from .._space.scene import Stage, Style
 from .._space.shading.image import shaded
 from .._space.shading.paint import Lighting
-from .._space.surfaces.models import Box, require_three_dimensions, steepness_of
+from .._space.surfaces.models import Box, require_three_dimensions
+from .._space.world import World, placed
 from .._util.arguments import Limits, picture_size
-from .._util.errors import warn
+from .._util.types import Params
 
 
 class Frame:
     """What a camera sees of a surface. Get one from `raymarch`; it shows itself in Jupyter."""
 
-    def __init__(self, stage: Stage, camera: Camera, radius: float) -> None:
-        self._stage, self._camera, self._radius = stage, camera, radius
-        self._depth, self._normals, self._body = stage.take_picture(radius)
-        self._depth.flags.writeable = self._normals.flags.writeable = False  # shading reads them
-        self._trouble = stage.trouble
+    def __init__(self, stage: Stage, camera: Camera) -> None:
+        self._stage, self._camera, self._reported = stage, camera, set[str]()
+        self._depth = stage.picture.depth * World.around([self.limits]).radius
+        self._depth.flags.writeable = self.normals.flags.writeable = False
+        report(stage.diagnostics, SURFACE, self._reported)
 
     def __repr__(self) -> str:
         width, height = self._stage.size
@@ -40,7 +41,7 @@ class Frame:
     @property
     def normals(self) -> NDArray[np.float32]:
         """∇f / |∇f| where each pixel's ray lands, as (rows, columns, 3); NaN where it misses."""
-        return self._normals
+        return self._stage.picture.normals
 
     @property
     def camera(self) -> Camera:
@@ -80,12 +81,10 @@ class Frame:
         """
         stage = copy(self._stage)
         stage.styles = [Style(color)]
-        stage.picture = self._depth / self._radius, self._normals, self._body
-        stage.bodies[0].renew()
+        stage.bodies[0].begin_picture()
         lighting = Lighting(mode, light, bool(shadows), bool(occlusion))
         image = shaded(stage, lighting, outline, samples)
-        if (trouble := stage.trouble) and trouble != self._trouble:
-            warn(trouble)
+        report(stage.diagnostics, SURFACE, self._reported.copy())
         return image
 
     def _repr_png_(self) -> bytes:
@@ -128,12 +127,6 @@ def raymarch(
     formula = read(f, params, variables, gradient)
     require_three_dimensions(formula)
     framing = frame_surface(formula, xlim, ylim, zlim, for_camera=camera is None)
-    camera, world = camera or framing.camera(size), World.around([framing.box])
-    body = world.body(
-        formula.within(framing.box), framing.box, steepness_of(formula, framing.box, lipschitz)
-    )
-    stage = Stage([body], [Style()], world.lens(camera, size), size)
-    frame = Frame(stage, camera, world.radius)
-    if frame._trouble:
-        warn(frame._trouble)
-    return frame
+    camera = camera or framing.camera(size)
+    bodies, lens = placed([(formula, framing.box, lipschitz)], camera, size)
+    return Frame(Stage(bodies, [Style()], lens, size), camera)

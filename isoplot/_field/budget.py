@@ -20,8 +20,7 @@ class Budget:
 
     def renew(self, pixels: float) -> None:
         """Begin another picture."""
-        self.steps = self.effort * _STEPS * max(pixels / _PIXELS, 1)
-        self._reserve = _RESERVE * self.steps
+        self.total = self.steps = self.effort * _STEPS * max(pixels / _PIXELS, 1)
 
     def limit_values(self, most: float, spare: float) -> None:
         """`spare` is what a plain look at every pixel would take."""
@@ -34,7 +33,7 @@ class Budget:
     @property
     def is_low(self) -> bool:
         """Whether it is time to stop refining, and to make do with a sample a pixel."""
-        return self.steps < self._reserve or self.lacks_values
+        return self.steps < _RESERVE * self.total or self.lacks_values
 
     @property
     def lacks_values(self) -> bool:

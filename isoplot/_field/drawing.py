@@ -54,12 +54,21 @@ class Chart(NamedTuple):
         return call("remainder", angle - self.seam, math.tau) + self.seam, call("absolute", radius)
 
 
+class Outline(NamedTuple):
+    """Paths in x and y, and the condition that limits the region which they wind around."""
+
+    paths: tuple[Path, ...]
+    guard: Node
+    is_on_polar_axes: bool  # the picture is then of θ and r, and not of x and y
+
+
 class Drawing(NamedTuple):
     """All that a formula stands for."""
 
     relation: Relation
     paths: tuple[Path, ...] = ()
     is_cut_short: bool = False  # θ has no end, and only some turns are taken
+    outline: Outline | None = None  # of paths that are filled
 
 
 def in_the_plane(formula: Formula, nodes: Sequence[Node], chart: Chart | None = None) -> list[Node]:
@@ -77,20 +86,34 @@ def guard_of(formula: Formula, chart: Chart | None) -> Node:
 
 
 def drawing_of(formula: Formula, chart: Chart, reach: float) -> Drawing:
-    """`reach` is the greatest radius in view."""
-    drawing = Drawing(relation_of(formula.condition))
-    if formula.is_parametric:
-        guard, domain = _bounds_of(relation_of(formula.root).area, formula.domain)
-        drawing = Drawing(Relation(), (Path(formula.path, guard, domain),))
-    elif formula.reading.polar:
-        drawing = _of_polar(formula, chart, reach)
+    """The equations, area and paths of a formula. `reach` is the greatest radius in view."""
+    drawing, limit = _unlimited(formula, chart, reach), guard_of(formula, chart)
+    if formula.filled and drawing.paths:
+        is_polar = chart.seam is not None and formula.reading.polar
+        plain = _unlimited(formula, Chart(), reach).paths
+        drawing = drawing._replace(outline=Outline(plain, relation_of(limit).area, is_polar))
     if formula.where is None:
         return drawing
-    limit, paths = guard_of(formula, chart), []
+    paths = []
     for path in drawing.paths:
         (along,) = substitute([limit], dict(zip((X, Y), path.components, strict=False)))
         paths.append(path._replace(guard=both(path.guard, along)))
-    return Drawing(drawing.relation & relation_of(limit), tuple(paths), drawing.is_cut_short)
+    return drawing._replace(relation=drawing.relation & relation_of(limit), paths=tuple(paths))
+
+
+def drawing_of_levels(formula: Formula, chart: Chart) -> Drawing:
+    """f's value as one equation, whose levels are sought in place of its zeros."""
+    (value,) = in_the_plane(formula, [formula.real_value("a contour")], chart)
+    return Drawing(Relation((Equation(value, relation_of(guard_of(formula, chart)).area),)))
+
+
+def _unlimited(formula: Formula, chart: Chart, reach: float) -> Drawing:
+    if formula.is_parametric:
+        guard, domain = _bounds_of(relation_of(formula.root).area, formula.domain)
+        return Drawing(Relation(), (Path(formula.path, guard, domain),))
+    if formula.reading.polar:
+        return _of_polar(formula, chart, reach)
+    return Drawing(relation_of(formula.condition))
 
 
 def _of_polar(formula: Formula, chart: Chart, reach: float) -> Drawing:

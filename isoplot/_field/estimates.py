@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from .._gradient.differences import Point
-from .._graph.intervals.core import Interval, concatenated
+from .._graph.intervals.core import Interval
 from .._graph.node import Node
 from .._read.black_box.store import Part
-from .._util.arrays import chunks, spread
-from .._util.types import Array, Floats, Mask
+from .._util.arrays import chunks, gathered, spread
+from .._util.types import Array, Floats, Mask, Vectors
 from .boxes import Boxes
 from .budget import Budget
 from .function import Function, Shape
@@ -36,7 +35,7 @@ class Estimated(Function):
     def bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
         each = self._samples_across(boxes.size / parts)
         lattices = self._lattices(boxes, parts * each)
-        return concatenated(_ranges(values, each, self.node.is_total) for values in lattices)
+        return gathered(_ranges(values, each, self.node.is_total) for values in lattices)
 
     def slope_bounds(
         self, boxes: Boxes, *, rounded: bool = False, known: Interval | None = None
@@ -53,7 +52,7 @@ class Estimated(Function):
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
         if self.tells_leaps and boxes.size <= 1:
-            sides = concatenated(map(_on_each_side, self._lattices(boxes, 1)))
+            sides = gathered(map(_on_each_side, self._lattices(boxes, 1)))
         else:
             sides = Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
         # An interpolant knows where it only leaps past its levels, which takes long to find out.
@@ -87,7 +86,7 @@ class Estimated(Function):
         for part in chunks(max(boxes.number, 1), max(_SAMPLES // (parts + 3) ** sides, 1)):
             yield self.values(boxes.select(part).lattice(parts, apron=1)) * 1.0
 
-    def _evaluate(self, data: list[Array], points: Point, shape: Shape) -> list[Array]:
+    def _evaluate(self, data: list[Array], points: Vectors, shape: Shape) -> list[Array]:
         if self.node.has_bounds:
             return (
                 self._precisely(data) if self._cancels else super()._evaluate(data, points, shape)

@@ -9,19 +9,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._gradient.compensated import partials
-from .._gradient.differences import distance_estimate, unit
-from .._graph.complexes import Complex
+from .._gradient.autodiff import partials
+from .._gradient.distance import distance_estimate
 from .._graph.functions import call
 from .._graph.node import COORDINATES, Node, apply
 from .._graph.operations import Operation
 from .._program.arithmetic import Jax, Nodes
 from .._program.program import program
-from .._read.callables import TRIAL_POINTS, Callee, Params
+from .._read.callables import TRIAL_POINTS, Callee
 from .._read.jax.scope import is_tracer
 from .._read.numpy.symbol import Symbol, tensor_of
 from .._read.tensors import each
 from .._util.arrays import chunks, quietly
+from .._util.types import Params
+from .._util.vectors import unit
 from .drawing import in_the_plane
 from .formula import Formula, Gradient, Variables, read
 from .function import Function
@@ -85,7 +86,7 @@ class Field:
         The values are complex if f's are.
         """
         self._check(coordinates)
-        return _values(
+        return values_at(
             self._formula, coordinates, lambda formula: in_the_plane(formula, formula.parts)
         )
 
@@ -125,20 +126,7 @@ class Field:
             return np.asarray(combine(np, value, list(gradient)), float)
 
 
-def inside_another(f: Any, coordinates: tuple[Any, ...], params: Params) -> Any:
-    """What a `Sampled` returns, at coordinates that may belong to the trace of another function."""
-
-    def results(formula: Formula) -> list[Node]:
-        assert isinstance(formula.reader, Callee)
-        (result,) = formula.reader.results
-        return [result.re, result.im] if isinstance(result, Complex) else [result]
-
-    return _values(
-        read(f, params, [f"coordinate {k}" for k in range(len(coordinates))]), coordinates, results
-    )
-
-
-def _values(
+def values_at(
     formula: Formula, coordinates: tuple[Any, ...], parts: Callable[..., list[Node]]
 ) -> Any:
     is_traced, reader = _are_traced(coordinates), formula.reader

@@ -14,13 +14,13 @@ from .._graph.relations import both, value_of
 from .._program.program import program
 from .._read.black_box.calls import complex_result
 from .._read.black_box.store import Store
-from .._read.callables import Callee, Params, is_number, read_gradient, stores_of
+from .._read.callables import Callee, is_number, read_gradient, stores_of
 from .._read.reading import Reading
 from .._read.signatures import accepted, caller
 from .._util.arguments import Limits, describe, number
 from .._util.arrays import spread
-from .._util.types import Points
-from .wrappers import Parametric, Polar, Sampled
+from .._util.types import Params, Points
+from .wrappers import CurveWrapper, Parametric, Polar, Wrapper
 
 Gradient = str | Callable[..., Any]
 Variables = Sequence[str] | None
@@ -69,7 +69,7 @@ class Formula:
 
     @property
     def domain(self) -> Limits | None:
-        return self.source._domain if isinstance(self.source, Polar | Parametric) else None
+        return self.source._domain if isinstance(self.source, CurveWrapper) else None
 
     @cached_property
     def root(self) -> Node:
@@ -187,7 +187,7 @@ class Formula:
         """A few fixed points of a window, as arguments for a callable f."""
         assert isinstance(self.reader, Callee)
         box = np.array(window, float)[: self.reader.arity]
-        if isinstance(self.source, Polar | Parametric):
+        if isinstance(self.source, CurveWrapper):
             low, high = self.domain or (0, np.inf)
             start = low if np.isfinite(low) else min(high - 6, 0)
             box = np.array(
@@ -297,17 +297,17 @@ def _reader(
             f"f must be a function, an equation as text, a SymPy expression or a Field, but got "
             f"{describe(f)}; try lambda x, y: x**2 + y**2 - 1 or 'x^2 + y^2 = 1'"
         )
-    is_path, inner = isinstance(f, Parametric), f._f if isinstance(f, Polar | Parametric) else f
+    is_path, inner = isinstance(f, Parametric), f._f if isinstance(f, CurveWrapper) else f
     callee = Callee(caller(_innermost(f), params, variables), params, is_path)
     if is_path and callee.arity != 1:
         raise TypeError("a parametric f takes t alone; give the rest values with params=")
-    if isinstance(inner, Sampled):
+    if isinstance(inner, Wrapper):
         return callee.sampled(partial(inner._store, (params, callee.call.coordinates, is_path)))
     return callee.traced(has_window)
 
 
 def _innermost(f: Any) -> Any:
-    while isinstance(f, Polar | Parametric | Sampled):
+    while isinstance(f, Wrapper):
         f = f._f
     return f
 

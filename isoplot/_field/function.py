@@ -11,23 +11,17 @@ from typing import Any
 
 import numpy as np
 
-from .._gradient.autodiff import is_differentiable
-from .._gradient.compensated import Compensated, Dual, Duals
-from .._gradient.differences import (
-    Point,
-    differences,
-    point_steps,
-    scale_free_differences,
-    view_steps,
-)
+from .._gradient.autodiff import Duals, is_differentiable
+from .._gradient.compensated import Compensated
+from .._gradient.differences import differences, point_steps, scale_free_differences, view_steps
 from .._graph.intervals.core import Interval
 from .._graph.node import Node
-from .._program.arithmetic import SIDES, Arithmetic, Bounds, OnEdges, PoleEnds, Sides, Values
+from .._program.arithmetic import SIDES, Arithmetic, Bounds, Dual, OnEdges, PoleEnds, Sides, Values
 from .._program.program import program
 from .._program.recording import EVERYTHING, tape_of
 from .._read.callables import stores_of
 from .._util.arrays import quietly
-from .._util.types import Array, Floats, Mask, Points
+from .._util.types import Array, Floats, Mask, Points, Vectors
 from .boxes import Boxes, Pieces
 from .budget import CALL, Budget
 from .pruned_tapes import FINEST, Atlas
@@ -75,16 +69,16 @@ class Function:
         assert self._view
         return self._view
 
-    def values(self, points: Point) -> Floats:
+    def values(self, points: Vectors) -> Floats:
         shape = _shape_of(points)
         value = self._evaluate(self._data(points), points, shape)[0]
         return self._less_level(_spread(value, shape), points)
 
-    def all_values(self, points: Point) -> list[Floats]:
+    def all_values(self, points: Vectors) -> list[Floats]:
         shape = _shape_of(points)
         return [_spread(x, shape) for x in self._evaluate(self._data(points), points, shape)]
 
-    def precise_values(self, points: Point, shake: bool = False) -> Floats:
+    def precise_values(self, points: Vectors, shake: bool = False) -> Floats:
         """With sums and products in twice the precision. See `Compensated`."""
         value = self._precisely(self._data(points), shake)[0]
         return self._less_level(_spread(value, _shape_of(points)), points)
@@ -93,7 +87,7 @@ class Function:
         """f at the corners of each box's parts, in agreement with the bounds on that box."""
         return self.values_in(boxes, boxes.lattice(parts))
 
-    def values_in(self, boxes: Boxes, points: Point) -> Floats:
+    def values_in(self, boxes: Boxes, points: Vectors) -> Floats:
         """Likewise at any points of each box, shaped (..., number)."""
         if self._is_exact or self.program.size <= _LONG or not self.proves:
             return self.values(points)
@@ -101,7 +95,7 @@ class Function:
         (value, *_) = self._run(Values(), self._data(points), shape, boxes.centres, boxes.size)
         return self._less_level(_spread(value, shape), points)
 
-    def slopes(self, points: Point) -> tuple[Floats, Floats]:
+    def slopes(self, points: Vectors) -> tuple[Floats, Floats]:
         """f, and its gradient along a new first axis."""
         data, shape = self._data(points), _shape_of(points)
         if self.method in ("auto", "autodiff") and self.is_differentiable:
@@ -192,16 +186,18 @@ class Function:
             return 0.1
         return 100 * self.precision * pixels_from_zero
 
-    def _data(self, points: Point) -> list[Array]:
+    def _data(self, points: Vectors) -> list[Array]:
         return self._view.to_data(points) if self._view else list(points)
 
-    def _less_level(self, value: Floats, points: Point) -> Floats:
+    def _less_level(self, value: Floats, points: Vectors) -> Floats:
         return value - points[-1] if self._view and len(points) > len(self._view.axes) else value
 
-    def _evaluate(self, data: list[Array], points: Point, shape: Shape) -> list[Array]:
+    def _evaluate(self, data: list[Array], points: Vectors, shape: Shape) -> list[Array]:
         return self._run(Values(), data, shape, lambda: points)
 
-    def _dual_values(self, data: list[Array], points: Point, shape: Shape) -> tuple[Floats, Floats]:
+    def _dual_values(
+        self, data: list[Array], points: Vectors, shape: Shape
+    ) -> tuple[Floats, Floats]:
         duals = list(map(Dual, data, _seeds(len(data), len(shape))))
         value, slopes = _undual(self._run(Duals(Values()), duals, shape, lambda: points)[0], 0.0)
         return _spread(value, shape), np.full((len(data), *shape), slopes, float)
@@ -232,7 +228,7 @@ class Function:
         arithmetic: Arithmetic,
         inputs: list[Any],
         shape: Shape,
-        places: Callable[[], Point],  # of the items, or of lots of them along the leading axes
+        places: Callable[[], Vectors],  # of the items, or of lots of them along the leading axes
         size: float = 0,
     ) -> list[Any]:
         """The results, by whichever way is cheaper: step by step, or pruned and batched."""
@@ -281,7 +277,7 @@ class Function:
         return Atlas(tape_of(self.program, wanted), self._view, self.budget)
 
     def _differences(self, points: Any, value: Floats) -> Floats:
-        def values(moved: Point) -> Floats:
+        def values(moved: Vectors) -> Floats:
             return self.all_values(moved)[0]
 
         central, points = self.method != "forward", list(points)
@@ -309,7 +305,7 @@ def _seeds(count: int, spare_axes: int) -> Floats:
     return np.eye(count).reshape(count, count, *[1] * spare_axes)
 
 
-def _shape_of(points: Point) -> Shape:
+def _shape_of(points: Vectors) -> Shape:
     return points.shape[1:] if isinstance(points, np.ndarray) else np.broadcast(*points).shape
 
 

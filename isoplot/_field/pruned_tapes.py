@@ -11,7 +11,7 @@ import numpy as np
 
 from .._graph.intervals.core import Interval
 from .._program.arithmetic import Bounds
-from .._program.pruning import joined, pruned
+from .._program.pruning import concatenated, pruned
 from .._program.registers import entries_of
 from .._program.tapes import Batch, Tapes
 from .._util.types import Array, Floats, Indices, Mask
@@ -124,7 +124,7 @@ class Atlas:
                 registers = batch.run(bounds, self._boxes(corners[:, part], size), wanted.shape[1])
                 entries = registers.get(None, entries_of)
                 found.append(pruned(batch, entries, wanted[part]))
-        self.tapes = joined(found)
+        self.tapes = concatenated(found)
         return np.arange(count, len(self.tapes.lengths))
 
     def _boxes(self, corners: Floats, size: float) -> list[Interval]:

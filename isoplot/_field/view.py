@@ -11,7 +11,7 @@ import numpy as np
 
 from .._graph.intervals.core import Interval, between
 from .._util.arguments import Limits
-from .._util.types import Array, Points
+from .._util.types import Array, Floats, Points
 
 # The corner of the lattice of cells. It is off the pixel grid by no simple fraction, so that no
 # round number lands on a cell's edge.
@@ -108,6 +108,11 @@ class View:
     @property
     def window(self) -> list[Limits]:
         return [axis.limits for axis in self.axes]
+
+    @property
+    def extent(self) -> Floats:
+        """The far end of each axis in the view's units, which need not be a whole number."""
+        return np.array([max(axis.span) for axis in self.axes])
 
     def along(self, axis: int) -> "View":
         return View((self.axes[axis],), (self.size[axis],))

@@ -1,78 +1,28 @@
 """The capitalised names that wrap an f and take its place."""
 
 import math
-import pickle
-from collections.abc import Callable, Hashable
-from concurrent.futures import ProcessPoolExecutor
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from .._read.black_box.calls import BlackBox
-from .._read.black_box.store import MOST_KEPT, Options, Store
-from .._util.arguments import Limits, describe, number, whole
-
-LEAST_BUDGET = 500
-
-
-class Sampled:
-    """A callable as a black box that is sampled within a budget, and keeps its values.
-
-    Args:
-        f: A callable of one, two or three coordinates, and perhaps of parameters.
-        budget: The most values to ask for in one window: 500 or more, or `math.inf`. By default,
-            what about three seconds buy.
-        executor: Where to compute them: a `concurrent.futures` pool, a Dask `Client`, or anything
-            else whose `submit` returns an object with `result()` and `cancel()`.
-        progress: Whether to show a bar. By default, in a terminal or a notebook after two seconds.
-    """
-
-    def __init__(
-        self,
-        f: Callable[..., Any],
-        *,
-        budget: float | None = None,
-        executor: Any = None,
-        progress: bool | None = None,
-    ) -> None:
-        if not callable(f) or isinstance(f, Sampled):
-            raise TypeError(
-                f"Sampled takes a function, but got {describe(f)}; text needs no sampling, and "
-                "Sampled goes innermost, as in Polar(Sampled(f))"
-            )
-        if budget is not None and not (isinstance(budget, float) and budget == math.inf):
-            budget = whole("budget", budget, least=LEAST_BUDGET)
-        _check_executor(executor, f)
-        self._f = f
-        self._options = Options(budget, executor, None if progress is None else bool(progress))
-        self._stores: dict[Hashable, Store] = {}
-
-    def __repr__(self) -> str:
-        return f"Sampled({self._f!r}, budget={self._options.budget!r})"
-
-    def __call__(self, *coordinates: Any, **params: Any) -> Any:
-        """f at the `coordinates`, with `params`, from the kept values where it has them."""
-        from .field import inside_another
-
-        return inside_another(self, coordinates, params)
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**vars(self), "_stores": {}, "_options": self._options._replace(executor=None)}
-
-    def _store(self, setting: Any, box: BlackBox) -> Store:
-        """The store for some parameters. Those of other parameters give way, oldest first."""
-        key = _frozen(setting)
-        store = self._stores.pop(key, None)
-        while sum(len(other) + 1000 for other in self._stores.values()) > MOST_KEPT:
-            del self._stores[next(iter(self._stores))]
-        if store is None:
-            _check_executor(self._options.executor, setting)
-            store = Store(box, self._options)
-        self._stores[key] = store
-        return store
+from .._read.black_box.store import Store
+from .._util.arguments import Limits, describe, number
+from .._util.types import AnyFunction
 
 
-class _Curve:
+class Wrapper:
+    """A capitalised name that holds a callable, and says how it is to be read."""
+
+    _f: AnyFunction
+
+    def _store(self, setting: object, box: BlackBox) -> Store:
+        """Where a black box's values are kept. `setting` tells its parameters and coordinates."""
+        return Store(box)
+
+
+class CurveWrapper(Wrapper):
     def __init__(self, f: Callable[..., Any], domain: Limits | None = None) -> None:
         if not callable(f):
             raise TypeError(
@@ -85,7 +35,7 @@ class _Curve:
         return f"{type(self).__name__}({self._f!r}, {self._domain!r})"
 
 
-class Parametric(_Curve):
+class Parametric(CurveWrapper):
     """The curve of a function of t that returns (x, y), or (x, y, z) for `plot3d`.
 
     Args:
@@ -94,7 +44,7 @@ class Parametric(_Curve):
     """
 
 
-class Polar(_Curve):
+class Polar(CurveWrapper):
     """A curve or a region in polar coordinates.
 
     Args:
@@ -112,32 +62,3 @@ def _checked_domain(domain: Any) -> Limits:
     if low == high:
         raise ValueError(f"domain is empty: got ({low:g}, {high:g}); give two different ends")
     return low, high
-
-
-def _check_executor(executor: Any, load: Any) -> None:
-    """`load` is what it will have to send to its workers."""
-    if isinstance(executor, type):
-        raise TypeError(f"executor must be a pool, not a class; try {executor.__name__}()")
-    if executor is not None and not callable(getattr(executor, "submit", None)):
-        raise TypeError(
-            "executor must have a submit method, as a pool from concurrent.futures or a Dask "
-            f"Client has, but got {describe(executor)}"
-        )
-    try:
-        if isinstance(executor, ProcessPoolExecutor):
-            pickle.dumps(load)
-    except Exception as error:
-        raise TypeError(
-            f"a process pool must pickle f and its parameters, but can't ({error}); define f with "
-            "def at the top of a module, or use a ThreadPoolExecutor or a Dask Client"
-        ) from None
-
-
-def _frozen(value: Any) -> Hashable:
-    if isinstance(value, np.ndarray):
-        return value.shape, value.dtype.str, value.tobytes()
-    if isinstance(value, dict):
-        return tuple((name, _frozen(value[name])) for name in sorted(value))
-    if isinstance(value, list | tuple):
-        return tuple(map(_frozen, value))
-    return value if isinstance(value, Hashable) else id(value)

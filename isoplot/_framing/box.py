@@ -2,40 +2,38 @@
 
 import math
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._field.budget import Budget
 from .._field.drawing import Chart, drawing_of
 from .._field.formula import Formula
 from .._field.function import Function
 from .._field.view import View
-from .._gradient.differences import length
-from .._graph.node import UNDEFINED, apply
 from .._graph.rewrite.canonical import canonical
 from .._search.cells import Cells
-from .._search.parametric.following import shown_domain
+from .._search.diagnostics import Diagnostics
+from .._solve.attempt import Attempt
+from .._solve.driver import solve
+from .._solve.report import SURFACE, report
 from .._solve.sampling import is_costly
 from .._space.camera import Camera
-from .._space.raymarch.projection import Lens, lens_of
 from .._space.surfaces.curves import meetings
-from .._space.surfaces.models import Body, Box, shape_of, steepness_of
+from .._space.surfaces.models import Box, shape_of, steepness_of
 from .._space.surfaces.parts import take_apart
+from .._space.world import World
 from .._util.arguments import Limits, optional_limits
-from .._util.arrays import off_round, quietly
-from .._util.errors import warn
+from .._util.arrays import quietly
 from .._util.types import Array, Floats, Mask, Points
-from .features import graph_of, range_of
-from .survey import FARTHEST, Survey, fitted, survey, wide_view
+from .._util.vectors import length
+from .paths import extent_of_path
+from .survey import Survey, far_out, fitted, survey, wide_view
 
 _CELLS = 31
 _SLICES = 16  # a side, of a box that may be far too wide
 _EFFORT, _TIGHTENING = 0.1, 0.25  # of a picture's budget: for one look, and for all of that
 _TRIAL = -1.0, 1.0
-_FARTHEST_COSTLY = 1e3
 _ENDLESS = 1e4  # a surface this many times wider than its distance from the origin has no end
 _USUAL_HALF_SIDE = 3.0
 _MARGIN = 0.06
@@ -54,27 +52,6 @@ class Enclosure(NamedTuple):
         opening = math.atan(math.tan(math.radians(fov) / 2) * min(size[0] / size[1], 1))
         distance = self.radius / math.sin(opening)
         return Camera.orbit(distance=distance, target=self.centre, **angles)
-
-
-class World(NamedTuple):
-    """The space in which a camera stands: the data's, perhaps stretched about its centre."""
-
-    centre: Floats
-    radius: float
-    stretch: Floats
-
-    @classmethod
-    def around(cls, boxes: Sequence[Box], is_cube: bool = False) -> "World":
-        low, high = np.min(boxes, axis=(0, 2)), np.max(boxes, axis=(0, 2))
-        stretch = (high - low)[0] / (high - low) if is_cube else np.ones(3)
-        return cls(low / 2 + high / 2, math.hypot(*(high - low) / 2 * stretch), stretch)
-
-    def body(self, formula: Formula, box: Box, lipschitz: float | None) -> Body:
-        low, high = ((np.transpose(box) - self.centre) * self.stretch / self.radius).tolist()
-        return Body(formula, box, (tuple(low), tuple(high)), lipschitz)
-
-    def lens(self, camera: Camera, size: Sequence[int]) -> Lens:
-        return lens_of(camera, self.centre, self.radius, size)
 
 
 def shared_framing(framings: Sequence[Enclosure], is_cube: bool = False) -> Enclosure:
@@ -124,7 +101,7 @@ def frame_surface(
             return _framing(box, None)
         points = _seen_in(formula, box).points
     if not points.size:
-        warn("no surface was found to frame; if f has zeros, give xlim, ylim and zlim around them")
+        report(Diagnostics(nothing_to_frame=True), SURFACE)
     return _framing(box, points)
 
 
@@ -136,7 +113,7 @@ def _padded(extent: Floats) -> Floats:
 
 def _tightened(formula: Formula, extent: Floats, is_free: Mask) -> Floats:
     """A shape's box grows with each blend and turn. This cuts off what is proved to be empty."""
-    node, budget = canonical(formula.parts[0]), Budget(effort=_TIGHTENING)
+    node, budget = canonical(formula.parts[0]), Attempt(effort=_TIGHTENING).budget
     cells = Cells(np.indices([_SLICES] * 3, float).reshape(3, -1), 1.0)
 
     def is_wide(some: Cells) -> bool:
@@ -163,26 +140,26 @@ def _seen_in(formula: Formula, box: Floats) -> Survey:
 
 def _look(formula: Formula, view: View) -> Points:
     """Points of the surface; or failing those, the cells in which it may well be."""
-    budget = Budget(effort=_EFFORT)
-    sheets, equations, *_ = take_apart(formula, view, budget)
+    attempt, sheets, equations = solve(partial(take_apart, formula, view), effort=_EFFORT)
     curves = [
-        each.mean(axis=0)[:3] for equation in equations for each in meetings(equation, view, budget)
+        each.mean(axis=0)[:3]
+        for equation in equations
+        for each in meetings(equation, view, attempt)
     ]
-    seen = [each for sheet in sheets for each in (sheet.samples[:3], sheet.leaves.undecided)]
+    seen = [each for sheet in sheets for each in (sheet.samples.points, sheet.leaves.undecided)]
     points = np.hstack([np.empty((3, 0)), *seen, *curves])
     suspects = np.hstack([np.empty((3, 0)), *(sheet.leaves.cells.at(0.5) for sheet in sheets)])
-    is_likely = suspects.shape[1] < _CELLS**2 * 4 or budget.is_low
+    is_likely = suspects.shape[1] < _CELLS**2 * 4 or attempt.budget.is_low
     return suspects if is_likely and not points.size else points
 
 
 def _searched(formula: Formula, known: Floats, given: Sequence[Limits | None]) -> Floats:
     """`known`, with its infinite ends moved in to the surface's, or to part of an endless one."""
-    look, probes = partial(_look, formula), partial(formula.probes, [e or _TRIAL for e in given])
-    farthest = _FARTHEST_COSTLY if is_costly(formula.stores, probes) else FARTHEST
+    look, trial = partial(_look, formula), [ends or _TRIAL for ends in given]
     window = [tuple(ends) if np.isfinite(ends).all() else None for ends in known]
-    view = wide_view(window, [False] * 3, _CELLS + 16, farthest)
+    view = wide_view(window, [False] * 3, _CELLS + 16, is_costly(formula, trial))
     seen = Survey(view, np.empty((3, 0)))
-    with suppress(*[Exception] * bool(formula.stores)):  # a black box need not work so far out
+    with far_out(formula):
         seen = survey(look, view)
     if not seen.pixels.size:
         return _ended(known, np.zeros(3), given)
@@ -204,12 +181,7 @@ def _searched(formula: Formula, known: Floats, given: Sequence[Limits | None]) -
 
 def _extent_of_path(formula: Formula) -> Floats:
     (path,) = drawing_of(formula, Chart(), 0).paths
-    t: Array = np.interp(off_round(2000), [0, 1], shown_domain(path)[0])
-    ranges = (
-        range_of(graph_of(apply("where", path.guard, node, UNDEFINED)), t)
-        for node in path.components
-    )
-    return np.array([found[0] if found else (0, 0) for found in ranges])
+    return np.array([ends or (0, 0) for ends in extent_of_path(path, [False] * 3, False)[0]])
 
 
 def _framing(box: Array, points: Array | None) -> Enclosure:

@@ -8,7 +8,8 @@ import numpy as np
 from .._graph.intervals.core import Interval
 from .._graph.node import Node, X, in_order, substitute
 from .._program.program import program
-from .._search.roots import closest, find_flips, find_roots
+from .._search.bisection import find_flips
+from .._search.roots import closest, find_roots
 from .._util.arguments import LARGEST, Limits
 from .._util.arrays import off_round
 from .._util.types import Floats, Indices, Mask

@@ -1,10 +1,12 @@
 """Framing is a coarse search in any dimension: through a view that holds all space, then closer."""
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from .._field.formula import Formula
 from .._field.view import LINEAR, Scale, View
 from .._util.arguments import Limits
 from .._util.types import Floats, Mask, Points
@@ -12,7 +14,8 @@ from .._util.types import Floats, Mask, Points
 Given = Sequence[Limits | None]
 Look = Callable[[View], Points]  # gives the pixels at which something is seen
 
-FARTHEST = 1e15
+_FARTHEST = 1e15  # beyond this, floats are more than a tenth apart
+_FARTHEST_COSTLY = 1e3  # for an f whose few samples must not be spread too thin
 
 _NEAREST = 1e-6  # a wide view is logarithmic from here out
 _WIDE: Scale = (lambda x: np.arcsinh(x / _NEAREST), lambda s: np.sinh(s) * _NEAREST)
@@ -38,13 +41,19 @@ class Survey(NamedTuple):
 
 
 def wide_view(
-    window: Given, logarithmic: Sequence[bool], pixels: int, farthest: float = FARTHEST
+    window: Given, logarithmic: Sequence[bool], pixels: int, is_costly: bool = False
 ) -> View:
     """A coarse view of `window`, in which an axis with no limits holds the whole line."""
+    farthest = _FARTHEST_COSTLY if is_costly else _FARTHEST
     pairs = list(zip(window, logarithmic, strict=True))
     limits = [ends or (1 / farthest if log else -farthest, farthest) for ends, log in pairs]
     scales = [_LOG if log else LINEAR if ends else _WIDE for ends, log in pairs]
     return View.upright(limits, [pixels] * len(limits), scales)
+
+
+def far_out(formula: Formula) -> AbstractContextManager[None]:
+    """A scope that ignores a black box's errors: it need not work as far out as framing looks."""
+    return suppress(Exception) if formula.stores else nullcontext()
 
 
 def survey(look: Look, view: View) -> Survey:

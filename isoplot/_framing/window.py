@@ -1,9 +1,7 @@
 """Choose a window for curves and regions, where the user gave none or only half of one."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -11,24 +9,24 @@ from .._field.drawing import Chart, Drawing, drawing_of, in_the_plane
 from .._field.formula import Formula
 from .._field.function import Function
 from .._field.view import View
-from .._gradient.compensated import partials
-from .._gradient.differences import unit
-from .._graph.node import COORDINATES, FALSE, UNDEFINED, Node, apply
+from .._gradient.autodiff import partials
+from .._graph.node import COORDINATES, FALSE, Node
 from .._graph.relations import Equation, Relation, is_inequality, terms_of
 from .._graph.rewrite.factors import factors_of
 from .._plane.curves.ends import graphs_of
 from .._plane.curves.squares import CORNERS
-from .._plane.scene import Wanted, find_scene
+from .._plane.scene import Wanted, drawing_in, scene_of
 from .._program.arithmetic import Nodes
-from .._search.parametric.following import shown_domain
-from .._search.roots import common_zeros
+from .._search.newton import common_zeros
 from .._search.segments import cropped, shortened
 from .._solve.sampling import is_costly
 from .._util.arguments import LARGEST, Limits
-from .._util.arrays import off_round, quietly
+from .._util.arrays import quietly
 from .._util.types import Floats, Points
-from .features import USUAL_REACH, graph_of, range_of, span_of_features, switches_of, usual_limits
-from .survey import FARTHEST, Given, Survey, fitted, survey, wide_view, without_tails
+from .._util.vectors import unit
+from .features import USUAL_REACH, graph_of, span_of_features, switches_of, usual_limits
+from .paths import extent_of_path, range_over
+from .survey import Given, Survey, far_out, fitted, survey, wide_view, without_tails
 
 _PIXELS = 128
 _EFFORT = 0.02
@@ -100,7 +98,7 @@ class Framer:
         self._drawing = Drawing(Relation())
         if level is None:
             self._drawing = drawing_of(self._formula, self._request.chart, USUAL_REACH)
-        self._is_costly = is_costly(self._formula.stores, partial(self._formula.probes, trial))
+        self._is_costly = is_costly(self._formula, trial)
         self._graph = self._as_graph()
 
     @property
@@ -120,13 +118,13 @@ class Framer:
         if self._graph is None:
             return None
         with quietly():
-            return [xlim, self.given[1] or self._range(self._graph, xlim, 1)[0]]
+            return [xlim, self.given[1] or self._range(self._graph, xlim)[0]]
 
     def is_seen(self, window: Sequence[Limits]) -> bool:
         return survey(self._look, wide_view(window, self.logarithmic, _PIXELS)).pixels.size > 0
 
     def _look(self, view: View) -> Points:
-        scene = find_scene(self._formula, view, self._request, is_tried=True)
+        scene = scene_of(drawing_in(self._formula, view, self._request), view, self._request)
         corners = [cells.at(CORNERS)[:2].reshape(2, -1).clip(0, _PIXELS) for cells in scene.solids]
         inside = np.array(np.nonzero(scene.area.inside.T)) + 0.5 if scene.area else np.empty((2, 0))
         # A chord may cross the whole view, with neither of its ends in it.
@@ -144,57 +142,41 @@ class Framer:
         graphs = graphs_of(equations[0])
         return graphs[0] if len(graphs) == len(factors_of(equations[0].value)) == 1 else None
 
-    def _range(self, node: Node, limits: Limits, axis: int) -> tuple[Limits, bool]:
-        """Of a coordinate along `axis`, over some x or t; and whether it has no pole there."""
-        # Off the round numbers, where a sample could land on a pole and pass for a peak.
-        count, log = 120 if self._is_costly else 4000, self.logarithmic[axis]
-        shares = off_round(count) * _PIXELS
-        is_log = self.logarithmic[0] and not self._drawing.paths
-        t = wide_view([limits], [is_log], _PIXELS).to_data([shares])[0]
-        found = range_of(graph_of(node), t, log, closely=not self._is_costly)
-        (low, high), is_bounded = found or ((1.0 * log, 1.0 * log), False)
-        if high - low <= 1e-12 * abs(high):
-            low, high = _about(low, max(1, abs(low) / 10), log)
-        return (low, high), is_bounded
+    def _range(self, graph: Node, xlim: Limits) -> tuple[Limits, bool]:
+        """The heights of a graph over some x, and whether it has no pole there."""
+        found = range_over(graph, xlim, self.logarithmic, self._is_costly)
+        return _roomy(found and found[0], self.logarithmic[1]), bool(found and found[1])
 
     def _of_graph(self) -> Framing:
         assert self._graph
         is_log, decades = self.logarithmic[0], 30 if self._graph.has_bounds else 9
         xlim, features, is_whole = self.given[0] or usual_limits(is_log), np.empty(0), False
         if not self.given[0] and not self._is_costly:
-            with self._far_out():
+            with far_out(self._formula):
                 xlim, features, is_whole = span_of_features(self._graph, decades, is_log)
         ylim, is_bounded = self.given[1], False
         if ylim is None:
-            ylim, is_bounded = self._range(self._graph, xlim, 1)
+            ylim, is_bounded = self._range(self._graph, xlim)
         core = np.array([features, graph_of(self._graph)(features)])
         core = core[:, (core[1] >= min(ylim)) & (core[1] <= max(ylim))]
         is_bounded &= is_whole and self._drawing.relation.area is FALSE
         return Framing(self, [xlim, ylim], is_bounded, core)
 
-    def _far_out(self) -> AbstractContextManager[None]:
-        """A black box need not work at the distances to which framing looks."""
-        return suppress(Exception) if self._formula.stores else nullcontext()
-
     def _of_paths(self) -> Framing:
         windows, is_bounded = [], not self._drawing.relation.equations
         for path in self._drawing.paths:
-            domain, is_all = shown_domain(path)
-            nodes = [apply("where", path.guard, node, UNDEFINED) for node in path.components]
-            ranges = [self._range(node, domain, axis) for axis, node in enumerate(nodes)]
-            windows.append([ends for ends, _ in ranges])
-            is_bounded &= is_all and all(has_ends for _, has_ends in ranges)
+            ranges, is_all = extent_of_path(path, self.logarithmic, self._is_costly)
+            windows.append(list(map(_roomy, ranges, self.logarithmic)))
+            is_bounded &= is_all
         window = [given or ends for given, ends in zip(self.given, _hull(windows), strict=True)]
         return Framing(self, window, is_bounded, np.empty((2, 0)))
 
     def _of_relation(self) -> Framing:
         free = np.array([ends is None for ends in self.given])
-        view = wide_view(
-            self.given, self.logarithmic, _PIXELS, 1e3 if self._is_costly else FARTHEST
-        )
+        view = wide_view(self.given, self.logarithmic, _PIXELS, self._is_costly)
         usual = self._part_of_endless(np.empty((2, 0)))
         seen = Survey(view, np.empty((2, 0)))
-        with self._far_out():
+        with far_out(self._formula):
             if free.all() and self._repeats(view) and self.is_seen(usual):
                 return Framing(self, usual, False, np.empty((2, 0)))
             seen = survey(self._look, view)
@@ -278,6 +260,13 @@ def _hull(windows: Sequence[Sequence[Limits]]) -> list[Limits]:
     """Limits that all the windows share stay as they are, for they may run backward."""
     spans = zip(*windows, strict=True)
     return [s[0] if len(set(s)) == 1 else (float(np.min(s)), float(np.max(s))) for s in spans]
+
+
+def _roomy(limits: Limits | None, logarithmic: bool) -> Limits:
+    """Some limits, or if they are missing or equal, ones with room between them."""
+    low, high = limits or (1.0 * logarithmic,) * 2
+    is_flat = high - low <= 1e-12 * abs(high)
+    return _about(low, max(1, abs(low) / 10), logarithmic) if is_flat else (low, high)
 
 
 def _about(centre: float, reach: float, logarithmic: bool) -> Limits:

@@ -1,20 +1,78 @@
-"""The derivative of each operation, as a small graph.
+"""The gradient by forward-mode automatic differentiation.
 
-JAX differentiates each named function once. Programs then join the results by the chain rule, so
-slopes have bounds like any other values, and a new formula costs no new JAX trace.
+Each value v carries its change dv, and a step r = g(a, b) gives dr = ∂g/∂a da + ∂g/∂b db. JAX finds
+the partial derivatives of each named function once, as a small graph. That runs in any arithmetic,
+so the gradient has bounds like any other value, and a new formula needs no compiler.
 """
 
-import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache, reduce
+from typing import Any
+
+import numpy as np
 
 from .._graph.blends import MIX
-from .._graph.functions import call
-from .._graph.node import ONE, ZERO, Node, apply, substitute, variable
-from .._graph.operations import Operation, bessel
+from .._graph.node import ZERO, Node, apply, substitute, variable
+from .._graph.operations import OPERATIONS, Operation
+from .._program.arithmetic import Arithmetic, Dual
+from .._program.program import Program
 from .._read.jax.trace import trace_jax
+from .rules import CHOICES, DERIVATIVES
 
-RESULT = "result"
+_RESULT = "result"
+_LINEAR = ("add", "subtract", "negative")
+_NAMES = [(("argument", k), ("change", k)) for k in range(16)]
+
+
+class Duals(Arithmetic):
+    """Forward-mode autodiff in another arithmetic. What doesn't vary stays a plain value.
+
+    A change may hold several directions along a leading axis, so one pass gives a whole gradient.
+    """
+
+    def __init__(self, base: Arithmetic) -> None:
+        self.base, self.effort = base, 4 * base.effort
+        self.constant = base.constant  # type: ignore[method-assign]
+
+    def apply(self, operation: Operation, args: list[Any]) -> Any:
+        varying = tuple([type(arg) is Dual for arg in args])
+        values = [arg.value if varies else arg for arg, varies in zip(args, varying, strict=True)]
+        value = self.base.apply(operation, values)
+        if operation.logical or not any(varying):
+            return value
+        if operation.name in _LINEAR:
+            changes = [arg.change for arg in args if type(arg) is Dual]
+            if all(varying):
+                return Dual(value, self.base.apply(operation, changes))
+            if varying[0] or operation.name == "add":
+                return Dual(value, changes[0])
+            return Dual(value, self.base.apply(OPERATIONS["negative"], changes))
+        inputs: dict[Any, Any] = {_RESULT: value}
+        for (argument, change), arg, plain in zip(_NAMES, args, values, strict=False):
+            inputs[argument] = plain
+            if type(arg) is Dual:
+                inputs[change] = arg.change
+        return Dual(value, _tangent_program(operation, varying).run(self.base, inputs)[0])
+
+    def _errors(self) -> Any:
+        return self.base._errors()
+
+
+def partials(steps: Program, base: Arithmetic, point: Sequence[Any], constants: Any = None) -> Any:
+    """A program's value and each partial derivative, in an arithmetic with no spare axis."""
+    one, slopes = base.constant(np.float64(1)), []
+    for axis, x in enumerate(point):
+        (result,) = steps.run(
+            Duals(base), {**dict(enumerate(point)), axis: Dual(x, one)}, constants
+        )
+        value, slope = result if type(result) is Dual else (result, base.constant(np.float64(0)))
+        slopes.append(slope)
+    return value, slopes
+
+
+@lru_cache(maxsize=1024)
+def _tangent_program(operation: Operation, varying: tuple[bool, ...]) -> Program:
+    return Program([_tangent(operation, varying)])
 
 
 def is_differentiable(operations: Iterable[Operation]) -> bool:
@@ -22,32 +80,32 @@ def is_differentiable(operations: Iterable[Operation]) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def tangent(operation: Operation, varying: tuple[bool, ...]) -> Node:
+def _tangent(operation: Operation, varying: tuple[bool, ...]) -> Node:
     """The change in an operation's result, where only some of its arguments vary.
 
-    Its inputs are `RESULT`, and ("argument", k) and ("change", k) for each argument.
+    Its inputs are `_RESULT`, and ("argument", k) and ("change", k) for each argument.
     """
-    args = _stand_ins(operation)
+    args = _placeholders(operation)
     changes = [variable(("change", k)) if varies else ZERO for k, varies in enumerate(varying)]
     if operation.name == "signed":
         return apply(operation, args[0], *changes[1:])
     if operation.name == "smooth_minimum":
         return apply(MIX, _slope(apply(operation, *args), 0), *changes[1:])
-    if operation.name in _CHOICES:
+    if operation.name in CHOICES:
         # Selecting, not weighting, keeps a NaN in the branch that lost out of the result.
-        return apply("where", _CHOICES[operation.name](*args), *changes[-2:])
+        return apply("where", CHOICES[operation.name](*args), *changes[-2:])
     node = apply(operation, *args)
     slopes = ((_slope(node, k), change) for k, change in enumerate(changes) if change is not ZERO)
     terms = (apply("chain", slope, change) for slope, change in slopes if slope is not ZERO)
-    return substitute([reduce(Node.__add__, terms, ZERO)], {node: variable(RESULT)})[0]
+    return substitute([reduce(Node.__add__, terms, ZERO)], {node: variable(_RESULT)})[0]
 
 
-def _stand_ins(operation: Operation) -> list[Node]:
+def _placeholders(operation: Operation) -> list[Node]:
     return [variable(("argument", index)) for index in range(operation.arity)]
 
 
 def _written_slopes(operation: Operation) -> Callable[..., tuple[Node, ...]] | None:
-    return operation.slopes or _SLOPES.get(operation.name)
+    return operation.slopes or DERIVATIVES.get(operation.name)
 
 
 def _slope(node: Node, index: int) -> Node:
@@ -66,47 +124,4 @@ def _slope_by_jax(operation: Operation, index: int) -> Node:
 
         return jax.jvp(along, (args[index],), (1.0,))[1]
 
-    return trace_jax(slope, _stand_ins(operation)).item()
-
-
-def _bessel_slope(below: float, above: float) -> Callable[..., tuple[Node]]:
-    def slope(node: Node, a: Node) -> tuple[Node]:
-        assert node.operation
-        lower, upper = (apply(bessel(node.name, node.operation.order + k), a) for k in (-1, 1))
-        return (below * lower + above * upper,)
-
-    return slope
-
-
-# The condition under which an operation gives the first of its two candidates.
-_CHOICES: dict[str, Callable[..., Node]] = {
-    "where": lambda condition, a, b: condition,
-    "minimum": lambda a, b: apply("less_equal", a, b),
-    "maximum": lambda a, b: apply("less_equal", b, a),
-}
-
-# Arithmetic, and slopes that JAX lacks, or whose JAX form overflows, cancels or has loose bounds.
-_SLOPES: dict[str, Callable[..., tuple[Node, ...]]] = {
-    "multiply": lambda node, a, b: (b, a),
-    "whole_power": lambda node, a: (node.operation.order * a ** (node.operation.order - 1),),
-    "divide": lambda node, a, b: (1 / b, -node / b),
-    "power": lambda node, a, b: (b * a ** (b - 1), node * call("log", a)),
-    "remainder": lambda node, a, b: (ONE, -call("floor_divide", a, b)),
-    "hypot": lambda node, a, b: (call("direction_cosine", a, b), call("direction_cosine", b, a)),
-    "direction_cosine": lambda node, a, b: (
-        b * b / call("hypot", a, b) ** 3,
-        -a * b / call("hypot", a, b) ** 3,
-    ),
-    "arctan2": lambda node, y, x: (x / (x * x + y * y), -y / (x * x + y * y)),
-    "tanh": lambda node, a: (call("cosh", a) ** -2,),
-    "erf": lambda node, a: (call("exp", -(a * a)) * (2 / math.pi**0.5),),
-    "erfc": lambda node, a: (call("exp", -(a * a)) * (-2 / math.pi**0.5),),
-    "expit": lambda node, a: (node * call("expit", -a),),
-    "sinc": lambda node, a: (call("sinc_slope", a),),
-    "gamma": lambda node, a: (node * call("digamma", a),),
-    "chain": lambda node, slope, change: (change, slope),
-    "jv": _bessel_slope(0.5, -0.5),
-    "yv": _bessel_slope(0.5, -0.5),
-    "iv": _bessel_slope(0.5, 0.5),
-    "kv": _bessel_slope(-0.5, -0.5),
-}
+    return trace_jax(slope, _placeholders(operation)).item()

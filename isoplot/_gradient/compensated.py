@@ -1,59 +1,16 @@
-"""Arithmetics that carry a small change beside each value: a slope, or a rounding error."""
+"""Values in about twice the precision, from floats that carry their rounding errors."""
 
-from collections.abc import Callable, Sequence
-from functools import lru_cache
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
 from .._graph.operations import OPERATIONS, Operation
-from .._program.arithmetic import Arithmetic, Values
-from .._program.program import Program
+from .._program.arithmetic import Dual, Values
 from .._util.types import Array
-from .autodiff import RESULT, tangent
+from .autodiff import Duals
 
-_LINEAR = ("add", "subtract", "negative")
-_NAMES = [(("argument", k), ("change", k)) for k in range(16)]
 _SPLITTER = 2.0**27 + 1
-
-
-class Dual(NamedTuple):
-    value: Any
-    change: Any
-
-
-class Duals(Arithmetic):
-    """Forward-mode autodiff in another arithmetic. What doesn't vary stays a plain value.
-
-    A change may hold several directions along a leading axis, so one pass gives a whole gradient.
-    """
-
-    def __init__(self, base: Arithmetic) -> None:
-        self.base, self.effort = base, 4 * base.effort
-        self.constant = base.constant  # type: ignore[method-assign]
-
-    def apply(self, operation: Operation, args: list[Any]) -> Any:
-        varying = tuple([type(arg) is Dual for arg in args])
-        values = [arg.value if varies else arg for arg, varies in zip(args, varying, strict=True)]
-        value = self.base.apply(operation, values)
-        if operation.logical or not any(varying):
-            return value
-        if operation.name in _LINEAR:
-            changes = [arg.change for arg in args if type(arg) is Dual]
-            if all(varying):
-                return Dual(value, self.base.apply(operation, changes))
-            if varying[0] or operation.name == "add":
-                return Dual(value, changes[0])
-            return Dual(value, self.base.apply(OPERATIONS["negative"], changes))
-        inputs: dict[Any, Any] = {RESULT: value}
-        for (argument, change), arg, plain in zip(_NAMES, args, values, strict=False):
-            inputs[argument] = plain
-            if type(arg) is Dual:
-                inputs[change] = arg.change
-        return Dual(value, _tangent_program(operation, varying).run(self.base, inputs)[0])
-
-    def _errors(self) -> Any:
-        return self.base._errors()
 
 
 class Compensated(Duals):
@@ -90,23 +47,6 @@ class Compensated(Duals):
         half = self._raised(base, n // 2)
         square = self.apply(OPERATIONS["multiply"], [half, half])
         return self.apply(OPERATIONS["multiply"], [square, base]) if n % 2 else square
-
-
-def partials(steps: Program, base: Arithmetic, point: Sequence[Any], constants: Any = None) -> Any:
-    """A program's value and each partial derivative, in an arithmetic with no spare axis."""
-    one, slopes = base.constant(np.float64(1)), []
-    for axis, x in enumerate(point):
-        (result,) = steps.run(
-            Duals(base), {**dict(enumerate(point)), axis: Dual(x, one)}, constants
-        )
-        value, slope = result if type(result) is Dual else (result, base.constant(np.float64(0)))
-        slopes.append(slope)
-    return value, slopes
-
-
-@lru_cache(maxsize=1024)
-def _tangent_program(operation: Operation, varying: tuple[bool, ...]) -> Program:
-    return Program([tangent(operation, varying)])
 
 
 def _sum_error(total: Array, a: Array, b: Array) -> Array:

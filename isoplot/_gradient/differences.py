@@ -1,48 +1,19 @@
-"""Finite differences, and the distance estimate. `xp` is numpy or jax.numpy."""
+"""The gradient by finite differences, for an f that can't be differentiated.
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
-from functools import reduce
-from types import ModuleType
+The central difference (f(x + h) - f(x - h)) / 2h errs by about h²|f‴| / 6, and the forward one by
+h|f″| / 2. Rounding adds ε|f| / h, where ε is f's precision, so h must be neither long nor short.
+"""
 
 import numpy as np
 
-from .._util.types import Array, Points
-
-Point = Sequence[Array] | Points
-Values = Callable[[Point], Array]
+from .._util.types import Array, Sampler, Vectors
+from .._util.vectors import length
 
 _RUNGS = 12
 
 
-def length(vector: Point, xp: ModuleType = np) -> Array:
-    """The Euclidean length, safe from overflow and underflow like hypot, but much faster."""
-    if xp is np:
-        with suppress(FloatingPointError), np.errstate(over="raise", under="raise"):
-            return np.sqrt(reduce(np.add, map(np.square, vector)))
-    largest = reduce(xp.maximum, map(xp.abs, vector))
-    floats = np.finfo(largest.dtype)
-    scale = xp.minimum(xp.maximum(largest, floats.tiny), 1 / floats.tiny)
-    return scale * xp.sqrt(sum((part / scale) ** 2 for part in vector))
-
-
-def unit(vector: Point, xp: ModuleType = np) -> list[Array]:
-    size = length(vector, xp)
-    return [part / size for part in vector]
-
-
-def distance_estimate(value: Array, gradient: Point, xp: ModuleType = np) -> Array:
-    """|f| / |∇f|: by Taylor's theorem, about how far the nearest zero is."""
-    return xp.where(value == 0, 0.0, xp.abs(value) / length(gradient, xp))
-
-
-def step_to_zero(value: Array, gradient: Point) -> Array:
-    """The move along the gradient to where the estimate puts that zero."""
-    return -np.sign(value) * distance_estimate(value, gradient) * np.array(unit(gradient))
-
-
 def differences(
-    f: Values, point: Point, value: Array, steps: Point, *, central: bool
+    f: Sampler, point: Vectors, value: Array, steps: Vectors, *, central: bool
 ) -> list[Array]:
     """The gradient of f. A central difference uses one side where the other is undefined."""
     slopes = []
@@ -56,13 +27,13 @@ def differences(
     return slopes
 
 
-def view_steps(point: Point, precision: float) -> list[Array]:
+def view_steps(point: Vectors, precision: float) -> list[Array]:
     """Steps, in pixels, for a point so many pixels from 0: short, yet well clear of rounding."""
     least = min(max(1e-3, 100 * precision**0.5), 0.5)
     return [np.clip(precision**0.5 * np.abs(x), least, 0.5) for x in point]
 
 
-def point_steps(point: Point, precision: float) -> list[Array]:
+def point_steps(point: Vectors, precision: float) -> list[Array]:
     """Steps for one-sided differences, where there is no view to give a scale."""
     scale = np.minimum(length(point), 1.0)
     least = np.where(scale > 0, scale, 1.0)
@@ -71,12 +42,12 @@ def point_steps(point: Point, precision: float) -> list[Array]:
     ]
 
 
-def scale_free_differences(f: Values, point: Point, value: Array) -> list[Array]:
+def scale_free_differences(f: Sampler, point: Vectors, value: Array) -> list[Array]:
     """Central differences where there is no view: of a ladder of steps, the one that settles."""
     return [_settled_slope(f, point, value, axis) for axis in range(len(point))]
 
 
-def _settled_slope(f: Values, point: Point, value: Array, axis: int) -> Array:
+def _settled_slope(f: Sampler, point: Vectors, value: Array, axis: int) -> Array:
     size = np.abs(point[axis])
     longest = 0.03 * np.maximum(size, 1)
     shortest = np.maximum(1e-7 * np.clip(size, 1e-7, 1), 1e-14 * size)
@@ -96,6 +67,6 @@ def _settled_slope(f: Values, point: Point, value: Array, axis: int) -> Array:
     return np.where(np.isfinite(value), best, np.nan)
 
 
-def _one_sided(f: Values, point: Point, value: Array, axis: int, step: Array) -> Array:
+def _one_sided(f: Sampler, point: Vectors, value: Array, axis: int, step: Array) -> Array:
     moved = point[axis] + step
     return (f([*point[:axis], moved, *point[axis + 1 :]]) - value) / (moved - point[axis])

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from .foreign import COMPLEX_FORMS, Function, parts_of
+from .._util.types import AnyFunction
+from .foreign import COMPLEX_FORMS, parts_of
 from .functions import Untraceable, as_condition, as_number, call
 from .node import ONE, ZERO, Node, apply, constant
 
@@ -85,7 +86,7 @@ def nodes_of(*args: Scalar) -> list[Node]:
     return [node for pair in pairs for node in pair]
 
 
-def sampled(f: Function, *args: Scalar, cost: int = 200) -> Complex:
+def sampled(f: AnyFunction, *args: Scalar, cost: int = 200) -> Complex:
     """A function of arrays with a complex result."""
     kinds = "".join("c" if isinstance(arg, Complex) else "f" for arg in args)
     return Complex(*(apply(part, *nodes_of(*args)) for part in parts_of(f, kinds, cost=cost)))

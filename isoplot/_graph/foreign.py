@@ -1,21 +1,17 @@
 """Library functions that the graph has no rule for. They have no bounds, and so are sampled."""
 
-from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any
 
 import numpy as np
 
-from .._util.types import Array
+from .._util.types import AnyFunction, Array
 from .intervals.special import from_scipy
 from .operations import Operation
-
-Function = Callable[..., Any]
 
 
 @lru_cache(maxsize=256)
 def parts_of(
-    f: Function, kinds: str, index: int | None = None, cost: int = 200
+    f: AnyFunction, kinds: str, index: int | None = None, cost: int = 200
 ) -> tuple[Operation, Operation]:
     """The real and imaginary parts of what `f` returns, or of its result number `index`.
 
@@ -24,7 +20,7 @@ def parts_of(
     """
     last: list[tuple[list[Array], Array]] = [([], None)]
 
-    def part(which: Function, *reals: Array) -> Array:
+    def part(which: AnyFunction, *reals: Array) -> Array:
         # The two parts are asked for in turn, at the same points.
         asked, result = last[0]
         if not asked or not all(map(partial(np.array_equal, equal_nan=True), asked, reals)):
@@ -48,7 +44,7 @@ def _joined(kinds: str, reals: tuple[Array, ...]) -> list[Array]:
     return args
 
 
-def _output(name: str, index: int) -> Function:
+def _output(name: str, index: int) -> AnyFunction:
     return lambda z: from_scipy(name)(z)[index]
 
 
@@ -66,7 +62,7 @@ _SEVERAL = {
 _AS_IN_SCIPY = "gamma loggamma digamma erf erfc erfi ndtr expi zeta jv yv iv kv"
 
 # The special functions, for complex arguments.
-COMPLEX_FORMS: dict[str, Function] = {
+COMPLEX_FORMS: dict[str, AnyFunction] = {
     **{name: from_scipy(name) for name in _AS_IN_SCIPY.split()},
     **{
         ours: _output(theirs, index)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._util.types import Array
+from .._util.vectors import length
 from .intervals import angles, arithmetic, logic, special
 from .intervals.core import (
     Form,
@@ -114,11 +115,13 @@ _TABLE = [
     _standard("absolute", arithmetic.absolute, exact=True, total=True),
     _standard("minimum", arithmetic.minimum, exact=True, total=True),
     _standard("maximum", arithmetic.maximum, exact=True, total=True),
-    Operation("hypot", 2, arithmetic.length, _hypot_in_jax, arithmetic.hypot, cost=4, total=True),
+    Operation(
+        "hypot", 2, lambda *ab: length(ab), _hypot_in_jax, arithmetic.hypot, cost=4, total=True
+    ),
     Operation(
         "direction_cosine",
         2,
-        lambda a, b: a / arithmetic.length(a, b),
+        lambda a, b: a / length([a, b]),
         lambda a, b: a / _hypot_in_jax(a, b),
         arithmetic.direction_cosine,
     ),

@@ -92,6 +92,7 @@ class Curve(Live, Line2D, Colored):
             self._fill_areas(renderer, screen, scene)
             self._stroke(renderer, screen, scene)
             self._decorate(renderer, screen, scene)
+            self._report(scene.diagnostics)
         else:
             self._paint_estimate(renderer, self.get_linewidth(), self._ink)
         renderer.close_group("curve")

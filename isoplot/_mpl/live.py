@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,9 +18,9 @@ from .._field.view import View
 from .._framing.window import Framing
 from .._plane.raster.plain import Plain
 from .._plane.scene import Scene, Wanted, find_scene
-from .._read.callables import Params
-from .._util.errors import warn
-from .._util.types import Array
+from .._search.diagnostics import Diagnostics
+from .._solve.report import CURVE, gravest, report
+from .._util.types import Array, Params
 from .painting import Color, compound_path, paint
 from .screen import Screen
 from .watch import Grip, Watch
@@ -37,7 +38,6 @@ class Live(Artist):
     _anchors: Array = np.empty((0, 2))  # points that keep the Axes' data limits around it
     _chose_aspect = False
     _found: tuple[Hashable, float, Scene] | None = None
-    _has_warned = False
     _watch: Watch | None = None
     _grip: Grip | None = None
 
@@ -69,13 +69,21 @@ class Live(Artist):
             wanted = replace(self._wanted, margin=margin, chart=screen.chart, effort=effort)
             scene = find_scene(self._formula, screen.view, wanted)
             self._found = (screen.key, is_hasty), margin, scene
-            if (scene.is_sampled or scene.trouble) and self._grip is None:
+            is_slow = scene.finder.attempt.sampling.has_stand_ins or gravest(scene.diagnostics)
+            if is_slow and self._grip is None:
                 self._grip = Grip(self)
                 self._grip.listen()
-            if scene.trouble and not (self._has_warned or is_hasty):
-                self._has_warned = True
-                warn(scene.trouble)
+            self._report(scene.diagnostics)
         return scene
+
+    @cached_property
+    def _reported(self) -> set[str]:
+        return set()
+
+    def _report(self, diagnostics: Diagnostics) -> None:
+        """Warn once of each kind of fault, but not of those in the rough pictures of a drag."""
+        if not (self._grip and self._grip.is_held):
+            report(diagnostics, CURVE, self._reported)
 
     def _try_out(self) -> None:
         """Search once now, so that f's errors and our warnings come from the user's own call."""
@@ -84,8 +92,8 @@ class Live(Artist):
         if not self._refine:
             xlim, ylim = screen.view.window
             Plain(self._formula, View.of_picture(xlim, ylim, _TRIAL_SIZE)).coverage(_TRIAL_SIZE, 1)
-        elif not (scene := self._scene(screen)).trouble:
-            scene.warn_if_misleading()
+        else:
+            self._report(self._scene(screen).diagnosed())
 
     def _check_unchanged(self, screen: Screen) -> None:
         if self._watch is None:
@@ -96,7 +104,8 @@ class Live(Artist):
 
     def _lines(self) -> list[NDArray[np.float64]]:
         screen = Screen(self._ax)
-        lines = screen.lines_of(self._scene(screen))
+        lines = screen.lines_of(scene := self._scene(screen))
+        self._report(scene.diagnostics)
         return [screen.to_data(screen.densified(line)) for line in lines]
 
     def _paint_estimate(self, renderer: RendererBase, linewidth: float, color: Color) -> None:

@@ -14,9 +14,7 @@ from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform, TransformedPath
 
 from .._plane.curves.polylines import simplified
-from .._plane.raster.coverage import filled
-from .._plane.raster.footprints import nearby_pixels
-from .._plane.raster.smoothstep import coverage, reach_of
+from .._plane.raster.coverage import filled, stroke
 from .._plane.regions.area import INSIDE
 from .._plane.scene import Scene
 from .._util.types import Array, Segments
@@ -43,8 +41,7 @@ def stroke_segments(
 ) -> None:
     """Draw segments of the view with the smoothstep stroke."""
     if (width := screen.pixels(renderer, pen.get_linewidth())) > 0:
-        near = nearby_pixels(screen.to_raster(segments), screen.size, reach_of(width))
-        ink = ((index, coverage(distance, width)) for index, distance in near)
+        ink = stroke(screen.to_raster(segments), screen.size, width)
         _paint_sparse(renderer, screen, ink, to_rgba(pen.get_color(), pen.get_alpha()), pen)
 
 

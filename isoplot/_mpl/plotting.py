@@ -12,13 +12,13 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from .._api.arrays import read_flat
+from .._api.inputs import read_flat
 from .._field.drawing import Chart, drawing_of
 from .._field.formula import Formula, Gradient, Variables
 from .._graph.node import FALSE
 from .._graph.relations import Relation, terms_of
-from .._read.callables import Params
 from .._util.arguments import Limits, describe, optional_limits, positive, whole
+from .._util.types import Params
 from .curve import Curve
 from .live import Live
 from .region import Region

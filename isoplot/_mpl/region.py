@@ -72,6 +72,7 @@ class Region(Live, PathPatch):
             self._draw_face(renderer, screen, scene)
             for segments, linestyle in self._edges(scene):
                 self._stroke(renderer, screen, scene, segments, self._pen(linestyle))
+            self._report(scene.diagnostics)
         else:
             self._paint_estimate(renderer, self.get_linewidth(), to_rgba(self.get_facecolor()))
         renderer.close_group("region")
@@ -142,7 +143,8 @@ class Region(Live, PathPatch):
         elif segments.size and pen.get_linewidth():
             branch = Branch(segments if screen.is_rectangular else screen.inside(segments))
             with quietly():
-                lines = polylines_of([branch], scene.area.partition.f if scene.area else None)
+                sign = scene.area.partition.f if scene.area else None
+                lines = polylines_of([branch], sign, scene.diagnostics)
             stroke_lines(renderer, [screen.line_to_display(line) for line in lines], pen)
 
     def _pen(self, linestyle: Any) -> Line2D:

@@ -1,6 +1,6 @@
 """What a program can compute with: floats, intervals, JAX arrays or nodes."""
 
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -222,3 +222,10 @@ class OnEdges(Bounds):
         elif not operation.selective:
             empty = empty | ~whole & np.isinf(hi - lo)
         return Interval(lo, hi, ~empty, empty)
+
+
+class Dual(NamedTuple):
+    """A value and its derivative, each of which is a float, an interval or the like."""
+
+    value: Any
+    change: Any

@@ -156,7 +156,7 @@ class _Pruning:
         return entries + (links[row] - row) * self.lanes
 
 
-def joined(many: Sequence[Tapes]) -> Tapes:
+def concatenated(many: Sequence[Tapes]) -> Tapes:
     if len(many) == 1:
         return many[0]
     rows = Rows(*(np.concatenate(c, -1) for c in zip(*(each.rows for each in many), strict=True)))

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from .._gradient.compensated import Dual
 from .._graph.intervals.core import Interval
 from .._util.types import Array, Indices
+from .arithmetic import Dual
 
 Select = Callable[[Array, Any], Array]
 

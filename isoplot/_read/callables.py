@@ -1,6 +1,6 @@
 """Read a Python callable: trace it if that gives its true values, else keep it as a black box."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Integral, Real
@@ -13,7 +13,7 @@ from .._graph.functions import as_number
 from .._graph.node import COORDINATES, ONE, TRUE, Node, Y, apply, in_order, variable
 from .._program.program import program
 from .._util.arrays import quietly
-from .._util.types import Array, Points
+from .._util.types import Array, Params, Points
 from .black_box.calls import BlackBox, at_point, complex_result, wrong_shape
 from .black_box.store import Part, Store
 from .jax.scope import jax_is_loaded, user_scope
@@ -22,8 +22,6 @@ from .numpy.trace import trace_numpy
 from .reading import Reading
 from .signatures import Caller, accepted, caller
 from .tensors import Tensor
-
-Params = Mapping[str, Any]
 
 TRIAL_POINTS = np.array([[0.37, -1.3, 2.9], [0.71, 0.19, -1.7], [0.53, -0.41, 1.1]])
 

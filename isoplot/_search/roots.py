@@ -1,15 +1,9 @@
-"""The root finder, what samples tell of a root or a pole, and the step that lands on a zero."""
-
-from collections.abc import Callable
-from typing import Any, NamedTuple
+"""The root finder on a segment, and what samples tell of a root or a pole."""
 
 import numpy as np
 
-from .._gradient.differences import distance_estimate, length, unit
 from .._util.arrays import along
-from .._util.types import Array, Floats, Mask, Points, Segments
-
-Sampler = Callable[[Array], Array]  # of points
+from .._util.types import Array, Floats, Mask, Points, Sampler, Segments
 
 _PARABOLAS = 4  # steps, in which a smooth f's root is settled
 
@@ -105,15 +99,6 @@ def has_shrunk(residual: Floats, at_start: Floats, at_end: Floats, narrowing: fl
     return np.abs(residual) <= 2 * narrowing ** (1 / 3) * np.minimum(larger, 1e3 * smaller)
 
 
-def find_flips(holds: Sampler, lines: Segments, at_start: Array, halvings: int = 8) -> Floats:
-    """The share of the way along each line at which a condition, or a label, changes."""
-    share = np.full(lines.shape[-1], 0.5)
-    start, change = lines[0], lines[1] - lines[0]
-    for halving in range(halvings if len(share) else 0):
-        share += ((holds(start + share * change) == at_start) - 0.5) / 2 ** (halving + 1)
-    return share
-
-
 def tends_to_zero(values: Floats) -> Mask:
     """Whether values taken at `APPROACH` from a break in f head steadily for 0 or beyond.
 
@@ -133,75 +118,6 @@ def rest_of_trend(values: Floats) -> Floats:
 
 
 APPROACH = 30 * 6.0 ** np.arange(4, -1, -1)[:, None]  # distances, in widths of the break's box
-
-
-class Landing(NamedTuple):
-    points: Points
-    distance: Floats  # moved
-    normals: Points
-
-
-def land(f: Any, points: Points, longest: Array) -> Landing:
-    """Take the step |f|/|∇f| toward a zero from each point, unless it would pass `longest`."""
-    value, slopes = f.slopes(points)
-    size = length(slopes)
-    distance, normals = np.abs(value) / size, slopes / size
-    taken = (distance <= longest) & (size < np.inf)
-    if not taken.all():
-        distance, normals = np.where(taken, distance, 0), np.nan_to_num(normals)
-    moved = points.copy()
-    moved[: len(normals)] -= normals * np.copysign(distance, value)
-    return Landing(moved, distance, normals)
-
-
-def landed(f: Any, points: Points, longest: float, steps: int = 2) -> Points:
-    """Points that were near a zero, a few steps later: on it, to within rounding."""
-    for _ in range(steps):
-        points = land(f, points, longest).points
-    return points
-
-
-def landed_on_any(f: Any, points: Points, longest: float) -> Points:
-    """Likewise, at a zero of any order.
-
-    Steps fall short of a square's zero, and overshoot a square root's, by a steady ratio. So two
-    of them give the limit, by Aitken's extrapolation.
-    """
-    for _ in range(3):
-        first = land(f, points, longest).points
-        before, after = first - points, land(f, first, 2 * longest).points - first
-        ratio = np.nan_to_num((before * after).sum(axis=0) / (before**2).sum(axis=0))
-        points = first + after / (1 - ratio.clip(-4, 0.9))
-    return points
-
-
-def common_zeros(f: Any, g: Any, points: Points, longest: float) -> tuple[Points, Floats]:
-    """Where f and g are both 0, by Newton's method from nearby points; and how far off they are.
-
-    Each step is the shortest onto both tangent planes. Where the zero sets touch, it halves the
-    distance, until rounding takes over; so the best point on the way is kept.
-    """
-    best, least = points.copy(), np.full(points.shape[1], np.inf)
-    active, last_step = np.arange(len(least)), np.full(len(least), np.inf)
-    for _ in range(60):
-        (a, da), (b, db) = f.slopes(points), g.slopes(points)
-        a, b = (np.copysign(distance_estimate(v, dv), v) for v, dv in ((a, da), (b, db)))
-        da, db = np.nan_to_num(unit(da)), np.nan_to_num(unit(db))
-        cosine = (da * db).sum(axis=0)
-        across = db - cosine * da
-        aside = np.nan_to_num(
-            (b - cosine * a) * across / (across**2).sum(axis=0), posinf=0, neginf=0
-        )
-        step, off = a * da + aside, np.maximum(np.abs(a), np.abs(b))
-        better = off <= least[active]
-        best[:, active[better]], least[active[better]] = points[:, better], off[better]
-        size = length(step)
-        going = (size > 1e-14) & ((size < 0.9 * last_step) | (size > 1e-4)) & (off < 4 * longest)
-        points = (points - step * np.minimum(longest / size, 1))[:, going]
-        active, last_step = active[going], size[going]
-        if not len(active):
-            break
-    return best, least
 
 
 def closest(f: Sampler, points: Points, reach: Array, zooms: int) -> Points:

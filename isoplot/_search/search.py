@@ -17,6 +17,7 @@ from .._util.arrays import ranks
 from .._util.types import Mask
 from .cells import Cells, cover, merged
 from .certify import may_vanish
+from .diagnostics import Diagnostics
 
 _BATCH = 48_000  # cells in one evaluation, which then stays in the processor's cache
 _BATCH_STEPS = 3e7  # for one value in each; all that is asked of them may take 100 times that
@@ -33,6 +34,7 @@ class Search:
 
     def __init__(self, *functions: Function, margin: float = 0) -> None:
         self.functions, self.margin, self.budget = functions, margin, functions[0].budget
+        self.diagnostics = Diagnostics()
 
     @property
     def f(self) -> Function:
@@ -106,7 +108,8 @@ class Search:
         raise NotImplementedError
 
     def give_up(self, cells: Cells) -> None:
-        raise NotImplementedError
+        """Deal with cells that the budget won't cover."""
+        self.diagnostics.undecided = True
 
     def _at_once(self, most: int) -> int:
         """How many cells to take before the next look at the budget."""

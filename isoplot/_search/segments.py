@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from .._util.arrays import along, chunks, quietly, ranks
-from .._util.types import Array, Floats, Indices, Points, Segments
-from .roots import Sampler, find_flips
+from .._util.types import Array, Floats, Indices, Points, Sampler, Segments
+from .bisection import find_flips
 
 _BATCH = 30_000
 _GUARD_STEP = 0.5  # px between the points at which a condition is tried

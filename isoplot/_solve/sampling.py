@@ -1,7 +1,7 @@
 """Making a costly f affordable: in one window, an interpolant takes its place in the graph."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from .._field.budget import CALL, Budget
+from .._field.formula import Formula
 from .._field.view import TILE, Axis, View
 from .._graph.intervals.core import between
 from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
@@ -21,20 +22,16 @@ from .._program.program import program
 from .._program.recording import tape_of
 from .._program.tapes import Tapes
 from .._read.black_box.calls import BlackBox
-from .._read.black_box.store import MOST_KEPT, Account, Options, Part, Store
+from .._read.black_box.store import MOST_KEPT, Account, Part, SampledOptions, Store
 from .._read.callables import stores_of
 from .._search.cells import cells_at
-from .._search.roots import Sampler
+from .._search.diagnostics import Diagnostics
 from .._search.surrogate.fits import NOMINAL
 from .._search.surrogate.goals import Goal, Heights, Levels
 from .._search.surrogate.refinement import refined
+from .._util.arguments import Limits
 from .._util.arrays import quietly, spread
-from .._util.types import Floats, Points
-
-MISSES_POLES = (
-    "the work budget ran out, so f is drawn from samples, which may miss small parts beside its "
-    "poles or overflows; zoom in, or simplify f"
-)
+from .._util.types import Floats, Points, Sampler
 
 _LEAST_DEFAULT = {1: 8192, 2: 8192, 3: 65_536}  # values, by dimension
 _LEAST_HASTY = 2000  # values
@@ -42,6 +39,7 @@ _MOST_FITTED = 2**19  # values, by default: however cheap they are, fitting them
 _RAYS = 2**22  # values that a direct search takes for a picture in space
 _LOOKS = 4  # at every pixel, that a budget must cover for a search to ask f directly
 _RESERVE = 64  # values of a budget, for trying f and for watching it
+_PATH_SHARE = 0.7  # of a budget; the rest is for finding a path's period, and for framing it
 _FREE = 100_000  # values: a smaller budget than this can't afford a close look for framing
 _STEPS = 3e9  # that the default budget of a formula buys
 _COSTLY = 1000  # steps for one value, from which a sample at every pixel takes seconds
@@ -52,36 +50,39 @@ _LOOSE = 8  # times as wide as f's own range in a pixel
 class Sampling:
     """Decides how the values that one picture needs are to be had, and keeps count of them."""
 
-    def __init__(self, budget: Budget, unaffordable: Sequence[Node] = ()) -> None:
-        self._budget, self._unaffordable = budget, unaffordable
-        self._bounded: list[Node] = []
-        self.doubt = 0.0  # px of 800
-        self.misses_poles = False  # as a second try may, and with them the small parts nearby
+    def __init__(self, budget: Budget, diagnostics: Diagnostics, sampled: Sequence[Node]) -> None:
+        """`sampled` are formulas that are to have surrogates, although they have bounds."""
+        self._budget, self._diagnostics, self._sampled = budget, diagnostics, sampled
+        self._bounded: list[tuple[Node, View]] = []
         self._replacements: dict[Node, Node] = {}
         self._accounts: list[tuple[Account, tuple[int, ...]]] = []
         self._bars = ExitStack()
 
     @contextmanager
-    def open(self) -> Iterator["Sampling"]:
+    def open(self) -> Iterator[None]:
         with self._bars:
-            yield self
+            yield
         for account, size in self._accounts:
             account.pictures[size] = min(self._budget.asked, self._budget.values)
-            account.is_interpolated |= self.must_start_again
+            account.is_interpolated |= self.has_run_out
 
     @property
-    def must_start_again(self) -> bool:
+    def has_run_out(self) -> bool:
         """Whether a direct search ran out of values. The rest will then go to an interpolant."""
         return bool(self._accounts) and self._budget.lacks_values
 
-    def unaffordable(self, is_hopeless: bool = True) -> list[Node]:
-        """For a second try, after bounds cost too much: the formulas that samples make cheaper.
+    def costly(self) -> tuple[Node, ...]:
+        """The formulas that were searched by their bounds, and that samples would make cheaper.
 
-        Samples serve poles badly, so a formula that has any keeps what was proved, if there's hope.
+        Samples serve poles badly. So in the plane, where the budget's reserve draws what is left
+        undecided, a formula that may have poles keeps what was proved unless that ran out too.
         """
-        bounded = [] if self._unaffordable else self._bounded
-        costly = (node for node in bounded if program(node).cost >= _COSTLY)
-        return [node for node in costly if is_hopeless or node.is_total]
+        return tuple(
+            node
+            for node, view in self._bounded
+            if program(node).cost >= _COSTLY
+            and (node.is_total or self._budget.steps < 0 or len(view.axes) == 3)
+        )
 
     @property
     def has_stand_ins(self) -> bool:
@@ -106,20 +107,20 @@ class Sampling:
         if self._takes(value, view):
             self._stand_in(value, view, Levels(tuple(levels)), 1)
 
-    def prepare_path(
-        self, components: Sequence[Node], view: View, screen: View, share: float
-    ) -> None:
+    def prepare_path(self, components: Sequence[Node], view: View, screen: View) -> None:
         for node, axis in zip(components, screen.axes, strict=True):
             if self._takes(node, view):
-                self._stand_in(node, view, Heights(_nominal(axis), False), len(components) / share)
+                self._stand_in(
+                    node, view, Heights(_nominal(axis), False), len(components) / _PATH_SHARE
+                )
 
     def _takes(self, node: Node, view: View) -> bool:
-        if node in self._unaffordable:
-            self.misses_poles |= not _is_unbroken(node, view)
+        if node in self._sampled:
+            self._diagnostics.misses_poles |= not _is_unbroken(node, view)
             return True
         if _needs_samples(node, view):
             return True
-        self._bounded.append(node)
+        self._bounded.append((node, view))
         return False
 
     def _stand_in(self, node: Node, view: View, goal: Goal, sharers: float) -> Node | None:
@@ -148,7 +149,7 @@ class Sampling:
         count = min(count, effort * (MOST_KEPT if is_given else _MOST_FITTED)) / sharers
         axes = tuple(map(_nominal, view.axes))
         self._replacements[node], doubt = _interpolated(kept, axes, count, goal, accounts)
-        self.doubt = max(self.doubt, doubt)
+        self._diagnostics.add(Diagnostics(surrogate_error=doubt / NOMINAL))
         return self._replacements[node]
 
     def _admits_direct(self, account: Account, view: View, count: float, sharers: float) -> bool:
@@ -212,14 +213,14 @@ def _values_in_a_look(view: View) -> float:
     return math.prod(side + 2 * TILE for side in view.size) * (16 if len(view.size) == 1 else 1)
 
 
-def is_costly(stores: Sequence[Store], points: Callable[[int], Points]) -> bool:
+def is_costly(formula: Formula, window: Sequence[Limits]) -> bool:
     """Whether a black box is too slow, or on too small a budget, to be looked at freely."""
 
     def try_out(store: Store, count: int) -> None:
         with suppress(AssertionError, TypeError):  # one inside another f has arguments of its own
-            store.values(points(count), keep=True)
+            store.values(formula.probes(window, count), keep=True)
 
-    return any(store.budget(8192, partial(try_out, store)) < _FREE for store in stores)
+    return any(store.budget(8192, partial(try_out, store)) < _FREE for store in formula.stores)
 
 
 def _needs_samples(node: Node, view: View) -> bool:
@@ -293,5 +294,5 @@ def _as_black_box(node: Node, dimensions: int) -> Node:
     values = _Values(canonical(node) if node.has_bounds else node)  # whose chains are balanced
     box = BlackBox(lambda *point: values(np.array(point)))
     box.takes_arrays = True
-    store = Store(box, Options(budget and max(budget, 2048)))
+    store = Store(box, SampledOptions(budget and max(budget, 2048)))
     return apply(Part(store).operation(dimensions), *COORDINATES[:dimensions])

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._gradient.differences import unit
 from .._util.arguments import describe, direction, number, numbers, positive
+from .._util.vectors import unit
 
 Vector = tuple[float, float, float]
 

@@ -3,22 +3,23 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
+from .._search.diagnostics import Diagnostics
+from .._solve.driver import COARSEST_BLOCK, finest_block
 from .._util.arrays import chunks, quietly
 from .._util.progress import Progress
 from .._util.threads import cores, in_threads
 from .._util.types import Array, Floats, Indices, Points
 from .raymarch.casting import nearest
 from .raymarch.curve_caster import Stroke
-from .raymarch.pricing import COARSEST, finest_block
 from .raymarch.projection import Lens, ray_points
 from .raymarch.ray_caster import NO_HITS, PACKET, Hits, Query, Sight, in_packets
-from .raymarch.traced_picture import traced_picture
-from .surfaces.models import Body, Searched, search_bodies
+from .raymarch.searched import Searched, search_bodies
+from .surfaces.models import Body
 
 Item = TypeVar("Item")
 
@@ -56,6 +57,14 @@ class Layers(NamedTuple):
     body: Indices
 
 
+class Picture3D(NamedTuple):
+    """What the rays of a picture meet first, by rows and columns."""
+
+    depth: Floats  # in world units; inf for a miss
+    normals: Floats
+    body: Indices
+
+
 class Stage:
     def __init__(
         self, bodies: Sequence[Body], styles: Sequence[Style], lens: Lens, size: tuple[int, int]
@@ -74,13 +83,9 @@ class Stage:
         self.block = 1  # px a side that share a ray
 
     @property
-    def trouble(self) -> str | None:
-        coarse = (
-            f"the work budget allows only one ray for each {self.block} x {self.block} pixels; "
-            "choose a smaller picture, or simplify f"
-        )
-        troubles = [*(body.trouble for body in self.bodies), coarse * (self.block > 1)]
-        return next(filter(None, troubles), None)
+    def diagnostics(self) -> Diagnostics:
+        found = Diagnostics(shared_rays=self.block * (self.block > 1))
+        return found.add(*(body.diagnostics for body in self.bodies))
 
     @property
     def has_curves(self) -> bool:
@@ -106,38 +111,21 @@ class Stage:
         return _layers(found, len(u), every)
 
     @cached_property
-    def picture(self) -> tuple[Floats, Floats, Indices]:
-        """For the central ray of each pixel: the depth in world units, the normal, and the body."""
-        return self.take_picture(1.0)
+    @quietly()
+    def picture(self) -> Picture3D:
+        """What the central ray of each pixel meets; or of each block, if the budget is short."""
+        budgets = [each.attempt.budget for each in self.bodies if each.may_exceed_budget()]
+        shoot = cache(self._shoot)
+        if budgets:
+            self.block = finest_block(budgets, partial(shoot, COARSEST_BLOCK))
+        crop = slice(self.size[1]), slice(self.size[0])
+        return Picture3D(*(enlarged(x, self.block)[crop] for x in shoot(self.block)))
 
-    def take_picture(self, unit: float) -> tuple[Floats, Floats, Indices]:
-        """As `picture`, with depths multiplied by `unit`. A stage has only one to take."""
+    def _shoot(self, block: int) -> Picture3D:
+        """A ray through the middle of each block of pixels, whose hit goes in the first of them."""
         shape = in_packets(self.size)
         depth, normals = np.full(shape, np.inf), np.full((*shape, 3), np.nan, np.float32)
-        body = np.zeros(shape, np.uint8 if len(self.bodies) < 256 else np.int32)
-        if len(self._sights) == 1 and self._sights[0].lone_tracer and not self.has_curves:
-            depth, normals = traced_picture(self._sights[0], depth, normals, unit, self.share)
-        else:
-            self._shoot_within_budget(depth, normals, body, unit)
-        crop = slice(self.size[1]), slice(self.size[0])
-        return tuple(enlarged(x, self.block)[crop] for x in (depth, normals, body))
-
-    def _shoot_within_budget(
-        self, depth: Floats, normals: Floats, body: Indices, unit: float
-    ) -> None:
-        shoot = partial(self._shoot, depth, normals, body, unit)
-        if dear := [sheet for each in self.bodies if each.is_dear() for sheet in each.sheets]:
-            with quietly():
-                self.block = finest_block(dear, partial(shoot, COARSEST))
-            if self.block == COARSEST:
-                return
-            depth[:], normals[:], body[:] = np.inf, np.nan, 0
-        shoot(self.block)
-
-    def _shoot(
-        self, depth: Floats, normals: Floats, body: Indices, unit: float, block: int
-    ) -> None:
-        """A ray through the middle of each block of pixels, whose hit goes in the first of them."""
+        body = np.zeros(shape, np.min_scalar_type(len(self.bodies)))
         (down, across), width = (side // PACKET for side in depth.shape), depth.shape[1]
         rows, columns = np.divmod(np.flatnonzero(self._open_packets(across, down)), across)
         lower, further = np.indices([PACKET // block] * 2).reshape(2, -1) * block
@@ -147,13 +135,14 @@ class Stage:
             u, v = (column + block / 2) + further, (row + block / 2) + lower
             hits, number = self.cast(u.ravel(), v.ravel())
             place = (row * width + column + (lower * width + further)).take(hits.ray)
-            depth.reshape(-1)[place] = hits.depth * unit
+            depth.reshape(-1)[place] = hits.depth
             for axis in range(3):
                 normals.reshape(-1, 3)[:, axis][place] = hits.normal[axis]
             if len(self.bodies) > 1:
                 body.reshape(-1)[place] = number
 
         self.share(fill, len(rows), len(lower))
+        return Picture3D(depth, normals, body)
 
     def depth_through(self, lens: Lens, size: Sequence[int]) -> Floats:
         """A picture of the opaque sheets' depth from somewhere else."""

@@ -1,10 +1,13 @@
 """Small tools for ragged arrays and segments."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from typing import Any, TypeVar
 
 import numpy as np
 
 from .types import Array, Floats, Indices, Points, Segments
+
+Record = TypeVar("Record", bound=tuple[Any, ...])
 
 
 def quietly() -> np.errstate:
@@ -61,3 +64,9 @@ def mixed(code: Indices, column: Array) -> Indices:
 def off_round(count: int) -> Floats:
     """0, 1 and `count` even shares between them, which miss the round ones where poles lie."""
     return np.r_[0, np.arange(0.381966, count), count] / count
+
+
+def gathered(batches: Iterable[Record]) -> Record:
+    """Named tuples of arrays as one, joined along the last axis. There must be at least one."""
+    first, *rest = batches
+    return type(first)(*(np.concatenate(part, -1) for part in zip(first, *rest, strict=True)))

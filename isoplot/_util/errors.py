@@ -17,6 +17,9 @@ class IsoplotWarning(UserWarning):
     __module__ = "isoplot"
 
 
+_LIBRARIES = ("isoplot", "matplotlib")
+
+
 def warn(message: str) -> None:
     """Warn at the user's own line, however deep in isoplot or matplotlib we are."""
     level = 1
@@ -24,6 +27,3 @@ def warn(message: str) -> None:
     while frame and frame.f_globals.get("__name__", "").split(".")[0] in _LIBRARIES:
         frame, level = frame.f_back, level + 1
     warnings.warn(message, IsoplotWarning, stacklevel=level)
-
-
-_LIBRARIES = ("isoplot", "matplotlib")

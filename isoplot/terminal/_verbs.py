@@ -6,9 +6,9 @@ from typing import Any, TextIO
 from .._api.plots.choice import plot_of
 from .._api.plots.request import Request, formulas_of, uses_t
 from .._field.formula import Gradient, Variables
-from .._read.callables import Params
 from .._space.camera import Camera
 from .._util.arguments import Limits, optional_limits
+from .._util.types import Params
 from ._layout import lines_of
 from ._screen import Screen
 

@@ -11,7 +11,7 @@ from scipy.interpolate import CubicSpline
 
 from isoplot import Field
 from isoplot._field.function import Function
-from isoplot._gradient.compensated import partials
+from isoplot._gradient.autodiff import partials
 from isoplot._graph.node import COORDINATES, apply
 from isoplot._graph.operations import OPERATIONS, bessel
 from isoplot._program.arithmetic import Jax, Nodes

@@ -22,7 +22,7 @@ from scipy import interpolate
 
 import isoplot
 from isoplot import IsoplotWarning, Sampled
-from isoplot._field import wrappers
+from isoplot._field import sampled
 from isoplot._read.black_box import store
 from isoplot._read.black_box.calls import BlackBox
 from isoplot._solve import sampling
@@ -167,7 +167,7 @@ def test_a_store_is_bounded_and_keeps_the_newest(dimensions, batch, monkeypatch)
 
 
 def test_many_parameters_share_the_bound(monkeypatch):
-    monkeypatch.setattr(wrappers, "MOST_KEPT", 6000)
+    monkeypatch.setattr(sampled, "MOST_KEPT", 6000)
     f = Sampled(ring, budget=1000)
     for r in np.linspace(0.5, 1, 12):
         render(f, params={"r": r})

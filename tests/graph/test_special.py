@@ -6,7 +6,7 @@ import mpmath as mp
 import numpy as np
 import pytest
 
-from isoplot._gradient.compensated import partials
+from isoplot._gradient.autodiff import partials
 from isoplot._graph.functions import call
 from isoplot._graph.intervals import special as rules
 from isoplot._graph.intervals.core import Interval

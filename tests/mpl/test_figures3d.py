@@ -13,7 +13,7 @@ from scipy.spatial import ConvexHull
 
 import isoplot
 from isoplot import Camera
-from isoplot._space.surfaces import models as bodies
+from isoplot._space.raymarch import searched
 
 SIDE = 144  # px, at 72 dpi, so a point is a pixel
 BOX = [(-1, 1)] * 3
@@ -277,8 +277,8 @@ def test_a_new_camera_searches_nothing_again_however_many_surfaces(monkeypatch):
     surfaces = [from_above(ax, f) for f in fs]
     drawn(ax)
     for name in ("take_apart", "find_wires"):
-        search = getattr(bodies, name)
-        monkeypatch.setattr(bodies, name, lambda *a, f=search: searches.append(a) or f(*a))
+        search = getattr(searched, name)
+        monkeypatch.setattr(searched, name, lambda *a, f=search: searches.append(a) or f(*a))
     for surface in surfaces:
         surface.set_camera(Camera((0, 3, 4), height=2))
     assert drawn(ax)[..., 3].any() and not searches

@@ -56,7 +56,7 @@ def test_it_is_rendered_at_the_real_resolution(ax, dpi, format):
 
 
 def test_the_pixels_are_those_of_a_frame(ax, monkeypatch):
-    monkeypatch.setattr("isoplot._space.raymarch.pricing._WORTH_COMPILING", 1e99)
+    monkeypatch.setattr("isoplot._space.raymarch.compiling._WORTH_COMPILING", 1e99)
     plot(ax, color="tomato")
     ax.figure.patch.set_visible(False)
     ax.figure.canvas.draw()

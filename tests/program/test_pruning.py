@@ -10,14 +10,12 @@ from isoplot._field.budget import Budget
 from isoplot._field.formula import read
 from isoplot._field.function import Function
 from isoplot._field.view import View
-from isoplot._graph.node import COORDINATES
 from isoplot._graph.rewrite.canonical import canonical
 from isoplot._plane.curves.branches import Finder
 from isoplot._plane.scene import Wanted, find_scene
-from isoplot._program.arithmetic import Values
-from isoplot._program.program import program
-from isoplot._program.recording import tape_of
 from isoplot._search.cells import cells_at
+from isoplot._solve.attempt import Attempt
+from isoplot._solve.report import gravest
 
 UNIT = (-1, 1)
 VIEW = View.of_picture(UNIT, UNIT, (512, 512))
@@ -62,23 +60,6 @@ def test_the_parts_of_a_cell_each_get_their_own_values_and_bounds(model, size, p
     assert not ((lo > 0) & (first < -1e-5)).any() and not ((hi < 0) & (first > 1e-5)).any()
 
 
-@pytest.mark.parametrize(
-    "face, rows",
-    [
-        (lambda x, y, z: -(1.1 * x + 0.3), 1),
-        (lambda x, y, z: 0.3 - (0.7 * z - y * 1.3), 1),
-        (lambda x, y, z: 0.7 * z + 1.3 * y - 1.1 * x + 0.3, 1),
-        (lambda x, y, z: 1.1 * (x - 1e8), 2),
-        (lambda x, y, z: (1.1 * x - 1.1e8) + y, 2),
-    ],
-)
-def test_a_flat_face_is_one_row_of_a_tape_if_that_rounds_no_differently(face, rows):
-    at = np.random.default_rng(0).uniform(-1, 1, (3, 100)) + [[1e8], [0], [0]]
-    tape = tape_of(program(face(*COORDINATES)))
-    assert tape.lengths.tolist() == [rows]
-    assert np.array_equal(tape.run(Values(), np.zeros(100, int), list(at))[0], face(*at))
-
-
 @pytest.mark.parametrize("model", MODELS)
 def test_a_region_agrees_with_a_sample_at_each_pixel(model):
     f, centres = model(80), (np.arange(300) + 0.5) / 150 - 1
@@ -91,7 +72,7 @@ def test_a_region_agrees_with_a_sample_at_each_pixel(model):
 @pytest.mark.parametrize("model", [rubble, blobs])
 def test_work_grows_more_slowly_than_a_formula_of_local_parts(model):
     def work(count):
-        budget = find_scene(read(model(count)), VIEW, Wanted()).finder.budget
+        budget = find_scene(read(model(count)), VIEW, Wanted()).finder.attempt.budget
         return Budget().steps - budget.steps
 
     assert work(400) < 10 * work(40)
@@ -102,7 +83,7 @@ def test_a_formula_whose_bounds_cost_too_much_is_drawn_from_samples():
     scene = find_scene(read(f), VIEW, Wanted(effort=0.04))
     ends = np.concatenate(scene.segments, axis=1)
     value, slopes = function(f).slopes(ends)
-    assert scene.is_sampled and ends.shape[1] > 1000
+    assert scene.finder.attempt.sampling.has_stand_ins and ends.shape[1] > 1000
     assert np.median(np.abs(value) / np.hypot(*slopes)) < 0.3
 
 
@@ -145,18 +126,18 @@ def test_a_long_chain_of_pieces_is_drawn_exactly_in_work_that_grows_as_its_jumps
     few, many = (find_scene(read(terraces(count)), VIEW, Wanted()) for count in (40, 400))
     radii = np.hypot(*VIEW.to_data(np.concatenate(many.segments, axis=1)))
     assert np.abs(radii[:, None] - np.sqrt([0.3, 0.7])).min(axis=1).max() < 0.3 / 256
-    first, second = (Budget().steps - scene.finder.budget.steps for scene in (few, many))
-    assert not many.is_sampled and second < 15 * first
+    first, second = (Budget().steps - scene.finder.attempt.budget.steps for scene in (few, many))
+    assert not many.finder.attempt.sampling.has_stand_ins and second < 15 * first
 
 
 @pytest.mark.parametrize("effort", [0.12, 0.13, 0.14, 0.15, 0.16])
 def test_a_smooth_formula_is_drawn_whole_wherever_its_budget_ends(effort):
-    assert find_scene(read(waves(200)), VIEW, Wanted(effort=effort)).trouble is None
+    assert not gravest(find_scene(read(waves(200)), VIEW, Wanted(effort=effort)).diagnostics)
 
 
 def test_samples_do_not_vouch_for_a_formula_with_poles():
     scene = find_scene(read(charges(200)), VIEW, Wanted(effort=0.08))
-    assert scene.is_sampled and "work budget" in scene.trouble
+    assert scene.finder.attempt.sampling.has_stand_ins and scene.diagnostics.misses_poles
 
 
 def test_a_graph_whose_bounds_prove_nothing_is_drawn_from_samples():
@@ -224,7 +205,11 @@ def test_pruning_goes_on_below_cells_in_which_it_gained_little():
     view = View.of_picture(UNIT, UNIT, (1920, 1080))
     scene = find_scene(read(ring), view, Wanted(effort=0.5))
     radii = np.hypot(*view.to_data(scene.segments[0]))
-    assert not scene.is_sampled and scene.trouble is None and np.abs(radii - 0.73).max() < 1e-4
+    assert (
+        not scene.finder.attempt.sampling.has_stand_ins
+        and not gravest(scene.diagnostics)
+        and np.abs(radii - 0.73).max() < 1e-4
+    )
 
 
 @pytest.mark.parametrize("effort", np.geomspace(0.002, 0.01, 8))
@@ -237,12 +222,12 @@ def test_dots_are_all_drawn_or_the_budget_is_named(effort):
     scene = find_scene(read(f), VIEW, Wanted(effort=effort))
     found = np.transpose(VIEW.to_data(scene.segments[0]))
     gaps = np.linalg.norm(found[:, None] - places, axis=-1).min(axis=0, initial=1)
-    assert gaps.max() < 0.002 or "work budget" in scene.trouble
+    assert gaps.max() < 0.002 or scene.diagnostics.undecided
 
 
 def test_the_last_samples_of_a_very_costly_formula_do_not_run_far_past_the_budget():
     turns = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
     ring = isoplot.sdf.polygon(0.7 * np.c_[np.cos(turns), np.sin(turns)])
-    finder = Finder(VIEW, 0, Budget(effort=0.01))
+    finder = Finder(VIEW, 0, Attempt(effort=0.01))
     finder.branches(read(ring).real_value("a test"))
-    assert finder.undecided and finder.budget.steps > -2e9
+    assert finder.attempt.diagnostics.undecided and finder.attempt.budget.steps > -2e9

@@ -75,9 +75,8 @@ def cases(text):
 BOUNDED = """
     c + d ¦ c * d ¦ (c + d) * 1.5 ¦ c + d + 1 ¦ 1 + c + d ¦ c + True ¦ c / 2 ¦ 2**c ¦ c**2 ¦ c == d
     c ^ d ¦ ~c | d ¦ sum([c, d]) ¦ c * 1 - d ¦ abs(c) + abs(d) ¦ np.add(c, d, dtype=float)
-    np.sum([c, d]) ¦ np.sum([c, d, True], axis=0) ¦ np.array([c, d]).sum() ¦ np.sum(v > 0)
-    np.sum(~np.array([c, d])) ¦ np.prod([c, d]) + np.prod([d, c]) ¦ np.prod(v > 0) ¦ np.mean(v > 0)
-    np.array([c, d]) + np.array([d, d]) ¦ np.sum(np.array([x, y]) ** 2) ¦ np.linalg.norm([x, y])
+    ft.reduce(op.add, [c, d]) ¦ np.sum(v > 0) ¦ np.prod([c, d]) ¦ np.prod(v > 0) ¦ np.mean(v > 0)
+    np.sum(np.array([x, y]) ** 2) ¦ np.linalg.norm([x, y])
     n // 3 + n % -3 ¦ n / k ¦ n**2 ¦ np.fmod(n, 3) ¦ np.gcd(n, k) + np.lcm(n, k) ¦ (-x).astype(int)
     x // 0.7 + x % -0.7 ¦ np.stack(divmod(x, y)) ¦ np.stack(np.modf(x)) ¦ np.ldexp(x, n)
     x.astype(bool) ¦ c.astype(int) + d ¦ np.astype(v, complex) ¦ x * np.float32(0.1) ¦ 10**30 * x
@@ -156,7 +155,9 @@ SAMPLED = """
 """
 REFUSED = """
     x.astype(np.float32) ¦ np.sqrt(c) ¦ c * np.float32(0.1) ¦ x.astype(np.uint8) ¦ n // k ¦ 2**n
-    np.reciprocal(k) ¦ n & 1 ¦ n << 1 ¦ np.add.reduce([c, d]) ¦ ft.reduce(op.add, [c, d])
+    np.reciprocal(k) ¦ n & 1 ¦ n << 1 ¦ np.add.reduce([c, d]) ¦ np.sum([c, d])
+    np.sum([c, d, True], axis=0) ¦ np.array([c, d]).sum() ¦ np.sum(~np.array([c, d]))
+    np.prod([c, d]) + np.prod([d, c]) ¦ np.array([c, d]) + np.array([d, d])
     np.copysign(1, np.round(x)) ¦ np.signbit(-np.maximum(x, 0)) ¦ np.add(x, y, dtype="f4")
     np.sort(v) ¦ np.median(v) ¦ np.argmax(v) ¦ np.unwrap(v) ¦ np.real_if_close(z) ¦ v[v > 0]
     np.linalg.norm(m, 2) ¦ np.interp(x, [1, 0], [0, 1]) ¦ np.interp(x, [0, 1], [0, 1], period=2)

@@ -1,7 +1,4 @@
-"""When XLA takes over from NumPy, and that its rays are right."""
-
-import gc
-import weakref
+"""Rays that XLA traces are as right as NumPy's."""
 
 import jax
 import numpy as np
@@ -10,9 +7,8 @@ from exact_rays import BALL, CAMERA, assert_depths, ball, march, quadric_depth, 
 
 import isoplot
 from isoplot import Camera, sdf
-from isoplot._field.budget import Budget
-from isoplot._space import scene as stage
-from isoplot._space.raymarch import pricing, sphere_tracing
+from isoplot._space import scene
+from isoplot._space.raymarch import compiling, kernel, sphere_tracing
 
 
 @pytest.fixture
@@ -29,13 +25,7 @@ def compiles():
 
 @pytest.fixture
 def compiled(monkeypatch):
-    monkeypatch.setattr(pricing, "_WORTH_COMPILING", 0)
-
-
-def test_a_first_frame_compiles_nothing(compiles):
-    march(lambda x, y, z: x * x + np.tanh(y) ** 2 + z * z - 0.5).shade(outline=1)
-    march(sdf.octahedron(0.7)).shade()
-    assert not compiles
+    monkeypatch.setattr(compiling, "_WORTH_COMPILING", 0)
 
 
 def test_views_and_sizes_of_a_shape_share_a_compile(compiled, compiles):
@@ -54,8 +44,7 @@ def test_views_and_sizes_of_a_shape_share_a_compile(compiled, compiles):
 
 @pytest.mark.parametrize("lipschitz", [None, 1])
 def test_a_long_formula_compiles_only_its_march(compiled, compiles, monkeypatch, lipschitz):
-    monkeypatch.setattr(sphere_tracing, "_kernels", type(sphere_tracing._kernels)())
-    monkeypatch.setattr(sphere_tracing, "_SHORT", 0)
+    monkeypatch.setattr(kernel, "_SHORT", 0)
     frame = march(BALL, lipschitz=lipschitz)
     assert_depths(frame.depth, quadric_depth([ball]))
     origin, direction = rays(CAMERA)
@@ -86,36 +75,22 @@ def test_compiled_rays_are_right_from_any_camera(camera, compiled, monkeypatch):
     assert depth[is_clear] == pytest.approx(expected[is_clear], abs=5e-4)
 
 
-def test_a_compile_comes_once_frames_have_paid_for_it(compiles):
-    counts = []
-    for k in range(45):
-        march(sdf.capsule((0, 0, 0.1), (0.1, 0.2, 0.4), 0.3 + k / 99), size=(8, 6))
-        counts.append(len(compiles))
-    assert counts[35] == 0 and counts[-1] == 1
-
-
-def test_a_first_frame_compiles_if_the_budget_would_not_cover_it_otherwise(compiles, monkeypatch):
-    monkeypatch.setattr(pricing, "_WORTH_COMPILING", 1)
-    monkeypatch.setattr("isoplot._field.budget._STEPS", 5e7)
-    frame = march(sdf.sphere(0.4).mirror("x").mirror("y").offset(0.4), size=(800, 600))
-    assert len(compiles) == 1 and np.isfinite(frame.depth).sum() > 90_000
-
-
-def test_a_first_frame_within_the_budget_compiles_nothing_however_cheap_that_is(
-    compiles, monkeypatch
-):
-    monkeypatch.setattr(pricing, "_WORTH_COMPILING", 1)
-    shape = sdf.cone().shell(0.1).mirror("z")
-    march(shape)
-    assert not compiles
-    march(shape)
+def test_a_run_of_frames_stays_right_when_compiled_code_takes_over(compiles):
+    for _ in range(45):
+        assert_depths(march(BALL).depth, quadric_depth([ball]))
     assert len(compiles) == 1
 
 
-def test_a_very_long_formula_is_never_compiled(compiled, compiles):
+def test_a_first_frame_is_whole_where_numpy_would_run_out_of_budget(monkeypatch):
+    monkeypatch.setattr(compiling, "_WORTH_COMPILING", 1)
+    monkeypatch.setattr("isoplot._field.budget._STEPS", 5e7)
+    frame = march(sdf.sphere(0.4).mirror("x").mirror("y").offset(0.4), size=(800, 600))
+    assert np.isfinite(frame.depth).sum() > 90_000
+
+
+def test_a_very_long_formula_is_right(compiled):
     balls = [sdf.sphere(0.8 - k / 1e3).translate((k / 2e3, 0, 0)) for k in range(250)]
     assert_depths(march(balls[0].union(*balls[1:])).depth, quadric_depth([ball]))
-    assert not compiles
 
 
 @pytest.mark.parametrize("lipschitz", [3, 14, 100, 1e4])
@@ -128,32 +103,10 @@ def test_a_loose_bound_does_not_fatten_a_compiled_surface(compiled, lipschitz):
 
 def test_compiled_rays_keep_to_the_budget(compiled, monkeypatch):
     monkeypatch.setattr("isoplot._field.budget._STEPS", 1e6)
-    monkeypatch.setattr(stage, "_MOST_THREADS", 1)
+    monkeypatch.setattr(scene, "_MOST_THREADS", 1)
     with pytest.warns(isoplot.IsoplotWarning, match="work budget"):
         frame = march(sdf.sphere(0.79), size=(800, 600))
     assert 0 < np.isfinite(frame.depth).sum() < 85_000  # of 92,000
-
-
-def test_old_compiled_code_is_freed(compiled, monkeypatch):
-    monkeypatch.setattr(sphere_tracing, "_kernels", type(sphere_tracing._kernels)())
-    monkeypatch.setattr(sphere_tracing, "_KEPT_KERNELS", 1)
-    march(sdf.sphere(0.51))
-    first = weakref.ref(*sphere_tracing._kernels.values())
-    march(sdf.plane())
-    gc.collect()
-    assert first() is None
-
-
-def test_a_second_round_for_grazing_rays_saves_work_and_changes_no_depth(compiled, monkeypatch):
-    def traced():
-        frame = march(BALL, size=(640, 480), lipschitz=1)
-        return frame.depth, Budget().steps - frame._stage.bodies[0].budget.steps
-
-    depth, work = traced()
-    monkeypatch.setattr(sphere_tracing, "_QUICK", 1e4)
-    in_one_round, more_work = traced()
-    assert work < 0.85 * more_work
-    assert np.isclose(depth, in_one_round, rtol=0, atol=5e-4).mean() > 0.9995
 
 
 def test_a_bound_that_is_a_little_too_small_makes_no_holes(compiled):
@@ -169,11 +122,7 @@ def accelerator(compiled, monkeypatch):
 
 
 @pytest.mark.parametrize("lipschitz", [None, 1])
-def test_an_accelerator_makes_a_frame_with_no_rays_from_the_host(
-    accelerator, monkeypatch, lipschitz
-):
-    monkeypatch.setattr(sphere_tracing.Tracer, "_march", None)
-    monkeypatch.setattr("isoplot._space.raymarch.ray_caster.clear_ahead", None)
+def test_an_accelerator_gives_the_right_depths_and_normals(accelerator, lipschitz):
     frame = march(BALL, lipschitz=lipschitz)
     assert_depths(frame.depth, quadric_depth([ball]))
     origin, direction = rays(CAMERA)
@@ -185,8 +134,7 @@ def test_an_accelerator_makes_a_frame_with_no_rays_from_the_host(
 @pytest.mark.parametrize("device", ["compiled", "accelerator"])
 def test_numpy_finishes_the_rays_that_compiled_code_leaves_open(request, monkeypatch, device):
     request.getfixturevalue(device)
-    for name in ("_USUAL", "_CAREFUL"):
-        monkeypatch.setattr(sphere_tracing, name, sphere_tracing.Round(1))
+    monkeypatch.setattr(sphere_tracing, "_PATIENCE", 1)
     assert_depths(march(BALL).depth, quadric_depth([ball]))
 
 

@@ -16,9 +16,8 @@ from isoplot._api.plots.request import Request
 from isoplot._api.plots.solid import Surfaces
 from isoplot._field.formula import read
 from isoplot._framing.box import frame_surface
-from isoplot._space import scene as stage
-from isoplot._space.raymarch import pricing
-from isoplot._space.surfaces import models as bodies
+from isoplot._space import scene
+from isoplot._space.raymarch import compiling, searched
 
 
 def opaque(f):
@@ -71,7 +70,7 @@ COMPILED = ["huge", "triple root", "pole", "jumps", "domain edge", "solid"]
 )
 def test_hard_surfaces(name, compiled, monkeypatch):
     f, quadrics, keep = SURFACES[name]
-    monkeypatch.setattr(pricing, "_WORTH_COMPILING", 0 if compiled else 1e99)
+    monkeypatch.setattr(compiling, "_WORTH_COMPILING", 0 if compiled else 1e99)
     assert_depths(march(f).depth, quadric_depth(quadrics, keep=keep or (lambda *_: True)))
 
 
@@ -322,18 +321,18 @@ def test_a_curve_with_too_few_values_warns():
 
 
 def test_the_octree_of_a_large_picture(monkeypatch):
-    monkeypatch.setattr(bodies, "_LARGE", 0)
-    monkeypatch.setattr(bodies, "_CELL", 0.1)
+    monkeypatch.setattr(searched, "_LARGE", 0)
+    monkeypatch.setattr(searched, "_CELL", 0.1)
     frame = march(ball)
     assert frame._stage.bodies[0].extent.max() == 127
     assert_depths(frame.depth, quadric_depth([ball]))
 
 
 def test_a_picture_shared_among_threads_is_the_same(monkeypatch):
-    monkeypatch.setattr(stage, "_CAST_BATCH", (16, 400))
+    monkeypatch.setattr(scene, "_CAST_BATCH", (16, 400))
     frames = []
     for cores in (1, 3):
-        monkeypatch.setattr(stage, "cores", lambda cores=cores: cores)
+        monkeypatch.setattr(scene, "cores", lambda cores=cores: cores)
         frames.append(march(BALL))
         assert_depths(frames[-1].depth, quadric_depth([ball]))
         assert frames[-1].shade()[..., 3].sum() == pytest.approx(
@@ -388,7 +387,7 @@ def gear(corners):
 
 @pytest.mark.parametrize("block", [2, 4])
 def test_a_costly_shape_gets_fewer_rays_rather_than_holes(block, monkeypatch):
-    monkeypatch.setattr(bodies, "_CELLS", (31, 31, 31))
+    monkeypatch.setattr(searched, "_CELLS", (31, 31, 31))
     shape, size = gear(200 + block), (320 * block, 240 * block)
     exact = march(shape, size=(320, 240)).depth
     monkeypatch.setattr("isoplot._field.budget._STEPS", 1e9)

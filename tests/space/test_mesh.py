@@ -131,7 +131,7 @@ def test_lettering_keeps_its_holes_and_islands(string, euler_number):
             sdf.sphere(0.4) | sdf.cylinder(0.004, 1.8).translate((0.03, 0.02, 0)),
             "missing or ragged",
         ),
-        (sdf.box((1, 1, 0.005)).translate((0, 0, 0.03)), "leaves the mesh empty"),
+        (sdf.box((1, 1, 0.005)).translate((0, 0, 0.03)), "thinner than a cell"),
         ("x^2 + y^2 + z^2 = 9", "no surface in the box"),
         ("x^2 + y^2 + z^2 <= 0", "none with a volume"),
         ("x^2 + y^2 = 0.5 and z = 0", "meet in a curve"),

@@ -161,7 +161,7 @@ def test_a_chain_of_blends_has_the_colours_of_its_pairs():
 
 
 def test_colours_that_cost_too_much_are_blocky_and_say_so(monkeypatch):
-    monkeypatch.setattr("isoplot._space.shading.colors._EFFORT", 1e-4)
+    monkeypatch.setattr("isoplot._space.surfaces.colors._EFFORT", 1e-4)
     shape = beads(30)
     frame = from_above(shape, side=200)
     for _ in range(2):

@@ -15,9 +15,11 @@ from ..._plane.raster.coverage import filled, stroke_into
 from ..._plane.raster.plain import each_pixel
 from ..._plane.raster.smoothstep import reach_of
 from ..._plane.scene import Scene, Wanted, find_scene
+from ..._solve.report import CURVE, report
 from ..._util.arguments import Limits, describe
+from ..._util.color import mixed_colors
 from ..._util.types import Array
-from .picture import BACKGROUND, Picture, painted_over
+from .picture import BACKGROUND, Picture
 from .request import Request
 
 Size = tuple[int, int]
@@ -71,12 +73,12 @@ class Curves(Flat):
         ink = np.zeros(size[::-1])
         for formula, color in zip(request.at(seconds), request.colors(), strict=True):
             scene = find_scene(formula, view, Wanted(reach_of(request.width)))
-            scene.warn_if_misleading()
             alpha = filled(scene) * (_AREA_ALPHA if scene.area else 1)
             stroke_into(alpha, scene.segments, request.width)
             if request.ends:
                 _mark_ends(alpha, scene, request.width)
-            rgb, ink = painted_over(rgb, color, alpha), ink + (1 - ink) * alpha
+            report(scene.diagnosed(), CURVE)
+            rgb, ink = mixed_colors(rgb, color, alpha[..., None]), mixed_colors(ink, 1, alpha)
         return Picture(rgb, ink, box)
 
 
@@ -112,7 +114,7 @@ class HeightMap(Flat):
         defined = ~np.isnan(heights)
         inside = np.clip(np.where(defined, heights, low), min(low, high), max(low, high))
         share = (inside - low) / (high - low)
-        rgb = painted_over(BACKGROUND, self.cmap(share)[..., :3], defined)
+        rgb = mixed_colors(BACKGROUND, self.cmap(share)[..., :3], defined[..., None])
         if self.request.grid or self.request.origin:
             rgb = _ruled(rgb, View.of_picture(*box, size), self.request.grid)
         return Picture(rgb, (0.1 + 0.9 * share) * defined, box, (low, high))

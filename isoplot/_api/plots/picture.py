@@ -17,7 +17,3 @@ class Picture(NamedTuple):
     ink: Array  # (rows, columns), from 0 to 1: how dense a character shows it without colour
     box: Sequence[Limits]
     values: Limits | None = None  # the ends of a colour map
-
-
-def painted_over(below: Array, rgb: Array, alpha: Array) -> Array:
-    return below + (rgb - below) * alpha[..., None]

@@ -12,11 +12,11 @@ from matplotlib.colors import is_color_like
 from ..._field.field import Field
 from ..._field.formula import Formula, Gradient, Variables, params_for, read, require_taken
 from ..._field.wrappers import Parametric
-from ..._read.callables import Params
 from ..._read.reading import Reading
 from ..._read.text import printable
 from ..._space.camera import Camera
 from ..._util.arguments import Limits, number, rgb
+from ..._util.types import Params
 
 PERIOD = math.tau  # seconds for one turn, which also takes sin(t) once around
 MAX_FAMILY = 200

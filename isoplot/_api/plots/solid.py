@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from ..._framing.box import World, frame_surface, shared_framing, suits_a_cube
+from ..._framing.box import frame_surface, shared_framing, suits_a_cube
+from ..._solve.report import SURFACE, report
 from ..._space.camera import Camera, axes_of
 from ..._space.scene import Stage, Style
 from ..._space.shading.image import shaded
 from ..._space.shading.paint import Lighting
-from ..._space.surfaces.models import dimensions_of, require_three_dimensions, steepness_of
-from ..._util.errors import warn
+from ..._space.surfaces.models import dimensions_of, require_three_dimensions
+from ..._space.world import placed
+from ..._util.color import mixed_colors
 from ..._util.types import Array
 from ...sdf._warps import rotation
-from .picture import BACKGROUND, Picture, painted_over
+from .picture import BACKGROUND, Picture
 from .request import PERIOD, Request
 
 # About an upright axis, a donut or a vase would seem to stand still.
@@ -47,18 +49,18 @@ class Surfaces:
         return [request.color] if is_own else list(request.colors())
 
     def picture(self, room: tuple[int, int], seconds: float) -> Picture:
-        request, box, world = self.request, self.box, World.around([self.box], self.is_cube)
-        bodies = [world.body(f.within(box), box, steepness_of(f, box)) for f in request.at(seconds)]
+        request, box = self.request, self.box
+        parts = [(formula, box, None) for formula in request.at(seconds)]
+        bodies, lens = placed(parts, self.camera(room, seconds), room, self.is_cube)
         styles = [Style(color, width=request.width) for color in self.colors()]
-        stage = Stage(bodies, styles, world.lens(self.camera(room, seconds), room), room)
+        stage = Stage(bodies, styles, lens, room)
         # In motion the eye misses shade and smooth edges, and they would halve the frame rate.
         is_still = not request.moves
         lighting = Lighting(shadows=is_still, occlusion=is_still)
         image = shaded(stage, lighting, samples=16 if is_still else 1) / 255
-        if trouble := stage.trouble:
-            warn(trouble)
+        report(stage.diagnostics, SURFACE)
         rgb, alpha = image[..., :3], image[..., 3]
-        return Picture(painted_over(BACKGROUND, rgb, alpha), _relief(rgb, alpha), box)
+        return Picture(mixed_colors(BACKGROUND, rgb, alpha[..., None]), _relief(rgb, alpha), box)
 
 
 def _spun(camera: Camera, angle: float) -> Camera:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from ..._util.types import Array
+from ..._util.vectors import length
 from .core import (
     TINY,
     Form,
@@ -41,25 +42,16 @@ def maximum(a: Interval, b: Interval) -> Interval:
     return Interval(np.maximum(a.lo, b.lo), np.maximum(a.hi, b.hi))
 
 
-def length(a: Array, b: Array) -> Array:
-    """hypot, which is several times slower than this where nothing overflows or underflows."""
-    try:
-        with np.errstate(over="raise", under="raise"):
-            return np.sqrt(a * a + b * b)
-    except FloatingPointError:
-        return np.hypot(a, b)
-
-
 def hypot(a: Interval, b: Interval) -> Interval:
-    least = length(a.least_size(), b.least_size())
-    return Interval(least, length(a.greatest_size(), b.greatest_size()))
+    least = length([a.least_size(), b.least_size()])
+    return Interval(least, length([a.greatest_size(), b.greatest_size()]))
 
 
 def direction_cosine(a: Interval, b: Interval) -> Interval:
     """a / hypot(a, b), which rises with a and shrinks as |b| grows."""
     least, most = b.least_size(), b.greatest_size()
-    lo = a.lo / np.maximum(length(a.lo, np.where(a.lo < 0, least, most)), TINY)
-    hi = a.hi / np.maximum(length(a.hi, np.where(a.hi > 0, least, most)), TINY)
+    lo = a.lo / np.maximum(length([a.lo, np.where(a.lo < 0, least, most)]), TINY)
+    hi = a.hi / np.maximum(length([a.hi, np.where(a.hi > 0, least, most)]), TINY)
     return Interval(lo, hi, (least > 0) | (a.lo > 0) | (a.hi < 0))
 
 

@@ -1,7 +1,7 @@
 """The interval type, and the families that most rules belong to."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -51,10 +51,6 @@ def any_of(a: Array, b: Array) -> Array:
 
 def point(value: Array) -> Interval:
     return Interval(value, value)
-
-
-def concatenated(batches: Iterable[Interval]) -> Interval:
-    return Interval(*(np.concatenate(part, -1) for part in zip(*batches, strict=True)))
 
 
 def between(a: Array, b: Array) -> Interval:

@@ -13,6 +13,7 @@ from matplotlib.path import Path
 
 from ..._plane.regions.partition import APRON, Partition
 from ..._util.arrays import quietly
+from ..._util.color import mixed_colors, premultiplied, straight, to_bytes
 from ..._util.types import Array, Floats
 from ..live import Live
 from ..painting import compound_path, copy_style, draw_image
@@ -104,20 +105,19 @@ class Bands(Live, ContourSet):
 
     def _image(self, partition: Partition, faces: Floats) -> Array:
         """Each pixel has its band's colour, and its neighbour's as far as a border cuts into it."""
-        palette = np.zeros((len(self.levels) + 2, 4), np.float32)  # the last is for no band
-        palette[self._labels] = faces
+        palette = np.zeros((4, len(self.levels) + 2), np.float32)  # the last is for no band
+        palette[:, self._labels] = faces.T
         labels, height = partition.padded.ravel(), partition.padded.shape[1]
-        image = _words(palette).take(np.ascontiguousarray(partition.padded.T), mode="wrap")
+        words = to_bytes(palette).view(np.uint32)  # whole pixels are four times as fast to look up
+        image = words.take(partition.padded.T, mode="wrap")[..., None].view(np.uint8)
         first, second, shares = partition.rough_cracks
         weights = np.abs(shares - 0.5).astype(np.float32)
         order = np.argsort(weights, kind="stable")  # the nearest border is written last
         own, other = np.where(shares < 0.5, [first, second], [second, first])[:, order]
-        palette[:, :3] *= palette[:, 3:]
-        mixed = palette[labels[own]]
-        mixed += weights[order, None] * (palette[labels[other]] - mixed)
-        mixed[:, :3] /= np.maximum(mixed[:, 3:], 1e-6)
-        image[own % height, own // height] = _words(mixed)
-        return image[..., None].view(np.uint8)
+        below, above = (premultiplied(palette)[:, labels[pixel]] for pixel in (own, other))
+        mixed = straight(mixed_colors(below, above, weights[order]))
+        image[own % height, own // height] = to_bytes(mixed)
+        return image
 
 
 def _projected(image: Array, screen: Screen) -> Array:
@@ -129,12 +129,5 @@ def _projected(image: Array, screen: Screen) -> Array:
         points = np.nan_to_num(screen.under(columns + 0.5, rows + 0.5))
     # Each pixel takes what lies within the limits, for the Axes cut it off at their own edge.
     places = points.clip(0.5, np.reshape(screen.view.size, (2, 1, 1)) - 0.5)[::-1] + (APRON - 0.5)
-    alpha = image[..., 3].astype(np.float32)
-    layers = [*(image[..., k] * alpha for k in range(3)), alpha]
-    mixed = np.stack([map_coordinates(layer, places, order=1) for layer in layers], axis=-1)
-    mixed[..., :3] /= np.maximum(mixed[..., 3:], 1e-6)
-    return (mixed + 0.5).astype(np.uint8)
-
-
-def _words(rgba: Floats) -> Array:
-    return (255 * rgba + 0.5).astype(np.uint8).view(np.uint32).ravel()
+    layers = premultiplied(np.moveaxis(image, -1, 0) / np.float32(255))
+    return to_bytes(straight(np.array([map_coordinates(x, places, order=1) for x in layers])))

@@ -16,16 +16,15 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from numpy.typing import ArrayLike
 
-from ..._api.arrays import read_flat
+from ..._api.inputs import read_flat
 from ..._field.formula import Formula, Gradient, Variables
 from ..._graph.rewrite.canonical import canonical
 from ..._plane.curves.polylines import polylines_of
 from ..._plane.scene import Scene, Wanted
-from ..._read.callables import Params
 from ..._search.segments import kept_where
 from ..._util.arguments import Limits, optional_limits
 from ..._util.arrays import quietly
-from ..._util.types import Array, Segments
+from ..._util.types import Array, Params, Segments
 from ..live import Live
 from ..painting import compound_path, drawable
 from ..plotting import attach, refuse
@@ -185,7 +184,8 @@ class Contours(Live, ContourSet):
                 segments = np.concatenate([segments[..., ~own], cut], axis=-1)
         with quietly():
             sign = scene.finder.function(canonical(value), np.asarray(levels))
-            lines = polylines_of([replace(branch, segments=segments)], sign)
+            lines = polylines_of([replace(branch, segments=segments)], sign, scene.diagnostics)
+        self._report(scene.diagnostics)
         groups: list[list[Array]] = [[] for _ in levels]
         for line in lines:
             level = np.abs(levels - line[0, 2]).argmin()

@@ -10,13 +10,13 @@ from matplotlib.axes import Axes
 
 from ..._field.formula import Formula, Gradient, Variables, read
 from ..._framing.box import Enclosure, frame_surface, suits_a_cube
-from ..._read.callables import Params
 from ..._space.camera import Camera, checked_camera
 from ..._space.surfaces.models import require_three_dimensions, shape_of
 from ..._util.arguments import Limits, describe, number, optional_limits, positive
+from ..._util.types import Params
 from ..plotting import next_line
 from ..window import axes_for
-from .surface import Options, Surface
+from .surface import Surface, SurfaceOptions
 
 _SHADING = ("mode", "light", "shadows", "occlusion", "outline", "samples")
 _MOST_OBLONG = 4  # the ratio of a framed box's sides up to which it keeps its true shape
@@ -78,7 +78,7 @@ def plot3d(
     kept = _kept_limits(ax, given) if is_3d else given
     framing = frame_surface(formula, *kept, for_camera=not (camera or is_3d))
     width = style.pop("lw", linewidth)
-    options = Options(
+    options = SurfaceOptions(
         angles=angles,
         is_cube=suits_a_cube(aspect, given, framing.box),
         color=style.pop("color", None),

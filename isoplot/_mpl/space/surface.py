@@ -11,18 +11,20 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
 from ..._field.formula import Formula
-from ..._framing.box import Enclosure, World, shared_framing
-from ..._read.callables import Params
+from ..._framing.box import Enclosure, shared_framing
+from ..._solve.report import SURFACE, report
 from ..._space.camera import Camera, checked_camera
 from ..._space.raymarch.projection import Lens
+from ..._space.raymarch.searched import Searched
 from ..._space.scene import Stage, Style
 from ..._space.shading.image import shaded
-from ..._space.shading.paint import DEFAULT_COLOR, Lighting
-from ..._space.surfaces.models import Body, Searched, steepness_of
+from ..._space.shading.paint import Lighting
+from ..._space.surfaces.colors import DEFAULT_COLOR
+from ..._space.surfaces.models import Body
+from ..._space.world import placed
 from ..._util.arguments import number, picture_size
 from ..._util.arrays import quietly
-from ..._util.errors import warn
-from ..._util.types import Array, Floats
+from ..._util.types import Array, Floats, Params
 from ..coloring import Colored
 from ..painting import draw_image
 from ..watch import Watch
@@ -36,7 +38,7 @@ _HASTY = _UNSHADED | {"outline": 0, "samples": 1}
 
 
 @dataclass
-class Options:
+class SurfaceOptions:
     """Those of `plot3d` that aren't properties of an `Artist`."""
 
     angles: dict[str, float]
@@ -64,13 +66,13 @@ class Surface(Artist, Colored):
     zorder = 0
 
     def __init__(
-        self, formula: Formula, framing: Enclosure, camera: Camera | None, options: Options
+        self, formula: Formula, framing: Enclosure, camera: Camera | None, options: SurfaceOptions
     ) -> None:
         Artist.__init__(self)
         self._formula, self._framing, self._options = formula, framing, options
         self._camera = camera
         self._kept: _Drawn | None = None
-        self._version, self._has_warned, self._is_curve = 0, False, False
+        self._version, self._reported, self._is_curve = 0, set[str](), False
         self._orbit, self._handle = Orbit(self), Line2D([], [])
         self._watch: Watch | None = None
 
@@ -197,9 +199,7 @@ class Surface(Artist, Colored):
         if self._is_on_3d_axes:
             bodies = [body_on(self.axes, f, given) for f, _, given in parts]
             return bodies, lens_of_axes(self.axes, size)
-        world = World.around([box for _, box, _ in parts], self._is_cube(company))
-        bodies = [world.body(f, box, steepness_of(f, box, given)) for f, box, given in parts]
-        return bodies, world.lens(self.get_camera(), size)
+        return placed(parts, self.get_camera(), size, self._is_cube(company))
 
     def _style(self, point: float) -> Style:
         options, alpha = self._options, 1.0 if (given := self.get_alpha()) is None else given
@@ -223,9 +223,8 @@ class Surface(Artist, Colored):
             image = image.repeat(block, axis=0).repeat(block, axis=1)[: size[1], : size[0]]
             depth, _, body = stage.picture
             self._kept = _Drawn(key, image, np.where(depth < np.inf, body.astype(np.int16), -1))
-            if stage.trouble and not (is_hasty or self._has_warned):
-                self._has_warned = True
-                warn(stage.trouble)
+            if not is_hasty:
+                report(stage.diagnostics, SURFACE, self._reported)
         return self._kept.image
 
     def _try_out(self) -> None:

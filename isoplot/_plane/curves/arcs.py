@@ -4,8 +4,8 @@ import numpy as np
 
 from ..._field.function import Function
 from ..._graph.intervals.core import Interval
+from ..._search.newton import land
 from ..._search.parametric.chords import SAG
-from ..._search.roots import land
 from ..._search.segments import left_normals, lengths
 from ..._util.arrays import ranks
 from ..._util.types import Array, Floats, Indices, Mask, Segments

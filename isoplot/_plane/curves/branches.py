@@ -3,8 +3,6 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
-from ..._field.budget import Budget
-from ..._field.estimates import function_of
 from ..._field.function import Function
 from ..._field.view import View
 from ..._graph.node import COORDINATES, TRUE, Node, X, substitute
@@ -12,10 +10,11 @@ from ..._graph.relations import both
 from ..._graph.rewrite.canonical import canonical
 from ..._graph.rewrite.factors import Factor, factors_of
 from ..._search.cells import Cells
+from ..._search.newton import landed
 from ..._search.parametric.chords import find_chords
-from ..._search.parametric.following import Strand
-from ..._search.roots import Sampler, landed
+from ..._search.parametric.following import holds_along
 from ..._search.segments import cropped, joined, kept_where
+from ..._solve.attempt import Attempt
 from ..._util.types import Floats, Mask, Points, Segments
 from .quadtree import EVERY_ZERO, LEAF, Focus, Zeros, find_zeros
 from .squares import CORNERS, is_mixed, outline
@@ -35,23 +34,19 @@ class Branch:
 
 @dataclass
 class Finder:
-    """Finds curves in one view, on one budget, and counts the pixels that it leaves in doubt."""
+    """Finds curves in one view, or up to `margin` px outside it."""
 
     view: View
     margin: float
-    budget: Budget
-    undecided: int = 0
-    overflows: int = 0
-    noisy: int = 0
-    is_cut_short: bool = False  # a path has no end, and only some of it is drawn
+    attempt: Attempt
     _functions: dict[Hashable, Function] = field(default_factory=dict)
 
     def function(self, node: Node, levels: Floats | None = None) -> Function:
         """Away from the levels, or from 0, it tells only on which side of them the node lies."""
         ends = (0.0,) if levels is None else tuple(levels.tolist())
         if (node, ends) not in self._functions:
-            self._functions[node, ends] = function_of(
-                node, self.view, self.budget, levels=ends, exact=not node.has_bounds
+            self._functions[node, ends] = self.attempt.function(
+                node, self.view, levels=ends, exact=not node.has_bounds
             )
         return self._functions[node, ends]
 
@@ -70,19 +65,6 @@ class Finder:
         """All the levels of a value, from one search. A segment's last coordinate is its level."""
         f = self.function(canonical(value), levels)
         return self.guarded(self._branch(f, find_zeros(f, self.margin, levels), 3), guard)
-
-    def count(self, strand: Strand) -> None:
-        self.is_cut_short |= strand.is_cut_short
-        self.undecided += strand.chords.undecided
-        self.overflows += strand.chords.overflows
-        self.noisy += strand.chords.noisy
-
-    def of_strand(self, strand: Strand, guard: Node) -> Branch:
-        self.count(strand)
-        segments = cropped(strand.segments, self.view.size, self.margin + 1)
-        if guard is not TRUE and strand.components:
-            segments = kept_where(holds_along(guard, strand.components[0]), segments)
-        return Branch(segments, None, strand.components)
 
     def guarded(self, branch: Branch, guard: Node) -> Branch:
         if guard is TRUE:
@@ -118,8 +100,7 @@ class Finder:
         return replace(branch, segments=joined(lines, branch.segments.shape[1]), solids=solids)
 
     def _branch(self, f: Function, zeros: Zeros, rows: int) -> Branch:
-        self.undecided += zeros.undecided
-        self.overflows += zeros.overflows
+        self.attempt.diagnostics.add(zeros.diagnostics)
         solids = [cells for cells in zeros.solids if cells.number]
         return Branch(joined(zeros.lines, rows), f, solids=solids)
 
@@ -129,13 +110,8 @@ class Finder:
         axis, height = factor.graph
         (height,) = substitute([height], {COORDINATES[1 - axis]: X} if axis == 0 else {})
         view = self.view.along(1 - axis)
-        components = [function_of(node, view, self.budget) for node in (X, height)[:: 2 * axis - 1]]
-        chords = find_chords(components, self.view, self.margin, graph=1 - axis)
-        branch = self.of_strand(Strand(components, chords, chords.in_order(2)), TRUE)
-        return replace(branch, f=self.function(factor.value))
-
-
-def holds_along(condition: Node, like: Function) -> Sampler:
-    """A condition on t, at points whose last coordinate is t in the view of `like`."""
-    f = function_of(canonical(condition), like.view, like.budget)
-    return lambda points: f.on_edges(points[-1:], 0) > 0.5
+        components = [self.attempt.function(node, view) for node in (X, height)[:: 2 * axis - 1]]
+        chords, diagnostics = find_chords(components, self.view, self.margin, graph=1 - axis)
+        self.attempt.diagnostics.add(diagnostics)
+        segments = cropped(chords, self.view.size, self.margin + 1)
+        return Branch(segments, self.function(factor.value), components)

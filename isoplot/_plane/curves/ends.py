@@ -4,8 +4,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._field.budget import Budget
-from ..._field.estimates import function_of
 from ..._field.function import Function
 from ..._field.view import Axis, View
 from ..._graph.intervals.core import Interval
@@ -15,8 +13,8 @@ from ..._graph.rewrite.factors import factors_of
 from ..._search.cells import Cells
 from ..._search.roots import APPROACH, rest_of_trend
 from ..._search.search import Search
+from ..._solve.attempt import Attempt
 from ..._util.arrays import quietly
-from ..._util.errors import warn
 from ..._util.types import Floats, Mask, Points
 
 MOST_ENDS = 3000
@@ -41,15 +39,16 @@ def graphs_of(equation: Equation) -> list[Node]:
 
 
 @quietly()
-def find_ends(relation: Relation, view: View, budget: Budget) -> Ends:
+def find_ends(relation: Relation, view: View, attempt: Attempt) -> Ends:
     """A break gets dots unless f's value there and its limits from both sides all agree."""
     graphs = [graph for equation in relation.equations for graph in graphs_of(equation)]
-    found = [_at_breaks(function_of(g, view.along(0), budget), view.axes[1]) for g in graphs]
+    found = [_at_breaks(attempt.function(g, view.along(0)), view.axes[1]) for g in graphs]
+    attempt.diagnostics.sampled_ends = bool(graphs) and attempt.sampling.has_stand_ins
     marks = np.hstack([np.empty((3, 0)), *found])
     low, high = np.sort([axis.span for axis in view.axes]).T[..., None]
     u, v, role = marks[:, ((marks[:2] > low - _SAME) & (marks[:2] < high + _SAME)).all(axis=0)]
     if len(u) > MOST_ENDS:
-        warn(f"ends=True marks up to {MOST_ENDS:,} ends, so none are marked here; zoom in")
+        attempt.diagnostics.too_many_ends = True
         return Ends(np.empty((2, 0)), np.empty(0, bool))
     is_same = np.hypot(u - u[:, None], v - v[:, None]) < _SAME
     from_left, is_on, from_right = ((is_same & (role == k)).any(axis=1) for k in (-1, 0, 1))
@@ -112,6 +111,3 @@ class _Breaks(Search):
     def finish(self, leaves: Cells) -> None:
         self.found.append(leaves.corner[0])
         self.leaf = leaves.size
-
-    def give_up(self, cells: Cells) -> None:
-        return

@@ -11,11 +11,13 @@ import numpy as np
 from ..._field.estimates import function_of
 from ..._field.function import Function
 from ..._field.view import View
-from ..._gradient.differences import distance_estimate, unit
-from ..._search.roots import closest, common_zeros, find_roots, landed, landed_on_any
+from ..._gradient.distance import distance_estimate
+from ..._search.newton import common_zeros, landed, landed_on_any
+from ..._search.roots import closest, find_roots
 from ..._search.segments import distances_to, joined, left_normals, lengths, shortened
 from ..._util.arrays import along, chunks
 from ..._util.types import Floats, Indices, Mask, Points, Segments
+from ..._util.vectors import unit
 from .branches import Branch
 from .polylines import paced
 

@@ -6,12 +6,12 @@ import numpy as np
 
 from ..._field.function import Function
 from ..._field.view import View
-from ..._gradient.differences import unit
-from ..._search.roots import find_flips
+from ..._search.bisection import find_flips
+from ..._search.diagnostics import Diagnostics
 from ..._search.segments import joined, left_normals, lengths, shortened
 from ..._util.arrays import along, ranks, spread
-from ..._util.errors import warn
 from ..._util.types import Floats, Indices, Mask, Points, Segments
+from ..._util.vectors import unit
 from .branches import Branch
 
 _SAME = 2e-3  # px between two findings of one point
@@ -23,7 +23,9 @@ _SQUARE = 32  # px, over which segments are counted
 _ASIDE = 0.1  # px from a chord, which is beyond its sag
 
 
-def polylines_of(branches: Sequence[Branch], sign: Function | None = None) -> list[Points]:
+def polylines_of(
+    branches: Sequence[Branch], sign: Function | None, diagnostics: Diagnostics
+) -> list[Points]:
     """Polylines in pixels, shaped (n, 2), or (n, 3) with a level or t.
 
     A loop repeats its first point, and a dot has one. Each runs with `sign` positive on its left,
@@ -41,6 +43,7 @@ def polylines_of(branches: Sequence[Branch], sign: Function | None = None) -> li
     if np.count_nonzero(~is_ordered) > _MOST_SPECKS:
         kept = is_ordered | ~_spare_specks(segments)
         segments, is_ordered = segments[..., kept], is_ordered[kept]
+        diagnostics.dropped_specks |= not kept.all()
     is_line = (lengths(segments) > _SAME) | is_ordered & (lengths(segments) > 0)
     ends = segments[..., is_line].transpose(2, 0, 1).reshape(-1, rows)
     chains = [ends[chain] for chain in _chains(_partners(ends, is_ordered[is_line], bool(sign)))]
@@ -58,7 +61,6 @@ def _spare_specks(segments: Segments) -> Mask:
     is_speck = (np.bincount(square) > _SQUARE**2 / 2)[square]
     if (count := np.count_nonzero(is_speck)) <= _MOST_SPECKS:
         return np.zeros(len(is_speck), bool)
-    warn("parts of the curve are as dense as noise, and only some of their lines are kept; zoom in")
     return is_speck & (spread(len(is_speck), 1)[0] > _MOST_SPECKS / count)
 
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from ..._field.function import Function
 from ..._graph.intervals.core import Interval
 from ..._search.cells import Cells, Lines
 from ..._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded, stays_clear
+from ..._search.diagnostics import Diagnostics
 from ..._search.roots import find_roots
 from ..._search.search import Search
 from ..._util.arrays import along, divided
@@ -57,14 +57,12 @@ class Focus(NamedTuple):
 EVERY_ZERO = Focus()
 
 
-@dataclass
-class Zeros:
+class Zeros(NamedTuple):
     """Short straight pieces of curve, and solid cells."""
 
-    lines: list[Segments] = field(default_factory=list)
-    solids: list[Cells] = field(default_factory=list)
-    undecided: int = 0  # pixels for which the work budget ran out
-    overflows: int = 0  # pixels in which f is defined, but no float can hold a step of it
+    lines: list[Segments]
+    solids: list[Cells]
+    diagnostics: Diagnostics
 
 
 def find_zeros(
@@ -82,12 +80,12 @@ class _Quadtree(Search):
 
     def __init__(self, f: Function, margin: float, focus: Focus) -> None:
         super().__init__(f, margin=margin)
-        (self.grain, self.hides, self.skips), self.found = focus, Zeros()
+        (self.grain, self.hides, self.skips), self.found = focus, Zeros([], [], self.diagnostics)
         # Two edges of each cell that holds an arc, f at their ends, and how far the arc may turn.
         self.crossed: list[tuple[Segments, Floats, Floats]] = []
 
     def parts(self, cells: Cells) -> int:
-        """Four parts a side save calls while cells are few, and two save cells once they are many."""
+        """Four parts a side save calls while cells are few, and two save cells later on."""
         are_many = cells.size <= _LARGEST_ARC and cells.number > self.f.break_even
         return 2 if are_many or math.log2(cells.size) % 2 else 4
 
@@ -129,8 +127,7 @@ class _Quadtree(Search):
 
     def finish(self, leaves: Cells) -> None:
         self._keep(resolve_leaves(self.f, leaves))
-        if self.budget.is_low:  # which cuts a deep search short
-            self.found.undecided += int(np.ceil(leaves.number * LEAF**2))
+        self.diagnostics.undecided |= self.budget.is_low  # which cuts a deep search short
 
     def give_up(self, cells: Cells) -> None:
         """Draw what a sample a pixel shows, except across poles. The rest is undecided."""
@@ -138,8 +135,8 @@ class _Quadtree(Search):
         at_once = min(_BATCH, _GLANCE // (f.program.cost + 1))  # it may not be pruned
         for batch in cells.chunks(max(at_once // parts**2, 1)):
             if self.budget.is_spent:
-                self.found.undecided += int(np.ceil(batch.number * batch.size**2))
-                continue
+                self.diagnostics.undecided = True
+                return
             bounds, corners = (
                 f.bounds(batch, parts),
                 corners_of_parts(f.values(batch.lattice(parts))),
@@ -156,8 +153,7 @@ class _Quadtree(Search):
                 else np.zeros(rest.number, bool)
             )
             self._keep(dots(rest.select(hidden)))
-            doubtful = pixels.number if self.budget.is_low else np.count_nonzero(~hidden)
-            self.found.undecided += int(np.ceil(doubtful * rest.size**2))
+            self.diagnostics.undecided |= self.budget.is_low or not hidden.all()
 
     def land_arcs(self) -> None:
         """Turn the crossed edges into segments. A full batch is fastest."""
@@ -217,7 +213,7 @@ class _Quadtree(Search):
         left &= ~self._settle_areas(cells, corners, bounds, change.whole.all(axis=0))
         if cells.size <= 4 and self.f.proves and not is_finite.all():
             overflows = left & bounds.whole & ~is_finite.any(axis=0)
-            self.found.overflows += int(overflows.sum() * cells.size**2)
+            self.diagnostics.overflows |= overflows.sum() * cells.size**2 >= 1
             left &= ~overflows
         if cells.size == LEAF:
             return left & ~self._outline_areas(cells, corners)

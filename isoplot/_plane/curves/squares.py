@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from ..._search.bisection import find_flips
 from ..._search.cells import Cells
-from ..._search.roots import Sampler, find_flips
 from ..._util.arrays import along
-from ..._util.types import Floats, Mask, Segments
+from ..._util.types import Floats, Mask, Sampler, Segments
 
 # Corners run clockwise from the top left, and edge k joins corner k to the next.
 CORNERS = np.array([[0.0, 1, 1, 0], [0, 0, 1, 1]])[..., None]

@@ -1,6 +1,6 @@
 """From pieces to pixels. Only the pixels near a piece are touched."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
@@ -9,15 +9,21 @@ from ..._util.arrays import quietly
 from ..._util.types import Array, Segments
 from ..regions.area import Area
 from ..scene import Scene
-from .footprints import nearby_pixels
+from .footprints import Pairs, nearby_pixels
 from .smoothstep import SOFTNESS, coverage, reach_of, smoothstep
+
+
+def stroke(segments: Segments, size: tuple[int, ...], width: float) -> Iterator[Pairs]:
+    """A stroke's pixels and their coverage, in batches. Of a pixel's several, the most counts."""
+    for index, distance in nearby_pixels(segments, size, reach_of(width)):
+        yield index, coverage(distance, width)
 
 
 @quietly()
 def stroke_into(image: Array, segments: Segments, width: float) -> None:
     """Raise the coverage in `image` to that of a stroke."""
-    for index, distance in nearby_pixels(segments, image.shape[::-1], reach_of(width)):
-        np.maximum.at(image.reshape(-1), index, coverage(distance, width))
+    for index, amount in stroke(segments, image.shape[::-1], width):
+        np.maximum.at(image.reshape(-1), index, amount)
 
 
 @quietly()

@@ -8,7 +8,7 @@ from ..._field.drawing import Chart, guard_of, in_the_plane
 from ..._field.estimates import function_of
 from ..._field.formula import Formula
 from ..._field.view import View
-from ..._gradient.differences import distance_estimate
+from ..._gradient.distance import distance_estimate
 from ..._graph.node import FALSE, TRUE, Node, apply
 from ..._graph.relations import depth_of, relation_of
 from ..._util.arrays import quietly

@@ -1,4 +1,9 @@
-"""From distance to ink."""
+"""From distance to ink, by the smoothstep 3t² - 2t³.
+
+That cubic rises from 0 to 1 with no corner at either end. Here t runs across a band `SOFTNESS` px
+wide that is centred on an edge. It is symmetric about its middle, so the ink across a stroke adds
+up to the stroke's width.
+"""
 
 import numpy as np
 
@@ -7,10 +12,14 @@ from ..._util.types import Array
 SOFTNESS = 1.5  # px over which an edge fades
 
 
+def eased(t: Array) -> Array:
+    """The smoothstep of shares from 0 to 1."""
+    return t * t * (3 - 2 * t)
+
+
 def smoothstep(depth: Array) -> Array:
     """The coverage of a pixel whose centre is `depth` px inside an edge."""
-    t = np.clip(depth * (1 / SOFTNESS) + 0.5, 0, 1)
-    return np.square(t) * (3 - 2 * t)
+    return eased(np.clip(depth * (1 / SOFTNESS) + 0.5, 0, 1))
 
 
 def coverage(distance: Array, width: float) -> Array:

@@ -7,15 +7,14 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from ..._field.function import Function
-from ..._gradient.differences import Point
 from ..._graph.node import TRUE, Node, apply
 from ..._graph.relations import depth_of, is_inequality, terms_of, with_opposites_shared
 from ..._graph.rewrite.canonical import canonical
 from ..._search.cells import Cells
-from ..._search.roots import landed
+from ..._search.newton import landed
 from ..._search.segments import joined, left_normals, lengths, shortened
 from ..._util.arrays import chunks
-from ..._util.types import Array, Mask, Points, Segments
+from ..._util.types import Array, Mask, Points, Segments, Vectors
 from ..curves.branches import Branch, Finder
 from ..curves.quadtree import GRAIN, LEAF, Focus
 from ..curves.squares import corners_of_parts, is_mixed, outline
@@ -42,7 +41,7 @@ class Area:
     cracks: Segments = field(default_factory=_NONE.copy)  # lines inside it that it leaves out
     branches: list[Branch] = field(default_factory=list)  # the edge again, less its walls
 
-    def holds(self, points: Point) -> Mask:
+    def holds(self, points: Vectors) -> Mask:
         return self.partition.label_at(points) == INSIDE
 
     def holds_corners(self, cells: Cells) -> Mask:
@@ -70,7 +69,9 @@ def partition_of(finder: Finder, condition: Node) -> Partition:
         node = apply("where", with_opposites_shared(condition), -1.0, 1.0)
     else:
         node = depth_of(condition)
-    return Partition(finder.function(canonical(node)), np.zeros(1), _is_closed(condition))
+    partition = Partition(finder.function(canonical(node)), np.zeros(1), _is_closed(condition))
+    finder.attempt.diagnostics.add(partition.diagnostics)
+    return partition
 
 
 def _is_closed(condition: Node) -> bool:
@@ -84,7 +85,6 @@ def _is_mixed(condition: Node) -> bool:
 def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
     """The edge is where the area's depth is 0, if that parts inside from outside; and its walls."""
     area = Area(partition_of(finder, condition))
-    finder.undecided += area.partition.undecided
     if use == "none":
         return area
     terms, depth = terms_of(condition), depth_of(condition)
@@ -95,10 +95,11 @@ def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
     parts: list[list[Segments]] = [[], [], []]
     focus = _focus_of(condition, area, use)
     branches = finder.branches(depth, TRUE, focus) if any(map(is_inequality, terms)) else []
-    for branch in branches if not finder.budget.is_spent else []:
+    for branch in branches if not finder.attempt.budget.is_spent else []:
         segments = shortened(branch.segments, 1.0) if border.condition else branch.segments
         role = np.empty(segments.shape[-1], np.int8)
         for some in chunks(len(role), _BATCH):
+            assert branch.f
             role[some] = border.roles(branch.f, segments[:, :2, some])
         area.branches.append(replace(branch, segments=segments[..., role < 2]))
         for number, part in enumerate(parts):
@@ -149,7 +150,7 @@ class _Border(NamedTuple):
             return self.condition.on_edges(points, reach) < 0
         return np.full(points.shape[1:], self.is_closed)
 
-    def roles(self, f: Function | None, segments: Segments) -> Array:
+    def roles(self, f: Function, segments: Segments) -> Array:
         """0 for a closed edge, 1 for an open one, 2 for a crack, and 3 for anything else."""
         points, aside = segments.mean(axis=0), 2 * _ASIDE[1] * left_normals(segments)
         # What is longer than a leaf comes from a change of sign.

@@ -10,13 +10,13 @@ import numpy as np
 
 from ..._field.function import Function
 from ..._field.view import TILE
-from ..._gradient.differences import Point
 from ..._graph.intervals.core import Interval
+from ..._search.bisection import find_flips
 from ..._search.cells import Cells
 from ..._search.certify import sure_values
-from ..._search.roots import find_flips
+from ..._search.diagnostics import Diagnostics
 from ..._util.arrays import chunks
-from ..._util.types import Floats, Indices, Points
+from ..._util.types import Floats, Indices, Points, Vectors
 from .rings import rings_of
 
 NO_LABEL = -1
@@ -31,7 +31,7 @@ class Partition:
 
     def __init__(self, f: Function, levels: Floats, closed: bool) -> None:
         self.f, self._levels, self._side = f, levels, "left" if closed else "right"
-        self.undecided = 0
+        self.diagnostics = Diagnostics()
         self.padded = self._labelled()  # (columns, rows), with the apron
 
     @property
@@ -39,10 +39,10 @@ class Partition:
         """Shaped (rows, columns)."""
         return self.padded[APRON:-APRON, APRON:-APRON].T
 
-    def label_at(self, points: Point) -> Indices:
+    def label_at(self, points: Vectors) -> Indices:
         return self._label_of(self.f.values(points), points)
 
-    def _label_of(self, values: Floats, points: Point) -> Indices:
+    def _label_of(self, values: Floats, points: Vectors) -> Indices:
         values = values * 1.0
         if self.f.proves and not self.f.node.is_condition and not values.all():
             is_nought = values == 0  # which may be an underflow
@@ -119,7 +119,7 @@ class Partition:
         if not self.f.budget.is_spent:
             pixels = blocks.lattice(3)
             return np.moveaxis(self._label_of(self.f.values_in(blocks, pixels), pixels), -1, 0)
-        self.undecided += 16 * blocks.number
+        self.diagnostics.undecided = True
         return NO_LABEL
 
     def _throughout(self, cells: Cells) -> Indices:

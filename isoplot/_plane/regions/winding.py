@@ -1,21 +1,17 @@
 """The region that a path winds around, with its ends joined by a chord."""
 
 import math
-from dataclasses import replace
 
 import numpy as np
 
-from ..._field.drawing import Chart, Path, drawing_of, guard_of
+from ..._field.drawing import Outline, Path
 from ..._field.estimates import Estimated
-from ..._field.formula import Formula
 from ..._field.view import View
 from ..._graph.functions import call
 from ..._graph.node import COORDINATES, TRUE, Node, apply
 from ..._graph.operations import Operation
-from ..._graph.relations import both, relation_of
-from ..._search.parametric.following import follow
+from ..._graph.relations import both
 from ..._search.segments import joined, shortened
-from ..._solve.sampling import Sampling
 from ..._util.arrays import ranks
 from ..._util.types import Array, Floats, Segments
 from ..curves.branches import Finder
@@ -23,26 +19,22 @@ from .area import Area, partition_of, walls_of
 from .partition import APRON
 
 
-def wound_area(finder: Finder, formula: Formula, chart: Chart, sampling: Sampling) -> Area:
-    """A polar curve winds in the plane, even where the view is of angles and radii."""
+def wound_area(finder: Finder, outline: Outline) -> Area:
+    """What an outline winds around. It does so in the plane, even if the view is of θ and r."""
     plane, radius = finder.view, max(finder.view.window[1])
-    if chart.seam is not None and formula.reading.polar:
+    if outline.is_on_polar_axes:
         plane = View.of_picture((-radius, radius), (-radius, radius), (2 * plane.size[1],) * 2)
-    paths = drawing_of(formula.but(where=None), Chart(), radius).paths
-    loop = joined(_loop(finder, path, plane, sampling) for path in paths)
-    return _inside(finder, loop, plane, relation_of(guard_of(formula, chart)).area)
+    loop = joined(_loop(finder, path, plane) for path in outline.paths)
+    return _inside(finder, loop, plane, outline.guard)
 
 
-def _loop(finder: Finder, path: Path, plane: View, sampling: Sampling) -> Segments:
+def _loop(finder: Finder, path: Path, plane: View) -> Segments:
     """Pressing a path onto a box around the window keeps its winding about every point in view."""
     beyond = finder.margin + 2 * APRON
     box = np.sort(plane.to_data([np.array([-beyond, side + beyond]) for side in plane.size]))
     pressed = (call("clip", node, *ends) for node, ends in zip(path.components, box, strict=True))
     path = path._replace(components=tuple(pressed))
-    strand = follow(path, plane, beyond + 1, finder.budget, sampling)
-    finder.count(strand)
-    wider = replace(finder, view=plane, margin=beyond + 1)
-    line = wider.of_strand(strand, path.guard).segments[:, :2]
+    line = finder.attempt.follow(path, plane, beyond + 1).segments[:, :2]
     loop = joined([line, np.array([line[1], np.roll(line[0], -1, axis=-1)])])
     return loop[..., (loop[0] != loop[1]).any(axis=0)]
 
@@ -62,7 +54,7 @@ def _inside(finder: Finder, loop: Segments, plane: View, guard: Node) -> Area:
     value = apply(Operation("winding", 2, depth, cost=60), *COORDINATES[:2])
     area = Area(partition_of(finder, both(apply("less_equal", value, 0.0), guard)))
     if guard is not TRUE:
-        area.closed = walls_of(Estimated(area.partition.f.node, view, finder.budget), area)
+        area.closed = walls_of(Estimated(area.partition.f.node, view, finder.attempt.budget), area)
     else:
         area.closed = loop if plane is view else _as_polar(loop, plane, view)
     return area

@@ -27,7 +27,7 @@ _TASKS = 64  # into which a round is cut for an executor, which can't say how ma
 Batches = Generator[tuple[slice, Array], None, None]  # values, each with a slice of the points
 
 
-class Options(NamedTuple):
+class SampledOptions(NamedTuple):
     """Those of `Sampled`."""
 
     budget: float | None = None
@@ -49,8 +49,12 @@ class Account:
 class Store:
     """Values are found by a 64-bit hash of their point, in a few sorted runs."""
 
-    def __init__(self, box: BlackBox, options: Options | None = None) -> None:
-        self.box, self.options, self.always_keeps = box, options or Options(), options is not None
+    def __init__(self, box: BlackBox, options: SampledOptions | None = None) -> None:
+        self.box, self.options, self.always_keeps = (
+            box,
+            options or SampledOptions(),
+            options is not None,
+        )
         self.progress = Progress("values", self.options.progress)
         self._accounts: dict[Hashable, Account] = {}
         self._runs: list[tuple[Indices, Array]] = []

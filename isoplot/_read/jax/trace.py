@@ -4,7 +4,7 @@ A function with a step that can't be read becomes a single operation, which JAX 
 differentiates whole.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -15,17 +15,15 @@ from ..._graph.functions import Untraceable
 from ..._graph.node import Node, apply
 from ..._graph.operations import Operation
 from ..._util.arrays import quietly
-from ..._util.types import Array
+from ..._util.types import AnyFunction, Array
 from ..tensors import Tensor, limited_trace
 from .jaxprs import read_jaxpr
 from .scope import jax_scope
 
-Function = Callable[..., Any]
-
 _BATCHES = (256, 4096, 65536)  # padding to a few sizes keeps the compiles few
 
 
-def trace_jax(f: Function, inputs: Sequence[Node]) -> Tensor:
+def trace_jax(f: AnyFunction, inputs: Sequence[Node]) -> Tensor:
     """What `f` returns for one point, as a tensor of scalars."""
     import jax
     import jax.numpy as jnp
@@ -48,12 +46,12 @@ def _as_one_operation(traced: Any, inputs: Sequence[Node]) -> Tensor:
     import jax
     import jax.numpy as jnp
 
-    def component(part: Function, index: tuple[int, ...], *args: Any) -> Any:
+    def component(part: AnyFunction, index: tuple[int, ...], *args: Any) -> Any:
         doubles = (jnp.asarray(arg, float) for arg in args)
         (result,) = jax.core.eval_jaxpr(traced.jaxpr, traced.consts, *doubles)
         return part(jnp.asarray(result)[index]).astype(float)
 
-    def node(part: Function, index: tuple[int, ...]) -> Node:
+    def node(part: AnyFunction, index: tuple[int, ...]) -> Node:
         return apply(jax_operation(partial(component, part, index), len(inputs)), *inputs)
 
     def item(index: tuple[int, ...]) -> Scalar:
@@ -69,21 +67,21 @@ def _as_one_operation(traced: Any, inputs: Sequence[Node]) -> Tensor:
     return result
 
 
-def jax_operation(f: Function, arity: int) -> Operation:
+def jax_operation(f: AnyFunction, arity: int) -> Operation:
     """An operation made from a JAX function of `arity` scalars."""
     import jax
 
     if not _compiles(f, arity):
         raise Untraceable("JAX can't run the function on a batch of points")
     for mode in (jax.jacfwd, jax.grad):
-        partials: list[Function] = [partial(_slope, mode(f, index)) for index in range(arity)]
+        partials: list[AnyFunction] = [partial(_slope, mode(f, index)) for index in range(arity)]
         if _compiles(lambda *args, partials=partials: sum(g(*args) for g in partials), arity):
             return _with_slopes(f, partials)
     # Without a JAX form, an operation is known to need finite differences.
     return Operation("jax function", arity, _on_numpy(f, arity))
 
 
-def _with_slopes(f: Function, partials: list[Function]) -> Operation:
+def _with_slopes(f: AnyFunction, partials: list[AnyFunction]) -> Operation:
     import jax.numpy as jnp
 
     arity = len(partials)
@@ -95,13 +93,13 @@ def _with_slopes(f: Function, partials: list[Function]) -> Operation:
     return Operation("jax function", arity, _on_numpy(f, arity), jnp.vectorize(f), slopes=slopes)
 
 
-def _slope(derivative: Function, *args: Any) -> Any:
+def _slope(derivative: AnyFunction, *args: Any) -> Any:
     import jax.numpy as jnp
 
     return derivative(*(jnp.asarray(arg, float) for arg in args))
 
 
-def _compiles(f: Function, arity: int) -> bool:
+def _compiles(f: AnyFunction, arity: int) -> bool:
     """JAX reports a missing rule by many kinds of exception, and some only as it lowers."""
     import jax
 
@@ -112,7 +110,7 @@ def _compiles(f: Function, arity: int) -> bool:
     return True
 
 
-def _on_numpy(f: Function, arity: int) -> Function:
+def _on_numpy(f: AnyFunction, arity: int) -> AnyFunction:
     import jax
 
     compiled = jax.jit(jax.vmap(f))

@@ -4,7 +4,7 @@ A rule gives only values. The real function is run too, on arrays of ones, and h
 on errors, shapes and dtypes. A rule that lacks one of its options refuses it.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import partial, reduce
 from typing import Any
 
@@ -13,6 +13,7 @@ import numpy as np
 from ..._graph.functions import Untraceable
 from ..._graph.node import apply
 from ..._graph.tables import interpolation
+from ..._util.types import AnyFunction
 from ..dtypes import BOOL, FLOAT
 from ..tensors import each, elementwise
 from .reductions import REDUCTIONS, UFUNC_METHODS
@@ -28,10 +29,8 @@ from .symbol import (
     tensor_of,
 )
 
-Function = Callable[..., Any]
 
-
-def _traced(f: Function, rule: Function, *, shares: bool = False) -> Function:
+def _traced(f: AnyFunction, rule: AnyFunction, *, shares: bool = False) -> AnyFunction:
     """`shares` says that the rule, like f, may return a view of its argument."""
 
     def traced(*args: Any, out: Any = None, **options: Any) -> Any:
@@ -47,7 +46,7 @@ def _traced(f: Function, rule: Function, *, shares: bool = False) -> Function:
     return traced
 
 
-def _on_ones(f: Function, *args: Any, **options: Any) -> Any:
+def _on_ones(f: AnyFunction, *args: Any, **options: Any) -> Any:
     return f(*map(_ones, args), **{name: _ones(value) for name, value in options.items()})
 
 
@@ -78,7 +77,7 @@ def _constant(*values: Any) -> None:
         raise Untraceable("an option depends on the coordinates")
 
 
-def _mover(f: Function, count: int | None = 1) -> Function:
+def _mover(f: AnyFunction, count: int | None = 1) -> AnyFunction:
     """For a function that only moves the items of its first `count` arguments."""
 
     def rule(*args: Any, **options: Any) -> Any:
@@ -97,7 +96,7 @@ def _moved(result: Any, source: Symbol) -> Symbol:
     return Symbol(result, source.dtype, type(result) is np.ndarray)
 
 
-def _joiner(f: Function) -> Function:
+def _joiner(f: AnyFunction) -> AnyFunction:
     def rule(arrays: Any, *rest: Any, dtype: Any = None, casting: Any = None, **axis: Any) -> Any:
         parts = alike(list(arrays))
         return Symbol(f([part.tensor for part in parts], *rest, **axis), parts[0].dtype)
@@ -121,7 +120,7 @@ def _pad(array: Any, pad_width: Any, mode: str = "constant", *, constant_values:
     return np.append(constant_values, array)[np.pad(serials, pad_width, mode)]  # type: ignore
 
 
-def _borrowed(f: Function, count: int | None) -> Function:
+def _borrowed(f: AnyFunction, count: int | None) -> AnyFunction:
     """For a function whose own code only adds, multiplies and moves its first `count` arguments."""
 
     def objects(arg: Any) -> Any:
@@ -206,11 +205,11 @@ def _isclose(a: Any, b: Any, rtol: Any = 1e-5, atol: Any = 1e-8) -> Any:
     return close & np.isfinite(b) | np.isinf(b) & (a * 1.0 == b)
 
 
-def _elementwise(name: str) -> Function:
+def _elementwise(name: str) -> AnyFunction:
     return lambda a: Symbol(elementwise(name, tensor_of(a)))
 
 
-def _part(name: str) -> Function:
+def _part(name: str) -> AnyFunction:
     """A part of a complex array would be a view of it, so this copy can't be written to."""
 
     def rule(a: Symbol) -> Symbol:
@@ -232,7 +231,7 @@ def _astype(a: Symbol, dtype: Any, *, copy: bool = True) -> Symbol:
     return Symbol(result.tensor.copy(), result.dtype) if copy else result
 
 
-def _method(name: str) -> Function:
+def _method(name: str) -> AnyFunction:
     def method(a: Any, *args: Any, **options: Any) -> Any:
         return getattr(a, name)(*args, **options)
 
@@ -240,14 +239,14 @@ def _method(name: str) -> Function:
     return method
 
 
-def _of_ufunc(name: str, rule: Function) -> Function:
+def _of_ufunc(name: str, rule: AnyFunction) -> AnyFunction:
     def traced(ufunc: np.ufunc, *args: Any, **options: Any) -> Any:
         return _traced(getattr(ufunc, name), partial(rule, ufunc))(*args, **options)
 
     return traced
 
 
-def _named(names: str) -> list[Function]:
+def _named(names: str) -> list[AnyFunction]:
     """The functions of these names that this release of NumPy has, in any of its modules."""
     modules = np, np.linalg, np.polynomial.polynomial
     found = (vars(module).get(name) for module in modules for name in names.split())
@@ -267,7 +266,7 @@ _BORROWED = {
     None: "einsum polyadd polysub polyval2d polygrid2d polyval3d polygrid3d",
 }
 
-_RULES: dict[Any, Function] = {
+_RULES: dict[Any, AnyFunction] = {
     **{f: _joiner(f) for f in _named(_JOINERS)},
     **{f: _borrowed(f, count) for count, names in _BORROWED.items() for f in _named(names)},
     **REDUCTIONS,
@@ -295,7 +294,7 @@ _RULES: dict[Any, Function] = {
     np.angle: lambda z, deg=False: _elementwise("angle")(z) * (180 / np.pi if deg else 1),
 }
 
-_SHARING: dict[Any, Function] = {
+_SHARING: dict[Any, AnyFunction] = {
     **{f: _mover(f) for f in _named(_MOVERS)},
     **{f: _mover(f, None) for f in _named(_MOVERS_OF_ALL)},
     np.real: _part("real"),

@@ -1,23 +1,21 @@
 """Rules for NumPy's sums, means, norms and their kin. Their caller puts back `keepdims`."""
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
 from ..._graph.complexes import Scalar
 from ..._graph.functions import Untraceable
+from ..._util.types import AnyFunction
 from ..dtypes import BOOL
 from ..tensors import Axes, elementwise, fold, running
 from .symbol import Symbol, as_numbers, cast, symbol_of, tensor_of
 from .ufuncs import outputs
 
-Function = Callable[..., Any]
-
 _EXTREMES = np.minimum, np.maximum, np.fmin, np.fmax
 
 
-def _folding(ufunc: np.ufunc, a: Any, dtype: Any) -> tuple[Symbol, Function]:
+def _folding(ufunc: np.ufunc, a: Any, dtype: Any) -> tuple[Symbol, AnyFunction]:
     """The array in the dtype that `ufunc` accumulates in, and one step of that."""
     a = symbol_of(a)
     a = cast(a, ufunc.accumulate(np.ones(1, a.dtype), dtype=dtype).dtype)
@@ -50,7 +48,7 @@ def _reduce(
     return Symbol(fold(step, tensor, axis, None if initial is None else item(initial)), a.dtype)
 
 
-def _reduction(ufunc: np.ufunc, blank: float | None = None) -> Function:
+def _reduction(ufunc: np.ufunc, blank: float | None = None) -> AnyFunction:
     """`blank` is what stands in for NaN."""
 
     def rule(a: Any, axis: Axes = None, *dtype: Any, **options: Any) -> Symbol:
@@ -112,9 +110,13 @@ def _vector_norm(x: Any, *, axis: Axes = None, keepdims: bool = False, ord: Any 
     return _norm(x.ravel() if axis is None else x, ord, axis)
 
 
-UFUNC_METHODS: dict[str, Function] = {"reduce": _reduce, "accumulate": _accumulate, "outer": _outer}
+UFUNC_METHODS: dict[str, AnyFunction] = {
+    "reduce": _reduce,
+    "accumulate": _accumulate,
+    "outer": _outer,
+}
 
-REDUCTIONS: dict[Any, Function] = {
+REDUCTIONS: dict[Any, AnyFunction] = {
     **dict.fromkeys((np.min, np.amin), _reduction(np.minimum)),
     **dict.fromkeys((np.max, np.amax), _reduction(np.maximum)),
     np.sum: _reduction(np.add),

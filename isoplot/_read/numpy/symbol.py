@@ -4,18 +4,16 @@ For one point f gets float64 scalars, so a symbol is either such a scalar, which
 or an array, perhaps of no dimensions, which `+=` changes for all who hold it or a view of it.
 """
 
-import dis
-import sys
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial, partialmethod, reduce
-from types import FrameType
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
+from numpy.typing import NDArray
 
 from ..._graph.complexes import Complex, Scalar, scalar
 from ..._graph.functions import Untraceable
@@ -63,6 +61,12 @@ class Symbol(NDArrayOperatorsMixin):
 
     def __array_function__(self, f: Any, _: Any, args: Any, options: Any) -> Any:
         return _tracer(f)(*args, **options)
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        """An array of objects. NumPy makes one where it doesn't dispatch, as on a list's items."""
+        if self.dtype == BOOL:
+            _listed.get([]).append(self)
+        return np.asarray(each(partial(Symbol, dtype=self.dtype), self.tensor), dtype)
 
     shape = property(lambda self: self.tensor.shape)
     ndim = property(lambda self: self.tensor.ndim)
@@ -232,6 +236,7 @@ def stored(result: Symbol, target: Any, where: Any = True) -> Any:
 
 
 _unread: ContextVar[set[object]] = ContextVar("unread")
+_listed: ContextVar[list[Symbol]] = ContextVar("listed")  # conditions put in arrays of objects
 
 
 class _Heir(Symbol):
@@ -259,39 +264,23 @@ class _Heir(Symbol):
 
 
 @contextmanager
-def checked_writes() -> Iterator[None]:
-    token = _unread.set(set())
+def checked_arrays() -> Iterator[None]:
+    token, listed = _unread.set(set()), _listed.set([])
     try:
         yield
         if _unread.get():
             raise Untraceable("an array of numbers is written to")
     finally:
         _unread.reset(token)
-
-
-_BINARY_OP = dis.opmap["BINARY_OP"]
-_COUNTING = {"_wrapreduction", "_sum", "_prod"}
-
-
-def _meant(condition: Symbol, other: Any, ufunc: np.ufunc, caller: FrameType) -> Symbol:
-    """`a + b` of conditions is `or`, but np.sum([a, b]) counts them.
-
-    NumPy doesn't dispatch on a list's items. It puts them in an array of objects and adds them
-    by the same operator, so only the caller tells the two apart.
-    """
-    if getattr(other, "dtype", type(other)) != BOOL:
-        return condition
-    if caller.f_code.co_name in _COUNTING and caller.f_globals["__name__"].startswith("numpy."):
-        return cast(condition, INT)
-    if ufunc is np.add and caller.f_code.co_code[caller.f_lasti] != _BINARY_OP:
-        raise Untraceable("it isn't known whether these conditions are counted")
-    return condition
+        _listed.reset(listed)
 
 
 def _binary(ufunc: np.ufunc, reflected: bool = False) -> Callable[[Symbol, Any], Any]:
     def method(self: Symbol, other: Any) -> Any:
-        if self.dtype is BOOL and ufunc in (np.add, np.multiply):
-            self = _meant(self, other, ufunc, sys._getframe(1))
+        # `a + b` of conditions is `or`, but np.sum([a, b]) counts them, and by this same method.
+        is_sum = ufunc is np.add and self.dtype == getattr(other, "dtype", type(other)) == BOOL
+        if is_sum and _listed.get([]):
+            raise Untraceable("it isn't known whether these conditions are counted")
         args = (other, self) if reflected else (self, other)
         result = _on_scalars(ufunc, args)
         return ufunc(*args) if result is None else result

@@ -4,8 +4,6 @@ Its cells are ranges of t. They are culled by their bounds on the screen, and sp
 the velocity prove that the curve keeps close to a few chords. No chord spans a pole or a jump.
 """
 
-from dataclasses import dataclass, field
-
 import numpy as np
 
 from ..._field.function import Function
@@ -14,6 +12,7 @@ from ..._graph.intervals.core import Interval, between
 from ..._util.arrays import along
 from ..._util.types import Floats, Indices, Mask, Points, Segments
 from ..cells import Cells
+from ..diagnostics import Diagnostics
 from ..roots import APPROACH, rest_of_trend
 from ..search import Search
 from ..segments import joined, nearest_share
@@ -35,32 +34,22 @@ _CHORD_STEPS = 4000  # of the budget, which so keeps all the chords and their co
 _INK_STEPS = 30  # for each pixel within reach of a chord
 
 
-@dataclass
-class Chords:
-    """What is found. The last coordinate of a segment is t, in the units of the search's view."""
-
-    parts: list[Segments] = field(default_factory=list)
-    undecided: int = 0
-    overflows: int = 0
-    noisy: int = 0
-
-    def in_order(self, dimensions: int) -> Segments:
-        segments = np.concatenate([np.empty((2, dimensions + 1, 0)), *self.parts], axis=-1)
-        return segments[..., np.argsort(segments[:, -1].sum(axis=0), kind="stable")]
-
-
 def find_chords(
     components: list[Function], screen: View, margin: float, *, graph: int | None = None
-) -> Chords:
-    """The curve whose coordinates are the components. For a graph, t is the pixel along an axis."""
+) -> tuple[Segments, Diagnostics]:
+    """The chords, in order, of the curve whose coordinates are the components.
+
+    Their last coordinate is t, in the units of the components' view. For a graph, that is the
+    pixel along the axis `graph`.
+    """
     search = _PathSearch(components, screen, margin, graph)
     side, beyond = components[0].view.size[0], 0 if graph is None else margin
     start = 0 if graph is None else -0.382 - TILE * np.ceil(beyond / TILE)
     search.descend(Cells(np.arange(start, side + beyond, TILE)[None], TILE))
-    found = search.found
-    chords, found.noisy = denoised(components, screen, joined(found.parts, len(components) + 1))
-    found.parts = [np.clip(chords, -_FAR, _FAR), *search.tails]
-    return found
+    rows = len(components) + 1
+    chords, search.diagnostics.noisy = denoised(components, screen, joined(search.found, rows))
+    chords = joined([np.clip(chords, -_FAR, _FAR), *search.tails], rows)
+    return chords[..., np.argsort(chords[:, -1].sum(axis=0), kind="stable")], search.diagnostics
 
 
 class _PathSearch(Search):
@@ -70,7 +59,8 @@ class _PathSearch(Search):
         self, components: list[Function], screen: View, margin: float, graph: int | None
     ) -> None:
         super().__init__(*components, margin=margin)
-        self.screen, self.graph, self.found = screen, graph, Chords()
+        self.screen, self.graph = screen, graph
+        self.found: list[Segments] = []
         self.tails: list[Segments] = []  # where the curve is known only by its trend
         self.inked: dict[int, tuple[float, float]] = {}  # the range drawn in a crowded column
 
@@ -144,7 +134,7 @@ class _PathSearch(Search):
 
     def give_up(self, cells: Cells) -> None:
         """Draw through samples where the curve is unbroken, and dot them elsewhere."""
-        self.found.undecided += len(np.unique(cells.keys(1)))
+        self.diagnostics.undecided |= cells.number > 0
         for batch in cells.chunks(4096):
             if not self.budget.is_spent:
                 whole = np.all([f.bounds(batch).whole[0] for f in self.functions], axis=0)
@@ -198,7 +188,7 @@ class _PathSearch(Search):
         if self.f.proves and cells.size <= 1 and not settled.all():
             raw = self._points(cells.lattice(1)[0], held=False)
             overflows = ~settled & (~np.isfinite(raw)).any(axis=0).all(axis=0)
-            self.found.overflows += int(overflows.sum())
+            self.diagnostics.overflows |= overflows.any()
             settled |= overflows
         return settled
 
@@ -216,7 +206,7 @@ class _PathSearch(Search):
     def _keep(self, segments: Segments) -> None:
         segments = segments[..., np.isfinite(segments).all(axis=(0, 1))]
         self._pay_for(segments)
-        self.found.parts.append(segments)
+        self.found.append(segments)
 
     def _pay_for(self, segments: Segments) -> None:
         moves = np.abs(segments[1, :-1] - segments[0, :-1]).max(axis=0)

@@ -1,26 +1,25 @@
 """Following a path over its range of t, which may have no end."""
 
 import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..._field.budget import Budget
 from ..._field.drawing import Path
 from ..._field.estimates import function_of
 from ..._field.function import Function
 from ..._field.view import LINEAR, View
-from ..._framing.features import USUAL_REACH, graph_of, span_of_features, usual_limits
-from ..._graph.node import in_order
+from ..._graph.node import Node, in_order
 from ..._graph.relations import depth_of
 from ..._graph.rewrite.canonical import canonical
 from ..._program.program import program
-from ..._solve.sampling import Sampling
 from ..._util.arguments import Limits
 from ..._util.arrays import spread
-from ..._util.types import Array, Floats, Points, Segments
-from ..segments import shortened
-from .chords import Chords, find_chords
+from ..._util.types import Array, Floats, Points, Sampler, Segments
+from ..diagnostics import Diagnostics
+from ..segments import joined, shortened
+from .chords import find_chords
 
 TURNS = 100  # of 2π, drawn to each side of a path that never repeats, leaves or settles
 
@@ -35,55 +34,68 @@ class Strand(NamedTuple):
     """A path as it was found. Each segment's last coordinate is in the components' view of t."""
 
     components: list[Function]
-    chords: Chords
     segments: Segments  # in order
-    is_cut_short: bool = False
+    diagnostics: Diagnostics
+    goes_far: bool = False  # it was followed for more than `TURNS` turns
 
 
-def follow(path: Path, screen: View, margin: float, budget: Budget, sampling: Sampling) -> Strand:
-    """One period of a path, or all of it until the rest is out of view or already inked."""
+def follow(
+    path: Path,
+    screen: View,
+    margin: float,
+    components_over: Callable[[View], list[Function]],
+    few_turns: bool,
+) -> Strand:
+    """One period of a path, or all of it until the rest is out of view or already inked.
+
+    With `few_turns`, no more than `TURNS` turns of an endless one are followed.
+    """
     low, high = path.domain
     start = min(max(0.0, low), high)
 
-    def strand(domain: Limits, is_vast: bool = False) -> Strand:
+    def over(domain: Limits, is_vast: bool = False) -> Strand:
         view = View.upright([domain], [_STEPS], [(np.arcsinh, np.sinh) if is_vast else LINEAR])
-        sampling.prepare_path(path.components, view, screen, share=0.7)
-        nodes = [canonical(sampling.changed(node)) for node in path.components]
-        components = [function_of(node, view, budget) for node in nodes]
-        chords = find_chords(components, screen, margin)
-        return Strand(components, chords, chords.in_order(len(nodes)))
+        components = components_over(view)
+        return Strand(components, *find_chords(components, screen, margin))
 
     def around(reach: float) -> Strand:
-        return strand((max(low, start - reach), min(high, start + reach)), reach > 1e4)
+        return over((max(low, start - reach), min(high, start + reach)), reach > 1e4)
 
     is_traced, is_finite = all(node.has_bounds for node in path.components), high - low < math.inf
     if low >= high:
-        return Strand([], Chords(), Chords().in_order(len(path.components)))
+        return Strand([], joined([], len(path.components) + 1), Diagnostics())
     if is_finite and (high - low <= TURNS * math.tau or not is_traced):
-        return strand((low, high))
+        return over((low, high))
     if period := period_of(path):
         first = max(min(start, high - period), low)
-        return strand((first, min(first + period, high)))
+        return over((first, min(first + period, high)))
     if is_finite:
-        return strand((low, high))
-    if not is_traced:
-        return around(TURNS * math.tau)._replace(is_cut_short=True)
+        return over((low, high))
+    if few_turns or not is_traced:
+        return _cut_short(around(TURNS * math.tau))
     rest = _rest(path, start, screen)
     if (settled := _reach(rest, screen, _SETTLED)) <= _OCTAVES[-1]:
         end = _reach(rest, screen, _POINT)
         reach = max(settled, min(end, TURNS * math.tau))
         offsets = np.geomspace(reach, end, 40 if end > reach else 0)
         tails = np.clip([start - offsets[::-1], start + offsets], low, high)
-        found = _with_tails(around(reach), tails, screen)
-        if not found.chords.undecided or reach <= TURNS * math.tau:
-            return found
-        budget.renew(math.prod(screen.size))  # it leaves too slowly, as r = ln θ does
-        return around(TURNS * math.tau)._replace(is_cut_short=True)
+        return _with_tails(around(reach), tails, screen)._replace(goes_far=reach > TURNS * math.tau)
     for reach in (16, 64, 256, TURNS * math.tau):
         found = around(reach)
         if _is_inked(rest[:, reach < 2 * _OCTAVES], found.segments, screen):
             return found
-    return found._replace(is_cut_short=True)
+    return _cut_short(found)
+
+
+def _cut_short(found: Strand) -> Strand:
+    found.diagnostics.cut_short = True
+    return found
+
+
+def holds_along(condition: Node, like: Function) -> Sampler:
+    """A condition on t, at points whose last coordinate is t in the view of `like`."""
+    f = function_of(canonical(condition), like.view, like.budget)
+    return lambda points: f.on_edges(points[-1:], 0) > 0.5
 
 
 def period_of(path: Path) -> float | None:
@@ -161,27 +173,3 @@ def _is_inked(rest: Points, segments: Segments, screen: View) -> bool:
     if not (points.size and ink.size):
         return False
     return bool(KDTree(ink.T).query(points.T, distance_upper_bound=0.3)[0].max() < 0.3)
-
-
-def shown_domain(path: Path) -> tuple[Limits, bool]:
-    """A range of t that shows a path, and whether it shows all of it."""
-    low, high = path.domain
-    if math.isfinite(high - low):
-        return (low, high), True
-    start = min(max(0.0, low), high)
-    if period := period_of(path):
-        return ((start, start + period) if start < high else (start - period, start)), True
-    first, last = start - 3 * math.tau, start + 3 * math.tau
-    if math.isinf(low) and math.isinf(high):
-        spans = [span_of_features(node, 9, False) for node in path.components if node.has_bounds]
-        ends = [span.limits for span in spans if span.features.any()] or [_nearest_stretch(path)]
-        first, last = np.min(ends), np.max(ends)
-    return (max(low, first), min(high, last)), False
-
-
-def _nearest_stretch(path: Path) -> Limits:
-    """Of a path with no features: the usual range of t, less the ends that run far away."""
-    t = np.outer([-1, 1], np.geomspace(1e-6, USUAL_REACH, 200)).ravel()
-    distances = np.abs([graph_of(node)(t) for node in path.components]).max(axis=0)
-    near = t[distances <= max(USUAL_REACH, 5 * np.fmin.reduce(distances))]
-    return (near.min(), near.max()) if len(near) > 1 else usual_limits(False)

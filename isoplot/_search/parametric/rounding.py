@@ -34,14 +34,14 @@ def _noisy_among(components: list[Function], screen: View, t: Floats) -> Indices
     return suspects[is_noisy(components, screen, t[suspects])]
 
 
-def denoised(components: list[Function], screen: View, chords: Segments) -> tuple[Segments, int]:
+def denoised(components: list[Function], screen: View, chords: Segments) -> tuple[Segments, bool]:
     """Place noisy chords again in twice the precision, and drop short runs that stay in doubt.
 
-    Also tells along how many units of t a longer run does.
+    It also tells whether a longer run does.
     """
     noisy = _noisy_among(components, screen, chords[:, -1].mean(axis=0))
     if not len(noisy):
-        return chords, 0
+        return chords, False
     t, chords, is_sure = chords[:, -1, noisy], chords.copy(), np.ones(len(noisy), bool)
     for row, (axis, f) in enumerate(zip(screen.axes, components, strict=True)):
         place, shaken = (axis.to_pixels(f.precise_values([t], shake)) for shake in (False, True))
@@ -52,4 +52,4 @@ def denoised(components: list[Function], screen: View, chords: Segments) -> tupl
     is_long = (lengths > _BRIDGE) | np.isin([units - _BRIDGE, units + _BRIDGE], units).any(axis=0)
     kept = np.ones(chords.shape[-1], bool)
     kept[noisy[~is_sure][~is_long[first]]] = False
-    return chords[..., kept], int(np.maximum(lengths, 1)[is_long].sum())
+    return chords[..., kept], bool(is_long.any())

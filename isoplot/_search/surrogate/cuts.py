@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._util.arrays import along
-from ..._util.types import Floats, Indices, Mask, Segments
-from ..roots import Sampler
+from ..._util.types import Floats, Indices, Mask, Sampler, Segments
+from ..bisection import bisect
 from ..stencils import halved, neighbours, places
 from .fits import Fits
 from .goals import Levels
@@ -98,22 +98,25 @@ def _halvings(fits: Fits, spacing: float) -> Indices:
 
 
 def _bisected(
-    f: Sampler, goal: Levels, lines: Floats, ends: Floats, halvings: Indices
+    f: Sampler, goal: Levels, lines: Floats, values: Floats, halvings: Indices
 ) -> _Crossings:
-    """Where each line leaves the label that it starts with."""
-    label, share = goal.labels(ends[0]), np.full(len(halvings), 0.5)
-    earlier, first = np.empty(len(halvings)), ends.copy()
-    for halving in range(halvings.max()):
-        earlier = np.where(halvings - halving == _LOOK_BACK, np.ptp(ends, axis=0), earlier)
-        active = np.flatnonzero(halvings > halving)
-        middle = (lines[0][:, active] + lines[1][:, active]) / 2
-        value = f(middle)
-        is_past = (goal.labels(value) != label[active]).astype(int)
-        lines[is_past, :, active], ends[is_past, active] = middle.T, value
-        share[active] += (0.5 - is_past) / 2 ** (halving + 1)
-    has_shrunk = ~(np.ptp(ends, axis=0) > earlier / 2) & ~np.isnan(ends).any(axis=0)
-    rests_on_level = (ends[1] == first[1]) & np.isin(ends[1], goal.levels)
-    return _Crossings(share, ends, has_shrunk & ~rests_on_level)
+    """Where each line leaves the label that it starts with. `values` are f at its ends."""
+
+    def halved_so_often(ends: Floats, times: Indices) -> Floats:
+        return bisect(
+            ends,
+            lambda rows, _: np.vstack([rows[:-1], f(rows[1:-1])]),
+            lambda first, middle, _: goal.labels(middle[-1]) == goal.labels(first[-1]),
+            lambda _, index, turn: turn < times[index],
+        )
+
+    shares = np.indices(values.shape)[0, :, None]
+    earlier = halved_so_often(np.hstack([shares, lines, values[:, None]]), halvings - _LOOK_BACK)
+    share, *_, ends = halved_so_often(earlier, np.full_like(halvings, _LOOK_BACK)).swapaxes(0, 1)
+    has_shrunk = ~(np.ptp(ends, axis=0) > np.ptp(earlier[:, -1], axis=0) / 2)
+    rests_on_level = (ends[1] == values[1]) & np.isin(ends[1], goal.levels)
+    is_root = has_shrunk & ~np.isnan(ends).any(axis=0) & ~rests_on_level
+    return _Crossings(share.mean(axis=0), ends, is_root)
 
 
 def _plane(points: Floats, crossed: Mask, is_upper: Mask) -> tuple[Floats, Floats]:

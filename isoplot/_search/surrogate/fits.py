@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ..._util.arrays import along
-from ..._util.types import Floats, Indices, Mask, Points
-from ..roots import Sampler, find_flips
+from ..._util.types import Floats, Indices, Mask, Points, Sampler
+from ..bisection import find_flips
 from ..stencils import (
     curvature,
     lines,

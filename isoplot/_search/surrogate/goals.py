@@ -8,8 +8,7 @@ import numpy as np
 
 from ..._field.estimates import OVERSHOOT
 from ..._field.view import Axis
-from ..._util.types import Floats, Indices, Mask
-from ..roots import Sampler
+from ..._util.types import Floats, Indices, Mask, Sampler
 from ..stencils import bottom, curvature, least_on_lines, lower_bound, neighbours, quadratic, slopes
 from .fits import FOLDS, NOMINAL, Fits, Patches
 from .interpolant import OUTER, Form, through_forms

@@ -13,8 +13,7 @@ import numpy as np
 from ..._field.view import Axis
 from ..._read.black_box.store import keys_of
 from ..._util.arrays import quietly
-from ..._util.types import Floats, Indices, Points
-from ..roots import Sampler
+from ..._util.types import Floats, Indices, Points, Sampler
 from ..stencils import children_nodes, halved, neighbours, places
 from .cuts import TRIAL, are_all_roots, cost_of_cuts, cut
 from .fits import NOMINAL, Fits, Patches, extrapolate_error, improve, is_clear, plain_fits

@@ -11,11 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._field.view import ORIGIN
-from ..._gradient.differences import distance_estimate
+from ..._gradient.distance import distance_estimate
 from ..._search.cells import Cells
 from ..._util.arrays import chunks
 from ..._util.types import Floats, Indices, Mask, Points
-from ..surfaces.implicit import Sheet
+from ..raymarch.normals import normals_at
+from ..surfaces.implicit import Sheet, Spots
 from ..surfaces.octree import Octree
 
 _BATCH = 32_768
@@ -129,7 +130,7 @@ def _crossings(
         lines = np.array([first, first + heading])
         share, is_wall = sheet.crossings(lines, ends[:, part])
         points[:, part] = first + share * heading
-        normals[:, part] = sheet.normals(points[:, part], heading, is_wall)
+        normals[:, part] = normals_at(sheet, Spots(points[:, part], heading, is_wall))
         is_met[part] = sheet.is_solid | ~is_wall & ~np.isnan(ends[0, part] - ends[1, part])
     return points, normals, is_met
 

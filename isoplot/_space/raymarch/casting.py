@@ -8,12 +8,12 @@ Elsewhere, spans that are still open at a pixel's length are searched for a dip 
 import numpy as np
 
 from ..._search.cells import Lines
-from ..._util.arrays import along, chunks
+from ..._util.arrays import along, chunks, gathered
 from ..._util.types import Floats, Indices
 from ..surfaces.implicit import Sheet
 from ..surfaces.octree import PLAIN, SMOOTH, TAME
 from .span_roots import bracketed_roots, broken_roots, dip_roots, touching
-from .spans import NO_ROOTS, NO_SPANS, NUDGE, Rays, Roots, Spans, gathered, next_spans
+from .spans import NO_ROOTS, NO_SPANS, NUDGE, Rays, Roots, Spans, next_spans
 
 _QUARTERS = np.array([[0.25], [0.5], [0.75]])
 _TRUSTED = 3  # px between samples that show every turn of a smooth f; at kinks it is 1
@@ -24,8 +24,8 @@ _LAYER_STEPS = 500  # of the budget, for lighting a root and blending it with th
 _HARD_SPANS = 16_000  # that are worth the many calls which they need, however few they are
 
 
-def cast(sheet: Sheet, rays: Rays, layers: int = 1) -> tuple[Roots, int]:
-    """Each ray's first root, or that many `layers` at least; and how many rays are undecided."""
+def cast(sheet: Sheet, rays: Rays, layers: int = 1) -> tuple[Roots, bool]:
+    """Each ray's first root, or that many `layers` at least; and whether any is undecided."""
     casting = _Casting(sheet, rays, layers)
     active, t = np.flatnonzero(rays.length > 0), np.zeros(len(rays.length), np.float32)
     most = 0
@@ -36,11 +36,10 @@ def cast(sheet: Sheet, rays: Rays, layers: int = 1) -> tuple[Roots, int]:
         casting.solve(is_last=False)
         active = active[t[active] < np.minimum(casting.limit[active], rays.length[active]) - NUDGE]
     casting.solve(is_last=True)
-    casting.undecided[active] = True
     roots = gathered(casting.roots)
     if layers == 1:
         roots = roots.select(nearest(roots.ray, roots.t, len(t)))
-    return roots, int(casting.undecided.sum())
+    return roots, casting.undecided or len(active) > 0
 
 
 class _Casting:
@@ -50,7 +49,7 @@ class _Casting:
         self._sheet, self._rays, self._layers = sheet, rays, layers
         self.limit = np.full(len(rays.length), np.inf)  # no root that is wanted lies beyond this
         self._count, self._deepest = np.zeros((2, len(rays.length)))  # of the roots so far
-        self.undecided = np.zeros(len(rays.length), bool)
+        self.undecided = False
         self.roots = [NO_ROOTS]
         self._brackets, self._dips, self._broken = [NO_SPANS], [NO_SPANS], [NO_SPANS]
 
@@ -87,7 +86,7 @@ class _Casting:
             for part in chunks(len(order), _HARD_SPANS):
                 some = self._in_front(spans.select(order[part]))
                 if budget.is_low:
-                    self.undecided[some.ray] = True
+                    self.undecided |= len(some.ray) > 0
                     crossed = some.select(np.sign(some.value).prod(axis=0) < 0)
                     self._record(bracketed_roots(sheet, self._rays, crossed))
                 elif len(some.ray):

@@ -1,20 +1,24 @@
 """The part of sphere tracing that XLA compiles: first hits of rays, a tile at a time."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._gradient.compensated import partials
-from ..._gradient.differences import length
+from ..._field.function import Function
+from ..._gradient.autodiff import partials
+from ..._gradient.distance import distance_along
 from ..._program.arithmetic import Jax
 from ..._program.program import Inputs, Program
-from ..._util.types import Array
-from .accelerator import has_accelerator
-from .projection import Lens, box_span, dot, ray_points
+from ..._util.types import AnyFunction, Array
+from .normals import normal_of
+from .projection import Lens, box_span, ray_points
 
-SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
+_SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
+_SHORT = 150  # operations; a longer formula's normals would take too long to compile
+_KEPT_KERNELS = 24  # each takes some megabytes
 _POLISH = 1  # px from where a ray stops, within which its root may be
 _STOPPED = 1e-30  # keeps a ray that stops at once apart from one that has yet to start
 _CPU_OPTIONS: dict[str, Any] = {
@@ -50,44 +54,79 @@ class March(NamedTuple):
     slack: Array
     margin: Array  # if not 0, find how deep all rays that near are clear
     diagonal: Array
-    hurry: Array  # as in a `Round`
-    patience: Array  # its turns
+    hurry: Array  # times the turn squared, is added to each step
+    patience: Array  # the most turns
 
 
-def compiled_over_tiles(
-    kernel: Callable[..., Sequence[Array]], arguments: tuple[Any, ...], is_total: bool
-) -> Any:
-    """Where f is defined everywhere, a minimum need not pass a NaN on, and is one instruction."""
+def has_accelerator() -> bool:
+    import jax
+
+    return bool(jax.default_backend() != "cpu")
+
+
+@dataclass(unsafe_hash=True)
+class Kernel:
+    """The march through formulas that differ only in their numbers, compiled on first use."""
+
+    structure: Hashable
+    is_total: bool  # if so, a minimum need not pass a NaN on, and is one instruction
+    steps: Program = field(compare=False)
+    work_forgone: float = field(default=0.0, compare=False)  # that NumPy has done in its place
+
+    @property
+    def gives_normals(self) -> bool:
+        return self.steps.size <= _SHORT
+
+    def __call__(self, numbers: Numbers, rows: Array, used: Array) -> list[Array]:
+        """`_first_hits` for the first `used` tiles of `rows`, which are u, v and the start."""
+        return self._compiled(numbers, rows, used)
+
+    @cached_property
+    def _compiled(self) -> AnyFunction:
+        import jax
+
+        options = _CPU_OPTIONS | {"xla_cpu_enable_fast_min_max": self.is_total}
+        on_tile = partial(_first_hits, self.steps, self.gives_normals)
+        march = partial(_over_tiles, on_tile)
+        return jax.jit(march, compiler_options={} if has_accelerator() else options)
+
+
+def kernel_for(f: Function) -> Kernel:
+    steps = f.program
+    structure = tuple(step[:2] for step in steps.steps), tuple(steps.inputs.items()), steps.size
+    return _earlier(Kernel(structure, f.node.is_total, steps))
+
+
+@lru_cache(maxsize=_KEPT_KERNELS)
+def _earlier(kernel: Kernel) -> Kernel:
+    return kernel
+
+
+def _over_tiles(march: AnyFunction, numbers: Numbers, rows: Array, used: Array) -> list[Array]:
     import jax
     import jax.numpy as jnp
 
     take = partial(jax.lax.dynamic_index_in_dim, keepdims=False, allow_negative_indices=False)
     put = partial(jax.lax.dynamic_update_index_in_dim, allow_negative_indices=False)
+    on_tile = jax.jit(partial(march, numbers))
 
-    def over_tiles(numbers: Numbers, rows: Array, used: Array) -> list[Array]:
-        on_tile = jax.jit(partial(kernel, numbers))
+    def fill(k: Array, results: list[Array]) -> list[Array]:
+        parts = on_tile(*take(rows, k, 1))
+        return [put(whole, part, k, 0) for whole, part in zip(results, parts, strict=True)]
 
-        def fill(k: Array, results: list[Array]) -> list[Array]:
-            # The condition always holds. It keeps XLA from fusing the slices into the kernel,
-            # which would stop that from being vectorized.
-            parts = jax.lax.cond(k < used, on_tile, lambda *_: blanks, *take(rows, k, 1))
-            return [put(whole, part, k, 0) for whole, part in zip(results, parts, strict=True)]
-
-        blanks = [jnp.zeros(part.shape, part.dtype) for part in on_tile.eval_shape(*rows[:, 0])]
-        return jax.lax.fori_loop(0, used, fill, [jnp.tile(b, (rows.shape[1], 1)) for b in blanks])
-
-    options = {} if has_accelerator() else _CPU_OPTIONS | {"xla_cpu_enable_fast_min_max": is_total}
-    return jax.jit(over_tiles).lower(*arguments).compile(options)
+    shapes = on_tile.eval_shape(*rows[:, 0])
+    blanks = [jnp.zeros((rows.shape[1], *part.shape), part.dtype) for part in shapes]
+    return jax.lax.fori_loop(0, used, fill, blanks)
 
 
-def first_hits(
+def _first_hits(
     steps: Program, lands: bool, numbers: Numbers, u: Array, v: Array, start: Array
 ) -> list[Array]:
     """The count of turns, and depths. If it `lands`, those are of nearby roots, with normals."""
     import jax.numpy as jnp
 
     setup, (rules, constants) = Setup(*numbers.setup), _unpacked(numbers)
-    stored, margin = partial(_stored, numbers), rules.margin
+    margin = rules.margin
 
     def value(t: Array) -> Array:
         """It unpacks the constants anew, so that a loop around it carries them as one array."""
@@ -100,23 +139,22 @@ def first_hits(
     heading = [setup.step[k] * x for k, x in enumerate(direction)]
     width, spread, moved = setup.pixel
     footprint = width + spread * jnp.maximum(near, (2 * (moved + near) + far) / 8 - moved)
-    slack = rules.slack * jnp.minimum(footprint / 16, SLACK * rules.diagonal) + margin / 4
+    slack = rules.slack * jnp.minimum(footprint / 16, _SLACK * rules.diagonal) + margin / 4
     side = jnp.nan_to_num(jnp.sign(value(jnp.zeros_like(far))))
     t, turns = _march(value, numbers, side, far, slack)
     if not lands:
         return [turns[None], jnp.where(t <= far, near + t, jnp.inf)]
-    height, slopes = stored(partials(steps, Jax(), ray_points(first, heading, t), constants))
+    height, slopes = partials(steps, Jax(), ray_points(first, heading, t), constants)
     gradient = [slope * setup.step[k] + 0 * t for k, slope in enumerate(slopes)]
     # A grazing ray stops well short, and Newton's step may then lead it astray.
-    step, slope = -height / dot(gradient, direction), length(gradient, jnp)
+    step = distance_along(direction, height, gradient)
     is_root = (jnp.abs(step) < _POLISH * footprint) & (t + step < far) & (margin == 0)
     is_root &= jnp.abs(value(t + step)) <= jnp.abs(height) / 8 + slack / (256 * rules.pace)
     has_arrived = _room(height, side, numbers) < 2 * slack  # and has not just run out of turns
-    is_root, has_arrived, step, slope = stored((is_root & has_arrived, has_arrived, step, slope))
+    is_root &= has_arrived
     depth = jnp.where(t <= far, near + jnp.where(is_root, t + step, t), jnp.inf)
     is_met = is_root | has_arrived & (rules.hurry > 0)
-    known = (t <= far) & jnp.isfinite(slope) & (slope > 0) & is_met
-    normal = [jnp.where(known, g / slope, jnp.nan).astype(np.float32) for g in gradient]
+    normal = jnp.where((t <= far) & is_met, normal_of(gradient, jnp), jnp.nan).astype(np.float32)
     return [turns[None], depth, *normal]
 
 
@@ -132,24 +170,15 @@ def _in_the_box(
     # A ray at θ to the axis has come further to the moved lens, by a factor of sec θ.
     tan_squared = setup.pixel[1] ** 2 * ((u - lens.middle[0]) ** 2 + (v - lens.middle[1]) ** 2)
     lead = setup.pixel[2] * tan_squared / (1 + jnp.sqrt(1 + tan_squared))
-    origin, direction = _stored(numbers, lens.rays(u, v, jnp))
+    origin, direction = lens.rays(u, v, jnp)
     entry, leaving = box_span(origin, direction, [-margin] * 3, setup.extent + margin, jnp)
     entry = jnp.maximum(entry, start - lead)
-    entry, near, far = _stored(numbers, (entry, entry + lead, leaving - entry))
-    return ray_points(origin, direction, entry), direction, near, far
+    return ray_points(origin, direction, entry), direction, entry + lead, leaving - entry
 
 
 def _unpacked(numbers: Numbers) -> tuple[March, list[Array]]:
     each, count = list(numbers.march), len(March._fields)
     return March(*each[:count]), each[count:]
-
-
-def _stored(numbers: Numbers, arrays: Any) -> Any:
-    """XLA fuses nothing across a branch, and can't know that this one is always taken."""
-    import jax
-
-    blanks = jax.tree.map(jax.numpy.zeros_like, arrays)
-    return jax.lax.cond(Setup(*numbers.setup).pixel[0] >= 0, lambda: arrays, lambda: blanks)
 
 
 def _room(f: Array, side: Array, numbers: Numbers) -> Array:

@@ -12,10 +12,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._util.types import Array, Floats, Points
+from ..._util.types import Array, Floats, Points, Vectors
 from ..camera import Camera, axes_of
-
-Vectors = Sequence[Array] | Points  # the x, y and z of many vectors
 
 
 class Lens(NamedTuple):
@@ -72,7 +70,3 @@ def box_span(
 
 def ray_points(origin: Vectors, direction: Vectors, t: Array) -> list[Array]:
     return [origin[k] + t * direction[k] for k in range(3)]
-
-
-def dot(a: Vectors, b: Vectors) -> Array:
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]

@@ -8,10 +8,11 @@ import numpy as np
 
 from ..._util.arrays import quietly
 from ..._util.types import Array, Floats, Indices, Mask, Points
-from ..surfaces.implicit import Sheet
-from ..surfaces.models import Searched
+from ..surfaces.implicit import Sheet, Spots
 from .casting import cast
+from .normals import normals_at
 from .projection import Lens, box_span, ray_points
+from .searched import Searched
 from .spans import Rays, clear_ahead
 from .sphere_tracing import Tracer
 
@@ -58,8 +59,7 @@ class Sight:
         self._searched, self.zoom = searched, searched.zoom
         eye, pixel = (lens.eye - searched.low) * self.zoom, lens.pixel * [self.zoom, 1]
         self._lens = lens._replace(eye=eye, pixel=pixel)
-        self.shape = in_packets(size)
-        self._packets = [side // PACKET for side in self.shape]
+        self._packets = [side // PACKET for side in in_packets(size)]
         sheets = searched.sheets
         self._tracers = [
             Tracer(sheet, self._lens) if sheet in searched.compiled else None for sheet in sheets
@@ -79,17 +79,6 @@ class Sight:
     def is_traced(self) -> bool:
         """Whether compiled code settles its rays, with next to none left for NumPy."""
         return all(tracer and tracer.is_tight for tracer in self._tracers)
-
-    @property
-    def lone_tracer(self) -> Tracer | None:
-        """That of its only sheet, if what that finds needs no correction."""
-        sheets = self._searched.sheets
-        return self._tracers[0] if len(sheets) == 1 and sheets[0].whole is sheets[0].f else None
-
-    def resume(self, u: Floats, v: Floats, depth: Floats) -> Hits:
-        """Rays that the lone tracer left open at these depths."""
-        window = [depth - _BACK_OFF, np.inf]
-        return self._by_numpy(self._searched.sheets[0], u, v, window, Query())
 
     def cast(self, u: Floats, v: Floats, query: Query) -> list[Hits]:
         down, across = self._packets
@@ -121,16 +110,18 @@ class Sight:
             return hits
         origin, direction = self._lens.rays(u[hits.ray], v[hits.ray])
         points = np.array(ray_points(origin, direction, hits.depth * self.zoom))
-        return hits._replace(normal=sheet.normals(points, np.array(direction), hits.ray < 0))
+        return hits._replace(
+            normal=normals_at(sheet, Spots(points, np.array(direction), hits.ray < 0))
+        )
 
     def _by_numpy(self, sheet: Sheet, u: Floats, v: Floats, window: Array, query: Query) -> Hits:
         near, rays = self._rays(u, v, window, 0.0)
         roots, undecided = cast(sheet, rays._replace(is_rough=query.is_rough), query.layers)
-        self._searched.undecided += undecided
+        self._searched.of_rays.undecided |= undecided
         normal = rays.direction.take(roots.ray, 1)
         if query.normals:
             points = rays.at(roots.ray, roots.t - _SHORT * ~roots.is_wall)
-            normal = sheet.normals(points, normal, roots.is_wall)
+            normal = normals_at(sheet, Spots(points, normal, roots.is_wall))
         return Hits(roots.ray, (near[roots.ray] + roots.t) / self.zoom, normal)
 
     def _rays(self, u: Floats, v: Floats, window: Array, margin: float) -> tuple[Floats, Rays]:

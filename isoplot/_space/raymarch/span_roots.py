@@ -4,16 +4,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._gradient.differences import distance_estimate, length, step_to_zero
+from ..._gradient.distance import distance_estimate, step_to_zero
 from ..._search.cells import Lines
 from ..._search.certify import largest_size, stays_clear
+from ..._search.newton import land
 from ..._search.probe import probe
-from ..._search.roots import find_roots, land
-from ..._util.arrays import along
+from ..._search.roots import find_roots
+from ..._util.arrays import along, gathered
 from ..._util.types import Floats, Indices, Mask, Points
+from ..._util.vectors import length
 from ..surfaces.implicit import Sheet
 from ..surfaces.octree import WILD
-from .spans import NO_ROOTS, Rays, Roots, Spans, gathered
+from .spans import NO_ROOTS, Rays, Roots, Spans
 
 _PRECISION, _ROUGH = 5e-4, 0.05  # of a root: in cells, and for a rough ray in px
 _LAST_STEPS = 4e-3, 3e-2  # of a span, for the same; the step after it is far shorter

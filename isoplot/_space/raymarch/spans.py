@@ -1,6 +1,6 @@
 """Rays, and the spans of them that lie in leaves of the octree. Lengths are in cells."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -8,8 +8,8 @@ import numpy as np
 from ..._field.view import ORIGIN
 from ..._util.arrays import chunks
 from ..._util.types import Floats, Indices, Mask, Points, Segments
+from ..._util.vectors import dot
 from ..surfaces.octree import Leaves
-from .projection import dot
 
 _WALKERS = 70_000  # rays at once: they stay in the cache, and threads seldom queue for calls
 _NOWHERE = np.array([[0], [0], [0], [1], [0]], np.float32)  # the slab of an empty cell
@@ -61,11 +61,6 @@ class Roots(NamedTuple):
 
 NO_SPANS = Spans._make([np.empty(0, np.intp), *np.empty((3, 2, 0)), np.empty(0, np.int8)])
 NO_ROOTS = Roots(np.empty(0, np.intp), np.empty(0), np.empty(0, bool))
-
-
-def gathered(many: Sequence[Any]) -> Any:
-    """Spans, or roots."""
-    return type(many[0])(*(np.concatenate(part, -1) for part in zip(*many, strict=True)))
 
 
 def clear_ahead(leaves: Leaves, rays: Rays, radius: Floats) -> Floats:

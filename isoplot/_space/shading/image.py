@@ -8,14 +8,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ..._search.bisection import bisections
 from ..._util.arguments import number, positive, whole
 from ..._util.arrays import along, quietly
-from ..._util.types import Array, Floats, Indices
-from ..raymarch.projection import dot
+from ..._util.color import premultiplied, straight, to_bytes, to_linear, to_srgb
+from ..._util.types import Array, Floats, Indices, Mask
+from ..._util.vectors import dot
 from ..raymarch.ray_caster import ALL_THE_WAY, Hits, Query
 from ..scene import FAINTEST, THINNEST, Layers, Stage, enlarged, strips
 from .outline import draw_outline
-from .paint import Lighting, Painter, painter, to_linear, to_srgb
+from .paint import Lighting, Painter, painter
 
 # The light and opacity of the rays at some positions, with the light weighted by the opacity.
 Look = Callable[[Floats, Floats, Floats], Floats]
@@ -76,7 +78,7 @@ def _painted(stage: Stage, paint: Painter, samples: int) -> Array:
 
 def _load_of_a_ray(stage: Stage) -> int:
     """How many plain rays hold as much memory as one that passes through its layers."""
-    depth = stage.picture[0]
+    depth = stage.picture.depth
     step = math.isqrt(depth.size // _TRIAL_RAYS) + 1
     v, u = np.add(np.multiply(np.nonzero(depth[::step, ::step] < np.inf), step), 0.5)
     layers = stage.cast(u, v, Query(normals=False, is_rough=True), every=True)
@@ -96,7 +98,7 @@ def _smooth(
         colors = np.array([_decoded(pixels[end]) for end in pairs[:, part]])
         window, behind = _window(stage, ends, is_plain), colors[0] * 0
         if is_plain:
-            depths = stage.picture[0][tuple(ends[::-1].astype(np.intp))]
+            depths = stage.picture.depth[tuple(ends[::-1].astype(np.intp))]
             behind = np.where(depths[0] > depths[1], *colors)
 
         def seen(points: Floats, pair: Indices) -> Floats:
@@ -135,24 +137,25 @@ def _halves(
     look: Callable[[Floats, Indices], Floats], ends: Floats, colors: Floats, halvings: int
 ) -> Floats:
     """The integral of the colour over each half of segments, with `colors` at their `ends`."""
+
+    def seen(rows: Floats, index: Indices) -> Floats:
+        return np.vstack([rows[:1], look(along(ends[..., index], rows[0]), index)])
+
+    def is_later(first: Floats, middle: Floats, last: Floats) -> Mask:
+        return _contrast(first[1:], middle[1:]) < _contrast(middle[1:], last[1:])
+
+    def goes_on(rows: Floats, _: Indices, turn: int) -> Mask:
+        return (turn == 0) | (turn < halvings) & (_contrast(*rows[:, 1:]) / 2**turn >= _UNSEEN)
+
+    def add(index: Indices, rows: Floats) -> None:
+        (start, end), mean = rows[:, 0], rows[:, 1:].mean(axis=0)
+        totals[(start >= 0.5) * 1, :, index] += ((end - start) * mean).T
+
     totals = np.zeros_like(colors)
-    active: Array = np.arange(ends.shape[-1])
-    start: Array = np.zeros(len(active))
-    before, after = colors
-    for turn in range(halvings):
-        width = 0.5 ** (turn + 1)
-        middle = look(along(ends[..., active], start + width), active)
-        is_later = _contrast(before, middle) < _contrast(middle, after)
-        calm = np.where(is_later, before, after) + middle
-        totals[(start + width * ~is_later >= 0.5) * 1, :, active] += (calm * width / 2).T
-        before, after = np.where(is_later, middle, before), np.where(is_later, after, middle)
-        start = start + width * is_later
-        is_done = (_contrast(before, after) * width < _UNSEEN) | (turn == halvings - 1)
-        rest = (before + after)[:, is_done] * width / 2
-        totals[(start[is_done] >= 0.5) * 1, :, active[is_done]] += rest.T
-        active, start, before, after = (x[..., ~is_done] for x in (active, start, before, after))
-        if not len(active):
-            break
+    brackets = np.hstack([np.indices(colors[:, :1].shape, np.float32)[0], colors])
+    for index, calm in bisections(brackets, seen, is_later, goes_on):
+        add(index, calm)
+    add(np.arange(ends.shape[-1]), brackets)
     return totals
 
 
@@ -182,15 +185,14 @@ def _composed(
 
 
 def _encoded(rgba: Floats) -> Array:
-    result = np.empty((rgba.shape[1], 4), np.uint8)
-    result[:, :3] = (255 * to_srgb(np.minimum(rgba[:3] / np.maximum(rgba[3], 1e-6), 1)) + 0.5).T
-    result[:, 3] = 255 * rgba[3] + 0.5
-    return result
+    """Premultiplied linear light as sRGB pixels."""
+    rgba = straight(rgba)
+    rgba[:3] = to_srgb(rgba[:3])
+    return to_bytes(rgba)
 
 
 def _decoded(pixels: Array) -> Floats:
-    alpha = pixels[:, 3] / np.float32(255)
-    return np.vstack([_DECODED[pixels[:, :3].T] * alpha, alpha])
+    return premultiplied(np.vstack([_DECODED[pixels[:, :3].T], pixels[:, 3] / np.float32(255)]))
 
 
 def _edges(image: Array, strip: slice) -> Indices:

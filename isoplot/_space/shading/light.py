@@ -4,10 +4,12 @@ import math
 
 import numpy as np
 
+from ..._plane.raster.smoothstep import eased
 from ..._util.arrays import chunks
 from ..._util.types import Floats, Points
+from ..._util.vectors import dot
 from ..camera import Camera
-from ..raymarch.projection import dot, lens_of
+from ..raymarch.projection import lens_of
 from ..scene import Stage
 
 _PENUMBRA = 0.06  # the key light's radius, as seen from the scene, in radians
@@ -78,7 +80,7 @@ class Shadows:
             offsets = _SHADOW_TAPS * np.hypot(_PENUMBRA * gap, 1.3).astype(np.float32)
             gaps = self._gaps(places[:, shaded], slopes[:, shaded], offsets)
             light[shaded] = 1 - gaps.clip(0, 1).mean(axis=0)
-        return light * light * (3 - 2 * light)
+        return eased(light)
 
     def _gaps(self, places: Points, slopes: Points, offsets: Floats) -> Floats:
         """How far in front of the tangent plane the light is stopped, at each offset."""

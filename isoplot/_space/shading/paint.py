@@ -5,20 +5,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..._gradient.differences import unit
 from ..._read.jax.scope import user_scope
 from ..._util.arguments import describe, direction, rgb
 from ..._util.arrays import quietly
+from ..._util.color import to_linear
 from ..._util.types import Array, Floats, Points
-from ..raymarch.projection import dot
+from ..._util.vectors import dot, unit
+from ..raymarch.searched import Searched
 from ..scene import Layers, Stage, Style
-from ..surfaces.models import Searched
+from ..surfaces.colors import DEFAULT_COLOR, or_default
 from .light import Shadows, Sky
 
 # The colours of the hits of rays at some positions, with red, green and blue along the first axis.
 Painter = Callable[[Floats, Floats, Layers], Floats]
 
-DEFAULT_COLOR = np.array([0.33, 0.58, 0.85], np.float32)
 
 # Directions are (forward, right, up) of the camera, so the lights turn with it.
 _KEY = np.array([-0.55, -0.5, 0.72])
@@ -28,14 +28,6 @@ _FILL_COLOR = np.array([[0.19], [0.19], [0.22]], np.float32)
 _SKY_COLOR = np.array([[0.25], [0.28], [0.33]], np.float32)
 _GROUND_COLOR = np.array([[0.13], [0.115], [0.1]], np.float32)
 _SHOULDER = 0.8  # brighter light is eased toward 1, so that a highlight has no flat top
-
-
-def to_linear(srgb: Array) -> Array:
-    return np.where(srgb <= 0.04045, srgb / 12.92, ((srgb + 0.055) / 1.055) ** 2.4)
-
-
-def to_srgb(linear: Array) -> Array:
-    return np.where(linear <= 0.0031308, linear * 12.92, 1.055 * linear ** (1 / 2.4) - 0.055)
 
 
 class Lighting(NamedTuple):
@@ -54,7 +46,7 @@ def painter(stage: Stage, lighting: Lighting) -> Painter:
         return _Lit(stage, lighting)
     if lighting.mode == "normals":
         return lambda u, v, layers: to_linear(np.clip((layers.hits.normal + 1) / 2, 0, 1))
-    depth = stage.picture[0]
+    depth = stage.picture.depth
     nearest, farthest = depth.min(), depth.max(initial=0, where=np.isfinite(depth))
 
     def by_depth(u: Floats, v: Floats, layers: Layers) -> Floats:
@@ -79,9 +71,9 @@ class _Lit:
         if lighting.shadows and seen.size:
             self._shadows = Shadows(stage, key, seen[:3])
         if lighting.occlusion and seen.size:
-            # What is in sight makes up for thin and broken parts, which rough samples miss.
+            # What is in sight makes up for thin and broken parts, which the samples miss.
             is_solid = len(stage.opaque) == len(stage.bodies) and not stage.has_curves
-            samples = [body.samples(roughly=is_solid) for body in stage.opaque]
+            samples = [body.samples() for body in stage.opaque]
             rows = np.hstack(samples + [seen] * is_solid)
             self._sky = Sky(rows[:3], rows[3:]) if rows.size else None
 
@@ -154,20 +146,15 @@ def _colors(searched: Searched, style: Style) -> Callable[[Points, Floats | None
             colormap(*([t] if is_path else body.to_data(point))).T[:3]
         )
     if callable(style.color):
-        return lambda point, _: to_linear(_or_default(_called(style.color, body.to_data(point))))
+        return lambda point, _: to_linear(or_default(_called(style.color, body.to_data(point))))
     if style.color is None and (own := searched.colors()):
-        return lambda point, _: to_linear(_or_default(own(point)))
+        return lambda point, _: to_linear(or_default(own(point)))
     fixed = to_linear(DEFAULT_COLOR)[:, None] if style.color is None else _fixed(style.color)
     return lambda *_: fixed
 
 
 def _fixed(color: Any) -> Floats:
     return to_linear(np.array(rgb(color), np.float32))[:, None]
-
-
-def _or_default(channels: Floats) -> Floats:
-    channels = np.clip(channels, 0, 1).astype(np.float32)
-    return np.where(np.isnan(channels), DEFAULT_COLOR[:, None], channels)
 
 
 def _called(color: Callable[..., Any], point: list[Array]) -> Array:

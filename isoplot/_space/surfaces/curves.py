@@ -5,109 +5,58 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._field.budget import Budget
-from ..._field.drawing import Chart, Path, drawing_of
-from ..._field.estimates import function_of
+from ..._field.drawing import Chart, drawing_of
 from ..._field.formula import Formula
 from ..._field.function import Function
 from ..._field.view import View
-from ..._gradient.differences import distance_estimate, length, unit
+from ..._gradient.distance import distance_estimate
 from ..._graph.intervals.core import Interval
-from ..._graph.node import TRUE
 from ..._graph.relations import Equation, both
 from ..._graph.rewrite.canonical import canonical
 from ..._graph.rewrite.factors import factors_of
-from ..._graph.rewrite.logarithms import without_overflow
-from ..._plane.curves.branches import holds_along
 from ..._search.cells import Cells
-from ..._search.parametric.following import TURNS, Strand, follow
-from ..._search.roots import common_zeros
+from ..._search.diagnostics import Diagnostics
+from ..._search.newton import common_zeros
 from ..._search.search import Search
-from ..._search.segments import cropped, joined, kept_where
-from ..._solve.sampling import Sampling
-from ..._util.arrays import quietly
+from ..._search.segments import cropped, joined
+from ..._solve.attempt import Attempt
 from ..._util.types import Mask, Segments
-from .implicit import extent_of
-from .parts import OVERFLOWS, too_few_values
-
-_SPENT = "the work budget ran out, so parts of the curve may be missing"
-_NOISY = (
-    "rounding errors in f are larger than a pixel, so part of the curve may be misplaced; "
-    "choose a larger box, or rewrite f so that large terms don't cancel"
-)
-_ENDLESS = (
-    f"the curve neither repeats nor leaves the box, so only {TURNS} turns of it are drawn; "
-    "give t a range"
-)
+from ..._util.vectors import length, unit
 
 
 class Wires(NamedTuple):
     segments: Segments  # with t as a fourth coordinate
-    trouble: str | None = None
+    diagnostics: Diagnostics
 
 
-@quietly()
-def find_wires(formula: Formula, equations: Sequence[Equation], view: View) -> Wires:
-    if formula.is_parametric:
-        (path,) = drawing_of(formula, Chart(), 0).paths
-        return _of_path(path, view)
-    budget = Budget()
-    parts = [each for equation in equations for each in meetings(equation, view, budget)]
-    segments = cropped(joined(parts, 4), extent_of(view).tolist())
-    return Wires(segments, _SPENT if budget.is_low else None)
+def find_wires(
+    formula: Formula, equations: Sequence[Equation], view: View, attempt: Attempt
+) -> Wires:
+    if not formula.is_parametric:
+        segments = joined((x for each in equations for x in meetings(each, view, attempt)), 4)
+        return Wires(cropped(segments, view.extent.tolist()), attempt.diagnostics)
+    (path,) = drawing_of(formula, Chart(), 0).paths
+    components, segments, *_ = attempt.follow(path, view, 1)
+    segments = cropped(segments, view.extent.tolist())
+    if components:
+        segments[:, 3] = components[0].view.to_data([segments[:, 3]])[0]
+    return Wires(segments, attempt.diagnostics)
 
 
-def _of_path(path: Path, view: View) -> Wires:
-    strand, doubt = _followed(path, view)
-    if strand.chords.overflows:
-        safer = tuple(map(without_overflow, path.components))
-        strand, doubt = _followed(path._replace(components=safer), view)
-    segments = cropped(strand.segments, extent_of(view).tolist())
-    if strand.components:
-        if path.guard is not TRUE:
-            segments = kept_where(holds_along(path.guard, strand.components[0]), segments, 3)
-        segments[:, 3] = strand.components[0].view.to_data([segments[:, 3]])[0]
-    return Wires(segments, _trouble(strand, doubt))
-
-
-def _followed(path: Path, view: View) -> tuple[Strand, float]:
-    """With its doubt. A direct search that runs out of values gives way to an interpolant."""
-    while True:
-        with Sampling(budget := Budget()).open() as sampling:
-            strand = follow(path, view, 1, budget, sampling)
-        if not sampling.must_start_again:
-            return strand, sampling.doubt
-
-
-def _trouble(strand: Strand, doubt: float) -> str | None:
-    if strand.chords.undecided:
-        return _SPENT
-    if strand.chords.overflows:
-        return OVERFLOWS
-    if strand.chords.noisy:
-        return _NOISY
-    if doubt > 1:
-        return too_few_values("curve", doubt)
-    return _ENDLESS if strand.is_cut_short else None
-
-
-def meetings(equation: Equation, view: View, budget: Budget) -> list[Segments]:
+def meetings(equation: Equation, view: View, attempt: Attempt) -> list[Segments]:
     """A short piece of the tangent, from each leaf that both surfaces may pass through."""
     found = []
     for a in factors_of(equation.value) if equation.others else ():
         for b in factors_of(equation.others[0]):
-            search = _Meeting(
-                function_of(a.value, view, budget), function_of(b.value, view, budget)
-            )
+            search = _Meeting(attempt.function(a.value, view), attempt.function(b.value, view))
             search.run()
+            attempt.diagnostics.add(search.diagnostics)
             segments = joined(search.found, 4)
             middles = segments.mean(axis=0)[:3]
-            guard = function_of(
-                canonical(both(equation.guard, both(a.guard, b.guard))), view, budget
-            )
+            guard = attempt.function(canonical(both(equation.guard, both(a.guard, b.guard))), view)
             kept = guard.on_edges(middles, 1e-6) > 0.5
             for other in equation.others[1:]:
-                third = function_of(canonical(other), view, budget)
+                third = attempt.function(canonical(other), view)
                 kept &= distance_estimate(*third.slopes(middles)) <= 0.7
             found.append(segments[..., kept])
     return found
@@ -133,6 +82,3 @@ class _Meeting(Search):
         # Where the surfaces touch, it shrinks to a dot.
         half = 0.6 * tangent / np.maximum(length(tangent), 0.02)
         self.found.append(np.pad([points - half, points + half], ((0, 0), (0, 1), (0, 0))))
-
-    def give_up(self, cells: Cells) -> None:
-        return

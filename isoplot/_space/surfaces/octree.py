@@ -9,14 +9,13 @@ import numpy as np
 
 from ..._field.function import Function
 from ..._field.view import ORIGIN
-from ..._gradient.differences import length
 from ..._graph.intervals.core import Interval
 from ..._search.cells import Cells, merged
 from ..._search.certify import stays_clear
 from ..._search.search import Search
 from ..._util.arrays import chunks
 from ..._util.types import Floats, Indices, Mask, Points
-from ..raymarch.projection import dot
+from ..._util.vectors import dot
 
 Heading = tuple[int, ...]  # along each axis, the sign of some rays' direction; 0 if they differ
 
@@ -87,17 +86,6 @@ class Leaves:
         rises = ((lo * np.sign(hi) >= 0) & (np.abs(lo + hi) > steepest / 4)).any(axis=0)
         trust = np.where(rises | (least < 0) & (most > 0), PLAIN + self.is_smooth, TAME)
         return np.where(most - least > steepest / 4, trust, WILD).astype(np.int8)
-
-    def flat_spots(self) -> Points:
-        """A point near the surface, and its normal, in each leaf that it plainly crosses."""
-        corners = self.corners[..., self.trust >= PLAIN]
-        slope = _mean_slope(corners)
-        size = length(slope)
-        height, normals = corners.mean(axis=(0, 1, 2)) / size, slope / size
-        points = self.cells.at(0.5)[:, self.trust >= PLAIN] - height * normals
-        is_crossed = (corners.min(axis=(0, 1, 2)) < 0) & (np.abs(height) < 0.6)
-        is_crossed &= (corners.max(axis=(0, 1, 2)) > 0) & (_fitted(corners, slope)[1] < size / 10)
-        return np.vstack([points, normals])[:, is_crossed]
 
     @cached_property
     def grid(self) -> Callable[[Heading], Indices]:

@@ -6,74 +6,40 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..._field.budget import Budget
-from ..._field.estimates import function_of
 from ..._field.formula import Formula
-from ..._field.function import Function
+from ..._field.function import Function, Method
 from ..._field.view import View
 from ..._graph.node import FALSE, ONE, TRUE, Node, apply
 from ..._graph.relations import Equation, Relation, both, depth_of, relation_of, terms_of
 from ..._graph.rewrite.canonical import canonical
 from ..._graph.rewrite.factors import Factor, factors_of
-from ..._graph.rewrite.logarithms import without_overflow
 from ..._program.program import program
 from ..._search.cells import cells_at
-from ..._solve.sampling import MISSES_POLES, Sampling
+from ..._solve.attempt import Attempt
 from ..._util.types import Floats, Points
 from .implicit import Sheet
-
-OVERFLOWS = (
-    "a step of f overflows in part of the box, and nothing is found there; rewrite f with "
-    "logarithms, such as lgamma for log(gamma), or choose a smaller box"
-)
 
 _PROBES = np.indices((6, 6, 6)).reshape(3, -1) / 5  # of the box; f is often largest at its rim
 
 
 class Parts(NamedTuple):
+    """What a formula comes to in one attempt."""
+
+    attempt: Attempt
     sheets: list[Sheet]
-    equations: Sequence[Equation] = ()  # with stand-ins for costly values
-    doubt: float = 0.0  # px of 800
-    overflows: bool = False
-    costly: Sequence[Node] = ()  # values that may be called `unaffordable` in a second try
-    misses_poles: bool = False
-
-    def trouble(self, thing: str) -> str | None:
-        if self.overflows:
-            return OVERFLOWS
-        if self.misses_poles:
-            return MISSES_POLES
-        return too_few_values(thing, self.doubt) if self.doubt > 1 else None
-
-
-def too_few_values(thing: str, doubt: float) -> str:
-    return (
-        f"the budget of values ran out, so the {thing} may be off by {doubt / 8:.2g}% of the box; "
-        "give more with isoplot.Sampled(f, budget=...)"
-    )
+    equations: Sequence[Equation]  # some of which may be pairs that meet in a curve
 
 
 def take_apart(
-    formula: Formula,
-    view: View,
-    budget: Budget,
-    lipschitz: float | None = None,
-    filled: bool = False,
-    unaffordable: Sequence[Node] = (),
+    formula: Formula, view: View, attempt: Attempt, lipschitz: float | None = None
 ) -> Parts:
-    """With a known `lipschitz`, f is searched whole, since that says nothing of its factors."""
-    relation = relation_of(formula.but(filled=True).condition if filled else formula.condition)
-    if overflows := _overflows(relation, view):
-        relation = relation.mapped(without_overflow)
-        overflows = _overflows(relation, view)
-    with Sampling(budget, unaffordable).open() as sampling:
-        sampling.prepare(relation, view)
-    relation, steps = relation.mapped(sampling.changed), None
+    """With a known `lipschitz`, f is not split into factors, since that says nothing of theirs."""
+    relation, steps = attempt.relation(relation_of(formula.condition), view), None
+    attempt.diagnostics.overflows |= _overflows(relation, view)
     if lipschitz is not None and view.is_linear:
         steps = lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])
-    sheets = _Sheets(formula, relation, view, budget, steps)
-    second_try = sampling.unaffordable(), sampling.misses_poles
-    return Parts(list(sheets), relation.equations, sampling.doubt, overflows, *second_try)
+    sheets = _Sheets(formula, relation, view, attempt, steps)
+    return Parts(attempt, list(sheets), relation.equations)
 
 
 def _overflows(relation: Relation, view: View) -> bool:
@@ -99,7 +65,7 @@ class _Sheets:
     formula: Formula
     relation: Relation
     view: View
-    budget: Budget
+    attempt: Attempt
     lipschitz: Floats | None  # over a cell, along each axis
 
     def __iter__(self) -> Iterator[Sheet]:
@@ -123,8 +89,8 @@ class _Sheets:
         whole = self._with_normals(f, f.node if self.formula.method == "auto" else depth)
         return Sheet(f, whole, is_solid=True, lipschitz=self.lipschitz)
 
-    def _function(self, node: Node, method: object = "auto") -> Function:
-        return function_of(node, self.view, self.budget, exact=False, method=method)
+    def _function(self, node: Node, method: Method = "auto") -> Function:
+        return self.attempt.function(node, self.view, exact=False, method=method)
 
     def _with_normals(self, f: Function, value: Node) -> Function:
         formula, node = self.formula, canonical(value)

@@ -6,17 +6,13 @@ from threading import Lock
 
 import numpy as np
 
-from ..._field.budget import Budget
 from ..._field.function import Function
 from ..._field.view import View
 from ..._graph.node import Node
+from ..._solve.attempt import Attempt
 from ..._util.types import Array, Floats, Points
 
-ROUGH_COLORS = (
-    "the work budget ran out, so the shape's colours are blocky; "
-    "choose a smaller picture or mesh, or blend fewer coloured parts"
-)
-
+DEFAULT_COLOR = np.array([0.33, 0.58, 0.85], np.float32)
 _EFFORT = 0.5
 _SHARE = 1 / 3  # of what is left of the budget, for one batch of points
 _FEWEST = 500  # points, which take less than the calls for them
@@ -32,14 +28,9 @@ class Colors:
         view: View,
         to_view: Callable[[Points], Points],
     ) -> None:
-        self._f = Function(node, view, Budget(effort=_EFFORT))
+        self.attempt = Attempt(effort=_EFFORT)
+        self._f = Function(node, view, self.attempt.budget)
         self._unpacked, self._to_view, self._lock = unpacked, to_view, Lock()
-        self.trouble: str | None = None
-
-    def renew(self, pixels: float) -> None:
-        """Begin another picture."""
-        self._f.budget.renew(pixels)
-        self.trouble = None
 
     def __call__(self, points: Points) -> Floats:
         """If only some of the points can be afforded, the rest take the colour of the nearest."""
@@ -52,9 +43,14 @@ class Colors:
             from scipy.spatial import KDTree
 
             values = values[KDTree(points[:, ::before].T).query(points.T)[1]]
-            self.trouble = ROUGH_COLORS
+            self.attempt.diagnostics.blocky_colors = True
         return np.array(self._unpacked(values))
 
     def _stride(self, count: int) -> int:
         affordable = max(_SHARE * self._f.budget.steps / (self._f.cost + 1), _FEWEST)
         return max(math.ceil(count / affordable), 1)
+
+
+def or_default(channels: Floats) -> Floats:
+    channels = np.clip(channels, 0, 1).astype(np.float32)
+    return np.where(np.isnan(channels), DEFAULT_COLOR[:, None], channels)

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._field.function import Function
-from ..._gradient.differences import length
 from ..._program.arithmetic import Values
 from ..._program.program import Inputs
 from ..._search.cells import cover
 from ..._util.arrays import quietly, spread
 from ..._util.types import Points
-from ..surfaces.octree import Leaves
+from ..._util.vectors import length
+from .octree import Leaves
 
 _CELL = 2  # leaves a side, of the cells on which slopes are bounded
 _CEILINGS = np.array([2, 4, 8, 16, np.inf])  # in steps of a cell from the surface
