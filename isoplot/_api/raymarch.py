@@ -25,8 +25,9 @@ class Frame:
 
     def __init__(self, stage: Stage, camera: Camera) -> None:
         self._stage, self._camera, self._reported = stage, camera, set[str]()
-        self._depth = stage.picture.depth * World.around([self.limits]).radius
-        self._depth.flags.writeable = self.normals.flags.writeable = False
+        self._picture, self._radius = stage.take_picture(), World.around([self.limits]).radius
+        self._picture.depth[:] *= self._radius  # to data units, with no costly copy
+        self.depth.flags.writeable = self.normals.flags.writeable = False  # shading reads them
         report(stage.diagnostics, SURFACE, self._reported)
 
     def __repr__(self) -> str:
@@ -36,12 +37,12 @@ class Frame:
     @property
     def depth(self) -> NDArray[np.float64]:
         """The distance along each pixel's central ray, in data units; inf where it misses."""
-        return self._depth
+        return self._picture.depth
 
     @property
     def normals(self) -> NDArray[np.float32]:
         """∇f / |∇f| where each pixel's ray lands, as (rows, columns, 3); NaN where it misses."""
-        return self._stage.picture.normals
+        return self._picture.normals
 
     @property
     def camera(self) -> Camera:
@@ -81,6 +82,7 @@ class Frame:
         """
         stage = copy(self._stage)
         stage.styles = [Style(color)]
+        stage.picture = self._picture._replace(depth=self.depth / self._radius)
         stage.bodies[0].begin_picture()
         lighting = Lighting(mode, light, bool(shadows), bool(occlusion))
         image = shaded(stage, lighting, outline, samples)

@@ -111,8 +111,11 @@ class Stage:
         return _layers(found, len(u), every)
 
     @cached_property
-    @quietly()
     def picture(self) -> Picture3D:
+        return self.take_picture()
+
+    @quietly()
+    def take_picture(self) -> Picture3D:
         """What the central ray of each pixel meets; or of each block, if the budget is short."""
         budgets = [each.attempt.budget for each in self.bodies if each.may_exceed_budget()]
         shoot = cache(self._shoot)

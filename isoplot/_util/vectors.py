@@ -11,7 +11,8 @@ from .types import Array, Vectors
 def length(vector: Vectors, xp: ModuleType = np) -> Array:
     """The Euclidean length. It is safe from overflow and underflow like hypot, but much faster."""
     if xp is not np:
-        return reduce(xp.hypot, vector)
+        largest = xp.maximum(reduce(xp.maximum, map(abs, vector)), 1e-30)
+        return largest * xp.sqrt(sum((part / largest) ** 2 for part in vector))
     try:
         with np.errstate(over="raise", under="raise"):
             return np.sqrt(reduce(np.add, map(np.square, vector)))

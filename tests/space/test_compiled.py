@@ -134,7 +134,7 @@ def test_an_accelerator_gives_the_right_depths_and_normals(accelerator, lipschit
 @pytest.mark.parametrize("device", ["compiled", "accelerator"])
 def test_numpy_finishes_the_rays_that_compiled_code_leaves_open(request, monkeypatch, device):
     request.getfixturevalue(device)
-    monkeypatch.setattr(sphere_tracing, "_PATIENCE", 1)
+    monkeypatch.setattr(sphere_tracing, "_LOOSE_ROUNDS", [sphere_tracing.Round(1)] * 2)
     assert_depths(march(BALL).depth, quadric_depth([ball]))
 
 

@@ -5,8 +5,6 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ..._field.function import Function
 from ..._gradient.autodiff import partials
 from ..._gradient.distance import distance_along
@@ -16,7 +14,7 @@ from ..._util.types import AnyFunction, Array
 from .normals import normal_of
 from .projection import Lens, box_span, ray_points
 
-_SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
+SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
 _SHORT = 150  # operations; a longer formula's normals would take too long to compile
 _KEPT_KERNELS = 24  # each takes some megabytes
 _POLISH = 1  # px from where a ray stops, within which its root may be
@@ -111,12 +109,12 @@ def _over_tiles(march: AnyFunction, numbers: Numbers, rows: Array, used: Array) 
     on_tile = jax.jit(partial(march, numbers))
 
     def fill(k: Array, results: list[Array]) -> list[Array]:
-        parts = on_tile(*take(rows, k, 1))
+        # The condition always holds, but without it XLA would not vectorise the march.
+        parts = jax.lax.cond(k < used, on_tile, lambda *_: blanks, *take(rows, k, 1))
         return [put(whole, part, k, 0) for whole, part in zip(results, parts, strict=True)]
 
-    shapes = on_tile.eval_shape(*rows[:, 0])
-    blanks = [jnp.zeros((rows.shape[1], *part.shape), part.dtype) for part in shapes]
-    return jax.lax.fori_loop(0, used, fill, blanks)
+    blanks = [jnp.zeros(part.shape, part.dtype) for part in on_tile.eval_shape(*rows[:, 0])]
+    return jax.lax.fori_loop(0, used, fill, [jnp.tile(b, (rows.shape[1], 1)) for b in blanks])
 
 
 def _first_hits(
@@ -139,7 +137,7 @@ def _first_hits(
     heading = [setup.step[k] * x for k, x in enumerate(direction)]
     width, spread, moved = setup.pixel
     footprint = width + spread * jnp.maximum(near, (2 * (moved + near) + far) / 8 - moved)
-    slack = rules.slack * jnp.minimum(footprint / 16, _SLACK * rules.diagonal) + margin / 4
+    slack = rules.slack * jnp.minimum(footprint / 16, SLACK * rules.diagonal) + margin / 4
     side = jnp.nan_to_num(jnp.sign(value(jnp.zeros_like(far))))
     t, turns = _march(value, numbers, side, far, slack)
     if not lands:
@@ -154,7 +152,7 @@ def _first_hits(
     is_root &= has_arrived
     depth = jnp.where(t <= far, near + jnp.where(is_root, t + step, t), jnp.inf)
     is_met = is_root | has_arrived & (rules.hurry > 0)
-    normal = jnp.where((t <= far) & is_met, normal_of(gradient, jnp), jnp.nan).astype(np.float32)
+    normal = [jnp.where((t <= far) & is_met, x, jnp.nan) for x in normal_of(gradient, jnp)]
     return [turns[None], depth, *normal]
 
 

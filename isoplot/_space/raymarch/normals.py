@@ -19,15 +19,16 @@ _STEP_BACK = 1e-4  # cells: clear of rounding, and far below a pixel
 _WALL_STEP = 2e-3  # cells; bisection places a wall a thousand times more closely than this
 
 
-def normal_of(gradient: Vectors, xp: ModuleType = np) -> Array:
-    """∇f / |∇f|, along the first axis. It is NaN where the gradient is 0 or not finite."""
-    normal = xp.array(unit(gradient, xp))
-    return xp.where(xp.isfinite(normal[0] + normal[1] + normal[2]), normal, xp.nan)
+def normal_of(gradient: Vectors, xp: ModuleType = np) -> list[Array]:
+    """∇f / |∇f|, which is NaN where the gradient is 0 or not finite."""
+    normal = unit(gradient, xp)
+    is_known = xp.isfinite(sum(normal))
+    return [xp.where(is_known, part, xp.nan) for part in normal]
 
 
 def normals_at(sheet: Sheet, spots: Spots) -> Points:
     """The normals at points of a surface. Where f gives no hint, they face back along the ray."""
-    normals = normal_of(sheet.whole.slopes(spots.points)[1])
+    normals = np.array(normal_of(sheet.whole.slopes(spots.points)[1]))
     if (is_odd := np.isnan(normals[0]) | spots.is_wall).any():
         points, heading, is_wall = spots.select(is_odd)
         before = points - _STEP_BACK * heading

@@ -5,6 +5,7 @@ found by interval arithmetic. A formula's numbers are arguments, so they share o
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from ..._read.jax.scope import jax_scope
 from ..._util.arrays import chunks
 from ..._util.types import Array, Floats
 from ..surfaces.implicit import Sheet
-from .kernel import March, Numbers, has_accelerator, kernel_for
+from .kernel import SLACK, March, Numbers, has_accelerator, kernel_for
 from .normals import normal_of
 from .projection import Lens, ray_points
 
@@ -24,8 +25,19 @@ _ACCELERATOR_TURN = _TURN / 100
 # On a processor, small tiles finish early, and XLA runs them with no scheduling overhead if no
 # array exceeds 512 bytes. A GPU wants one wide tile.
 _CPU_TILES, _CPU_TILE_BYTES, _ACCELERATOR_LANES = 256, 512, 2**16
-_HURRY = 3e-9  # where L is tight; it keeps any ray under 1,000 turns
-_PATIENCE = 160  # turns where L is loose, after which NumPy is quicker
+
+
+class Round(NamedTuple):
+    """One march. It leaves open the rays that run out of turns; or all but roots, if unhurried."""
+
+    turns: float
+    slack: float = 1.0  # a factor on how near the surface a ray stops
+    hurry: float = 0.0  # of the box's diagonal, times the turn squared, is added to each step
+
+
+# A tile takes as long as its slowest ray, so the few rays that graze get a second round.
+_TIGHT_ROUNDS = Round(32, hurry=3e-9), Round(math.inf, hurry=3e-9)  # none takes 1,000 turns
+_LOOSE_ROUNDS = Round(160), Round(640, slack=1 / 8)  # or a slanting ray stops well short
 
 
 def can_trace(sheet: Sheet) -> bool:
@@ -49,6 +61,7 @@ class Tracer:
         view, origin, pace = sheet.f.view, [0.0] * 3, sheet.pace
         assert pace
         self.is_tight, self._kernel = pace.is_tight, kernel_for(sheet.f)
+        self._rounds = _TIGHT_ROUNDS if self.is_tight else _LOOSE_ROUNDS
         # The shape of one call is fixed, so that no size of picture compiles again.
         self._batch = _CPU_TILES, _CPU_TILE_BYTES // np.dtype(pace.dtype).itemsize
         if has_accelerator():
@@ -57,19 +70,26 @@ class Tracer:
         self._to_data = view.to_data(origin), view.pitch(origin)
 
     def trace(self, u: Floats, v: Floats, start: Array) -> tuple[Floats, Floats]:
-        """Depth, and the gradient's direction. That is NaN where a ray is left open there."""
-        depth, normal = self._march(u, v, start)
-        if not (self._kernel.gives_normals or self._f.budget.is_low):
-            met = np.flatnonzero(depth < np.inf)
+        """Each ray's depth and normal. The normal is NaN where a ray is left open at that depth."""
+        if not self._kernel.gives_normals:
+            depth, normal = self._march(u, v, start, self._rounds[self.is_tight])
+            met = np.flatnonzero((depth < np.inf) & (not self._f.budget.is_low))
             depth[met], normal[:, met] = self._landed(u[met], v[met], depth[met])
+            return depth, normal
+        depth, normal = self._march(u, v, start, self._rounds[0])
+        slow = np.flatnonzero(np.isnan(normal[0]) & (depth < np.inf))
+        start = depth[slow] - SLACK * math.hypot(*self._extent)  # a step may overshoot so far
+        depth[slow], normal[:, slow] = self._march(u[slow], v[slow], start, self._rounds[1])
         return depth, normal
 
     def clear_ahead(self, u: Floats, v: Floats, reach: float) -> Floats:
         """The depth to which all rays within `reach` px of these are clear."""
-        return self._march(u, v, 0.0, reach)[0] * (1 - 1e-6)
+        return self._march(u, v, 0.0, self._rounds[1], reach)[0] * (1 - 1e-6)
 
-    def _march(self, u: Floats, v: Floats, start: Array, reach: float = 0) -> tuple[Floats, Floats]:
-        (tiles, lanes), count, (numbers, moved) = self._batch, len(u), self._numbers(reach)
+    def _march(
+        self, u: Floats, v: Floats, start: Array, limits: Round, reach: float = 0
+    ) -> tuple[Floats, Floats]:
+        (tiles, lanes), count, (numbers, moved) = self._batch, len(u), self._numbers(limits, reach)
         rows = np.broadcast_arrays(u, v, start - moved)
         depth, normal = np.empty(count), np.full((3, count), np.nan, np.float32)
         with jax_scope():
@@ -92,7 +112,7 @@ class Tracer:
         self._f.budget.steps -= work  # only now, as other threads spent theirs during that wait
         return results
 
-    def _numbers(self, reach: float) -> tuple[Numbers, float]:
+    def _numbers(self, limits: Round, reach: float) -> tuple[Numbers, float]:
         """And the depth from which the compiled code measures."""
         lens, pace, extent = self._lens, self._pace, self._extent
         diagonal, to_centre = math.hypot(*extent), extent / 2 - lens.eye
@@ -101,8 +121,7 @@ class Tracer:
         pixel = lens.footprint(moved), lens.pixel[1], moved
         eye = lens.eye + moved * lens.axes[0]
         setup = [eye, *lens.axes, pixel, (*lens.middle, 0), extent, *self._to_data]
-        hurry, turns = (_HURRY, math.inf) if self.is_tight else (0, _PATIENCE)
-        rules = pace.slack, margin, diagonal, hurry * diagonal, turns
+        rules = pace.slack * limits.slack, margin, diagonal, limits.hurry * diagonal, limits.turns
         march = March(1 / pace.steepness, pace.ceiling, *rules)
         parts = setup, [*march, *self._program.constants.values()]
         return Numbers(*(np.array(part, pace.dtype) for part in parts)), moved
