@@ -65,13 +65,9 @@ class Program:
         `constants`, if given, take the place of the graph's own, in order.
         """
         lift = arithmetic.constant
-        if constants is not None:
-            slots = self._filled(constants)
-        elif lift in self._starts:
-            slots = self._starts[lift].copy()
-        else:
+        if constants is None and lift not in self._starts:
             self._starts[lift] = self._filled(map(lift, self.constants.values()))
-            slots = self._starts[lift].copy()
+        slots = self._starts[lift].copy() if constants is None else self._filled(constants)
         for slot, key in self.inputs.items():
             slots[slot] = inputs[key]
         fetch, apply, readers = slots.__getitem__, arithmetic.apply, self._readers

@@ -11,7 +11,6 @@ from typing import NamedTuple
 import numpy as np
 
 from .._graph.intervals.core import Interval, all_of, any_of
-from .._util.arrays import divided
 from .._util.types import Array, Floats, Indices, Mask
 from .tapes import CONSTANT, ROW, Batch, Rows, Tapes
 
@@ -47,7 +46,7 @@ class _Pruning:
         groups = self._live_groups(outputs)
         entries = np.concatenate([part for g in groups for part in (g.constants, g.steps)])
         number, args, depth, value = self._renumbered(groups, len(entries))
-        row, lane = divided(entries, self.lanes)
+        row, lane = np.divmod(entries, self.lanes)
         tape = tape_of_lane[self.batch.block[row] * self.lanes + lane]
         order = np.argsort(tape.astype(np.min_scalar_type(tape_of_lane[-1])), kind="stable")
         own, place = np.arange(len(order), dtype=np.int32), np.empty(len(order), np.int32)

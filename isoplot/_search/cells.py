@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._field.view import ORIGIN, TILE
-from .._util.arrays import along, chunks, divided
+from .._util.arrays import along, chunks
 from .._util.types import Array, Floats, Indices, Mask, Points, Segments
 
 ROW = 2**20  # by which `Cells.keys` of neighbours along the second axis differ
@@ -56,7 +56,7 @@ class Cells(NamedTuple):
     def children(self, parts: int, chosen: Mask) -> tuple["Cells", Indices]:
         """The chosen parts, and their flat places in `chosen`, which is shaped as bounds are."""
         lanes = parts ** len(self.corner)
-        parent, lane = divided(np.flatnonzero(chosen.reshape(lanes, self.number).T), lanes)
+        parent, lane = np.divmod(np.flatnonzero(chosen.reshape(lanes, self.number).T), lanes)
         size = self.size / parts
         moves = _part_corners(len(self.corner), parts) * size
         corner = self.corner.take(parent, axis=1) + moves.take(lane, axis=1)

@@ -21,12 +21,6 @@ def ranks(counts: Indices) -> tuple[Indices, Indices]:
     return run, np.arange(len(run)) - (np.cumsum(counts) - counts)[run]
 
 
-def divided(whole: Indices, by: int) -> tuple[Indices, Indices]:
-    """As np.divmod, which is several times slower."""
-    quotient = whole // by
-    return quotient, whole - quotient * by
-
-
 def chunks(count: int, most: int) -> Iterator[slice]:
     return (slice(start, start + most) for start in range(0, count, max(most, 1)))
 

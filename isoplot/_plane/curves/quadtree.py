@@ -13,7 +13,7 @@ from ..._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded
 from ..._search.diagnostics import Diagnostics
 from ..._search.roots import find_roots
 from ..._search.search import Search
-from ..._util.arrays import along, divided
+from ..._util.arrays import along
 from ..._util.types import Floats, Mask, Points, Segments
 from .arcs import MOST_TURN, SLIGHT_TURN, WOBBLE, bent, turn_of_one_arc
 from .leaves import resolve_leaves
@@ -228,7 +228,7 @@ class _Quadtree(Search):
         crossed = changes_sign(corners)
         if (saddle := crossed.all(axis=0)).any():
             self._keep(interpolated(cells.select(saddle), corners[:, saddle]))
-        cell, edge = divided(
+        cell, edge = np.divmod(
             np.flatnonzero((crossed & (crossed.sum(axis=0, dtype=np.int8) == 2)).T), 4
         )
         if len(cell):

@@ -4,11 +4,10 @@ import numpy as np
 
 from ..._field.function import Function
 from ..._field.view import View
-from ..._util.types import Floats, Indices, Mask, Segments
+from ..._util.types import Floats, Mask, Segments
 from ..cells import cells_at
 
 _NOISE = 0.1  # px
-_QUICK = 2e6  # steps
 _BRIDGE = 2  # of t; the strokes on its two sides close a gap so short
 
 
@@ -23,23 +22,12 @@ def is_noisy(components: list[Function], screen: View, t: Floats) -> Mask:
     return noisy
 
 
-def _noisy_among(components: list[Function], screen: View, t: Floats) -> Indices:
-    """Where trying them all would be slow, only those near a noisy one of a few are tried."""
-    stride = min(int(len(t) * sum(f.cost for f in components) / _QUICK), 8)
-    suspects = np.arange(len(t))
-    if stride > 1:
-        order = np.argsort(t)
-        hints = np.convolve(is_noisy(components, screen, t[order[::stride]]), np.ones(3))[1:-1]
-        suspects = np.sort(order[hints.repeat(stride)[: len(t)] > 0])
-    return suspects[is_noisy(components, screen, t[suspects])]
-
-
 def denoised(components: list[Function], screen: View, chords: Segments) -> tuple[Segments, bool]:
     """Place noisy chords again in twice the precision, and drop short runs that stay in doubt.
 
     It also tells whether a longer run does.
     """
-    noisy = _noisy_among(components, screen, chords[:, -1].mean(axis=0))
+    noisy = np.flatnonzero(is_noisy(components, screen, chords[:, -1].mean(axis=0)))
     if not len(noisy):
         return chords, False
     t, chords, is_sure = chords[:, -1, noisy], chords.copy(), np.ones(len(noisy), bool)
