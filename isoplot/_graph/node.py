@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
 from itertools import chain
-from threading import Lock
+from threading import RLock
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 
 import numpy as np
 
@@ -102,14 +102,30 @@ class Node:
 Operand = Node | float
 
 
-_nodes: WeakValueDictionary[Hashable, Node] = WeakValueDictionary()
-_lock = Lock()
+class _Entry(ref[Node]):
+    __slots__ = ("identity",)
+    identity: Hashable
 
 
-def _interned(identity: Hashable, node: Node) -> Node:
-    """The one node with an identity: this one, unless another thread has just made it."""
+# With a WeakValueDictionary, a long formula would take a quarter longer to read.
+_entries: dict[Hashable, _Entry] = {}
+_lock = RLock()  # a node may be freed, and so forgotten, by the thread that holds it
+
+
+def _interned(identity: Hashable, *parts: Any) -> Node:
+    """The one node with an identity. If there is none yet, it is made of the `parts`."""
     with _lock:
-        return _nodes.setdefault(identity, node)
+        if not (node := (entry := _entries.get(identity)) and entry()):
+            entry = _entries[identity] = _Entry(node := Node(*parts), _forget)
+            entry.identity = identity
+        return node
+
+
+def _forget(entry: _Entry, entries: dict[Hashable, _Entry] = _entries, lock: Any = _lock) -> None:
+    """Drop a freed node's entry. The defaults outlive the module's names as Python shuts down."""
+    with lock:
+        if entries.get(entry.identity) is entry:
+            del entries[entry.identity]
 
 
 def constant(value: Any) -> Node:
@@ -117,38 +133,31 @@ def constant(value: Any) -> Node:
     value = bool(value) if is_truth else float(value)
     # As keys, 0.0 would equal -0.0, True would equal 1.0, and NaN would equal nothing.
     identity = value if value and value == value and not is_truth else repr(value)
-    return _nodes.get(identity) or _interned(
-        identity, Node(value=np.bool_(value) if is_truth else np.float64(value))
-    )
+    return _interned(identity, None, (), np.bool_(value) if is_truth else np.float64(value))
 
 
 def variable(key: Hashable) -> Node:
-    return _nodes.get((None, key)) or _interned((None, key), Node(key=key))
+    return _interned((None, key), None, (), None, key)
 
 
 COORDINATES = X, Y, Z = variable(0), variable(1), variable(2)
 ZERO, ONE, UNDEFINED = constant(0.0), constant(1.0), constant(np.nan)
 TRUE, FALSE = constant(True), constant(False)
+_TWO = constant(2.0)  # held, or each square would make it and free it again
 
 
 def apply(operation: Operation | str, *operands: Operand) -> Node:
     """The node for an operation, simplified only in ways that keep its values and its domain."""
     if isinstance(operation, str):
         operation = OPERATIONS[operation]
-    # The identity holds ids, not nodes: that keeps freeing a deep graph from recursing.
-    args: tuple[Node, ...] = ()
-    identity: tuple[Any, ...] = (operation,)
-    varies = False
-    for operand in operands:
-        arg = operand if type(operand) is Node else constant(operand)
-        args, identity, varies = args + (arg,), identity + (id(arg),), varies or arg.value is None
-    if not varies:
+    args = tuple([x if type(x) is Node else constant(x) for x in operands])
+    if args[0].value is not None and all(arg.value is not None for arg in args):
         with quietly():
             return constant(operation.numpy(*(arg.value for arg in args)))
-    if node := _nodes.get(identity):
-        return node
-    simplify = _SIMPLER.get(operation.name)
-    return simplify and simplify(*args) or _interned(identity, Node(operation, args))
+    if (simplify := _SIMPLER.get(operation.name)) and (simpler := simplify(*args)):
+        return simpler
+    # The identity holds ids, not nodes: that keeps freeing a deep graph from recursing.
+    return _interned((id(operation), *map(id, args)), operation, args)
 
 
 def balanced(name: str, nodes: Sequence[Node]) -> Node:
@@ -190,7 +199,7 @@ def _gathered(a: Node, b: Node) -> Node | None:
     return apply(whole_power(int(n) + 1), b) if base is b else None
 
 
-def _fixed_power(base: Node, exponent: float) -> Node | None:
+def fixed_power(base: Node, exponent: float) -> Node | None:
     if exponent == 0.5:
         return apply("sqrt", base)
     if exponent % 1 or not 0 < abs(exponent) <= _LARGEST_WHOLE_POWER:
@@ -205,7 +214,7 @@ _SIMPLER: dict[str, Callable[..., Node | None]] = {
     "subtract": lambda a, b: a if b is ZERO else None,
     "multiply": lambda a, b: a if b is ONE else b if a is ONE else _gathered(a, b),
     "divide": lambda a, b: a if b is ONE else None,
-    "power": lambda a, b: None if b.value is None else _fixed_power(a, float(b.value)),
+    "power": lambda a, b: None if b.value is None else fixed_power(a, float(b.value)),
     "chain": _chained,
     "where": _chosen,
 }

@@ -11,7 +11,18 @@ from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..node import FALSE, ONE, ZERO, Node, apply, balanced, constant, in_order, uses_among
+from ..node import (
+    FALSE,
+    ONE,
+    ZERO,
+    Node,
+    apply,
+    balanced,
+    constant,
+    fixed_power,
+    in_order,
+    uses_among,
+)
 from .find_blends import with_blends
 
 Terms = dict[Node, float]  # each with its coefficient; the constant term is that of ONE
@@ -202,7 +213,9 @@ class Algebra:
             if name == "add":
                 node = self._total(items)
             elif name == "multiply":
-                node = balanced(name, [base**n for base, n in items.items()])
+                node = balanced(
+                    name, [fixed_power(base, n) or base**n for base, n in items.items()]
+                )
             else:
                 node = balanced(name, list(items))
             self._nodes[key] = node
@@ -221,7 +234,7 @@ class Algebra:
             return apply("subtract", rest, balanced("add", minus or [ZERO]))
         total = balanced("add", [self._times(balanced("add", groups[w]), w) for w in groups])
         total = total - balanced("add", minus) if minus else total
-        return apply("add", total, rest) if rest else total
+        return total - -rest if rest else total  # as x - a is mostly spelt, so that node is reused
 
     def _times(self, node: Node, weight: float) -> Node:
         if abs(weight) == 1:
