@@ -11,7 +11,7 @@ from .._field.formula import Gradient, Variables
 from .._plane.raster.coverage import distance_into, fill_into, filled, stroke_into
 from .._plane.raster.plain import Plain, each_pixel
 from .._plane.raster.smoothstep import reach_of
-from .._plane.scene import Wanted, find_scene
+from .._plane.scene import SceneOptions, find_scene
 from .._solve.report import CURVE, report
 from .._util.arguments import Limits, positive
 from .._util.types import Params
@@ -52,7 +52,7 @@ def render(
     if not refine:
         return Plain(formula, view).coverage(view.size, width)
 
-    scene = find_scene(formula, view, Wanted(reach_of(width), is_fill=True))
+    scene = find_scene(formula, view, SceneOptions(reach_of(width), is_fill=True))
     report(scene.diagnosed(), CURVE)
     image = filled(scene)
     stroke_into(image, scene.segments, width)
@@ -87,7 +87,7 @@ def distance(
     if not refine:
         return Plain(formula, view).distance(view.size)
     reach = positive("reach", reach, most=MAX_REACH)
-    scene = find_scene(formula, view, Wanted(reach))
+    scene = find_scene(formula, view, SceneOptions(reach))
     report(scene.diagnosed(), CURVE)
     image = np.full(view.size[::-1], np.inf, np.float32)
     distance_into(image, scene.outline, reach)

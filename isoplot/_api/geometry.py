@@ -16,12 +16,13 @@ from .._graph.relations import Equation
 from .._plane.curves.branches import Branch
 from .._plane.curves.intersections import are_clear, distinct, meet
 from .._plane.regions.area import INSIDE
-from .._plane.scene import Scene, Wanted, find_scene
+from .._plane.scene import Scene2D, SceneOptions, find_scene
 from .._search.diagnostics import Diagnostics
 from .._search.segments import joined
 from .._solve.report import CURVE, report
 from .._util.arguments import Limits
 from .._util.arrays import quietly
+from .._util.lazy import shapely
 from .._util.types import Mask, Params, Points, Segments
 from .inputs import read_flat, view_of
 
@@ -56,7 +57,7 @@ def polylines(
     """
     view = view_of(xlim, ylim, size)
     scene = find_scene(
-        read_flat(f, params, variables, gradient, where, has_window=True), view, Wanted(1)
+        read_flat(f, params, variables, gradient, where, has_window=True), view, SceneOptions(1)
     )
     lines = scene.lines()
     report(scene.diagnosed(), CURVE)
@@ -84,13 +85,11 @@ def polygons(
         A valid `shapely.MultiPolygon` in data units, closed along the window, poles and the edge
         of f's domain.
     """
-    import shapely
-
     (xlim, ylim), (width, height) = (view := view_of(xlim, ylim, size)).window, view.size
     formula = read_flat(f, params, variables, gradient, where).but(filled=True)
     zoom = int(np.clip(math.sqrt(_MOST_CELLS / (width * height)), 1, _FINEST))
     view = View.of_picture(xlim, ylim, (width * zoom, height * zoom))
-    scene = find_scene(formula, view, Wanted(edges=False))
+    scene = find_scene(formula, view, SceneOptions(edges=False))
     report(scene.diagnostics, CURVE)
     rings = scene.area.partition.rings.get(INSIDE, []) if scene.area else []
     cut = shapely.intersection(_enclosed(rings), shapely.box(0, 0, *view.size))
@@ -101,8 +100,6 @@ def polygons(
 
 def _enclosed(rings: list[Points]) -> Any:
     """Each hole goes to the smallest shell around it."""
-    import shapely
-
     loops = [shapely.LinearRing(ring) for ring in rings if len(ring) > 3]
     is_shell = shapely.is_ccw(loops) if loops else []
     shells = sorted(
@@ -121,8 +118,6 @@ def _enclosed(rings: list[Points]) -> Any:
 
 
 def _faces(shape: Any) -> list[Any]:
-    import shapely
-
     parts = shapely.get_parts(shapely.get_parts(shape))
     return [part for part in parts if part.geom_type == "Polygon" and not part.is_empty]
 
@@ -153,9 +148,9 @@ def intersections(
     view = view_of(xlim, ylim, size)
     formulas = [read_flat(h, params_for(h, params), variables, gradient, where) for h in (f, g)]
     require_taken(params, formulas)
-    scenes = [find_scene(formula, view, Wanted(2)) for formula in formulas]
+    scenes = [find_scene(formula, view, SceneOptions(2)) for formula in formulas]
     with quietly():
-        pairs = product(*map(_strokes, scenes))
+        pairs = product(*map(_curves_of, scenes))
         meetings = [_exact_meeting(first, second, view) for first, second in pairs]
     arcs = joined(arcs for _, arcs in meetings)
     diagnostics = Diagnostics(shared_arc=bool(arcs.size) or any(scene.solids for scene in scenes))
@@ -171,18 +166,24 @@ def intersections(
     return data.T[kept[np.lexsort((data[1, kept], column))]]
 
 
-class _Stroke(NamedTuple):
+class _OwnedBranch(NamedTuple):
     branch: Branch
     equation: Equation | None  # a path has none, and nor has a region's edge
 
 
-def _strokes(scene: Scene) -> list[_Stroke]:
+def _curves_of(scene: Scene2D) -> list[_OwnedBranch]:
     pairs = zip_longest(scene.curves, scene.relation.equations)
-    curves = [_Stroke(branch, equation) for curve, equation in pairs for branch in curve.branches]
-    return curves + [_Stroke(edge, None) for edge in (scene.area.branches if scene.area else [])]
+    curves = [
+        _OwnedBranch(branch, equation) for curve, equation in pairs for branch in curve.branches
+    ]
+    return curves + [
+        _OwnedBranch(edge, None) for edge in (scene.area.branches if scene.area else [])
+    ]
 
 
-def _exact_meeting(first: _Stroke, second: _Stroke, view: View) -> tuple[Points, Segments]:
+def _exact_meeting(
+    first: _OwnedBranch, second: _OwnedBranch, view: View
+) -> tuple[Points, Segments]:
     """Points in data units, and arcs in pixels."""
     points, arcs = meet(first.branch, second.branch, view)
     for equation in (first.equation, second.equation):
@@ -191,7 +192,7 @@ def _exact_meeting(first: _Stroke, second: _Stroke, view: View) -> tuple[Points,
     if not (f and g and data.size):
         return data, arcs
     # A pixel's coordinates have fewer digits to spare than those of a point near 0.
-    (a, (ax, ay)), (b, (bx, by)) = (Function(h.node, None).slopes(data) for h in (f, g))
+    (a, (ax, ay)), (b, (bx, by)) = (Function(h.node, None).value_and_gradient(data) for h in (f, g))
     step = np.array([a * by - b * ay, b * ax - a * bx]) / (ax * by - ay * bx)
     is_small = (np.abs(step.T / [axis.step for axis in view.axes]) < 1e-8).all(axis=1)
     return np.where(is_small, data - step, data), arcs
@@ -203,4 +204,4 @@ def _belong(equation: Equation, points: Points, view: View) -> Mask:
     if not (f.proves and points.size) or f.node.is_total:
         return np.ones(points.shape[1], bool)
     value = f.on_edges(points, 1e-7)
-    return ~np.isnan(value) & ~(np.abs(value) > 1e-3 + np.hypot(*f.slopes(points)[1]))
+    return ~np.isnan(value) & ~(np.abs(value) > 1e-3 + np.hypot(*f.value_and_gradient(points)[1]))

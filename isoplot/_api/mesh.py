@@ -7,7 +7,7 @@ from .._framing.box import frame_surface
 from .._solve.report import MESH, report
 from .._space.meshing.triangles import find_triangles
 from .._space.surfaces.models import require_three_dimensions
-from .._util.arguments import Limits, whole
+from .._util.arguments import Limits, integer
 from .._util.types import Params
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ def mesh(
     """
     from trimesh import Trimesh
 
-    resolution = whole("resolution", resolution, least=2, most=MAX_RESOLUTION)
+    resolution = integer("resolution", resolution, least=2, most=MAX_RESOLUTION)
     formula = read(f, params, variables, gradient)
     if formula.is_parametric:
         raise TypeError(

@@ -11,11 +11,10 @@ from .._field.formula import Gradient, Variables, read
 from .._framing.box import frame_surface
 from .._solve.report import SURFACE, report
 from .._space.camera import Camera, checked_camera
-from .._space.scene import Stage, Style
+from .._space.scene import Scene3D, Style
 from .._space.shading.image import shaded
 from .._space.shading.paint import Lighting
-from .._space.surfaces.models import Box, require_three_dimensions
-from .._space.world import World, placed
+from .._space.surfaces.models import Box, World, placed, require_three_dimensions
 from .._util.arguments import Limits, picture_size
 from .._util.types import Params
 
@@ -23,15 +22,15 @@ from .._util.types import Params
 class Frame:
     """What a camera sees of a surface. Get one from `raymarch`; it shows itself in Jupyter."""
 
-    def __init__(self, stage: Stage, camera: Camera) -> None:
-        self._stage, self._camera, self._reported = stage, camera, set[str]()
-        self._picture, self._radius = stage.take_picture(), World.around([self.limits]).radius
+    def __init__(self, scene: Scene3D, camera: Camera) -> None:
+        self._scene, self._camera, self._reported = scene, camera, set[str]()
+        self._picture, self._radius = scene.take_picture(), World.around([self.limits]).radius
         self._picture.depth[:] *= self._radius  # to data units, with no costly copy
         self.depth.flags.writeable = self.normals.flags.writeable = False  # shading reads them
-        report(stage.diagnostics, SURFACE, self._reported)
+        report(scene.diagnostics, SURFACE, self._reported)
 
     def __repr__(self) -> str:
-        width, height = self._stage.size
+        width, height = self._scene.size
         return f"<Frame of {width} x {height} px from {self._camera}>"
 
     @property
@@ -52,7 +51,7 @@ class Frame:
     @property
     def limits(self) -> Box:
         """The box that was given or chosen, as (xlim, ylim, zlim) in data units."""
-        return self._stage.bodies[0].body.box
+        return self._scene.models[0].model.box
 
     def shade(
         self,
@@ -80,13 +79,13 @@ class Frame:
             outline: The width in pixels of a dark line along silhouettes and creases.
             samples: The number of rays for each pixel on an edge; 1 turns antialiasing off.
         """
-        stage = copy(self._stage)
-        stage.styles = [Style(color)]
-        stage.picture = self._picture._replace(depth=self.depth / self._radius)
-        stage.bodies[0].begin_picture()
+        scene = copy(self._scene)
+        scene.styles = [Style(color)]
+        scene.picture = self._picture._replace(depth=self.depth / self._radius)
+        scene.models[0].begin_picture()
         lighting = Lighting(mode, light, bool(shadows), bool(occlusion))
-        image = shaded(stage, lighting, outline, samples)
-        report(stage.diagnostics, SURFACE, self._reported.copy())
+        image = shaded(scene, lighting, outline, samples)
+        report(scene.diagnostics, SURFACE, self._reported.copy())
         return image
 
     def _repr_png_(self) -> bytes:
@@ -130,5 +129,5 @@ def raymarch(
     require_three_dimensions(formula)
     framing = frame_surface(formula, xlim, ylim, zlim, for_camera=camera is None)
     camera = camera or framing.camera(size)
-    bodies, lens = placed([(formula, framing.box, lipschitz)], camera, size)
-    return Frame(Stage(bodies, [Style()], lens, size), camera)
+    models, projection = placed([(formula, framing.box, lipschitz)], camera, size)
+    return Frame(Scene3D(models, [Style()], projection, size), camera)

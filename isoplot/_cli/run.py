@@ -10,11 +10,11 @@ from typing import Any
 from .._api.plots.choice import Plot, plot_of
 from .._api.plots.request import Request, family_of, formulas_of, uses_t
 from .._read.text import read_number
-from .._util.arguments import number, optional_limits, positive, whole
+from .._util.arguments import integer, number, optional_limits, positive
 from .._util.errors import EquationError
 from ..terminal._interrupts import interruptible
 from ..terminal._layout import lines_of
-from ..terminal._screen import Screen
+from ..terminal._screen import Terminal
 from .files import is_mesh, save_mesh
 
 MAX_INPUT = 2**22  # bytes on standard input
@@ -57,7 +57,7 @@ def _as_figure(request: Request, options: Namespace, size: Any, frames: int | No
 
 
 def _in_terminal(plot: Plot, options: Namespace, size: Any, frames: int | None) -> None:
-    screen = Screen(sys.stdout, size)
+    screen = Terminal(sys.stdout, size)
     lines = partial(lines_of, plot, title=options.title, bare=options.bare)
     if not plot.request.moves:
         screen.show(lines)
@@ -132,7 +132,7 @@ def _numbers(option: str, texts: list[str] | None) -> tuple[float, ...] | None:
 
 
 def _count(option: str, text: str | None) -> int | None:
-    return None if text is None else whole(option, _number(option, text))
+    return None if text is None else integer(option, _number(option, text))
 
 
 def _number(option: str, text: str) -> float:

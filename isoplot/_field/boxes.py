@@ -27,7 +27,7 @@ class Boxes(Protocol):
         """For segments, the move from start to end."""
 
 
-class Pieces:
+class Subdivision:
     """The equal parts of some boxes. Their `sides` broadcast to `shape`, and are flat if whole."""
 
     def __init__(self, view: View, boxes: Boxes, parts: int = 1) -> None:

@@ -233,8 +233,8 @@ def _turns(area: Node, domain: Limits | None, chart: Chart) -> Node:
     for turn in range(math.ceil(min((high - low) / math.tau - 1e-9, MOST_TURNS))):
         angle = chart.angle(low + turn * math.tau)
         (placed,) = substitute([shape], {X: angle, Y: chart.radius})
-        is_whole = low + (turn + 1) * math.tau <= high + 1e-9
-        turns.append(placed if is_whole else both(placed, call("less_equal", angle - high, 0)))
+        is_full = low + (turn + 1) * math.tau <= high + 1e-9
+        turns.append(placed if is_full else both(placed, call("less_equal", angle - high, 0)))
     return reduce(either, turns, FALSE)
 
 

@@ -8,18 +8,18 @@ import numpy as np
 
 from .._graph.intervals.core import Interval
 from .._graph.node import Node
-from .._read.black_box.store import Part
+from .._read.black_box.store import BoxOutput
 from .._util.arrays import chunks, gathered, spread
 from .._util.types import Array, Floats, Mask, Vectors
 from .boxes import Boxes
 from .budget import Budget
 from .function import Function, Shape
-from .surrogate import StandIn
+from .surrogate import Surrogate
 from .view import View
 
 _SAMPLES = 40_000  # in one batch, which then stays in the processor's cache
 _SPACING = {1: 1 / 16, 2: 1.0, 3: 1.0}  # of the first samples, in the view's units, by dimension
-_TOO_DEAR = 25_000  # steps; no picture could afford such values in twice the precision
+_TOO_COSTLY = 25_000  # steps; no picture could afford such values in twice the precision
 OVERSHOOT = 2  # second differences by which f may pass a sample at a turn; √|x| needs 1.4
 
 
@@ -37,11 +37,11 @@ class Estimated(Function):
         lattices = self._lattices(boxes, parts * each)
         return gathered(_ranges(values, each, self.node.is_total) for values in lattices)
 
-    def slope_bounds(
+    def gradient_bounds(
         self, boxes: Boxes, *, rounded: bool = False, known: Interval | None = None
     ) -> tuple[Interval, Interval]:
         if not boxes.size and self.node.has_bounds:  # at a point, even loose bounds are tight
-            return super().slope_bounds(boxes, rounded=rounded)
+            return super().gradient_bounds(boxes, rounded=rounded)
         each = max(self._samples_across(boxes.size), 2)
         found = [_changes(values, each) for values in self._lattices(boxes, each)]
         lo, hi, smooth, *change = (np.concatenate(part, -1) for part in zip(*found, strict=True))
@@ -51,22 +51,24 @@ class Estimated(Function):
         )
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
-        if self.tells_leaps and boxes.size <= 1:
+        if self.sees_discontinuities and boxes.size <= 1:
             sides = gathered(map(_on_each_side, self._lattices(boxes, 1)))
         else:
             sides = Interval(*(part.reshape(1, -1) for part in self.bounds(boxes)))
-        # An interpolant knows where it only leaps past its levels, which takes long to find out.
+        # An interpolant knows where it only jumps past its levels, which takes long to find out.
         form = self.node.operation and self.node.operation.numpy
-        if isinstance(form, StandIn):
+        if isinstance(form, Surrogate):
             return sides._replace(empty=sides.empty | form.rules_out(*self._data(boxes.lattice(1))))
         return sides
 
     @cached_property
-    def tells_leaps(self) -> bool:  # type: ignore[override]
+    def sees_discontinuities(self) -> bool:  # type: ignore[override]
         """What looks like a jump may be a steep root, except in an interpolant or a condition."""
         forms = [op.numpy for op in self.program.operations if not op.bounds]
         return bool(forms) and all(
-            isinstance(form, StandIn) or isinstance(form, Part) and form.store.box.gives_truth
+            isinstance(form, Surrogate)
+            or isinstance(form, BoxOutput)
+            and form.store.box.gives_truth
             for form in forms
         )
 
@@ -74,7 +76,9 @@ class Estimated(Function):
     def spacing(self) -> float:
         """An interpolant says how far apart its own samples are, in shares of the window."""
         forms = (op.numpy for op in self.program.operations if not op.bounds)
-        share = min((form.spacing if isinstance(form, StandIn) else 0 for form in forms), default=0)
+        share = min(
+            (form.spacing if isinstance(form, Surrogate) else 0 for form in forms), default=0
+        )
         least = _SPACING[len(self.view.axes)]
         return 2.0 ** math.floor(math.log2(max(share * min(self.view.size), least)))
 
@@ -107,7 +111,7 @@ class Estimated(Function):
     @cached_property
     def _cancels(self) -> bool:
         """Whether rounding errors, anywhere in view, rival f's change over 1/100 of a pixel."""
-        if self.program.cost > _TOO_DEAR:
+        if self.program.cost > _TOO_COSTLY:
             return False
         points = spread(1024, len(self.view.axes)) * np.reshape(self.view.size, (-1, 1))
         nudged = points + [[0.01], [0.007], [0.004]][: len(points)]
@@ -136,7 +140,7 @@ def _pooled(join: Any, values: Array, each: int) -> Array:
     return values
 
 
-def _ranges(values: Floats, each: int, is_continuous: bool) -> Interval:
+def _ranges(values: Floats, each: int, is_total: bool) -> Interval:
     middle = _inner(values)
     low, high, steps = middle.copy(), middle.copy(), []
     for axis in range(values.ndim - 1):
@@ -149,8 +153,10 @@ def _ranges(values: Floats, each: int, is_continuous: bool) -> Interval:
     lo, hi = _pooled(np.minimum, low, each), _pooled(np.maximum, high, each)
     partial = np.isnan(lo)
     empty = _pooled(np.logical_and, np.isnan(middle), each) if partial.any() else partial
-    whole = ~partial if each > 1 or is_continuous else ~partial & _is_even(steps)
-    return Interval(np.where(partial, -np.inf, lo), np.where(partial, np.inf, hi), whole, empty)
+    continuous = ~partial if each > 1 or is_total else ~partial & _is_even(steps)
+    return Interval(
+        np.where(partial, -np.inf, lo), np.where(partial, np.inf, hi), continuous, empty
+    )
 
 
 def _on_each_side(values: Floats) -> Interval:

@@ -16,13 +16,12 @@ from .._graph.node import COORDINATES, Node, apply
 from .._graph.operations import Operation
 from .._program.arithmetic import Jax, Nodes
 from .._program.program import program
-from .._read.callables import TRIAL_POINTS, Callee
+from .._read.callables import TRIAL_POINTS, UserFunction
 from .._read.jax.scope import is_tracer
 from .._read.numpy.symbol import Symbol, tensor_of
 from .._read.tensors import each
-from .._util.arrays import chunks, quietly
+from .._util.arrays import chunks, quietly, unit
 from .._util.types import Params
-from .._util.vectors import unit
 from .drawing import in_the_plane
 from .formula import Formula, Gradient, Variables, read
 from .function import Function
@@ -92,15 +91,19 @@ class Field:
 
     def grad(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """∇f at the points with the `coordinates` x, y[, z], along a new last axis."""
-        return self._derived(coordinates, lambda xp, value, slopes: xp.stack(slopes, axis=-1))
+        return self._derived(coordinates, lambda xp, value, gradient: xp.stack(gradient, axis=-1))
 
     def distance(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """|f| / |∇f| at the `coordinates` x, y[, z]: about how far a zero is, in data units."""
-        return self._derived(coordinates, lambda xp, f, slopes: distance_estimate(f, slopes, xp))
+        return self._derived(
+            coordinates, lambda xp, f, gradient: distance_estimate(f, gradient, xp)
+        )
 
     def normal(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """∇f / |∇f| at the points with the `coordinates` x, y[, z], along a new last axis."""
-        return self._derived(coordinates, lambda xp, f, slopes: xp.stack(unit(slopes, xp), axis=-1))
+        return self._derived(
+            coordinates, lambda xp, f, gradient: xp.stack(unit(gradient, xp), axis=-1)
+        )
 
     def _check(self, coordinates: tuple[Any, ...]) -> None:
         if len(coordinates) != self._formula.dimensions:
@@ -117,11 +120,11 @@ class Field:
         self._check(coordinates)
         f = self._function
         if _are_traced(coordinates):
-            value, *slopes = _inlined([f.node, *_slope_nodes(f, len(coordinates))], coordinates)
+            value, *parts = _inlined([f.node, *_gradient_nodes(f, len(coordinates))], coordinates)
             xp = np if isinstance(value, Symbol) else sys.modules["jax"].numpy
-            return combine(xp, value, slopes)
+            return combine(xp, value, parts)
         with quietly():
-            value, gradient = f.slopes(_arrays(coordinates))
+            value, gradient = f.value_and_gradient(_arrays(coordinates))
             self._formula.but().real_value("a gradient")  # a black box may just have shown itself
             return np.asarray(combine(np, value, list(gradient)), float)
 
@@ -133,7 +136,7 @@ def values_at(
     points = (
         None if is_traced else np.array(arrays := _arrays(coordinates)).reshape(len(arrays), -1)
     )
-    if isinstance(reader, Callee) and reader.store is not None:
+    if isinstance(reader, UserFunction) and reader.store is not None:
         if reader.store.box.takes_arrays is None:  # see whether it is complex
             with suppress(*[Exception] * is_traced):
                 trial = TRIAL_POINTS if points is None else points[:, :16]
@@ -158,12 +161,12 @@ def _are_traced(coordinates: tuple[Any, ...]) -> bool:
     return any(isinstance(x, Symbol) or is_tracer(x) for x in coordinates)
 
 
-def _slope_nodes(f: Function, dimensions: int) -> list[Node]:
+def _gradient_nodes(f: Function, dimensions: int) -> list[Node]:
     point = COORDINATES[:dimensions]
 
     def by_differences(axis: int) -> Node:
         def slope(*point: Any) -> Any:
-            return f.slopes(_arrays(point))[1][axis]
+            return f.value_and_gradient(_arrays(point))[1][axis]
 
         return apply(Operation("differences", dimensions, slope), *point)
 

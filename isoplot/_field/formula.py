@@ -14,7 +14,7 @@ from .._graph.relations import both, value_of
 from .._program.program import program
 from .._read.black_box.calls import complex_result
 from .._read.black_box.store import Store
-from .._read.callables import Callee, is_number, read_gradient, stores_of
+from .._read.callables import UserFunction, is_number, read_gradient, stores_of
 from .._read.reading import Reading
 from .._read.signatures import accepted, caller
 from .._util.arguments import Limits, describe, number
@@ -37,7 +37,7 @@ class Formula:
     params: dict[str, Any]
     variables: tuple[str, ...] | None
     gradient: Gradient
-    reader: Reading | Callee
+    reader: Reading | UserFunction
     where: "Formula | None" = None
     filled: bool = False  # a value, or a lone equation, stands for f < 0
     extruded: bool = False  # a plane f stands in space, where it ignores z
@@ -50,7 +50,7 @@ class Formula:
     @cached_property
     def reading(self) -> Reading:
         """What was read, with the parameters left open where they could be."""
-        reading = self.reader.reading if isinstance(self.reader, Callee) else self.reader
+        reading = self.reader.reading if isinstance(self.reader, UserFunction) else self.reader
         if self.extruded and not (reading.polar or isinstance(self.source, Polar)):
             return replace(reading, dimensions=3, path=reading.path and (*reading.path, ZERO)[:3])
         if not isinstance(self.source, Polar):
@@ -150,11 +150,11 @@ class Formula:
         params, reader = _checked_params({**self.params, **values}), self.reader
         if not all(name in self.open_names and is_number(params[name]) for name in values):
             unknown = [name for name in values if name not in self.params]
-            if unknown and not isinstance(reader, Callee):
+            if unknown and not isinstance(reader, UserFunction):
                 known = ", ".join(self.params) or "none"
                 raise ValueError(f"f has no parameter {unknown[0]!r}; its parameters are: {known}")
             reader = _reader(self.source, params, self.variables)
-        elif isinstance(reader, Callee) and values:
+        elif isinstance(reader, UserFunction) and values:
             reader = reader.with_params(params)
         return replace(self, params=params, reader=reader, where=where, _tried=self._tried_anew())
 
@@ -170,7 +170,7 @@ class Formula:
         if self._tried and _is_near(box, self._tried[0]):
             return self._tried[1] or self
         tried, reader = self, self.reader
-        if isinstance(reader, Callee):
+        if isinstance(reader, UserFunction):
             points = self.probes(box)
             if reader.store is None and not reader.agrees(points) and not reader.has_changed():
                 reader = reader.sampled()
@@ -185,7 +185,7 @@ class Formula:
 
     def probes(self, window: Sequence[Limits], count: int = _PROBES) -> Points:
         """A few fixed points of a window, as arguments for a callable f."""
-        assert isinstance(self.reader, Callee)
+        assert isinstance(self.reader, UserFunction)
         box = np.array(window, float)[: self.reader.arity]
         if isinstance(self.source, CurveWrapper):
             low, high = self.domain or (0, np.inf)
@@ -281,7 +281,7 @@ def _read_again(*arguments: Any) -> Formula:
 
 def _reader(
     f: Any, params: Params, variables: Variables, has_window: bool = False
-) -> Reading | Callee:
+) -> Reading | UserFunction:
     if isinstance(known := getattr(f, "_reading", None), Reading) and not (params or variables):
         return known  # an sdf shape
     if isinstance(f, str):
@@ -298,12 +298,12 @@ def _reader(
             f"{describe(f)}; try lambda x, y: x**2 + y**2 - 1 or 'x^2 + y^2 = 1'"
         )
     is_path, inner = isinstance(f, Parametric), f._f if isinstance(f, CurveWrapper) else f
-    callee = Callee(caller(_innermost(f), params, variables), params, is_path)
-    if is_path and callee.arity != 1:
+    function = UserFunction(caller(_innermost(f), params, variables), params, is_path)
+    if is_path and function.arity != 1:
         raise TypeError("a parametric f takes t alone; give the rest values with params=")
     if isinstance(inner, Wrapper):
-        return callee.sampled(partial(inner._store, (params, callee.call.coordinates, is_path)))
-    return callee.traced(has_window)
+        return function.sampled(partial(inner._store, (params, function.call.coordinates, is_path)))
+    return function.traced(has_window)
 
 
 def _innermost(f: Any) -> Any:

@@ -22,10 +22,10 @@ from .._program.recording import EVERYTHING, tape_of
 from .._read.callables import stores_of
 from .._util.arrays import quietly
 from .._util.types import Array, Floats, Mask, Points, Vectors
-from .boxes import Boxes, Pieces
+from .boxes import Boxes, Subdivision
 from .budget import CALL, Budget
-from .pruned_tapes import FINEST, Atlas
-from .surrogate import StandIn
+from .pruned_tapes import FINEST, PrunedTapes
+from .surrogate import Surrogate
 from .view import View
 
 Method = str | tuple[Node, ...]  # how the gradient is found: by name, or as the user's own nodes
@@ -46,7 +46,7 @@ class Function:
         others: More nodes, whose values `all_values` gives from the same program.
     """
 
-    proves = tells_leaps = True
+    proves = sees_discontinuities = True
 
     def __init__(
         self,
@@ -95,7 +95,7 @@ class Function:
         (value, *_) = self._run(Values(), self._data(points), shape, boxes.centres, boxes.size)
         return self._less_level(_spread(value, shape), points)
 
-    def slopes(self, points: Vectors) -> tuple[Floats, Floats]:
+    def value_and_gradient(self, points: Vectors) -> tuple[Floats, Floats]:
         """f, and its gradient along a new first axis."""
         data, shape = self._data(points), _shape_of(points)
         if self.method in ("auto", "autodiff") and self.is_differentiable:
@@ -120,23 +120,23 @@ class Function:
 
     def proven_bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
         """By interval arithmetic, even if `bounds` are estimates."""
-        box = Pieces(self.view, boxes, parts)
+        box = Subdivision(self.view, boxes, parts)
         shape = box.shape if parts > 1 else box.shape[-1:]
-        # Parts finer than any cell of the atlas share their box's tape.
+        # Parts finer than any cell of the pruned tapes share their box's tape.
         is_fine = parts > 1 and 0 < boxes.size <= FINEST[len(box.sides)]
         places = (boxes.centres, boxes.size) if is_fine else (box.centres, boxes.size / parts)
         result = self._run(Bounds(rounded), box.sides, shape, *places)[0]
         return _shaped(_lowered(result, box.level), box.shape)
 
-    def slope_bounds(
+    def gradient_bounds(
         self, boxes: Boxes, *, rounded: bool = False, known: Interval | None = None
     ) -> tuple[Interval, Interval]:
         """Bounds on f, and on its change across each box: along each axis, or along a segment.
 
         It saves work to say if the first are `known`.
         """
-        box = Pieces(self.view, boxes)
-        value, ends, whole = self._dual_bounds(box, boxes.size, rounded)
+        box = Subdivision(self.view, boxes)
+        value, ends, continuous = self._dual_bounds(box, boxes.size, rounded)
         strides = boxes.strides()
         moves = boxes.size or 1 if strides is None else strides[: len(box.sides)]
         if self.view.is_linear:
@@ -148,8 +148,8 @@ class Function:
         if strides is not None:  # a NaN is 0 times infinity, or an overflow
             lo = np.fmax(np.where(moves == 0, 0, lo), -np.inf).sum(axis=0, keepdims=True)
             hi = np.fmin(np.where(moves == 0, 0, hi), np.inf).sum(axis=0, keepdims=True)
-            whole = whole.all(axis=0, keepdims=True)
-        change = Interval(lo, hi, whole, np.zeros(lo.shape, bool))
+            continuous = continuous.all(axis=0, keepdims=True)
+        change = Interval(lo, hi, continuous, np.zeros(lo.shape, bool))
         return known or _shaped(_lowered(value, box.level), (boxes.number,)), change
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
@@ -182,7 +182,7 @@ class Function:
 
     def tolerance(self, pixels_from_zero: float) -> float:
         """How far from a true zero, in pixels, rounding or an interpolant's error may put one."""
-        if any(isinstance(operation.numpy, StandIn) for operation in self.program.operations):
+        if any(isinstance(operation.numpy, Surrogate) for operation in self.program.operations):
             return 0.1
         return 100 * self.precision * pixels_from_zero
 
@@ -202,13 +202,19 @@ class Function:
         value, slopes = _undual(self._run(Duals(Values()), duals, shape, lambda: points)[0], 0.0)
         return _spread(value, shape), np.full((len(data), *shape), slopes, float)
 
-    def _dual_bounds(self, box: Pieces, size: float, rounded: bool) -> tuple[Any, Floats, Mask]:
+    def _dual_bounds(
+        self, box: Subdivision, size: float, rounded: bool
+    ) -> tuple[Any, Floats, Mask]:
         """Bounds on f; both ends of those on its slopes in data units; and where they are whole."""
         count, shape = len(box.sides), box.shape[-1:]
         duals = list(map(Dual, box.sides, (Interval(seed, seed) for seed in _seeds(count, 1))))
         result = self._run(Duals(Bounds(rounded)), duals, shape, box.centres, size)[0]
         value, slopes = _undual(result, Interval(0.0, 0.0))
-        return value, _stacked(slopes[:2], (count, *shape)), _spread(slopes.whole, (count, *shape))
+        return (
+            value,
+            _stacked(slopes[:2], (count, *shape)),
+            _spread(slopes.continuous, (count, *shape)),
+        )
 
     def _precisely(self, data: list[Array], shake: bool = False) -> list[Array]:
         arithmetic, steps = Compensated(shake), self.program
@@ -218,7 +224,7 @@ class Function:
         return [_undual(result, 0.0)[0] for result in results]
 
     def _by_sides(self, start: Callable[[Array], Sides], boxes: Boxes) -> Interval:
-        box, shape = Pieces(self.view, boxes), (SIDES, boxes.number)
+        box, shape = Subdivision(self.view, boxes), (SIDES, boxes.number)
         sides = start(np.broadcast_to(np.arange(SIDES)[:, None], shape))
         result = self._run(sides, box.sides, shape, box.centres, boxes.size)[0]
         return _shaped(_lowered(result, box.level), shape)
@@ -235,13 +241,13 @@ class Function:
         steps, count = self.program, math.prod(shape)
         if steps.size > _LONG and not count:
             return inputs[:1] * len(steps.outputs)
-        if steps.size > _LONG and (atlas := self._atlas):
+        if steps.size > _LONG and (pruned := self._pruned_tapes):
             centres = list(places())[: len(inputs)]
-            tape = atlas.tapes_at(
+            tape = pruned.tapes_at(
                 centres, size, arithmetic.effort * count / np.broadcast(*centres).size
             )
             tape = (tape if tape.shape == shape[-1:] else _spread(tape, shape)).reshape(-1)
-            tapes, some = atlas.tapes, tape[:: len(tape) // 1000 + 1]
+            tapes, some = pruned.tapes, tape[:: len(tape) // 1000 + 1]
             rows, cost = tapes.lengths[some].mean(), tapes.costs[some].mean() + _HANDLING
             calls = 4 * min(len(tapes.groups[1]), 10 * rows)
             is_cheaper = (cost - steps.cost) * count < CALL * max(steps.calls - calls, 0)
@@ -269,12 +275,12 @@ class Function:
         self.budget.for_items += arithmetic.effort * count * each
 
     @cached_property
-    def _atlas(self) -> Atlas | None:
+    def _pruned_tapes(self) -> PrunedTapes | None:
         if self._view is None or not self.node.has_bounds:
             return None
         is_exact = self._is_exact or self.node.is_condition
         wanted = EVERYTHING if is_exact else (self.levels[0], self.levels[-1])
-        return Atlas(tape_of(self.program, wanted), self._view, self.budget)
+        return PrunedTapes(tape_of(self.program, wanted), self._view, self.budget)
 
     def _differences(self, points: Any, value: Floats) -> Floats:
         def values(moved: Vectors) -> Floats:

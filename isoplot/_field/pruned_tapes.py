@@ -22,7 +22,7 @@ FINEST = {1: 4, 2: 4, 3: 1}  # by dimension: no cell is smaller
 
 _CHEAP = 40  # additions; beside such a tape, finding and sorting the items is most of the work
 _WORTHWHILE = {1: 0.45, 2: 0.45, 3: 0.85}  # what a tape must have shrunk to, by dimension
-_DEAR = 10_000  # additions; such a tape may shrink in finer cells, even if it hasn't so far
+_COSTLY = 10_000  # additions; such a tape may shrink in finer cells, even if it hasn't so far
 _PATIENCE = 20  # times the price of a split, that must then be asked of its cell
 _PRUNING = 12  # the time of bounding and pruning a step, beside that of computing it
 _PRUNING_CALLS = 40  # to NumPy, for each group of rows
@@ -31,7 +31,7 @@ _MOST_ENTRIES = 2e6  # that are pruned at once, in about 200 MB
 _MOST_ROWS = 3e6  # about 100 MB, and twice that while more are added
 
 
-class Atlas:
+class PrunedTapes:
     """Its tapes, run where `tapes_at` says, give the results of the one that it starts from."""
 
     def __init__(self, root: Tapes, view: View, budget: Budget) -> None:
@@ -110,7 +110,7 @@ class Atlas:
         cost, before = self.tapes.costs[tape], costs[inside.nonzero()[0]]
         has_shrunk = (cost < _WORTHWHILE[dimensions] * before) | (size > self._extent.max() / 8)
         demand = np.select(
-            [has_shrunk & (cost > _CHEAP), cost > _DEAR], [0, -_PATIENCE * price], -np.inf
+            [has_shrunk & (cost > _CHEAP), cost > _COSTLY], [0, -_PATIENCE * price], -np.inf
         )
         self._add(children[:, inside], level + 1, tape, demand)
 

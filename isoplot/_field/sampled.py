@@ -12,8 +12,8 @@ from .._graph.complexes import Complex
 from .._graph.node import Node
 from .._read.black_box.calls import BlackBox
 from .._read.black_box.store import MOST_KEPT, SampledOptions, Store
-from .._read.callables import Callee
-from .._util.arguments import describe, whole
+from .._read.callables import UserFunction
+from .._util.arguments import describe, integer
 from .field import values_at
 from .formula import Formula, read
 from .wrappers import Wrapper
@@ -47,7 +47,7 @@ class Sampled(Wrapper):
                 "Sampled goes innermost, as in Polar(Sampled(f))"
             )
         if budget is not None and not (isinstance(budget, float) and budget == math.inf):
-            budget = whole("budget", budget, least=LEAST_BUDGET)
+            budget = integer("budget", budget, least=LEAST_BUDGET)
         _check_executor(executor, f)
         self._f = f
         self._options = SampledOptions(
@@ -110,6 +110,6 @@ def _frozen(value: Any) -> Hashable:
 
 def _results(formula: Formula) -> list[Node]:
     """What a callable itself returns, where a formula would give y - f(x)."""
-    assert isinstance(formula.reader, Callee)
+    assert isinstance(formula.reader, UserFunction)
     (result,) = formula.reader.results
     return [result.re, result.im] if isinstance(result, Complex) else [result]

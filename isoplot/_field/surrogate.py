@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from .._util.types import Array, Mask
 
 
-class StandIn(ABC):
+class Surrogate(ABC):
     """The NumPy form of an operation. A steep root of f has a gentle slope in it."""
 
     @property

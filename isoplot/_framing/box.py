@@ -19,14 +19,12 @@ from .._solve.driver import solve
 from .._solve.report import SURFACE, report
 from .._solve.sampling import is_costly
 from .._space.camera import Camera
-from .._space.surfaces.curves import meetings
-from .._space.surfaces.models import Box, shape_of, steepness_of
+from .._space.surfaces.curves import intersection_segments
+from .._space.surfaces.models import Box, World, shape_of, steepness_of
 from .._space.surfaces.parts import take_apart
-from .._space.world import World
 from .._util.arguments import Limits, optional_limits
-from .._util.arrays import quietly
+from .._util.arrays import length, quietly
 from .._util.types import Array, Floats, Mask, Points
-from .._util.vectors import length
 from .paths import extent_of_path
 from .survey import Survey, far_out, fitted, survey, wide_view
 
@@ -140,15 +138,19 @@ def _seen_in(formula: Formula, box: Floats) -> Survey:
 
 def _look(formula: Formula, view: View) -> Points:
     """Points of the surface; or failing those, the cells in which it may well be."""
-    attempt, sheets, equations = solve(partial(take_apart, formula, view), effort=_EFFORT)
+    attempt, surfaces, equations = solve(partial(take_apart, formula, view), effort=_EFFORT)
     curves = [
         each.mean(axis=0)[:3]
         for equation in equations
-        for each in meetings(equation, view, attempt)
+        for each in intersection_segments(equation, view, attempt)
     ]
-    seen = [each for sheet in sheets for each in (sheet.samples.points, sheet.leaves.undecided)]
+    seen = [
+        each for surface in surfaces for each in (surface.samples.points, surface.leaves.undecided)
+    ]
     points = np.hstack([np.empty((3, 0)), *seen, *curves])
-    suspects = np.hstack([np.empty((3, 0)), *(sheet.leaves.cells.at(0.5) for sheet in sheets)])
+    suspects = np.hstack(
+        [np.empty((3, 0)), *(surface.leaves.cells.at(0.5) for surface in surfaces)]
+    )
     is_likely = suspects.shape[1] < _CELLS**2 * 4 or attempt.budget.is_low
     return suspects if is_likely and not points.size else points
 

@@ -31,7 +31,7 @@ _SHOWN = 6  # features to each side, of a function that has no end of them
 class Span(NamedTuple):
     limits: Limits
     features: Floats
-    is_whole: bool  # f is undefined outside it
+    is_entire: bool  # f is undefined outside it
 
 
 def usual_limits(is_positive: bool) -> Limits:
@@ -74,7 +74,7 @@ def span_of_features(node: Node, decades: int, is_positive: bool, origin: float 
     if centre and not origin and not is_positive:
         moved = span_of_features(substitute([node], {X: X + centre})[0], decades, False, -centre)
         low, high = moved.limits
-        return Span((low + centre, high + centre), moved.features + centre, moved.is_whole)
+        return Span((low + centre, high + centre), moved.features + centre, moved.is_entire)
     if len(features) == len(turns) == 1:
         features = _peak_near(graph_of(node), turns)
     is_endless |= len(edges) > 2 * _SHOWN
@@ -193,15 +193,19 @@ def _zeros_and_turns(x: Floats, bounds: Interval) -> tuple[Floats, Floats, bool]
     zeros, _ = _flips(x, (lo > 0) * 1 - (hi < 0))
     turns, after = _flips(x, (lo[1:] > hi[:-1]) * 1 - (hi[1:] < lo[:-1]), width=1)
     is_dense = np.convolve(np.bincount(after, minlength=len(x)), np.ones(25), "same") > 7
-    is_crowd = np.convolve(is_dense, np.ones(25), "same") > 0
-    crowd = np.abs(turns[is_crowd[after]])
+    is_unresolved = np.convolve(is_dense, np.ones(25), "same") > 0
+    unresolved = np.abs(turns[is_unresolved[after]])
     # A crowd that thickens toward 0, as that of sin(1/x) does, has only noise within it.
-    is_within = np.abs(np.log10(np.abs(x) / crowd.min(initial=np.inf)) + 2) < 0.5
+    is_within = np.abs(np.log10(np.abs(x) / unresolved.min(initial=np.inf)) + 2) < 0.5
     is_clear = ((hi - lo <= 1e-3 * np.abs(hi)) & is_within).sum() > is_within.sum() / 4
-    if is_clear and crowd.max() > 8 * crowd.min():
+    if is_clear and unresolved.max() > 8 * unresolved.min():
         return zeros, turns, True
-    zeros = zeros[~is_crowd[np.searchsorted(x, zeros)]]
-    return zeros, np.r_[turns[~is_crowd[after]], x[np.flatnonzero(np.diff(is_crowd))]], False
+    zeros = zeros[~is_unresolved[np.searchsorted(x, zeros)]]
+    return (
+        zeros,
+        np.r_[turns[~is_unresolved[after]], x[np.flatnonzero(np.diff(is_unresolved))]],
+        False,
+    )
 
 
 def _centre_of_waves(x: Floats, bounds: Interval, landmarks: Floats) -> float:

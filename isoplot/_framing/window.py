@@ -15,15 +15,14 @@ from .._graph.relations import Equation, Relation, is_inequality, terms_of
 from .._graph.rewrite.factors import factors_of
 from .._plane.curves.ends import graphs_of
 from .._plane.curves.squares import CORNERS
-from .._plane.scene import Wanted, drawing_in, scene_of
+from .._plane.scene import SceneOptions, drawing_in, scene_of
 from .._program.arithmetic import Nodes
 from .._search.newton import common_zeros
 from .._search.segments import cropped, shortened
 from .._solve.sampling import is_costly
 from .._util.arguments import LARGEST, Limits
-from .._util.arrays import quietly
+from .._util.arrays import quietly, unit
 from .._util.types import Floats, Points
-from .._util.vectors import unit
 from .features import USUAL_REACH, graph_of, span_of_features, switches_of, usual_limits
 from .paths import extent_of_path, range_over
 from .survey import Given, Survey, far_out, fitted, survey, wide_view, without_tails
@@ -31,7 +30,7 @@ from .survey import Given, Survey, far_out, fitted, survey, wide_view, without_t
 _PIXELS = 128
 _EFFORT = 0.02
 _MOST_STRETCH = 4  # the ratio of spans up to which equal aspect still fills the Axes
-_MOST_BENDS = 24
+_MOST_LANDMARKS = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,7 +93,9 @@ class Framer:
         pairs = zip(given, logarithmic, strict=True)
         trial = [ends or ((0.1, 10.0) if log else (-5.0, 5.0)) for ends, log in pairs]
         self._formula, self._level = formula.within(trial), level
-        self._request = Wanted(0, _EFFORT, chart or Chart(), () if level is None else (level,))
+        self._request = SceneOptions(
+            0, _EFFORT, chart or Chart(), () if level is None else (level,)
+        )
         self._drawing = Drawing(Relation())
         if level is None:
             self._drawing = drawing_of(self._formula, self._request.chart, USUAL_REACH)
@@ -150,16 +151,16 @@ class Framer:
     def _of_graph(self) -> Framing:
         assert self._graph
         is_log, decades = self.logarithmic[0], 30 if self._graph.has_bounds else 9
-        xlim, features, is_whole = self.given[0] or usual_limits(is_log), np.empty(0), False
+        xlim, features, is_entire = self.given[0] or usual_limits(is_log), np.empty(0), False
         if not self.given[0] and not self._is_costly:
             with far_out(self._formula):
-                xlim, features, is_whole = span_of_features(self._graph, decades, is_log)
+                xlim, features, is_entire = span_of_features(self._graph, decades, is_log)
         ylim, is_bounded = self.given[1], False
         if ylim is None:
             ylim, is_bounded = self._range(self._graph, xlim)
         core = np.array([features, graph_of(self._graph)(features)])
         core = core[:, (core[1] >= min(ylim)) & (core[1] <= max(ylim))]
-        is_bounded &= is_whole and self._drawing.relation.area is FALSE
+        is_bounded &= is_entire and self._drawing.relation.area is FALSE
         return Framing(self, [xlim, ylim], is_bounded, core)
 
     def _of_paths(self) -> Framing:
@@ -182,10 +183,12 @@ class Framer:
             seen = survey(self._look, view)
         if seen.pixels.size and not seen.open_ends[free].any():
             return self._of_bounded(fitted(self._look, seen, free, self.logarithmic))
-        bends = self._bends(seen) if free.all() and not any(self.logarithmic) else np.empty((2, 0))
-        window = _holding(self._part_of_endless(seen.points), bends, len(self._values) == 1)
+        landmarks = (
+            self._landmarks(seen) if free.all() and not any(self.logarithmic) else np.empty((2, 0))
+        )
+        window = _holding(self._part_of_endless(seen.points), landmarks, len(self._values) == 1)
         nearest = seen.points[:, np.argsort(np.abs(seen.points).max(axis=0))[:1]]
-        return Framing(self, window, False, bends if bends.size else nearest)
+        return Framing(self, window, False, landmarks if landmarks.size else nearest)
 
     def _of_bounded(self, ends: Floats) -> Framing:
         spare = np.ptp(ends, axis=1).max() / 2 or max(1.0, 1e-3 * np.abs(ends).max())
@@ -209,7 +212,7 @@ class Framer:
         functions = [Function(value, view) for value in values[:8]]
         lines = [f.values(point) for f in functions for point in ([side, ends], [ends, side])]
         flips = np.abs(np.diff(np.sign(lines))) == 2 if lines else []
-        return any(each.sum() > _MOST_BENDS for each in flips)
+        return any(each.sum() > _MOST_LANDMARKS for each in flips)
 
     def _part_of_endless(self, points: Points) -> list[Limits]:
         """A window about the origin that takes in the nearest part of the curve."""
@@ -222,17 +225,17 @@ class Framer:
         reach = float(max(USUAL_REACH / 2, 2.5 * nearest))
         return [(0.1, 10 * reach) if log else (-reach, reach) for log in self.logarithmic]
 
-    def _bends(self, seen: Survey) -> Points:
+    def _landmarks(self, seen: Survey) -> Points:
         """Where the curve is level, upright, broken or else diagonal, if such places are few."""
         starts = seen.pixels[:, :: seen.pixels.shape[1] // 500 + 1]
         is_usable = starts.size and len(self._values) < 4 and not self._formula.where
-        found = [_bends_of(value, seen.view, starts) for value in self._values if is_usable]
-        bends = np.hstack([np.empty((2, 0)), *found])
-        count = np.unique(np.round(np.arcsinh(bends), 2), axis=1).shape[1]
-        return bends if count <= _MOST_BENDS else bends[:, :0]
+        found = [_landmarks_of(value, seen.view, starts) for value in self._values if is_usable]
+        landmarks = np.hstack([np.empty((2, 0)), *found])
+        count = np.unique(np.round(np.arcsinh(landmarks), 2), axis=1).shape[1]
+        return landmarks if count <= _MOST_LANDMARKS else landmarks[:, :0]
 
 
-def _bends_of(value: Node, view: View, starts: Points) -> Points:
+def _landmarks_of(value: Node, view: View, starts: Points) -> Points:
     f = Function(value, view)
     if not (value.has_bounds and f.is_differentiable and f.program.size < 500):
         return np.empty((2, 0))
@@ -243,7 +246,7 @@ def _bends_of(value: Node, view: View, starts: Points) -> Points:
         if not (points := points[:, off < 1e-7]).size:
             return points
         # Along a line or an asymptote, the two curves run together and have no one place.
-        (a, b), (c, d) = (unit(h.slopes(points)[1]) for h in (f, g))
+        (a, b), (c, d) = (unit(h.value_and_gradient(points)[1]) for h in (f, g))
         beside = points + [[0.03], [0.02]]
         again = common_zeros(f, g, beside, 4.0)[0]
         is_fixed = (np.abs(again - points).max(axis=0) < 1e-3) & ~(abs(a * d - b * c) < 1e-9)
@@ -252,8 +255,10 @@ def _bends_of(value: Node, view: View, starts: Points) -> Points:
         return data[:, is_fixed & (np.abs(data).max(axis=0) < 1e9)]
 
     across, up = partials(f.program, Nodes(), COORDINATES[:2])[1]
-    bends = np.hstack([also_zero(node) for node in (across, up, *switches_of(value)[:4])])
-    return bends if bends.size else np.hstack([also_zero(across - up), also_zero(across + up)])
+    landmarks = np.hstack([also_zero(node) for node in (across, up, *switches_of(value)[:4])])
+    return (
+        landmarks if landmarks.size else np.hstack([also_zero(across - up), also_zero(across + up)])
+    )
 
 
 def _hull(windows: Sequence[Sequence[Limits]]) -> list[Limits]:

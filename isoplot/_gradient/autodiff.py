@@ -17,6 +17,7 @@ from .._graph.operations import OPERATIONS, Operation
 from .._program.arithmetic import Arithmetic, Dual
 from .._program.program import Program
 from .._read.jax.trace import trace_jax
+from .._util.lazy import jax
 from .rules import CHOICES, DERIVATIVES
 
 _RESULT = "result"
@@ -76,7 +77,7 @@ def _tangent_program(operation: Operation, varying: tuple[bool, ...]) -> Program
 
 
 def is_differentiable(operations: Iterable[Operation]) -> bool:
-    return all(operation.jax or _written_slopes(operation) for operation in operations)
+    return all(operation.jax or _written_derivatives(operation) for operation in operations)
 
 
 @lru_cache(maxsize=1024)
@@ -90,12 +91,14 @@ def _tangent(operation: Operation, varying: tuple[bool, ...]) -> Node:
     if operation.name == "signed":
         return apply(operation, args[0], *changes[1:])
     if operation.name == "smooth_minimum":
-        return apply(MIX, _slope(apply(operation, *args), 0), *changes[1:])
+        return apply(MIX, _derivative(apply(operation, *args), 0), *changes[1:])
     if operation.name in CHOICES:
         # Selecting, not weighting, keeps a NaN in the branch that lost out of the result.
         return apply("where", CHOICES[operation.name](*args), *changes[-2:])
     node = apply(operation, *args)
-    slopes = ((_slope(node, k), change) for k, change in enumerate(changes) if change is not ZERO)
+    slopes = (
+        (_derivative(node, k), change) for k, change in enumerate(changes) if change is not ZERO
+    )
     terms = (apply("chain", slope, change) for slope, change in slopes if slope is not ZERO)
     return substitute([reduce(Node.__add__, terms, ZERO)], {node: variable(_RESULT)})[0]
 
@@ -104,19 +107,17 @@ def _placeholders(operation: Operation) -> list[Node]:
     return [variable(("argument", index)) for index in range(operation.arity)]
 
 
-def _written_slopes(operation: Operation) -> Callable[..., tuple[Node, ...]] | None:
-    return operation.slopes or DERIVATIVES.get(operation.name)
+def _written_derivatives(operation: Operation) -> Callable[..., tuple[Node, ...]] | None:
+    return operation.derivatives or DERIVATIVES.get(operation.name)
 
 
-def _slope(node: Node, index: int) -> Node:
+def _derivative(node: Node, index: int) -> Node:
     assert node.operation
-    slopes = _written_slopes(node.operation)
-    return slopes(node, *node.args)[index] if slopes else _slope_by_jax(node.operation, index)
+    slopes = _written_derivatives(node.operation)
+    return slopes(node, *node.args)[index] if slopes else _derivative_by_jax(node.operation, index)
 
 
-def _slope_by_jax(operation: Operation, index: int) -> Node:
-    import jax
-
+def _derivative_by_jax(operation: Operation, index: int) -> Node:
     def slope(*args: jax.Array) -> jax.Array:
         def along(arg: jax.Array) -> jax.Array:
             assert operation.jax

@@ -6,8 +6,8 @@ h|f″| / 2. Rounding adds ε|f| / h, where ε is f's precision, so h must be ne
 
 import numpy as np
 
+from .._util.arrays import length
 from .._util.types import Array, Sampler, Vectors
-from .._util.vectors import length
 
 _RUNGS = 12
 
@@ -16,15 +16,15 @@ def differences(
     f: Sampler, point: Vectors, value: Array, steps: Vectors, *, central: bool
 ) -> list[Array]:
     """The gradient of f. A central difference uses one side where the other is undefined."""
-    slopes = []
+    gradient = []
     for axis, step in enumerate(steps):
         slope = ahead = _one_sided(f, point, value, axis, step)
         if central:
             behind = _one_sided(f, point, value, axis, -step)
             slope = np.where(np.isfinite(behind), (ahead + behind) / 2, ahead)
             slope = np.where(np.isfinite(ahead), slope, behind)
-        slopes.append(slope)
-    return slopes
+        gradient.append(slope)
+    return gradient
 
 
 def view_steps(point: Vectors, precision: float) -> list[Array]:
@@ -51,7 +51,7 @@ def _settled_slope(f: Sampler, point: Vectors, value: Array, axis: int) -> Array
     size = np.abs(point[axis])
     longest = 0.03 * np.maximum(size, 1)
     shortest = np.maximum(1e-7 * np.clip(size, 1e-7, 1), 1e-14 * size)
-    best, least_doubt, previous = (np.full(value.shape, x) for x in (0.0, np.inf, np.nan))
+    best, least_error, previous = (np.full(value.shape, x) for x in (0.0, np.inf, np.nan))
     for rung in range(_RUNGS):
         step = longest * (shortest / longest) ** (rung / (_RUNGS - 1))
         ahead, behind = (_one_sided(f, point, value, axis, s) for s in (step, -step))
@@ -60,9 +60,9 @@ def _settled_slope(f: Sampler, point: Vectors, value: Array, axis: int) -> Array
         slope, steepness = (ahead + behind) / 2, np.abs(ahead) + np.abs(behind)
         # Rounding can make two short steps agree exactly, so each is doubted by its own share.
         noise = np.finfo(float).eps * np.abs(value) / step
-        doubt = (np.abs(slope - previous) + noise) / steepness * (1 - 1e-3 * rung)
-        better = doubt < least_doubt
-        best, least_doubt = np.where(better, slope, best), np.where(better, doubt, least_doubt)
+        error = (np.abs(slope - previous) + noise) / steepness * (1 - 1e-3 * rung)
+        better = error < least_error
+        best, least_error = np.where(better, slope, best), np.where(better, error, least_error)
         previous = slope
     return np.where(np.isfinite(value), best, np.nan)
 

@@ -10,8 +10,8 @@ from types import ModuleType
 
 import numpy as np
 
+from .._util.arrays import dot, length, unit
 from .._util.types import Array, Vectors
-from .._util.vectors import dot, length, unit
 
 
 def signed_distance(value: Array, gradient: Vectors, xp: ModuleType = np) -> Array:

@@ -51,12 +51,12 @@ def _smooth_minimum(profile: Profile, slope: Profile) -> Operation:
         lesser = slope(xp.maximum(1 - abs(lead), 0))
         return xp.where(lead > 0, 1 - lesser, lesser)
 
-    def slopes(_: Node, width: Node, a: Node, b: Node) -> tuple[Node]:
+    def derivatives(_: Node, width: Node, a: Node, b: Node) -> tuple[Node]:
         """Only that for a. The one for b is the rest of 1."""
         return (apply(share_of_first, (b - a) / width),)
 
     share_of_first = _operation("share", 1, share, increasing(partial(share, np)))
-    return _operation("smooth_minimum", 3, value, bounds, slopes=slopes)
+    return _operation("smooth_minimum", 3, value, bounds, derivatives=derivatives)
 
 
 def _mix(xp: Any, share: Array, a: Array, b: Array) -> Array:
@@ -67,8 +67,8 @@ def _mix(xp: Any, share: Array, a: Array, b: Array) -> Array:
 def _mix_bounds(share: Interval, a: Interval, b: Interval) -> Interval:
     lo = np.minimum(_mix(np, share.lo, a.lo, b.lo), _mix(np, share.hi, a.lo, b.lo))
     hi = np.maximum(_mix(np, share.lo, a.hi, b.hi), _mix(np, share.hi, a.hi, b.hi))
-    whole = all_of(any_of(a.whole, share.hi <= 0), any_of(b.whole, share.lo >= 1))
-    return Interval(lo, hi, all_of(whole, share.whole))
+    continuous = all_of(any_of(a.continuous, share.hi <= 0), any_of(b.continuous, share.lo >= 1))
+    return Interval(lo, hi, all_of(continuous, share.continuous))
 
 
 SMOOTH_MINIMA = [_smooth_minimum(*profile) for profile in _PROFILES]

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
+from .._util.arrays import length
 from .._util.types import Array
-from .._util.vectors import length
 from .intervals import angles, arithmetic, logic, special
 from .intervals.core import (
     Form,
@@ -36,7 +36,9 @@ class Operation:
     jax: Form | None = None  # without one, compiled code calls back into NumPy
     bounds: Rule | None = None  # without one, the formula is sampled
     gap: Callable[..., Gap] | None = None
-    slopes: Callable[..., tuple[Any, ...]] | None = None  # (result, *args) as nodes; else JAX's
+    derivatives: Callable[..., tuple[Any, ...]] | None = (
+        None  # (result, *args) as nodes; else JAX's
+    )
     cost: int = 1  # roughly how many additions it is worth
     order: float = 0  # which member of a family: a power's exponent, a Bessel function's order
     exact: bool = False  # never rounds

@@ -26,7 +26,7 @@ from .intervals.core import (
     short_of,
     without_nan,
 )
-from .intervals.shapes import Measure, joined, leap, monotone, odd, signed, swinging
+from .intervals.shapes import Measure, discontinuity_gap, joined, monotone, odd, signed, swinging
 from .intervals.special import from_scipy
 from .node import ZERO, Node, Operand, apply
 from .operations import Operation
@@ -47,7 +47,7 @@ def _row(
     family: Family,
     slope: Callable[[Node, Node], Node] | None = None,
     *,
-    leaps_at: float | None = None,
+    discontinuity: float | None = None,
     cost: int = 60,
     total: bool = False,
 ) -> Operation:
@@ -57,14 +57,18 @@ def _row(
     def bounds(a: Interval) -> Interval:
         return without_nan(rule(a))
 
-    gap = None if leaps_at is None else leap(bounds, leaps_at)
-    slopes = (lambda node, a: (slope(node, a),)) if slope else None
-    return Operation(name, 1, f, None, bounds, gap, slopes, cost=cost, total=total)
+    gap = None if discontinuity is None else discontinuity_gap(bounds, discontinuity)
+    derivatives = (lambda node, a: (slope(node, a),)) if slope else None
+    return Operation(name, 1, f, None, bounds, gap, derivatives, cost=cost, total=total)
 
 
-def _pair(name: str, f: Form, rule: Rule, slopes: Callable[..., Any], **traits: Any) -> Operation:
+def _pair(
+    name: str, f: Form, rule: Rule, derivatives: Callable[..., Any], **traits: Any
+) -> Operation:
     """A function of two arguments."""
-    return Operation(name, 2, f, None, lambda *a: without_nan(rule(*a)), slopes=slopes, **traits)
+    return Operation(
+        name, 2, f, None, lambda *a: without_nan(rule(*a)), derivatives=derivatives, **traits
+    )
 
 
 def _on(low: float, high: float, family: Family, *, closed: bool = False) -> Family:
@@ -105,7 +109,7 @@ def _sine_integral(f: Form) -> Rule:
 
 
 def _expi(f: Form) -> Rule:
-    return signed(monotone(f, leaps={0: [-_INF]}), lambda a: -1.0 * (a.hi < 0))
+    return signed(monotone(f, discontinuities={0: [-_INF]}), lambda a: -1.0 * (a.hi < 0))
 
 
 def _zeta(order: int) -> Family:
@@ -119,7 +123,7 @@ def _zeta(order: int) -> Family:
 
     def family(f: Form) -> Rule:
         right = _rising_to_zero(f) if order else short_of(decreasing(f), 1, _INF)
-        middle = monotone(f, leaps={1: [-_INF] if order else [-_INF, _INF]})
+        middle = monotone(f, discontinuities={1: [-_INF] if order else [-_INF, _INF]})
         return joined(swinging(f, size, rate), -2, joined(middle, 2, right))
 
     return family
@@ -134,23 +138,37 @@ def _lambertw_rows(name: str, branch: int) -> list[Operation]:
     def im(x: Array) -> Array:
         return values.lambertw(x, branch).imag
 
-    def slopes(a: Node) -> tuple[Node, Node]:  # the parts of exp(-W) / (1 + W)
+    def derivatives(a: Node) -> tuple[Node, Node]:  # the parts of exp(-W) / (1 + W)
         u, v = _of(f"{name}_re", a), _of(f"{name}_im", a)
         cos, sin, scale = _of("cos", v), _of("sin", v), _of("exp", -u) / ((1 + u) ** 2 + v**2)
         return scale * ((1 + u) * cos - v * sin), -scale * ((1 + u) * sin + v * cos)
 
     def real_family(f: Form) -> Rule:
         rule = on_domain(monotone(f), BRANCH_POINT, 0 if branch else _INF)
-        return (lambda a: (r := rule(a))._replace(whole=r.whole & (a.hi < 0))) if branch else rule
+        return (
+            (lambda a: (r := rule(a))._replace(continuous=r.continuous & (a.hi < 0)))
+            if branch
+            else rule
+        )
 
     real = within(re, BRANCH_POINT, 0 if branch else _INF)
-    re_family = partial(monotone, turns=[BRANCH_POINT], leaps={0: [-_INF]} if branch else None)
-    im_family = partial(monotone, turns=[BRANCH_POINT], leaps={0: [-_PI, 0]} if branch else None)
+    re_family = partial(
+        monotone, turns=[BRANCH_POINT], discontinuities={0: [-_INF]} if branch else None
+    )
+    im_family = partial(
+        monotone, turns=[BRANCH_POINT], discontinuities={0: [-_PI, 0]} if branch else None
+    )
     row = partial(_row, cost=300)
     return [
         row(name, real, real_family, lambda w, a: _of("exp", -w) / (1 + w)),
-        row(f"{name}_re", re, re_family, lambda _, a: slopes(a)[0], total=not branch),
-        row(f"{name}_im", im, im_family, lambda _, a: slopes(a)[1], leaps_at=0 if branch else None),
+        row(f"{name}_re", re, re_family, lambda _, a: derivatives(a)[0], total=not branch),
+        row(
+            f"{name}_im",
+            im,
+            im_family,
+            lambda _, a: derivatives(a)[1],
+            discontinuity=0 if branch else None,
+        ),
     ]
 
 
@@ -165,11 +183,11 @@ def _ellipe_slope(m: Array) -> Array:
 def _incomplete_gamma(name: str, f: Form, rule: Rule, sign: int, *, share: bool) -> Operation:
     by_order = Operation(f"{name}_order_slope", 2, values.order_slope(f), cost=400)
 
-    def slopes(_: Node, a: Node, x: Node) -> tuple[Node, Node]:
+    def derivatives(_: Node, a: Node, x: Node) -> tuple[Node, Node]:
         log = (a - 1) * _of("log", x) - x
         return apply(by_order, a, x), sign * _of("exp", log - _of("gammaln", a) if share else log)
 
-    return _pair(name, f, rule, slopes, cost=100)
+    return _pair(name, f, rule, derivatives, cost=100)
 
 
 def _gamma_share(name: str, sign: int) -> Operation:
@@ -178,7 +196,7 @@ def _gamma_share(name: str, sign: int) -> Operation:
 
 
 def _gamma_ratio(name: str, *terms: tuple[int, int, int, int]) -> Operation:
-    def slopes(node: Node, a: Node, b: Node) -> tuple[Node, Node]:
+    def derivatives(node: Node, a: Node, b: Node) -> tuple[Node, Node]:
         by_a = by_b = ZERO
         for e, p, q, r in terms:
             psi = _of("digamma", (p * a if p else ZERO) + (q * b if q else ZERO) + r)
@@ -186,7 +204,7 @@ def _gamma_ratio(name: str, *terms: tuple[int, int, int, int]) -> Operation:
         return node * by_a, node * by_b
 
     ratio = rules.GammaRatio(from_scipy(name), *terms)
-    return _pair(name, from_scipy(name), ratio.bounds, slopes, gap=ratio.gap, cost=60)
+    return _pair(name, from_scipy(name), ratio.bounds, derivatives, gap=ratio.gap, cost=60)
 
 
 def _of_whole_numbers(name: str, f: Form, ceiling: Form) -> Operation:
@@ -237,7 +255,7 @@ _TABLE = [
          lambda _, m: _of("ellipe_slope", m)),
     _row("ellipe_slope", _ellipe_slope, _on(-_INF, 1, decreasing), cost=100),
     _row("zeta", from_scipy("zeta"), _zeta(0),
-         lambda _, a: _of("zeta_slope", a), leaps_at=1, cost=100),
+         lambda _, a: _of("zeta_slope", a), discontinuity=1, cost=100),
     _row("zeta_slope", values.zeta_slope, _zeta(1), cost=1000),
     *_lambertw_rows("lambertw_upper", 0),
     *_lambertw_rows("lambertw_lower", -1),

@@ -54,9 +54,9 @@ def gammasgn(x: Array) -> Array:
 
 def upper_gamma(a: Array, x: Array) -> Array:
     a, x = np.broadcast_arrays(a, x)
-    share, whole = from_scipy("gammaincc")(a, x), from_scipy("gamma")(a)
-    result = np.array(share * whole)
-    hard = (x >= 0) & ((a <= 0) | (x > a) & ((share < 1e-290) | np.isinf(whole)))
+    share, total = from_scipy("gammaincc")(a, x), from_scipy("gamma")(a)
+    result = np.array(share * total)
+    hard = (x >= 0) & ((a <= 0) | (x > a) & ((share < 1e-290) | np.isinf(total)))
     if hard.any():
         a, x = a[hard], x[hard]
         result[hard] = _gamma_tail(a, np.clip(x, 1, 1e300)) + _gamma_head(a, np.minimum(x, 1))
@@ -105,8 +105,8 @@ def _euler_maclaurin_slope(x: Array, count: int = 10, step: float = 1e-20) -> Ar
 
 def gcd(a: Array, b: Array) -> Array:
     known = (np.floor(a) == a) & (np.floor(b) == b) & (np.maximum(abs(a), abs(b)) <= 2**53)
-    whole = (np.where(known, part, 0).astype(np.int64) for part in (a, b))
-    return np.where(known, np.gcd(*whole), np.nan)
+    total = (np.where(known, part, 0).astype(np.int64) for part in (a, b))
+    return np.where(known, np.gcd(*total), np.nan)
 
 
 def lcm(a: Array, b: Array) -> Array:

@@ -30,7 +30,14 @@ def interpolation(knots: Array, values: Array) -> Operation:
         return Interval(lo, np.where(bends, np.maximum(ends.hi, inner.hi), ends.hi))
 
     return Operation(
-        "interp", 1, f, None, bounds, slopes=lambda _, a: (apply(slope, a),), cost=20, total=True
+        "interp",
+        1,
+        f,
+        None,
+        bounds,
+        derivatives=lambda _, a: (apply(slope, a),),
+        cost=20,
+        total=True,
     )
 
 
@@ -44,7 +51,7 @@ def _staircase(edges: Array, heights: Array) -> Operation:
         result = hull(step(a.lo), step(a.hi))
         return Interval(result.lo, result.hi, result.lo == result.hi)
 
-    return Operation("interp_slope", 1, f, None, bounds, slopes=lambda *_: (ZERO,), cost=20)
+    return Operation("interp_slope", 1, f, None, bounds, derivatives=lambda *_: (ZERO,), cost=20)
 
 
 def _hulls(values: Array) -> Callable[[Array, Array], Interval]:

@@ -16,7 +16,7 @@ from .._util.types import Array, Floats
 OPTIONS = ("cmap", "norm", "vmin", "vmax")
 
 
-class Values:
+class ColorFunction:
     """The function that gives the colours of `formula`, and shares its parameters and names."""
 
     def __init__(self, values: Any, formula: Formula) -> None:
@@ -69,8 +69,8 @@ class Colored(ScalarMappable):
             self.set_clim(options.get("vmin"), options.get("vmax"))
         self._values = values
 
-    def _value_function(self) -> Values:
-        return Values(self._values, self._formula)
+    def _value_function(self) -> ColorFunction:
+        return ColorFunction(self._values, self._formula)
 
     def _fit_colors(self, values: Floats) -> None:
         if (finite := values[np.isfinite(values)]).size:

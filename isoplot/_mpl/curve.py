@@ -12,16 +12,16 @@ from matplotlib.path import Path
 from matplotlib.transforms import Bbox
 from numpy.typing import NDArray
 
-from .._plane.curves.polylines import paced, runs_of
+from .._plane.curves.polylines import resampled, runs_of
 from .._plane.raster.coverage import filled
 from .._plane.raster.smoothstep import reach_of
-from .._plane.scene import Scene
+from .._plane.scene import Scene2D
 from .._util.arrays import quietly
 from .._util.errors import warn
 from .._util.types import Floats
 from .coloring import Colored
 from .decoration import draw_arrows, draw_ends, draw_markers, stroke_in_colors
-from .live import Live
+from .live import LiveArtist
 from .painting import (
     Color,
     drawable,
@@ -39,7 +39,7 @@ from .screen import Screen
 _COLOR_STEP = 2.0  # px
 
 
-class Curve(Live, Line2D, Colored):
+class Curve(LiveArtist, Line2D, Colored):
     """A line that is computed for the pixels it is drawn on. Get one from `isoplot.plot`.
 
     It takes every setter of matplotlib's `Line2D` but those for data. With `values`, `colorbar`
@@ -135,7 +135,7 @@ class Curve(Live, Line2D, Colored):
 
     @quietly()
     def _valued_lines(
-        self, screen: Screen, scene: Scene, beyond: float
+        self, screen: Screen, scene: Scene2D, beyond: float
     ) -> list[tuple[Floats, Floats]]:
         """The lines in short steps, each with the values at its points."""
         f = self._value_function()
@@ -145,7 +145,7 @@ class Curve(Live, Line2D, Colored):
             if follows_t:
                 (branch,) = curve.branches
                 path, segments = branch.path, screen.inside(branch.segments, beyond)
-                lines = runs_of(paced(path, segments, screen.view, _COLOR_STEP))
+                lines = runs_of(resampled(path, segments, screen.view, _COLOR_STEP))
             else:
                 lines = screen.lines_of(replace(scene, curves=[curve], area=None), beyond)
                 lines = [screen.densified(drawable(line), _COLOR_STEP) for line in lines]
@@ -160,7 +160,7 @@ class Curve(Live, Line2D, Colored):
         return found
 
     def _shown(
-        self, screen: Screen, scene: Scene, beyond: float = 0
+        self, screen: Screen, scene: Scene2D, beyond: float = 0
     ) -> tuple[list[Floats], list[Floats]]:
         """The lines in display units, and with `values` a colour for each of their steps."""
         if self._values is None:
@@ -171,7 +171,7 @@ class Curve(Live, Line2D, Colored):
             colors = [self.to_rgba((v[:-1] + v[1:]) / 2, self.get_alpha()) for _, v in valued]
         return [screen.line_to_display(line) for line in lines], colors
 
-    def _stroke(self, renderer: RendererBase, screen: Screen, scene: Scene) -> None:
+    def _stroke(self, renderer: RendererBase, screen: Screen, scene: Scene2D) -> None:
         if self._values is None and is_smoothstep(renderer, self):
             stroke_segments(renderer, screen, scene.segments, self)
         elif self.get_linestyle() != "None":
@@ -181,7 +181,7 @@ class Curve(Live, Line2D, Colored):
             else:
                 stroke_lines(renderer, lines, self)
 
-    def _decorate(self, renderer: RendererBase, screen: Screen, scene: Scene) -> None:
+    def _decorate(self, renderer: RendererBase, screen: Screen, scene: Scene2D) -> None:
         if self.get_marker() not in ("None", "none", "", " "):
             draw_markers(renderer, list(map(screen.line_to_display, screen.lines_of(scene))), self)
         if self._arrows:
@@ -191,7 +191,7 @@ class Curve(Live, Line2D, Colored):
             places = self._ax.transData.transform(screen.to_data(points.T))
             draw_ends(renderer, places, is_filled, self)
 
-    def _fill_areas(self, renderer: RendererBase, screen: Screen, scene: Scene) -> None:
+    def _fill_areas(self, renderer: RendererBase, screen: Screen, scene: Scene2D) -> None:
         if not (scene.area or scene.solids):
             return
         if screen.is_rectangular and takes_pixels(renderer, self):

@@ -17,38 +17,38 @@ from .._field.formula import Formula
 from .._field.view import View
 from .._framing.window import Framing
 from .._plane.raster.plain import Plain
-from .._plane.scene import Scene, Wanted, find_scene
+from .._plane.scene import Scene2D, SceneOptions, find_scene
 from .._search.diagnostics import Diagnostics
 from .._solve.report import CURVE, gravest, report
 from .._util.types import Array, Params
 from .painting import Color, compound_path, paint
 from .screen import Screen
-from .watch import Grip, Watch
+from .watch import ChangeDetector, DragListener
 
 _LEAST_MARGIN = 8.0  # px; enough for most lines, so that a change of width needs no new search
 _TRIAL_SIZE = (32, 32)
-_HASTE = 1 / 16  # of the budget, while the view is being dragged
+_PREVIEW_EFFORT = 1 / 16  # of the budget, while the view is being dragged
 
 
-class Live(Artist):
+class LiveArtist(Artist):
     _formula: Formula
-    _wanted = Wanted()
+    _options = SceneOptions()
     _refine = True
     _framings: tuple[Framing, ...] = ()  # what it asked of the Axes' limits
     _anchors: Array = np.empty((0, 2))  # points that keep the Axes' data limits around it
     _chose_aspect = False
-    _found: tuple[Hashable, float, Scene] | None = None
-    _watch: Watch | None = None
-    _grip: Grip | None = None
+    _found: tuple[Hashable, float, Scene2D] | None = None
+    _detector: ChangeDetector | None = None
+    _drag: DragListener | None = None
 
     def set_params(self, params: Params | None = None, /, **values: Any) -> None:
         """Give new `values`, or a dict `params` of them, to f, as `Field.with_params` does."""
         self._formula = self._formula.with_params({**(params or {}), **values})
-        self._found, self._watch, self.stale = None, None, True
+        self._found, self._detector, self.stale = None, None, True
 
     def __getstate__(self) -> dict[str, Any]:
         state: Any = super().__getstate__()
-        return {**state, "_found": None, "_watch": None, "_grip": None, "_framings": ()}
+        return {**state, "_found": None, "_detector": None, "_drag": None, "_framings": ()}
 
     @property
     def _is_attached(self) -> bool:
@@ -60,19 +60,19 @@ class Live(Artist):
             raise ValueError("this artist has been removed from its Axes, so it has no view")
         return self.axes
 
-    def _scene(self, screen: Screen, margin: float = 0) -> Scene:
-        is_hasty = bool(self._grip and self._grip.is_held)
+    def _scene(self, screen: Screen, margin: float = 0) -> Scene2D:
+        is_preview = bool(self._drag and self._drag.is_held)
         key, reached, scene = self._found or (None, 0.0, None)
-        is_current = key in ((screen.key, False), (screen.key, is_hasty)) and reached >= margin
+        is_current = key in ((screen.key, False), (screen.key, is_preview)) and reached >= margin
         if scene is None or not is_current:
-            margin, effort = max(margin, _LEAST_MARGIN), _HASTE if is_hasty else 1
-            wanted = replace(self._wanted, margin=margin, chart=screen.chart, effort=effort)
-            scene = find_scene(self._formula, screen.view, wanted)
-            self._found = (screen.key, is_hasty), margin, scene
-            is_slow = scene.finder.attempt.sampling.has_stand_ins or gravest(scene.diagnostics)
-            if is_slow and self._grip is None:
-                self._grip = Grip(self)
-                self._grip.listen()
+            margin, effort = max(margin, _LEAST_MARGIN), _PREVIEW_EFFORT if is_preview else 1
+            options = replace(self._options, margin=margin, chart=screen.chart, effort=effort)
+            scene = find_scene(self._formula, screen.view, options)
+            self._found = (screen.key, is_preview), margin, scene
+            is_slow = scene.finder.attempt.sampling.has_surrogates or gravest(scene.diagnostics)
+            if is_slow and self._drag is None:
+                self._drag = DragListener(self)
+                self._drag.listen()
             self._report(scene.diagnostics)
         return scene
 
@@ -82,7 +82,7 @@ class Live(Artist):
 
     def _report(self, diagnostics: Diagnostics) -> None:
         """Warn once of each kind of fault, but not of those in the rough pictures of a drag."""
-        if not (self._grip and self._grip.is_held):
+        if not (self._drag and self._drag.is_held):
             report(diagnostics, CURVE, self._reported)
 
     def _try_out(self) -> None:
@@ -96,10 +96,10 @@ class Live(Artist):
             self._report(self._scene(screen).diagnosed())
 
     def _check_unchanged(self, screen: Screen) -> None:
-        if self._watch is None:
+        if self._detector is None:
             self._formula = self._formula.within(screen.view.window)
-            self._watch = Watch(self._formula, screen.view.window)
-        elif self._watch.warns_of_change():
+            self._detector = ChangeDetector(self._formula, screen.view.window)
+        elif self._detector.warns_of_change():
             self._found = None
 
     def _lines(self) -> list[NDArray[np.float64]]:

@@ -16,7 +16,7 @@ from matplotlib.transforms import IdentityTransform, TransformedPath
 from .._plane.curves.polylines import simplified
 from .._plane.raster.coverage import filled, stroke
 from .._plane.regions.area import INSIDE
-from .._plane.scene import Scene
+from .._plane.scene import Scene2D
 from .._util.types import Array, Segments
 from .screen import Screen
 
@@ -87,14 +87,14 @@ def draw_image(renderer: RendererBase, rgba: Array, corner: Array, zoom: float, 
     pen.restore()
 
 
-def rings_of(scene: Scene) -> list[Array]:
+def rings_of(scene: Scene2D) -> list[Array]:
     """The closed outlines, in the view's pixels, of a region and of where equations hold."""
     if scene.solids:
         return _half_covered(filled(scene))
     return scene.area.partition.rings.get(INSIDE, []) if scene.area else []
 
 
-def outlines(screen: Screen, scene: Scene) -> Path:
+def outlines(screen: Screen, scene: Scene2D) -> Path:
     """The same as a path in display units."""
     return compound_path([screen.line_to_display(ring) for ring in rings_of(scene)], closed=True)
 
@@ -131,7 +131,7 @@ def drawable(line: Array) -> Array:
 
 
 def copy_style(source: Any, target: Any) -> None:
-    """Make a stand-in, which is in display units, look like `source`."""
+    """Make a proxy artist, which is in display units, look like `source`."""
     if any(isinstance(source, kind) and isinstance(target, kind) for kind in (Line2D, PathPatch)):
         target.update_from(source)
     else:

@@ -17,10 +17,10 @@ from .._field.drawing import Chart, drawing_of
 from .._field.formula import Formula, Gradient, Variables
 from .._graph.node import FALSE
 from .._graph.relations import Relation, terms_of
-from .._util.arguments import Limits, describe, optional_limits, positive, whole
+from .._util.arguments import Limits, describe, integer, optional_limits, positive
 from .._util.types import Params
 from .curve import Curve
-from .live import Live
+from .live import LiveArtist
 from .region import Region
 from .window import Window, axes_for, choose_window, show
 
@@ -28,7 +28,7 @@ MAX_ARROWS = 10_000
 
 _FACE_OPACITY = 0.3
 
-Drawn = TypeVar("Drawn", bound=Live)
+Drawn = TypeVar("Drawn", bound=LiveArtist)
 
 
 def plot(
@@ -69,7 +69,7 @@ def plot(
         A `Curve`, or a `Region` if f holds only inequalities.
     """
     given, formula = _limits(xlim, ylim), read_flat(f, params, variables, gradient, where)
-    arrows = whole("arrows", arrows, most=MAX_ARROWS) if arrows else 0
+    arrows = integer("arrows", arrows, most=MAX_ARROWS) if arrows else 0
     extras = {"values": values, "arrows": arrows or None, "ends": ends or None}
     extras = {name: value for name, value in extras.items() if value is not None}
     return _add(formula, given, ax, refine, style, extras)

@@ -18,11 +18,11 @@ from .._plane.curves.polylines import polylines_of
 from .._plane.raster.coverage import filled
 from .._plane.raster.smoothstep import reach_of
 from .._plane.regions.area import INSIDE
-from .._plane.scene import Scene, Wanted
+from .._plane.scene import Scene2D, SceneOptions
 from .._search.segments import joined
 from .._util.arrays import quietly
 from .._util.types import Segments
-from .live import Live
+from .live import LiveArtist
 from .painting import (
     copy_style,
     fill_path,
@@ -37,14 +37,14 @@ from .painting import (
 from .screen import Screen
 
 
-class Region(Live, PathPatch):
+class Region(LiveArtist, PathPatch):
     """A patch that is computed for the pixels it is drawn on. Get one from `isoplot.fill`.
 
     It takes the setters of matplotlib's `Patch`. Unless a line style is set, its edge is dashed
     where the inequality is strict, and so is a line that it leaves out.
     """
 
-    _wanted = Wanted(cracks=True)
+    _options = SceneOptions(cracks=True)
     _dashes_strict_edges = True
 
     def polylines(self) -> list[NDArray[np.float64]]:
@@ -116,7 +116,7 @@ class Region(Live, PathPatch):
             for ring in rings_of(self._scene(screen))
         ]
 
-    def _draw_face(self, renderer: RendererBase, screen: Screen, scene: Scene) -> None:
+    def _draw_face(self, renderer: RendererBase, screen: Screen, scene: Scene2D) -> None:
         as_pixels = screen.is_rectangular and takes_pixels(renderer, self)
         if as_pixels:
             paint(renderer, screen, filled(scene), to_rgba(self.get_facecolor()), self)
@@ -125,7 +125,7 @@ class Region(Live, PathPatch):
             effects = [e for e in self.get_path_effects() or () if not isinstance(e, TickedStroke)]
             fill_path(renderer, outlines(screen, scene), self, path_effects=effects, **style)
 
-    def _edges(self, scene: Scene) -> list[tuple[Segments, Any]]:
+    def _edges(self, scene: Scene2D) -> list[tuple[Segments, Any]]:
         if not scene.area:
             return [(scene.outline, self.get_linestyle())]
         if not self._dashes_strict_edges:
@@ -136,7 +136,12 @@ class Region(Live, PathPatch):
         ]
 
     def _stroke(
-        self, renderer: RendererBase, screen: Screen, scene: Scene, segments: Segments, pen: Line2D
+        self,
+        renderer: RendererBase,
+        screen: Screen,
+        scene: Scene2D,
+        segments: Segments,
+        pen: Line2D,
     ) -> None:
         if is_smoothstep(renderer, pen):
             stroke_segments(renderer, screen, segments, pen)

@@ -10,7 +10,7 @@ from matplotlib.backends.backend_agg import RendererAgg
 
 from .._field.drawing import Chart
 from .._field.view import LINEAR, Axis, Scale, View
-from .._plane.scene import Scene
+from .._plane.scene import Scene2D
 from .._search.segments import cropped, shortened
 from .._util.types import Array, Floats, Points, Segments
 
@@ -60,7 +60,7 @@ class Screen:
         corner = np.pad(self.spans[:, :1], ((0, segments.shape[1] - 2), (0, 0)))
         return cropped(segments - corner, np.ptp(self.spans, axis=1), beyond) + corner
 
-    def lines_of(self, scene: Scene, beyond: float = 0) -> list[Points]:
+    def lines_of(self, scene: Scene2D, beyond: float = 0) -> list[Points]:
         """Its polylines, as far as some pixels `beyond` the Axes' limits."""
         return scene.lines(self.spans[:, 0] - beyond, self.spans[:, 1] + beyond)
 

@@ -6,19 +6,19 @@ from typing import Any
 import numpy as np
 
 from .._field.formula import Formula
-from .._read.callables import Callee
+from .._read.callables import UserFunction
 from .._util.arguments import Limits
 from .._util.errors import warn
 
 _POINTS = 3  # that are asked for again at each draw
 
 
-class Watch:
+class ChangeDetector:
     def __init__(self, formula: Formula, box: Sequence[Limits]) -> None:
         self._boxes = [
             (part.reader.store, part.probes(box))
             for part in (formula, formula.where)
-            if part and isinstance(part.reader, Callee) and part.reader.store is not None
+            if part and isinstance(part.reader, UserFunction) and part.reader.store is not None
         ]
         self._values = [store.values(points, keep=True) for store, points in self._boxes]
 
@@ -38,7 +38,7 @@ class Watch:
         return False
 
 
-class Grip:
+class DragListener:
     """Whether a mouse button that went down in an artist's Axes is still held."""
 
     def __init__(self, artist: Any) -> None:

@@ -10,7 +10,7 @@ from .._field.formula import Formula
 from .._framing.window import Framer, Framing, shared_window, suits_equal_aspect
 from .._util.arguments import Limits, describe
 from .._util.types import Array
-from .live import Live
+from .live import LiveArtist
 from .screen import chart_of
 
 _FRAMED_SCALES = ("linear", "log", "symlog", "asinh")  # others may have no room for a frame
@@ -69,7 +69,7 @@ def choose_window(
     return Window(given, own, framed, equal)
 
 
-def show(ax: Axes, window: Window, artist: Live) -> None:
+def show(ax: Axes, window: Window, artist: LiveArtist) -> None:
     """Set the limits that were given, and let autoscaling take in those that were framed."""
     xlim, ylim = window.given
     if xlim:
@@ -109,8 +109,12 @@ def _kept_limits(ax: Axes, axis: int) -> Limits | None:
     return float(low), float(high)
 
 
-def _framers(ax: Axes) -> list[Live]:
-    return [child for child in ax.get_children() if isinstance(child, Live) and child._anchors.size]
+def _framers(ax: Axes) -> list[LiveArtist]:
+    return [
+        child
+        for child in ax.get_children()
+        if isinstance(child, LiveArtist) and child._anchors.size
+    ]
 
 
 def _has_data(ax: Axes) -> bool:
@@ -118,7 +122,7 @@ def _has_data(ax: Axes) -> bool:
     if not np.isfinite(ax.dataLim.get_points()).all():
         return False
     for artist in (*ax.lines, *ax.patches, *ax.collections, *ax.images):
-        if isinstance(artist, Live):
+        if isinstance(artist, LiveArtist):
             continue
         offsets = getattr(artist, "get_offset_transform", artist.get_transform)()
         if any(t.contains_branch(ax.transData) for t in (artist.get_transform(), offsets)):

@@ -27,7 +27,7 @@ from .._solve.attempt import Attempt
 from .._solve.driver import solve
 from .._util.arrays import quietly
 from .._util.types import Floats, Mask, Points, Segments
-from .curves.branches import Branch, Finder
+from .curves.branches import Branch, CurveFinder
 from .curves.ends import Ends, find_ends
 from .curves.intersections import meet
 from .curves.polylines import polylines_of
@@ -37,7 +37,7 @@ from .regions.winding import wound_area
 
 
 @dataclass
-class Locus:
+class SolutionSet:
     """The branches of one equation or path, and the value that is positive to its left."""
 
     branches: list[Branch]
@@ -45,10 +45,10 @@ class Locus:
 
 
 @dataclass
-class Scene:
-    finder: Finder
+class Scene2D:
+    finder: CurveFinder
     relation: Relation = field(default_factory=Relation)
-    curves: list[Locus] = field(default_factory=list)
+    curves: list[SolutionSet] = field(default_factory=list)
     area: Area | None = None
     bands: Partition | None = None
     is_sampled_condition: bool = False  # whether f is a black box that gives a truth value
@@ -127,7 +127,7 @@ class Scene:
 
 
 @dataclass(frozen=True)
-class Wanted:
+class SceneOptions:
     """What is wanted of a formula, beside its curve."""
 
     margin: float = 0.0  # px around the window, from where a stroke could reach in
@@ -147,59 +147,59 @@ class Wanted:
 
 
 @quietly()
-def find_scene(formula: Formula, view: View, wanted: Wanted) -> Scene:
+def find_scene(formula: Formula, view: View, options: SceneOptions) -> Scene2D:
     """Search a window, in which f is first tried at a few points."""
     formula = formula.within(view.window)
-    scene = scene_of(drawing_in(formula, view, wanted), view, wanted)
+    scene = scene_of(drawing_in(formula, view, options), view, options)
     scene.is_sampled_condition = any(store.box.gives_truth for store in formula.stores)
     return scene
 
 
-def drawing_in(formula: Formula, view: View, wanted: Wanted) -> Drawing:
-    if wanted.levels:
-        return drawing_of_levels(formula, wanted.chart)
-    return drawing_of(formula, wanted.chart, math.hypot(*np.abs(view.window).max(axis=1)))
+def drawing_in(formula: Formula, view: View, options: SceneOptions) -> Drawing:
+    if options.levels:
+        return drawing_of_levels(formula, options.chart)
+    return drawing_of(formula, options.chart, math.hypot(*np.abs(view.window).max(axis=1)))
 
 
-def scene_of(drawing: Drawing, view: View, wanted: Wanted) -> Scene:
-    search = partial(_find_levels if wanted.levels else _find_zeros, drawing, view, wanted)
-    return solve(search, math.prod(view.size), wanted.effort)
+def scene_of(drawing: Drawing, view: View, options: SceneOptions) -> Scene2D:
+    search = partial(_find_levels if options.levels else _find_zeros, drawing, view, options)
+    return solve(search, math.prod(view.size), options.effort)
 
 
-def _find_zeros(drawing: Drawing, view: View, wanted: Wanted, attempt: Attempt) -> Scene:
+def _find_zeros(drawing: Drawing, view: View, options: SceneOptions, attempt: Attempt) -> Scene2D:
     attempt.diagnostics.cut_short = drawing.is_cut_short
-    finder = Finder(view, wanted.margin, attempt)
-    scene = Scene(finder, attempt.relation(drawing.relation, view))
+    finder = CurveFinder(view, options.margin, attempt)
+    scene = Scene2D(finder, attempt.relation(drawing.relation, view))
     scene.curves = [_of_equation(finder, equation) for equation in scene.relation.equations]
     if drawing.outline:
         scene.area = wound_area(finder, drawing.outline)
         return scene
     if scene.relation.area is not FALSE:
-        scene.area = find_area(finder, scene.relation.area, wanted.edge_use)
+        scene.area = find_area(finder, scene.relation.area, options.edge_use)
     for path in drawing.paths:
-        found = attempt.follow(path, view, wanted.margin)
-        scene.curves.append(Locus([Branch(found.segments, None, found.components)]))
+        found = attempt.follow(path, view, options.margin)
+        scene.curves.append(SolutionSet([Branch(found.segments, None, found.components)]))
     return scene
 
 
-def _find_levels(drawing: Drawing, view: View, wanted: Wanted, attempt: Attempt) -> Scene:
-    ((value, guard, _),), levels = drawing.relation.equations, np.array(wanted.levels)
+def _find_levels(drawing: Drawing, view: View, options: SceneOptions, attempt: Attempt) -> Scene2D:
+    ((value, guard, _),), levels = drawing.relation.equations, np.array(options.levels)
     value = attempt.value_at_levels(value, view, levels)
     guard = attempt.relation(Relation(area=guard), view).area
-    finder = Finder(view, wanted.margin, attempt)
-    scene = Scene(finder, Relation((Equation(value, guard),)))
-    if wanted.bands:
+    finder = CurveFinder(view, options.margin, attempt)
+    scene = Scene2D(finder, Relation((Equation(value, guard),)))
+    if options.bands:
         limited = canonical(apply("where", guard, value, UNDEFINED))
         scene.bands = Partition(finder.function(limited, levels), levels, closed=True)
         attempt.diagnostics.add(scene.bands.diagnostics)
-    elif wanted.edges:
-        scene.curves = [Locus([finder.contours(value, levels, guard)], value)]
+    elif options.edges:
+        scene.curves = [SolutionSet([finder.contours(value, levels, guard)], value)]
     return scene
 
 
-def _of_equation(finder: Finder, equation: Equation) -> Locus:
+def _of_equation(finder: CurveFinder, equation: Equation) -> SolutionSet:
     if not equation.others:
-        return Locus(finder.branches(equation.value, equation.guard), equation.value)
+        return SolutionSet(finder.branches(equation.value, equation.guard), equation.value)
     first, second, *rest = equation.value, *equation.others
     ours, theirs = finder.branches(first), finder.branches(second)
     found = []
@@ -213,11 +213,11 @@ def _of_equation(finder: Finder, equation: Equation) -> Locus:
             found += [finder.guarded(branch, apply("equal", value, 0.0)) for branch in others]
     for f in map(finder.function, rest):
         found = [_on_curve_of(f, branch) for branch in found]
-    return Locus([finder.guarded(branch, equation.guard) for branch in found], first)
+    return SolutionSet([finder.guarded(branch, equation.guard) for branch in found], first)
 
 
 def _on_curve_of(f: Function, branch: Branch) -> Branch:
     def is_on_it(points: Points) -> Mask:
-        return distance_estimate(*f.slopes(points[:2])) < 0.05
+        return distance_estimate(*f.value_and_gradient(points[:2])) < 0.05
 
     return replace(branch, segments=kept_where(is_on_it, branch.segments))

@@ -8,9 +8,10 @@ from .._graph.intervals.core import Interval, all_of, any_of, between, rounded_o
 from .._graph.node import Node, apply, constant
 from .._graph.operations import Operation
 from .._util.arrays import quietly
+from .._util.lazy import jax, jnp
 from .._util.types import Array, Indices
 
-SIDES = 4  # `Sides` can follow either side of the first two leaps that it meets
+SIDES = 4  # `Sides` can follow either side of the first two discontinuities that it meets
 
 _LARGEST = np.finfo(float).max
 _BESIDE_POLE = 1e300  # leaves room for the steps that follow
@@ -68,9 +69,6 @@ class Jax(Arithmetic):
         return value.item()
 
     def apply(self, operation: Operation, args: list[Array]) -> Array:
-        import jax
-        import jax.numpy as jnp
-
         if operation.jax:
             return operation.jax(*args)
         arrays = jnp.broadcast_arrays(*args)
@@ -106,13 +104,16 @@ class Bounds(Arithmetic):
             # An overflow proves only that a value is beyond the floats, and a NaN proves nothing.
             lo = np.minimum(np.fmax(result.lo, -np.inf), _LARGEST)
             hi = np.maximum(np.fmin(result.hi, np.inf), -_LARGEST)
-            result, self._has_strayed = Interval(lo, hi, result.whole, result.empty), False
+            result, self._has_strayed = Interval(lo, hi, result.continuous, result.empty), False
         if self._rounded and not operation.exact and np.ndim(result.lo):
             result = rounded_outward(result)
         if not operation.selective:
             for arg in args:
-                if arg.whole is not np.True_:
-                    flags = all_of(result.whole, arg.whole), any_of(result.empty, arg.empty)
+                if arg.continuous is not np.True_:
+                    flags = (
+                        all_of(result.continuous, arg.continuous),
+                        any_of(result.empty, arg.empty),
+                    )
                     result = Interval(result.lo, result.hi, *flags)
         return result
 
@@ -130,8 +131,8 @@ class Bounds(Arithmetic):
 class Sides(Bounds):
     """Bounds on one side of each pole or jump, which leave out the gap between the sides.
 
-    Each box has a `side` below `SIDES`, and spends one bit of it on each leap that it meets. The
-    sides together hold every value, and their `whole` flags mean nothing.
+    Each box has a `side` below `SIDES`, and spends one bit of it on each discontinuity that it
+    meets. The sides together hold every value, and their `continuous` flags mean nothing.
     """
 
     effort = 10.0
@@ -155,9 +156,9 @@ class Sides(Bounds):
         below, above = operation.gap(result, *args)
         bit = 1 << np.minimum(self._earlier("leaps", below < above), SIDES)
         side = self._side if self._blocks is None else self._side[self._blocks]
-        leaps, upper = (below < above) & (bit < SIDES), side & bit > 0
-        lo = np.where(leaps & upper, above, result.lo)
-        return result._replace(lo=lo, hi=np.where(leaps & ~upper, below, result.hi))
+        jumps, upper = (below < above) & (bit < SIDES), side & bit > 0
+        lo = np.where(jumps & upper, above, result.lo)
+        return result._replace(lo=lo, hi=np.where(jumps & ~upper, below, result.hi))
 
     def _earlier(self, kind: str, events: Array) -> Array:
         """Count this step's events, and tell how many of the kind each box met before it."""
@@ -176,8 +177,9 @@ class Sides(Bounds):
 class PoleEnds(Sides):
     """A side that runs off to infinity shrinks to its far end, so f does take the resulting value.
 
-    That holds only of a box's one break, as two may depend on each other; and of a true pole, not
-    one that loose bounds suggest. So a second break, or an argument over `widest`, gives nothing.
+    That holds only of a box's one discontinuity, as two may depend on each other; and of a true
+    pole, not one that loose bounds suggest. So a second, or an argument over `widest`, gives
+    nothing.
     """
 
     def __init__(self, side: Array, widest: float) -> None:
@@ -185,16 +187,16 @@ class PoleEnds(Sides):
         self._widest = widest
 
     def _rule(self, operation: Operation, args: list[Interval]) -> Interval:
-        lo, hi, whole, empty = super()._rule(operation, args)
+        lo, hi, continuous, empty = super()._rule(operation, args)
         if operation.total or operation.selective:
-            return Interval(lo, hi, whole, empty)
-        at_pole = ~whole & (np.isinf(lo) != np.isinf(hi))
-        is_second = ~whole & (self._earlier("breaks", ~whole) > 0)
+            return Interval(lo, hi, continuous, empty)
+        at_pole = ~continuous & (np.isinf(lo) != np.isinf(hi))
+        is_second = ~continuous & (self._earlier("breaks", ~continuous) > 0)
         for arg in args:
             at_pole = at_pole & (arg.hi - arg.lo < self._widest * (1 + arg.least_size()))
         far = np.where(np.isinf(hi), _BESIDE_POLE, -_BESIDE_POLE)
         lo, hi = np.where(at_pole, far, lo), np.where(at_pole, far, hi)
-        return Interval(lo, hi, whole, empty | is_second)
+        return Interval(lo, hi, continuous, empty | is_second)
 
 
 class OnEdges(Bounds):
@@ -211,16 +213,16 @@ class OnEdges(Bounds):
             ends = (operation.numpy(*(arg[k] for arg in args)) * 1.0 for k in (0, 1))
             result = between(*ends)
             return Interval(result.lo, result.hi, ~np.isnan(result.lo), np.isnan(result.lo))
-        lo, hi, whole, empty = operation.bounds(*args)
+        lo, hi, continuous, empty = operation.bounds(*args)
         if operation.logical:
             lo = hi = lo if operation.name == "less" else hi
         elif operation.name == "remainder":
-            lo, hi = np.where(whole, lo, 0.0), np.where(whole, hi, 0.0)
+            lo, hi = np.where(continuous, lo, 0.0), np.where(continuous, hi, 0.0)
         elif operation.exact and operation.gap:  # a step, at a whole number or a half
             at_edge = operation.numpy(np.rint(args[0].lo + args[0].hi) / 2)
-            lo = hi = np.where(whole, lo, at_edge)
+            lo = hi = np.where(continuous, lo, at_edge)
         elif not operation.selective:
-            empty = empty | ~whole & np.isinf(hi - lo)
+            empty = empty | ~continuous & np.isinf(hi - lo)
         return Interval(lo, hi, ~empty, empty)
 
 

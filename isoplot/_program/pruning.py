@@ -18,7 +18,7 @@ _ROUNDING = 1e-16  # of a sum
 _UNSEEN = 1e-6  # of the level that a sum is compared with, and of its range over the cell
 
 
-class _Group(NamedTuple):
+class _LiveEntries(NamedTuple):
     """The live entries of one group: those that are steps, and those that just copy another."""
 
     steps: Indices
@@ -64,7 +64,7 @@ class _Pruning:
         starts = np.cumsum(lengths) - lengths
         return Tapes(self.origins, rows, lengths, place[number[outputs]] - starts)
 
-    def _live_groups(self, outputs: Indices) -> list[_Group]:
+    def _live_groups(self, outputs: Indices) -> list[_LiveEntries]:
         """The entries that the results need, found from the results backward."""
         live, groups = np.zeros(len(self.bounds.lo), bool), []
         live[outputs] = True
@@ -77,28 +77,28 @@ class _Pruning:
                     live[needed] = True
         return groups[::-1]
 
-    def _group(self, kind: int, entries: Indices) -> _Group:
+    def _group(self, kind: int, entries: Indices) -> _LiveEntries:
         rows, none = self.batch.tapes.rows, entries[:0]
         if kind <= CONSTANT:
             steps, constants = (none, entries) if kind == CONSTANT else (entries, none)
             values = rows.value[self.batch.source[constants // self.lanes]]
-            return _Group(steps, [], none, none, constants, values)
+            return _LiveEntries(steps, [], none, none, constants, values)
         origin, own = rows.origin[self.batch.source[entries // self.lanes]], self._at(entries)
         is_above = own.lo > self.origins.high[origin]
         is_fixed = is_above | (own.hi < self.origins.low[origin]) | (own.lo == own.hi)
-        is_fixed = any_of(all_of(is_fixed, own.whole), own.empty)
+        is_fixed = any_of(all_of(is_fixed, own.continuous), own.empty)
         values = np.where(own.empty, np.nan, np.where(is_above, own.lo, own.hi))[is_fixed]
         constants, entries, origin = entries[is_fixed], entries[~is_fixed], origin[~is_fixed]
         operation, sources = self.origins.kinds[kind]
         args = [self._linked(links, entries) for links in self.batch.args[: sources.count(ROW)]]
         wins = self._wins(operation.name, entries, origin, args) if len(args) > 1 else None
         if wins is None:
-            return _Group(entries, args, none, none, constants, values)
+            return _LiveEntries(entries, args, none, none, constants, values)
         decided = wins[0] | wins[1]
         steps, copies = np.flatnonzero(~decided), np.flatnonzero(decided)
         copied = np.where(wins[0], *args[-2:])[copies]
         args = [arg[steps] for arg in args]
-        return _Group(entries[steps], args, entries[copies], copied, constants, values)
+        return _LiveEntries(entries[steps], args, entries[copies], copied, constants, values)
 
     def _wins(
         self, name: str, entries: Indices, origin: Indices, args: list[Indices]
@@ -116,22 +116,22 @@ class _Pruning:
         if name == "smooth_minimum":
             width, a, b = map(self._at, args)
             limit = np.minimum(np.minimum(a.hi, b.hi), self.origins.high[origin]) + width.hi
-            return [all_of(rival.lo > limit, rival.whole) for rival in (b, a)]
+            return [all_of(rival.lo > limit, rival.continuous) for rival in (b, a)]
         if name not in ("minimum", "maximum", "add"):
             return None
         head = self._at(self._linked(self.heads, entries))
         rivals = map(self._at, args[::-1])
         if name == "minimum":
             limit = np.minimum(head.hi, self.origins.high[origin])
-            return [all_of(rival.lo > limit, rival.whole) for rival in rivals]
+            return [all_of(rival.lo > limit, rival.continuous) for rival in rivals]
         if name == "maximum":
             limit = np.maximum(head.lo, self.origins.low[origin])
-            return [all_of(rival.hi < limit, rival.whole) for rival in rivals]
+            return [all_of(rival.hi < limit, rival.continuous) for rival in rivals]
         unseen = _UNSEEN * np.minimum(self.origins.scale[origin], head.hi - head.lo)
         limit = np.maximum(_ROUNDING * head.least_size(), unseen)
-        return [all_of(rival.greatest_size() <= limit, rival.whole) for rival in rivals]
+        return [all_of(rival.greatest_size() <= limit, rival.continuous) for rival in rivals]
 
-    def _renumbered(self, groups: list[_Group], count: int) -> tuple[Array, ...]:
+    def _renumbered(self, groups: list[_LiveEntries], count: int) -> tuple[Array, ...]:
         """Each live entry's new row; and the rows' arguments, depths (0 if constant) and values."""
         number = np.empty(len(self.bounds.lo), np.int32)
         args = np.tile(np.arange(count), (len(self.batch.tapes.rows.args), 1))

@@ -16,7 +16,7 @@ def rows_of(array: Array, rows: Indices) -> Array:
     return array.take(rows, -2)
 
 
-class _Floats:
+class _FloatRegisters:
     nought = 0.0
 
     def __init__(self, shape: tuple[int, ...]) -> None:
@@ -29,40 +29,42 @@ class _Floats:
         self._array[..., rows, :] = values
 
 
-class _Intervals:
+class _IntervalRegisters:
     """One call fetches both ends. A flag stays a scalar while it is the usual one."""
 
     nought = Interval(np.float64(0), np.float64(0))
 
     def __init__(self, shape: tuple[int, ...]) -> None:
         self._ends = self._lo, self._hi = np.empty((2, *shape))
-        self._whole: Array = np.True_
+        self._continuous: Array = np.True_
         self._empty: Array = np.False_
 
     def get(self, index: Any, select: Select = rows_of) -> Interval:
-        ends, whole, empty = select(self._ends, index), self._whole, self._empty
+        ends, continuous, empty = select(self._ends, index), self._continuous, self._empty
         return Interval(
             ends[0],
             ends[1],
-            whole if whole is np.True_ else select(whole, index),
+            continuous if continuous is np.True_ else select(continuous, index),
             empty if empty is np.False_ else select(empty, index),
         )
 
     def __setitem__(self, rows: slice, bounds: Interval) -> None:
         place = ..., rows, slice(None)
-        self._lo[place], self._hi[place], whole, empty = bounds
-        if whole is not np.True_:
-            self._whole = self._whole if self._whole.ndim else np.ones(self._lo.shape, bool)
-            self._whole[place] = whole
+        self._lo[place], self._hi[place], continuous, empty = bounds
+        if continuous is not np.True_:
+            self._continuous = (
+                self._continuous if self._continuous.ndim else np.ones(self._lo.shape, bool)
+            )
+            self._continuous[place] = continuous
         if empty is not np.False_:
             self._empty = self._empty if self._empty.ndim else np.zeros(self._lo.shape, bool)
             self._empty[place] = empty
 
 
-class _Duals:
+class _DualRegisters:
     def __init__(self, like: Dual, shape: tuple[int, ...]) -> None:
-        kind = _Intervals if isinstance(like.value, Interval) else _Floats
-        count = len(like.change.lo if kind is _Intervals else like.change)
+        kind = _IntervalRegisters if isinstance(like.value, Interval) else _FloatRegisters
+        count = len(like.change.lo if kind is _IntervalRegisters else like.change)
         self._value: Any = kind(shape)
         self._change: Any = kind((count, *shape))
 
@@ -77,8 +79,8 @@ class _Duals:
 def registers_for(like: Any, shape: tuple[int, ...]) -> Any:
     """Room for (rows, lanes) of elements. They are set by slices of rows, and `get` takes any."""
     if type(like) is Dual:
-        return _Duals(like, shape)
-    return _Intervals(shape) if isinstance(like, Interval) else _Floats(shape)
+        return _DualRegisters(like, shape)
+    return _IntervalRegisters(shape) if isinstance(like, Interval) else _FloatRegisters(shape)
 
 
 def entries_of(array: Array, entries: Indices | None) -> Array:

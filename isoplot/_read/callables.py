@@ -15,7 +15,7 @@ from .._program.program import program
 from .._util.arrays import quietly
 from .._util.types import Array, Params, Points
 from .black_box.calls import BlackBox, at_point, complex_result, wrong_shape
-from .black_box.store import Part, Store
+from .black_box.store import BoxOutput, Store
 from .jax.scope import jax_is_loaded, user_scope
 from .jax.trace import trace_jax
 from .numpy.trace import trace_numpy
@@ -26,7 +26,7 @@ from .tensors import Tensor
 TRIAL_POINTS = np.array([[0.37, -1.3, 2.9], [0.71, 0.19, -1.7], [0.53, -0.41, 1.1]])
 
 
-class Callee:
+class UserFunction:
     """A callable with its parameters, and the nodes for what it returns."""
 
     def __init__(self, call: Caller, params: Params, is_path: bool = False) -> None:
@@ -34,9 +34,9 @@ class Callee:
         self.arity = len(call.coordinates)
         self.store: Store | None = None
         self._traced: list[Scalar] | None = None
-        self._parts: dict[Part, Node] = {}
+        self._parts: dict[BoxOutput, Node] = {}
 
-    def traced(self, has_window: bool = False) -> "Callee":
+    def traced(self, has_window: bool = False) -> "UserFunction":
         """Itself, traced if possible. A real bug comes again when f is called as a black box.
 
         A long f takes long to call, so if it `has_window` it is left to be tried there.
@@ -51,15 +51,15 @@ class Callee:
                 return self
         return self.sampled()
 
-    def sampled(self, store_for: Callable[[BlackBox], Store] = Store) -> "Callee":
+    def sampled(self, store_for: Callable[[BlackBox], Store] = Store) -> "UserFunction":
         """The same callable as a black box."""
-        other = Callee(self.call, self.params, self.is_path)
+        other = UserFunction(self.call, self.params, self.is_path)
         other.store = store_for(BlackBox(partial(_called, self.call, self.params), self.is_path))
         return other
 
-    def with_params(self, params: Params) -> "Callee":
+    def with_params(self, params: Params) -> "UserFunction":
         """For a trace in which all the parameters that change were left open."""
-        other = Callee(self.call, params, self.is_path)
+        other = UserFunction(self.call, params, self.is_path)
         other._traced = self._traced
         return other
 
@@ -93,7 +93,7 @@ class Callee:
     def agrees(self, points: Points) -> bool:
         """Whether the trace gives what f gives. f may branch on its input's type, for one."""
         nodes = [node for result in self.results for node in _nodes_of(result)]
-        if any(isinstance(n.operation.numpy, Part) for n in _untraced(nodes)):
+        if any(isinstance(n.operation.numpy, BoxOutput) for n in _untraced(nodes)):
             return True  # a black box inside f may be costly, or fail outside its window
         numbers = {name: np.float64(v) for name, v in self.params.items() if is_number(v)}
         inputs = dict([*numbers.items(), *enumerate(points)])
@@ -135,7 +135,7 @@ class Callee:
 
     def _part(self, component: int, kind: str) -> Node:
         assert self.store is not None
-        if (part := Part(self.store, component, kind)) not in self._parts:
+        if (part := BoxOutput(self.store, component, kind)) not in self._parts:
             self._parts[part] = apply(part.operation(self.arity), *COORDINATES[: self.arity])
         return self._parts[part]
 
@@ -165,7 +165,7 @@ def read_gradient(gradient: Callable[..., Any], reading: Reading, params: Params
         raise TypeError(f"gradient must take the same {count} coordinate(s) as f") from None
 
     def read(f: Callable[..., Any]) -> Node:
-        return _real(Callee(replace(call, f=f), params).traced().results[0], "gradient")
+        return _real(UserFunction(replace(call, f=f), params).traced().results[0], "gradient")
 
     def component(axis: int, *args: Any, **named: Any) -> Any:
         parts = gradient(*args, **named)
@@ -182,7 +182,7 @@ def read_gradient(gradient: Callable[..., Any], reading: Reading, params: Params
 def stores_of(*roots: Node) -> list[Store]:
     """Those of the black boxes under some nodes."""
     forms = (node.operation.numpy for node in _untraced(roots))
-    return list(dict.fromkeys(form.store for form in forms if isinstance(form, Part)))
+    return list(dict.fromkeys(form.store for form in forms if isinstance(form, BoxOutput)))
 
 
 def is_number(value: Any) -> bool:

@@ -84,7 +84,7 @@ class Cells(NamedTuple):
         """One number for each such cube."""
         return ROW ** np.arange(len(self.corner)) @ self.places(size)
 
-    def company(self, size: float = TILE) -> Indices:
+    def occupancy(self, size: float = TILE) -> Indices:
         """For each cell, how many share its cube of `size`, and its level."""
         keys = self.keys(size)
         is_first = np.diff(keys, prepend=keys[:1] - 1) != 0

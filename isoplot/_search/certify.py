@@ -10,15 +10,19 @@ from .._graph.intervals.core import Interval
 from .._util.types import Floats, Mask, Points
 from .cells import Cells, cells_at
 
-NARROW = 0.01  # of f's size in a leaf: in a far smaller box, bounds this narrow are no leap's
+NARROW = (
+    0.01  # of f's size in a leaf: in a far smaller box, bounds this narrow are no discontinuity's
+)
 
 
 def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = False) -> Mask:
-    """Whether f can be 0 in each box, and not merely leap past it."""
+    """Whether f can be 0 in each box, and not merely jump past it."""
     possible = bounds.holds_zero()
-    broken = np.flatnonzero(possible & ~bounds.whole)
-    if len(broken) and f.tells_leaps:
-        possible[broken] = f.side_bounds(boxes.select(broken), rounded=rounded).holds_zero().any(0)
+    discontinuous = np.flatnonzero(possible & ~bounds.continuous)
+    if len(discontinuous) and f.sees_discontinuities:
+        possible[discontinuous] = (
+            f.side_bounds(boxes.select(discontinuous), rounded=rounded).holds_zero().any(0)
+        )
     return possible
 
 
@@ -31,8 +35,8 @@ def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
         centre = corners.mean(axis=1, keepdims=True)
         limit = np.minimum(limit, largest_size(f.values(centre + 2048 * (corners - centre))) / 2)
     found = (sides.holds_zero() & (sides.hi - sides.lo <= limit)).any(axis=0)
-    if f.proves and len(leaps := np.flatnonzero(found & (sides.lo != sides.lo[0]).any(axis=0))):
-        found[leaps] = _least_seen(f, tiny.select(leaps)) <= 2 * limit[leaps]
+    if f.proves and len(jumps := np.flatnonzero(found & (sides.lo != sides.lo[0]).any(axis=0))):
+        found[jumps] = _least_seen(f, tiny.select(jumps)) <= 2 * limit[jumps]
     if f.proves and found.any():
         found[found] = ~is_clear_of_zero(f, tiny.select(found))
     return found
@@ -40,17 +44,17 @@ def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
 
 def is_clear_of_zero(f: Function, boxes: Boxes) -> Mask:
     """Whether f is continuous in each box, and its slopes keep it from 0 in spite of rounding."""
-    value, change = f.slope_bounds(boxes)
+    value, change = f.gradient_bounds(boxes)
     corners = sure_values(f, np.array(np.broadcast_arrays(*boxes.lattice(1))))
-    return value.whole & stays_clear(corners, change)
+    return value.continuous & stays_clear(corners, change)
 
 
 def _least_seen(f: Function, tiny: Boxes) -> Floats:
-    """|f| at each box's corners, or right on its leap. Loose bounds may invent a side."""
+    """|f| at each box's corners, or right on its discontinuity. Loose bounds may invent a side."""
     corners = _corners(tiny)
-    on_leap = f.on_edges(corners.mean(axis=1), np.ptp(corners, axis=1).max() / 2)
-    on_leap = on_leap - corners[len(f.view.axes) :, 0].sum(axis=0)  # any level
-    return np.fmin.reduce(np.abs([*f.values(corners), on_leap]))
+    on_jump = f.on_edges(corners.mean(axis=1), np.ptp(corners, axis=1).max() / 2)
+    on_jump = on_jump - corners[len(f.view.axes) :, 0].sum(axis=0)  # any level
+    return np.fmin.reduce(np.abs([*f.values(corners), on_jump]))
 
 
 def _corners(boxes: Boxes) -> Points:
@@ -92,7 +96,7 @@ def stays_clear(corners: Floats, change: Interval) -> Mask:
 
 def is_unbounded(bounds: Interval) -> Mask:
     """Whether each box may hold a pole, or a hole such as that of sin(x)/x."""
-    return ~bounds.whole & ~bounds.empty & np.isinf(bounds.hi - bounds.lo)
+    return ~bounds.continuous & ~bounds.empty & np.isinf(bounds.hi - bounds.lo)
 
 
 def is_mere_hole(f: Function, cells: Cells) -> Mask:
@@ -152,7 +156,7 @@ def flatness(f: Function, points: Points) -> tuple[Mask, Mask]:
     if not f.node.has_bounds:
         return (zero := f.values(points) == 0), zero
     dots = cells_at(points.reshape(len(points), -1), len(f.view.axes))
-    value, change = f.slope_bounds(dots, rounded=True)
+    value, change = f.gradient_bounds(dots, rounded=True)
     zero = value.holds_zero() & np.isfinite(value.hi - value.lo)
     flat = zero & change.holds_zero().all(axis=0)
     return zero.reshape(points.shape[1:]), flat.reshape(points.shape[1:])

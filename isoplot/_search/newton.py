@@ -5,48 +5,48 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from .._gradient.distance import signed_distance
+from .._util.arrays import length, unit
 from .._util.types import Array, Floats, Points
-from .._util.vectors import length, unit
 
 
 class Differentiable(Protocol):
-    def slopes(self, points: Points) -> tuple[Floats, Floats]: ...
+    def value_and_gradient(self, points: Points) -> tuple[Floats, Floats]: ...
 
 
-class Landing(NamedTuple):
+class NewtonStep(NamedTuple):
     points: Points
     distance: Floats  # moved
     normals: Points
 
 
-def land(f: Differentiable, points: Points, longest: Array) -> Landing:
+def project(f: Differentiable, points: Points, longest: Array) -> NewtonStep:
     """Take the step |f|/|∇f| toward a zero from each point, unless it would pass `longest`."""
-    value, gradient = f.slopes(points)
+    value, gradient = f.value_and_gradient(points)
     distance, normals = signed_distance(value, gradient), np.array(unit(gradient))
     taken = (np.abs(distance) <= longest) & np.isfinite(normals).all(axis=0)
     if not taken.all():
         distance, normals = np.where(taken, distance, 0), np.nan_to_num(normals)
     moved = points.copy()
     moved[: len(normals)] -= normals * distance
-    return Landing(moved, np.abs(distance), normals)
+    return NewtonStep(moved, np.abs(distance), normals)
 
 
-def landed(f: Differentiable, points: Points, longest: float, steps: int = 2) -> Points:
+def projected(f: Differentiable, points: Points, longest: float, steps: int = 2) -> Points:
     """Points that were near a zero, a few steps later: on it, to within rounding."""
     for _ in range(steps):
-        points = land(f, points, longest).points
+        points = project(f, points, longest).points
     return points
 
 
-def landed_on_any(f: Differentiable, points: Points, longest: float) -> Points:
+def projected_on_any(f: Differentiable, points: Points, longest: float) -> Points:
     """Likewise, at a zero of any order.
 
     Steps fall short of a square's zero, and overshoot a square root's, by a steady ratio. So two
     of them give the limit, by Aitken's extrapolation.
     """
     for _ in range(3):
-        first = land(f, points, longest).points
-        before, after = first - points, land(f, first, 2 * longest).points - first
+        first = project(f, points, longest).points
+        before, after = first - points, project(f, first, 2 * longest).points - first
         ratio = np.nan_to_num((before * after).sum(axis=0) / (before**2).sum(axis=0))
         points = first + after / (1 - ratio.clip(-4, 0.9))
     return points
@@ -63,7 +63,7 @@ def common_zeros(
     best, least = points.copy(), np.full(points.shape[1], np.inf)
     active, last_step = np.arange(len(least)), np.full(len(least), np.inf)
     for _ in range(60):
-        (a, da), (b, db) = f.slopes(points), g.slopes(points)
+        (a, da), (b, db) = f.value_and_gradient(points), g.value_and_gradient(points)
         a, b = signed_distance(a, da), signed_distance(b, db)
         da, db = np.nan_to_num(unit(da)), np.nan_to_num(unit(db))
         cosine = (da * db).sum(axis=0)

@@ -24,7 +24,7 @@ from .certify import (
     sure_values,
 )
 from .roots import APPROACH, find_roots, shares_along, tends_to_zero
-from .stencils import curvature
+from .stencils import hessians
 
 # In shares of a segment. Over the first, a square root shrinks to the width that `pins_a_zero`
 # asks for; the second leaves `APPROACH` room inside the segment, and is well above rounding.
@@ -39,20 +39,20 @@ class Findings(NamedTuple):
 
     first: Floats  # the start of the first part found to hold a zero, or NaN
     last: Floats  # the end of that part
-    is_open: Mask  # whether a break in f was followed to the end, and showed no zero
+    is_open: Mask  # whether a discontinuity in f was followed to the end, and showed no zero
 
     @property
     def shares(self) -> Floats:
         return (self.first + self.last) / 2
 
 
-class _Parts(NamedTuple):
+class _SegmentParts(NamedTuple):
     owner: Indices
     start: Floats
     width: float
 
-    def select(self, index: Mask | Indices) -> "_Parts":
-        return _Parts(self.owner[index], self.start[index], self.width)
+    def select(self, index: Mask | Indices) -> "_SegmentParts":
+        return _SegmentParts(self.owner[index], self.start[index], self.width)
 
     def of(self, lines: Segments) -> Lines:
         return Lines(shares_along(lines[..., self.owner], self.start, self.start + self.width))
@@ -61,20 +61,20 @@ class _Parts(NamedTuple):
 def probe(f: Function, lines: Segments, scale: Floats, walls: bool = False) -> Findings:
     """Cut each segment again and again, and follow the few parts likeliest to hold a zero.
 
-    `scale` is f's size nearby. With `walls`, a leap across 0 counts as a zero too.
+    `scale` is f's size nearby. With `walls`, a discontinuity across 0 counts as a zero too.
     """
     first, last = np.full((2, len(scale)), np.nan)
-    parts = _Parts(np.arange(len(scale)), np.zeros(len(scale)), 1.0)
+    parts = _SegmentParts(np.arange(len(scale)), np.zeros(len(scale)), 1.0)
 
-    def record(found: _Parts) -> None:
+    def record(found: _SegmentParts) -> None:
         earlier = found.select(~(first[found.owner] <= found.start)).select(np.s_[::-1])  # type: ignore[arg-type]
         first[earlier.owner], last[earlier.owner] = earlier.start, earlier.start + earlier.width
 
     while parts.width > _LEAST and len(parts.owner) and not f.budget.is_low:
         parts, bounds, ends = _cut(f, lines, parts, walls)
-        crossed = (bounds.whole | walls) & (np.sign(ends).prod(axis=0) < 0)
+        crossed = (bounds.continuous | walls) & (np.sign(ends).prod(axis=0) < 0)
         has_vanished = bounds.hi - bounds.lo <= _VANISHED * scale[parts.owner]
-        record(parts.select(crossed | has_vanished & (bounds.whole | f.node.has_bounds)))
+        record(parts.select(crossed | has_vanished & (bounds.continuous | f.node.has_bounds)))
         parts = _likeliest(f, lines, parts, bounds, ends, ~(first[parts.owner] <= parts.start))
         if parts.width <= _tiny(f) and len(parts.owner):
             record(parts.select(pins_a_zero(f, parts.of(lines), scale[parts.owner])))
@@ -85,7 +85,7 @@ def probe(f: Function, lines: Segments, scale: Floats, walls: bool = False) -> F
 
 
 def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask, Mask]:
-    """A short cut for unbroken segments: where |f| is least, if it turns inside one (else NaN).
+    """A short cut for continuous segments: where |f| is least, if it turns inside one (else NaN).
 
     Also whether f has changed sign by then, and whether it just touches 0 there.
     """
@@ -98,9 +98,9 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
 
     def rise(points: Points) -> Floats:
         """Along the segment. It is 0 once f has changed sign, which ends the search there."""
-        value, slopes = f.slopes(points[len(tags) :])
+        value, gradient = f.value_and_gradient(points[len(tags) :])
         has_crossed = f.proves & (value * points[dimensions] < 0)
-        return np.where(has_crossed, 0, (slopes * points[:dimensions]).sum(axis=0))
+        return np.where(has_crossed, 0, (gradient * points[:dimensions]).sum(axis=0))
 
     ends = rise(tagged.swapaxes(0, 1))
     turns = np.flatnonzero((ends[0] * side < 0) & (ends[1] * side > 0))
@@ -113,7 +113,7 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
         is_clear = f.proves & (crosses[turns] | (np.abs(bottoms) > NARROW * scale[turns]))
         if len(low := turns[~is_clear]):
             touches[low] = _touch(f, lines[..., low], shares[low], scale[low])
-    # A black box may have changed sign by a leap, which only `probe` can tell.
+    # A black box may have changed sign by a discontinuity, which only `probe` can tell.
     return shares, crosses & f.node.has_bounds, touches & ~crosses
 
 
@@ -179,7 +179,7 @@ def _bottoms(sizes: Floats, dimensions: int) -> Points:
     samples, steps = np.hstack([sizes, sizes**2]), 3 ** np.arange(dimensions)[::-1]
     slope = (samples[len(sizes) // 2 + steps] - samples[len(sizes) // 2 - steps]).T / 2
     unit = np.eye(dimensions)
-    hessian = curvature(samples, dimensions) * (1 + 1e-12 * unit) + 1e-30 * unit
+    hessian = hessians(samples, dimensions) * (1 + 1e-12 * unit) + 1e-30 * unit
     is_sound = np.abs(np.linalg.det(np.nan_to_num(hessian))) > 0
     hessian[~(is_sound & np.isfinite(hessian).all(axis=(1, 2)))] = unit
     moves = -np.linalg.solve(hessian, np.nan_to_num(slope)[..., None])
@@ -187,8 +187,8 @@ def _bottoms(sizes: Floats, dimensions: int) -> Points:
 
 
 def _cut(
-    f: Function, lines: Segments, parts: _Parts, walls: bool
-) -> tuple[_Parts, Interval, Floats]:
+    f: Function, lines: Segments, parts: _SegmentParts, walls: bool
+) -> tuple[_SegmentParts, Interval, Floats]:
     """The parts of the parts that may hold a zero, with their bounds, and f at their two ends."""
     fan = 16 if len(parts.owner) < 1000 else 4  # for fewer calls, or for fewer values
     segments = parts.of(lines)
@@ -199,27 +199,27 @@ def _cut(
     is_wall = walls & (np.sign(nodes[:-1]) * np.sign(nodes[1:]) < 0)
     parent, place = np.nonzero((bounds.holds_zero() | is_wall).T)
     width = parts.width / fan
-    children = _Parts(parts.owner[parent], parts.start[parent] + place * width, width)
+    children = _SegmentParts(parts.owner[parent], parts.start[parent] + place * width, width)
     bounds, ends = bounds.select((place, parent)), nodes[[place, place + 1], parent]
     alive = may_vanish(f, children.of(lines), bounds, rounded=True) | is_wall[place, parent]
     return children.select(alive), bounds.select(alive), ends[:, alive]
 
 
 def _likeliest(
-    f: Function, lines: Segments, parts: _Parts, bounds: Interval, ends: Floats, kept: Mask
-) -> _Parts:
+    f: Function, lines: Segments, parts: _SegmentParts, bounds: Interval, ends: Floats, kept: Mask
+) -> _SegmentParts:
     """A few parts of each segment, in order along it: those that break, then the lowest."""
-    if f.proves and (smooth := kept & bounds.whole).any():
-        change = f.slope_bounds(parts.select(smooth).of(lines), rounded=True)[1]
+    if f.proves and (smooth := kept & bounds.continuous).any():
+        change = f.gradient_bounds(parts.select(smooth).of(lines), rounded=True)[1]
         kept[smooth] = ~stays_clear(ends[:, smooth], change)
     index = np.flatnonzero(kept)
-    nearness = np.where(bounds.whole[index], np.abs(ends[:, index]).min(axis=0), -1)
+    nearness = np.where(bounds.continuous[index], np.abs(ends[:, index]).min(axis=0), -1)
     index = index[np.lexsort((nearness, parts.owner[index]))]
     return parts.select(np.sort(index[ranks(np.bincount(parts.owner[index]))[1] < _BEAM]))
 
 
 def _ends_at_zero(f: Function, tiny: Lines) -> Mask:
-    """Whether f reaches 0 closer to a break than floats can get."""
+    """Whether f reaches 0 closer to a discontinuity than floats can get."""
     found, beside = np.zeros(tiny.number, bool), []
     for side in (-1, 1):
         points = along(tiny.ends[:, :, None], 0.5 + side * APPROACH)
@@ -228,4 +228,4 @@ def _ends_at_zero(f: Function, tiny: Lines) -> Mask:
         found |= tends_to_zero(values) & is_clear
         beside.append(np.sign(sure[-1]))
     found |= runs_past_zero(f, tiny, np.sign(np.nansum(beside, axis=0)), _TINY)
-    return found & ~f.bounds(tiny).whole[0]
+    return found & ~f.bounds(tiny).continuous[0]

@@ -100,10 +100,10 @@ def has_shrunk(residual: Floats, at_start: Floats, at_end: Floats, narrowing: fl
 
 
 def tends_to_zero(values: Floats) -> Mask:
-    """Whether values taken at `APPROACH` from a break in f head steadily for 0 or beyond.
+    """Whether values taken at `APPROACH` from a discontinuity in f head steadily for 0 or beyond.
 
     This is Aitken's extrapolation. It finds the curve down an asymptote, as of y = log(x),
-    where no float is close enough to the break to show the change of sign.
+    where no float is close enough to the discontinuity to show the change of sign.
     """
     return (values[-1] + rest_of_trend(values)) / values[-1] < 0.1
 
@@ -117,7 +117,9 @@ def rest_of_trend(values: Floats) -> Floats:
     return np.where(is_steady, steps[-1] * np.where(ratio < 1, ratio / (1 - ratio), np.inf), np.nan)
 
 
-APPROACH = 30 * 6.0 ** np.arange(4, -1, -1)[:, None]  # distances, in widths of the break's box
+APPROACH = (
+    30 * 6.0 ** np.arange(4, -1, -1)[:, None]
+)  # distances, in widths of the discontinuity's box
 
 
 def closest(f: Sampler, points: Points, reach: Array, zooms: int) -> Points:

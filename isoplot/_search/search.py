@@ -22,7 +22,9 @@ from .diagnostics import Diagnostics
 _BATCH = 48_000  # cells in one evaluation, which then stays in the processor's cache
 _BATCH_STEPS = 3e7  # for one value in each; all that is asked of them may take 100 times that
 _GENERATION = 500_000  # cells of one size that may be held at once
-_FEW_LEAPS = 32  # cells, which cost less to split than a look at each side of their leaps does
+_FEW_DISCONTINUITIES = (
+    32  # cells, which cost less to split than a look at each side of their discontinuities does
+)
 
 
 class Search:
@@ -76,8 +78,8 @@ class Search:
         cells, places = parents.children(parts, self.admits(bounds))
         bounds = Interval(*(part.take(places) for part in bounds))
         kept = cells.are_near(self.f.view.size, self.margin)
-        if np.count_nonzero(~bounds.whole) > _FEW_LEAPS or cells.size <= self.leaf:
-            kept &= self.passes_leaps(cells, bounds)
+        if np.count_nonzero(~bounds.continuous) > _FEW_DISCONTINUITIES or cells.size <= self.leaf:
+            kept &= self.passes_discontinuities(cells, bounds)
         if not kept.all():
             cells, bounds = cells.select(kept), bounds.select(kept.nonzero())
         return cells.select(self.settle(cells, bounds)) if cells.number else cells
@@ -85,7 +87,7 @@ class Search:
     def admits(self, bounds: Interval) -> Mask:
         return bounds.holds_zero()
 
-    def passes_leaps(self, cells: Cells, bounds: Interval) -> Mask:
+    def passes_discontinuities(self, cells: Cells, bounds: Interval) -> Mask:
         return may_vanish(self.f, cells, bounds)
 
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
@@ -100,9 +102,9 @@ class Search:
         """The cells that are still open, and which of those are too crowded to be split."""
         return cells, np.zeros(cells.number, bool)
 
-    def suits_samples(self, crowd: Cells) -> Mask:
+    def suits_samples(self, dense: Cells) -> Mask:
         """Which cells may be left to estimates. The rest keep their proofs, budget allowing."""
-        return np.ones(crowd.number, bool)
+        return np.ones(dense.number, bool)
 
     def finish(self, leaves: Cells) -> None:
         raise NotImplementedError
@@ -125,14 +127,14 @@ class Search:
         return merged(found) if found else parents.select(np.s_[:0])
 
     def _affordable(self, cells: Cells) -> Cells:
-        cells, crowded = self.thin(cells)
-        if not crowded.any():
+        cells, is_dense = self.thin(cells)
+        if not is_dense.any():
             return cells
         if any(f.proves for f in self.functions):
             estimates, sampling = self.estimates, copy(self)
             sampling.functions = estimates
-            crowded[crowded] = sampling.suits_samples(cells.select(crowded))
-            sampling.descend(sampling._sifted(cells.select(crowded), 1))
+            is_dense[is_dense] = sampling.suits_samples(cells.select(is_dense))
+            sampling.descend(sampling._sifted(cells.select(is_dense), 1))
         else:
-            self.give_up(cells.select(crowded))
-        return cells.select(~crowded)
+            self.give_up(cells.select(is_dense))
+        return cells.select(~is_dense)

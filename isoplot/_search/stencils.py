@@ -66,13 +66,13 @@ def nearest(samples: Floats, local: Points) -> Floats:
     return samples[node, np.arange(len(node))]
 
 
-def slopes(samples: Floats, d: int) -> Floats:
+def gradients(samples: Floats, d: int) -> Floats:
     """The quadratic's gradient at each node, shaped (d, nodes, cells)."""
     grid = samples.reshape(*[3] * d, samples.shape[1])
     return np.reshape([np.gradient(grid, axis=k, edge_order=2) for k in range(d)], (d, 3**d, -1))
 
 
-def curvature(samples: Floats, d: int) -> Floats:
+def hessians(samples: Floats, d: int) -> Floats:
     """Its Hessian at the centre, shaped (cells, d, d)."""
     steps, middle = 3 ** np.arange(d)[::-1], 3**d // 2
     hessian = np.empty((samples.shape[1], d, d))
@@ -92,8 +92,8 @@ def lower_bound(samples: Floats, d: int) -> Floats:
 
 def bottom(samples: Floats, d: int) -> Points:
     """Where Newton's method puts the quadratic's least value, which may be outside the cell."""
-    inverse = np.linalg.pinv(curvature(samples, d), hermitian=True)
-    gradient, point = slopes(samples, d), np.zeros((d, samples.shape[1]))
+    inverse = np.linalg.pinv(hessians(samples, d), hermitian=True)
+    gradient, point = gradients(samples, d), np.zeros((d, samples.shape[1]))
     for _ in range(5):
         here = [quadratic(part, point) for part in gradient]
         point = (point - np.einsum("nij,jn->in", inverse, here)).clip(-2, 2)

@@ -13,7 +13,7 @@ from .._graph.relations import Relation
 from .._graph.rewrite.canonical import canonical
 from .._graph.rewrite.logarithms import without_overflow
 from .._search.diagnostics import Diagnostics
-from .._search.parametric.following import Strand, follow, holds_along
+from .._search.parametric.following import Polyline, follow, holds_along
 from .._search.segments import cropped, kept_where
 from .._util.arrays import quietly
 from .._util.types import Floats
@@ -65,7 +65,7 @@ class Attempt:
         self.sampling.prepare_levels(value := self._rewritten(value), view, levels)
         return self.sampling.changed(value)
 
-    def follow(self, path: Path, screen: View, margin: float) -> Strand:
+    def follow(self, path: Path, screen: View, margin: float) -> Polyline:
         """The chords of a path, on the part of it where its guard holds."""
         path = path._replace(components=tuple(map(self._rewritten, path.components)))
 

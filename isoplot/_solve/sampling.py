@@ -22,7 +22,7 @@ from .._program.program import program
 from .._program.recording import tape_of
 from .._program.tapes import Tapes
 from .._read.black_box.calls import BlackBox
-from .._read.black_box.store import MOST_KEPT, Account, Part, SampledOptions, Store
+from .._read.black_box.store import MOST_KEPT, Account, BoxOutput, SampledOptions, Store
 from .._read.callables import stores_of
 from .._search.cells import cells_at
 from .._search.diagnostics import Diagnostics
@@ -34,7 +34,7 @@ from .._util.arrays import quietly, spread
 from .._util.types import Floats, Points, Sampler
 
 _LEAST_DEFAULT = {1: 8192, 2: 8192, 3: 65_536}  # values, by dimension
-_LEAST_HASTY = 2000  # values
+_LEAST_PREVIEW = 2000  # values
 _MOST_FITTED = 2**19  # values, by default: however cheap they are, fitting them takes seconds
 _RAYS = 2**22  # values that a direct search takes for a picture in space
 _LOOKS = 4  # at every pixel, that a budget must cover for a search to ask f directly
@@ -85,45 +85,45 @@ class Sampling:
         )
 
     @property
-    def has_stand_ins(self) -> bool:
+    def has_surrogates(self) -> bool:
         return bool(self._replacements)
 
     def changed(self, node: Node) -> Node:
         return node if not self._replacements else substitute([node], self._replacements)[0]
 
     def prepare(self, relation: Relation, view: View) -> None:
-        """Find stand-ins for those of its values that need one."""
+        """Find surrogates for those of its values that need one."""
         values = [value for value in relation.values if self._takes(value, view)]
         for value in values:
             if len(view.axes) == 2 and (graph := _as_graph(value)):
                 goal = Heights(_nominal(view.axes[1]), is_graph=True)
-                if curve := self._stand_in(graph, view.along(0), goal, len(values)):
+                if curve := self._surrogate(graph, view.along(0), goal, len(values)):
                     self._replacements[value] = substitute([value], {graph: curve})[0]
             else:
                 partner = _partner_of(value, relation, len(view.axes))
-                self._stand_in(value, view, Levels((0.0,), partner), len(values))
+                self._surrogate(value, view, Levels((0.0,), partner), len(values))
 
     def prepare_levels(self, value: Node, view: View, levels: Floats) -> None:
         if self._takes(value, view):
-            self._stand_in(value, view, Levels(tuple(levels)), 1)
+            self._surrogate(value, view, Levels(tuple(levels)), 1)
 
     def prepare_path(self, components: Sequence[Node], view: View, screen: View) -> None:
         for node, axis in zip(components, screen.axes, strict=True):
             if self._takes(node, view):
-                self._stand_in(
+                self._surrogate(
                     node, view, Heights(_nominal(axis), False), len(components) / _PATH_SHARE
                 )
 
     def _takes(self, node: Node, view: View) -> bool:
         if node in self._sampled:
-            self._diagnostics.misses_poles |= not _is_unbroken(node, view)
+            self._diagnostics.misses_poles |= not _is_continuous(node, view)
             return True
         if _needs_samples(node, view):
             return True
         self._bounded.append((node, view))
         return False
 
-    def _stand_in(self, node: Node, view: View, goal: Goal, sharers: float) -> Node | None:
+    def _surrogate(self, node: Node, view: View, goal: Goal, sharers: float) -> Node | None:
         """An interpolant, unless the budget lets a search ask f itself at every pixel.
 
         A black box then needs none, and a formula is sampled as one.
@@ -131,16 +131,16 @@ class Sampling:
         kept, effort = _keeping(node, len(view.axes)), min(self._budget.effort, 1)
         stores = stores_of(kept)
         accounts = tuple(store.account(tuple(view.window)) for store in stores)
-        account, whole = accounts[0], _budget_of(stores, kept, view)
-        # A hasty picture, as for framing or in a drag, takes a part of the budget.
-        count = min(whole, max(whole * effort, _LEAST_HASTY)) - _RESERVE
+        account, total = accounts[0], _budget_of(stores, kept, view)
+        # A preview picture, as for framing or in a drag, takes a part of the budget.
+        count = min(total, max(total * effort, _LEAST_PREVIEW)) - _RESERVE
         count -= account.of_others(view.size)
         is_given = any(store.options.budget is not None for store in stores)
         for store in stores:
             self._bars.enter_context(store.progress.watching(count))
         if len(view.axes) == 3:
             # Rays are cast later, from any number of cameras, so they can't keep to a count.
-            if whole >= (math.inf if is_given else max(_RAYS, 2 * math.prod(view.size))):
+            if total >= (math.inf if is_given else max(_RAYS, 2 * math.prod(view.size))):
                 return None
         elif self._admits_direct(account, view, count, sharers):
             return self._replacements.setdefault(node, kept) if node.has_bounds else None
@@ -148,8 +148,8 @@ class Sampling:
         count -= account.pictures.get(view.size, 0)
         count = min(count, effort * (MOST_KEPT if is_given else _MOST_FITTED)) / sharers
         axes = tuple(map(_nominal, view.axes))
-        self._replacements[node], doubt = _interpolated(kept, axes, count, goal, accounts)
-        self._diagnostics.add(Diagnostics(surrogate_error=doubt / NOMINAL))
+        self._replacements[node], error = _interpolated(kept, axes, count, goal, accounts)
+        self._diagnostics.add(Diagnostics(surrogate_error=error / NOMINAL))
         return self._replacements[node]
 
     def _admits_direct(self, account: Account, view: View, count: float, sharers: float) -> bool:
@@ -163,7 +163,7 @@ class Sampling:
 
 
 @dataclass(frozen=True)
-class _Values:
+class _NodeValues:
     """Those of a node, at points in data units."""
 
     node: Node
@@ -188,10 +188,10 @@ class _Values:
 def _interpolated(
     kept: Node, axes: tuple[Axis, ...], count: float, goal: Goal, accounts: tuple[Account, ...]
 ) -> tuple[Node, float]:
-    """A stand-in and its doubt. A store that forgets its values opens new `accounts`."""
-    interpolant, d = refined(_Values(kept), axes, count, goal), len(axes)
+    """A surrogate and its error estimate. A store that forgets its values opens new `accounts`."""
+    interpolant, d = refined(_NodeValues(kept), axes, count, goal), len(axes)
     operation = Operation("interpolant", d, interpolant, cost=100 * d)
-    return apply(operation, *COORDINATES[:d]), interpolant.doubt
+    return apply(operation, *COORDINATES[:d]), interpolant.error
 
 
 def _nominal(axis: Axis) -> Axis:
@@ -203,7 +203,7 @@ def _budget_of(stores: list[Store], kept: Node, view: View) -> float:
     unit = first + spread(2048, len(view.axes)) * (last - first)
 
     def try_out(count: int) -> None:
-        _Values(kept)(np.array(view.to_data(unit[:, :count])))
+        _NodeValues(kept)(np.array(view.to_data(unit[:, :count])))
 
     return min(store.budget(_LEAST_DEFAULT[len(view.axes)], try_out) for store in stores)
 
@@ -246,10 +246,10 @@ def _is_loose(node: Node, view: View) -> bool:
     return 2 * np.count_nonzero(is_known & ~(width <= _LOOSE * change)) > is_known.sum()
 
 
-def _is_unbroken(node: Node, view: View) -> bool:
+def _is_continuous(node: Node, view: View) -> bool:
     """Whether f is surely defined and continuous all over a window."""
     box = [between(*ends) for ends in np.array(view.window, float)[..., None]]
-    return node.is_total or bool(program(canonical(node)).bound(dict(enumerate(box)))[0].whole)
+    return node.is_total or bool(program(canonical(node)).bound(dict(enumerate(box)))[0].continuous)
 
 
 def _partner_of(value: Node, relation: Relation, dimensions: int) -> Sampler | None:
@@ -260,7 +260,7 @@ def _partner_of(value: Node, relation: Relation, dimensions: int) -> Sampler | N
     if not others or (other := others[0] if value is first else first).has_bounds:
         return None
     is_free = stores_of(other) == stores_of(value)
-    return _Values(_keeping(other, dimensions)) if is_free else None
+    return _NodeValues(_keeping(other, dimensions)) if is_free else None
 
 
 def _as_graph(value: Node) -> Node | None:
@@ -279,7 +279,7 @@ def _keeping(node: Node, dimensions: int) -> Node:
     boxes = (
         each
         for each in in_order([node])
-        if each.operation and isinstance(each.operation.numpy, Part)
+        if each.operation and isinstance(each.operation.numpy, BoxOutput)
     )
     return substitute([node], {box: _kept(box) for box in boxes})[0]
 
@@ -291,8 +291,8 @@ def _kept(box: Any) -> Node:
 def _as_black_box(node: Node, dimensions: int) -> Node:
     """A formula's cost is known, so its budget needs no clock; a foreign function's is not."""
     budget = 2.0 ** math.floor(math.log2(_STEPS / program(node).cost)) if node.has_bounds else None
-    values = _Values(canonical(node) if node.has_bounds else node)  # whose chains are balanced
+    values = _NodeValues(canonical(node) if node.has_bounds else node)  # whose chains are balanced
     box = BlackBox(lambda *point: values(np.array(point)))
     box.takes_arrays = True
     store = Store(box, SampledOptions(budget and max(budget, 2048)))
-    return apply(Part(store).operation(dimensions), *COORDINATES[:dimensions])
+    return apply(BoxOutput(store).operation(dimensions), *COORDINATES[:dimensions])

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._util.arguments import describe, direction, number, numbers, positive
-from .._util.vectors import unit
+from .._util.arrays import unit
 
 Vector = tuple[float, float, float]
 

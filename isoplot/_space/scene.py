@@ -1,4 +1,4 @@
-"""Bodies seen through one lens: what each ray meets first, or all that it meets."""
+"""Models seen through one projection: what each ray meets first, or all that it meets."""
 
 import math
 from collections.abc import Callable, Iterator, Sequence
@@ -15,11 +15,11 @@ from .._util.progress import Progress
 from .._util.threads import cores, in_threads
 from .._util.types import Array, Floats, Indices, Points
 from .raymarch.casting import nearest
-from .raymarch.curve_caster import Stroke
-from .raymarch.projection import Lens, ray_points
-from .raymarch.ray_caster import NO_HITS, PACKET, Hits, Query, Sight, in_packets
-from .raymarch.searched import Searched, search_bodies
-from .surfaces.models import Body
+from .raymarch.curve_caster import CurveCaster
+from .raymarch.projection import Projection, ray_points
+from .raymarch.ray_caster import NO_HITS, PACKET, Hits, Query, RayCaster, in_packets
+from .raymarch.searched import SearchedModel, search_models
+from .surfaces.models import Model
 
 Item = TypeVar("Item")
 
@@ -35,7 +35,7 @@ _MOST_THREADS = 8  # beyond this, NumPy's calls queue for the interpreter
 
 
 class Style(NamedTuple):
-    """How one body looks."""
+    """How one model looks."""
 
     color: Any = None  # a colour, or a function of (x, y, z) that gives RGB
     backcolor: Any = None
@@ -51,10 +51,10 @@ class Style(NamedTuple):
 
 
 class Layers(NamedTuple):
-    """Hits, and the body that each belongs to."""
+    """Hits, and the model that each belongs to."""
 
     hits: Hits
-    body: Indices
+    model: Indices
 
 
 class Picture3D(NamedTuple):
@@ -62,22 +62,26 @@ class Picture3D(NamedTuple):
 
     depth: Floats  # in world units; inf for a miss
     normals: Floats
-    body: Indices
+    model: Indices
 
 
-class Stage:
+class Scene3D:
     def __init__(
-        self, bodies: Sequence[Body], styles: Sequence[Style], lens: Lens, size: tuple[int, int]
+        self,
+        models: Sequence[Model],
+        styles: Sequence[Style],
+        projection: Projection,
+        size: tuple[int, int],
     ) -> None:
-        self.lens, self.size, self.styles = lens, size, list(styles)
-        self.pixel = float(lens.footprint(max(np.linalg.norm(lens.eye), 0.1)))
-        self.bodies = search_bodies(bodies, self.pixel, size[0] * size[1])
-        self._sights = [Sight(body, lens, size) for body in self.bodies]
-        self._strokes = [
-            Stroke(body.wires.segments, lens, size, max(style.width or 0, THINNEST))
-            if body.wires.segments.size
+        self.projection, self.size, self.styles = projection, size, list(styles)
+        self.pixel = float(projection.footprint(max(np.linalg.norm(projection.eye), 0.1)))
+        self.models = search_models(models, self.pixel, size[0] * size[1])
+        self._casters = [RayCaster(model, projection, size) for model in self.models]
+        self._curve_casters = [
+            CurveCaster(model.curves.segments, projection, size, max(style.width or 0, THINNEST))
+            if model.curves.segments.size
             else None
-            for body, style in zip(self.bodies, styles, strict=True)
+            for model, style in zip(self.models, styles, strict=True)
         ]
         self._progress = Progress("rays")
         self.block = 1  # px a side that share a ray
@@ -85,28 +89,28 @@ class Stage:
     @property
     def diagnostics(self) -> Diagnostics:
         found = Diagnostics(shared_rays=self.block * (self.block > 1))
-        return found.add(*(body.diagnostics for body in self.bodies))
+        return found.add(*(model.diagnostics for model in self.models))
 
     @property
     def has_curves(self) -> bool:
-        return any(self._strokes)
+        return any(self._curve_casters)
 
     def points(self, u: Floats, v: Floats, depth: Floats) -> tuple[Points, Points]:
         """Where rays have got to, and their directions."""
-        origin, direction = self.lens.rays(u, v)
+        origin, direction = self.projection.rays(u, v)
         return np.array(ray_points(origin, direction, depth)), np.array(direction)
 
     def cast(self, u: Floats, v: Floats, query: Query = _FIRST, every: bool = False) -> Layers:
         """Each ray's first hit; or `every` one that can show, in order along it."""
         found: list[tuple[Hits, int]] = []
         for number, style in enumerate(self.styles):
-            sight, stroke = self._sights[number], self._strokes[number]
+            caster, stroke = self._casters[number], self._curve_casters[number]
             own = query._replace(layers=style.layers) if every else query
-            found += [(hits, number) for hits in sight.cast(u, v, own)]
+            found += [(hits, number) for hits in caster.cast(u, v, own)]
             if stroke:
                 ray, depth, t = stroke.cast(u, v)
                 # A curve that lies in a surface stands out of it, as a tube would.
-                depth = depth - self.lens.footprint(depth) * 1.5 * (style.width or 0)
+                depth = depth - self.projection.footprint(depth) * 1.5 * (style.width or 0)
                 found.append((Hits(ray, depth, -self.points(u[ray], v[ray], depth)[1], t), number))
         return _layers(found, len(u), every)
 
@@ -117,7 +121,7 @@ class Stage:
     @quietly()
     def take_picture(self) -> Picture3D:
         """What the central ray of each pixel meets; or of each block, if the budget is short."""
-        budgets = [each.attempt.budget for each in self.bodies if each.may_exceed_budget()]
+        budgets = [each.attempt.budget for each in self.models if each.may_exceed_budget()]
         shoot = cache(self._shoot)
         if budgets:
             self.block = finest_block(budgets, partial(shoot, COARSEST_BLOCK))
@@ -128,7 +132,7 @@ class Stage:
         """A ray through the middle of each block of pixels, whose hit goes in the first of them."""
         shape = in_packets(self.size)
         depth, normals = np.full(shape, np.inf), np.full((*shape, 3), np.nan, np.float32)
-        body = np.zeros(shape, np.min_scalar_type(len(self.bodies)))
+        model = np.zeros(shape, np.min_scalar_type(len(self.models)))
         (down, across), width = (side // PACKET for side in depth.shape), depth.shape[1]
         rows, columns = np.divmod(np.flatnonzero(self._open_packets(across, down)), across)
         lower, further = np.indices([PACKET // block] * 2).reshape(2, -1) * block
@@ -141,39 +145,39 @@ class Stage:
             depth.reshape(-1)[place] = hits.depth
             for axis in range(3):
                 normals.reshape(-1, 3)[:, axis][place] = hits.normal[axis]
-            if len(self.bodies) > 1:
-                body.reshape(-1)[place] = number
+            if len(self.models) > 1:
+                model.reshape(-1)[place] = number
 
         self.share(fill, len(rows), len(lower))
-        return Picture3D(depth, normals, body)
+        return Picture3D(depth, normals, model)
 
-    def depth_through(self, lens: Lens, size: Sequence[int]) -> Floats:
-        """A picture of the opaque sheets' depth from somewhere else."""
-        sights = [Sight(body, lens, size) for body in self.opaque]
+    def depth_through(self, projection: Projection, size: Sequence[int]) -> Floats:
+        """A picture of the opaque surfaces' depth from somewhere else."""
+        casters = [RayCaster(model, projection, size) for model in self.opaque]
         # Asking also finds where their packets start, once, before the threads need that.
-        sights = [sight for sight in sights if sight.open_packets.any()]
+        casters = [caster for caster in casters if caster.open_packets.any()]
         depth = np.full(size[0] * size[1], np.inf)
 
         def fill(part: slice) -> None:
             row, column = np.divmod(np.arange(len(depth))[part], size[0])
             own = depth[part]
-            for sight in sights:
-                for hits in sight.cast(column + 0.5, row + 0.5, _DEPTH_ALONE):
+            for caster in casters:
+                for hits in caster.cast(column + 0.5, row + 0.5, _DEPTH_ALONE):
                     own[hits.ray] = np.minimum(own[hits.ray], hits.depth)
 
         self.share(fill, len(depth))
         return depth.reshape(size[::-1])
 
     @property
-    def opaque(self) -> list[Searched]:
+    def opaque(self) -> list[SearchedModel]:
         return [
-            body for body, style in zip(self.bodies, self.styles, strict=True) if style.alpha == 1
+            model for model, style in zip(self.models, self.styles, strict=True) if style.alpha == 1
         ]
 
     def _open_packets(self, across: int, down: int) -> Array:
         is_open = np.zeros(across * down, bool)
-        for sight, stroke in zip(self._sights, self._strokes, strict=True):
-            is_open |= sight.open_packets
+        for caster, stroke in zip(self._casters, self._curve_casters, strict=True):
+            is_open |= caster.open_packets
             if stroke:
                 v, u = (np.indices((down, across)).reshape(2, -1) + 0.5) * PACKET
                 is_open |= stroke.near(u, v, PACKET)
@@ -183,8 +187,8 @@ class Stage:
         self, job: Callable[[slice], Item], count: int, rays_each: int = 1, in_turn: bool = False
     ) -> list[Item]:
         """The results of `job` on runs of `count` items, spread over the cores unless `in_turn`."""
-        in_turn = in_turn or any(body.body.formula.stores for body in self.bodies)
-        is_traced = all(sight.is_traced for sight in self._sights) and not self.has_curves
+        in_turn = in_turn or any(model.model.formula.stores for model in self.models)
+        is_traced = all(caster.is_traced for caster in self._casters) and not self.has_curves
         (fewest, most), rays = _TRACED_BATCH if is_traced else _CAST_BATCH, count * rays_each
         wanted = cores() + is_traced  # a core idles while its thread and XLA's hand over
         threads = 1 if in_turn else max(min(wanted, _MOST_THREADS, rays // fewest), 1)
@@ -221,6 +225,6 @@ def _layers(found: list[tuple[Hits, int]], count: int, through: bool) -> Layers:
     t = None
     if any(each.t is not None for each in parts):
         t = np.concatenate([each.depth * np.nan if each.t is None else each.t for each in parts])
-    body = np.repeat([0, *(number for _, number in found)], [len(each.ray) for each in parts])
+    model = np.repeat([0, *(number for _, number in found)], [len(each.ray) for each in parts])
     order = np.lexsort((depth, ray)) if through else nearest(ray, depth, count)
-    return Layers(Hits(ray, depth, normal, t).select(order), body[order])
+    return Layers(Hits(ray, depth, normal, t).select(order), model[order])

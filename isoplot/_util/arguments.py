@@ -45,7 +45,7 @@ def positive(name: str, value: Any, *, most: float = math.inf) -> float:
     return result
 
 
-def whole(name: str, value: Any, *, least: int = 1, most: float = math.inf) -> int:
+def integer(name: str, value: Any, *, least: int = 1, most: float = math.inf) -> int:
     """`value` as an int from `least` to `most`."""
     result = number(name, value)
     if result % 1 or result < least:

@@ -1,11 +1,14 @@
-"""Small tools for ragged arrays and segments."""
+"""Tools for arrays of vectors, of segments and of ragged runs. `xp` is numpy or jax.numpy."""
 
+import math
 from collections.abc import Iterable, Iterator
+from functools import reduce
+from types import ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
 
-from .types import Array, Floats, Indices, Points, Segments
+from .types import Array, Floats, Indices, Points, Segments, Vectors
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
@@ -64,3 +67,30 @@ def gathered(batches: Iterable[Record]) -> Record:
     """Named tuples of arrays as one, joined along the last axis. There must be at least one."""
     first, *rest = batches
     return type(first)(*(np.concatenate(part, -1) for part in zip(first, *rest, strict=True)))
+
+
+def length(vector: Vectors, xp: ModuleType = np) -> Array:
+    """The Euclidean length. It is safe from overflow and underflow like hypot, but much faster."""
+    if xp is not np:
+        largest = xp.maximum(reduce(xp.maximum, map(abs, vector)), 1e-30)
+        return largest * xp.sqrt(sum((part / largest) ** 2 for part in vector))
+    try:
+        with np.errstate(over="raise", under="raise"):
+            return np.sqrt(reduce(np.add, map(np.square, vector)))
+    except FloatingPointError:
+        return reduce(np.hypot, vector, 0.0)
+
+
+def unit(vector: Vectors, xp: ModuleType = np) -> list[Array]:
+    size = length(vector, xp)
+    return [part / size for part in vector]
+
+
+def dot(a: Vectors, b: Vectors) -> Array:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+def rotation(angle: float, axis: Array) -> Array:
+    """Rodrigues's matrix for `angle` degrees. Right angles come out exact."""
+    cos, sin = (round(f(math.radians(angle % 360)), 15) for f in (math.cos, math.sin))
+    return cos * np.eye(3) + sin * np.cross(np.eye(3), axis) + (1 - cos) * np.outer(axis, axis)

@@ -13,7 +13,7 @@ class Progress:
     """`wanted` is True to show a bar at once and anywhere, and False to show none."""
 
     def __init__(self, unit: str, wanted: bool | None = None) -> None:
-        self._unit, self._wanted = unit, wanted
+        self._unit, self._options = unit, wanted
         self._began: float | None = None
         self._bar: Any = None
         self._done, self._total = 0, 0
@@ -43,7 +43,7 @@ class Progress:
             self._bar = tqdm(desc="isoplot", total=self._total, initial=self._done, **style)
 
     def _is_due(self, seconds: float) -> bool:
-        if self._wanted is not None:
-            return self._wanted
+        if self._options is not None:
+            return self._options
         is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
         return seconds > _PATIENCE and bool(is_notebook or sys.stderr and sys.stderr.isatty())

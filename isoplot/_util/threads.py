@@ -1,9 +1,10 @@
 """The processor's other cores."""
 
 import os
+import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, TypeVar
+from concurrent import futures
+from typing import TypeVar
 
 Item = TypeVar("Item")
 
@@ -13,16 +14,17 @@ def cores() -> int:
 
 
 def in_threads(
-    job: Callable[[Any], Item], parts: Sequence[Any], threads: int
+    job: Callable[[slice], Item], parts: Sequence[slice], threads: int
 ) -> Generator[Item, None, None]:
-    """As `map`. This thread is one of those that work, since its memory is already in use.
+    """The results of `job` for each part, in order.
 
-    It works from the first part on, and the others from the last.
+    This thread works from the first part on, and the others from the last.
     """
-    if threads == 1 or len(parts) < 2:
+    # Python starts no pool once the main thread has ended.
+    if threads == 1 or len(parts) < 2 or not threading.main_thread().is_alive():
         yield from map(job, parts)
         return
-    pool = ThreadPoolExecutor(threads - 1)
+    pool = futures.ThreadPoolExecutor(threads - 1)
     try:
         offers = [pool.submit(job, part) for part in parts[:0:-1]]
         yield job(parts[0])

@@ -12,6 +12,7 @@ from .._graph.node import Node, apply
 from .._graph.operations import Operation
 from .._program.terms import composite
 from .._read.numpy.symbol import Symbol, tensor_of
+from .._util.lazy import shapely
 from .._util.types import Array, Floats
 
 _MANY = 16  # edges, from which it pays to know the side on which a whole cell lies
@@ -28,8 +29,6 @@ class Edge(NamedTuple):
 
 def edges_of(shape: Any) -> list[Edge]:
     """Of shapely geometry. Where an outline crosses itself, the even-odd rule holds."""
-    import shapely
-
     parts = shapely.get_parts(shapely.get_parts(shapely.make_valid(shape)))
     return [edge for part in parts for edge in _edges(part)]
 
@@ -69,8 +68,6 @@ def distance(edges: list[Edge], x: Symbol, y: Symbol) -> Symbol:
 
 def _inside(edges: list[Edge]) -> Operation:
     """A condition on x, y and their distance. It is the same all over a box that no edge meets."""
-    import shapely
-
     lines = shapely.linestrings([edge[:2] for edge in edges if edge.turns] or np.empty((0, 2, 2)))
     area = shapely.build_area(shapely.multilinestrings(lines))
     shapely.prepare(area)
@@ -131,7 +128,6 @@ _SIZE, _SIGNED = composite("to edge", _size, 7), composite("from edge", _signed,
 
 def lettering(string: str, font: Any) -> Any:
     """Its ink as shapely geometry, for an em of 1."""
-    import shapely
     from matplotlib.font_manager import FontProperties
     from matplotlib.path import Path
     from matplotlib.textpath import text_to_path

@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike
 
 from .._field.field import Field
 from .._field.formula import read
-from .._util.arguments import Limits, describe, numbers, positive, whole
+from .._util.arguments import Limits, describe, integer, numbers, positive
+from .._util.lazy import shapely
 from .._util.types import Array
 from . import _checks as check
 from . import _distances as distances
@@ -43,8 +44,6 @@ def polygon(vertices: ArrayLike) -> Shape2D:
     points = points[(points != np.roll(points, 1, axis=0)).any(axis=1)]
     if len(points) < 3:
         raise ValueError(f"vertices must hold 3 or more different points, but got {len(points)}")
-    import shapely
-
     return _outlined(shapely.Polygon(points))
 
 
@@ -56,8 +55,6 @@ def text(string: str, *, size: float = 1.0, font: Any = None) -> Shape2D:
         size: The height of the font's em, in data units.
         font: A family's name, the `pathlib.Path` of a font file, or matplotlib's `FontProperties`.
     """
-    import shapely
-
     if not isinstance(string, str):
         raise TypeError(f"string must be text, but got {describe(string)}")
     if len(string) > MAX_LETTERS:
@@ -71,7 +68,7 @@ def text(string: str, *, size: float = 1.0, font: Any = None) -> Shape2D:
 
 def regular_polygon(sides: int, radius: float = 1) -> Shape2D:
     """A polygon of equal `sides`, with corners `radius` from its centre and one at the top."""
-    sides = whole("sides", sides, least=3)
+    sides = integer("sides", sides, least=3)
     angles = np.arange(sides) * (2 * np.pi / sides)
     corners = np.transpose([np.sin(angles), np.cos(angles)]).round(15)
     return polygon(positive("radius", radius) * corners)

@@ -15,12 +15,13 @@ from .._graph.node import COORDINATES, Node, constant, in_order, uses_among
 from .._graph.rewrite.find_blends import with_blends
 from .._read.numpy.symbol import Symbol, tensor_of
 from .._read.reading import Reading
-from .._util.arguments import Limits, describe, number, numbers, positive, rgb, whole
+from .._util.arguments import Limits, describe, integer, number, numbers, positive, rgb
+from .._util.arrays import rotation
 from .._util.recursion import result_of
 from .._util.types import Array
 from . import _checks as check
 from ._parts import BARE, Extruded, Offset, Outside, Painted, Part, Skin, combine, packed, unpacked
-from ._warps import Coiled, Mirrored, Placed, Repeated, Revolved, Sliced, rotation
+from ._warps import Coiled, Mirrored, Placed, Repeated, Revolved, Sliced
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -117,7 +118,7 @@ class Shape:
             count: The number of copies, or one for each axis. By default they have no end.
         """
         steps = check.sizes("spacing", spacing, self._dimensions, check.not_negative)
-        counts = np.inf if count is None else check.sizes("count", count, len(steps), whole)
+        counts = np.inf if count is None else check.sizes("count", count, len(steps), integer)
         counts = np.where(steps > 0, counts, 1)
         box = np.where(counts[:, None] > 1, self.bounds, 0)
         if (np.ptp(box, axis=1) > steps * (1 + 1e-9)).any():

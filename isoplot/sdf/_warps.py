@@ -154,12 +154,6 @@ def _in_cells(x: Array, spacing: float, count: float, middle: float) -> list[Arr
     return [x, x - spacing]
 
 
-def rotation(angle: float, axis: Array) -> Array:
-    """Rodrigues's matrix for `angle` degrees. Right angles come out exact."""
-    cos, sin = (round(f(math.radians(angle % 360)), 15) for f in (math.cos, math.sin))
-    return cos * np.eye(3) + sin * np.cross(np.eye(3), axis) + (1 - cos) * np.outer(axis, axis)
-
-
 def _mapped(matrix: Array, box: Box) -> Box:
     """A box around the image of `box`. A weight of 0 ignores an infinite end."""
     ends = matrix[..., None] * np.where(matrix[..., None] == 0, 0, box)

@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from itertools import count, islice
 from typing import Any, TextIO
 
-from .._util.arguments import describe, number, positive, whole
+from .._util.arguments import describe, integer, number, positive
 from ._characters import RESET
 from ._interrupts import interruptible
 
@@ -24,7 +24,7 @@ _HOLD, _RELEASE = "\x1b[?2026h", "\x1b[?2026l"  # a terminal that can shows the 
 _CLEAR = "\x1b[2J"
 
 
-class Screen:
+class Terminal:
     def __init__(self, file: TextIO | None, size: Any) -> None:
         self._file = sys.stdout if file is None else file
         if not hasattr(self._file, "isatty"):
@@ -43,7 +43,7 @@ class Screen:
 
     def play(self, frames: Frames, total: Any, fps: Any) -> None:
         """Play `total` frames, or until Ctrl-C. A pipe gets them one after another, or just one."""
-        total = None if total is None else whole("frames", total)
+        total = None if total is None else integer("frames", total)
         interval = 1 / positive("fps", fps)
         if not self._is_terminal:
             for index in range(total or 1):

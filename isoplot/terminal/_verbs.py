@@ -10,7 +10,7 @@ from .._space.camera import Camera
 from .._util.arguments import Limits, optional_limits
 from .._util.types import Params
 from ._layout import lines_of
-from ._screen import Screen
+from ._screen import Terminal
 
 
 def show(
@@ -52,7 +52,7 @@ def show(
         params, variables, gradient: As for `isoplot.Field`.
         file: An open text file to write to. By default, `sys.stdout`.
     """
-    screen, limits = Screen(file, size), optional_limits(xlim, ylim, zlim)
+    screen, limits = Terminal(file, size), optional_limits(xlim, ylim, zlim)
     formulas = formulas_of(f, params, variables, gradient, where)
     request = Request(formulas, limits, heightmap, aspect, width, color, cmap, camera)
     screen.show(partial(lines_of, plot_of(request)))
@@ -93,7 +93,7 @@ def animate(
         xlim, ylim, zlim, heightmap, size, aspect, width, color, cmap, camera, where, params,
             variables, gradient, file: As for `show`.
     """
-    screen, limits = Screen(file, size), optional_limits(xlim, ylim, zlim)
+    screen, limits = Terminal(file, size), optional_limits(xlim, ylim, zlim)
     formulas = formulas_of(f, params, variables, gradient, where, runs_t=True)
     runs_t = any(map(uses_t, formulas))
     if not (runs_t or spin):

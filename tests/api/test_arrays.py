@@ -81,7 +81,7 @@ def test_reversed_limits_flip_the_picture():
 
 
 def test_tiles_join_with_no_seam():
-    whole = isoplot.render(fan, *WINDOW, size=(400, 300), width=9)
+    continuous = isoplot.render(fan, *WINDOW, size=(400, 300), width=9)
     rows = [
         [
             isoplot.render(fan, xlim, ylim, size=(w, h), width=9)
@@ -89,7 +89,7 @@ def test_tiles_join_with_no_seam():
         ]
         for ylim, h in (((0.2, 1.5), 130), ((-1.5, 0.2), 170))
     ]
-    assert np.abs(np.block(rows) - whole).max() < 0.04
+    assert np.abs(np.block(rows) - continuous).max() < 0.04
 
 
 @pytest.mark.parametrize(

@@ -73,8 +73,8 @@ SMOOTH = [op for op in OPERATIONS.values() if not (op.logical or op.selective or
 def test_every_operation_has_the_right_slope_and_jax_form(op):
     f = Function(apply(op, *COORDINATES[: op.arity]), None, method="autodiff")
     point = [X + (op.name == "arccosh"), Y]
-    value, slopes = f.slopes(point)
-    expected = Function(f.node, None, method="central").slopes(point)[1]
+    value, slopes = f.value_and_gradient(point)
+    expected = Function(f.node, None, method="central").value_and_gradient(point)[1]
     assert f.is_differentiable
     nodes = partials(f.program, Nodes(), COORDINATES[:2])[1]
     assert all(node.has_bounds for node in nodes) or op.name == "digamma"

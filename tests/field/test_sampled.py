@@ -36,7 +36,7 @@ def ring(x, y, r=1.0):
     return math.hypot(x, y) - r
 
 
-def broken(x, y):
+def discontinuous(x, y):
     if 0.4 < math.hypot(x - 1, y) < 0.5:
         raise LookupError("no convergence")
     return ring(x, y)
@@ -134,12 +134,12 @@ def test_values_are_kept_by_parameters():
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, RuntimeError])
 def test_an_interrupted_run_loses_no_value(error):
-    whole, box = Recorded(), Recorded(stop=700, error=error)
-    expected, f = render(Sampled(whole, budget=3000)), Sampled(box, budget=3000)
+    continuous, box = Recorded(), Recorded(stop=700, error=error)
+    expected, f = render(Sampled(continuous, budget=3000)), Sampled(box, budget=3000)
     with pytest.raises(error):
         render(f)
     assert np.array_equal(render(f), expected)
-    assert len(box.points) == len(whole.points)
+    assert len(box.points) == len(continuous.points)
 
 
 def test_an_artist_forgets_a_black_box_that_has_changed():
@@ -203,7 +203,7 @@ def test_an_executor_gives_the_same_picture(executor):
 
 def test_a_workers_exception_reaches_the_caller(executor):
     with pytest.raises(LookupError, match="no convergence"):
-        render(Sampled(broken, budget=1000, executor=executor))
+        render(Sampled(discontinuous, budget=1000, executor=executor))
 
 
 def test_the_manuals_script_maps_values_frames_and_tiles_over_a_cluster(tmp_path):
@@ -265,7 +265,7 @@ def test_an_executor_needs_only_submit_result_and_cancel():
 
     assert render(Sampled(ring, budget=1000, executor=SimpleNamespace(submit=submit))).any()
     with pytest.raises(LookupError):
-        render(Sampled(broken, budget=1000, executor=SimpleNamespace(submit=submit)))
+        render(Sampled(discontinuous, budget=1000, executor=SimpleNamespace(submit=submit)))
 
 
 class Terminal(io.StringIO):

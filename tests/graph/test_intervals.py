@@ -30,7 +30,7 @@ def formula(operation):
 CASES = {f"{op.name}{op.order or ''}": formula(op) for op in [*OPERATIONS.values(), *FAMILIES]}
 CASES |= {f"x^{n}": X**n for n in (-1, -2, 1 / 3, -0.5, 2.5)}
 CASES |= {f"blend {n}": apply(op, 0.7, X, Y) for n, op in enumerate(SMOOTH_MINIMA)}
-CASES |= {f"share {n}": op.slopes(None, 0.7, X, Y)[0] for n, op in enumerate(SMOOTH_MINIMA)}
+CASES |= {f"share {n}": op.derivatives(None, 0.7, X, Y)[0] for n, op in enumerate(SMOOTH_MINIMA)}
 CASES |= {
     "mix": apply(MIX, apply("minimum", apply("maximum", X, 0.0), 1.0), apply("sqrt", Y), Z),
     "x^floor(y)": X ** apply("floor", Y),
@@ -96,23 +96,25 @@ def test_bounds_hold_every_sample(trial):
 
 def test_the_continuity_flag_never_lies(trial):
     name, steps, boxes, rng = trial
-    whole = steps.bound(dict(enumerate(boxes)))[0].whole & np.ones(BOXES, bool)
+    continuous = steps.bound(dict(enumerate(boxes)))[0].continuous & np.ones(BOXES, bool)
     backward = rng.random((3, 1, BOXES)) < 0.5
     low, high = np.zeros(BOXES), np.ones(BOXES)
     leaps = []
     for _ in range(6):  # close in on the largest step along the diagonal
         share = np.linspace(low, high, SAMPLES)
         samples = values(steps, along(boxes, np.where(backward, 1 - share, share)))
-        assert name == "overflow" or not np.isnan(samples[:, whole]).any()
+        assert name == "overflow" or not np.isnan(samples[:, continuous]).any()
         with np.errstate(all="ignore"):
             steps_along = np.abs(np.diff(samples, axis=0))
         widest = np.nan_to_num(steps_along).argmax(axis=0)
         low, high = share[widest, range(BOXES)], share[widest + 1, range(BOXES)]
         leaps.append(steps_along.max(axis=0))
-    judged = whole & (leaps[0] > 1e-9 * (1 + np.abs(samples[0]))) & np.isfinite(leaps).all(axis=0)
+    judged = (
+        continuous & (leaps[0] > 1e-9 * (1 + np.abs(samples[0]))) & np.isfinite(leaps).all(axis=0)
+    )
     if name == "power":  # x^y is continuous at x = 0, but for a small y only barely
         judged &= boxes[0].lo != 0
-    assert whole.any()
+    assert continuous.any()
     assert (leaps[-1] <= 0.1 * leaps[0])[judged].all()
 
 

@@ -134,7 +134,7 @@ def test_bounds_gaps_and_flags_hold_for_every_sample(name):
     assert not np.isnan(bounds.lo).any() and not np.isnan(bounds.hi).any()
     assert ((bounds.lo <= samples + slack) & (samples - slack <= bounds.hi))[finite].all()
     assert not (finite & bounds.empty).any()
-    assert not (np.isnan(samples) & bounds.whole).any() and np.any(bounds.whole)
+    assert not (np.isnan(samples) & bounds.continuous).any() and np.any(bounds.continuous)
     if node.operation.gap:
         args = [program(arg).bound(dict(enumerate(boxes)))[0] for arg in node.args]
         with np.errstate(all="ignore"):
@@ -149,7 +149,7 @@ def test_bounds_close_in_on_the_value(name):
     boxes = {0: Interval(x, x + 1e-7), 1: Interval(y, y + 1e-7)}
     (bounds,), middle = program(FORMULAS[name]).bound(boxes), values(FORMULAS[name], x, y)
     defined = ~np.isnan(middle)
-    assert (bounds.whole == defined).all() and (bounds.empty | defined).all()
+    assert (bounds.continuous == defined).all() and (bounds.empty | defined).all()
     assert (bounds.hi[defined] - bounds.lo[defined] < 1e-2 * (1e-2 + abs(middle[defined]))).all()
 
 
@@ -169,7 +169,7 @@ def test_a_pole_is_told_from_a_root(node, place, changes_sign):
     for start, end in (-0.01, 0.02), (-0.01, 0), (0, 0.01):
         boxes = {0: Interval(np.array([place + start]), np.array([place + end]))}
         (bounds,) = program(node).bound(boxes)
-        assert not bounds.whole.any()
+        assert not bounds.continuous.any()
         if changes_sign:
             args = [program(arg).bound(boxes)[0] for arg in node.args]
             with np.errstate(all="ignore"):

@@ -71,10 +71,10 @@ def test_arrows_are_even_and_point_the_way(f, way, format):
 def test_colour_follows_the_values(f, values, expected, projection):
     ax, angles = new_axes(projection=projection), np.linspace(0.3, 6, 12)
     curve = isoplot.plot(f, ax=ax, values=values, lw=5, params={"a": 2}, cmap="gray")
-    whole = expected(np.linspace(0, 2 * np.pi, 1001))
-    assert curve.get_clim() == pytest.approx((whole.min(), whole.max()), abs=0.02)
+    continuous = expected(np.linspace(0, 2 * np.pi, 1001))
+    assert curve.get_clim() == pytest.approx((continuous.min(), continuous.max()), abs=0.02)
     points = (angles, 1) if projection else (np.cos(angles), np.sin(angles))
-    shades = (expected(angles) - whole.min()) / np.ptp(whole)
+    shades = (expected(angles) - continuous.min()) / np.ptp(continuous)
     assert at(ax, colors(ax.figure), *points)[:, 0] == pytest.approx(shades, abs=0.03)
 
 

@@ -276,7 +276,7 @@ def test_a_new_camera_searches_nothing_again_however_many_surfaces(monkeypatch):
     fs = [*(f"z = x y + {k / 9}" for k in range(5)), "x^2 + y^2 = 0.3 and z = x"]
     surfaces = [from_above(ax, f) for f in fs]
     drawn(ax)
-    for name in ("take_apart", "find_wires"):
+    for name in ("take_apart", "find_space_curves"):
         search = getattr(searched, name)
         monkeypatch.setattr(searched, name, lambda *a, f=search: searches.append(a) or f(*a))
     for surface in surfaces:

@@ -11,8 +11,8 @@ from isoplot._field.formula import read
 from isoplot._field.function import Function
 from isoplot._field.view import View
 from isoplot._graph.rewrite.canonical import canonical
-from isoplot._plane.curves.branches import Finder
-from isoplot._plane.scene import Wanted, find_scene
+from isoplot._plane.curves.branches import CurveFinder
+from isoplot._plane.scene import SceneOptions, find_scene
 from isoplot._search.cells import cells_at
 from isoplot._solve.attempt import Attempt
 from isoplot._solve.report import gravest
@@ -34,7 +34,7 @@ def points(count):
 @pytest.mark.parametrize("model", MODELS)
 def test_values_and_slopes_are_those_of_numpy(model):
     f, at = model(60), points(50_000)
-    value, slopes = function(f).slopes(at)
+    value, slopes = function(f).value_and_gradient(at)
     assert value == pytest.approx(f(*VIEW.to_data(at)), rel=1e-9, abs=1e-5)
     moved = (f(*VIEW.to_data(at + [[h], [0]])) for h in (1e-5, -1e-5))
     assert np.isclose(slopes[0], np.subtract(*moved) / 2e-5, 1e-3, 1e-6).mean() > 0.999
@@ -72,7 +72,7 @@ def test_a_region_agrees_with_a_sample_at_each_pixel(model):
 @pytest.mark.parametrize("model", [rubble, blobs])
 def test_work_grows_more_slowly_than_a_formula_of_local_parts(model):
     def work(count):
-        budget = find_scene(read(model(count)), VIEW, Wanted()).finder.attempt.budget
+        budget = find_scene(read(model(count)), VIEW, SceneOptions()).finder.attempt.budget
         return Budget().steps - budget.steps
 
     assert work(400) < 10 * work(40)
@@ -80,10 +80,10 @@ def test_work_grows_more_slowly_than_a_formula_of_local_parts(model):
 
 def test_a_formula_whose_bounds_cost_too_much_is_drawn_from_samples():
     f = waves(400)
-    scene = find_scene(read(f), VIEW, Wanted(effort=0.04))
+    scene = find_scene(read(f), VIEW, SceneOptions(effort=0.04))
     ends = np.concatenate(scene.segments, axis=1)
-    value, slopes = function(f).slopes(ends)
-    assert scene.finder.attempt.sampling.has_stand_ins and ends.shape[1] > 1000
+    value, slopes = function(f).value_and_gradient(ends)
+    assert scene.finder.attempt.sampling.has_surrogates and ends.shape[1] > 1000
     assert np.median(np.abs(value) / np.hypot(*slopes)) < 0.3
 
 
@@ -118,26 +118,26 @@ def test_the_sides_of_leaps_hold_every_sample_and_leave_out_the_gap(model):
     lo, hi, *_ = function(f).side_bounds(cells)
     samples = f(*VIEW.to_data(cells.lattice(3)))[:, :, None]
     assert ((lo - 1e-5 <= samples) & (samples <= hi + 1e-5)).any(axis=2).all()
-    leaps = ~function(f).bounds(cells).whole[0, 0]
+    leaps = ~function(f).bounds(cells).continuous[0, 0]
     assert leaps.sum() > 1000 and (hi.min(axis=0) < lo.max(axis=0))[leaps].mean() > 0.4
 
 
 def test_a_long_chain_of_pieces_is_drawn_exactly_in_work_that_grows_as_its_jumps_do():
-    few, many = (find_scene(read(terraces(count)), VIEW, Wanted()) for count in (40, 400))
+    few, many = (find_scene(read(terraces(count)), VIEW, SceneOptions()) for count in (40, 400))
     radii = np.hypot(*VIEW.to_data(np.concatenate(many.segments, axis=1)))
     assert np.abs(radii[:, None] - np.sqrt([0.3, 0.7])).min(axis=1).max() < 0.3 / 256
     first, second = (Budget().steps - scene.finder.attempt.budget.steps for scene in (few, many))
-    assert not many.finder.attempt.sampling.has_stand_ins and second < 15 * first
+    assert not many.finder.attempt.sampling.has_surrogates and second < 15 * first
 
 
 @pytest.mark.parametrize("effort", [0.12, 0.13, 0.14, 0.15, 0.16])
 def test_a_smooth_formula_is_drawn_whole_wherever_its_budget_ends(effort):
-    assert not gravest(find_scene(read(waves(200)), VIEW, Wanted(effort=effort)).diagnostics)
+    assert not gravest(find_scene(read(waves(200)), VIEW, SceneOptions(effort=effort)).diagnostics)
 
 
 def test_samples_do_not_vouch_for_a_formula_with_poles():
-    scene = find_scene(read(charges(200)), VIEW, Wanted(effort=0.08))
-    assert scene.finder.attempt.sampling.has_stand_ins and scene.diagnostics.misses_poles
+    scene = find_scene(read(charges(200)), VIEW, SceneOptions(effort=0.08))
+    assert scene.finder.attempt.sampling.has_surrogates and scene.diagnostics.misses_poles
 
 
 def test_a_graph_whose_bounds_prove_nothing_is_drawn_from_samples():
@@ -203,10 +203,10 @@ def test_pruning_goes_on_below_cells_in_which_it_gained_little():
     turns = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
     ring = isoplot.sdf.polygon(0.7 * np.c_[np.cos(turns), np.sin(turns)]).offset(0.03)
     view = View.of_picture(UNIT, UNIT, (1920, 1080))
-    scene = find_scene(read(ring), view, Wanted(effort=0.5))
+    scene = find_scene(read(ring), view, SceneOptions(effort=0.5))
     radii = np.hypot(*view.to_data(scene.segments[0]))
     assert (
-        not scene.finder.attempt.sampling.has_stand_ins
+        not scene.finder.attempt.sampling.has_surrogates
         and not gravest(scene.diagnostics)
         and np.abs(radii - 0.73).max() < 1e-4
     )
@@ -219,7 +219,7 @@ def test_dots_are_all_drawn_or_the_budget_is_named(effort):
     def f(x, y):
         return np.prod([np.hypot(x - a, y - b) for a, b in places], axis=0) - 1e-40
 
-    scene = find_scene(read(f), VIEW, Wanted(effort=effort))
+    scene = find_scene(read(f), VIEW, SceneOptions(effort=effort))
     found = np.transpose(VIEW.to_data(scene.segments[0]))
     gaps = np.linalg.norm(found[:, None] - places, axis=-1).min(axis=0, initial=1)
     assert gaps.max() < 0.002 or scene.diagnostics.undecided
@@ -228,6 +228,6 @@ def test_dots_are_all_drawn_or_the_budget_is_named(effort):
 def test_the_last_samples_of_a_very_costly_formula_do_not_run_far_past_the_budget():
     turns = np.linspace(0, 2 * np.pi, 2000, endpoint=False)
     ring = isoplot.sdf.polygon(0.7 * np.c_[np.cos(turns), np.sin(turns)])
-    finder = Finder(VIEW, 0, Attempt(effort=0.01))
+    finder = CurveFinder(VIEW, 0, Attempt(effort=0.01))
     finder.branches(read(ring).real_value("a test"))
     assert finder.attempt.diagnostics.undecided and finder.attempt.budget.steps > -2e9

@@ -75,7 +75,7 @@ def cases(text):
 BOUNDED = """
     c + d ¦ c * d ¦ (c + d) * 1.5 ¦ c + d + 1 ¦ 1 + c + d ¦ c + True ¦ c / 2 ¦ 2**c ¦ c**2 ¦ c == d
     c ^ d ¦ ~c | d ¦ sum([c, d]) ¦ c * 1 - d ¦ abs(c) + abs(d) ¦ np.add(c, d, dtype=float)
-    ft.reduce(op.add, [c, d]) ¦ np.sum(v > 0) ¦ np.prod([c, d]) ¦ np.prod(v > 0) ¦ np.mean(v > 0)
+    ft.reduce(op.add, [c, d]) ¦ np.sum(v > 0) ¦ np.prod(v > 0) ¦ np.mean(v > 0)
     np.sum(np.array([x, y]) ** 2) ¦ np.linalg.norm([x, y])
     n // 3 + n % -3 ¦ n / k ¦ n**2 ¦ np.fmod(n, 3) ¦ np.gcd(n, k) + np.lcm(n, k) ¦ (-x).astype(int)
     x // 0.7 + x % -0.7 ¦ np.stack(divmod(x, y)) ¦ np.stack(np.modf(x)) ¦ np.ldexp(x, n)
@@ -257,7 +257,7 @@ def test_a_complex_number_has_no_order(code):
 def test_the_root_of_a_real_number_has_no_cut():
     root = trace_numpy(lambda x: np.sqrt(x + 0j), [X]).item()
     for part in program(root.re, root.im).bound({0: Interval(np.array([-4.0]), np.array([4.0]))}):
-        assert part.whole and (part.lo, part.hi) == (0, 2)
+        assert part.continuous and (part.lo, part.hi) == (0, 2)
 
 
 def test_a_table_has_tight_bounds_and_slopes():

@@ -324,7 +324,7 @@ def test_the_octree_of_a_large_picture(monkeypatch):
     monkeypatch.setattr(searched, "_LARGE", 0)
     monkeypatch.setattr(searched, "_CELL", 0.1)
     frame = march(ball)
-    assert frame._stage.bodies[0].extent.max() == 127
+    assert frame._scene.models[0].extent.max() == 127
     assert_depths(frame.depth, quadric_depth([ball]))
 
 
@@ -373,10 +373,10 @@ def test_spans_give_the_same_roots_however_few_are_cut_at_once(monkeypatch):
     def shells(x, y, z):
         return np.sin(60 * (x * x + y * y + z * z)) + 0.3 * np.cos(70 * x) - 1.1
 
-    whole = march(shells).depth
+    continuous = march(shells).depth
     monkeypatch.setattr("isoplot._space.raymarch.casting._SPANS", (300, 1000))
-    assert np.isfinite(whole).mean() > 0.3
-    assert np.isclose(march(shells).depth, whole, rtol=0, atol=1e-3).mean() > 0.995
+    assert np.isfinite(continuous).mean() > 0.3
+    assert np.isclose(march(shells).depth, continuous, rtol=0, atol=1e-3).mean() > 0.995
 
 
 def gear(corners):

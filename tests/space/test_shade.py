@@ -117,9 +117,9 @@ def test_a_frame_shows_itself_as_a_png(ball):
 
 
 def test_strips_leave_no_seam(ball, monkeypatch):
-    whole = ball.shade(outline=3)
+    continuous = ball.shade(outline=3)
     monkeypatch.setattr("isoplot._space.scene._STRIP", 1)
-    assert np.abs(ball.shade(outline=3).astype(int) - whole).max() <= 3
+    assert np.abs(ball.shade(outline=3).astype(int) - continuous).max() <= 3
 
 
 @pytest.mark.parametrize(

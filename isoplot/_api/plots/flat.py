@@ -14,7 +14,7 @@ from ..._graph.node import ZERO, Node, Y, Z, inputs_of, substitute
 from ..._plane.raster.coverage import filled, stroke_into
 from ..._plane.raster.plain import each_pixel
 from ..._plane.raster.smoothstep import reach_of
-from ..._plane.scene import Scene, Wanted, find_scene
+from ..._plane.scene import Scene2D, SceneOptions, find_scene
 from ..._solve.report import CURVE, report
 from ..._util.arguments import Limits, describe
 from ..._util.color import mixed_colors
@@ -72,7 +72,7 @@ class Curves(Flat):
         rgb = _ruled(np.full((*size[::-1], 3), BACKGROUND), view, request.grid)
         ink = np.zeros(size[::-1])
         for formula, color in zip(request.at(seconds), request.colors(), strict=True):
-            scene = find_scene(formula, view, Wanted(reach_of(request.width)))
+            scene = find_scene(formula, view, SceneOptions(reach_of(request.width)))
             alpha = filled(scene) * (_AREA_ALPHA if scene.area else 1)
             stroke_into(alpha, scene.segments, request.width)
             if request.ends:
@@ -159,7 +159,7 @@ def _ruled(rgb: Array, view: View, has_grid: bool) -> Array:
     return rgb
 
 
-def _mark_ends(alpha: Array, scene: Scene, width: float) -> None:
+def _mark_ends(alpha: Array, scene: Scene2D, width: float) -> None:
     points, is_filled = scene.ends
     holes = np.zeros_like(alpha)
     stroke_into(alpha, np.array([points, points]), _DOT * width)

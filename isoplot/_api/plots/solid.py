@@ -9,14 +9,13 @@ import numpy as np
 from ..._framing.box import frame_surface, shared_framing, suits_a_cube
 from ..._solve.report import SURFACE, report
 from ..._space.camera import Camera, axes_of
-from ..._space.scene import Stage, Style
+from ..._space.scene import Scene3D, Style
 from ..._space.shading.image import shaded
 from ..._space.shading.paint import Lighting
-from ..._space.surfaces.models import dimensions_of, require_three_dimensions
-from ..._space.world import placed
+from ..._space.surfaces.models import dimensions_of, placed, require_three_dimensions
+from ..._util.arrays import rotation
 from ..._util.color import mixed_colors
 from ..._util.types import Array
-from ...sdf._warps import rotation
 from .picture import BACKGROUND, Picture
 from .request import PERIOD, Request
 
@@ -51,14 +50,14 @@ class Surfaces:
     def picture(self, room: tuple[int, int], seconds: float) -> Picture:
         request, box = self.request, self.box
         parts = [(formula, box, None) for formula in request.at(seconds)]
-        bodies, lens = placed(parts, self.camera(room, seconds), room, self.is_cube)
+        models, projection = placed(parts, self.camera(room, seconds), room, self.is_cube)
         styles = [Style(color, width=request.width) for color in self.colors()]
-        stage = Stage(bodies, styles, lens, room)
+        scene = Scene3D(models, styles, projection, room)
         # In motion the eye misses shade and smooth edges, and they would halve the frame rate.
         is_still = not request.moves
         lighting = Lighting(shadows=is_still, occlusion=is_still)
-        image = shaded(stage, lighting, samples=16 if is_still else 1) / 255
-        report(stage.diagnostics, SURFACE)
+        image = shaded(scene, lighting, samples=16 if is_still else 1) / 255
+        report(scene.diagnostics, SURFACE)
         rgb, alpha = image[..., :3], image[..., 3]
         return Picture(mixed_colors(BACKGROUND, rgb, alpha[..., None]), _relief(rgb, alpha), box)
 

@@ -56,12 +56,12 @@ def _rough_cosine(turns: Array, width: Array) -> Interval:
 def tan(a: Interval) -> Interval:
     lo, hi, width = np.tan(a.lo), np.tan(a.hi), a.hi - a.lo
     # Within half a period, tan falls from end to end only by passing a pole.
-    whole = (lo <= hi) & (width < 3) & (np.maximum(-lo, hi) < _POLE)
-    return Interval(np.where(whole, lo, -np.inf), np.where(whole, hi, np.inf), whole)
+    continuous = (lo <= hi) & (width < 3) & (np.maximum(-lo, hi) < _POLE)
+    return Interval(np.where(continuous, lo, -np.inf), np.where(continuous, hi, np.inf), continuous)
 
 
 def tan_gap(result: Interval, a: Interval) -> Gap:
-    return gap_where(~result.whole & (a.hi - a.lo < 3), np.tan(a.hi), np.tan(a.lo))
+    return gap_where(~result.continuous & (a.hi - a.lo < 3), np.tan(a.hi), np.tan(a.lo))
 
 
 def _meets_cut(y: Interval, x: Interval) -> Array:

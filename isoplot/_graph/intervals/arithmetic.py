@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from ..._util.arrays import length
 from ..._util.types import Array
-from ..._util.vectors import length
 from .core import (
     TINY,
     Form,
@@ -98,27 +98,27 @@ def chain(slope: Interval, change: Interval) -> Interval:
         product = Interval(lo, np.fmax(slope.lo * change.hi, slope.hi * change.hi))
     else:
         product = _corners(np.multiply, slope, change)
-    if slope.whole is np.True_ or slope.whole.all():
-        return Interval(product.lo, product.hi, change.whole, change.empty)
+    if slope.continuous is np.True_ or slope.continuous.all():
+        return Interval(product.lo, product.hi, change.continuous, change.empty)
     still = (change.lo == 0) & (change.hi == 0)
     lo = np.where(still, 0.0, np.where(slope.empty, -np.inf, product.lo))
     hi = np.where(still, 0.0, np.where(slope.empty, np.inf, product.hi))
-    return Interval(lo, hi, all_of(change.whole, slope.whole | still), change.empty)
+    return Interval(lo, hi, all_of(change.continuous, slope.continuous | still), change.empty)
 
 
 def divide(a: Interval, b: Interval) -> Interval:
-    whole = (b.lo > 0) | (b.hi < 0)
-    if whole.all():
+    continuous = (b.lo > 0) | (b.hi < 0)
+    if continuous.all():
         quotient = _scaled(np.divide, a, b.lo) if _is_number(b) else _corners(np.divide, a, b)
     else:
         # An end at 0 is neared from inside the interval, which the zero's sign must say.
         signed = Interval(b.lo + 0.0, -(0.0 - b.hi))
         lo, hi, *_ = _corners(np.divide, a, signed)
-        leaps = (b.lo < 0) & (b.hi > 0)
+        is_pole = (b.lo < 0) & (b.hi > 0)
         nought = (a.lo == 0) & (a.hi == 0)
-        lo = np.where(nought, 0.0, np.where(leaps, -np.inf, lo))
-        hi = np.where(nought, 0.0, np.where(leaps, np.inf, hi))
-        quotient = Interval(lo, hi, whole, (b.lo == 0) & (b.hi == 0))
+        lo = np.where(nought, 0.0, np.where(is_pole, -np.inf, lo))
+        hi = np.where(nought, 0.0, np.where(is_pole, np.inf, hi))
+        quotient = Interval(lo, hi, continuous, (b.lo == 0) & (b.hi == 0))
     return keeping_sign(quotient, lambda: certain_sign(a) * certain_sign(b))
 
 
@@ -153,7 +153,7 @@ def power(a: Interval, b: Interval) -> Interval:
         return keeping_sign(_corners(np.power, a, b), lambda: 1.0)
     n = np.ceil(b.lo)
     fixed = (n <= b.hi) & (b.hi - b.lo < 1e-9)
-    stepping = (n <= b.hi) & ~b.whole & ~fixed & (a.lo < 0)
+    stepping = (n <= b.hi) & ~b.continuous & ~fixed & (a.lo < 0)
     signed = fixed | stepping
     least = np.abs(np.where(signed, a.least_size(), np.maximum(a.lo, 0)))
     greatest = np.abs(np.where(signed, a.greatest_size(), np.maximum(a.hi, 0)))
@@ -164,8 +164,8 @@ def power(a: Interval, b: Interval) -> Interval:
     ends = between(left, np.copysign(np.power(np.abs(a.hi), n), np.where(a.hi == 0, -1, a.hi)))
     lo = np.where(stepping | odd & pole, -size.hi, np.where(odd, ends.lo, size.lo))
     hi = np.where(odd & ~pole, ends.hi, size.hi)
-    whole = (a.lo > 0) | (a.lo == 0) & (b.lo > 0) | fixed & ~pole
-    return Interval(lo, hi, whole, (a.hi < 0) & ~signed)
+    continuous = (a.lo > 0) | (a.lo == 0) & (b.lo > 0) | fixed & ~pole
+    return Interval(lo, hi, continuous, (a.hi < 0) & ~signed)
 
 
 def power_gap(_: Interval, a: Interval, b: Interval) -> Gap:
@@ -197,11 +197,11 @@ def _turns(a: Interval, b: Interval) -> tuple[Interval, Interval]:
 
 def remainder(a: Interval, b: Interval) -> Interval:
     turns, a = _turns(a, b)
-    whole = (turns.lo == turns.hi) & np.isfinite(turns.hi)
+    continuous = (turns.lo == turns.hi) & np.isfinite(turns.hi)
     ends = _corners(np.remainder, a, b)
-    lo = np.where(whole, ends.lo, np.minimum(b.lo, 0))
-    hi = np.where(whole, ends.hi, np.maximum(b.hi, 0))
-    return Interval(lo, hi, whole, (b.lo == 0) & (b.hi == 0))
+    lo = np.where(continuous, ends.lo, np.minimum(b.lo, 0))
+    hi = np.where(continuous, ends.hi, np.maximum(b.hi, 0))
+    return Interval(lo, hi, continuous, (b.lo == 0) & (b.hi == 0))
 
 
 def remainder_gap(_: Interval, a: Interval, b: Interval) -> Gap:

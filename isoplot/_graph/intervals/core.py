@@ -21,7 +21,7 @@ class Interval(NamedTuple):
 
     lo: Array
     hi: Array
-    whole: Array = np.True_  # defined and continuous all over the box
+    continuous: Array = np.True_  # defined and continuous all over the box
     empty: Array = np.False_  # defined nowhere in it
 
     def holds_zero(self) -> Array:
@@ -63,14 +63,14 @@ def unbounded(*_: Interval) -> Interval:
 
 
 def without_nan(a: Interval) -> Interval:
-    return Interval(np.fmax(a.lo, -np.inf), np.fmin(a.hi, np.inf), a.whole, a.empty)
+    return Interval(np.fmax(a.lo, -np.inf), np.fmin(a.hi, np.inf), a.continuous, a.empty)
 
 
 def rounded_outward(a: Interval) -> Interval:
     """Widen by the rounding error of one operation. Signs, and so zeros, are kept."""
     lo = np.minimum(a.lo * (1 - _ROUNDING), a.lo * (1 + _ROUNDING))
     hi = np.maximum(a.hi * (1 - _ROUNDING), a.hi * (1 + _ROUNDING))
-    return Interval(lo, hi, a.whole, a.empty)
+    return Interval(lo, hi, a.continuous, a.empty)
 
 
 def keeping_sign(a: Interval, sign: Callable[[], Array]) -> Interval:
@@ -81,7 +81,7 @@ def keeping_sign(a: Interval, sign: Callable[[], Array]) -> Interval:
     up, down = known > 0, known < 0
     lo = np.where(up, np.maximum(a.lo, TINY), np.where(down, np.minimum(a.lo, -_UNDERFLOW), a.lo))
     hi = np.where(down, np.minimum(a.hi, -TINY), np.where(up, np.maximum(a.hi, _UNDERFLOW), a.hi))
-    return Interval(lo, hi, a.whole, a.empty)
+    return Interval(lo, hi, a.continuous, a.empty)
 
 
 def certain_sign(a: Interval) -> Array:
@@ -122,14 +122,14 @@ def on_domain(rule: Rule, low: float, high: float = np.inf, *, closed: bool = Tr
     """For a function defined from `low` to `high`, with or without those ends."""
 
     def bounds(a: Interval) -> Interval:
-        whole = a.lo >= low if closed else a.lo > low
+        continuous = a.lo >= low if closed else a.lo > low
         if high < np.inf:
-            whole = whole & (a.hi <= high if closed else a.hi < high)
-        if whole.all():
+            continuous = continuous & (a.hi <= high if closed else a.hi < high)
+        if continuous.all():
             return rule(a)
         empty = (a.hi < low) | (a.lo > high) if closed else (a.hi <= low) | (a.lo >= high)
         inside = rule(Interval(np.clip(a.lo, low, high), np.clip(a.hi, low, high)))
-        return Interval(inside.lo, inside.hi, whole, empty)
+        return Interval(inside.lo, inside.hi, continuous, empty)
 
     return bounds
 

@@ -16,7 +16,8 @@ def _truth(surely: Array, possibly: Array) -> Interval:
 
 def _comparison(a: Interval, b: Interval, surely: Array, possibly: Array) -> Interval:
     return _truth(
-        all_of(surely, all_of(a.whole, b.whole)), all_of(possibly, all_of(~a.empty, ~b.empty))
+        all_of(surely, all_of(a.continuous, b.continuous)),
+        all_of(possibly, all_of(~a.empty, ~b.empty)),
     )
 
 
@@ -33,7 +34,7 @@ def equal(a: Interval, b: Interval) -> Interval:
 
 
 def isnan(a: Interval) -> Interval:
-    return _truth(a.empty, ~a.whole | a.empty)
+    return _truth(a.empty, ~a.continuous | a.empty)
 
 
 def isinf(a: Interval) -> Interval:
@@ -56,9 +57,9 @@ def where(condition: Interval, a: Interval, b: Interval) -> Interval:
     use_a, use_b = all_of(condition.hi > 0, ~a.empty), all_of(condition.lo == 0, ~b.empty)
     lo = np.minimum(np.where(use_a, a.lo, b.lo), np.where(use_b, b.lo, a.lo))
     hi = np.maximum(np.where(use_a, a.hi, b.hi), np.where(use_b, b.hi, a.hi))
-    whole = all_of(condition.lo > 0, a.whole) | all_of(condition.hi == 0, b.whole)
+    continuous = all_of(condition.lo > 0, a.continuous) | all_of(condition.hi == 0, b.continuous)
     is_filled = a.empty is np.False_ and b.empty is np.False_
-    return Interval(lo, hi, whole, np.False_ if is_filled else ~(use_a | use_b))
+    return Interval(lo, hi, continuous, np.False_ if is_filled else ~(use_a | use_b))
 
 
 def signed(size: Interval, far: Interval, near: Interval) -> Interval:

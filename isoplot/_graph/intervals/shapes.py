@@ -13,22 +13,24 @@ Measure = Callable[[Interval], Array]  # something that holds all over each inte
 
 
 def monotone(
-    f: Form, turns: Sequence[float] = (), leaps: Mapping[float, Sequence[float]] | None = None
+    f: Form,
+    turns: Sequence[float] = (),
+    discontinuities: Mapping[float, Sequence[float]] | None = None,
 ) -> Rule:
-    """For a function that is monotone between its `turns` and `leaps`, which map to its limits."""
+    """For a function monotone between `turns` and `discontinuities`, which map to its limits."""
 
     def bounds(a: Interval) -> Interval:
-        lo, hi, whole, _ = between(f(a.lo), f(a.hi))
+        lo, hi, continuous, _ = between(f(a.lo), f(a.hi))
         for place in turns:
             inside, value = (a.lo < place) & (place < a.hi), f(place)
             lo = np.where(inside, np.minimum(lo, value), lo)
             hi = np.where(inside, np.maximum(hi, value), hi)
-        for place, limits in (leaps or {}).items():
+        for place, limits in (discontinuities or {}).items():
             clear = (place < a.lo) | (a.hi < place)
             lo = np.where(clear, lo, np.minimum(lo, min(limits)))
             hi = np.where(clear, hi, np.maximum(hi, max(limits)))
-            whole = whole & clear
-        return Interval(lo, hi, whole)
+            continuous = continuous & clear
+        return Interval(lo, hi, continuous)
 
     return bounds
 
@@ -54,13 +56,13 @@ def joined(left: Rule, place: float, right: Rule) -> Rule:
     def bounds(a: Interval) -> Interval:
         start, end = np.broadcast_arrays(a.lo, a.hi)
         lo, hi = np.full(start.shape, np.inf), np.full(start.shape, -np.inf)
-        whole = np.ones(start.shape, bool)
+        continuous = np.ones(start.shape, bool)
         for rule, met, cut in (left, start < place, np.minimum), (right, end >= place, np.maximum):
             if met.any():
                 part = without_nan(rule(Interval(cut(start[met], place), cut(end[met], place))))
                 lo[met], hi[met] = np.minimum(lo[met], part.lo), np.maximum(hi[met], part.hi)
-                whole[met] &= part.whole
-        return Interval(lo, hi, whole)
+                continuous[met] &= part.continuous
+        return Interval(lo, hi, continuous)
 
     return bounds
 
@@ -75,7 +77,7 @@ def signed(rule: Rule, sign: Measure) -> Rule:
     return lambda a: keeping_sign(rule(a), lambda: sign(a))
 
 
-def leap(rule: Rule, place: float) -> Callable[[Interval, Interval], Gap]:
+def discontinuity_gap(rule: Rule, place: float) -> Callable[[Interval, Interval], Gap]:
     """The gap rule for a pole or a jump at `place`."""
     before, after = math.nextafter(place, -math.inf), math.nextafter(place, math.inf)
 

@@ -61,41 +61,46 @@ def _least_gammaln(a: Interval) -> Array:
 
 
 def gammaln(a: Interval) -> Interval:
-    whole = _poles(a) == 0
-    hi = np.where(whole, np.maximum(_gammaln(a.lo), _gammaln(a.hi)), np.inf)
-    lo = np.where(~whole & (a.lo == a.hi), np.inf, _least_gammaln(a))
-    return without_nan(Interval(lo, hi, whole))
+    continuous = _poles(a) == 0
+    hi = np.where(continuous, np.maximum(_gammaln(a.lo), _gammaln(a.hi)), np.inf)
+    lo = np.where(~continuous & (a.lo == a.hi), np.inf, _least_gammaln(a))
+    return without_nan(Interval(lo, hi, continuous))
 
 
 def gammasgn(a: Interval) -> Interval:
-    whole, sign = _poles(a) == 0, _gammasgn(a.lo)
-    return Interval(np.where(whole, sign, -1.0), np.where(whole, sign, 1.0), whole)
+    continuous, sign = _poles(a) == 0, _gammasgn(a.lo)
+    return Interval(np.where(continuous, sign, -1.0), np.where(continuous, sign, 1.0), continuous)
 
 
 def gammasgn_gap(result: Interval, _: Interval) -> Gap:
-    return gap_where(~result.whole, -1.0, 1.0)
+    return gap_where(~result.continuous, -1.0, 1.0)
 
 
 def gamma(a: Interval) -> Interval:
-    whole = _poles(a) == 0
+    continuous = _poles(a) == 0
     ends = between(_gamma(a.lo), _gamma(a.hi))
     turns = (_digamma(a.lo) < 0) & (_digamma(a.hi) > 0)
     least = np.exp(_least_gammaln(a))
     positive = (a.lo > 0) | (np.floor(a.lo) % 2 == 0)
-    lo = np.where(whole, np.where(turns & positive, least, ends.lo), -np.inf)
-    hi = np.where(whole, np.where(turns & ~positive, -least, ends.hi), np.inf)
-    return keeping_sign(without_nan(Interval(lo, hi, whole)), lambda: whole * (2.0 * positive - 1))
+    lo = np.where(continuous, np.where(turns & positive, least, ends.lo), -np.inf)
+    hi = np.where(continuous, np.where(turns & ~positive, -least, ends.hi), np.inf)
+    return keeping_sign(
+        without_nan(Interval(lo, hi, continuous)), lambda: continuous * (2.0 * positive - 1)
+    )
 
 
 def gamma_gap(result: Interval, a: Interval) -> Gap:
     least = np.exp(_least_gammaln(a)) * (1 - 1e-12)
-    return gap_where(~result.whole, -least, least)
+    return gap_where(~result.continuous, -least, least)
 
 
 def digamma(a: Interval) -> Interval:
-    whole = _poles(a) == 0
-    lo, hi = np.where(whole, _digamma(a.lo), -np.inf), np.where(whole, _digamma(a.hi), np.inf)
-    return without_nan(Interval(lo, hi, whole))
+    continuous = _poles(a) == 0
+    lo, hi = (
+        np.where(continuous, _digamma(a.lo), -np.inf),
+        np.where(continuous, _digamma(a.hi), np.inf),
+    )
+    return without_nan(Interval(lo, hi, continuous))
 
 
 class GammaRatio:
@@ -111,7 +116,7 @@ class GammaRatio:
     def bounds(self, a: Interval, b: Interval) -> Interval:
         args = self._arguments(a, b)
         clear = [_poles(arg) == 0 for arg in args]
-        whole = reduce(
+        continuous = reduce(
             np.logical_and, (c for c, t in zip(clear, self._terms, strict=True) if t[0] > 0)
         )
         one_sign = reduce(np.logical_and, clear)
@@ -123,12 +128,12 @@ class GammaRatio:
         sign = one_sign * reduce(np.multiply, (np.nan_to_num(_gammasgn(arg.lo)) for arg in args))
         lo, hi = np.where(sign > 0, least, -most), np.where(sign < 0, -least, most)
         known = (a.lo == a.hi) & (b.lo == b.hi) & np.isfinite(middle)
-        result = Interval(np.where(known, middle, lo), np.where(known, middle, hi), whole)
+        result = Interval(np.where(known, middle, lo), np.where(known, middle, hi), continuous)
         return keeping_sign(result, lambda: sign)
 
     def gap(self, result: Interval, a: Interval, b: Interval) -> Gap:
         least = self._size(self._arguments(a, b)).lo
-        return gap_where(~result.whole & (result.lo < 0) & (result.hi > 0), -least, least)
+        return gap_where(~result.continuous & (result.lo < 0) & (result.hi > 0), -least, least)
 
     def _arguments(self, a: Interval, b: Interval) -> list[Interval]:
         return [_combined((p, q, r), (a, b, point(1.0))) for _, p, q, r in self._terms]
@@ -160,8 +165,8 @@ def upper_gamma(f: Form) -> Rule:
         start, end = np.maximum(x.lo, 0), np.maximum(x.hi, 0)
         lo = f(a.lo, end) * np.minimum(end, 1) ** (a.hi - a.lo)
         hi = np.maximum(f(a.lo, start), f(a.hi, start))
-        whole = (x.lo > 0) | (x.lo == 0) & (a.lo > 0)
-        return keeping_sign(Interval(np.fmax(lo, 0), hi, whole, x.hi < 0), lambda: 1.0)
+        continuous = (x.lo > 0) | (x.lo == 0) & (a.lo > 0)
+        return keeping_sign(Interval(np.fmax(lo, 0), hi, continuous, x.hi < 0), lambda: 1.0)
 
     return bounds
 
@@ -172,9 +177,9 @@ def gamma_share(f: Form) -> Rule:
     def bounds(a: Interval, x: Interval) -> Interval:
         a_lo, a_hi, x_lo, x_hi = (np.maximum(end, 0) for end in (a.lo, a.hi, x.lo, x.hi))
         lo, hi, *_ = between(f(a_lo, x_hi), f(a_hi, x_lo))
-        whole, empty = (a.lo > 0) & (x.lo >= 0), (a.hi < 0) | (x.hi < 0)
-        result = Interval(np.fmax(lo, 0), np.fmin(hi, 1), whole, empty)
-        return keeping_sign(result, lambda: 1.0 * (whole & (x.lo > 0)))
+        continuous, empty = (a.lo > 0) & (x.lo >= 0), (a.hi < 0) | (x.hi < 0)
+        result = Interval(np.fmax(lo, 0), np.fmin(hi, 1), continuous, empty)
+        return keeping_sign(result, lambda: 1.0 * (continuous & (x.lo > 0)))
 
     return bounds
 

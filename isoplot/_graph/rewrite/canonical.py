@@ -39,12 +39,12 @@ class _Chain:
 
 
 @dataclass(slots=True)
-class _Form:
+class _Scaled:
     scale: float
     body: Node | _Chain
 
 
-_NOUGHT = _Form(0.0, ONE)
+_NOUGHT = _Scaled(0.0, ONE)
 
 
 def canonical(root: Node) -> Node:
@@ -64,7 +64,7 @@ class Algebra:
     def __init__(self) -> None:
         self._nodes: dict[Hashable, Node] = {}  # by their chains, whatever the items' order
         self._chains: dict[Node, _Chain] = {}
-        self._scaled: dict[Node, _Form] = {}
+        self._scaled: dict[Node, _Scaled] = {}
         self._ratios: dict[float, tuple[float, float]] = {}  # so that x/3 is not made x * 0.333...
 
     def of(self, root: Node) -> Node:
@@ -72,12 +72,12 @@ class Algebra:
         uses = uses_among(nodes)
         if (blended := with_blends(nodes, uses)) is not root:
             return self.of(blended)
-        forms: dict[Node, _Form] = {}
+        forms: dict[Node, _Scaled] = {}
         for node in nodes:
             # A chain with one user is handed over to grow in place, which keeps this linear.
             form = forms[node] = self._form(node, [*map(forms.__getitem__, node.args)])
             if uses[node] > 1 and type(form.body) is _Chain:
-                forms[node] = _Form(form.scale, self._closed(form.body))
+                forms[node] = _Scaled(form.scale, self._closed(form.body))
         return self._node(forms[root])
 
     def terms(self, node: Node) -> Terms:
@@ -96,71 +96,73 @@ class Algebra:
             form = self._unscaled(node)
             scale, body = form.scale, form.body
             body = _Chain("add", items) if (items := self._items("add", body, math.inf)) else body
-            total = self._add(total, _Form(scale * weight, body))
+            total = self._add(total, _Scaled(scale * weight, body))
         return self._node(total)
 
     def product(self, powers: Terms) -> Node:
         kept = {base: exponent for base, exponent in powers.items() if exponent}
         return self._closed(_Chain("multiply", kept)) if kept else ONE
 
-    def _unscaled(self, node: Node) -> _Form:
+    def _unscaled(self, node: Node) -> _Scaled:
         """A canonical node as a number times another."""
         return self._scaled.get(node) or self._form(node, [])
 
-    def _form(self, node: Node, args: list[_Form]) -> _Form:
+    def _form(self, node: Node, args: list[_Scaled]) -> _Scaled:
         if not args:
             is_number = node.value is not None and not node.is_condition
             finite = is_number and math.isfinite(node.value)
-            return _Form(float(node.value), ONE) if finite else _Form(1.0, node)
+            return _Scaled(float(node.value), ONE) if finite else _Scaled(1.0, node)
         assert node.operation
         name, a, b = node.name, args[0], args[-1]
         if name in _SETS:
-            return _Form(1.0, _Chain(name, _merged(self._members(name, a), self._members(name, b))))
+            return _Scaled(
+                1.0, _Chain(name, _merged(self._members(name, a), self._members(name, b)))
+            )
         if name == "negative":
-            return _Form(-a.scale, a.body)
+            return _Scaled(-a.scale, a.body)
         if name in ("add", "subtract"):
-            return self._add(a, b if name == "add" else _Form(-b.scale, b.body))
+            return self._add(a, b if name == "add" else _Scaled(-b.scale, b.body))
         if name == "multiply" and _is_modest(a.scale * b.scale, a, b):
             return self._multiply(a, b)
         if name == "divide" and b.scale and _is_modest(a.scale / b.scale, a, b):
             return self._divide(a, b)
         if name == "whole_power" and a.body is not ONE:
-            return _Form(1.0, _Chain("multiply", {self._node(a): node.operation.order}))
-        if name == "power" and a == _Form(math.e, ONE):
+            return _Scaled(1.0, _Chain("multiply", {self._node(a): node.operation.order}))
+        if name == "power" and a == _Scaled(math.e, ONE):
             return self._unscaled(apply("exp", self._node(b)))
         nodes = [self._node(arg) for arg in args]
         if name == "isnan" and nodes[0].is_total:
-            return _Form(1.0, FALSE)
+            return _Scaled(1.0, FALSE)
         length = self._as_length(nodes[0]) if name == "sqrt" else None
         result = length or apply(node.operation, *nodes)
         return self._unscaled(result)
 
-    def _add(self, a: _Form, b: _Form) -> _Form:
+    def _add(self, a: _Scaled, b: _Scaled) -> _Scaled:
         if not (a.scale and b.scale) and _NOUGHT in (a, b):
             return b if a == _NOUGHT else a
         terms = _merged(self._terms(a), self._terms(b))
         if len(terms) > 1 or 0 in terms.values():
-            return _Form(1.0, _Chain("add", terms))
+            return _Scaled(1.0, _Chain("add", terms))
         term, weight = terms.popitem() if terms else (ONE, 0.0)
-        return _Form(weight, term)
+        return _Scaled(weight, term)
 
-    def _multiply(self, a: _Form, b: _Form) -> _Form:
+    def _multiply(self, a: _Scaled, b: _Scaled) -> _Scaled:
         scale = a.scale * b.scale
         if a.body is not ONE and b.body is not ONE:
             factors = (self._items("multiply", x.body) or {self._closed(x.body): 1} for x in (a, b))
-            return _Form(scale, _Chain("multiply", _merged(*factors)))
+            return _Scaled(scale, _Chain("multiply", _merged(*factors)))
         body = b.body if a.body is ONE else a.body
         if scale:
-            return _Form(scale, body)
+            return _Scaled(scale, body)
         node = self._closed(body)
-        return _NOUGHT if node.is_total else _Form(1.0, _Chain("add", {node: 0.0}))
+        return _NOUGHT if node.is_total else _Scaled(1.0, _Chain("add", {node: 0.0}))
 
-    def _divide(self, a: _Form, b: _Form) -> _Form:
+    def _divide(self, a: _Scaled, b: _Scaled) -> _Scaled:
         scale = a.scale / b.scale
         if math.frexp(abs(b.scale))[0] != 0.5:
             self._ratios[abs(scale)] = abs(a.scale), abs(b.scale)
         body = a.body if b.body is ONE else self._closed(a.body) / self._closed(b.body)
-        return self._multiply(_Form(scale, ONE), _Form(1.0, body))
+        return self._multiply(_Scaled(scale, ONE), _Scaled(1.0, body))
 
     def _as_length(self, square: Node) -> Node | None:
         """The root of a sum of squares as a hypot, whose slopes are bounded even where it is 0."""
@@ -181,7 +183,7 @@ class Algebra:
             return known.items.copy()
         return None
 
-    def _terms(self, form: _Form) -> Terms:
+    def _terms(self, form: _Scaled) -> Terms:
         """Only a power of 2 is multiplied into a sum, as another number would round each term."""
         if form.body is ONE:
             return {ONE: form.scale}
@@ -192,17 +194,17 @@ class Algebra:
             return {term: weight * form.scale for term, weight in terms.items()}
         return {self._closed(form.body): form.scale}
 
-    def _members(self, name: str, form: _Form) -> Terms:
+    def _members(self, name: str, form: _Scaled) -> Terms:
         return form.scale == 1 and self._items(name, form.body) or {self._node(form): 1}
 
-    def _node(self, form: _Form) -> Node:
+    def _node(self, form: _Scaled) -> Node:
         if form.body is ONE:
             return constant(form.scale)
         body = self._closed(form.body)
         if form.scale == 1:
             return body
         node = self._times(body, form.scale)
-        self._scaled.setdefault(node, _Form(form.scale, body))
+        self._scaled.setdefault(node, _Scaled(form.scale, body))
         return node
 
     def _closed(self, body: Node | _Chain) -> Node:
@@ -245,7 +247,7 @@ class Algebra:
         return node * math.copysign(above, weight) / below
 
 
-def _is_modest(scale: float, a: _Form, b: _Form) -> bool:
+def _is_modest(scale: float, a: _Scaled, b: _Scaled) -> bool:
     """Whether two scales can be joined with no overflow or underflow."""
     return 1e-300 < abs(scale) < 1e300 or not (a.scale and b.scale)
 

@@ -63,7 +63,7 @@ def _logarithm(node: Node) -> _Term | None:
     return None
 
 
-class _Part(NamedTuple):
+class _Case(NamedTuple):
     value: Node
     beside: tuple[Node, ...] = ()  # values that must be defined for its zeros to count
 
@@ -74,7 +74,7 @@ class _Factoring:
 
     def factors(self, value: Node) -> list[Factor]:
         found: list[Factor] = []
-        waiting, seen = [_Part(value)], set()
+        waiting, seen = [_Case(value)], set()
         while waiting:
             node, beside = waiting.pop()
             if (node, beside) in seen:
@@ -87,34 +87,34 @@ class _Factoring:
                 continue
             for part in reversed(parts):
                 partial = (other for other in part.beside if not other.is_total)
-                waiting.append(_Part(part.value, (*beside, *partial)))
+                waiting.append(_Case(part.value, (*beside, *partial)))
         return found
 
-    def _parts(self, node: Node) -> list[_Part] | None:
+    def _parts(self, node: Node) -> list[_Case] | None:
         """What `node` = 0 comes to, or None if it is as simple as it gets."""
         if node.value is not None:
             return None if node.value == 0 else []
         terms = self._algebra.terms(node)
         if cancelled := tuple(term for term, weight in terms.items() if not weight):
-            return [_Part(self._algebra.sum(item for item in terms.items() if item[1]), cancelled)]
+            return [_Case(self._algebra.sum(item for item in terms.items() if item[1]), cancelled)]
         if len(terms) == 1:
             (term,) = terms
-            return self._of_product(term) if term is node else [_Part(term)]
+            return self._of_product(term) if term is node else [_Case(term)]
         return self._common_factor(terms) or self._of_pair(terms)
 
-    def _of_product(self, term: Node) -> list[_Part] | None:
+    def _of_product(self, term: Node) -> list[_Case] | None:
         bases = list(self._algebra.powers(term))
         if bases != [term]:
             partial = [base for base in bases if not base.is_total]
-            return [_Part(base, tuple(b for b in partial if b is not base)) for base in bases]
+            return [_Case(base, tuple(b for b in partial if b is not base)) for base in bases]
         if term.name == "divide":
             above, below = term.args
-            return None if below.name in ("tan", "gamma") else [_Part(above, (term,))]
+            return None if below.name in ("tan", "gamma") else [_Case(above, (term,))]
         if term.name == "sign":
-            return [_Part(term.args[0])]
+            return [_Case(term.args[0])]
         return self._inverted(term, 0.0)
 
-    def _common_factor(self, terms: Terms) -> list[_Part] | None:
+    def _common_factor(self, terms: Terms) -> list[_Case] | None:
         if ONE in terms:
             return None
         powers = [self._algebra.powers(term) for term in terms]
@@ -124,9 +124,9 @@ class _Factoring:
         left = ({base: n - common.get(base, 0) for base, n in each.items()} for each in powers)
         rest = self._algebra.sum(zip(map(self._algebra.product, left), terms.values(), strict=True))
         factor = self._algebra.product(common)
-        return [_Part(factor, (rest,)), _Part(rest, (factor,))]
+        return [_Case(factor, (rest,)), _Case(rest, (factor,))]
 
-    def _of_pair(self, terms: Terms) -> list[_Part] | None:
+    def _of_pair(self, terms: Terms) -> list[_Case] | None:
         if len(terms) != 2:
             return None
         (a, a_weight), (b, b_weight) = sorted(terms.items(), key=lambda item: item[0] is ONE)
@@ -137,9 +137,9 @@ class _Factoring:
         if b is ONE:
             return self._inverted(a, ratio)
         parts = self._unwrapped(a, b, ratio)
-        return parts and [_Part(part.value, (a, b)) for part in parts]
+        return parts and [_Case(part.value, (a, b)) for part in parts]
 
-    def _inverted(self, term: Node, level: float) -> list[_Part] | None:
+    def _inverted(self, term: Node, level: float) -> list[_Case] | None:
         """g(a) = level, as equations in a."""
         if level and len(self._algebra.terms(term)) > 1:
             return self._equated(term, ONE, level)
@@ -162,10 +162,10 @@ class _Factoring:
             crest = (2 - level - _PHASES[name]) * math.pi / 2
             return [self._wave(self._algebra.sum([(a, 0.5), (ONE, -crest / 2)]))]
         if name == "power" and (order := term.args[1].value) is not None and level == 0:
-            return [_Part(a)] if order > 0 else []
+            return [_Case(a)] if order > 0 else []
         return self._roots(term, ONE, level)
 
-    def _unwrapped(self, a: Node, b: Node, ratio: float) -> list[_Part] | None:
+    def _unwrapped(self, a: Node, b: Node, ratio: float) -> list[_Case] | None:
         """g(p) = ratio g(q), as equations in p and q."""
         if a.name in _PHASES and b.name in _PHASES and abs(ratio) == 1:
             return self._beats(a, b, ratio)
@@ -180,13 +180,13 @@ class _Factoring:
             return self._equated(p, q, 1, -1)
         return self._roots(a, q, ratio)
 
-    def _exponents_equal(self, p: _Term, q: _Term, ratio: float) -> list[_Part]:
+    def _exponents_equal(self, p: _Term, q: _Term, ratio: float) -> list[_Case]:
         """e^p = ratio e^q."""
         if ratio <= 0:
             return []
-        return [_Part(self._algebra.sum([p, (q[0], -q[1]), (ONE, -math.log(ratio))]))]
+        return [_Case(self._algebra.sum([p, (q[0], -q[1]), (ONE, -math.log(ratio))]))]
 
-    def _roots(self, term: Node, q: Node, ratio: float) -> list[_Part] | None:
+    def _roots(self, term: Node, q: Node, ratio: float) -> list[_Case] | None:
         """p^n = ratio q^n, or |p| = ratio |q|."""
         assert term.operation
         if term.name not in ("whole_power", "absolute"):
@@ -197,7 +197,7 @@ class _Factoring:
             return self._equated(term.args[0], q, root)
         return self._equated(term.args[0], q, root, -root) if ratio >= 0 else None
 
-    def _beats(self, a: Node, b: Node, ratio: float) -> list[_Part]:
+    def _beats(self, a: Node, b: Node, ratio: float) -> list[_Case]:
         """sin p - sin q = 2 sin((p - q)/2) sin((p + q + π)/2), with phases for cos and for +."""
         p, q = _PHASES[a.name], _PHASES[b.name] + 1 - ratio
         halves = (
@@ -206,14 +206,14 @@ class _Factoring:
         )
         return [self._wave(self._algebra.sum(half)) for half in halves]
 
-    def _wave(self, angle: Node) -> _Part:
+    def _wave(self, angle: Node) -> _Case:
         wave = apply("sin", angle)
         is_nought = wave.value is not None and abs(wave.value) <= _ROUNDING * abs(angle.value)
-        return _Part(ZERO if is_nought else wave)
+        return _Case(ZERO if is_nought else wave)
 
-    def _equated(self, p: Node, q: Node, *ratios: float) -> list[_Part]:
+    def _equated(self, p: Node, q: Node, *ratios: float) -> list[_Case]:
         real = (float(ratio) for ratio in ratios if not math.isnan(ratio))
-        return [_Part(self._algebra.sum([(p, 1), (q, -r)]) if r else p) for r in real]
+        return [_Case(self._algebra.sum([(p, 1), (q, -r)]) if r else p) for r in real]
 
     def _solved(self, node: Node, axis: int) -> tuple[int, Node] | None:
         """The coordinate along `axis` in terms of the others, if `node` is linear in it."""

@@ -14,15 +14,16 @@ from matplotlib.path import Path
 from ..._plane.regions.partition import APRON, Partition
 from ..._util.arrays import quietly
 from ..._util.color import mixed_colors, premultiplied, straight, to_bytes
+from ..._util.lazy import ndimage
 from ..._util.types import Array, Floats
-from ..live import Live
+from ..live import LiveArtist
 from ..painting import compound_path, copy_style, draw_image
 from ..screen import Screen
 
 _UNDERLAY = 0.6  # points; a viewer blends the two sides of a border with whatever lies under it
 
 
-class Bands(Live, ContourSet):
+class Bands(LiveArtist, ContourSet):
     """A filled contour set that is computed afresh for each view."""
 
     layers: Floats
@@ -77,11 +78,11 @@ class Bands(Live, ContourSet):
         self._draw(renderer, paths, facecolors=faces, edgecolors="none")
 
     def _draw(self, renderer: RendererBase, paths: list[Path], **style: Any) -> None:
-        stand_in = PathCollection(paths, joinstyle="round", **style)
-        copy_style(self, stand_in)
-        stand_in.set(transform=self._ax.transData, alpha=None)
-        stand_in.set_hatch_linewidth(self.get_hatch_linewidth())
-        stand_in.draw(renderer)
+        proxy = PathCollection(paths, joinstyle="round", **style)
+        copy_style(self, proxy)
+        proxy.set(transform=self._ax.transData, alpha=None)
+        proxy.set_hatch_linewidth(self.get_hatch_linewidth())
+        proxy.draw(renderer)
 
     def _partition(self, screen: Screen) -> Partition:
         bands = self._scene(screen).bands
@@ -122,12 +123,12 @@ class Bands(Live, ContourSet):
 
 def _projected(image: Array, screen: Screen) -> Array:
     """An image of the view and its apron, as it lies on the raster of polar or map Axes."""
-    from scipy.ndimage import map_coordinates
-
     rows, columns = np.indices(screen.size[::-1], sparse=True)
     with quietly():
         points = np.nan_to_num(screen.under(columns + 0.5, rows + 0.5))
     # Each pixel takes what lies within the limits, for the Axes cut it off at their own edge.
     places = points.clip(0.5, np.reshape(screen.view.size, (2, 1, 1)) - 0.5)[::-1] + (APRON - 0.5)
     layers = premultiplied(np.moveaxis(image, -1, 0) / np.float32(255))
-    return to_bytes(straight(np.array([map_coordinates(x, places, order=1) for x in layers])))
+    return to_bytes(
+        straight(np.array([ndimage.map_coordinates(x, places, order=1) for x in layers]))
+    )

@@ -11,7 +11,7 @@ from ..._field.estimates import function_of
 from ..._field.formula import Formula
 from ..._framing.features import keeps_growing
 from ..._graph.node import UNDEFINED, apply
-from ..._plane.scene import Wanted, find_scene
+from ..._plane.scene import SceneOptions, find_scene
 from ..._search.roots import closest
 from ..._util.arguments import LARGEST, describe
 from ..._util.arrays import quietly
@@ -57,8 +57,8 @@ class Seen(NamedTuple):
 
 @quietly()
 def values_in_view(formula: Formula, screen: Screen) -> Seen:
-    wanted = Wanted(chart=screen.chart, levels=(LARGEST,), edges=False)
-    ((value, guard, _),) = find_scene(formula, screen.view, wanted).relation.equations
+    options = SceneOptions(chart=screen.chart, levels=(LARGEST,), edges=False)
+    ((value, guard, _),) = find_scene(formula, screen.view, options).relation.equations
     f = function_of(apply("where", guard, value, UNDEFINED), screen.view)
     grid = np.indices((_GRID + 1, _GRID + 1)).reshape(2, -1) / _GRID
 

@@ -20,12 +20,12 @@ from ..._api.inputs import read_flat
 from ..._field.formula import Formula, Gradient, Variables
 from ..._graph.rewrite.canonical import canonical
 from ..._plane.curves.polylines import polylines_of
-from ..._plane.scene import Scene, Wanted
+from ..._plane.scene import Scene2D, SceneOptions
 from ..._search.segments import kept_where
 from ..._util.arguments import Limits, optional_limits
 from ..._util.arrays import quietly
 from ..._util.types import Array, Params, Segments
-from ..live import Live
+from ..live import LiveArtist
 from ..painting import compound_path, drawable
 from ..plotting import attach, refuse
 from ..screen import Screen
@@ -106,24 +106,24 @@ def _add(
     if style.get("norm") == "log":  # a contour set knows a log scale only by its class
         style["norm"] = LogNorm()
     if isinstance(values, int):
-        show(ax, window, Live())
+        show(ax, window, LiveArtist())
         seen = values_in_view(formula, Screen(ax))
         values, tails = round_levels(seen, values, style, covering=is_filled)
         style = {"extend": tails, **style}
     contours = _empty_contours(kind, ax, values, style)
     # matplotlib's lowest band holds its lower level too.
     lowest = np.nextafter(values[0], -np.inf) if is_filled else values[0]
-    contours._wanted = Wanted(levels=(float(lowest), *values[1:].tolist()), bands=is_filled)
+    contours._options = SceneOptions(levels=(float(lowest), *values[1:].tolist()), bands=is_filled)
     return attach(contours, ax, formula, window, has_colors=True)
 
 
-class Contours(Live, ContourSet):
+class Contours(LiveArtist, ContourSet):
     """A contour set that is computed afresh for each view, leaving gaps for inline labels."""
 
     _paths: list[Path]
     _gaps: tuple[tuple[Text, float], ...] = ()  # each label, with the space beside it in points
     _label_levels: tuple[float, ...] = ()
-    _traced: Scene | None = None  # the scene that the paths are of
+    _traced: Scene2D | None = None  # the scene that the paths are of
     _is_drawing = False
 
     def get_paths(self) -> list[Path]:  # type: ignore[override]

@@ -1,4 +1,4 @@
-"""matplotlib's 3D Axes as a box and a lens, so that a surface lines up with what else they draw."""
+"""3D Axes as a box and a projection, so that a surface lines up with their artists."""
 
 import math
 from typing import Any
@@ -8,20 +8,20 @@ import numpy as np
 from ..._field.formula import Formula
 from ..._field.view import LINEAR, Scale
 from ..._space.camera import Camera
-from ..._space.raymarch.projection import Lens
-from ..._space.surfaces.models import Body, steepness_of
+from ..._space.raymarch.projection import Projection
+from ..._space.surfaces.models import Model, steepness_of
 from ..._util.types import Floats
 from ..screen import limits_of, scale_of
 
 
-def body_on(ax: Any, formula: Formula, lipschitz: float | None) -> Body:
+def model_on(ax: Any, formula: Formula, lipschitz: float | None) -> Model:
     box, half = tuple(map(limits_of, _axes(ax))), _half_sides(ax)
     corners = tuple((-half).tolist()), tuple(half.tolist())
     scales = () if all(scale is LINEAR for scale in _scales(ax)) else tuple(_scales(ax))
-    return Body(formula, box, corners, steepness_of(formula, box, lipschitz), scales)
+    return Model(formula, box, corners, steepness_of(formula, box, lipschitz), scales)
 
 
-def lens_of_axes(ax: Any, size: tuple[int, int]) -> Lens:
+def projection_of_axes(ax: Any, size: tuple[int, int]) -> Projection:
     """For a picture of `size` that covers the Axes. It is read off their projection matrix."""
     pairs = zip(_axes(ax), _scales(ax), strict=True)
     ends = np.array([scale[0](np.array(limits_of(axis))) for axis, scale in pairs])
@@ -35,20 +35,24 @@ def lens_of_axes(ax: Any, size: tuple[int, int]) -> Lens:
         across, up = (row[:3] / np.linalg.norm(row[:3]) for row in (u, -v))
         forward = np.cross(up, across)
         pixel = np.array([1 / np.linalg.norm(v[:3]), 0])
-        return Lens(-4 * forward, np.array([forward, across, up]), pixel, np.array([u[3], v[3]]))
+        return Projection(
+            -4 * forward, np.array([forward, across, up]), pixel, np.array([u[3], v[3]])
+        )
     rows = np.array([u, v, w]) / np.linalg.norm(w[:3]) * np.sign(w[3])
     eye, forward = np.linalg.solve(rows[:, :3], -rows[:, 3]), rows[2, :3]
     middle = rows[:2, :3] @ forward
     across, down = rows[:2, :3] - np.outer(middle, forward)
     focus = np.linalg.norm(down)
     axes = np.array([forward, across / np.linalg.norm(across), -down / focus])
-    return Lens(eye, axes, np.array([0, 1 / focus]), middle)
+    return Projection(eye, axes, np.array([0, 1 / focus]), middle)
 
 
 def camera_of(ax: Any) -> Camera:
-    lens = lens_of_axes(ax, (1, 1))
-    fov = 2 * math.degrees(math.atan(lens.pixel[1] / 2))
-    return Camera(lens.eye, up=lens.axes[2], fov=fov or 30, height=lens.pixel[0] or None)
+    projection = projection_of_axes(ax, (1, 1))
+    fov = 2 * math.degrees(math.atan(projection.pixel[1] / 2))
+    return Camera(
+        projection.eye, up=projection.axes[2], fov=fov or 30, height=projection.pixel[0] or None
+    )
 
 
 def _axes(ax: Any) -> list[Any]:

@@ -8,13 +8,13 @@ import numpy as np
 from matplotlib.backend_bases import MouseButton
 
 from ..._space.camera import Camera
-from ..watch import Grip
+from ..watch import DragListener
 
 _DRAG_TURN = 180  # degrees for a drag across the Axes
 _SCROLL_ZOOM = 1.15
 
 
-class Orbit(Grip):
+class Orbit(DragListener):
     """The first of the surfaces that share a camera moves it for all. 3D Axes move their own."""
 
     _last: tuple[float, float] | None = None
@@ -27,7 +27,7 @@ class Orbit(Grip):
         }
 
     def _takes(self, event: Any) -> bool:
-        return super()._takes(event) and self._artist._company()[0] is self._artist
+        return super()._takes(event) and self._artist._group()[0] is self._artist
 
     def _on_press(self, event: Any) -> None:
         if self._takes(event):
@@ -49,7 +49,7 @@ class Orbit(Grip):
             self._look(_zoomed(self._artist.get_camera(), _SCROLL_ZOOM**event.step), event)
 
     def _look(self, camera: Camera, event: Any) -> None:
-        for each in self._artist._company():
+        for each in self._artist._group():
             each.set_camera(camera)
         event.canvas.draw_idle()
 

@@ -14,27 +14,26 @@ from ..._field.formula import Formula
 from ..._framing.box import Enclosure, shared_framing
 from ..._solve.report import SURFACE, report
 from ..._space.camera import Camera, checked_camera
-from ..._space.raymarch.projection import Lens
-from ..._space.raymarch.searched import Searched
-from ..._space.scene import Stage, Style
+from ..._space.raymarch.projection import Projection
+from ..._space.raymarch.searched import SearchedModel
+from ..._space.scene import Scene3D, Style
 from ..._space.shading.image import shaded
 from ..._space.shading.paint import Lighting
 from ..._space.surfaces.colors import DEFAULT_COLOR
-from ..._space.surfaces.models import Body
-from ..._space.world import placed
+from ..._space.surfaces.models import Model, placed
 from ..._util.arguments import number, picture_size
 from ..._util.arrays import quietly
 from ..._util.types import Array, Floats, Params
 from ..coloring import Colored
 from ..painting import draw_image
-from ..watch import Watch
-from .axes3d import body_on, camera_of, lens_of_axes
+from ..watch import ChangeDetector
+from .axes3d import camera_of, model_on, projection_of_axes
 from .orbit import Orbit
 
 _PREVIEW_PIXELS = 60_000
 _TRIAL_SIZE = (16, 16)
 _UNSHADED: dict[str, Any] = {"shadows": False, "occlusion": False}
-_HASTY = _UNSHADED | {"outline": 0, "samples": 1}
+_PREVIEW = _UNSHADED | {"outline": 0, "samples": 1}
 
 
 @dataclass
@@ -53,7 +52,7 @@ class SurfaceOptions:
 class _Drawn(NamedTuple):
     key: Any  # all that the image depends on
     image: Array
-    owners: Array  # for each pixel, which of the company is seen there, or -1
+    owners: Array  # for each pixel, which of the group is seen there, or -1
 
 
 class Surface(Artist, Colored):
@@ -74,11 +73,14 @@ class Surface(Artist, Colored):
         self._kept: _Drawn | None = None
         self._version, self._reported, self._is_curve = 0, set[str](), False
         self._orbit, self._handle = Orbit(self), Line2D([], [])
-        self._watch: Watch | None = None
+        self._detector: ChangeDetector | None = None
 
     def set_params(self, params: Params | None = None, /, **values: Any) -> None:
         """Give new `values`, or a dict `params` of them, to f. The box stays as it is."""
-        self._formula, self._watch = self._formula.with_params({**(params or {}), **values}), None
+        self._formula, self._detector = (
+            self._formula.with_params({**(params or {}), **values}),
+            None,
+        )
         self.stale = True
 
     def get_camera(self) -> Camera:
@@ -86,8 +88,8 @@ class Surface(Artist, Colored):
         if self._is_on_3d_axes:
             return camera_of(self.axes)
         size = self.axes.bbox.size if self.axes else (1, 1)
-        company = self._company() or [self]
-        framing = shared_framing([each._framing for each in company], self._is_cube(company))
+        group = self._group() or [self]
+        framing = shared_framing([each._framing for each in group], self._is_cube(group))
         return self._camera or framing.camera(tuple(np.maximum(size, 1)), **self._angles())
 
     def set_camera(self, camera: Camera | None) -> None:
@@ -123,22 +125,22 @@ class Surface(Artist, Colored):
 
     def contains(self, mouseevent: Any) -> tuple[bool, dict[Any, Any]]:
         """Whether `mouseevent` is over the surface, as it was last drawn."""
-        company = self._company()
-        if self not in company or company[0]._kept is None or mouseevent.inaxes is not self.axes:
+        group = self._group()
+        if self not in group or group[0]._kept is None or mouseevent.inaxes is not self.axes:
             return False, {}
-        owners, box = company[0]._kept.owners[::-1], self.get_window_extent()
+        owners, box = group[0]._kept.owners[::-1], self.get_window_extent()
         across, up = (np.array([mouseevent.x, mouseevent.y]) - box.p0) / box.size
         place = np.minimum(np.array([up, across]) * owners.shape, np.subtract(owners.shape, 1))
-        return bool(owners[tuple(place.astype(int))] == company.index(self)), {}
+        return bool(owners[tuple(place.astype(int))] == group.index(self)), {}
 
     @allow_rasterization
     def draw(self, renderer: RendererBase) -> None:
         """Paint with `renderer`. The first of the surfaces that share a camera paints them all."""
-        company, self.stale = self._company(), False
-        if self.axes is None or company[:1] != [self]:
+        group, self.stale = self._group(), False
+        if self.axes is None or group[:1] != [self]:
             return
         self._orbit.listen()
-        for each in company:
+        for each in group:
             each._check_unchanged()
         zoom = renderer.get_image_magnification()
         corner = np.rint(np.multiply(self.axes.bbox.min, zoom))
@@ -146,7 +148,7 @@ class Surface(Artist, Colored):
         width, height = np.maximum(np.rint(np.multiply(self.axes.bbox.size, zoom)), 1)
         size = picture_size((width, height), "the size of the Axes")
         point = float(np.asarray(renderer.points_to_pixels(1))) * zoom
-        draw_image(renderer, self._image(company, size, point), corner, zoom, self)
+        draw_image(renderer, self._image(group, size, point), corner, zoom, self)
 
     def remove(self) -> None:
         """Take the surface off its Axes."""
@@ -157,7 +159,7 @@ class Surface(Artist, Colored):
 
     def __getstate__(self) -> dict[str, Any]:
         state: Any = super().__getstate__()
-        return {**state, "_kept": None, "_watch": None, "_orbit": Orbit(self)}
+        return {**state, "_kept": None, "_detector": None, "_orbit": Orbit(self)}
 
     @property
     def _is_on_3d_axes(self) -> bool:
@@ -172,7 +174,7 @@ class Surface(Artist, Colored):
         automatic = (each._options.angles for each in self._siblings() if each._camera is None)
         return self._options.angles or next(filter(None, automatic), {})
 
-    def _company(self) -> list["Surface"]:
+    def _group(self) -> list["Surface"]:
         """The visible surfaces that share its camera, in the order in which they are drawn."""
 
         def view(each: Surface) -> Any:
@@ -184,22 +186,24 @@ class Surface(Artist, Colored):
         return sorted(shown, key=Artist.get_zorder)
 
     @staticmethod
-    def _is_cube(company: list["Surface"]) -> bool:
-        return any(each._options.is_cube for each in company)
+    def _is_cube(group: list["Surface"]) -> bool:
+        return any(each._options.is_cube for each in group)
 
     def _check_unchanged(self) -> None:
-        if self._watch is None:
+        if self._detector is None:
             self._formula = self._formula.within(self._framing.box)
-            self._watch = Watch(self._formula, self._framing.box)
-        elif self._watch.warns_of_change():
+            self._detector = ChangeDetector(self._formula, self._framing.box)
+        elif self._detector.warns_of_change():
             self._version += 1
 
-    def _placed(self, company: list["Surface"], size: tuple[int, int]) -> tuple[list[Body], Lens]:
-        parts = [(each._formula, each._framing.box, each._options.lipschitz) for each in company]
+    def _placed(
+        self, group: list["Surface"], size: tuple[int, int]
+    ) -> tuple[list[Model], Projection]:
+        parts = [(each._formula, each._framing.box, each._options.lipschitz) for each in group]
         if self._is_on_3d_axes:
-            bodies = [body_on(self.axes, f, given) for f, _, given in parts]
-            return bodies, lens_of_axes(self.axes, size)
-        return placed(parts, self.get_camera(), size, self._is_cube(company))
+            models = [model_on(self.axes, f, given) for f, _, given in parts]
+            return models, projection_of_axes(self.axes, size)
+        return placed(parts, self.get_camera(), size, self._is_cube(group))
 
     def _style(self, point: float) -> Style:
         options, alpha = self._options, 1.0 if (given := self.get_alpha()) is None else given
@@ -207,44 +211,46 @@ class Surface(Artist, Colored):
         colormap = values and (lambda *coordinates: self.to_rgba(values(*coordinates)))
         return Style(options.color, options.backcolor, alpha, options.linewidth * point, colormap)
 
-    def _image(self, company: list["Surface"], size: tuple[int, int], point: float) -> Array:
-        is_hasty = self._orbit.is_held
-        block = math.ceil(math.sqrt(size[0] * size[1] / _PREVIEW_PIXELS)) if is_hasty else 1
+    def _image(self, group: list["Surface"], size: tuple[int, int], point: float) -> Array:
+        is_preview = self._orbit.is_held
+        block = math.ceil(math.sqrt(size[0] * size[1] / _PREVIEW_PIXELS)) if is_preview else 1
         coarse = -(-size[0] // block), -(-size[1] // block)
-        bodies, lens = self._placed(company, coarse)
-        looks = [(each._version, each.get_alpha()) for each in company]
-        view = np.hstack([np.ravel(x) for x in lens]).round(9).tolist()
-        key = size, point, is_hasty, looks, bodies, view
+        models, projection = self._placed(group, coarse)
+        looks = [(each._version, each.get_alpha()) for each in group]
+        view = np.hstack([np.ravel(x) for x in projection]).round(9).tolist()
+        key = size, point, is_preview, looks, models, view
         if self._kept is None or self._kept.key != key:
-            stage = Stage(bodies, [each._style(point / block) for each in company], lens, coarse)
+            scene = Scene3D(
+                models, [each._style(point / block) for each in group], projection, coarse
+            )
             # Surfaces that share a picture share its light. The last to give an option sets it.
-            shading = dict(pair for each in company for pair in each._options.shading.items())
-            image = _shaded(stage, shading | _HASTY if is_hasty else shading, point)
+            shading = dict(pair for each in group for pair in each._options.shading.items())
+            image = _shaded(scene, shading | _PREVIEW if is_preview else shading, point)
             image = image.repeat(block, axis=0).repeat(block, axis=1)[: size[1], : size[0]]
-            depth, _, body = stage.picture
-            self._kept = _Drawn(key, image, np.where(depth < np.inf, body.astype(np.int16), -1))
-            if not is_hasty:
-                report(stage.diagnostics, SURFACE, self._reported)
+            depth, _, model = scene.picture
+            self._kept = _Drawn(key, image, np.where(depth < np.inf, model.astype(np.int16), -1))
+            if not is_preview:
+                report(scene.diagnostics, SURFACE, self._reported)
         return self._kept.image
 
     def _try_out(self) -> None:
         """A tiny picture, so that errors come from the user's own call, and not from a draw."""
         self._check_unchanged()
-        bodies, lens = self._placed([self], _TRIAL_SIZE)
+        models, projection = self._placed([self], _TRIAL_SIZE)
         if self._values is not None:
-            self._fit_colors(self._values_over(bodies[0]))
-        stage = Stage(bodies, [self._style(0.1)], lens, _TRIAL_SIZE)
-        self._is_curve = not stage.bodies[0].sheets
-        _shaded(stage, {"samples": 1} | self._options.shading | _UNSHADED, 1)
+            self._fit_colors(self._values_over(models[0]))
+        scene = Scene3D(models, [self._style(0.1)], projection, _TRIAL_SIZE)
+        self._is_curve = not scene.models[0].surfaces
+        _shaded(scene, {"samples": 1} | self._options.shading | _UNSHADED, 1)
 
-    def _values_over(self, body: Body) -> Floats:
-        searched = Searched(body, 1 / 300, 0)
+    def _values_over(self, model: Model) -> Floats:
+        searched = SearchedModel(model, 1 / 300, 0)
         with quietly():
-            wires = np.hstack(list(searched.wires.segments))
-            if body.formula.is_parametric:
-                return self._value_function()(wires[3])
-            points = np.hstack([searched.samples()[:3], wires[:3]])
-        return self._value_function()(*body.to_data(points))
+            curves = np.hstack(list(searched.curves.segments))
+            if model.formula.is_parametric:
+                return self._value_function()(curves[3])
+            points = np.hstack([searched.samples()[:3], curves[:3]])
+        return self._value_function()(*model.to_data(points))
 
     def _update_handle(self) -> None:
         """A legend knows only lines and patches, so an empty line stands in for the surface."""
@@ -262,7 +268,7 @@ class Surface(Artist, Colored):
             self.axes.add_artist(handle)
 
 
-def _shaded(stage: Stage, shading: dict[str, Any], point: float) -> Array:
+def _shaded(scene: Scene3D, shading: dict[str, Any], point: float) -> Array:
     lighting = Lighting(**{name: shading[name] for name in Lighting._fields if name in shading})
     outline = number("outline", shading.get("outline", 0)) * point
-    return shaded(stage, lighting, outline, shading.get("samples", 16))
+    return shaded(scene, lighting, outline, shading.get("samples", 16))

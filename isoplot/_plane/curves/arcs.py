@@ -4,7 +4,7 @@ import numpy as np
 
 from ..._field.function import Function
 from ..._graph.intervals.core import Interval
-from ..._search.newton import land
+from ..._search.newton import project
 from ..._search.parametric.chords import SAG
 from ..._search.segments import left_normals, lengths
 from ..._util.arrays import ranks
@@ -16,7 +16,9 @@ MOST_TURN = 3.0  # the tangent of that angle, however small the cell
 SLIGHT_TURN = 1 / 3  # for an arc that can't wobble, but isn't known to be straight
 
 _STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
-_S_BEND = 0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
+_INFLECTION_SAG = (
+    0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
+)
 _OFF_BEAT = 0.381966  # of the way between gates, so that no ripple keeps step with ends and gates
 
 
@@ -37,7 +39,7 @@ def turn_of_one_arc(corners: Floats, change: Interval) -> Floats:
 
 
 def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:
-    """Chords, halved and landed again until they lie along the curve and can hide no wobble.
+    """Chords, halved and projected again until they lie along the curve and can hide no wobble.
 
     An arc strays from its chord by at most a quarter of its span times its turn. So it keeps near
     if it passes through narrow gates, which are set at most `WOBBLE` / 2 over that turn apart.
@@ -76,13 +78,13 @@ def _halved(
         if not len(span):
             break
         start, end = chords
-        middle, moved, normals = land(f, (start + end) / 2, span)
+        middle, moved, normals = project(f, (start + end) / 2, span)
         far, last = (moved > 0.05 * span).nonzero()[0], moved
         for _ in range(3):  # a long step may have overshot
             if len(far):
-                middle[:, far], last, _ = land(f, middle[:, far], span[far] / 2)
+                middle[:, far], last, _ = project(f, middle[:, far], span[far] / 2)
                 far = far[last > 0.1]
-        sag = moved + _S_BEND * np.abs(((end - start)[:2] * normals).sum(axis=0))
+        sag = moved + _INFLECTION_SAG * np.abs(((end - start)[:2] * normals).sum(axis=0))
         again = (sag > 4 * SAG) | (span * turn > wobble)  # halving a chord quarters its sag
         is_split, may_wobble = (sag > SAG) | again, span * turn > WOBBLE
         done.append(_chosen(~is_split, chords, turn * may_wobble))  # its middle serves as a gate

@@ -10,7 +10,7 @@ from ..._graph.relations import both
 from ..._graph.rewrite.canonical import canonical
 from ..._graph.rewrite.factors import Factor, factors_of
 from ..._search.cells import Cells
-from ..._search.newton import landed
+from ..._search.newton import projected
 from ..._search.parametric.chords import find_chords
 from ..._search.parametric.following import holds_along
 from ..._search.segments import cropped, joined, kept_where
@@ -33,7 +33,7 @@ class Branch:
 
 
 @dataclass
-class Finder:
+class CurveFinder:
     """Finds curves in one view, or up to `margin` px outside it."""
 
     view: View
@@ -79,7 +79,7 @@ class Finder:
         condition = self.function(canonical(guard))
 
         def holds(points: Points) -> Mask:
-            points = landed(branch.f, points, LEAF / 4) if branch.f else points
+            points = projected(branch.f, points, LEAF / 4) if branch.f else points
             return condition.on_edges(points, _ON_THE_EDGE) > 0.5
 
         lines, solids = [kept_where(holds, branch.segments)], []

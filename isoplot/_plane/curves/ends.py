@@ -20,7 +20,7 @@ from ..._util.types import Floats, Mask, Points
 MOST_ENDS = 3000
 
 _SAME = 0.75  # px between two dots that are one
-_NEAREST = 3e-4  # px from a break, at which rounding still spares the values beside a hole
+_NEAREST = 3e-4  # px from a discontinuity, at which rounding still spares the values beside a hole
 
 
 class Ends(NamedTuple):
@@ -40,10 +40,10 @@ def graphs_of(equation: Equation) -> list[Node]:
 
 @quietly()
 def find_ends(relation: Relation, view: View, attempt: Attempt) -> Ends:
-    """A break gets dots unless f's value there and its limits from both sides all agree."""
+    """A discontinuity gets dots unless f's value there and its limits from both sides all agree."""
     graphs = [graph for equation in relation.equations for graph in graphs_of(equation)]
-    found = [_at_breaks(attempt.function(g, view.along(0)), view.axes[1]) for g in graphs]
-    attempt.diagnostics.sampled_ends = bool(graphs) and attempt.sampling.has_stand_ins
+    found = [_at_discontinuities(attempt.function(g, view.along(0)), view.axes[1]) for g in graphs]
+    attempt.diagnostics.sampled_ends = bool(graphs) and attempt.sampling.has_surrogates
     marks = np.hstack([np.empty((3, 0)), *found])
     low, high = np.sort([axis.span for axis in view.axes]).T[..., None]
     u, v, role = marks[:, ((marks[:2] > low - _SAME) & (marks[:2] < high + _SAME)).all(axis=0)]
@@ -56,9 +56,9 @@ def find_ends(relation: Relation, view: View, attempt: Attempt) -> Ends:
     return Ends(np.array([u, v])[:, is_shown], is_on[is_shown])
 
 
-def _at_breaks(f: Function, down: Axis) -> Floats:
+def _at_discontinuities(f: Function, down: Axis) -> Floats:
     """Rows of u, v and a role: 0 for f's value, and -1 or 1 for its limit from left or right."""
-    search = _Breaks(f)
+    search = _DiscontinuitySearch(f)
     search.run()
     leaves = np.sort(np.concatenate(search.found))
     first = leaves[np.diff(leaves, prepend=-np.inf) > _NEAREST]
@@ -66,7 +66,7 @@ def _at_breaks(f: Function, down: Axis) -> Floats:
     u, reach = (first + last) / 2, (last - first) / 2 + search.leaf
     if f.proves:
         own = f.on_edges(u[None], reach)
-    else:  # the break of a black box is taken to be at the roundest number near it
+    else:  # the discontinuity of a black box is taken to be at the roundest number near it
         ends = np.sort(f.view.to_data([np.array([u - reach, u + reach])])[0], axis=0)
         own = Function(f.node, None).values([np.array([_roundest(*pair) for pair in ends.T])])
     rows = [np.array([u, down.to_pixels(own), 0 * u])]
@@ -85,7 +85,7 @@ def _roundest(low: float, high: float) -> float:
     return 0.0 if low <= 0 <= high else next(x for x in candidates if low <= x <= high)
 
 
-class _Breaks(Search):
+class _DiscontinuitySearch(Search):
     leaf = 2.0**-22
 
     def __init__(self, f: Function) -> None:
@@ -93,16 +93,16 @@ class _Breaks(Search):
         self.found: list[Floats] = [np.empty(0)]
 
     def admits(self, bounds: Interval) -> Mask:
-        return ~bounds.empty & (~bounds.whole | (not self.f.proves))
+        return ~bounds.empty & (~bounds.continuous | (not self.f.proves))
 
-    def passes_leaps(self, cells: Cells, bounds: Interval) -> Mask:
+    def passes_discontinuities(self, cells: Cells, bounds: Interval) -> Mask:
         return np.ones(cells.number, bool)
 
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
         """Samples tell a jump only once they are close. Too many breaks in a pixel are no ends."""
-        is_open = ~bounds.whole | (cells.size > 1 / 16)
+        is_open = ~bounds.continuous | (cells.size > 1 / 16)
         most = 64 if cells.size > _NEAREST else 4096
-        is_open[is_open] = cells.select(is_open).company(1) <= most
+        is_open[is_open] = cells.select(is_open).occupancy(1) <= most
         return is_open
 
     def parts(self, cells: Cells) -> int:

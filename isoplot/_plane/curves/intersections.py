@@ -12,14 +12,14 @@ from ..._field.estimates import function_of
 from ..._field.function import Function
 from ..._field.view import View
 from ..._gradient.distance import distance_estimate
-from ..._search.newton import common_zeros, landed, landed_on_any
+from ..._search.newton import common_zeros, projected, projected_on_any
 from ..._search.roots import closest, find_roots
 from ..._search.segments import distances_to, joined, left_normals, lengths, shortened
-from ..._util.arrays import along, chunks
+from ..._util.arrays import along, chunks, unit
+from ..._util.lazy import spatial
 from ..._util.types import Floats, Indices, Mask, Points, Segments
-from ..._util.vectors import unit
 from .branches import Branch
-from .polylines import paced
+from .polylines import resampled
 
 _CLOSE = 0.3  # px: as far as a curve's segments may be from it, at a cusp
 _TIP = 1e-3  # px: how nearly the end of a curve can be reached, as that of a square root
@@ -62,18 +62,16 @@ def _tips_that_meet(f: "_Nearness", g: "_Nearness", known: Segments, tolerance: 
 
 def are_clear(pieces: Segments, points: Points) -> Mask:
     """Which points are not beside any of some short segments."""
-    from scipy.spatial import KDTree
-
-    return KDTree(pieces.mean(axis=0).T).query(points.T)[0] > 2
+    return spatial.KDTree(pieces.mean(axis=0).T).query(points.T)[0] > 2
 
 
 def distinct(points: Points, within: float) -> Indices:
     """The first of each cluster of points."""
-    from scipy.spatial import KDTree
-
     # Snapping to a fine grid first keeps a crowd of copies from making a vast number of pairs.
     kept = np.sort(np.unique(np.rint(points * (4 / within)), return_index=True, axis=1)[1])
-    return np.delete(kept, KDTree(points.T[kept]).query_pairs(within, output_type="ndarray")[:, 1])
+    return np.delete(
+        kept, spatial.KDTree(points.T[kept]).query_pairs(within, output_type="ndarray")[:, 1]
+    )
 
 
 def _groups(count: int, first: Indices, second: Indices) -> Indices:
@@ -91,17 +89,19 @@ class _Pair:
         self.tolerance = max(self._rounding, 1e-7)  # room for a formula whose terms cancel
 
     def gap(self, points: Points) -> Floats:
-        return np.add(*(distance_estimate(*h.slopes(points)) for h in (self._f, self._g)))
+        return np.add(
+            *(distance_estimate(*h.value_and_gradient(points)) for h in (self._f, self._g))
+        )
 
     def are_shared(self, pieces: Segments) -> Mask:
         """Along an arc the gap stays as it is, while from a touch it grows to the tolerance."""
-        from scipy.spatial import KDTree
-
-        points = landed_on_any(self._f, pieces.mean(axis=0), 2.0)
+        points = projected_on_any(self._f, pieces.mean(axis=0), 2.0)
         gaps = self.gap(points)
         shared = (gaps < self.tolerance) & self._g.holds(points)
         points, gaps, sizes = points[:, shared], gaps[shared], lengths(pieces)[shared]
-        group = _groups(len(gaps), *KDTree(points.T).query_pairs(1.5, output_type="ndarray").T)
+        group = _groups(
+            len(gaps), *spatial.KDTree(points.T).query_pairs(1.5, output_type="ndarray").T
+        )
         length, exact, parting = (
             np.bincount(group, sizes * weight)
             for weight in (1, gaps < 1e-4 * self.tolerance, gaps > 0.02 * self.tolerance)
@@ -112,26 +112,27 @@ class _Pair:
 
     def merged(self, points: Points) -> Points:
         """One point for each contact: the middle of those at which the curves are nearest."""
-        from scipy.spatial import KDTree
-
         points = points[:, np.argsort(self.gap(points))]
         points = points[:, distinct(points, 1e-6)]
         if (count := points.shape[1]) < 2:
             return points
         # Points come in crowds, which their neighbours in order of either coordinate link up.
-        orders, nearest = np.argsort(points), KDTree(points.T).query(points.T, k=[2])[1].ravel()
+        orders, nearest = (
+            np.argsort(points),
+            spatial.KDTree(points.T).query(points.T, k=[2])[1].ravel(),
+        )
         first, second = np.r_[orders[:, :-1].ravel(), :count], np.r_[orders[:, 1:].ravel(), nearest]
         chords = np.array([points[:, first], points[:, second]])
         is_link = lengths(chords) < _LONGEST_TOUCH
         for share in (0.382, 0.707, 0.123):
-            between = landed(self._f, along(chords[..., is_link], share), 2.0, steps=3)
+            between = projected(self._f, along(chords[..., is_link], share), 2.0, steps=3)
             is_link[is_link] = self.gap(between) < self.tolerance
         group, gaps = _groups(count, first[is_link], second[is_link]), self.gap(points)
         least = np.full(group.max() + 1, np.inf)
         np.minimum.at(least, group, gaps)
         is_best = gaps <= 2 * least[group] + self._rounding / 100
         middles = [np.bincount(group, x * is_best) for x in points] / np.bincount(group, is_best)
-        on_curve = landed(self._f, middles, _CLOSE)
+        on_curve = projected(self._f, middles, _CLOSE)
         return np.where(self.gap(on_curve) < self.gap(middles), on_curve, middles)
 
 
@@ -139,14 +140,12 @@ class _Nearness:
     """A branch as a function with slopes: its own factor, or for a path the distance to it."""
 
     def __init__(self, branch: Branch, view: View) -> None:
-        from scipy.spatial import KDTree
-
         self._view, self._is_path = view, bool(branch.path)
         if self._is_path:
-            self._pieces = paced(branch.path, branch.segments, view, 1.0)
+            self._pieces = resampled(branch.path, branch.segments, view, 1.0)
         else:
             self._pieces = shortened(branch.segments, 1.0)
-        self._tree = KDTree(self._pieces.mean(axis=0)[:2].T, balanced_tree=False)
+        self._tree = spatial.KDTree(self._pieces.mean(axis=0)[:2].T, balanced_tree=False)
         # The search's own function drops the terms of a long sum that can't change its sign.
         exact = [function_of(f.node, view, f.budget) for f in [branch.f] if f]
         self._functions: list[Function] = branch.path or exact
@@ -181,8 +180,10 @@ class _Nearness:
 
     def passes(self, points: Points, within: float) -> Mask:
         """Where a slope is infinite, one step toward the curve is short however far off it is."""
-        moves = np.hypot(*(landed(self, points, 1.0, steps=3) - points))
-        is_near = (distance_estimate(*self.slopes(points)) < within) & (moves < 4 * within)
+        moves = np.hypot(*(projected(self, points, 1.0, steps=3) - points))
+        is_near = (distance_estimate(*self.value_and_gradient(points)) < within) & (
+            moves < 4 * within
+        )
         return is_near & self.holds(points)
 
     def peaks_at(self, points: Points) -> Mask:
@@ -197,14 +198,17 @@ class _Nearness:
         """Whether points are on the part that was found, and so where its guard holds."""
         return distances_to(self._nearest_pieces(points)[:, :2], points) < _CLOSE
 
-    def slopes(self, points: Points) -> tuple[Floats, Points]:
+    def value_and_gradient(self, points: Points) -> tuple[Floats, Points]:
         if not self._is_path:
-            return self._functions[0].slopes(points)
+            return self._functions[0].value_and_gradient(points)
         pieces = self._nearest_pieces(points)
         t, is_level = self._abreast(pieces, points)
         offset = points - self._at(t)
         pitches = self._view.pitch(points)
-        du, dv = (f.slopes([t])[1][0] / h for f, h in zip(self._functions, pitches, strict=True))
+        du, dv = (
+            f.value_and_gradient([t])[1][0] / h
+            for f, h in zip(self._functions, pitches, strict=True)
+        )
         normal = np.array(unit([-dv, du]))
         normal = np.where(np.hypot(*normal) > 0.5, normal, left_normals(pieces))
         across, gap = (offset * normal).sum(axis=0), np.hypot(*offset)

@@ -34,18 +34,18 @@ def resolve_leaves(f: Function, cells: Cells) -> Segments:
     scale, bounds = largest_size(f.values(cells.lattice(1))), _flat(f.bounds(cells))
     scale = np.where(scale > 0, scale, largest_size(np.array(bounds[:2])))
     edges = _each_once(edges_of(cells), scale)
-    found, crosses = _at_turns(f, edges, bounds.whole | (not f.proves))
-    doubtful = np.isnan(found[edges.which]).sum(axis=0) > 2
-    if f.proves and (smooth := doubtful & bounds.whole).any():
+    found, crosses = _at_turns(f, edges, bounds.continuous | (not f.proves))
+    unsettled = np.isnan(found[edges.which]).sum(axis=0) > 2
+    if f.proves and (smooth := unsettled & bounds.continuous).any():
         crossed = crosses[edges.which].any(axis=0)
-        doubtful[smooth] = ~neighbours_among(cells, crossed).any(axis=0)[smooth]
-    if (smooth := doubtful & bounds.whole).any():
-        doubtful[smooth] = ~_lie_by_a_crossing(f, cells.select(smooth))
-    is_open = _probe_into(found, f, edges, doubtful)
+        unsettled[smooth] = ~neighbours_among(cells, crossed).any(axis=0)[smooth]
+    if (smooth := unsettled & bounds.continuous).any():
+        unsettled[smooth] = ~_lie_by_a_crossing(f, cells.select(smooth))
+    is_open = _probe_into(found, f, edges, unsettled)
     shares = np.concatenate([found[edges.which[:2]], 1 - found[edges.which[2:]]])
     # Along a line of poles or holes, a search inside would find nothing at great cost.
     is_bounded = np.isfinite(bounds.hi - bounds.lo) & f.proves
-    enclosed = doubtful & np.isnan(shares).all(axis=0) & ~(is_open & ~is_bounded)
+    enclosed = unsettled & np.isnan(shares).all(axis=0) & ~(is_open & ~is_bounded)
     points = isolated_zeros(f, cells.select(enclosed), scale[enclosed])[0]
     return np.concatenate([connect(cells, shares), np.array([points, points])], axis=-1)
 
@@ -59,10 +59,10 @@ def _at_turns(f: Function, edges: _Edges, is_smooth: Mask) -> tuple[Floats, Mask
     return found, crosses
 
 
-def _probe_into(found: Floats, f: Function, edges: _Edges, doubtful: Mask) -> Mask:
-    """Look deeper at the other edges of doubtful cells, and tell which cells meet a bare leap."""
+def _probe_into(found: Floats, f: Function, edges: _Edges, unsettled: Mask) -> Mask:
+    """Look deeper at unsettled cells' other edges; tell which cells meet a bare discontinuity."""
     (lines, scales, which), is_open = edges, np.zeros(len(found), bool)
-    if len(rest := np.unique(which[np.isnan(found[which]) & doubtful])):
+    if len(rest := np.unique(which[np.isnan(found[which]) & unsettled])):
         suspects = Lines(lines[..., rest])
         rest = rest[may_vanish(f, suspects, _flat(f.bounds(suspects, rounded=True)), True)]
         findings = probe(f, lines[..., rest], scales[rest])
@@ -76,7 +76,7 @@ def _survive_a_split(f: Function, cells: Cells) -> Mask:
     parts, places = cells.children(4, bounds.holds_zero())
     bounds = Interval(*(part.take(places) for part in bounds))
     alive = may_vanish(f, parts, bounds, rounded=True)
-    if f.proves and (smooth := alive & bounds.whole).any():
+    if f.proves and (smooth := alive & bounds.continuous).any():
         alive[smooth] = ~is_clear_of_zero(f, parts.select(smooth))
     return np.bincount(places[alive] % cells.number, minlength=cells.number) > 0
 
@@ -85,7 +85,7 @@ def _lie_by_a_crossing(f: Function, cells: Cells) -> Mask:
     """Whether f changes sign in the cells around each."""
     around = cells._replace(corner=cells.corner - cells.size, size=3 * cells.size)
     signs = np.sign(sure_values(f, np.array(np.broadcast_arrays(*around.lattice(3)))))
-    return (np.ptp(signs, axis=(0, 1)) == 2) & f.bounds(around).whole[0, 0]
+    return (np.ptp(signs, axis=(0, 1)) == 2) & f.bounds(around).continuous[0, 0]
 
 
 def _each_once(edges: Segments, scale: Floats) -> _Edges:

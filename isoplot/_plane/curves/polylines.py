@@ -9,9 +9,9 @@ from ..._field.view import View
 from ..._search.bisection import find_flips
 from ..._search.diagnostics import Diagnostics
 from ..._search.segments import joined, left_normals, lengths, shortened
-from ..._util.arrays import along, ranks, spread
+from ..._util.arrays import along, ranks, spread, unit
+from ..._util.lazy import shapely, spatial
 from ..._util.types import Floats, Indices, Mask, Points, Segments
-from ..._util.vectors import unit
 from .branches import Branch
 
 _SAME = 2e-3  # px between two findings of one point
@@ -64,7 +64,7 @@ def _spare_specks(segments: Segments) -> Mask:
     return is_speck & (spread(len(is_speck), 1)[0] > _MOST_SPECKS / count)
 
 
-def paced(path: list[Function], segments: Segments, view: View, step: float) -> Segments:
+def resampled(path: list[Function], segments: Segments, view: View, step: float) -> Segments:
     """A path's segments cut `step` px long. Along a chord the pace may vary, so t is found anew."""
     own = np.vstack([*segments[:, 2:], segments[1, :2] - segments[0, :2]])
     parts = shortened(np.concatenate([segments, [own, own]], axis=1), step)
@@ -93,8 +93,6 @@ def simplified(lines: list[Points], stray: float = _STRAY, pins: Mask = False) -
 
     `pins` marks the vertices, of all the lines in turn, that must stay.
     """
-    import shapely
-
     if not lines:
         return []
     points, stops = np.concatenate(lines), np.cumsum([len(line) for line in lines])
@@ -142,9 +140,7 @@ def _directed(lines: list[Points], sign: Function) -> list[Points]:
 
 def _close_pairs(points: Points, within: float) -> Indices:
     """Pairs of indices, nearest first."""
-    from scipy.spatial import KDTree
-
-    pairs = KDTree(points, balanced_tree=False).query_pairs(within, output_type="ndarray")
+    pairs = spatial.KDTree(points, balanced_tree=False).query_pairs(within, output_type="ndarray")
     gaps = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
     return pairs[np.argsort(gaps, kind="stable")]
 
@@ -186,10 +182,8 @@ def _lone(dots: Points, lines: list[Points]) -> Points:
     """The dots that no line, and no earlier dot, already stands for."""
     if not len(dots):
         return dots
-    from scipy.spatial import KDTree
-
     if lines:
-        dots = dots[KDTree(np.concatenate(lines)[:, :2]).query(dots[:, :2])[0] > _GAP / 2]
+        dots = dots[spatial.KDTree(np.concatenate(lines)[:, :2]).query(dots[:, :2])[0] > _GAP / 2]
     kept = [True] * len(dots)
     for a, b in sorted(_close_pairs(dots[:, :2], _GAP / 2).tolist()):
         kept[b] = kept[b] and not kept[a]

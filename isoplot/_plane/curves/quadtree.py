@@ -29,7 +29,7 @@ from .squares import (
     is_mixed,
     outline,
 )
-from .unresolved import are_open_in_vain, holds_both_signs, thin_crowds, with_the_rest_of_tiles
+from .unresolved import are_open_in_vain, holds_both_signs, thin_unresolved, with_the_rest_of_tiles
 
 GRAIN = 0.5  # px; in so small a cell, any change of sign will do for an arc
 LEAF = 0.25  # px; so small that any point of it stands for the whole
@@ -71,7 +71,7 @@ def find_zeros(
     """The zeros of f up to `margin` px outside its window."""
     search = _Quadtree(f, margin, focus)
     search.run(levels)
-    search.land_arcs()
+    search.project_arcs()
     return search.found
 
 
@@ -95,11 +95,11 @@ class _Quadtree(Search):
             return left
         if cells.size == 1 and (holed := left & is_unbounded(bounds)).any():
             left[holed] = ~is_mere_hole(self.f, cells.select(holed))
-        hopeful = left & (bounds.whole | (cells.size == LEAF))
+        hopeful = left & (bounds.continuous | (cells.size == LEAF))
         if hopeful.all():
-            left = self._settle_unbroken(cells, bounds)
+            left = self._settle_continuous(cells, bounds)
         elif hopeful.any():
-            left[hopeful] = self._settle_unbroken(
+            left[hopeful] = self._settle_continuous(
                 cells.select(hopeful), bounds.select(hopeful.nonzero())
             )
         if self.hides and cells.size <= 1 and (unasked := left & ~hopeful).any():
@@ -112,18 +112,18 @@ class _Quadtree(Search):
         if cells.size > 4 or cells.number <= most / 4:
             return cells, np.zeros(cells.number, bool)
         if cells.size == 1:
-            cells = thin_crowds(self.f, cells, most, self.found.lines)
-        crowded = cells.company() > (most if cells.size > 0.5 else 3 * most)
+            cells = thin_unresolved(self.f, cells, most, self.found.lines)
+        is_dense = cells.occupancy() > (most if cells.size > 0.5 else 3 * most)
         if self.f.proves and cells.size <= 0.5:
-            crowded |= cells.company(16) > _BLANKET
+            is_dense |= cells.occupancy(16) > _BLANKET
         work = cells.number * cost * (_LEAF_WORK if cells.size == 2 * LEAF else 1)
         if self.f.proves and cells.size <= 2 and work > _CHEAP_PROOF:
-            crowded[~crowded] = are_open_in_vain(self.f, cells.select(~crowded))
-            crowded = with_the_rest_of_tiles(cells, crowded)
-        return cells, crowded
+            is_dense[~is_dense] = are_open_in_vain(self.f, cells.select(~is_dense))
+            is_dense = with_the_rest_of_tiles(cells, is_dense)
+        return cells, is_dense
 
-    def suits_samples(self, crowd: Cells) -> Mask:
-        return np.concatenate([is_resolved(self.f, batch) for batch in crowd.chunks(2000)])
+    def suits_samples(self, dense: Cells) -> Mask:
+        return np.concatenate([is_resolved(self.f, batch) for batch in dense.chunks(2000)])
 
     def finish(self, leaves: Cells) -> None:
         self._keep(resolve_leaves(self.f, leaves))
@@ -141,10 +141,10 @@ class _Quadtree(Search):
                 f.bounds(batch, parts),
                 corners_of_parts(f.values(batch.lattice(parts))),
             )
-            is_open, whole = (
-                x.reshape(parts**2, -1).T.ravel() for x in (bounds.holds_zero(), bounds.whole)
+            is_open, continuous = (
+                x.reshape(parts**2, -1).T.ravel() for x in (bounds.holds_zero(), bounds.continuous)
             )
-            pixels, crossed = batch.split(parts), whole & changes_sign(corners).any(axis=0)
+            pixels, crossed = batch.split(parts), continuous & changes_sign(corners).any(axis=0)
             self._keep(interpolated(pixels.select(crossed), corners[:, crossed]))
             rest = pixels.select(is_open & ~crossed)
             hidden = (
@@ -155,7 +155,7 @@ class _Quadtree(Search):
             self._keep(dots(rest.select(hidden)))
             self.diagnostics.undecided |= self.budget.is_low or not hidden.all()
 
-    def land_arcs(self) -> None:
+    def project_arcs(self) -> None:
         """Turn the crossed edges into segments. A full batch is fastest."""
         if self.crossed:
             edges, ends, turn = (
@@ -172,15 +172,15 @@ class _Quadtree(Search):
         self.budget.steps -= _SEGMENT_STEPS * segments.shape[-1]
         self.found.lines.append(segments)
 
-    def _settle_unbroken(self, cells: Cells, bounds: Interval) -> Mask:
+    def _settle_continuous(self, cells: Cells, bounds: Interval) -> Mask:
         lattice = self.f.on_lattice(cells)
         if cells.size > self.grain:
-            return self._settle_by_slopes(cells, bounds, lattice)
+            return self._settle_by_gradient(cells, bounds, lattice)
         left = ~self._settle_by_signs(cells, bounds, in_turn(lattice))
         if self.hides and left.any():
             left[left] = ~self.hides(cells.select(left))
         if len(rest := np.flatnonzero(left)):
-            left[rest] = self._settle_by_slopes(
+            left[rest] = self._settle_by_gradient(
                 cells.select(rest), bounds.select(rest), lattice[..., rest]
             )
         return left
@@ -188,8 +188,10 @@ class _Quadtree(Search):
     def _settle_by_signs(self, cells: Cells, bounds: Interval, corners: Floats) -> Mask:
         is_sure = (np.isfinite(corners) & (corners != 0)).all(axis=0)
         crossed = is_sure & is_mixed(corners > 0)
-        if (broken := crossed & ~bounds.whole).any():
-            crossed[broken] = self._has_sound_crossings(cells.select(broken), corners[:, broken])
+        if (discontinuous := crossed & ~bounds.continuous).any():
+            crossed[discontinuous] = self._has_sound_crossings(
+                cells.select(discontinuous), corners[:, discontinuous]
+            )
         if any(solid.number for solid in self.found.solids):  # their rims change sign by rounding
             crossed &= ~flatness(self.f, cells.at(CORNERS))[1].any(axis=0)
         self._keep_arcs(
@@ -198,28 +200,28 @@ class _Quadtree(Search):
         return crossed
 
     def _has_sound_crossings(self, cells: Cells, corners: Floats) -> Mask:
-        """Whether the changes of sign keep off a leap, as where a curve crosses a branch cut."""
+        """Whether f is continuous along each crossed edge, as it is beside a branch cut."""
         if not self.f.proves:
             return np.zeros(cells.number, bool)
         edges = Lines(edges_of(cells).reshape(2, -1, 4 * cells.number))
-        is_whole = self.f.bounds(edges).whole.reshape(4, -1)
-        return (is_whole | ~changes_sign(corners)).all(axis=0)
+        is_continuous = self.f.bounds(edges).continuous.reshape(4, -1)
+        return (is_continuous | ~changes_sign(corners)).all(axis=0)
 
-    def _settle_by_slopes(self, cells: Cells, bounds: Interval, lattice: Floats) -> Mask:
-        corners, (value, change) = in_turn(lattice), self.f.slope_bounds(cells, known=bounds)
+    def _settle_by_gradient(self, cells: Cells, bounds: Interval, lattice: Floats) -> Mask:
+        corners, (value, change) = in_turn(lattice), self.f.gradient_bounds(cells, known=bounds)
         is_finite = np.isfinite(corners)
-        whole = bounds.whole & value.whole & is_finite.all(axis=0)
-        left = ~(whole & stays_clear(lattice, change))
-        left &= ~self._settle_areas(cells, corners, bounds, change.whole.all(axis=0))
+        continuous = bounds.continuous & value.continuous & is_finite.all(axis=0)
+        left = ~(continuous & stays_clear(lattice, change))
+        left &= ~self._settle_areas(cells, corners, bounds, change.continuous.all(axis=0))
         if cells.size <= 4 and self.f.proves and not is_finite.all():
-            overflows = left & bounds.whole & ~is_finite.any(axis=0)
+            overflows = left & bounds.continuous & ~is_finite.any(axis=0)
             self.diagnostics.overflows |= overflows.sum() * cells.size**2 >= 1
             left &= ~overflows
         if cells.size == LEAF:
             return left & ~self._outline_areas(cells, corners)
         turn = turn_of_one_arc(corners, change)
         most = MOST_TURN if self.f.proves else min(WOBBLE / cells.size, MOST_TURN)
-        simple = np.flatnonzero(left & whole & (turn < most))
+        simple = np.flatnonzero(left & continuous & (turn < most))
         self._keep_arcs(cells.select(simple), corners.take(simple, axis=1), turn[simple])
         left[simple] = False
         return left
@@ -238,7 +240,7 @@ class _Quadtree(Search):
                 (edges, corners.take(corner * cells.number + cell), turn[cell[::2]])
             )
         if sum(edges.shape[-1] for edges, *_ in self.crossed) > 4 * _BATCH:
-            self.land_arcs()
+            self.project_arcs()
 
     def _settle_areas(self, cells: Cells, corners: Floats, bounds: Interval, smooth: Mask) -> Mask:
         """Fill cells in which the equation holds throughout, and drop those that only round to 0.
@@ -272,4 +274,4 @@ class _Quadtree(Search):
 def _noise(bounds: Interval) -> Floats:
     """More than f's rounding error: terms that cancel widen its bounds in step with their size."""
     spread = bounds.hi - bounds.lo
-    return np.where(bounds.whole & (spread < np.inf), 1e-9 * spread, 0)
+    return np.where(bounds.continuous & (spread < np.inf), 1e-9 * spread, 0)

@@ -15,7 +15,7 @@ _STRETCHES = 32
 _NEIGHBOURS = np.array([[row * ROW + column] for row in (-1, 0, 1) for column in (-1, 0, 1)])
 
 
-def thin_crowds(f: Function, pixels: Cells, most: float, lines: list[Segments]) -> Cells:
+def thin_unresolved(f: Function, pixels: Cells, most: float, lines: list[Segments]) -> Cells:
     """Draw through each pixel that holds a zero, as do all around it, and return the others.
 
     Any stroke covers such a pixel, so only the rim of a crowd needs finer work. A zero close to
@@ -23,7 +23,7 @@ def thin_crowds(f: Function, pixels: Cells, most: float, lines: list[Segments]) 
     otherwise keep more than `most` open.
     """
     for core, share in ((0.4, 0.25), (1.0, 1.0)):
-        if (pixels.company() > share * most).any():
+        if (pixels.occupancy() > share * most).any():
             centres = np.ceil(pixels.corner - 0.5) + 0.5  # cells lie a little off the pixels
             proven = holds_both_signs(f, pixels._replace(corner=centres - core / 2, size=core))
             inner = proven & neighbours_among(pixels, proven).all(axis=0)
@@ -44,16 +44,16 @@ def are_open_in_vain(f: Function, cells: Cells) -> Mask:
     votes = np.zeros(cells.number)
     for part in chunks(len(suspects), _BATCH):
         some = cells.select(suspects[part])
-        corners, (lo, hi, whole, _) = f.on_lattice(some), f.bounds(some)
-        is_loose = whole & (hi - lo > _LOOSE * np.abs(corners).max(axis=(0, 1)))
+        corners, (lo, hi, continuous, _) = f.on_lattice(some), f.bounds(some)
+        is_loose = continuous & (hi - lo > _LOOSE * np.abs(corners).max(axis=(0, 1)))
         votes[suspects[part]] = np.sign(corners).mean(axis=(0, 1)) * is_loose[0, 0]
     return (np.abs(np.bincount(block, votes)) == counts)[block]
 
 
-def with_the_rest_of_tiles(cells: Cells, crowded: Mask) -> Mask:
+def with_the_rest_of_tiles(cells: Cells, is_dense: Mask) -> Mask:
     """Where most of a tile's cells are in a crowd, those at its rim would cost the most."""
     _, tile, counts = np.unique(_keys(cells, TILE), return_inverse=True, return_counts=True)
-    return crowded | (2 * np.bincount(tile, crowded) > counts)[tile]
+    return is_dense | (2 * np.bincount(tile, is_dense) > counts)[tile]
 
 
 def _keys(cells: Cells, size: float) -> Indices:
@@ -81,7 +81,7 @@ def _hatching(centres: np.ndarray) -> Segments:
 
 
 def holds_both_signs(f: Function, cells: Cells) -> Mask:
-    """Whether samples show both signs in each cell, with no break known between them."""
+    """Whether samples show both signs in each cell, with no discontinuity known between them."""
     above, below = np.zeros((2, cells.number), bool)
     unproven = np.arange(cells.number)
     for shares in np.split(_SCATTER, 25, axis=1):
@@ -94,16 +94,18 @@ def holds_both_signs(f: Function, cells: Cells) -> Mask:
             break
     both = above & below
     if f.node.has_bounds and both.any():
-        both[both] = _is_unbroken_somewhere(f, cells.select(both))
+        both[both] = _is_continuous_somewhere(f, cells.select(both))
     return both
 
 
-def _is_unbroken_somewhere(f: Function, cells: Cells) -> Mask:
+def _is_continuous_somewhere(f: Function, cells: Cells) -> Mask:
     """Whether f is continuous in each cell, or at least across a change of sign on a diagonal."""
-    found = f.proven_bounds(cells).whole[0, 0].copy()
-    for part in chunks(len(broken := np.flatnonzero(~found)), 1000):
-        diagonals = Lines(np.array([cells.select(broken[part]).at(end) for end in (0.0, 1.0)]))
+    found = f.proven_bounds(cells).continuous[0, 0].copy()
+    for part in chunks(len(discontinuous := np.flatnonzero(~found)), 1000):
+        diagonals = Lines(
+            np.array([cells.select(discontinuous[part]).at(end) for end in (0.0, 1.0)])
+        )
         signs = np.sign(f.values(diagonals.lattice(_STRETCHES)))
-        whole = f.proven_bounds(diagonals, _STRETCHES).whole
-        found[broken[part]] = (whole & (signs[:-1] * signs[1:] < 0)).any(axis=0)
+        continuous = f.proven_bounds(diagonals, _STRETCHES).continuous
+        found[discontinuous[part]] = (continuous & (signs[:-1] * signs[1:] < 0)).any(axis=0)
     return found

@@ -8,7 +8,7 @@ from ..._search.cells import Cells
 from ..._util.arrays import quietly
 from ..._util.types import Array, Segments
 from ..regions.area import Area
-from ..scene import Scene
+from ..scene import Scene2D
 from .footprints import Pairs, nearby_pixels
 from .smoothstep import SOFTNESS, coverage, reach_of, smoothstep
 
@@ -51,7 +51,7 @@ def fill_into(image: Array, solids: Iterable[Cells], value: float) -> None:
         image[rows[seen], columns[seen]] = value
 
 
-def filled(scene: Scene) -> Array:
+def filled(scene: Scene2D) -> Array:
     """The coverage of a scene's region, and of the areas over which its equations hold."""
     image = np.zeros(scene.view.size[::-1], np.float32)
     if scene.area:

@@ -7,6 +7,7 @@ import numpy as np
 
 from ..._search.segments import cropped, distances_to, shortened
 from ..._util.arrays import chunks, ranks, weighed_chunks
+from ..._util.lazy import spatial
 from ..._util.types import Array, Floats, Indices, Points, Segments
 
 Size = tuple[int, ...]
@@ -127,10 +128,8 @@ def _in_columns(table: Array, step: Array, rows: int, grid: _Grid, reach: float)
 
 def _by_tree(segments: Segments, size: Size, reach: float) -> Iterator[Pairs]:
     """Ask, for every pixel, which segments are nearest. This suits a long reach."""
-    from scipy.spatial import KDTree
-
     segments = shortened(segments, 1.0)
-    tree = KDTree(segments.mean(axis=0).T, compact_nodes=False, balanced_tree=False)
+    tree = spatial.KDTree(segments.mean(axis=0).T, compact_nodes=False, balanced_tree=False)
     for first in range(0, size[0] * size[1] if segments.size else 0, _BATCH):
         index = np.arange(first, min(first + _BATCH, size[0] * size[1]))
         centres = np.array(np.divmod(index, size[0]))[::-1] + 0.5

@@ -29,21 +29,21 @@ def each_pixel(f: Callable[[list[Array]], Array], size: tuple[int, ...], dtype: 
 
 
 class Plain:
-    """The plain estimate |f|/|∇f|, in pixels. `project` maps other pixels to the view's."""
+    """The plain estimate |f|/|∇f|, in pixels. `unproject` maps other pixels to the view's."""
 
     def __init__(
         self,
         formula: Formula,
         view: View,
         chart: Chart | None = None,
-        project: Callable[..., Array] | None = None,
+        unproject: Callable[..., Array] | None = None,
     ) -> None:
         self._formula, self._view = formula.within(view.window), view
         if formula.is_parametric:
             raise TypeError(
                 "a parametric curve has no estimate of distance; leave out refine=False"
             )
-        self._chart, self._project = chart, project
+        self._chart, self._unproject = chart, unproject
         guard = relation_of(guard_of(self._formula, chart))
         self._relation = relation_of(self._placed(self._formula.condition)) & guard
         self._guard = guard.area
@@ -88,7 +88,7 @@ class Plain:
 
     def _holds(self, condition: Node, pixels: list[Array]) -> Array:
         return self._function(condition).values(
-            self._project(pixels)[0] if self._project else pixels
+            self._unproject(pixels)[0] if self._unproject else pixels
         )
 
     def _depth(self, pixels: list[Array]) -> Array:
@@ -104,8 +104,8 @@ class Plain:
         return np.where(self._holds(condition, pixels), estimate, -estimate)
 
     def _estimate(self, node: Node, pixels: list[Array]) -> Array:
-        points, jacobian = self._project(pixels) if self._project else (pixels, None)
-        value, gradient = self._function(node).slopes(points)
+        points, jacobian = self._unproject(pixels) if self._unproject else (pixels, None)
+        value, gradient = self._function(node).value_and_gradient(points)
         if jacobian is not None:
             gradient = np.einsum("i...,ji...->j...", gradient, jacobian)
         return np.fmin(distance_estimate(value, gradient), np.inf)

@@ -11,11 +11,12 @@ from ..._graph.node import TRUE, Node, apply
 from ..._graph.relations import depth_of, is_inequality, terms_of, with_opposites_shared
 from ..._graph.rewrite.canonical import canonical
 from ..._search.cells import Cells
-from ..._search.newton import landed
+from ..._search.newton import projected
 from ..._search.segments import joined, left_normals, lengths, shortened
 from ..._util.arrays import chunks
+from ..._util.lazy import spatial
 from ..._util.types import Array, Mask, Points, Segments, Vectors
-from ..curves.branches import Branch, Finder
+from ..curves.branches import Branch, CurveFinder
 from ..curves.quadtree import GRAIN, LEAF, Focus
 from ..curves.squares import corners_of_parts, is_mixed, outline
 from .partition import APRON, Partition
@@ -63,7 +64,7 @@ class Area:
         return joined([self.closed, self.open])
 
 
-def partition_of(finder: Finder, condition: Node) -> Partition:
+def partition_of(finder: CurveFinder, condition: Node) -> Partition:
     """Where all its terms are alike in strictness, the area's depth alone tells what is inside."""
     if _is_mixed(condition):
         node = apply("where", with_opposites_shared(condition), -1.0, 1.0)
@@ -82,7 +83,7 @@ def _is_mixed(condition: Node) -> bool:
     return len({term.name == "less" for term in terms_of(condition)}) > 1
 
 
-def find_area(finder: Finder, condition: Node, use: EdgeUse) -> Area:
+def find_area(finder: CurveFinder, condition: Node, use: EdgeUse) -> Area:
     """The edge is where the area's depth is 0, if that parts inside from outside; and its walls."""
     area = Area(partition_of(finder, condition))
     if use == "none":
@@ -134,9 +135,7 @@ def _apart(walls: Segments, edge: Segments) -> Segments:
     """The walls that are not on an edge too, as they are where the depth jumps to 0."""
     if not (walls.size and edge.size):
         return walls
-    from scipy.spatial import KDTree
-
-    tree = KDTree(shortened(edge, 0.25).mean(axis=0).T, balanced_tree=False)
+    tree = spatial.KDTree(shortened(edge, 0.25).mean(axis=0).T, balanced_tree=False)
     return walls[..., tree.query(walls.mean(axis=0).T, distance_upper_bound=0.15)[0] == np.inf]
 
 
@@ -158,8 +157,8 @@ class _Border(NamedTuple):
         sides = np.stack([points + aside, points - aside], 1).compress(~separates, axis=-1)
         separates[~separates] = np.not_equal(*self.area.holds(sides))
         surrounded, unsure = np.zeros(len(separates), bool), np.flatnonzero(~separates)
-        landing = slice(None) if self.condition else unsure
-        points[:, landing] = landed(f, points[:, landing], 0.06)
+        moving = slice(None) if self.condition else unsure
+        points[:, moving] = projected(f, points[:, moving], 0.06)
         if len(unsure):
             around = points[:, None, None, unsure] + np.multiply.outer(_COMPASS, _ASIDE).swapaxes(
                 2, 3
@@ -182,10 +181,10 @@ def walls_of(depth: Function, area: Area) -> Segments:
     for cells in Cells(np.array(np.nonzero(mixed)) + (0.5 - APRON), 1.0).chunks(4096):
         if depth.budget.is_spent:
             break
-        cells = cells.select(~depth.bounds(cells).whole[0, 0])
+        cells = cells.select(~depth.bounds(cells).continuous[0, 0])
         parts = 1 if depth.budget.is_low or np.count_nonzero(mixed) > mixed.size / 8 else 4
         fine, truths = cells.split(parts), corners_of_parts(holds(cells.lattice(parts)))
         edged = np.flatnonzero(is_mixed(truths))
-        edged = edged[~depth.bounds(fine.select(edged)).whole[0, 0]]
+        edged = edged[~depth.bounds(fine.select(edged)).continuous[0, 0]]
         walls.append(outline(holds, fine.select(edged), truths[:, edged]))
     return joined(walls)

@@ -125,4 +125,6 @@ class Partition:
     def _throughout(self, cells: Cells) -> Indices:
         bounds = Interval(*(part.ravel() for part in self.f.bounds(cells)))
         low, high = self._label(bounds.lo), self._label(bounds.hi)
-        return np.where(bounds.empty, NO_LABEL, np.where((low == high) & bounds.whole, low, _MIXED))
+        return np.where(
+            bounds.empty, NO_LABEL, np.where((low == high) & bounds.continuous, low, _MIXED)
+        )

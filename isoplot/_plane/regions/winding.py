@@ -14,12 +14,12 @@ from ..._graph.relations import both
 from ..._search.segments import joined, shortened
 from ..._util.arrays import ranks
 from ..._util.types import Array, Floats, Segments
-from ..curves.branches import Finder
+from ..curves.branches import CurveFinder
 from .area import Area, partition_of, walls_of
 from .partition import APRON
 
 
-def wound_area(finder: Finder, outline: Outline) -> Area:
+def wound_area(finder: CurveFinder, outline: Outline) -> Area:
     """What an outline winds around. It does so in the plane, even if the view is of θ and r."""
     plane, radius = finder.view, max(finder.view.window[1])
     if outline.is_on_polar_axes:
@@ -28,7 +28,7 @@ def wound_area(finder: Finder, outline: Outline) -> Area:
     return _inside(finder, loop, plane, outline.guard)
 
 
-def _loop(finder: Finder, path: Path, plane: View) -> Segments:
+def _loop(finder: CurveFinder, path: Path, plane: View) -> Segments:
     """Pressing a path onto a box around the window keeps its winding about every point in view."""
     beyond = finder.margin + 2 * APRON
     box = np.sort(plane.to_data([np.array([-beyond, side + beyond]) for side in plane.size]))
@@ -39,7 +39,7 @@ def _loop(finder: Finder, path: Path, plane: View) -> Segments:
     return loop[..., (loop[0] != loop[1]).any(axis=0)]
 
 
-def _inside(finder: Finder, loop: Segments, plane: View, guard: Node) -> Area:
+def _inside(finder: CurveFinder, loop: Segments, plane: View, guard: Node) -> Area:
     """What a closed line winds around. It is given in pixels, and may run outside the window.
 
     The pixels are those of `plane`. If that isn't the finder's view, the view is of (θ, r).

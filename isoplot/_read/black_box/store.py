@@ -58,7 +58,7 @@ class Store:
         self.progress = Progress("values", self.options.progress)
         self._accounts: dict[Hashable, Account] = {}
         self._runs: list[tuple[Indices, Array]] = []
-        self._batch, self._pace = 16, math.inf  # the pace is the least time that a value has taken
+        self._batch, self._value_seconds = 16, math.inf  # the least that a value has taken
         self._default: float | None = None
         self._tried = 0  # values that finding it took
         self._lock = threading.RLock()
@@ -69,7 +69,7 @@ class Store:
     @property
     def is_quick(self) -> bool:
         """Whether a few more values are of no account."""
-        return self.options.budget is None and self._pace < 1e-4
+        return self.options.budget is None and self._value_seconds < 1e-4
 
     def forget(self) -> None:
         self._runs, self._accounts = [], {}
@@ -87,10 +87,12 @@ class Store:
         if self._default is None:
             for self._tried in (64, 256, 2048):
                 try_out(self._tried)
-                is_slow = self._pace * self._tried > _SECONDS / 500
+                is_slow = self._value_seconds * self._tried > _SECONDS / 500
                 if is_slow and (self._tried > 64 or not self.box.takes_arrays):
                     break
-            self._default = 2.0 ** math.floor(math.log2(_SECONDS / np.clip(self._pace, 1e-9, 1)))
+            self._default = 2.0 ** math.floor(
+                math.log2(_SECONDS / np.clip(self._value_seconds, 1e-9, 1))
+            )
         return max(self._default, least) - self._tried
 
     def values(self, points: Points, keep: bool) -> Array:
@@ -156,15 +158,17 @@ class Store:
                 ):
                     yield slice(start, start + len(finished)), self.box.gathered(finished)
                 raise
-            self._set_pace(time.perf_counter() - began, values.shape[1])
+            self._note_time(time.perf_counter() - began, values.shape[1])
             start += values.shape[1]
             yield part, values
 
-    def _set_pace(self, seconds: float, count: int) -> None:
-        self._pace = min(self._pace, seconds / count)
+    def _note_time(self, seconds: float, count: int) -> None:
+        self._value_seconds = min(self._value_seconds, seconds / count)
         # A function of arrays may take as long for one point as for many.
-        is_flat = self.box.takes_arrays and seconds / count < 1.01 * self._pace
-        affordable = max(_BATCH_SECONDS / max(self._pace, 1e-9), 2 * count if is_flat else 1)
+        is_flat = self.box.takes_arrays and seconds / count < 1.01 * self._value_seconds
+        affordable = max(
+            _BATCH_SECONDS / max(self._value_seconds, 1e-9), 2 * count if is_flat else 1
+        )
         self._batch = int(min(affordable, 8 * self._batch, 2**15))
 
     def _shared(self, points: Points) -> Batches:
@@ -195,7 +199,7 @@ class Store:
             for part, future in () if isinstance(error, GeneratorExit) else finished:
                 yield part, self._collect(future)
             raise
-        self._pace = min(self._pace, (time.perf_counter() - began) / count)
+        self._value_seconds = min(self._value_seconds, (time.perf_counter() - began) / count)
 
     def _collect(self, future: Any) -> Array:
         values, traits = future.result()
@@ -203,7 +207,7 @@ class Store:
         return values
 
 
-class Part(NamedTuple):
+class BoxOutput(NamedTuple):
     """One real output of a black box, as the NumPy form of an operation."""
 
     store: Store

@@ -12,6 +12,7 @@ from ..._graph.complexes import Complex, Scalar, lifted
 from ..._graph.functions import Untraceable, call
 from ..._graph.node import Node, apply
 from ..._graph.tables import interpolation
+from ..._util.lazy import jax
 from ..._util.types import Array
 from ..tensors import Tensor, constants, each, spend
 from .primitives import Params, by_rule, chosen, library_rule
@@ -117,8 +118,6 @@ def _call(equation: Any, body: Any, args: list[Value]) -> Sequence[Value]:
 
 
 def _interp(body: Any, x: Value, knots: Value, values: Value) -> Tensor:
-    import jax
-
     jaxpr = getattr(body, "jaxpr", body)
     avals = [atom.aval for atom in jaxpr.invars]
     table = _array(knots, avals[1].dtype), _array(values, avals[2].dtype)

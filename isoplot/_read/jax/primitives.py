@@ -75,9 +75,9 @@ def _multiply(a: Node, b: Node) -> Node:
     """A product, or one of the functions that JAX spells as a product with an exponential."""
     for exp, other in (a, b), (b, a):
         if exp.name == "exp" and other.name in _SCALED:
-            whole, exponent = _SCALED[other.name]
+            ours, exponent = _SCALED[other.name]
             if exp.args[0] is apply(exponent, *other.args):
-                return call(whole, *other.args)
+                return call(ours, *other.args)
     return a * b
 
 

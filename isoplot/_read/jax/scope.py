@@ -4,12 +4,12 @@ import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
+from ..._util.lazy import jax
+
 
 @contextmanager
 def jax_scope() -> Iterator[None]:
     """Turn on float64 and turn off the user's debugging checks, in this thread only."""
-    import jax
-
     with (
         jax.enable_x64(True),
         jax.debug_nans(False),

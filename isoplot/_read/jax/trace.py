@@ -15,6 +15,7 @@ from ..._graph.functions import Untraceable
 from ..._graph.node import Node, apply
 from ..._graph.operations import Operation
 from ..._util.arrays import quietly
+from ..._util.lazy import jax, jnp
 from ..._util.types import AnyFunction, Array
 from ..tensors import Tensor, limited_trace
 from .jaxprs import read_jaxpr
@@ -25,8 +26,6 @@ _BATCHES = (256, 4096, 65536)  # padding to a few sizes keeps the compiles few
 
 def trace_jax(f: AnyFunction, inputs: Sequence[Node]) -> Tensor:
     """What `f` returns for one point, as a tensor of scalars."""
-    import jax
-    import jax.numpy as jnp
 
     def stacked(*args: Any) -> Any:  # a new function each time, since JAX caches by identity
         result = f(*args)
@@ -43,9 +42,6 @@ def trace_jax(f: AnyFunction, inputs: Sequence[Node]) -> Tensor:
 
 
 def _as_one_operation(traced: Any, inputs: Sequence[Node]) -> Tensor:
-    import jax
-    import jax.numpy as jnp
-
     def component(part: AnyFunction, index: tuple[int, ...], *args: Any) -> Any:
         doubles = (jnp.asarray(arg, float) for arg in args)
         (result,) = jax.core.eval_jaxpr(traced.jaxpr, traced.consts, *doubles)
@@ -69,40 +65,34 @@ def _as_one_operation(traced: Any, inputs: Sequence[Node]) -> Tensor:
 
 def jax_operation(f: AnyFunction, arity: int) -> Operation:
     """An operation made from a JAX function of `arity` scalars."""
-    import jax
-
     if not _compiles(f, arity):
         raise Untraceable("JAX can't run the function on a batch of points")
     for mode in (jax.jacfwd, jax.grad):
         partials: list[AnyFunction] = [partial(_slope, mode(f, index)) for index in range(arity)]
         if _compiles(lambda *args, partials=partials: sum(g(*args) for g in partials), arity):
-            return _with_slopes(f, partials)
+            return _with_derivatives(f, partials)
     # Without a JAX form, an operation is known to need finite differences.
     return Operation("jax function", arity, _on_numpy(f, arity))
 
 
-def _with_slopes(f: AnyFunction, partials: list[AnyFunction]) -> Operation:
-    import jax.numpy as jnp
-
+def _with_derivatives(f: AnyFunction, partials: list[AnyFunction]) -> Operation:
     arity = len(partials)
     steps = [Operation("jax slope", arity, _on_numpy(g, arity), jnp.vectorize(g)) for g in partials]
 
-    def slopes(_: Node, *args: Node) -> tuple[Node, ...]:
+    def derivatives(_: Node, *args: Node) -> tuple[Node, ...]:
         return tuple(apply(step, *args) for step in steps)
 
-    return Operation("jax function", arity, _on_numpy(f, arity), jnp.vectorize(f), slopes=slopes)
+    return Operation(
+        "jax function", arity, _on_numpy(f, arity), jnp.vectorize(f), derivatives=derivatives
+    )
 
 
 def _slope(derivative: AnyFunction, *args: Any) -> Any:
-    import jax.numpy as jnp
-
     return derivative(*(jnp.asarray(arg, float) for arg in args))
 
 
 def _compiles(f: AnyFunction, arity: int) -> bool:
     """JAX reports a missing rule by many kinds of exception, and some only as it lowers."""
-    import jax
-
     try:
         jax.jit(jax.vmap(f)).lower(*[jax.ShapeDtypeStruct((2,), np.float64)] * arity)
     except Exception:
@@ -111,8 +101,6 @@ def _compiles(f: AnyFunction, arity: int) -> bool:
 
 
 def _on_numpy(f: AnyFunction, arity: int) -> AnyFunction:
-    import jax
-
     compiled = jax.jit(jax.vmap(f))
 
     def values(*args: Array) -> Array:

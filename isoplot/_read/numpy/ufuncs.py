@@ -73,8 +73,8 @@ def _sampled(ufunc: np.ufunc, index: int, kinds: str, result: DType, *args: Scal
 
 def _of_whole_order(name: str, otherwise: Step, order: Node, a: Node) -> Scalar:
     """yn and kn cut off the fraction of their order."""
-    is_whole = order.value is not None and order.value % 1 == 0
-    return call(name, order, a) if is_whole else otherwise(order, a)
+    is_integer = order.value is not None and order.value % 1 == 0
+    return call(name, order, a) if is_integer else otherwise(order, a)
 
 
 def _lambertw(otherwise: Step, z: Complex, branch: Node, tolerance: Node) -> Scalar:

@@ -138,7 +138,7 @@ def _combined(expr: Any, continued: bool, args: list[Scalar]) -> Scalar:
     is_real = all(isinstance(arg, Node) for arg in args)
     if not (continued and is_real and kind in SOMETIMES_COMPLEX):
         return result
-    if isinstance(result, Node) and _everywhere(result).whole:
+    if isinstance(result, Node) and _everywhere(result).continuous:
         return result
     if kind not in CONTINUED:
         return _by_library(expr, args, continued)

@@ -65,7 +65,7 @@ class _PathSearch(Search):
         self.inked: dict[int, tuple[float, float]] = {}  # the range drawn in a crowded column
 
     def parts(self, cells: Cells) -> int:
-        """Many parts at once save calls, above all on the long way down to a break."""
+        """Many parts at once save calls, above all on the long way down to a discontinuity."""
         is_deep = self.leaf * 256 <= cells.size < 1 and all(f.proves for f in self.functions)
         if is_deep and cells.number * 256 < min(f.break_even for f in self.functions):
             return 256
@@ -73,20 +73,22 @@ class _PathSearch(Search):
 
     def sift(self, parents: Cells, parts: int) -> Cells:
         boxes = [_in_pixels(a, f.bounds(parents, parts)) for a, f in self._components]
-        lo, hi, whole, empty = (np.array(part) for part in zip(*boxes, strict=True))
+        lo, hi, continuous, empty = (np.array(part) for part in zip(*boxes, strict=True))
         cells, places = parents.children(parts, (self._overlaps(lo, hi) & ~empty).all(axis=0))
         lo, hi = (self._held(end.reshape(len(end), -1)[:, places]) for end in (lo, hi))
-        whole = whole.all(axis=0).take(places)
-        left = ~whole
+        continuous = continuous.all(axis=0).take(places)
+        left = ~continuous
         if cells.size < 1 and left.any():
-            left[left] = ~self._is_plain_break(cells.select(left))
-        if whole.any():
-            by_break = _are_by_a_break(cells, left)[whole]
-            left[whole] = ~self._settle_chords(
-                cells.select(whole), lo[:, whole], hi[:, whole], by_break
+            left[left] = ~self._is_plain_discontinuity(cells.select(left))
+        if continuous.any():
+            is_beside = _are_beside_a_discontinuity(cells, left)[continuous]
+            left[continuous] = ~self._settle_chords(
+                cells.select(continuous), lo[:, continuous], hi[:, continuous], is_beside
             )
         if self.graph is not None and cells.size < _COLUMN and left.sum() > 8:
-            left[left] = ~self._are_inked(cells.select(left), lo[:, left], hi[:, left], whole[left])
+            left[left] = ~self._are_inked(
+                cells.select(left), lo[:, left], hi[:, left], continuous[left]
+            )
             if not all(f.proves for f in self.functions):
                 left[left] = ~self._are_swept(cells.select(left))
         return cells.select(left)
@@ -96,11 +98,11 @@ class _PathSearch(Search):
         proves = all(f.proves for f in self.functions)
         cost = sum(f.cost for f in self.functions) + 20
         most = np.clip(self.budget.effort * _TILE_STEPS / cost, *_TILE_CELLS) if proves else 16_384
-        crowded = np.zeros(cells.number, bool)
-        if cells.number > most and len(crowd := np.flatnonzero(cells.company() > most)):
-            plain = crowd[self._look_plain(cells.select(crowd), proves)]
-            crowded[plain] = cells.select(plain).company() > most
-        return cells, crowded
+        is_dense = np.zeros(cells.number, bool)
+        if cells.number > most and len(dense := np.flatnonzero(cells.occupancy() > most)):
+            plain = dense[self._look_plain(cells.select(dense), proves)]
+            is_dense[plain] = cells.select(plain).occupancy() > most
+        return cells, is_dense
 
     def _look_plain(self, cells: Cells, proves: bool) -> Mask:
         """Whether the curve hardly moves in each; or runs straight, in evenly loose bounds."""
@@ -111,12 +113,14 @@ class _PathSearch(Search):
         if not proves:
             return is_idle
         boxes = [_in_pixels(axis, f.bounds(cells)) for axis, f in self._components]
-        extent = np.max([np.where(box.whole, box.hi - box.lo, np.nan)[0] for box in boxes], axis=0)
+        extent = np.max(
+            [np.where(box.continuous, box.hi - box.lo, np.nan)[0] for box in boxes], axis=0
+        )
         is_usual = extent <= 2 * np.minimum(np.roll(extent, 2), np.roll(extent, -2)) + 1
         return is_idle | is_usual & (extent > _LOOSE * move) & (_sag(nodes) < 4 * _SPECK)
 
     def finish(self, leaves: Cells) -> None:
-        """Follow the curve from each side into a break, as far as its trend leads."""
+        """Follow the curve from each side into a discontinuity, as far as its trend leads."""
         middle = leaves.corner[0] + leaves.size / 2
         # In a deep zoom, the floats of t are further apart than a leaf is wide.
         (axis,) = self.f.view.axes
@@ -133,13 +137,13 @@ class _PathSearch(Search):
             self._pay_for(self.tails[-1])
 
     def give_up(self, cells: Cells) -> None:
-        """Draw through samples where the curve is unbroken, and dot them elsewhere."""
+        """Draw through samples where the curve is continuous, and dot them elsewhere."""
         self.diagnostics.undecided |= cells.number > 0
         for batch in cells.chunks(4096):
             if not self.budget.is_spent:
-                whole = np.all([f.bounds(batch).whole[0] for f in self.functions], axis=0)
+                continuous = np.all([f.bounds(batch).continuous[0] for f in self.functions], axis=0)
                 ends = self._points(batch.lattice(1)[0]).swapaxes(0, 1)
-                self._keep(np.where(whole, ends, ends[:1]))
+                self._keep(np.where(continuous, ends, ends[:1]))
 
     @property
     def _components(self) -> list[tuple[Axis, Function]]:
@@ -156,8 +160,8 @@ class _PathSearch(Search):
         far = np.reshape(self.screen.size, (-1, *[1] * (lo.ndim - 1))) + self.margin
         return (hi >= -self.margin) & (lo <= far)
 
-    def _is_plain_break(self, cells: Cells) -> Mask:
-        """Whether, on every side of a leap, the curve is out of view or stays at one point."""
+    def _is_plain_discontinuity(self, cells: Cells) -> Mask:
+        """Whether the curve, on each side of a pole or a jump, is out of view or at one point."""
         sides = [_in_pixels(axis, f.side_bounds(cells)) for axis, f in self._components]
         is_gone, is_still = np.zeros(cells.number, bool), np.ones(cells.number, bool)
         for size, (lo, hi, _, empty) in zip(self.screen.size, sides, strict=True):
@@ -166,22 +170,24 @@ class _PathSearch(Search):
             is_still &= (unseen | (hi - lo < _SPECK)).all(axis=0)
         return is_gone | is_still
 
-    def _settle_chords(self, cells: Cells, lo: Floats, hi: Floats, by_break: Mask) -> Mask:
+    def _settle_chords(self, cells: Cells, lo: Floats, hi: Floats, is_beside: Mask) -> Mask:
         nodes = self._points(cells.lattice(4)[0])
         first, last = nodes[:-1, 0], nodes[:-1, -1]
-        slopes = [f.slope_bounds(cells) for f in self.functions]
+        slopes = [f.gradient_bounds(cells) for f in self.functions]
         pitches = [axis.pitch(x) for axis, x in zip(self.screen.axes, nodes[:, 2], strict=False)]
         speeds = [
             between(c.lo[0] / h, c.hi[0] / h) for (_, c), h in zip(slopes, pitches, strict=True)
         ]
         stray = _stray(last - first, *np.array([speed[:2] for speed in speeds]).swapaxes(0, 1))
-        is_smooth = np.all([value.whole for value, _ in slopes], axis=0) & (stray <= _PROVEN)
+        is_smooth = np.all([value.continuous for value, _ in slopes], axis=0) & (stray <= _PROVEN)
         is_smooth &= np.abs(nodes[:-1]).max(axis=(0, 1)) < _FAR
         # A box that is a speck, or is thin and crossed from end to end, is as good a proof.
         extent, reach = np.sort(hi - lo, axis=0), np.abs(last - first).max(axis=0)
         is_thin = (extent[-2] < _SPECK) & (extent[-1] < reach + _SPECK)
-        if by_break.any():  # bounds stay loose there at every scale, as beside the hole of sin(x)/x
-            is_thin |= by_break & (np.ptp(nodes[:-1], axis=1).max(axis=0) < 2 * _SPECK)
+        if (
+            is_beside.any()
+        ):  # bounds stay loose there at every scale, as beside the hole of sin(x)/x
+            is_thin |= is_beside & (np.ptp(nodes[:-1], axis=1).max(axis=0) < 2 * _SPECK)
         is_finite = np.isfinite(nodes).all(axis=(0, 1))
         settled = (is_smooth | is_thin) & is_finite
         self._keep_runs(nodes[..., settled])
@@ -213,21 +219,21 @@ class _PathSearch(Search):
         ink = np.minimum(moves, max(self.screen.size)).sum() * np.clip(2 * self.margin, 3, 200)
         self.budget.steps -= _CHORD_STEPS * segments.shape[-1] + _INK_STEPS * ink
 
-    def _are_inked(self, cells: Cells, lo: Floats, hi: Floats, whole: Mask) -> Mask:
-        """In each crowded column of a graph, draw the longest range seen on an unbroken run."""
+    def _are_inked(self, cells: Cells, lo: Floats, hi: Floats, continuous: Mask) -> Mask:
+        """In each crowded column of a graph, draw the longest range seen on an continuous run."""
         assert self.graph is not None
         height, column = 1 - self.graph, cells.keys(_COLUMN)
         ends = -self.margin, self.screen.size[height] + self.margin
-        crowd = np.flatnonzero(whole & (cells.company(_COLUMN) > 8))
-        if len(crowd):
+        dense = np.flatnonzero(continuous & (cells.occupancy(_COLUMN) > 8))
+        if len(dense):
             low, high, first = _extremes(
-                self._points(cells.select(crowd).lattice(8)[0]), height, column[crowd]
+                self._points(cells.select(dense).lattice(8)[0]), height, column[dense]
             )
-            crowd = crowd[first]
-            order = np.lexsort((low[height].clip(*ends) - high[height].clip(*ends), column[crowd]))
-            longest = order[np.unique(column[crowd[order]], return_index=True)[1]]
+            dense = dense[first]
+            order = np.lexsort((low[height].clip(*ends) - high[height].clip(*ends), column[dense]))
+            longest = order[np.unique(column[dense[order]], return_index=True)[1]]
             spans = np.clip([low[height, longest], high[height, longest]], *ends).T.tolist()
-            grows = list(map(self._ink, column[crowd[longest]].tolist(), spans))
+            grows = list(map(self._ink, column[dense[longest]].tolist(), spans))
             self._keep(np.array([low, high])[..., longest[grows]])
         columns, which = np.unique(column, return_inverse=True)
         inked = np.transpose([self.inked.get(k, (np.inf, 0)) for k in columns.tolist()])[:, which]
@@ -237,7 +243,7 @@ class _PathSearch(Search):
     def _are_swept(self, cells: Cells) -> Mask:
         """Where samples can't keep up with a graph, draw the heights that they visit."""
         assert self.graph is not None
-        height, swept = 1 - self.graph, cells.company(_COLUMN) > _SWARM
+        height, swept = 1 - self.graph, cells.occupancy(_COLUMN) > _SWARM
         nodes = self._points(cells.select(swept).lattice(4)[0])
         column = np.broadcast_to(cells.select(swept).keys(_COLUMN), nodes.shape[1:]).ravel()
         nodes = nodes.reshape(len(nodes), -1)
@@ -259,14 +265,14 @@ class _PathSearch(Search):
 def _in_pixels(axis: Axis, bounds: Interval) -> Interval:
     ends = axis.to_pixels(bounds.lo), axis.to_pixels(bounds.hi)
     lo, hi = ends if axis.step > 0 else ends[::-1]
-    return Interval(lo, hi, bounds.whole, bounds.empty)
+    return Interval(lo, hi, bounds.continuous, bounds.empty)
 
 
-def _are_by_a_break(cells: Cells, is_broken: Mask) -> Mask:
+def _are_beside_a_discontinuity(cells: Cells, is_discontinuous: Mask) -> Mask:
     """Which cells, if they are far under a pixel, lie within `_BESIDE` of a broken one."""
-    if cells.size >= _COLUMN or not is_broken.any():
+    if cells.size >= _COLUMN or not is_discontinuous.any():
         return np.zeros(cells.number, bool)
-    breaks, reach = np.sort(cells.corner[0, is_broken]), _BESIDE * cells.size
+    breaks, reach = np.sort(cells.corner[0, is_discontinuous]), _BESIDE * cells.size
     return breaks.searchsorted(cells.corner[0] - reach) < breaks.searchsorted(
         cells.corner[0] + reach
     )

@@ -16,6 +16,7 @@ from ..._graph.rewrite.canonical import canonical
 from ..._program.program import program
 from ..._util.arguments import Limits
 from ..._util.arrays import spread
+from ..._util.lazy import spatial
 from ..._util.types import Array, Floats, Points, Sampler, Segments
 from ..diagnostics import Diagnostics
 from ..segments import joined, shortened
@@ -30,7 +31,7 @@ _POINT = 0.1  # px
 _PERIODS = {"sin": math.tau, "cos": math.tau, "tan": math.pi, "floor": 1, "ceil": 1, "rint": 1}
 
 
-class Strand(NamedTuple):
+class Polyline(NamedTuple):
     """A path as it was found. Each segment's last coordinate is in the components' view of t."""
 
     components: list[Function]
@@ -45,7 +46,7 @@ def follow(
     margin: float,
     components_over: Callable[[View], list[Function]],
     few_turns: bool,
-) -> Strand:
+) -> Polyline:
     """One period of a path, or all of it until the rest is out of view or already inked.
 
     With `few_turns`, no more than `TURNS` turns of an endless one are followed.
@@ -53,17 +54,17 @@ def follow(
     low, high = path.domain
     start = min(max(0.0, low), high)
 
-    def over(domain: Limits, is_vast: bool = False) -> Strand:
+    def over(domain: Limits, is_vast: bool = False) -> Polyline:
         view = View.upright([domain], [_STEPS], [(np.arcsinh, np.sinh) if is_vast else LINEAR])
         components = components_over(view)
-        return Strand(components, *find_chords(components, screen, margin))
+        return Polyline(components, *find_chords(components, screen, margin))
 
-    def around(reach: float) -> Strand:
+    def around(reach: float) -> Polyline:
         return over((max(low, start - reach), min(high, start + reach)), reach > 1e4)
 
     is_traced, is_finite = all(node.has_bounds for node in path.components), high - low < math.inf
     if low >= high:
-        return Strand([], joined([], len(path.components) + 1), Diagnostics())
+        return Polyline([], joined([], len(path.components) + 1), Diagnostics())
     if is_finite and (high - low <= TURNS * math.tau or not is_traced):
         return over((low, high))
     if period := period_of(path):
@@ -87,7 +88,7 @@ def follow(
     return _cut_short(found)
 
 
-def _cut_short(found: Strand) -> Strand:
+def _cut_short(found: Polyline) -> Polyline:
     found.diagnostics.cut_short = True
     return found
 
@@ -153,23 +154,21 @@ def _reach(rest: Points, screen: View, least: float) -> float:
     return float(2 * _OCTAVES[matters].max(initial=_OCTAVES[0]))
 
 
-def _with_tails(strand: Strand, tails: Floats, screen: View) -> Strand:
+def _with_tails(polyline: Polyline, tails: Floats, screen: View) -> Polyline:
     """Carry a path on to its limits by short chords, through a row of t before it and one after."""
-    (u,) = strand.components[0].view.to_pixels([tails])
-    points = np.array([*screen.to_pixels([f.values([u]) for f in strand.components]), u])
+    (u,) = polyline.components[0].view.to_pixels([tails])
+    points = np.array([*screen.to_pixels([f.values([u]) for f in polyline.components]), u])
     chords = np.array([points[..., :-1], points[..., 1:]])
     moves = np.abs(chords[1] - chords[0])
     is_kept = (moves[:-1].max(axis=0) <= _SETTLED) & (moves[-1] > 0)
     before, after = (chords[:, :, k, is_kept[k]] for k in (0, 1))
-    return strand._replace(segments=np.concatenate([before, strand.segments, after], axis=-1))
+    return polyline._replace(segments=np.concatenate([before, polyline.segments, after], axis=-1))
 
 
 def _is_inked(rest: Points, segments: Segments, screen: View) -> bool:
-    from scipy.spatial import KDTree
-
     points = rest.reshape(len(rest), -1)
     points = points[:, ((points >= 0) & (points <= np.reshape(screen.size, (-1, 1)))).all(axis=0)]
     ink = shortened(segments[:, :-1], 0.25)[0]
     if not (points.size and ink.size):
         return False
-    return bool(KDTree(ink.T).query(points.T, distance_upper_bound=0.3)[0].max() < 0.3)
+    return bool(spatial.KDTree(ink.T).query(points.T, distance_upper_bound=0.3)[0].max() < 0.3)

@@ -13,7 +13,7 @@ from ..bisection import bisect
 from ..stencils import halved, neighbours, places
 from .fits import Fits
 from .goals import Levels
-from .interpolant import Form
+from .interpolant import FitForm
 
 TRIAL = 96  # values
 
@@ -39,8 +39,8 @@ def cost_of_cuts(fits: Fits, goal: Levels, spacing: float) -> Indices:
     changes = np.count_nonzero(np.diff(np.sort(goal.labels(fits.samples), axis=0), axis=0), axis=0)
     is_simple = (changes == 1) & (crossed <= (1, 4, 19)[d - 1])  # as many edges as a plane crosses
     is_sized = (fits.size > _SIZES[0]) & (fits.size <= max(_SIZES[1], 3 * spacing))
-    may_leap = fits.is_rough & (fits.is_uneven | fits.has_gap)
-    return (may_leap & ~fits.is_cut & is_simple & is_sized) * crossed * _halvings(fits, spacing)
+    may_jump = fits.is_rough & (fits.is_uneven | fits.has_gap)
+    return (may_jump & ~fits.is_cut & is_simple & is_sized) * crossed * _halvings(fits, spacing)
 
 
 def cut(fits: Fits, goal: Levels, f: Sampler, spacing: float) -> Fits:
@@ -66,7 +66,7 @@ def cut(fits: Fits, goal: Levels, f: Sampler, spacing: float) -> Fits:
     level = goal.levels[labels.max(axis=0) - 1]
     steepness = np.sort(np.abs((fits.samples - level) / side), axis=0)[len(side) // 4]
     fits.model = np.where(is_ramp, level + steepness * side, side)
-    fits.form, fits.is_cut[:] = np.where(is_ramp, Form.PLAIN, Form.STEP), True
+    fits.form, fits.is_cut[:] = np.where(is_ramp, FitForm.PLAIN, FitForm.STEP), True
     beside = (np.where(s, np.abs(side), np.inf).argmin(axis=0) for s in (~is_upper, is_upper))
     fits.level, fits.scale = (fits.samples[node, each] for node in beside)
     return fits
@@ -134,7 +134,7 @@ def _plane(points: Floats, crossed: Mask, is_upper: Mask) -> tuple[Floats, Float
 
 
 def _may_end_a_curve(found: _Crossings, cell: Indices, fits: Fits) -> Mask:
-    """Whether f, along one side of a leap, comes near to a level. Toward a pole it doesn't."""
+    """Whether f nears a level along one side of a discontinuity, as it doesn't toward a pole."""
     sizes, result = np.abs(found.ends - fits.level[cell]), np.zeros(len(fits.form), bool)
     for side in sizes:
         least, most = np.full(len(result), np.inf), np.zeros(len(result))

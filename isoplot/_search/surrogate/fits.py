@@ -14,7 +14,8 @@ from ..._util.arrays import along
 from ..._util.types import Floats, Indices, Mask, Points, Sampler
 from ..bisection import find_flips
 from ..stencils import (
-    curvature,
+    gradients,
+    hessians,
     lines,
     lower_bound,
     neighbours,
@@ -22,12 +23,11 @@ from ..stencils import (
     places,
     prediction,
     quadratic,
-    slopes,
 )
-from .interpolant import Form, Pieces
+from .interpolant import FitForm, LeafFits
 
 NOMINAL = 800  # the window's side, in the "pixels" that sampling measures in
-FOLDS = Form.ABSOLUTE, Form.SQUARE
+FOLDS = FitForm.ABSOLUTE, FitForm.SQUARE
 
 _ROUGH = 0.08  # misfit; that of a jump or a kink is 0.1 to 1
 _FLOOR = 0.02  # px: the half width of a valley's floor that counts as sharp
@@ -35,17 +35,17 @@ _BEND = 2  # surplus that a cell may have, for each unit by which its own slope 
 _ROUNDING = 1e-12
 _BETTER = 3  # how many times smaller another form's misfit must be
 _SMOOTH_GAIN = 8  # by which a split shrinks the error of a smooth f
-_INVERSES: dict[Form, Callable[[Floats], Floats]] = {
-    Form.EXPONENTIAL: np.log,
-    Form.RECIPROCAL: np.reciprocal,
-    Form.ROOT: np.square,
-    Form.ABSOLUTE: np.positive,
-    Form.SQUARE: np.sqrt,
+_INVERSES: dict[FitForm, Callable[[Floats], Floats]] = {
+    FitForm.EXPONENTIAL: np.log,
+    FitForm.RECIPROCAL: np.reciprocal,
+    FitForm.ROOT: np.square,
+    FitForm.ABSOLUTE: np.positive,
+    FitForm.SQUARE: np.sqrt,
 }
 
 
 @dataclass(eq=False)
-class Fits(Pieces):
+class Fits(LeafFits):
     samples: Floats  # of f, at the 3^d nodes
     sides: Floats  # px along each axis
     misfit: Floats  # the surplus, as a share of the model's range
@@ -104,36 +104,43 @@ class Patches:
 
 def plain_fits(low: Points, high: Points, pixel: Floats, patches: Patches) -> Fits:
     samples, surplus = patches.of_cell(patches.values), _surplus(patches.values, patches, len(low))
-    # A cell that is flat by itself is not to blame for a leap elsewhere in its patch.
-    bend = np.ptp(slopes(samples, len(low)), axis=1).max(axis=0)
+    # A cell that is flat by itself is not to blame for a discontinuity elsewhere in its patch.
+    bend = np.ptp(gradients(samples, len(low)), axis=1).max(axis=0)
     surplus, count = np.fmin(surplus, _BEND * bend), len(surplus)
     return Fits(
-        *(low, high, np.full(count, Form.PLAIN), samples.copy(), np.zeros(count), np.ones(count)),
+        *(
+            low,
+            high,
+            np.full(count, FitForm.PLAIN),
+            samples.copy(),
+            np.zeros(count),
+            np.ones(count),
+        ),
         np.zeros(count, bool),
         *(samples, (high - low) / pixel, _misfit(surplus, samples), surplus),
         *(*np.zeros((2, count)), *np.zeros((2, count), bool)),
     )
 
 
-def improve(fits: Fits, patches: Patches, forms: Sequence[Form], f: Sampler) -> Fits:
+def improve(fits: Fits, patches: Patches, forms: Sequence[FitForm], f: Sampler) -> Fits:
     """With another form, about each cell's `level`, wherever one fits much better."""
     offsets = patches.values - fits.level
     scale = offsets[np.abs(offsets).argmax(axis=0), np.arange(len(fits.form))]
     shares = offsets / scale
     is_one_sided, plain = shares.min(axis=0) > -_ROUNDING, fits.misfit.copy()
     for form in forms:
-        is_able = np.isfinite(shares).all(axis=0) & (is_one_sided | (form == Form.RECIPROCAL))
+        is_able = np.isfinite(shares).all(axis=0) & (is_one_sided | (form == FitForm.RECIPROCAL))
         able = np.flatnonzero(is_able)
         tried = _in_form(form, fits.select(able), patches.select(able), scale[able])
         rival = fits.misfit[able] / _BETTER
-        if form == Form.ROOT:  # the tip of a cone can hide in a fair plain fit
+        if form == FitForm.ROOT:  # the tip of a cone can hide in a fair plain fit
             has_tip = lower_bound(tried.model, fits.dimensions) <= 0
             rival = fits.misfit[able] * np.where(has_tip, _BETTER, 1)
         # A fit that misses a smooth valley's depth by e misplaces its zeros by √e.
         is_first_fold = tried.is_folded & ~fits.is_folded[able]
         rival = np.where(is_first_fold, np.sqrt(plain[able] + _ROUNDING), rival)
         is_better = tried.misfit < np.minimum(rival, _ROUGH)
-        has_line = (form in (*FOLDS, Form.RECIPROCAL)) & _has_both_signs(tried.model)
+        has_line = (form in (*FOLDS, FitForm.RECIPROCAL)) & _has_both_signs(tried.model)
         if len(index := np.flatnonzero(is_better & has_line)):
             is_better[index] = _is_borne_out(tried.select(index), form, f)
         fits.put(able[is_better], tried.select(is_better))
@@ -167,7 +174,7 @@ def _has_both_signs(model: Floats) -> Mask:
     return (model.min(axis=0) < 0) & (model.max(axis=0) >= 0)
 
 
-def _in_form(form: Form, fits: Fits, patches: Patches, scale: Floats) -> Fits:
+def _in_form(form: FitForm, fits: Fits, patches: Patches, scale: Floats) -> Fits:
     shares, d = (patches.values - fits.level) / scale, fits.dimensions
     invert = _INVERSES[form]
     inner = _unfolded(invert(np.abs(shares)), d) if form in FOLDS else invert(shares)
@@ -185,9 +192,9 @@ def _unfolded(sizes: Floats, d: int) -> Floats:
     """
     fitting = np.linalg.pinv(prediction(d))
     squares = fitting @ sizes**2
-    bends, directions = np.linalg.eigh(curvature(squares, d))
+    bends, directions = np.linalg.eigh(hessians(squares, d))
     normal = directions[..., -1].T
-    floor = -(slopes(squares, d)[:, 3**d // 2] * normal).sum(axis=0) / bends[:, -1]
+    floor = -(gradients(squares, d)[:, 3**d // 2] * normal).sum(axis=0) / bends[:, -1]
     signed = np.copysign(sizes, (places(5, d).T / 2 - 1) @ normal - floor)
     smoothing = prediction(d) @ fitting
     np.fill_diagonal(smoothing, 0)
@@ -196,7 +203,7 @@ def _unfolded(sizes: Floats, d: int) -> Floats:
     return signed
 
 
-def _is_borne_out(fits: Fits, form: Form, f: Sampler) -> Mask:
+def _is_borne_out(fits: Fits, form: FitForm, f: Sampler) -> Mask:
     """Samples beside a pole, or a valley's floor, may only mimic one. So f is asked right there."""
     d, twice = fits.dimensions, fits.select(np.tile(np.arange(len(fits.form)), 2))
     nodes = neighbours(3, d)[:, _far_crossings(fits.model, d).ravel()]

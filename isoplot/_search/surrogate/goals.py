@@ -9,16 +9,24 @@ import numpy as np
 from ..._field.estimates import OVERSHOOT
 from ..._field.view import Axis
 from ..._util.types import Floats, Indices, Mask, Sampler
-from ..stencils import bottom, curvature, least_on_lines, lower_bound, neighbours, quadratic, slopes
+from ..stencils import (
+    bottom,
+    gradients,
+    hessians,
+    least_on_lines,
+    lower_bound,
+    neighbours,
+    quadratic,
+)
 from .fits import FOLDS, NOMINAL, Fits, Patches
-from .interpolant import OUTER, Form, through_forms
+from .interpolant import OUTER, FitForm, through_forms
 
 _SMOOTH = 0.004  # a misfit that no other form is tried against
 _POOR = 0.03  # a misfit at which another form may be hiding something
 _DIP = 8  # errors, within which a model may reach a level
 _TOUCH = 0.15  # px: a pit that is this narrow, where it is within its error of a level, is a zero
 _COARSE = 4  # px, above which a rough cell may be wholly misleading
-_NEVER_LEVEL = Form.EXPONENTIAL, Form.RECIPROCAL
+_NEVER_LEVEL = FitForm.EXPONENTIAL, FitForm.RECIPROCAL
 _BEYOND = 30  # px outside the screen, from where a stroke may reach in
 
 
@@ -75,15 +83,15 @@ class Levels:
             fits.need[index] = _hidden_in_rough(fits.select(index), patches.select(index))
         fits.is_valley = ~is_found & (fits.need > 0)
         # What is left of a budget goes to look for small islands, where f varies most.
-        is_lively = np.where(fits.form == Form.PLAIN, fits.error > gap / 50, fits.misfit > _POOR)
+        is_lively = np.where(fits.form == FitForm.PLAIN, fits.error > gap / 50, fits.misfit > _POOR)
         is_lively &= is_open & (fits.size > 8)
         fits.need = np.maximum(fits.need, is_lively * fits.size / 1000)
 
     def finish(self, fits: Fits, are_roots: Callable[[Fits], bool]) -> None:
         """Make sure that no fit invents a curve, and that none just misses a zero."""
         is_found = self.is_found(fits)
-        is_lost, leaps = _lost_and_leaping(fits, is_found, are_roots)
-        fits.form[is_lost] = np.where(leaps, Form.NEAREST, Form.LINEAR)[is_lost]
+        is_lost, jumps = _lost_and_jumping(fits, is_found, are_roots)
+        fits.form[is_lost] = np.where(jumps, FitForm.NEAREST, FitForm.LINEAR)[is_lost]
         tips = np.flatnonzero(fits.is_valley & is_lost & (fits.size < _TOUCH))
         lowest = np.abs(fits.samples - fits.level)[:, tips].argmin(axis=0)
         fits.model[lowest, tips] = fits.level[tips]
@@ -94,12 +102,12 @@ class Levels:
         fits.is_barren = self._is_barren(fits, is_found)
 
     def _is_barren(self, fits: Fits, is_found: Mask) -> Mask:
-        is_stepped = fits.form == Form.NEAREST
-        is_raw = is_stepped | (fits.form == Form.LINEAR)
+        is_stepped = fits.form == FitForm.NEAREST
+        is_raw = is_stepped | (fits.form == FitForm.LINEAR)
         touches = is_raw & np.isin(fits.model, self.levels).any(axis=0)
         stays_clear = is_raw | np.isin(fits.form, _NEVER_LEVEL)
         stays_clear |= lower_bound(_heights(fits), fits.dimensions) > 0
-        return (fits.form == Form.STEP) | ~touches & (is_stepped | stays_clear & ~is_found)
+        return (fits.form == FitForm.STEP) | ~touches & (is_stepped | stays_clear & ~is_found)
 
     def _square_off_poles(self, fits: Fits) -> None:
         """Fits beside a pole differ wildly. A step does as well, if no level is near it."""
@@ -107,23 +115,23 @@ class Levels:
         farthest = np.where([is_before, ~is_before], np.abs(fits.model), -1).argmax(axis=1)
         ends = np.take_along_axis(fits.samples, farthest, axis=0)
         is_bare = np.abs(np.diff(self.labels(ends), axis=0))[0] == len(self.levels)
-        chosen = (fits.form == Form.RECIPROCAL) & is_bare
-        fits.form[chosen] = Form.STEP
+        chosen = (fits.form == FitForm.RECIPROCAL) & is_bare
+        fits.form[chosen] = FitForm.STEP
         fits.level[chosen], fits.scale[chosen] = ends[:, chosen]
 
     def _round_off_steps(self, fits: Fits) -> None:
-        """A leap between two labels gets a curved edge, where the nearest sample gives stairs."""
+        """Give a jump between two labels a curved edge, where the nearest sample gives stairs."""
         labels = self.labels(fits.model)
         is_upper, is_lower = labels == labels.max(axis=0), labels == labels.min(axis=0)
-        chosen = (fits.form == Form.NEAREST) & (is_upper != is_lower).all(axis=0)
+        chosen = (fits.form == FitForm.NEAREST) & (is_upper != is_lower).all(axis=0)
         ends = np.take_along_axis(fits.model, np.argmax([is_lower, is_upper], axis=1), axis=0)
-        fits.form[chosen], fits.model[:, chosen] = Form.STEP, 2.0 * is_upper[:, chosen] - 1
+        fits.form[chosen], fits.model[:, chosen] = FitForm.STEP, 2.0 * is_upper[:, chosen] - 1
         fits.level[chosen], fits.scale[chosen] = ends[:, chosen]
 
     def _uncertainty(self, fits: Fits) -> Floats:
         """The error over the least slope beside the curve."""
         d = fits.dimensions
-        steepness = np.hypot.reduce(np.abs(slopes(fits.model, d)) / fits.sides[:, None] * 2)
+        steepness = np.hypot.reduce(np.abs(gradients(fits.model, d)) / fits.sides[:, None] * 2)
         beside = np.where(self.crossed(fits), steepness[neighbours(3, d)].min(axis=0), np.inf)
         least = np.minimum(beside.min(axis=0), np.ptp(fits.model, axis=0) / fits.size)
         off = np.where(fits.error == 0, 0, fits.error / least)
@@ -137,7 +145,7 @@ class Heights:
     axis: Axis  # from 0 to `NOMINAL`
     is_graph: bool  # if so, its own coordinate is shown across that axis
 
-    forms = Form.EXPONENTIAL, Form.RECIPROCAL
+    forms = FitForm.EXPONENTIAL, FitForm.RECIPROCAL
     finest = 1e-11  # px, at which a search takes a step for a jump
 
     def nearest(self, samples: Floats) -> Floats:
@@ -157,12 +165,12 @@ class Heights:
         values = through_forms(models, fits.form, fits.level, fits.scale)
         pixels = self.axis.to_pixels(values).clip(-1e9, 1e9)
         is_above, is_below = pixels > NOMINAL + _BEYOND, pixels < -_BEYOND
-        is_pole = (fits.form == Form.RECIPROCAL) & (fits.model[0] * fits.model[2] < 0)
+        is_pole = (fits.form == FitForm.RECIPROCAL) & (fits.model[0] * fits.model[2] < 0)
         is_unseen = is_above.all(axis=(0, 1)) | is_below.all(axis=(0, 1))
         is_unseen |= is_pole & (is_above | is_below).all(axis=(0, 1))
         off = np.abs(pixels[::2] - pixels[1]).max(axis=(0, 1))
         if self.is_graph:
-            slope = slopes(fits.model, 1)[0]
+            slope = gradients(fits.model, 1)[0]
             least = np.maximum(slope.min(axis=0), -slope.max(axis=0))
             is_steady = ~fits.is_rough & (least > 0)
             # A steep graph is misplaced only sideways, unless a cusp hides between its samples.
@@ -175,36 +183,36 @@ class Heights:
 
     def finish(self, fits: Fits, are_roots: Callable[[Fits], bool]) -> None:
         is_tall = (fits.need > _discount(fits)) | (fits.size < 1e-6)
-        leaps = fits.is_uneven & is_tall | fits.has_gap
-        fits.form[fits.is_rough] = np.where(leaps, Form.NEAREST, Form.LINEAR)[fits.is_rough]
+        jumps = fits.is_uneven & is_tall | fits.has_gap
+        fits.form[fits.is_rough] = np.where(jumps, FitForm.NEAREST, FitForm.LINEAR)[fits.is_rough]
 
 
 Goal = Levels | Heights
 
 
-def _lost_and_leaping(
+def _lost_and_jumping(
     fits: Fits, is_found: Mask, are_roots: Callable[[Fits], bool]
 ) -> tuple[Mask, Mask]:
-    """The cells whose fit is no use, and those that are taken to hold a leap and no root."""
-    is_lost, leaps = fits.is_rough & ~fits.is_cut, is_found & fits.is_uneven
+    """The cells whose fit is no use, and those taken to hold a discontinuity and no root."""
+    is_lost, jumps = fits.is_rough & ~fits.is_cut, is_found & fits.is_uneven
     is_coarse = is_found & ~fits.is_cut & (fits.size > _COARSE)
     # Too few samples of a wave look like poles, and the reverse, so a few places are tried.
     if (is_tried := is_coarse & is_lost).any():
-        has_leaps = not are_roots(fits.select(is_tried))
-        # Among many leaps, one will match a plain fit by luck.
-        is_lost |= has_leaps & is_coarse & (leaps | (fits.need > 1)) & (fits.form == Form.PLAIN)
-        leaps[is_coarse & is_lost] = has_leaps
-    return is_lost, leaps | fits.has_gap
+        has_jumps = not are_roots(fits.select(is_tried))
+        # Among many discontinuities, one will match a plain fit by luck.
+        is_lost |= has_jumps & is_coarse & (jumps | (fits.need > 1)) & (fits.form == FitForm.PLAIN)
+        jumps[is_coarse & is_lost] = has_jumps
+    return is_lost, jumps | fits.has_gap
 
 
 def _discount(fits: Fits) -> Floats:
-    """A graph's leap stays as tall however narrow its cell, and must not take all of the budget."""
+    """A graph's jump is as tall however narrow its cell, and must not take all of the budget."""
     return np.minimum(fits.size**0.2, 1)
 
 
 def _heights(fits: Fits) -> Floats:
     """A model with no crossing, turned to be positive, and 0 where f would be at its level."""
-    heights = fits.model - np.where(fits.form == Form.PLAIN, fits.level, 0)
+    heights = fits.model - np.where(fits.form == FitForm.PLAIN, fits.level, 0)
     return heights * np.sign(heights.sum(axis=0))
 
 
@@ -216,7 +224,7 @@ def _floors(fits: Fits) -> tuple[Floats, Floats, Mask]:
     heights = heights / unit
     point = bottom(heights, d)
     least = np.minimum(least_on_lines(heights, d), quadratic(heights, point.clip(-1, 1)))
-    bend = np.linalg.eigvalsh(curvature(heights, d))[:, 0]
+    bend = np.linalg.eigvalsh(hessians(heights, d))[:, 0]
     width = np.fmin(np.sqrt(4 * fits.error / unit / bend), 2) * fits.size / 2
     return least * unit, width, (bend > 0) & (np.abs(point).max(axis=0) < 1.01)
 
@@ -224,15 +232,17 @@ def _floors(fits: Fits) -> tuple[Floats, Floats, Mask]:
 def _hidden_in_smooth(fits: Fits) -> Floats:
     """A pit comes before a valley, since it takes few values to reach its bottom."""
     least, width, is_pit = _floors(fits)
-    is_doubtful = (least < _DIP * fits.error) & (fits.error > 0)
-    need = np.where(is_doubtful, np.where(is_pit & (width > _TOUCH / 2), 2, 1 / 4) * width, 0)
+    is_uncertain = (least < _DIP * fits.error) & (fits.error > 0)
+    need = np.where(is_uncertain, np.where(is_pit & (width > _TOUCH / 2), 2, 1 / 4) * width, 0)
     return np.maximum(need, (is_pit & (least < _cone_depth(fits))) * fits.size / 20)
 
 
 def _cone_depth(fits: Fits) -> Floats:
     """How far the tip of a cone may lie below a plain fit, which can match its samples by luck."""
     return (
-        (fits.form == Form.PLAIN) * np.fmin(fits.misfit / _SMOOTH, 1) * np.ptp(fits.model, axis=0)
+        (fits.form == FitForm.PLAIN)
+        * np.fmin(fits.misfit / _SMOOTH, 1)
+        * np.ptp(fits.model, axis=0)
     )
 
 
@@ -255,10 +265,10 @@ def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:
 def _with_floors_settled(fits: Fits) -> Fits:
     """A narrow pit is brought down to its level. A dip within the error is no sign of a curve."""
     least, width, is_pit = _floors(fits)
-    is_doubtful = np.abs(least) < _DIP * fits.error
-    touches = is_doubtful & is_pit & (width < _TOUCH)
-    side = np.sign((fits.model - np.where(fits.form == Form.PLAIN, fits.level, 0)).sum(axis=0))
+    is_uncertain = np.abs(least) < _DIP * fits.error
+    touches = is_uncertain & is_pit & (width < _TOUCH)
+    side = np.sign((fits.model - np.where(fits.form == FitForm.PLAIN, fits.level, 0)).sum(axis=0))
     fits.model -= touches * side * (least + fits.error / 100)
-    is_false = is_doubtful & ~touches & (least < 0) & ~np.isin(fits.form, FOLDS)
-    fits.form[is_false], fits.model[:, is_false] = Form.LINEAR, fits.samples[:, is_false]
+    is_false = is_uncertain & ~touches & (least < 0) & ~np.isin(fits.form, FOLDS)
+    fits.form[is_false], fits.model[:, is_false] = FitForm.LINEAR, fits.samples[:, is_false]
     return fits

@@ -1,4 +1,4 @@
-"""A stand-in for a costly f, on a tree of cells with 3 samples a side."""
+"""A surrogate for a costly f, on a tree of cells with 3 samples a side."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..._field.surrogate import StandIn
+from ..._field.surrogate import Surrogate
 from ..._field.view import Axis
 from ..._util.arrays import chunks
 from ..._util.types import Array, Floats, Indices, Mask, Points
@@ -17,8 +17,8 @@ from ..stencils import multilinear, nearest, quadratic
 _BATCH = 32_768  # points, each of which takes a copy of its leaf's fit
 
 
-class Form(IntEnum):
-    """How a leaf gives f. Most are a function of a quadratic p, which `Pieces.model` holds."""
+class FitForm(IntEnum):
+    """How a leaf gives f. Most are a function of a quadratic p, which `LeafFits.model` holds."""
 
     PLAIN = 0  # p
     EXPONENTIAL = 1  # for steep growth
@@ -28,21 +28,21 @@ class Form(IntEnum):
     SQUARE = 5  # and along a smooth one
     STEP = 6  # `level` where p < 0, and else `scale`: at a jump, or the edge of the domain
     LINEAR = 7  # between the model's values, where a quadratic would overshoot
-    NEAREST = 8  # of those values, where f leaps and it isn't known just where
+    NEAREST = 8  # of those values, where f jumps and it isn't known just where
 
 
 # With these, f is level + scale * outer(p).
-OUTER: dict[Form, Callable[[Array], Array]] = {
-    Form.EXPONENTIAL: np.exp,
-    Form.RECIPROCAL: np.reciprocal,
-    Form.ROOT: lambda p: np.copysign(np.sqrt(np.abs(p)), p),
-    Form.ABSOLUTE: np.abs,
-    Form.SQUARE: np.square,
+OUTER: dict[FitForm, Callable[[Array], Array]] = {
+    FitForm.EXPONENTIAL: np.exp,
+    FitForm.RECIPROCAL: np.reciprocal,
+    FitForm.ROOT: lambda p: np.copysign(np.sqrt(np.abs(p)), p),
+    FitForm.ABSOLUTE: np.abs,
+    FitForm.SQUARE: np.square,
 }
 
 
 @dataclass(eq=False)
-class Pieces:
+class LeafFits:
     """Cells, each with its own fit to f. Every array has the cells along its last axis."""
 
     low: Points  # corners, scaled as the axes are: logarithms on a log axis
@@ -51,7 +51,7 @@ class Pieces:
     model: Floats  # at the 3^d nodes
     level: Floats
     scale: Floats
-    is_barren: Mask  # whether the fit is known to meet no level, though it may leap past one
+    is_barren: Mask  # whether the fit is known to meet no level, though it may jump past one
 
     def select(self, index: Any) -> Self:
         return type(self)(*(getattr(self, each.name)[..., index] for each in fields(self)))
@@ -74,7 +74,7 @@ class Pieces:
         if len(odd := np.flatnonzero(form)):
             level, scale = self.level[leaf[odd]], self.scale[leaf[odd]]
             values[odd] = through_forms(values[odd], form[odd], level, scale)
-            for kind, between in ((Form.LINEAR, multilinear), (Form.NEAREST, nearest)):
+            for kind, between in ((FitForm.LINEAR, multilinear), (FitForm.NEAREST, nearest)):
                 if len(chosen := odd[form[odd] == kind]):
                     values[chosen] = between(model[:, chosen], local[:, chosen])
         return values
@@ -82,7 +82,7 @@ class Pieces:
 
 def through_forms(p: Floats, form: Indices, level: Floats, scale: Floats) -> Floats:
     """The values of f for some of p, with the leaves along the last axis."""
-    values = np.where(form == Form.STEP, np.where(p < 0, level, scale), p)
+    values = np.where(form == FitForm.STEP, np.where(p < 0, level, scale), p)
     for kind, outer in OUTER.items():
         if (chosen := form == kind).any():
             values[..., chosen] = level[chosen] + scale[chosen] * outer(p[..., chosen])
@@ -90,14 +90,14 @@ def through_forms(p: Floats, form: Indices, level: Floats, scale: Floats) -> Flo
 
 
 @dataclass(eq=False)
-class Interpolant(StandIn):
+class Interpolant(Surrogate):
     """Called like f."""
 
     axes: Sequence[Axis]
     edges: list[Floats]  # of the top cells, along each axis
-    cells: Pieces  # and their ancestors
+    cells: LeafFits  # and their ancestors
     child: Indices  # the first of each cell's children, or -1
-    doubt: float  # in 1/800 of the window: how far off a curve that was found may be
+    error: float  # in 1/800 of the window: how far off a curve that was found may be
 
     @cached_property
     def spacing(self) -> float:

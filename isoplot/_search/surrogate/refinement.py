@@ -18,7 +18,7 @@ from ..stencils import children_nodes, halved, neighbours, places
 from .cuts import TRIAL, are_all_roots, cost_of_cuts, cut
 from .fits import NOMINAL, Fits, Patches, extrapolate_error, improve, is_clear, plain_fits
 from .goals import Goal, Levels
-from .interpolant import Form, Interpolant
+from .interpolant import FitForm, Interpolant
 
 _ENOUGH = 0.01  # px
 _VISIBLE = 0.5  # px
@@ -59,10 +59,10 @@ class _Refinement:
             if not self._take_round():
                 break
         leaves = self._cells.select(self._child < 0)
-        doubt = np.minimum(leaves.need, leaves.size)[self._goal.is_found(leaves)].max(initial=0)
+        error = np.minimum(leaves.need, leaves.size)[self._goal.is_found(leaves)].max(initial=0)
         self._goal.finish(leaves, self._are_roots)
         self._cells.put(self._child < 0, leaves)
-        return Interpolant(self._axes, self._edges, self._cells, self._child, doubt)
+        return Interpolant(self._axes, self._edges, self._cells, self._child, error)
 
     def _take_round(self) -> bool:
         """Split or cut the neediest cells, and tell whether any could be afforded."""
@@ -139,7 +139,7 @@ class _Refinement:
 
 
 class _LevelRefinement(_Refinement):
-    """A level may be met at a leap, which is cut; and its curve runs on from cell to cell."""
+    """A level may be met at a jump, which is cut; and its curve runs on from cell to cell."""
 
     _goal: Levels
 
@@ -167,7 +167,7 @@ class _LevelRefinement(_Refinement):
             fits.need[is_clear(Patches(others.repeat(2**d, axis=1), own), d)] = 0
             self._cells.need[-len(fits.need) :] = fits.need
         if not is_first:
-            is_smooth = (fits.form == Form.PLAIN) & ~fits.is_rough
+            is_smooth = (fits.form == FitForm.PLAIN) & ~fits.is_rough
             self._check_neighbours(fits.select(is_smooth & (fits.need > 0)))
 
     def _check_neighbours(self, fits: Fits) -> None:

@@ -16,7 +16,7 @@ from ..._search.cells import Cells
 from ..._util.arrays import chunks
 from ..._util.types import Floats, Indices, Mask, Points
 from ..raymarch.normals import normals_at
-from ..surfaces.implicit import Sheet, Spots
+from ..surfaces.implicit import ImplicitSurface, SurfacePoints
 from ..surfaces.octree import Octree
 
 _BATCH = 32_768
@@ -65,15 +65,15 @@ class _CrossedCells(Octree):
         return [np.hstack(part) for part in zip(nothing, *self.found, strict=True)]
 
 
-def dual_contour(sheet: Sheet) -> Contour:
-    places, corners, uncrossed = _CrossedCells(sheet.f, sheet.is_solid, None).crossed()
-    side = max(sheet.f.view.size) + 2
+def dual_contour(surface: ImplicitSurface) -> Contour:
+    places, corners, uncrossed = _CrossedCells(surface.f, surface.is_solid, None).crossed()
+    side = max(surface.f.view.size) + 2
     strides = np.array([side * side, side, 1])
-    keys, corners = _closed(sheet, strides @ places, corners, side)
+    keys, corners = _closed(surface, strides @ places, corners, side)
     cases = _cases(corners)
     axis, cell = np.nonzero((corners[0] < 0) != (corners[[4, 2, 1]] < 0))
     start = np.array(np.unravel_index(keys[cell], [side] * 3), np.int16)
-    points, normals, is_met = _crossings(sheet, start, axis, corners[[0 * axis, 4 >> axis], cell])
+    points, normals, is_met = _crossings(surface, start, axis, corners[[0 * axis, 4 >> axis], cell])
     is_met &= ((start > 0) | (_STEPS[:, axis] > 0)).all(axis=0)  # it has four cells around it
     axis, cell, points, normals = (x[..., is_met] for x in (axis, cell, points, normals))
     patch, counts, is_ambiguous = _patches()
@@ -87,7 +87,7 @@ def dual_contour(sheet: Sheet) -> Contour:
     starts_inside = corners[0, cell] < 0
     quads = np.where(starts_inside, quads, quads[::-1])
     homes = np.array(np.unravel_index(np.repeat(keys, counts[cases]), [side] * 3), np.int16)
-    vertices = _placed(sheet, quads, points, normals, homes)
+    vertices = _placed(surface, quads, points, normals, homes)
     outer_node = keys[cell] + strides[axis] * starts_inside
     vertices, faces = _triangles(vertices, quads, points, is_knotted, outer_node)
     return Contour(vertices, faces, points, normals, Cells(uncrossed, 2.0))
@@ -97,23 +97,25 @@ def _cases(corners: Floats) -> Indices:
     return ((corners < 0) * _BITS).sum(axis=0, dtype=np.uint8)
 
 
-def _closed(sheet: Sheet, keys: Indices, corners: Floats, side: int) -> tuple[Indices, Floats]:
+def _closed(
+    surface: ImplicitSurface, keys: Indices, corners: Floats, side: int
+) -> tuple[Indices, Floats]:
     """Sorted cells, with every neighbour across a crossed face. Estimated bounds can miss some."""
     order = np.argsort(keys)
     keys, corners = keys[order], corners[:, order]
     fresh, values = keys, corners
-    while len(fresh) and not sheet.f.budget.is_spent:
+    while len(fresh) and not surface.f.budget.is_spent:
         inside, wanted = values.reshape(2, 2, 2, -1) < 0, []
         places = np.unravel_index(fresh, [side] * 3)
         for axis, end in product(range(3), (0, 1)):
             face = inside.take(end, axis).reshape(4, -1)
-            has_room = places[axis] < sheet.f.view.size[axis] if end else places[axis] > 0
+            has_room = places[axis] < surface.f.view.size[axis] if end else places[axis] > 0
             goes_on = face.any(axis=0) & ~face.all(axis=0) & has_room
             there = fresh[goes_on] + (2 * end - 1) * side ** (2 - axis)
             wanted.append(there[keys.take(np.searchsorted(keys, there), mode="clip") != there])
         fresh = np.unique(np.concatenate(wanted))
         nodes = np.array(np.unravel_index(fresh, [side] * 3))[:, None] + _CORNERS.T[..., None]
-        values = sheet.f.values(nodes + ORIGIN[..., None])
+        values = surface.f.values(nodes + ORIGIN[..., None])
         if len(fresh):
             place = np.searchsorted(keys, fresh)
             keys, corners = np.insert(keys, place, fresh), np.insert(corners, place, values, axis=1)
@@ -121,22 +123,22 @@ def _closed(sheet: Sheet, keys: Indices, corners: Floats, side: int) -> tuple[In
 
 
 def _crossings(
-    sheet: Sheet, start: Indices, axis: Indices, ends: Floats
+    surface: ImplicitSurface, start: Indices, axis: Indices, ends: Floats
 ) -> tuple[Points, Points, Mask]:
     points, normals = np.empty(start.shape), np.empty(start.shape, np.float32)
     is_met = np.empty(len(axis), bool)
     for part in chunks(len(axis), _BATCH):
         first, heading = start[:, part] + ORIGIN, np.eye(3)[:, axis[part]]
         lines = np.array([first, first + heading])
-        share, is_wall = sheet.crossings(lines, ends[:, part])
+        share, is_wall = surface.crossings(lines, ends[:, part])
         points[:, part] = first + share * heading
-        normals[:, part] = normals_at(sheet, Spots(points[:, part], heading, is_wall))
-        is_met[part] = sheet.is_solid | ~is_wall & ~np.isnan(ends[0, part] - ends[1, part])
+        normals[:, part] = normals_at(surface, SurfacePoints(points[:, part], heading, is_wall))
+        is_met[part] = surface.is_solid | ~is_wall & ~np.isnan(ends[0, part] - ends[1, part])
     return points, normals, is_met
 
 
 def _placed(
-    sheet: Sheet, quads: Indices, points: Points, normals: Points, homes: Indices
+    surface: ImplicitSurface, quads: Indices, points: Points, normals: Points, homes: Indices
 ) -> Points:
     """The points with the least squared distance to each vertex's tangent planes."""
 
@@ -157,7 +159,9 @@ def _placed(
         ends = np.where(move > 0, home + 1, home)
         room = np.fmin(np.abs((ends - centre) / move).min(axis=0), 1)
         if len(out := np.flatnonzero(room < 1)):
-            is_off = ~(distance_estimate(*sheet.f.slopes((centre + move)[:, out])) < 0.03)
+            is_off = ~(
+                distance_estimate(*surface.f.value_and_gradient((centre + move)[:, out])) < 0.03
+            )
             move[:, out] *= np.where(
                 is_off | (np.abs(move[:, out]).max(axis=0) > 1.5), room[out] * (1 - _APART), 1
             )

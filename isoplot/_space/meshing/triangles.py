@@ -15,7 +15,7 @@ from ..._util.arrays import chunks
 from ..._util.color import to_bytes
 from ..._util.types import Indices, Points
 from ..surfaces.colors import or_default
-from ..surfaces.models import Body, Box, colors_of, shape_of
+from ..surfaces.models import Box, Model, colors_of, shape_of
 from ..surfaces.parts import take_apart
 from .dual_contouring import dual_contour
 from .thin_parts import has_thin_part
@@ -39,15 +39,15 @@ def find_triangles(formula: Formula, box: Box, resolution: int) -> Triangles:
 
 def _search(formula: Formula, box: Box, view: View, attempt: Attempt) -> Triangles:
     solid = formula.but(filled=True) if shape_of(formula) else formula
-    (_, sheets, equations), diagnostics = take_apart(solid, view, attempt), attempt.diagnostics
+    (_, surfaces, equations), diagnostics = take_apart(solid, view, attempt), attempt.diagnostics
     vertices, faces = [np.empty((3, 0))], [np.empty((0, 3), int)]
-    for sheet in sheets:
-        sheet = closed_by(box, sheet) if sheet.is_solid else sheet
-        contour = dual_contour(sheet)
+    for surface in surfaces:
+        surface = closed_by(box, surface) if surface.is_solid else surface
+        contour = dual_contour(surface)
         diagnostics.undecided |= attempt.budget.is_low
-        if not (diagnostics.undecided or diagnostics.thin_part) and has_thin_part(sheet, contour):
+        if not (diagnostics.undecided or diagnostics.thin_part) and has_thin_part(surface, contour):
             diagnostics.thin_part = view.axes[0].step
-        own = (contour.vertices, contour.faces) if sheet.is_solid else trimmed(sheet, contour)
+        own = (contour.vertices, contour.faces) if surface.is_solid else trimmed(surface, contour)
         faces.append(own[1] + sum(each.shape[1] for each in vertices))
         vertices.append(own[0])
         del contour, own
@@ -71,7 +71,7 @@ def _colors(
     formula: Formula, box: Box, points: Points, diagnostics: Diagnostics
 ) -> NDArray[np.uint8] | None:
     low, high = map(tuple, np.transpose(box).tolist())
-    colors = colors_of(Body(formula, box, (low, high)))
+    colors = colors_of(Model(formula, box, (low, high)))
     if colors is None or not points.size:
         return None
     rgba = np.full((points.shape[1], 4), 255, np.uint8)

@@ -12,12 +12,12 @@ from ..._graph.rewrite.canonical import canonical
 from ..._search.bisection import find_flips
 from ..._util.arrays import along, chunks
 from ..._util.types import Indices, Mask, Points
-from ..surfaces.implicit import Sheet
+from ..surfaces.implicit import ImplicitSurface
 from ..surfaces.models import Box
 from .dual_contouring import Contour
 
 
-def closed_by(box: Box, solid: Sheet) -> Sheet:
+def closed_by(box: Box, solid: ImplicitSurface) -> ImplicitSurface:
     walls = [
         wall
         for x, (low, high) in zip(COORDINATES, box, strict=True)
@@ -32,20 +32,20 @@ def closed_by(box: Box, solid: Sheet) -> Sheet:
         )
 
     f = closed(solid.f)
-    return Sheet(f, f if solid.whole is solid.f else closed(solid.whole), None, True)
+    return ImplicitSurface(f, f if solid.product is solid.f else closed(solid.product), None, True)
 
 
-def trimmed(sheet: Sheet, contour: Contour) -> tuple[Points, Indices]:
-    """A sheet cut at the box and at its guard, and turned to face f > 0, whatever its factor."""
+def trimmed(surface: ImplicitSurface, contour: Contour) -> tuple[Points, Indices]:
+    """A surface cut at the box and at its guard, and turned to face f > 0, whatever its factor."""
     vertices, faces = contour.vertices, contour.faces
-    for k, axis in enumerate(sheet.f.view.axes):
+    for k, axis in enumerate(surface.f.view.axes):
         for end, way in zip(axis.span, (1, -1), strict=True):
             vertices, faces = _clipped(vertices, faces, partial(_is_past, k, end, way))
-    if sheet.guard:
-        vertices, faces = _clipped(vertices, faces, sheet.allows)
-    for part in chunks(len(faces) if sheet.whole.node is not sheet.f.node else 0, 32_768):
+    if surface.guard:
+        vertices, faces = _clipped(vertices, faces, surface.allows)
+    for part in chunks(len(faces) if surface.product.node is not surface.f.node else 0, 32_768):
         a, b, c = (vertices[:, corner] for corner in faces[part].T)
-        gradients = (f.slopes((a + b + c) / 3)[1] for f in (sheet.f, sheet.whole))
+        gradients = (f.value_and_gradient((a + b + c) / 3)[1] for f in (surface.f, surface.product))
         is_turned = np.einsum("ij,ij->j", *gradients) < 0
         faces[part][is_turned] = faces[part][is_turned, ::-1]
     return vertices, faces

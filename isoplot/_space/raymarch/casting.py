@@ -1,4 +1,4 @@
-"""Where rays meet a sheet. f is sampled only where a ray crosses the slab in a leaf of the octree.
+"""Where rays meet a surface. f is sampled only where a ray crosses the slab in an octree's leaf.
 
 Bounds on the slope in a leaf show that most such spans hold no root or just one. The others are
 cut in four until they do. In a tame leaf, close samples then stand in for the bounds.
@@ -10,9 +10,9 @@ import numpy as np
 from ..._search.cells import Lines
 from ..._util.arrays import along, chunks, gathered
 from ..._util.types import Floats, Indices
-from ..surfaces.implicit import Sheet
+from ..surfaces.implicit import ImplicitSurface
 from ..surfaces.octree import PLAIN, SMOOTH, TAME
-from .span_roots import bracketed_roots, broken_roots, dip_roots, touching
+from .span_roots import bracketed_roots, dip_roots, discontinuity_roots, touching
 from .spans import NO_ROOTS, NO_SPANS, NUDGE, Rays, Roots, Spans, next_spans
 
 _QUARTERS = np.array([[0.25], [0.5], [0.75]])
@@ -24,15 +24,15 @@ _LAYER_STEPS = 500  # of the budget, for lighting a root and blending it with th
 _HARD_SPANS = 16_000  # that are worth the many calls which they need, however few they are
 
 
-def cast(sheet: Sheet, rays: Rays, layers: int = 1) -> tuple[Roots, bool]:
+def cast(surface: ImplicitSurface, rays: Rays, layers: int = 1) -> tuple[Roots, bool]:
     """Each ray's first root, or that many `layers` at least; and whether any is undecided."""
-    casting = _Casting(sheet, rays, layers)
+    casting = _Casting(surface, rays, layers)
     active, t = np.flatnonzero(rays.length > 0), np.zeros(len(rays.length), np.float32)
     most = 0
-    while len(active) and not sheet.f.budget.is_spent:
-        fewest, limit = (min(count // len(active), 3 * sheet.leaves.side) for count in _SPANS)
+    while len(active) and not surface.f.budget.is_spent:
+        fewest, limit = (min(count // len(active), 3 * surface.leaves.side) for count in _SPANS)
         most = max(min(2 * most, limit), fewest, 2)
-        casting.sort(next_spans(sheet.leaves, rays, active, t, most))
+        casting.sort(next_spans(surface.leaves, rays, active, t, most))
         casting.solve(is_last=False)
         active = active[t[active] < np.minimum(casting.limit[active], rays.length[active]) - NUDGE]
     casting.solve(is_last=True)
@@ -45,13 +45,13 @@ def cast(sheet: Sheet, rays: Rays, layers: int = 1) -> tuple[Roots, bool]:
 class _Casting:
     """Spans wait here, by kind, until there are enough of them to be worth solving."""
 
-    def __init__(self, sheet: Sheet, rays: Rays, layers: int) -> None:
-        self._sheet, self._rays, self._layers = sheet, rays, layers
+    def __init__(self, surface: ImplicitSurface, rays: Rays, layers: int) -> None:
+        self._surface, self._rays, self._layers = surface, rays, layers
         self.limit = np.full(len(rays.length), np.inf)  # no root that is wanted lies beyond this
         self._count, self._deepest = np.zeros((2, len(rays.length)))  # of the roots so far
         self.undecided = False
         self.roots = [NO_ROOTS]
-        self._brackets, self._dips, self._broken = [NO_SPANS], [NO_SPANS], [NO_SPANS]
+        self._brackets, self._dips, self._discontinuous = [NO_SPANS], [NO_SPANS], [NO_SPANS]
 
     def sort(self, spans: Spans) -> None:
         is_sure = ~np.isnan(spans.value[0])
@@ -59,11 +59,13 @@ class _Casting:
         self._brackets.append(sure)
         self._stop_at(sure.ray, sure.t[1])
         spans = spans.select(~is_sure & (spans.t[0] < self.limit.take(spans.ray)))
-        spans = spans._replace(value=self._sheet.f.on_lattice(Lines(spans.lines(self._rays))))
-        is_broken = ~np.isfinite(spans.slope[1] - spans.slope[0] + spans.value[0] + spans.value[1])
-        if is_broken.any():
-            self._broken.append(spans.select(is_broken))
-            spans = spans.select(~is_broken)
+        spans = spans._replace(value=self._surface.f.on_lattice(Lines(spans.lines(self._rays))))
+        is_discontinuous = ~np.isfinite(
+            spans.slope[1] - spans.slope[0] + spans.value[0] + spans.value[1]
+        )
+        if is_discontinuous.any():
+            self._discontinuous.append(spans.select(is_discontinuous))
+            spans = spans.select(~is_discontinuous)
         self._cut(spans)
 
     def _cut(self, spans: Spans) -> None:
@@ -75,10 +77,13 @@ class _Casting:
             self.solve(is_last=False)
 
     def solve(self, is_last: bool) -> None:
-        sheet, budget = self._sheet, self._sheet.f.budget
-        if is_last or sheet.guard or self._layers > 1:
-            self._record(bracketed_roots(sheet, self._rays, self._taken(self._brackets)))
-        for waiting, roots_of in ((self._dips, dip_roots), (self._broken, broken_roots)):
+        surface, budget = self._surface, self._surface.f.budget
+        if is_last or surface.guard or self._layers > 1:
+            self._record(bracketed_roots(surface, self._rays, self._taken(self._brackets)))
+        for waiting, roots_of in (
+            (self._dips, dip_roots),
+            (self._discontinuous, discontinuity_roots),
+        ):
             if not is_last and sum(len(spans.ray) for spans in waiting) < _HARD_SPANS:
                 continue
             spans = self._taken(waiting)
@@ -88,9 +93,9 @@ class _Casting:
                 if budget.is_low:
                     self.undecided |= len(some.ray) > 0
                     crossed = some.select(np.sign(some.value).prod(axis=0) < 0)
-                    self._record(bracketed_roots(sheet, self._rays, crossed))
+                    self._record(bracketed_roots(surface, self._rays, crossed))
                 elif len(some.ray):
-                    self._record(roots_of(sheet, self._rays, some))
+                    self._record(roots_of(surface, self._rays, some))
 
     def _unsettled(self, spans: Spans) -> Spans:
         """Drop those with no root, and set aside those with one, or too short to cut."""
@@ -107,13 +112,15 @@ class _Casting:
         ray, crossed, width, down, up, trust = (
             x.take(index) for x in (spans.ray, crossed, width, down, up, spans.trust)
         )
-        pixels = width / self._rays.pixel.take(ray) * (not self._sheet.f.budget.is_low)
+        pixels = width / self._rays.pixel.take(ray) * (not self._surface.f.budget.is_low)
         is_monotonic = np.minimum(down, up) <= 1e-9 * np.maximum(down, up)
-        lands = crossed & (b.take(index) == 0) & (pixels < np.where(trust >= TAME, _TRUSTED, 1))
-        is_bracket = crossed & (is_monotonic | (pixels < 1) | lands)
+        ends_on_zero = (
+            crossed & (b.take(index) == 0) & (pixels < np.where(trust >= TAME, _TRUSTED, 1))
+        )
+        is_bracket = crossed & (is_monotonic | (pixels < 1) | ends_on_zero)
         is_dip = ~crossed & (pixels < np.where(trust >= PLAIN, _FINEST, 1))
-        self._record(touching(self._sheet, self._rays, spans.select(index[lands])))
-        self._brackets.append(spans.select(index[is_bracket & ~lands]))
+        self._record(touching(self._surface, self._rays, spans.select(index[ends_on_zero])))
+        self._brackets.append(spans.select(index[is_bracket & ~ends_on_zero]))
         self._dips.append(spans.select(index[is_dip]))
         return spans.select(index[~(is_bracket | is_dip)])
 
@@ -122,7 +129,7 @@ class _Casting:
             return spans
         inner = along(spans.t, _cuts(spans))
         points = self._rays.at(spans.ray, inner)
-        values = self._sheet.f.values_in(Lines(points[:, ::2].swapaxes(0, 1)), points)
+        values = self._surface.f.values_in(Lines(points[:, ::2].swapaxes(0, 1)), points)
         values[np.abs(values) < _ROUNDING * np.abs(spans.value).min(axis=0)] = 0
         t, value = _pieces(spans.t, inner), _pieces(spans.value, values)
         width = (t[1] - t[0]).reshape(4, -1)
@@ -135,7 +142,7 @@ class _Casting:
 
     def _stop_at(self, ray: Indices, t: Floats) -> None:
         """Note that f has a zero before these places."""
-        if self._layers == 1 and not self._sheet.guard:
+        if self._layers == 1 and not self._surface.guard:
             np.minimum.at(self.limit, ray, t)
 
     def _taken(self, waiting: list[Spans]) -> Spans:
@@ -151,7 +158,7 @@ class _Casting:
         if self._layers == 1:
             np.minimum.at(self.limit, roots.ray, roots.t)
             return
-        self._sheet.f.budget.steps -= _LAYER_STEPS * len(roots.ray)
+        self._surface.f.budget.steps -= _LAYER_STEPS * len(roots.ray)
         np.add.at(self._count, roots.ray, 1.0)
         np.maximum.at(self._deepest, roots.ray, roots.t)
         full = roots.ray[self._count[roots.ray] >= self._layers]

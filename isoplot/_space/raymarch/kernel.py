@@ -10,9 +10,10 @@ from ..._gradient.autodiff import partials
 from ..._gradient.distance import distance_along
 from ..._program.arithmetic import Jax
 from ..._program.program import Inputs, Program
+from ..._util.lazy import jax, jnp
 from ..._util.types import AnyFunction, Array
 from .normals import normal_of
-from .projection import Lens, box_span, ray_points
+from .projection import Projection, box_span, ray_points
 
 SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
 _SHORT = 150  # operations; a longer formula's normals would take too long to compile
@@ -26,20 +27,20 @@ _CPU_OPTIONS: dict[str, Any] = {
 
 
 class Numbers(NamedTuple):
-    """All that may change with no new compile. Lengths are in the units of the sheet's view."""
+    """All that may change with no new compile. Lengths are in the units of the surface's view."""
 
     setup: Array  # see `Setup`
     march: Array  # a `March`, and then the formula's constants
 
 
 class Setup(NamedTuple):
-    """The rows of an array. A lens that is moved up to the box needs no double precision."""
+    """The rows of an array. A projection that is moved up to the box needs no double precision."""
 
     eye: Array
     forward: Array
     right: Array
     up: Array
-    pixel: Array  # as in a `Lens`, and then how far it was moved
+    pixel: Array  # as in a `Projection`, and then how far it was moved
     middle: Array
     extent: Array
     start: Array  # the data at the view's origin
@@ -47,7 +48,7 @@ class Setup(NamedTuple):
 
 
 class March(NamedTuple):
-    pace: Array  # 1 / L, where |f| is below the ceiling
+    inverse_bound: Array  # 1 / L, where |f| is below the ceiling
     ceiling: Array
     slack: Array
     margin: Array  # if not 0, find how deep all rays that near are clear
@@ -57,8 +58,6 @@ class March(NamedTuple):
 
 
 def has_accelerator() -> bool:
-    import jax
-
     return bool(jax.default_backend() != "cpu")
 
 
@@ -81,8 +80,6 @@ class Kernel:
 
     @cached_property
     def _compiled(self) -> AnyFunction:
-        import jax
-
         options = _CPU_OPTIONS | {"xla_cpu_enable_fast_min_max": self.is_total}
         on_tile = partial(_first_hits, self.steps, self.gives_normals)
         march = partial(_over_tiles, on_tile)
@@ -101,9 +98,6 @@ def _earlier(kernel: Kernel) -> Kernel:
 
 
 def _over_tiles(march: AnyFunction, numbers: Numbers, rows: Array, used: Array) -> list[Array]:
-    import jax
-    import jax.numpy as jnp
-
     take = partial(jax.lax.dynamic_index_in_dim, keepdims=False, allow_negative_indices=False)
     put = partial(jax.lax.dynamic_update_index_in_dim, allow_negative_indices=False)
     on_tile = jax.jit(partial(march, numbers))
@@ -111,18 +105,16 @@ def _over_tiles(march: AnyFunction, numbers: Numbers, rows: Array, used: Array) 
     def fill(k: Array, results: list[Array]) -> list[Array]:
         # The condition always holds, but without it XLA would not vectorise the march.
         parts = jax.lax.cond(k < used, on_tile, lambda *_: blanks, *take(rows, k, 1))
-        return [put(whole, part, k, 0) for whole, part in zip(results, parts, strict=True)]
+        return [put(total, part, k, 0) for total, part in zip(results, parts, strict=True)]
 
     blanks = [jnp.zeros(part.shape, part.dtype) for part in on_tile.eval_shape(*rows[:, 0])]
     return jax.lax.fori_loop(0, used, fill, [jnp.tile(b, (rows.shape[1], 1)) for b in blanks])
 
 
 def _first_hits(
-    steps: Program, lands: bool, numbers: Numbers, u: Array, v: Array, start: Array
+    steps: Program, gives_normals: bool, numbers: Numbers, u: Array, v: Array, start: Array
 ) -> list[Array]:
-    """The count of turns, and depths. If it `lands`, those are of nearby roots, with normals."""
-    import jax.numpy as jnp
-
+    """The count of turns, and each ray's depth; with `gives_normals`, of a root and its normal."""
     setup, (rules, constants) = Setup(*numbers.setup), _unpacked(numbers)
     margin = rules.margin
 
@@ -140,14 +132,14 @@ def _first_hits(
     slack = rules.slack * jnp.minimum(footprint / 16, SLACK * rules.diagonal) + margin / 4
     side = jnp.nan_to_num(jnp.sign(value(jnp.zeros_like(far))))
     t, turns = _march(value, numbers, side, far, slack)
-    if not lands:
+    if not gives_normals:
         return [turns[None], jnp.where(t <= far, near + t, jnp.inf)]
     height, slopes = partials(steps, Jax(), ray_points(first, heading, t), constants)
     gradient = [slope * setup.step[k] + 0 * t for k, slope in enumerate(slopes)]
     # A grazing ray stops well short, and Newton's step may then lead it astray.
     step = distance_along(direction, height, gradient)
     is_root = (jnp.abs(step) < _POLISH * footprint) & (t + step < far) & (margin == 0)
-    is_root &= jnp.abs(value(t + step)) <= jnp.abs(height) / 8 + slack / (256 * rules.pace)
+    is_root &= jnp.abs(value(t + step)) <= jnp.abs(height) / 8 + slack / (256 * rules.inverse_bound)
     has_arrived = _room(height, side, numbers) < 2 * slack  # and has not just run out of turns
     is_root &= has_arrived
     depth = jnp.where(t <= far, near + jnp.where(is_root, t + step, t), jnp.inf)
@@ -160,15 +152,15 @@ def _in_the_box(
     numbers: Numbers, u: Array, v: Array, start: Array
 ) -> tuple[Any, Any, Array, Array]:
     """Where rays begin, their directions, their depths there, and how far they have to go."""
-    import jax.numpy as jnp
-
     setup, margin = Setup(*numbers.setup), _unpacked(numbers)[0].margin
-    lens = Lens(setup.eye, numbers.setup[1:4], setup.pixel[:2], setup.middle)
+    projection = Projection(setup.eye, numbers.setup[1:4], setup.pixel[:2], setup.middle)
     u, v, start = (x.astype(margin.dtype) for x in (u, v, start))
-    # A ray at θ to the axis has come further to the moved lens, by a factor of sec θ.
-    tan_squared = setup.pixel[1] ** 2 * ((u - lens.middle[0]) ** 2 + (v - lens.middle[1]) ** 2)
+    # A ray at θ to the axis has come further to the moved projection, by a factor of sec θ.
+    tan_squared = setup.pixel[1] ** 2 * (
+        (u - projection.middle[0]) ** 2 + (v - projection.middle[1]) ** 2
+    )
     lead = setup.pixel[2] * tan_squared / (1 + jnp.sqrt(1 + tan_squared))
-    origin, direction = lens.rays(u, v, jnp)
+    origin, direction = projection.rays(u, v, jnp)
     entry, leaving = box_span(origin, direction, [-margin] * 3, setup.extent + margin, jnp)
     entry = jnp.maximum(entry, start - lead)
     return ray_points(origin, direction, entry), direction, entry + lead, leaving - entry
@@ -181,11 +173,11 @@ def _unpacked(numbers: Numbers) -> tuple[March, list[Array]]:
 
 def _room(f: Array, side: Array, numbers: Numbers) -> Array:
     """How far a ray may safely go on, if f had the sign `side` where it began."""
-    import jax.numpy as jnp
-
     rules = _unpacked(numbers)[0]
     size = jnp.minimum(jnp.where(side == 0, jnp.abs(f), f * side), rules.ceiling)
-    return jnp.where(jnp.isnan(size), rules.diagonal * 0.005, size * rules.pace - rules.margin)
+    return jnp.where(
+        jnp.isnan(size), rules.diagonal * 0.005, size * rules.inverse_bound - rules.margin
+    )
 
 
 def _march(
@@ -196,8 +188,6 @@ def _march(
     XLA pays at every turn for each array that a loop carries. So a ray's whole state is how far it
     has gone, negated once it stops; and all the numbers that rays share are in one array.
     """
-    import jax
-    import jax.numpy as jnp
 
     def advance(state: tuple[Array, Array]) -> tuple[Array, Array]:
         t, turn = state

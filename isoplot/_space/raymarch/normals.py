@@ -11,9 +11,9 @@ import numpy as np
 from ..._field.function import Function
 from ..._gradient.differences import differences
 from ..._search.bisection import find_flips
+from ..._util.arrays import length, unit
 from ..._util.types import Array, Floats, Mask, Points, Vectors
-from ..._util.vectors import length, unit
-from ..surfaces.implicit import Sheet, Spots
+from ..surfaces.implicit import ImplicitSurface, SurfacePoints
 
 _STEP_BACK = 1e-4  # cells: clear of rounding, and far below a pixel
 _WALL_STEP = 2e-3  # cells; bisection places a wall a thousand times more closely than this
@@ -26,16 +26,16 @@ def normal_of(gradient: Vectors, xp: ModuleType = np) -> list[Array]:
     return [xp.where(is_known, part, xp.nan) for part in normal]
 
 
-def normals_at(sheet: Sheet, spots: Spots) -> Points:
+def normals_at(surface: ImplicitSurface, spots: SurfacePoints) -> Points:
     """The normals at points of a surface. Where f gives no hint, they face back along the ray."""
-    normals = np.array(normal_of(sheet.whole.slopes(spots.points)[1]))
+    normals = np.array(normal_of(surface.product.value_and_gradient(spots.points)[1]))
     if (is_odd := np.isnan(normals[0]) | spots.is_wall).any():
         points, heading, is_wall = spots.select(is_odd)
         before = points - _STEP_BACK * heading
-        gradient = sheet.whole.slopes(before)[1]
-        gradient = np.where(length(gradient) > 0, gradient, sheet.f.slopes(before)[1])
+        gradient = surface.product.value_and_gradient(before)[1]
+        gradient = np.where(length(gradient) > 0, gradient, surface.f.value_and_gradient(before)[1])
         if is_wall.any():
-            gradient[:, is_wall] = _across_wall(sheet.f, points[:, is_wall], heading[:, is_wall])
+            gradient[:, is_wall] = _across_wall(surface.f, points[:, is_wall], heading[:, is_wall])
         mended = normal_of(gradient)
         normals[:, is_odd] = np.where(np.isnan(mended), -heading, mended)
     return normals

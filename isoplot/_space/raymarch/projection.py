@@ -16,7 +16,7 @@ from ..._util.types import Array, Floats, Points, Vectors
 from ..camera import Camera, axes_of
 
 
-class Lens(NamedTuple):
+class Projection(NamedTuple):
     """A camera as plain numbers, so that compiled code takes it as an argument."""
 
     eye: Floats
@@ -37,19 +37,19 @@ class Lens(NamedTuple):
         origin = [self.eye[k] + shift * aside[k] for k in range(3)]
         return origin, [(forward[k] + spread * aside[k]) * shrink for k in range(3)]
 
-    def project(self, points: Points) -> Points:
+    def to_picture(self, points: Points) -> Points:
         """The position of each point in the picture, and its distance ahead."""
         ahead, right, up = np.einsum("ij,j...->i...", self.axes, (points.T - self.eye).T)
         size = self.footprint(ahead)
         return np.array([self.middle[0] + right / size, self.middle[1] - up / size, ahead])
 
 
-def lens_of(camera: Camera, centre: Floats, radius: float, size: Sequence[int]) -> Lens:
+def projection_of(camera: Camera, centre: Floats, radius: float, size: Sequence[int]) -> Projection:
     if camera.height is None:
         pixel = 0.0, 2 * math.tan(math.radians(camera.fov) / 2) / size[1]
     else:
         pixel = camera.height / radius / size[1], 0.0
-    return Lens(
+    return Projection(
         (camera.eye - centre) / radius, axes_of(camera), np.array(pixel), np.divide(size, 2)
     )
 

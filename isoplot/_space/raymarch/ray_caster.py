@@ -1,4 +1,4 @@
-"""The rays of one picture, cast at one body's sheets by compiled code or by NumPy."""
+"""The rays of one picture, cast at one model's surfaces by compiled code or by NumPy."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -8,11 +8,11 @@ import numpy as np
 
 from ..._util.arrays import quietly
 from ..._util.types import Array, Floats, Indices, Mask, Points
-from ..surfaces.implicit import Sheet, Spots
+from ..surfaces.implicit import ImplicitSurface, SurfacePoints
 from .casting import cast
 from .normals import normals_at
-from .projection import Lens, box_span, ray_points
-from .searched import Searched
+from .projection import Projection, box_span, ray_points
+from .searched import SearchedModel
 from .spans import Rays, clear_ahead
 from .sphere_tracing import Tracer
 
@@ -29,7 +29,7 @@ class Hits(NamedTuple):
     ray: Indices
     depth: Floats
     normal: Points
-    t: Floats | None = None  # on a curve, its parameter; and NaN on a sheet
+    t: Floats | None = None  # on a curve, its parameter; and NaN on a surface
 
     def select(self, index: Indices) -> "Hits":
         return Hits._make(None if part is None else part.take(index, -1) for part in self)
@@ -52,24 +52,27 @@ def in_packets(size: Sequence[int]) -> tuple[int, ...]:
     return tuple(-(-side // PACKET) * PACKET for side in size[::-1])
 
 
-class Sight:
-    """Inside it, lengths are in the cells of the body's view."""
+class RayCaster:
+    """Inside it, lengths are in the cells of the model's view."""
 
-    def __init__(self, searched: Searched, lens: Lens, size: Sequence[int]) -> None:
+    def __init__(
+        self, searched: SearchedModel, projection: Projection, size: Sequence[int]
+    ) -> None:
         self._searched, self.zoom = searched, searched.zoom
-        eye, pixel = (lens.eye - searched.low) * self.zoom, lens.pixel * [self.zoom, 1]
-        self._lens = lens._replace(eye=eye, pixel=pixel)
+        eye, pixel = (projection.eye - searched.low) * self.zoom, projection.pixel * [self.zoom, 1]
+        self._projection = projection._replace(eye=eye, pixel=pixel)
         self._packets = [side // PACKET for side in in_packets(size)]
-        sheets = searched.sheets
+        surfaces = searched.surfaces
         self._tracers = [
-            Tracer(sheet, self._lens) if sheet in searched.compiled else None for sheet in sheets
+            Tracer(surface, self._projection) if surface in searched.compiled else None
+            for surface in surfaces
         ]
 
     @cached_property
     @quietly()
     def starts(self) -> list[Floats]:
-        """For each sheet and each packet, by rows: a depth that all its rays can skip, or inf."""
-        return list(map(self._packet_starts, self._searched.sheets, self._tracers))
+        """For each surface and each packet, by rows: a depth that all its rays can skip, or inf."""
+        return list(map(self._packet_starts, self._searched.surfaces, self._tracers))
 
     @property
     def open_packets(self) -> Mask | np.bool:
@@ -86,8 +89,8 @@ class Sight:
         packet += (u * (1 / PACKET)).astype(np.intp).clip(0, across - 1)
         first, last = np.broadcast_to(query.window * self.zoom, (2, len(u)))
         found = []
-        for sheet, tracer, starts in zip(
-            self._searched.sheets, self._tracers, self.starts, strict=True
+        for surface, tracer, starts in zip(
+            self._searched.surfaces, self._tracers, self.starts, strict=True
         ):
             start = np.maximum(starts.take(packet), first)
             ray = np.flatnonzero(start < last)
@@ -97,49 +100,51 @@ class Sight:
                 is_met, is_sure = depth < last[ray], ~np.isnan(normal[0])
                 sure = np.flatnonzero(is_met & is_sure)
                 hits = Hits(ray, depth / self.zoom, normal).select(sure)
-                found.append(self._facing(sheet, hits, u, v) if query.normals else hits)
+                found.append(self._facing(surface, hits, u, v) if query.normals else hits)
                 ray, start = ray[is_met & ~is_sure], depth[is_met & ~is_sure] - _BACK_OFF
             if len(ray):
-                hits = self._by_numpy(sheet, u[ray], v[ray], [start, last[ray]], query)
+                hits = self._by_numpy(surface, u[ray], v[ray], [start, last[ray]], query)
                 found.append(hits._replace(ray=ray[hits.ray]))
         return found
 
-    def _facing(self, sheet: Sheet, hits: Hits, u: Floats, v: Floats) -> Hits:
+    def _facing(self, surface: ImplicitSurface, hits: Hits, u: Floats, v: Floats) -> Hits:
         """A factor's gradient may point the other way from f's."""
-        if sheet.whole is sheet.f:
+        if surface.product is surface.f:
             return hits
-        origin, direction = self._lens.rays(u[hits.ray], v[hits.ray])
+        origin, direction = self._projection.rays(u[hits.ray], v[hits.ray])
         points = np.array(ray_points(origin, direction, hits.depth * self.zoom))
         return hits._replace(
-            normal=normals_at(sheet, Spots(points, np.array(direction), hits.ray < 0))
+            normal=normals_at(surface, SurfacePoints(points, np.array(direction), hits.ray < 0))
         )
 
-    def _by_numpy(self, sheet: Sheet, u: Floats, v: Floats, window: Array, query: Query) -> Hits:
+    def _by_numpy(
+        self, surface: ImplicitSurface, u: Floats, v: Floats, window: Array, query: Query
+    ) -> Hits:
         near, rays = self._rays(u, v, window, 0.0)
-        roots, undecided = cast(sheet, rays._replace(is_rough=query.is_rough), query.layers)
+        roots, undecided = cast(surface, rays._replace(is_rough=query.is_rough), query.layers)
         self._searched.of_rays.undecided |= undecided
         normal = rays.direction.take(roots.ray, 1)
         if query.normals:
             points = rays.at(roots.ray, roots.t - _SHORT * ~roots.is_wall)
-            normal = normals_at(sheet, Spots(points, normal, roots.is_wall))
+            normal = normals_at(surface, SurfacePoints(points, normal, roots.is_wall))
         return Hits(roots.ray, (near[roots.ray] + roots.t) / self.zoom, normal)
 
     def _rays(self, u: Floats, v: Floats, window: Array, margin: float) -> tuple[Floats, Rays]:
         """The depth at which rays enter both the box and the window, and their parts in there."""
-        origin, direction = self._lens.rays(u, v)
+        origin, direction = self._projection.rays(u, v)
         near, far = box_span(origin, direction, [-margin] * 3, self._searched.extent + margin)
         near = np.maximum(near, window[0])
-        pixel = self._lens.footprint(np.maximum(near, (near + far) / 8))
+        pixel = self._projection.footprint(np.maximum(near, (near + far) / 8))
         starts = np.array(ray_points(origin, direction, near))
         lengths = np.minimum(far, window[1]) - near
         return near, Rays(starts, np.array(direction), lengths, pixel)
 
-    def _packet_starts(self, sheet: Sheet, tracer: Tracer | None) -> Floats:
+    def _packet_starts(self, surface: ImplicitSurface, tracer: Tracer | None) -> Floats:
         v, u = (np.indices(self._packets).reshape(2, -1) + 0.5) * PACKET
         reach = (PACKET + 1) / 2**0.5
         if tracer and tracer.is_tight:
             return tracer.clear_ahead(u, v, reach)
-        farthest = np.linalg.norm(self._lens.eye) + np.linalg.norm(self._searched.extent)
-        near, rays = self._rays(u, v, ALL_THE_WAY, reach * self._lens.footprint(farthest))
-        radius = reach * self._lens.footprint(near + rays.length)
-        return near + clear_ahead(sheet.leaves, rays, radius)
+        farthest = np.linalg.norm(self._projection.eye) + np.linalg.norm(self._searched.extent)
+        near, rays = self._rays(u, v, ALL_THE_WAY, reach * self._projection.footprint(farthest))
+        radius = reach * self._projection.footprint(near + rays.length)
+        return near + clear_ahead(surface.leaves, rays, radius)

@@ -15,11 +15,11 @@ from ..._solve.driver import solve
 from ..._util.arrays import quietly
 from ..._util.types import Points
 from ..surfaces.colors import Colors
-from ..surfaces.curves import Wires, find_wires
-from ..surfaces.implicit import Sheet
-from ..surfaces.models import Body, colors_of
-from ..surfaces.parts import Parts, take_apart
-from .compiling import is_dear, is_traced_tightly, is_worth_compiling
+from ..surfaces.curves import SpaceCurves, find_space_curves
+from ..surfaces.implicit import ImplicitSurface
+from ..surfaces.models import Model, colors_of
+from ..surfaces.parts import Decomposition, take_apart
+from .compiling import is_traced_tightly, is_worth_compiling, may_exceed_budget
 from .normals import normals_at
 
 _CELL = 9  # px, about: a smaller leaf costs more in bounds than it saves in samples
@@ -30,73 +30,75 @@ _FINEST_PATH, _FINEST_MEETING = 4096, 511  # units along the box, which bound th
 _KEPT_PICTURES = 4  # enough for a figure with a few panels
 
 
-class _Findings:
+class _KeptSearch:
     """What is kept of a model from frame to frame: its surfaces, space curves and colours."""
 
-    def __init__(self, body: Body, cells: int, rays: float, pixels: int) -> None:
-        self._body, self._wires = body, dict[int, Wires]()
-        self.parts = solve(partial(self._search, body.view(cells), rays), pixels)
+    def __init__(self, model: Model, cells: int, rays: float, pixels: int) -> None:
+        self._model, self._curves = model, dict[int, SpaceCurves]()
+        self.parts = solve(partial(self._search, model.view(cells), rays), pixels)
 
-    def _search(self, view: View, rays: float, attempt: Attempt) -> Parts:
+    def _search(self, view: View, rays: float, attempt: Attempt) -> Decomposition:
         """Leaves are otherwise found when a ray needs them, but a costly f's decide the plan."""
-        if self._body.formula.is_parametric:
-            return Parts(attempt, [], [])
-        parts = take_apart(self._body.formula, view, attempt, self._body.lipschitz)
-        if attempt.sampling.costly() and not all(map(is_traced_tightly, parts.sheets)):
-            attempt.work_ahead = rays * sum(sheet.leaves.work for sheet in parts.sheets)
-            attempt.diagnostics.undecided = any(map(_lacks_leaves, parts.sheets))
+        if self._model.formula.is_parametric:
+            return Decomposition(attempt, [], [])
+        parts = take_apart(self._model.formula, view, attempt, self._model.lipschitz)
+        if attempt.sampling.costly() and not all(map(is_traced_tightly, parts.surfaces)):
+            attempt.work_ahead = rays * sum(surface.leaves.work for surface in parts.surfaces)
+            attempt.diagnostics.undecided = any(map(_lacks_leaves, parts.surfaces))
         return parts
 
     @cached_property
     def colors(self) -> Colors | None:
-        return colors_of(self._body)
+        return colors_of(self._model)
 
-    def wires(self, units: int) -> Wires:
+    def curves(self, units: int) -> SpaceCurves:
         """The space curves in world units, found to one part in `units` of the box."""
-        if (wires := self._wires.get(units)) is None:
-            body, (low, high) = self._body, np.array(self._body.corners)
-            wires = solve(partial(find_wires, body.formula, self.parts.equations, body.view(units)))
-            wires.segments[:, :3] *= (high - low).max() / units
-            wires.segments[:, :3] += low[:, None]
-            self._wires = {units: wires}
-        return wires
+        if (curves := self._curves.get(units)) is None:
+            model, (low, high) = self._model, np.array(self._model.corners)
+            curves = solve(
+                partial(find_space_curves, model.formula, self.parts.equations, model.view(units))
+            )
+            curves.segments[:, :3] *= (high - low).max() / units
+            curves.segments[:, :3] += low[:, None]
+            self._curves = {units: curves}
+        return curves
 
 
-_findings: WeakValueDictionary[Hashable, _Findings] = WeakValueDictionary()
-_pictures: deque[list[_Findings]] = deque(maxlen=_KEPT_PICTURES)  # which keep those alive
+_kept: WeakValueDictionary[Hashable, _KeptSearch] = WeakValueDictionary()
+_pictures: deque[list[_KeptSearch]] = deque(maxlen=_KEPT_PICTURES)  # which keep those alive
 
 
-def search_bodies(bodies: Sequence[Body], pixel: float, pixels: int) -> list["Searched"]:
+def search_models(models: Sequence[Model], pixel: float, pixels: int) -> list["SearchedModel"]:
     """Search the models of one picture, whose pixels are `pixel` world units wide."""
-    searched = [Searched(body, pixel, pixels) for body in bodies]
-    _pictures.append([each.findings for each in searched if not each.body.formula.stores])
+    searched = [SearchedModel(model, pixel, pixels) for model in models]
+    _pictures.append([each.kept for each in searched if not each.model.formula.stores])
     return searched
 
 
-def _findings_of(body: Body, cells: int, rays: float, pixels: int) -> _Findings:
-    if body.formula.stores:  # a black box may have changed
-        return _Findings(body, cells, rays, pixels)
-    key = body, cells, math.ceil(math.log2(max(rays, _FEW_RAYS)))
-    return _findings.get(key) or _findings.setdefault(key, _Findings(body, cells, rays, pixels))
+def _kept_search(model: Model, cells: int, rays: float, pixels: int) -> _KeptSearch:
+    if model.formula.stores:  # a black box may have changed
+        return _KeptSearch(model, cells, rays, pixels)
+    key = model, cells, math.ceil(math.log2(max(rays, _FEW_RAYS)))
+    return _kept.get(key) or _kept.setdefault(key, _KeptSearch(model, cells, rays, pixels))
 
 
-def _lacks_leaves(sheet: Sheet) -> bool:
-    return "leaves" in vars(sheet) and sheet.leaves.undecided.size > 0
+def _lacks_leaves(surface: ImplicitSurface) -> bool:
+    return "leaves" in vars(surface) and surface.leaves.undecided.size > 0
 
 
-class Searched:
+class SearchedModel:
     """A model in one picture. A world unit is `zoom` of its cells."""
 
-    def __init__(self, body: Body, pixel: float, pixels: int) -> None:
-        side = float(np.diff(body.corners, axis=0).max())
-        self.body, self._across, self._pixels = body, side / pixel, pixels
+    def __init__(self, model: Model, pixel: float, pixels: int) -> None:
+        side = float(np.diff(model.corners, axis=0).max())
+        self.model, self._across, self._pixels = model, side / pixel, pixels
         most = _CELLS[1 if pixels < _LARGE else 2]
         wanted = 2 ** round(math.log2(max(self._across / _CELL, 1))) - 1
         cells = min(max(wanted, _CELLS[0]), most)
         self._rays = min(self._across**2, pixels)  # that meet the box
-        self.findings = _findings_of(body, cells, self._rays, pixels)
-        self.attempt, self.sheets, _ = self.findings.parts
-        self.extent, self.low = body.view(cells).extent, np.array(body.corners[0])
+        self.kept = _kept_search(model, cells, self._rays, pixels)
+        self.attempt, self.surfaces, _ = self.kept.parts
+        self.extent, self.low = model.view(cells).extent, np.array(model.corners[0])
         self.zoom = float(self.extent.max()) / side
         self.begin_picture()
 
@@ -107,35 +109,39 @@ class Searched:
 
     @cached_property
     @quietly()
-    def compiled(self) -> list[Sheet]:
+    def compiled(self) -> list[ImplicitSurface]:
         """The surfaces that compiled code traces in this picture."""
-        return [each for each in self.sheets if is_worth_compiling(each, self._pixels, self._rays)]
+        return [
+            each for each in self.surfaces if is_worth_compiling(each, self._pixels, self._rays)
+        ]
 
     @quietly()
     def may_exceed_budget(self) -> bool:
         """Whether the budget may not cover a ray for each pixel."""
-        return not self.compiled and any(is_dear(sheet, self._rays) for sheet in self.sheets)
+        return not self.compiled and any(
+            may_exceed_budget(surface, self._rays) for surface in self.surfaces
+        )
 
     def colors(self) -> Colors | None:
         """A shape's own colours, with the budget for one painting."""
-        self._colors = self.findings.colors
+        self._colors = self.kept.colors
         if self._colors:
             self._colors.attempt.begin_picture(self._pixels)
         return self._colors
 
     @property
     def diagnostics(self) -> Diagnostics:
-        found = Diagnostics(undecided=any(map(_lacks_leaves, self.sheets)))
-        found.add(self.attempt.diagnostics, self.of_rays, self.wires.diagnostics)
+        found = Diagnostics(undecided=any(map(_lacks_leaves, self.surfaces)))
+        found.add(self.attempt.diagnostics, self.of_rays, self.curves.diagnostics)
         return found.add(self._colors.attempt.diagnostics) if self._colors else found
 
     @property
-    def wires(self) -> Wires:
-        finest = _FINEST_PATH if self.body.formula.is_parametric else _FINEST_MEETING
-        return self.findings.wires(round(min(max(self._across, _CELLS[1]), finest)))
+    def curves(self) -> SpaceCurves:
+        finest = _FINEST_PATH if self.model.formula.is_parametric else _FINEST_MEETING
+        return self.kept.curves(round(min(max(self._across, _CELLS[1]), finest)))
 
     def samples(self) -> Points:
         """Points all over the surfaces in world units, and below them their normals."""
-        found = [np.vstack([s.samples.points, normals_at(s, s.samples)]) for s in self.sheets]
+        found = [np.vstack([s.samples.points, normals_at(s, s.samples)]) for s in self.surfaces]
         rows = np.hstack([np.empty((6, 0)), *found])
         return np.vstack([rows[:3] / self.zoom + self.low[:, None], rows[3:]])

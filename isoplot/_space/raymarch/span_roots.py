@@ -1,4 +1,4 @@
-"""The root in a span: one that its ends bracket, one at the bottom of a dip, or one by a break."""
+"""The root in a span: between its ends, at the bottom of a dip, or beside a discontinuity."""
 
 from typing import NamedTuple
 
@@ -7,13 +7,12 @@ import numpy as np
 from ..._gradient.distance import distance_estimate, step_to_zero
 from ..._search.cells import Lines
 from ..._search.certify import largest_size, stays_clear
-from ..._search.newton import land
+from ..._search.newton import project
 from ..._search.probe import probe
 from ..._search.roots import find_roots
-from ..._util.arrays import along, gathered
+from ..._util.arrays import along, gathered, length
 from ..._util.types import Floats, Indices, Mask, Points
-from ..._util.vectors import length
-from ..surfaces.implicit import Sheet
+from ..surfaces.implicit import ImplicitSurface
 from ..surfaces.octree import WILD
 from .spans import NO_ROOTS, Rays, Roots, Spans
 
@@ -24,10 +23,12 @@ _VANISHED = 1e-6  # of f's size at a span's ends
 _GRAZE = 0.6  # px within which a ray sees a line or a point of zeros
 _TURNS = 5  # a kink takes one, a parabola two, and what takes many is the probe's
 _AROUND = np.indices((3, 3, 3)).reshape(3, -1, 1) - 1.0
-_LANDINGS = 16  # toward a double zero, each halves the distance
+_NEWTON_STEPS = 16  # toward a double zero, each halves the distance
 
 
-def bracketed_roots(sheet: Sheet, rays: Rays, spans: Spans, is_proved: bool = False) -> Roots:
+def bracketed_roots(
+    surface: ImplicitSurface, rays: Rays, spans: Spans, is_proved: bool = False
+) -> Roots:
     """`is_proved` says that they have already been told from poles."""
     (a, b), (lo, hi), width = spans.value, spans.slope, spans.t[1] - spans.t[0]
     t, is_wall = along(spans.t, a / (a - b)), np.zeros(len(a), bool)
@@ -35,59 +36,59 @@ def bracketed_roots(sheet: Sheet, rays: Rays, spans: Spans, is_proved: bool = Fa
     # Where the slope hardly changes, the chord's root is already near enough.
     is_curved = ~(width * (hi - lo) < 4 * precision * np.maximum(lo, -hi))
     is_curved &= ~((width < 2 * precision) & np.isfinite(hi - lo))
-    is_whole = (np.isfinite(hi - lo) | is_proved) & sheet.f.proves
+    is_continuous = (np.isfinite(hi - lo) | is_proved) & surface.f.proves
     is_steady = rays.is_rough | (np.abs(lo + hi) > 1.5 * (hi - lo))
     for chosen, last_step in ((is_steady, _LAST_STEPS[rays.is_rough]), (~is_steady, 1e-6)):
-        if len(index := np.flatnonzero(is_curved & np.isfinite(hi - lo) & is_whole & chosen)):
+        if len(index := np.flatnonzero(is_curved & np.isfinite(hi - lo) & is_continuous & chosen)):
             some = spans.select(index)
             (first, last), lines = some.value, some.lines(rays)
-            t[index] = along(some.t, find_roots(sheet.f.values, lines, first, last, last_step)[0])
-    if len(index := np.flatnonzero(is_curved & ~(np.isfinite(hi - lo) & is_whole))):
+            t[index] = along(some.t, find_roots(surface.f.values, lines, first, last, last_step)[0])
+    if len(index := np.flatnonzero(is_curved & ~(np.isfinite(hi - lo) & is_continuous))):
         some = spans.select(index)
-        shares, leaps = sheet.crossings(some.lines(rays), some.value)
+        shares, jumps = surface.crossings(some.lines(rays), some.value)
         t[index] = along(some.t, shares)
-        is_wall[index] = leaps & (sheet.is_solid | ~is_whole[index])
-    return _allowed(sheet, rays, Roots(spans.ray, t, is_wall).select(~is_wall | sheet.is_solid))
+        is_wall[index] = jumps & (surface.is_solid | ~is_continuous[index])
+    return _allowed(surface, rays, Roots(spans.ray, t, is_wall).select(~is_wall | surface.is_solid))
 
 
-def broken_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
+def discontinuity_roots(surface: ImplicitSurface, rays: Rays, spans: Spans) -> Roots:
     """Those in spans that may hold a pole, a jump or an edge of the domain."""
     if not len(spans.ray):
         return NO_ROOTS
-    f = sheet.f
-    shares = np.array(probe(f, spans.lines(rays), largest_size(spans.value), sheet.is_solid)[:2])
+    f = surface.f
+    shares = np.array(probe(f, spans.lines(rays), largest_size(spans.value), surface.is_solid)[:2])
     met = np.flatnonzero(~np.isnan(shares[0]))
     if not len(met):
         return NO_ROOTS
     ray, t = spans.ray[met], along(spans.t[:, met], shares[:, met])
     narrowed = Spans(ray, t, f.values(rays.at(ray, t)), np.full_like(t, np.nan), spans.trust[met])
     crossed = np.sign(narrowed.value).prod(axis=0) < 0
-    touches = touching(sheet, rays, narrowed.select(~crossed))
-    return gathered([touches, bracketed_roots(sheet, rays, narrowed.select(crossed), True)])
+    touches = touching(surface, rays, narrowed.select(~crossed))
+    return gathered([touches, bracketed_roots(surface, rays, narrowed.select(crossed), True)])
 
 
-def dip_roots(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
-    """Those in short, unbroken spans, in which f may dip to 0 and come back."""
-    f = sheet.f
+def dip_roots(surface: ImplicitSurface, rays: Rays, spans: Spans) -> Roots:
+    """Those in short, continuous spans, in which f may dip to 0 and come back."""
+    f = surface.f
     if f.proves:
         spans = spans.select(f.bounds(Lines(spans.lines(rays)), rounded=True).holds_zero()[0])
     if not len(spans.ray):
         return NO_ROOTS
-    t, value, is_least = _bottoms(sheet, rays, spans)
+    t, value, is_least = _bottoms(surface, rays, spans)
     touches = np.abs(value) <= _VANISHED * largest_size(spans.value)
     crosses = (np.sign(value) * np.sign(spans.value[0]) < 0) & ~touches
     near = np.flatnonzero(is_least & ~touches & ~crosses)
-    touches[near] = _grazes(sheet, rays.at(spans.ray[near], t[near]), rays.pixel[spans.ray[near]])
+    touches[near] = _grazes(surface, rays.at(spans.ray[near], t[near]), rays.pixel[spans.ray[near]])
     halves = spans._replace(t=np.array([spans.t[0], t]), value=np.array([spans.value[0], value]))
     may_turn = np.isfinite(t) | (spans.trust == WILD) & f.proves
     # Under a known bound on its slope, f hides no more in a pixel than is under a pixel wide.
-    rest = spans.select(may_turn & ~(touches | crosses | is_least) & (sheet.lipschitz is None))
+    rest = spans.select(may_turn & ~(touches | crosses | is_least) & (surface.lipschitz is None))
     if f.proves and len(rest.ray):
-        change = f.slope_bounds(Lines(rest.lines(rays)), rounded=True)[1]
+        change = f.gradient_bounds(Lines(rest.lines(rays)), rounded=True)[1]
         rest = rest.select(~stays_clear(rest.value, change))
-    found = touching(sheet, rays, halves.select(touches))
-    crossing = bracketed_roots(sheet, rays, halves.select(crosses))
-    return gathered([found, crossing, broken_roots(sheet, rays, rest)])
+    found = touching(surface, rays, halves.select(touches))
+    crossing = bracketed_roots(surface, rays, halves.select(crosses))
+    return gathered([found, crossing, discontinuity_roots(surface, rays, rest)])
 
 
 class _Bottoms(NamedTuple):
@@ -96,14 +97,14 @@ class _Bottoms(NamedTuple):
     is_least: Mask  # whether the tangents show that |f| gets no nearer to 0
 
 
-def _bottoms(sheet: Sheet, rays: Rays, spans: Spans) -> _Bottoms:
+def _bottoms(surface: ImplicitSurface, rays: Rays, spans: Spans) -> _Bottoms:
     """Where |f| turns. The steps go in turn to where the tangents meet and the slope is 0."""
     side, scale = np.where(spans.value[0] > 0, 1.0, -1.0), largest_size(spans.value)
 
     def sample(index: Indices, t: Floats) -> Floats:
         """t, and f and its slope there, in units of f at the ends."""
         ray = spans.ray[index]
-        value, gradient = sheet.f.slopes(rays.at(ray, t))
+        value, gradient = surface.f.value_and_gradient(rays.at(ray, t))
         slope = np.einsum("i...j,ij->...j", gradient, rays.direction.take(ray, 1))
         return np.array([t, *np.array([value, slope]) * (side[index] / scale[index])])
 
@@ -129,20 +130,20 @@ def _bottoms(sheet: Sheet, rays: Rays, spans: Spans) -> _Bottoms:
     return found
 
 
-def _grazes(sheet: Sheet, points: Points, pixel: Floats) -> Mask:
+def _grazes(surface: ImplicitSurface, points: Points, pixel: Floats) -> Mask:
     """Whether a line or a point of zeros lies beside each point. A surface's rim doesn't count."""
-    f, grazes = sheet.f, np.zeros(len(pixel), bool)
+    f, grazes = surface.f, np.zeros(len(pixel), bool)
     if not len(pixel):
         return grazes
-    value, gradient = f.slopes(points)
+    value, gradient = f.value_and_gradient(points)
     steps = step_to_zero(value, gradient)[:, None] * [[1.05], [1.3], [2], [3]]
     keeps_sign = (f.values(points[:, None] + steps) * np.sign(value) >= 0).all(axis=0)
     index = np.flatnonzero((distance_estimate(value, gradient) < _GRAZE * pixel) & keeps_sign)
     there, size, zeros = points[:, index], np.abs(value[index]), points.copy()
-    for _ in range(_LANDINGS // 2):
+    for _ in range(_NEWTON_STEPS // 2):
         if not len(index):
             break
-        there = land(f, land(f, there, pixel[index]).points, pixel[index]).points
+        there = project(f, project(f, there, pixel[index]).points, pixel[index]).points
         moved = there - points[:, index]
         at, beyond = f.values(np.stack([there, there + 0.05 * moved], axis=1))
         is_near = (length(moved) < _GRAZE * pixel[index]) & (beyond * np.sign(value[index]) >= 0)
@@ -157,13 +158,13 @@ def _grazes(sheet: Sheet, points: Points, pixel: Floats) -> Mask:
     return grazes
 
 
-def touching(sheet: Sheet, rays: Rays, spans: Spans) -> Roots:
+def touching(surface: ImplicitSurface, rays: Rays, spans: Spans) -> Roots:
     """Those of spans at whose ends f vanishes."""
     # Just short of the end, the gradient is that of the side that the ray came from.
-    return _allowed(sheet, rays, Roots(spans.ray, spans.t[1] - _SHORT, spans.ray < 0))
+    return _allowed(surface, rays, Roots(spans.ray, spans.t[1] - _SHORT, spans.ray < 0))
 
 
-def _allowed(sheet: Sheet, rays: Rays, roots: Roots) -> Roots:
-    if sheet.guard is None or not len(roots.t):
+def _allowed(surface: ImplicitSurface, rays: Rays, roots: Roots) -> Roots:
+    if surface.guard is None or not len(roots.t):
         return roots
-    return roots.select(sheet.allows(rays.at(roots.ray, roots.t)))
+    return roots.select(surface.allows(rays.at(roots.ray, roots.t)))

@@ -6,9 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ..._field.view import ORIGIN
-from ..._util.arrays import chunks
+from ..._util.arrays import chunks, dot
 from ..._util.types import Floats, Indices, Mask, Points, Segments
-from ..._util.vectors import dot
 from ..surfaces.octree import Leaves
 
 _WALKERS = 70_000  # rays at once: they stay in the cache, and threads seldom queue for calls
@@ -91,7 +90,7 @@ def next_spans(leaves: Leaves, rays: Rays, active: Indices, t: Floats, most: int
     ]
     ray, leaf, start, end, height, rate = map(np.concatenate, zip(*steps, strict=True))
     ray, leaf = ray.astype(np.intp), leaf.astype(np.intp)
-    middle, half = leaves.slopes
+    middle, half = leaves.gradient_range
     heading = rays.direction.take(ray, 1)
     slope, spread = dot(middle.take(leaf, 1), heading), dot(half.take(leaf, 1), np.abs(heading))
     root, reach = start - height / rate, leaves.slabs[4].take(leaf) / np.abs(rate)

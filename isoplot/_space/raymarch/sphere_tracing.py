@@ -13,10 +13,10 @@ from ..._gradient.distance import distance_along
 from ..._read.jax.scope import jax_scope
 from ..._util.arrays import chunks
 from ..._util.types import Array, Floats
-from ..surfaces.implicit import Sheet
+from ..surfaces.implicit import ImplicitSurface
 from .kernel import SLACK, March, Numbers, has_accelerator, kernel_for
 from .normals import normal_of
-from .projection import Lens, ray_points
+from .projection import Projection, ray_points
 
 _LONGEST = 1600  # operations; more would take over 5 s and 400 MB to compile, and gain little
 _TURN = 0.1  # steps of the budget, for one operation in one turn of a ray
@@ -40,12 +40,12 @@ _TIGHT_ROUNDS = Round(32, hurry=3e-9), Round(math.inf, hurry=3e-9)  # none takes
 _LOOSE_ROUNDS = Round(160), Round(640, slack=1 / 8)  # or a slanting ray stops well short
 
 
-def can_trace(sheet: Sheet) -> bool:
-    f = sheet.f
+def can_trace(surface: ImplicitSurface) -> bool:
+    f = surface.f
     return (
-        f.method == sheet.whole.method == "auto"
+        f.method == surface.product.method == "auto"
         and f.program.size <= _LONGEST
-        and sheet.guard is None
+        and surface.guard is None
         and f.is_differentiable
         and all(op.jax and op.bounds for op in f.program.operations)
         and f.view.is_linear
@@ -54,19 +54,19 @@ def can_trace(sheet: Sheet) -> bool:
 
 
 class Tracer:
-    """`lens` is in the units of the sheet's view."""
+    """`projection` is in the units of the surface's view."""
 
-    def __init__(self, sheet: Sheet, lens: Lens) -> None:
-        self._f, self._program, self._lens = sheet.f, sheet.f.program, lens
-        view, origin, pace = sheet.f.view, [0.0] * 3, sheet.pace
-        assert pace
-        self.is_tight, self._kernel = pace.is_tight, kernel_for(sheet.f)
+    def __init__(self, surface: ImplicitSurface, projection: Projection) -> None:
+        self._f, self._program, self._projection = surface.f, surface.f.program, projection
+        view, origin, bound = surface.f.view, [0.0] * 3, surface.bound
+        assert bound
+        self.is_tight, self._kernel = bound.is_tight, kernel_for(surface.f)
         self._rounds = _TIGHT_ROUNDS if self.is_tight else _LOOSE_ROUNDS
         # The shape of one call is fixed, so that no size of picture compiles again.
-        self._batch = _CPU_TILES, _CPU_TILE_BYTES // np.dtype(pace.dtype).itemsize
+        self._batch = _CPU_TILES, _CPU_TILE_BYTES // np.dtype(bound.dtype).itemsize
         if has_accelerator():
             self._batch = 1, _ACCELERATOR_LANES
-        self._pace, self._extent = pace, view.extent
+        self._bound, self._extent = bound, view.extent
         self._to_data = view.to_data(origin), view.pitch(origin)
 
     def trace(self, u: Floats, v: Floats, start: Array) -> tuple[Floats, Floats]:
@@ -74,7 +74,7 @@ class Tracer:
         if not self._kernel.gives_normals:
             depth, normal = self._march(u, v, start, self._rounds[self.is_tight])
             met = np.flatnonzero((depth < np.inf) & (not self._f.budget.is_low))
-            depth[met], normal[:, met] = self._landed(u[met], v[met], depth[met])
+            depth[met], normal[:, met] = self._projected(u[met], v[met], depth[met])
             return depth, normal
         depth, normal = self._march(u, v, start, self._rounds[0])
         slow = np.flatnonzero(np.isnan(normal[0]) & (depth < np.inf))
@@ -101,8 +101,8 @@ class Tracer:
                 for row, given in zip(batch, rows, strict=True):
                     row[:used], row[used : used + lanes] = given[part], np.inf
                 results = self._run(numbers, batch.reshape(3, tiles, lanes), -(-used // lanes))
-                for whole, result in zip([depth, *normal], results, strict=False):
-                    whole[part] = np.asarray(result).reshape(-1)[:used]
+                for picture, result in zip([depth, *normal], results, strict=False):
+                    picture[part] = np.asarray(result).reshape(-1)[:used]
         return depth + moved, normal
 
     def _run(self, numbers: Numbers, rows: Array, tiles: int) -> list[Array]:
@@ -114,23 +114,23 @@ class Tracer:
 
     def _numbers(self, limits: Round, reach: float) -> tuple[Numbers, float]:
         """And the depth from which the compiled code measures."""
-        lens, pace, extent = self._lens, self._pace, self._extent
-        diagonal, to_centre = math.hypot(*extent), extent / 2 - lens.eye
-        margin = reach * lens.footprint(math.hypot(*to_centre) + diagonal / 2)
-        moved = max(float(to_centre @ lens.axes[0]) - diagonal / 2 - 2 * margin, 0.0)
-        pixel = lens.footprint(moved), lens.pixel[1], moved
-        eye = lens.eye + moved * lens.axes[0]
-        setup = [eye, *lens.axes, pixel, (*lens.middle, 0), extent, *self._to_data]
-        rules = pace.slack * limits.slack, margin, diagonal, limits.hurry * diagonal, limits.turns
-        march = March(1 / pace.steepness, pace.ceiling, *rules)
+        projection, bound, extent = self._projection, self._bound, self._extent
+        diagonal, to_centre = math.hypot(*extent), extent / 2 - projection.eye
+        margin = reach * projection.footprint(math.hypot(*to_centre) + diagonal / 2)
+        moved = max(float(to_centre @ projection.axes[0]) - diagonal / 2 - 2 * margin, 0.0)
+        pixel = projection.footprint(moved), projection.pixel[1], moved
+        eye = projection.eye + moved * projection.axes[0]
+        setup = [eye, *projection.axes, pixel, (*projection.middle, 0), extent, *self._to_data]
+        rules = bound.slack * limits.slack, margin, diagonal, limits.hurry * diagonal, limits.turns
+        march = March(1 / bound.steepness, bound.ceiling, *rules)
         parts = setup, [*march, *self._program.constants.values()]
-        return Numbers(*(np.array(part, pace.dtype) for part in parts)), moved
+        return Numbers(*(np.array(part, bound.dtype) for part in parts)), moved
 
-    def _landed(self, u: Floats, v: Floats, depth: Floats) -> tuple[Floats, Floats]:
+    def _projected(self, u: Floats, v: Floats, depth: Floats) -> tuple[Floats, Floats]:
         """A step of Newton's method from where the march stopped, by the pruned formula."""
-        origin, direction = self._lens.rays(u, v)
-        value, gradient = self._f.slopes(np.array(ray_points(origin, direction, depth)))
+        origin, direction = self._projection.rays(u, v)
+        value, gradient = self._f.value_and_gradient(np.array(ray_points(origin, direction, depth)))
         step = distance_along(direction, value, gradient)
-        is_root = np.abs(step) < self._lens.footprint(depth) / 4
+        is_root = np.abs(step) < self._projection.footprint(depth) / 4
         normal = np.where(is_root | self.is_tight, normal_of(gradient), np.nan)
         return np.where(is_root, depth + step, depth), normal

@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._search.bisection import bisections
-from ..._util.arguments import number, positive, whole
-from ..._util.arrays import along, quietly
+from ..._util.arguments import integer, number, positive
+from ..._util.arrays import along, dot, quietly
 from ..._util.color import premultiplied, straight, to_bytes, to_linear, to_srgb
 from ..._util.types import Array, Floats, Indices, Mask
-from ..._util.vectors import dot
 from ..raymarch.ray_caster import ALL_THE_WAY, Hits, Query
-from ..scene import FAINTEST, THINNEST, Layers, Stage, enlarged, strips
+from ..scene import FAINTEST, THINNEST, Layers, Scene3D, enlarged, strips
 from .outline import draw_outline
 from .paint import Lighting, Painter, painter
 
@@ -32,61 +31,67 @@ _DECODED = to_linear(np.arange(256, dtype=np.float32) / 255)
 
 
 def shaded(
-    stage: Stage, lighting: Lighting, outline: Any = 0.0, samples: Any = 16
+    scene: Scene3D, lighting: Lighting, outline: Any = 0.0, samples: Any = 16
 ) -> NDArray[np.uint8]:
-    samples = whole("samples", samples, most=_MOST_SAMPLES)
+    samples = integer("samples", samples, most=_MOST_SAMPLES)
     if number("outline", outline) != 0:
         outline = positive("outline", outline, most=_WIDEST_OUTLINE)
     with quietly():
-        image = _painted(stage, painter(stage, lighting), samples)
+        image = _painted(scene, painter(scene, lighting), samples)
         if outline:
-            draw_outline(image, stage, outline)
+            draw_outline(image, scene, outline)
     return image
 
 
-def _painted(stage: Stage, paint: Painter, samples: int) -> Array:
+def _painted(scene: Scene3D, paint: Painter, samples: int) -> Array:
     """The uint8 RGBA picture, with each edge placed to within 1 / `samples` px."""
-    depth, normals, body = stage.picture
+    depth, normals, model = scene.picture
     image = np.zeros((*depth.shape, 4), np.uint8)
     # The user's own function may not be safe to call from several threads.
-    in_turn = any(callable(style.color) or style.colormap for style in stage.styles)
-    is_plain = all(style.alpha == 1 for style in stage.styles) and not stage.has_curves
+    in_turn = any(callable(style.color) or style.colormap for style in scene.styles)
+    is_plain = all(style.alpha == 1 for style in scene.styles) and not scene.has_curves
 
     def look(u: Floats, v: Floats, window: Floats = ALL_THE_WAY) -> Floats:
-        layers = stage.cast(u, v, Query(window, is_rough=True), every=not is_plain)
-        return _composed(stage, paint, u, v, layers, is_plain)
+        layers = scene.cast(u, v, Query(window, is_rough=True), every=not is_plain)
+        return _composed(scene, paint, u, v, layers, is_plain)
 
     def paint_centres(places: Indices, part: slice) -> None:
         place = places[part]
         v, u = np.add(np.divmod(place, image.shape[1]), block / 2)
         if is_plain:
             normal = np.ascontiguousarray(normals.reshape(-1, 3).take(place, axis=0).T)
-            layers = Layers(Hits(np.arange(len(u)), depth.take(place), normal), body.take(place))
-        rgba = _composed(stage, paint, u, v, layers, True) if is_plain else look(u, v)
+            layers = Layers(Hits(np.arange(len(u)), depth.take(place), normal), model.take(place))
+        rgba = _composed(scene, paint, u, v, layers, True) if is_plain else look(u, v)
         image.reshape(-1, 4)[place] = _encoded(rgba)
 
-    depth, normals, body = map(np.ascontiguousarray, (depth, normals, body))
-    block, load = stage.block, 1 if is_plain else _load_of_a_ray(stage)
+    depth, normals, model = map(np.ascontiguousarray, (depth, normals, model))
+    block, load = scene.block, 1 if is_plain else _load_of_a_ray(scene)
     for strip in strips(depth.shape):
         rows, columns = np.nonzero(depth[strip][::block, ::block] < np.inf)
         places = (rows * block + strip.start) * depth.shape[1] + columns * block
-        stage.share(partial(paint_centres, places), len(places), load, in_turn)
+        scene.share(partial(paint_centres, places), len(places), load, in_turn)
     if samples > 1 and block == 1:
-        _smooth(image, stage, look, math.ceil(math.log2(samples)), load, in_turn, is_plain)
+        _smooth(image, scene, look, math.ceil(math.log2(samples)), load, in_turn, is_plain)
     return enlarged(image, block)[: depth.shape[0], : depth.shape[1]]
 
 
-def _load_of_a_ray(stage: Stage) -> int:
+def _load_of_a_ray(scene: Scene3D) -> int:
     """How many plain rays hold as much memory as one that passes through its layers."""
-    depth = stage.picture.depth
+    depth = scene.picture.depth
     step = math.isqrt(depth.size // _TRIAL_RAYS) + 1
     v, u = np.add(np.multiply(np.nonzero(depth[::step, ::step] < np.inf), step), 0.5)
-    layers = stage.cast(u, v, Query(normals=False, is_rough=True), every=True)
-    return len(layers.body) // (2 * len(u) + 1) + 1
+    layers = scene.cast(u, v, Query(normals=False, is_rough=True), every=True)
+    return len(layers.model) // (2 * len(u) + 1) + 1
 
 
 def _smooth(
-    image: Array, stage: Stage, look: Look, halvings: int, load: int, in_turn: bool, is_plain: bool
+    image: Array,
+    scene: Scene3D,
+    look: Look,
+    halvings: int,
+    load: int,
+    in_turn: bool,
+    is_plain: bool,
 ) -> None:
     """Give each pixel at an edge the mean colour along its row or its column, whichever crosses."""
     pixels, width = image.reshape(-1, 4), image.shape[1]
@@ -96,9 +101,9 @@ def _smooth(
     def across(part: slice) -> Floats:
         ends = np.array(np.divmod(pairs[:, part], width)[::-1]) + 0.5
         colors = np.array([_decoded(pixels[end]) for end in pairs[:, part]])
-        window, behind = _window(stage, ends, is_plain), colors[0] * 0
+        window, behind = _window(scene, ends, is_plain), colors[0] * 0
         if is_plain:
-            depths = stage.picture.depth[tuple(ends[::-1].astype(np.intp))]
+            depths = scene.picture.depth[tuple(ends[::-1].astype(np.intp))]
             behind = np.where(depths[0] > depths[1], *colors)
 
         def seen(points: Floats, pair: Indices) -> Floats:
@@ -109,7 +114,7 @@ def _smooth(
 
     if not len(first):
         return
-    gains = np.concatenate(stage.share(across, len(first), 2 * load, in_turn), axis=-1)
+    gains = np.concatenate(scene.share(across, len(first), 2 * load, in_turn), axis=-1)
     places, pixel = np.unique(pairs, return_inverse=True)
     line = (2 * pixel.reshape(2, -1) + (step > 1)).ravel()
     changes = np.array(
@@ -120,17 +125,17 @@ def _smooth(
     pixels[places] = _encoded(np.clip(_decoded(pixels[places]) + change, 0, 1))
 
 
-def _window(stage: Stage, ends: Floats, is_plain: bool) -> Floats:
+def _window(scene: Scene3D, ends: Floats, is_plain: bool) -> Floats:
     """The depths between which a ray between two pixels can meet the nearer one's surface."""
     if not is_plain:
         return np.tile([[0], [np.inf]], ends.shape[-1])
-    depth, normals, _ = stage.picture
+    depth, normals, _ = scene.picture
     column, row = ends.astype(np.intp)
     is_first = depth[row[0], column[0]] < depth[row[1], column[1]]
     column, row = np.where(is_first, *column), np.where(is_first, *row)
-    near, heading = depth[row, column], stage.lens.rays(column + 0.5, row + 0.5)[1]
+    near, heading = depth[row, column], scene.projection.rays(column + 0.5, row + 0.5)[1]
     slant = 1 / np.maximum(np.abs(dot(normals[row, column].T, heading)), 0.02)
-    return near + stage.lens.footprint(near) * [-2 - slant, _THICKNESS + 2 * slant]
+    return near + scene.projection.footprint(near) * [-2 - slant, _THICKNESS + 2 * slant]
 
 
 def _halves(
@@ -165,22 +170,22 @@ def _contrast(a: Floats, b: Floats) -> Floats:
 
 
 def _composed(
-    stage: Stage, paint: Painter, u: Floats, v: Floats, layers: Layers, is_plain: bool
+    scene: Scene3D, paint: Painter, u: Floats, v: Floats, layers: Layers, is_plain: bool
 ) -> Floats:
     """Each ray's light and opacity, with the light weighted by the opacity."""
     rgba, ray = np.zeros((4, len(u)), np.float32), layers.hits.ray
     if is_plain or not len(ray):
         rgba[:3, ray], rgba[3, ray] = paint(u, v, layers) if len(ray) else 0, 1
         return rgba
-    alpha = np.array([style.alpha for style in stage.styles])[layers.body]
+    alpha = np.array([style.alpha for style in scene.styles])[layers.model]
     if layers.hits.t is not None:  # a very thin curve is drawn wider, and fainter
-        widths = np.array([style.width or THINNEST for style in stage.styles])[layers.body]
+        widths = np.array([style.width or THINNEST for style in scene.styles])[layers.model]
         alpha = alpha * np.where(np.isnan(layers.hits.t), 1, np.minimum(widths / THINNEST, 1))
     losses = np.log(np.maximum(1 - alpha, 1e-9))
     before = np.cumsum(losses) - losses
     unhidden = np.exp(before - before[np.searchsorted(ray, ray)])
     weight, shows = alpha * unhidden, np.flatnonzero(unhidden > FAINTEST)
-    light = paint(u, v, Layers(layers.hits.select(shows), layers.body[shows]))
+    light = paint(u, v, Layers(layers.hits.select(shows), layers.model[shows]))
     return np.array([np.bincount(ray[shows], x * weight[shows], len(u)) for x in (*light, 1)])
 
 
@@ -196,7 +201,7 @@ def _decoded(pixels: Array) -> Floats:
 
 
 def _edges(image: Array, strip: slice) -> Indices:
-    """Neighbours between which the colour leaps: one's flat index, and the step to the other."""
+    """Neighbours between which the colour jumps: one's flat index, and the step to the other."""
     width = image.shape[1]
     pixels, words = image.reshape(-1, 4), image.view(np.uint32)[..., 0]
     rows, found = words[strip.start : strip.stop + 1], []
@@ -205,12 +210,12 @@ def _edges(image: Array, strip: slice) -> Indices:
         (width, rows[1:] != rows[:-1]),
     ):
         first = np.flatnonzero(differs) + strip.start * width
-        leap = pixels.take(first + step, axis=0).astype(np.int16) - pixels.take(first, axis=0)
-        is_large = _exceeds(leap)
-        first, leap = first[is_large], leap[is_large]
+        difference = pixels.take(first + step, axis=0).astype(np.int16) - pixels.take(first, axis=0)
+        is_large = _exceeds(difference)
+        first, difference = first[is_large], difference[is_large]
         around = pixels.take(first + step * np.arange(-1, 3)[:, None], axis=0, mode="clip")
         before, _, after = np.diff(around.astype(np.int16), axis=0)
-        first = first[_exceeds(leap - before) | _exceeds(leap - after)]
+        first = first[_exceeds(difference - before) | _exceeds(difference - after)]
         found.append(np.array([first, np.full_like(first, step)]))
     return np.hstack(found)
 

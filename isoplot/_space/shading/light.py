@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from ..._plane.raster.smoothstep import eased
-from ..._util.arrays import chunks
+from ..._util.arrays import chunks, dot
+from ..._util.lazy import ndimage
 from ..._util.types import Floats, Points
-from ..._util.vectors import dot
 from ..camera import Camera
-from ..raymarch.projection import lens_of
-from ..scene import Stage
+from ..raymarch.projection import projection_of
+from ..scene import Scene3D
 
 _PENUMBRA = 0.06  # the key light's radius, as seen from the scene, in radians
 _TEXEL = 2.4  # px
@@ -36,34 +36,38 @@ class Shadows:
     `seen` are some of the points that will be asked about.
     """
 
-    def __init__(self, stage: Stage, toward_light: Floats, seen: Points) -> None:
-        from scipy.ndimage import minimum_filter
-
-        lens = lens_of(Camera(4 * toward_light, height=1), np.zeros(3), 1.0, (0, 1))
-        lens = lens._replace(middle=np.zeros(2))
-        places = lens.project(seen)[:2]
+    def __init__(self, scene: Scene3D, toward_light: Floats, seen: Points) -> None:
+        projection = projection_of(Camera(4 * toward_light, height=1), np.zeros(3), 1.0, (0, 1))
+        projection = projection._replace(middle=np.zeros(2))
+        places = projection.to_picture(seen)[:2]
         low, high = places.min(axis=1) - 2 * _PENUMBRA, places.max(axis=1) + 2 * _PENUMBRA
-        self._texel = max(_TEXEL * stage.pixel, (high - low).max() / _MOST_TEXELS)
+        self._texel = max(_TEXEL * scene.pixel, (high - low).max() / _MOST_TEXELS)
         self._texel = min(self._texel, (high - low).max() / 96)
         size = np.ceil((high - low) / self._texel).astype(int).tolist()
-        self._lens = lens._replace(pixel=np.array([self._texel, 0]), middle=-low / self._texel)
-        self._depth = (stage.depth_through(self._lens, size) / self._texel).astype(np.float32)
+        self._projection = projection._replace(
+            pixel=np.array([self._texel, 0]), middle=-low / self._texel
+        )
+        self._depth = (scene.depth_through(self._projection, size) / self._texel).astype(np.float32)
         # For each block of 4 x 4 texels, the nearest thing that could shade it.
         padded = np.pad(self._depth, [(0, -side % 4) for side in size[::-1]], "edge")
         blocks = padded.reshape(len(padded) // 4, 4, -1, 4).min(axis=(1, 3))
-        self._nearest = minimum_filter(blocks, 2 * math.ceil(2 * _PENUMBRA / self._texel / 4) + 1)
+        self._nearest = ndimage.minimum_filter(
+            blocks, 2 * math.ceil(2 * _PENUMBRA / self._texel / 4) + 1
+        )
 
     def reaching(self, points: Points, normals: Points) -> Floats:
         light = np.ones(points.shape[1], np.float32)
-        facing = np.flatnonzero(dot(normals, self._lens.axes[0]) < 0)
+        facing = np.flatnonzero(dot(normals, self._projection.axes[0]) < 0)
         for part in chunks(len(facing), _BATCH):
             light[facing[part]] = self._filtered(points[:, facing[part]], normals[:, facing[part]])
         return light
 
     def _filtered(self, points: Points, normals: Points) -> Floats:
-        places = self._lens.project(points + 1.5 * self._texel * normals).astype(np.float32)
+        places = self._projection.to_picture(points + 1.5 * self._texel * normals).astype(
+            np.float32
+        )
         places[2] /= self._texel
-        forward, right, up = (self._lens.axes @ normals).astype(np.float32)
+        forward, right, up = (self._projection.axes @ normals).astype(np.float32)
         # Taps are compared with the tangent plane, so that a slanting surface doesn't shade itself.
         slopes = np.array([-right, up]) / np.minimum(forward, -0.15)
         block = np.minimum(
@@ -97,8 +101,6 @@ class Sky:
     """
 
     def __init__(self, points: Points, normals: Points) -> None:
-        from scipy.ndimage import distance_transform_edt
-
         low, high = points.min(axis=1, keepdims=True), points.max(axis=1, keepdims=True)
         self._cell = (max((high - low).max(), 0.5) + _SKY_REACH) / _SKY_CELLS
         self._low = low - _SKY_REACH / 2
@@ -107,7 +109,11 @@ class Sky:
         owner = np.full(shape, -1, np.int32)
         owner[tuple(np.rint(places).astype(int))] = np.arange(places.shape[1])
         nearest = owner[
-            tuple(distance_transform_edt(owner < 0, return_distances=False, return_indices=True))
+            tuple(
+                ndimage.distance_transform_edt(
+                    owner < 0, return_distances=False, return_indices=True
+                )
+            )
         ]
         offset = np.indices(shape, np.float32) - places.take(nearest, axis=1)
         # Each point stands for the surface around it, but not so far as to overhang a convex edge.
@@ -115,8 +121,6 @@ class Sky:
         self._distance = np.sqrt(np.fmax(height**2, dot(offset, offset) - _PATCH**2))
 
     def reaching(self, points: Points, normals: Points) -> Floats:
-        from scipy.ndimage import map_coordinates
-
         steps = np.geomspace(1.8, max(_SKY_REACH / self._cell, 3), 4, dtype=np.float32)[:, None]
         starts = ((points - self._low) / self._cell).astype(np.float32)
         last = np.reshape(self._distance.shape, (3, 1, 1)).astype(np.float32) - np.float32(1.001)
@@ -124,7 +128,7 @@ class Sky:
         for part in chunks(len(light), _BATCH):
             places = starts[:, None, part] + steps * normals[:, None, part]
             inside = places.clip(0, last)
-            distance = map_coordinates(self._distance, inside, order=1)
+            distance = ndimage.map_coordinates(self._distance, inside, order=1)
             distance += np.abs(places - inside).sum(axis=0)
             light[part] = np.minimum(distance / (0.93 * steps), 1).mean(axis=0)
         return light

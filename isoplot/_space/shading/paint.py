@@ -7,12 +7,11 @@ import numpy as np
 
 from ..._read.jax.scope import user_scope
 from ..._util.arguments import describe, direction, rgb
-from ..._util.arrays import quietly
+from ..._util.arrays import dot, quietly, unit
 from ..._util.color import to_linear
 from ..._util.types import Array, Floats, Points
-from ..._util.vectors import dot, unit
-from ..raymarch.searched import Searched
-from ..scene import Layers, Stage, Style
+from ..raymarch.searched import SearchedModel
+from ..scene import Layers, Scene3D, Style
 from ..surfaces.colors import DEFAULT_COLOR, or_default
 from .light import Shadows, Sky
 
@@ -37,16 +36,16 @@ class Lighting(NamedTuple):
     occlusion: bool = True
 
 
-def painter(stage: Stage, lighting: Lighting) -> Painter:
+def painter(scene: Scene3D, lighting: Lighting) -> Painter:
     if not isinstance(lighting.mode, str) or lighting.mode not in ("lit", "normals", "depth"):
         raise ValueError(
             f"mode must be 'lit', 'normals' or 'depth', but got {describe(lighting.mode)}"
         )
     if lighting.mode == "lit":
-        return _Lit(stage, lighting)
+        return _Lit(scene, lighting)
     if lighting.mode == "normals":
         return lambda u, v, layers: to_linear(np.clip((layers.hits.normal + 1) / 2, 0, 1))
-    depth = stage.picture.depth
+    depth = scene.picture.depth
     nearest, farthest = depth.min(), depth.max(initial=0, where=np.isfinite(depth))
 
     def by_depth(u: Floats, v: Floats, layers: Layers) -> Floats:
@@ -57,29 +56,31 @@ def painter(stage: Stage, lighting: Lighting) -> Painter:
 
 
 class _Lit:
-    def __init__(self, stage: Stage, lighting: Lighting) -> None:
-        self._stage, axes = stage, stage.lens.axes
+    def __init__(self, scene: Scene3D, lighting: Lighting) -> None:
+        self._scene, axes = scene, scene.projection.axes
         light = lighting.light
         key = _KEY @ axes if light is None else np.array(direction("light", light))
         key, fill = np.array(unit(key)), np.array(unit(_FILL @ axes))
         self._key, self._fill, self._up = (v.astype(np.float32) for v in (key, fill, axes[2]))
-        self._colors = list(map(_colors, stage.bodies, stage.styles))
+        self._colors = list(map(_colors, scene.models, scene.styles))
         self._shadows = self._sky = None
-        if not (lighting.shadows or lighting.occlusion) or not any(b.sheets for b in stage.opaque):
+        if not (lighting.shadows or lighting.occlusion) or not any(
+            b.surfaces for b in scene.opaque
+        ):
             return
-        seen = _seen(stage)
+        seen = _seen(scene)
         if lighting.shadows and seen.size:
-            self._shadows = Shadows(stage, key, seen[:3])
+            self._shadows = Shadows(scene, key, seen[:3])
         if lighting.occlusion and seen.size:
             # What is in sight makes up for thin and broken parts, which the samples miss.
-            is_solid = len(stage.opaque) == len(stage.bodies) and not stage.has_curves
-            samples = [body.samples() for body in stage.opaque]
+            is_solid = len(scene.opaque) == len(scene.models) and not scene.has_curves
+            samples = [model.samples() for model in scene.opaque]
             rows = np.hstack(samples + [seen] * is_solid)
             self._sky = Sky(rows[:3], rows[3:]) if rows.size else None
 
     def __call__(self, u: Floats, v: Floats, layers: Layers) -> Floats:
-        hits, styles = layers.hits, self._stage.styles
-        point, heading = self._stage.points(u[hits.ray], v[hits.ray], hits.depth)
+        hits, styles = layers.hits, self._scene.styles
+        point, heading = self._scene.points(u[hits.ray], v[hits.ray], hits.depth)
         heading, normal = heading.astype(np.float32), hits.normal.astype(np.float32)
         is_back = dot(normal, heading) > 0
         normal *= 1 - 2 * is_back.astype(np.float32)
@@ -95,7 +96,7 @@ class _Lit:
         shine = direct * _highlight(normal, heading, self._key) + ambient * _sheen(normal, heading)
         result = np.empty_like(light)
         for number, (colors, style) in enumerate(zip(self._colors, styles, strict=True)):
-            own: Any = np.flatnonzero(layers.body == number) if len(styles) > 1 else np.s_[:]
+            own: Any = np.flatnonzero(layers.model == number) if len(styles) > 1 else np.s_[:]
             if not point[0, own].size:
                 continue
             t = None if hits.t is None else hits.t[own]
@@ -112,12 +113,12 @@ class _Lit:
         return result
 
 
-def _seen(stage: Stage) -> Points:
+def _seen(scene: Scene3D) -> Points:
     """Some of the points in the picture, and below them their normals."""
-    depth, normals, _ = stage.picture
+    depth, normals, _ = scene.picture
     step = max(min(depth.shape) // 150, 1)
     row, column = np.multiply(np.nonzero(depth[::step, ::step] < np.inf), step)
-    points = stage.points(column + 0.5, row + 0.5, depth[row, column])[0]
+    points = scene.points(column + 0.5, row + 0.5, depth[row, column])[0]
     return np.vstack([points, normals[row, column].T])
 
 
@@ -136,17 +137,17 @@ def _eased(light: Array) -> Array:
     return np.minimum(light, _SHOULDER) + room * np.tanh(np.maximum(light - _SHOULDER, 0) / room)
 
 
-def _colors(searched: Searched, style: Style) -> Callable[[Points, Floats | None], Floats]:
-    body, colormap = searched.body, style.colormap
+def _colors(searched: SearchedModel, style: Style) -> Callable[[Points, Floats | None], Floats]:
+    model, colormap = searched.model, style.colormap
     if style.backcolor is not None:
         _fixed(style.backcolor)
     if colormap:
-        is_path = body.formula.is_parametric
+        is_path = model.formula.is_parametric
         return lambda point, t: to_linear(
-            colormap(*([t] if is_path else body.to_data(point))).T[:3]
+            colormap(*([t] if is_path else model.to_data(point))).T[:3]
         )
     if callable(style.color):
-        return lambda point, _: to_linear(or_default(_called(style.color, body.to_data(point))))
+        return lambda point, _: to_linear(or_default(_called(style.color, model.to_data(point))))
     if style.color is None and (own := searched.colors()):
         return lambda point, _: to_linear(or_default(own(point)))
     fixed = to_linear(DEFAULT_COLOR)[:, None] if style.color is None else _fixed(style.color)

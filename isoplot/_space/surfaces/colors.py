@@ -10,6 +10,7 @@ from ..._field.function import Function
 from ..._field.view import View
 from ..._graph.node import Node
 from ..._solve.attempt import Attempt
+from ..._util.lazy import spatial
 from ..._util.types import Array, Floats, Points
 
 DEFAULT_COLOR = np.array([0.33, 0.58, 0.85], np.float32)
@@ -40,9 +41,7 @@ class Colors:
                 # Pruning learns from these, and may then make more of them affordable.
                 values, before = self._f.values(points[:, ::stride]), stride
         if before > 1:
-            from scipy.spatial import KDTree
-
-            values = values[KDTree(points[:, ::before].T).query(points.T)[1]]
+            values = values[spatial.KDTree(points[:, ::before].T).query(points.T)[1]]
             self.attempt.diagnostics.blocky_colors = True
         return np.array(self._unpacked(values))
 

@@ -20,35 +20,39 @@ from ..._search.newton import common_zeros
 from ..._search.search import Search
 from ..._search.segments import cropped, joined
 from ..._solve.attempt import Attempt
+from ..._util.arrays import length, unit
 from ..._util.types import Mask, Segments
-from ..._util.vectors import length, unit
 
 
-class Wires(NamedTuple):
+class SpaceCurves(NamedTuple):
     segments: Segments  # with t as a fourth coordinate
     diagnostics: Diagnostics
 
 
-def find_wires(
+def find_space_curves(
     formula: Formula, equations: Sequence[Equation], view: View, attempt: Attempt
-) -> Wires:
+) -> SpaceCurves:
     if not formula.is_parametric:
-        segments = joined((x for each in equations for x in meetings(each, view, attempt)), 4)
-        return Wires(cropped(segments, view.extent.tolist()), attempt.diagnostics)
+        segments = joined(
+            (x for each in equations for x in intersection_segments(each, view, attempt)), 4
+        )
+        return SpaceCurves(cropped(segments, view.extent.tolist()), attempt.diagnostics)
     (path,) = drawing_of(formula, Chart(), 0).paths
     components, segments, *_ = attempt.follow(path, view, 1)
     segments = cropped(segments, view.extent.tolist())
     if components:
         segments[:, 3] = components[0].view.to_data([segments[:, 3]])[0]
-    return Wires(segments, attempt.diagnostics)
+    return SpaceCurves(segments, attempt.diagnostics)
 
 
-def meetings(equation: Equation, view: View, attempt: Attempt) -> list[Segments]:
+def intersection_segments(equation: Equation, view: View, attempt: Attempt) -> list[Segments]:
     """A short piece of the tangent, from each leaf that both surfaces may pass through."""
     found = []
     for a in factors_of(equation.value) if equation.others else ():
         for b in factors_of(equation.others[0]):
-            search = _Meeting(attempt.function(a.value, view), attempt.function(b.value, view))
+            search = _IntersectionSearch(
+                attempt.function(a.value, view), attempt.function(b.value, view)
+            )
             search.run()
             attempt.diagnostics.add(search.diagnostics)
             segments = joined(search.found, 4)
@@ -57,12 +61,12 @@ def meetings(equation: Equation, view: View, attempt: Attempt) -> list[Segments]
             kept = guard.on_edges(middles, 1e-6) > 0.5
             for other in equation.others[1:]:
                 third = attempt.function(canonical(other), view)
-                kept &= distance_estimate(*third.slopes(middles)) <= 0.7
+                kept &= distance_estimate(*third.value_and_gradient(middles)) <= 0.7
             found.append(segments[..., kept])
     return found
 
 
-class _Meeting(Search):
+class _IntersectionSearch(Search):
     tile = 32.0
     leaf_batch = 20_000
 
@@ -77,7 +81,7 @@ class _Meeting(Search):
         f, g = self.functions
         points, off = common_zeros(f, g, leaves.at(0.5), 1.0)
         points = points[:, (off < 1e-3) & (np.abs(points - leaves.at(0.5)).max(axis=0) < 0.6)]
-        first, second = (np.nan_to_num(unit(each.slopes(points)[1])) for each in (f, g))
+        first, second = (np.nan_to_num(unit(each.value_and_gradient(points)[1])) for each in (f, g))
         tangent = np.cross(first, second, axis=0)
         # Where the surfaces touch, it shrinks to a dot.
         half = 0.6 * tangent / np.maximum(length(tangent), 0.02)

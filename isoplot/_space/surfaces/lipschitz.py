@@ -8,9 +8,8 @@ from ..._field.function import Function
 from ..._program.arithmetic import Values
 from ..._program.program import Inputs
 from ..._search.cells import cover
-from ..._util.arrays import quietly, spread
+from ..._util.arrays import length, quietly, spread
 from ..._util.types import Points
-from ..._util.vectors import length
 from .octree import Leaves
 
 _CELL = 2  # leaves a side, of the cells on which slopes are bounded
@@ -21,7 +20,7 @@ _TIGHT = _MOST_STEPS / _NEAR  # times f's usual slope, that a bound may then be
 _ROUNDING = 1e-3  # cells
 
 
-class Pace(NamedTuple):
+class LipschitzBound(NamedTuple):
     """min(|f|, `ceiling`) changes by no more than `steepness` over a cell."""
 
     steepness: float
@@ -31,16 +30,16 @@ class Pace(NamedTuple):
     slack: float = 1.0  # a factor on the value at which it stops, for f's slope may be less
 
 
-def pace_at(f: Function, steepness: float) -> Pace | None:
+def given_bound(f: Function, steepness: float) -> LipschitzBound | None:
     """By a given bound, unless that is far over f's usual slope."""
-    slopes = length(f.slopes(_trials(f))[1])
+    slopes = length(f.value_and_gradient(_trials(f))[1])
     usual = min(np.median(np.nan_to_num(slopes, nan=steepness)), steepness)
     if _TIGHT * usual < steepness:
         return None
-    return Pace(steepness, np.inf, _precision(f, usual, np.inf), True, usual / steepness)
+    return LipschitzBound(steepness, np.inf, _precision(f, usual, np.inf), True, usual / steepness)
 
 
-def pace_among(leaves: Leaves, given: float) -> Pace | None:
+def proven_bound(leaves: Leaves, given: float) -> LipschitzBound | None:
     """By bounds on the slope in cells, or one `given`. A ceiling hides steep parts far from 0."""
     f = Function(leaves.f.node, leaves.f.view)
     if not leaves.cells.number or leaves.undecided.size or not np.isfinite(leaves.change).all():
@@ -48,8 +47,8 @@ def pace_among(leaves: Leaves, given: float) -> Pace | None:
     usual = np.median(np.ptp(leaves.corners, axis=(0, 1, 2))) / 1.5
     steepest = np.zeros(len(_CEILINGS))
     for cells in cover(f.view.size, 0, _CELL).chunks(8192):
-        value, change = f.slope_bounds(cells)
-        slope = np.where(value.whole, length(change.greatest_size()) / _CELL, np.inf)
+        value, change = f.gradient_bounds(cells)
+        slope = np.where(value.continuous, length(change.greatest_size()) / _CELL, np.inf)
         counts = ~(value.least_size() > usual * _CEILINGS[:, None])
         steepest = np.maximum(steepest, np.where(counts, slope, 0).max(axis=1))
     steepest = np.fmin(steepest, given)
@@ -57,7 +56,7 @@ def pace_among(leaves: Leaves, given: float) -> Pace | None:
     if not steps[best := np.argmin(np.nan_to_num(steps, nan=np.inf))] < _MOST_STEPS:
         return None
     ceiling = usual * _CEILINGS[best]
-    return Pace(steepest[best], ceiling, _precision(f, usual, ceiling))
+    return LipschitzBound(steepest[best], ceiling, _precision(f, usual, ceiling))
 
 
 def _trials(f: Function) -> Points:

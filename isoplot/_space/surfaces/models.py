@@ -1,8 +1,9 @@
-"""A model is one formula in its box, placed in the world."""
+"""A model is one formula in its box, placed in the world in which a camera stands."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from typing import Any, NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
@@ -11,6 +12,8 @@ from ..._field.view import Scale, View
 from ..._graph.node import Node
 from ..._util.arguments import Limits, positive
 from ..._util.types import Array, Floats, Points
+from ..camera import Camera
+from ..raymarch.projection import Projection, projection_of
 from .colors import Colors
 from .implicit import view_of_box
 
@@ -64,7 +67,7 @@ def steepness_of(formula: Formula, box: Box, lipschitz: Any = None) -> float | N
 
 
 @dataclass(frozen=True)
-class Body:
+class Model:
     """`corners` are the world's coordinates of the box's first and second limits."""
 
     formula: Formula
@@ -85,10 +88,40 @@ class Body:
         return (points - low) / (high - low).max()
 
 
-def colors_of(body: Body) -> Colors | None:
+def colors_of(model: Model) -> Colors | None:
     """A shape's own, at points in the world."""
-    shape = shape_of(body.formula)
+    shape = shape_of(model.formula)
     if shape is None or shape._color is None:
         return None
-    view = body.view(_COLOR_CELLS)
-    return Colors(shape._color, shape._unpacked, view, lambda x: body.to_shares(x) * _COLOR_CELLS)
+    view = model.view(_COLOR_CELLS)
+    return Colors(shape._color, shape._unpacked, view, lambda x: model.to_shares(x) * _COLOR_CELLS)
+
+
+class World(NamedTuple):
+    """The space in which a camera stands: the data's, perhaps stretched about its centre."""
+
+    centre: Floats
+    radius: float
+    stretch: Floats
+
+    @classmethod
+    def around(cls, boxes: Sequence[Box], is_cube: bool = False) -> "World":
+        low, high = np.min(boxes, axis=(0, 2)), np.max(boxes, axis=(0, 2))
+        stretch = (high - low)[0] / (high - low) if is_cube else np.ones(3)
+        return cls(low / 2 + high / 2, math.hypot(*(high - low) / 2 * stretch), stretch)
+
+
+def placed(
+    parts: Sequence[tuple[Formula, Box, float | None]],
+    camera: Camera,
+    size: tuple[int, int],
+    is_cube: bool = False,
+) -> tuple[list[Model], Projection]:
+    """Models in one world, each from a formula, its box and any Lipschitz bound; and their view."""
+    world, models = World.around([box for _, box, _ in parts], is_cube), []
+    for formula, box, given in parts:
+        low, high = map(tuple, (np.transpose(box) - world.centre) * world.stretch / world.radius)
+        models.append(
+            Model(formula.within(box), box, (low, high), steepness_of(formula, box, given))
+        )
+    return models, projection_of(camera, world.centre, world.radius, size)

@@ -13,9 +13,8 @@ from ..._graph.intervals.core import Interval
 from ..._search.cells import Cells, merged
 from ..._search.certify import stays_clear
 from ..._search.search import Search
-from ..._util.arrays import chunks
+from ..._util.arrays import chunks, dot
 from ..._util.types import Floats, Indices, Mask, Points
-from ..._util.vectors import dot
 
 Heading = tuple[int, ...]  # along each axis, the sign of some rays' direction; 0 if they differ
 
@@ -29,7 +28,7 @@ _VALUES = 3  # that a ray takes for each leaf in a column of cells
 _FAR = 12  # cells; a ray skips no more at once
 _KEPT_GRIDS = 4  # for the eye's rays, the light's, and those of whole packets
 _ROUNDING = 5e-5  # cells: what single precision loses over the width of a box
-_ANYWHERE = np.array([[0], [0], [0], [0], [1]])  # the slab of a leaf with a break
+_ANYWHERE = np.array([[0], [0], [0], [0], [1]])  # the slab of a leaf with a discontinuity
 _GENTLE = 0.6  # cells by which bounds on the slope let f stray from a plane
 _SHARP = 1.2  # the range of a slope over its size; a jump shows as 1.5
 _LOOSE = 4  # open leaves in a tile for each that is crossed, beyond which bounds are of no use
@@ -40,7 +39,7 @@ class Leaves:
     f: Function
     cells: Cells
     corners: Floats  # f, shaped (2, 2, 2, n)
-    change: Floats  # (2, 3, n): bounds on f's change along each axis; inf at a break
+    change: Floats  # (2, 3, n): bounds on f's change along each axis; inf at a discontinuity
     is_smooth: Mask  # whether the gradient is continuous
     undecided: Points  # the centres of cells that the budget did not reach
     work: float  # about the budget's steps for one ray
@@ -55,7 +54,7 @@ class Leaves:
         return np.ravel_multi_index(tuple(self.cells.places(1)), [self.side] * 3)
 
     @cached_property
-    def slopes(self) -> Floats:
+    def gradient_range(self) -> Floats:
         """The middle of `change`, and half its range."""
         return np.array([self.change[1] + self.change[0], self.change[1] - self.change[0]]) / 2
 
@@ -66,17 +65,17 @@ class Leaves:
         That follows from the mean value theorem. Where f is smooth and bends only gently, it is as
         good as a quadratic, and 27 samples give a slab several times thinner.
         """
-        (slope, half), scale = self.slopes.copy(), np.abs(self.change).max(axis=(0, 1))
-        level, misfit = _fitted(self.corners, slope)
+        (gradient, half), scale = self.gradient_range.copy(), np.abs(self.change).max(axis=(0, 1))
+        level, misfit = _fitted(self.corners, gradient)
         error = np.maximum(half.sum(axis=0) / 2, misfit)
         is_gentle = (self.trust == SMOOTH) & (error < _GENTLE * scale)
         for part in chunks(len(index := np.flatnonzero(is_gentle & (error > scale / 50))), 8192):
             values = self.f.on_lattice(self.cells.select(own := index[part]), 2)
-            slope[:, own] = _mean_slope(values[::2, ::2, ::2])
-            level[own], misfit = _fitted(values, slope[:, own])
+            gradient[:, own] = _mean_gradient(values[::2, ::2, ::2])
+            level[own], misfit = _fitted(values, gradient[:, own])
             error[own] = 1.5 * misfit
-        level -= dot(slope, self.cells.at(0.5) - ORIGIN)
-        rows = np.array([*slope, level, error + _ROUNDING * scale]) / scale
+        level -= dot(gradient, self.cells.at(0.5) - ORIGIN)
+        rows = np.array([*gradient, level, error + _ROUNDING * scale]) / scale
         return np.where(np.isfinite(rows).all(axis=0), rows, _ANYWHERE).astype(np.float32)
 
     @cached_property
@@ -111,14 +110,19 @@ def _grid(places: Indices, side: int, heading: Heading) -> Indices:
     return grid
 
 
-def _mean_slope(corners: Floats) -> Floats:
+def _mean_gradient(corners: Floats) -> Floats:
     return np.array([np.diff(corners, axis=k).mean(axis=(0, 1, 2)) for k in range(3)])
 
 
-def _fitted(lattice: Floats, slope: Floats) -> tuple[Floats, Floats]:
+def _fitted(lattice: Floats, gradient: Floats) -> tuple[Floats, Floats]:
     """The middle value, and the worst error, of a plane with that slope through a lattice."""
     steps = np.linspace(-0.5, 0.5, len(lattice))[:, None]
-    rest = lattice - steps[:, None, None] * slope[0] - steps[:, None] * slope[1] - steps * slope[2]
+    rest = (
+        lattice
+        - steps[:, None, None] * gradient[0]
+        - steps[:, None] * gradient[1]
+        - steps * gradient[2]
+    )
     level = rest.mean(axis=(0, 1, 2))
     return level, np.abs(rest - level).max(axis=(0, 1, 2))
 
@@ -135,8 +139,10 @@ class Octree(Search):
         self.found: list[Any] = []
         self.lost = [np.empty((3, 0))]
 
-    def passes_leaps(self, cells: Cells, bounds: Interval) -> Mask:
-        return bounds.holds_zero() if self.is_solid else super().passes_leaps(cells, bounds)
+    def passes_discontinuities(self, cells: Cells, bounds: Interval) -> Mask:
+        return (
+            bounds.holds_zero() if self.is_solid else super().passes_discontinuities(cells, bounds)
+        )
 
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
         if self.lipschitz is None or cells.size <= 2:
@@ -147,15 +153,15 @@ class Octree(Search):
 
     def thin(self, cells: Cells) -> tuple[Cells, Mask]:
         """Bounds are too loose where they keep a whole tile open, and far wider than its values."""
-        crowded, each = np.zeros(cells.number, bool), int(self.tile / 2) ** 3
+        is_dense, each = np.zeros(cells.number, bool), int(self.tile / 2) ** 3
         if cells.size != 2 or not self.f.proves or self.lipschitz is not None:
-            return cells, crowded
-        if (full := cells.company(self.tile) == each).any():
+            return cells, is_dense
+        if (full := cells.occupancy(self.tile) == each).any():
             bounds = self.f.bounds(some := cells.select(full))
             sizes = np.abs(self.f.values(some.at(0.5))).reshape(-1, each).max(axis=1, keepdims=True)
-            widths = np.where(bounds.whole, bounds.hi - bounds.lo, 0).reshape(-1, each)
-            crowded[full] = (widths > _LOOSE * sizes).all(axis=1).repeat(each)
-        return cells, crowded
+            widths = np.where(bounds.continuous, bounds.hi - bounds.lo, 0).reshape(-1, each)
+            is_dense[full] = (widths > _LOOSE * sizes).all(axis=1).repeat(each)
+        return cells, is_dense
 
     def finish(self, leaves: Cells) -> None:
         self.found.append(self.examined(leaves))
@@ -178,15 +184,15 @@ class LeafSearch(Octree):
 
     def examined(self, cells: Cells) -> tuple[Any, ...]:
         """Those cells that their slopes don't rule out."""
-        value, change = self.f.slope_bounds(cells)
-        corners, is_whole = self.f.on_lattice(cells), value.whole
+        value, change = self.f.gradient_bounds(cells)
+        corners, is_continuous = self.f.on_lattice(cells), value.continuous
         if not self.f.proves:  # to a few samples, a pole or a jump is just a sharp turn
             turn = (change.hi - change.lo).max(axis=0)
-            is_whole = is_whole & (turn <= _SHARP * change.greatest_size().max(axis=0))
-        ends = np.where(is_whole, change[:2], [[[-np.inf]], [[np.inf]]])
+            is_continuous = is_continuous & (turn <= _SHARP * change.greatest_size().max(axis=0))
+        ends = np.where(is_continuous, change[:2], [[[-np.inf]], [[np.inf]]])
         if self.lipschitz is not None:
             steepest = np.where(np.isnan(corners).any(axis=(0, 1, 2)), np.inf, self.lipschitz.max())
             ends = np.clip(ends, -steepest, steepest)
         kept = np.flatnonzero(~stays_clear(corners, Interval(*ends)))
-        parts = corners, ends, change.whole.all(axis=0)
+        parts = corners, ends, change.continuous.all(axis=0)
         return cells.select(kept), *(part.take(kept, -1) for part in parts)

@@ -1,4 +1,4 @@
-"""A formula in a box, taken apart into sheets to be searched and the pairs of them that meet."""
+"""A formula in a box, taken apart into surfaces to be searched and the pairs of them that meet."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -17,29 +17,29 @@ from ..._program.program import program
 from ..._search.cells import cells_at
 from ..._solve.attempt import Attempt
 from ..._util.types import Floats, Points
-from .implicit import Sheet
+from .implicit import ImplicitSurface
 
 _PROBES = np.indices((6, 6, 6)).reshape(3, -1) / 5  # of the box; f is often largest at its rim
 
 
-class Parts(NamedTuple):
+class Decomposition(NamedTuple):
     """What a formula comes to in one attempt."""
 
     attempt: Attempt
-    sheets: list[Sheet]
+    surfaces: list[ImplicitSurface]
     equations: Sequence[Equation]  # some of which may be pairs that meet in a curve
 
 
 def take_apart(
     formula: Formula, view: View, attempt: Attempt, lipschitz: float | None = None
-) -> Parts:
+) -> Decomposition:
     """With a known `lipschitz`, f is not split into factors, since that says nothing of theirs."""
     relation, steps = attempt.relation(relation_of(formula.condition), view), None
     attempt.diagnostics.overflows |= _overflows(relation, view)
     if lipschitz is not None and view.is_linear:
         steps = lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])
-    sheets = _Sheets(formula, relation, view, attempt, steps)
-    return Parts(attempt, list(sheets), relation.equations)
+    surfaces = _SurfaceFactory(formula, relation, view, attempt, steps)
+    return Decomposition(attempt, list(surfaces), relation.equations)
 
 
 def _overflows(relation: Relation, view: View) -> bool:
@@ -55,39 +55,41 @@ def _overflows(relation: Relation, view: View) -> bool:
         for factor in factors_of(value) if suspects.size else ():
             if (own := lost(factor.value, suspects)).size:
                 bounds = Function(factor.value, view).bounds(cells_at(own, 3, 1.0))
-                if (bounds.whole & bounds.holds_zero()).any():
+                if (bounds.continuous & bounds.holds_zero()).any():
                     return True
     return False
 
 
 @dataclass
-class _Sheets:
+class _SurfaceFactory:
     formula: Formula
     relation: Relation
     view: View
     attempt: Attempt
     lipschitz: Floats | None  # over a cell, along each axis
 
-    def __iter__(self) -> Iterator[Sheet]:
+    def __iter__(self) -> Iterator[ImplicitSurface]:
         for value, guard, others in self.relation.equations:
             if not others:
                 yield from self._of_equation(value, guard)
         if self.relation.area is not FALSE:
             yield self._of_solid(self.relation.area)
 
-    def _of_equation(self, value: Node, guard: Node) -> Iterator[Sheet]:
+    def _of_equation(self, value: Node, guard: Node) -> Iterator[ImplicitSurface]:
         for factor in factors_of(value) if self.lipschitz is None else [Factor(canonical(value))]:
             f, kept = self._function(factor.value), both(guard, factor.guard)
             allowed = None if kept is TRUE else self._function(canonical(kept))
-            yield Sheet(f, self._with_normals(f, value), allowed, lipschitz=self.lipschitz)
+            yield ImplicitSurface(
+                f, self._with_normals(f, value), allowed, lipschitz=self.lipschitz
+            )
 
-    def _of_solid(self, area: Node) -> Sheet:
+    def _of_solid(self, area: Node) -> ImplicitSurface:
         depth = depth_of(area)
         if not depth.is_total and all(term.name != "less" for term in terms_of(area)):
             depth = depth - 1e-300  # a step function may rest on 0, which is then inside
         f = self._function(canonical(apply("where", apply("isnan", depth), ONE, depth)))
-        whole = self._with_normals(f, f.node if self.formula.method == "auto" else depth)
-        return Sheet(f, whole, is_solid=True, lipschitz=self.lipschitz)
+        product = self._with_normals(f, f.node if self.formula.method == "auto" else depth)
+        return ImplicitSurface(f, product, is_solid=True, lipschitz=self.lipschitz)
 
     def _function(self, node: Node, method: Method = "auto") -> Function:
         return self.attempt.function(node, self.view, exact=False, method=method)
