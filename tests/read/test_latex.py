@@ -11,8 +11,8 @@ from scipy import special
 from isoplot import EquationError, Field
 from isoplot._program.program import program
 from isoplot._read.text import read_text
-from isoplot._read.text.commands import KNOWN
-from isoplot._read.text.series import MAX_TERMS
+from isoplot._read.text.grammar import MAX_TERMS
+from isoplot._read.text.latex import KNOWN
 
 X, Y = np.random.default_rng(0).uniform(-3, 3, (2, 200))
 PARAMS = {"a": 2.0, "k": 3.0, "omega_0": 1.5, "sigma": 0.5, "x_max": 4.0}

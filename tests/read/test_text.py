@@ -12,7 +12,7 @@ from isoplot import EquationError, Field, IsoplotWarning
 from isoplot._program.program import program
 from isoplot._read.text import read_number, read_text
 from isoplot._read.text.equation import MAX_LENGTH
-from isoplot._read.text.library import FIRM, FUNCTIONS
+from isoplot._read.text.library import FUNCTIONS, RESERVED
 from isoplot._read.text.tokens import MAX_NESTING
 
 X, Y, Z = np.random.default_rng(0).uniform(-3, 3, (3, 200))
@@ -100,7 +100,7 @@ DERIVED = {
 }
 
 
-@pytest.mark.parametrize("name", [name for name, f in FIRM.items() if f.least == 1])
+@pytest.mark.parametrize("name", [name for name, f in RESERVED.items() if f.least == 1])
 def test_each_function_of_one_argument_has_its_usual_meaning(name):
     if g := DERIVED.get(name) or getattr(np, name, None) or getattr(special, name, None):
         assert_graph_of(f"{name}(x)", g)

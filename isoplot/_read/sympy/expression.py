@@ -4,40 +4,27 @@ As in text, a function of a real argument is undefined where it isn't real. But 
 and arg, and in a complex result, it has SymPy's complex value: it is *continued*.
 """
 
-import math
 from collections.abc import Collection, Mapping, Sequence
-from typing import Any
 
+import numpy as np
 import sympy
 from sympy.core.function import AppliedUndef
 
 from ..._graph.complexes import Complex, Scalar, Unordered, lifted, sampled, scalar
 from ..._graph.functions import Untraceable
 from ..._graph.intervals.core import Interval
-from ..._graph.node import (
-    COORDINATES,
-    FALSE,
-    TRUE,
-    ZERO,
-    Node,
-    Y,
-    Z,
-    apply,
-    constant,
-    inputs_of,
-    variable,
-)
+from ..._graph.node import COORDINATES, ZERO, Node, Y, Z, apply, constant, inputs_of, variable
 from ..._program.program import program
 from ..reading import Reading, reading_of
-from ..text.mistakes import quoted
+from ..text.tokens import quoted
 from .rules import CONTINUED, OF_COMPLEX, OF_REAL, RULES, SOMETIMES_COMPLEX
 from .values import numeric_form, real_operation
 
-Term = tuple[Any, bool]  # an expression, and whether it is continued
+Subtree = tuple[sympy.Basic, bool]  # an expression, and whether it is continued
 
 
 def read_sympy(
-    expr: Any, parameter_names: Collection[str], variables: Sequence[str] | None
+    expr: sympy.Basic, parameter_names: Collection[str], variables: Sequence[str] | None
 ) -> Reading:
     """The formula for `expr`, whose symbols are matched by name."""
     declared = 3 if len(variables or ()) == 3 else 0
@@ -66,28 +53,30 @@ def read_sympy(
     return Reading(root.re, 3 if declared == 3 or Z.key in inputs else 2, imaginary=root.im)
 
 
-def _walked(root: Term, names: Mapping[str, Node]) -> Scalar:
-    """A loop, not a recursion, and each shared subexpression once."""
-    done: dict[Term, Scalar] = {}
+def _walked(root: Subtree, names: Mapping[str, Node]) -> Scalar:
+    """The scalar for an expression of any depth. Each shared subexpression is read once."""
+    done: dict[Subtree, Scalar] = {}
     stack = [root]
     while stack:
-        term = stack[-1]
-        parts = _parts(*term)
+        subtree = stack[-1]
+        parts = _parts(*subtree)
         if waiting := [part for part in parts if part not in done]:
             stack += waiting
         elif stack.pop() not in done:
             args = [done[part] for part in parts]
-            result = _combined(*term, args) if args else _leaf(term[0], names)
-            done[term] = result.re if isinstance(result, Complex) and result.im is ZERO else result
+            result = _combined(*subtree, args) if args else _leaf(subtree[0], names)
+            done[subtree] = (
+                result.re if isinstance(result, Complex) and result.im is ZERO else result
+            )
     return done[root]
 
 
-def _kind(expr: Any) -> str:
+def _kind(expr: sympy.Basic) -> str:
     """The name of one of SymPy's own classes. A user's may be named alike."""
     return type(expr).__name__ if type(expr).__module__.startswith("sympy.") else ""
 
 
-def _parts(expr: Any, continued: bool) -> list[Term]:
+def _parts(expr: sympy.Basic, continued: bool) -> list[Subtree]:
     if not (isinstance(expr, sympy.Function) or _kind(expr) in RULES):
         return []
     if isinstance(expr, AppliedUndef | sympy.DiracDelta):
@@ -96,12 +85,12 @@ def _parts(expr: Any, continued: bool) -> list[Term]:
     return [(part, continued) for part in _flat(expr.args)]
 
 
-def _flat(args: Sequence[Any]) -> list[Any]:
-    """The pieces of a Piecewise, and the parameters of hyper, come in tuples."""
+def _flat(args: Sequence[sympy.Basic]) -> list[sympy.Basic]:
+    """The arguments, out of the tuples in which Piecewise and hyper hold them."""
     return [p for arg in args for p in (_flat(arg.args) if isinstance(arg, sympy.Tuple) else [arg])]
 
 
-def _leaf(expr: Any, names: Mapping[str, Node]) -> Scalar:
+def _leaf(expr: sympy.Basic, names: Mapping[str, Node]) -> Scalar:
     if isinstance(expr, sympy.Symbol):
         if expr.name in names:
             return names[expr.name]
@@ -110,21 +99,21 @@ def _leaf(expr: Any, names: Mapping[str, Node]) -> Scalar:
             "give it a value with params=, or name the coordinates with variables="
         )
     if expr is sympy.true or expr is sympy.false:
-        return TRUE if expr else FALSE
+        return constant(bool(expr))
     return _number(expr)
 
 
-def _number(expr: Any) -> Scalar:
+def _number(expr: sympy.Basic) -> Scalar:
     if not getattr(expr, "is_number", False):
         raise _unreadable(type(expr))
     try:
         value = complex(expr)
     except TypeError:
         raise _unreadable(type(expr)) from None
-    return scalar(value.real if value.imag == 0 or math.isnan(value.imag) else value)
+    return scalar(value.real if value.imag == 0 or np.isnan(value.imag) else value)
 
 
-def _combined(expr: Any, continued: bool, args: list[Scalar]) -> Scalar:
+def _combined(expr: sympy.Basic, continued: bool, args: list[Scalar]) -> Scalar:
     kind = _kind(expr)
     continued |= all(isinstance(arg, Node) and arg.value is not None for arg in args)
     try:
@@ -147,12 +136,12 @@ def _combined(expr: Any, continued: bool, args: list[Scalar]) -> Scalar:
 
 
 def _everywhere(node: Node) -> Interval:
-    line = Interval(constant(-math.inf).value, constant(math.inf).value)
+    line = Interval(np.float64(-np.inf), np.float64(np.inf))
     return program(node).bound(dict.fromkeys(inputs_of(node), line))[0]
 
 
-def _by_library(expr: Any, args: list[Scalar], continued: bool) -> Scalar:
-    """A function that the graph lacks. It is sampled, as it has no bounds."""
+def _by_library(expr: sympy.Basic, args: list[Scalar], continued: bool) -> Scalar:
+    """The scalar for a function that the graph lacks. It is sampled, as it has no bounds."""
     varying = {p: arg for p, arg in zip(_flat(expr.args), args, strict=True) if not p.is_number}
     if not varying:
         return _number(expr)
@@ -166,7 +155,7 @@ def _by_library(expr: Any, args: list[Scalar], continued: bool) -> Scalar:
     return apply(real_operation(form), *(lifted(arg).re for arg in varying.values()))
 
 
-def _unreadable(kind: Any) -> ValueError:
+def _unreadable(kind: type) -> ValueError:
     return ValueError(
         f"f has a SymPy {quoted(kind.__name__)}, which can't be evaluated here; "
         "remove it with .doit(), .subs() or .rewrite(), or pass a callable"

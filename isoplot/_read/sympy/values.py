@@ -7,7 +7,7 @@ used only if it gives SymPy's own values at some trial points.
 import cmath
 from collections.abc import Callable
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import sympy
@@ -17,21 +17,22 @@ from ..._util.arrays import quietly
 from ..._util.types import Array
 
 Form = Callable[..., Array]
+Symbols = tuple[sympy.Symbol, ...]
 
 _NAN = complex(np.nan, np.nan)
-_TRIALS = np.array([0.3, 1.7, -0.6, 3.0, -2.4, 0.8, 2.0])
+_TRIALS = np.array([0.3, 1.7, -0.6, 3.0, -2.4, 0.8, 2.0])  # of both signs, and some whole
 _FAST, _SLOW = 200, 100_000  # the cost of a value, in additions
 
 
-class Numeric(NamedTuple):
+class NumericForm(NamedTuple):
     values: Form  # complex
     arity: int
     cost: int
 
 
 @lru_cache(maxsize=256)
-def numeric_form(expr: Any, is_complex: tuple[bool, ...]) -> Numeric | None:
-    """For an expression in the symbols a0, a1, ..., some of which stand for complex numbers."""
+def numeric_form(expr: sympy.Basic, is_complex: tuple[bool, ...]) -> NumericForm | None:
+    """A way to evaluate an expression in a0, a1, ..., some of which stand for complex numbers."""
     symbols = sympy.symbols(f"a:{len(is_complex)}")
     trials = [
         np.roll(_TRIALS, k) + (1j * np.roll(_TRIALS, k + 2) if c else 0)
@@ -56,19 +57,20 @@ def numeric_form(expr: Any, is_complex: tuple[bool, ...]) -> Numeric | None:
 
     fast, slow = translated("scipy", True), translated("mpmath", False) or exact
     values = partial(_filled, fast, slow) if fast else slow
-    return Numeric(values, len(symbols), _FAST if fast else _SLOW)
+    return NumericForm(values, len(symbols), _FAST if fast else _SLOW)
 
 
 @lru_cache(maxsize=256)
-def real_operation(form: Numeric) -> Operation:
+def real_operation(form: NumericForm) -> Operation:
     def real_values(*args: Array) -> Array:
         values = form.values(*args)
-        return np.where(abs(values.imag) <= 1e-14 * abs(values.real), values.real, np.nan)
+        is_real = abs(values.imag) <= 1e-14 * abs(values.real)  # but for rounding
+        return np.where(is_real, values.real, np.nan)
 
     return Operation("sympy function", form.arity, real_values, cost=form.cost)
 
 
-def _substituted(expr: Any, symbols: Any, *point: complex) -> Any:
+def _substituted(expr: sympy.Basic, symbols: Symbols, *point: complex) -> sympy.Basic:
     numbers = (int(x.real) if x == int(x.real) else x for x in point)
     return expr.xreplace(dict(zip(symbols, map(sympy.sympify, numbers), strict=True)))
 

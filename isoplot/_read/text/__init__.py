@@ -1,6 +1,6 @@
 """Equations as people type them. The text is read by a grammar and is never run as code."""
 
 from .equation import read_number, read_text
-from .mistakes import printable
+from .tokens import printable
 
 __all__ = ["printable", "read_number", "read_text"]

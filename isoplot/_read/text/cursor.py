@@ -6,17 +6,19 @@ from itertools import pairwise
 
 from ..._graph.node import Z
 from .library import INVERSES
-from .mistakes import COMMA_ADVICE, Mistake, quoted
 from .terms import COMPARISONS, Term
 from .tokens import (
     CASES,
+    CLOSER_OF,
     CLOSERS,
+    COMMA_ADVICE,
     FACTOR_STARTS,
     MAX_NESTING,
     OPENERS,
-    SHUTTERS,
     WIDE,
+    Mistake,
     Token,
+    quoted,
     too_deep,
 )
 
@@ -60,7 +62,7 @@ class Cursor:
         return None if is_call else replace(self._pop(), kind="%")
 
     def _take_bars_as_or(self) -> Token | None:
-        """Any bar that `_factor_follows` has passed over stands for "or", as in C or NumPy."""
+        """Take as "or" a bar that `_factor_follows` has passed over, as in C or NumPy."""
         bar = self._take("|")
         if bar and not self._next.gap:
             self._take("|")
@@ -87,7 +89,7 @@ class Cursor:
 
     def _leave(self) -> Token:
         opener = self._open.pop()
-        kind = CLOSERS[opener.kind]
+        kind = CLOSER_OF[opener.kind]
         if closer := self._take(kind):
             return closer
         if self._next.kind in _UNEXPECTED or opener.kind == CASES:
@@ -101,7 +103,7 @@ class Cursor:
             raise Mistake(f"this is ambiguous; write {remedy}", first, self._next)
 
     def _check_number_as_factor(self) -> None:
-        r"""`x 2^x` is a product, but `x 2` has lost an operator, and `2\frac12` may be 2.5."""
+        r"""Refuse `x 2`, which lacks an operator, and `2\frac12`, which may be 2.5; not `x 2^x`."""
         follows_number = self._at(-1).kind == "number" and self._at(-2).kind != "^"
         if self._next.kind == "number" and (follows_number or self._at(1).kind != "^"):
             raise Mistake("an operator such as * or ^ is missing before this number", self._next)
@@ -111,9 +113,9 @@ class Cursor:
             raise Mistake(cause, self._at(-1), self._at(6))
 
     def _check_chain(self, start: int) -> None:
-        r"""In LaTeX, that the side from `start` on is one side of two relations, as 2x may be.
+        r"""Refuse LaTeX that only looks like a chain of relations, about the side from `start` on.
 
-        It isn't in `x > 0 \; y > 0`, and `y = 2x = x + x` only says the same thing twice.
+        `x > 0 \; y > 0` is two conditions, and `y = 2x = x + x` says the same thing twice.
         """
         first, second = self._tokens[start - 1], self._next
         if not second.is_latex or second.kind not in COMPARISONS:
@@ -121,7 +123,7 @@ class Cursor:
         if first.kind == second.kind == "=" and not self._has_z:
             raise Mistake("keep one form of the equation, or join two with 'and' or 'or'", second)
         is_spaced = any(
-            WIDE in token.gap and before.kind in ("value", "number", *SHUTTERS)
+            WIDE in token.gap and before.kind in ("value", "number", *CLOSERS)
             for before, token in pairwise(self._tokens[start : self._place])
             if token.kind in FACTOR_STARTS
         )
@@ -129,7 +131,7 @@ class Cursor:
             raise Mistake("put a comma between one equation or condition and the next", second)
 
     def _check_comma(self) -> None:
-        """`0 < x, y < 1` may bound each of x and y at both ends."""
+        """Refuse `0 < x, y < 1`, which may bound each of x and y at both ends."""
         order, first, _, second, other_order = (self._at(offset) for offset in range(-2, 3))
         are_names = first.kind == second.kind == "value" and first.node is not second.node
         if are_names and order.kind in _ORDERS and other_order.kind in _ORDERS:
@@ -141,14 +143,14 @@ class Cursor:
             raise Mistake("this is ambiguous; use brackets to show where the product ends", sign)
 
     def _check_after_multiple(self, name: Token) -> None:
-        r"""In a Fourier series, `\sin(2n - 1)x` is the sine of the whole product."""
+        r"""Refuse `\sin(2n - 1)x`, which in a Fourier series is the sine of the whole product."""
         is_wave = name.text in INVERSES and self._at(-1).kind == ")"
         if is_wave and self._next.kind == "value" and self._at(1).kind != "^":
             remedy = f"{name.text}((...)x), or x {name.text}(...)"
             raise Mistake(f"this is ambiguous; write {remedy}", name, self._next)
 
     def _check_fractional_part(self, start: int) -> None:
-        r"""Braces that show are brackets in `\{1 + x\}`, but `\{x\}` may be x - ⌊x⌋."""
+        r"""Refuse `\{x\}`, which may be x - ⌊x⌋. In `\{1 + x\}` the braces are brackets."""
         kinds = (self._tokens[place].kind for place in range(start + 1, self._place))
         needs_brackets = any(kind in OPENERS or kind in ("+", "-", ":") for kind in kinds)
         if not needs_brackets:
@@ -157,7 +159,7 @@ class Cursor:
 
     def _unexpected(self) -> Mistake:
         token = self._next
-        if token.kind in CLOSERS.values():
+        if token.kind in CLOSER_OF.values():
             return Mistake(f"this '{token.kind}' closes nothing; remove it", token)
         cause = _UNEXPECTED.get(token.kind, f"didn't expect {quoted(token.text)} here")
         return Mistake(cause, token)

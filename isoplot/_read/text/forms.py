@@ -1,52 +1,20 @@
 """What a text's names make it: Cartesian, complex, polar or parametric."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-
-from ..._graph.complexes import Complex, Scalar
+from ..._graph.complexes import Complex
 from ..._graph.functions import call
 from ..._graph.node import COORDINATES, TRUE, Node, X, Y, Z, inputs_of, substitute
 from ..reading import Reading, reading_of
+from .grammar import Parsed
 from .library import ANGLE, IMAGINARY_UNIT, RADIUS, TIME
-from .mistakes import COMMA_ADVICE, Mistake
-from .pieces import RESTRICTION, limited
-from .terms import Term, all_of, compared, conjuncts, whole_number
-from .tokens import Token
+from .terms import Term, all_of, compared, conjuncts, limited, whole_number
+from .tokens import Mistake, Token
 
 _AS_PARAMETER = "give it a value as a parameter (params=, or the command's --param)"
 _COMPLEX_PARTS = {"re", "im", "real", "imag", "arg", "conj", "conjugate"}
 
 
-@dataclass
-class Parsed:
-    """What the grammar finds in a text."""
-
-    term: Term = RESTRICTION
-    limits: list[Node] = field(default_factory=list)  # restrictions that no comparison has taken
-    used: dict[Scalar, Token] = field(default_factory=dict)  # the first place of each name
-    functions: set[str] = field(default_factory=set)
-    pair: tuple[Token, Token] | None = None  # the brackets of the last (a, b)
-    second_equation: Token | None = None  # the comma before it
-
-    def completed(self, clauses: Sequence[tuple[Token, Term]]) -> "Parsed":
-        """With the term that some clauses make. Each but the first comes with its comma."""
-        self.term = clauses[0][1]
-        if len(clauses) == 1:
-            return self
-        conditions: list[Node] = []
-        equations: list[Token] = []
-        for comma, term in clauses:
-            if not term.condition and term is not RESTRICTION:
-                raise Mistake(COMMA_ADVICE, comma if conditions else clauses[1][0])
-            conditions.append(term.condition or TRUE)
-            equations += [comma] * any(n.name == "equal" for n in conjuncts(conditions[-1]))
-        self.term = Term(all_of(conditions))
-        self.second_equation = equations[1] if len(equations) > 1 else None
-        return self
-
-
 def reading_from(parsed: Parsed, declared: int) -> Reading:
-    """`declared` is how many coordinates the function is said to take, or else 0."""
+    """What a parsed text means. `declared` is how many coordinates it is said to take, or 0."""
     if parsed.pair or TIME in parsed.used:
         return _parametric(parsed)
     if parsed.second_equation:
@@ -69,7 +37,7 @@ def _cartesian(term: Term, limits: list[Node], declared: int) -> Reading:
 
 
 def _check_z_is_real(parsed: Parsed) -> None:
-    """Whoever types |z - i| = 1 means a circle, not a set in space."""
+    """Refuse |z - i| = 1: whoever types that means a circle, not a set in space."""
     places = [token for node, token in parsed.used.items() if node in COORDINATES and token.text]
     is_complex = IMAGINARY_UNIT in parsed.used or parsed.functions & _COMPLEX_PARTS
     if is_complex and [token.text.lower() for token in places] == ["z"]:

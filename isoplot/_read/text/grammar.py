@@ -1,6 +1,6 @@
 r"""The grammar, one method a rule, from the loosest binding to the tightest.
 
-    whole       either {"," either}
+    statement   either {"," either}
     either      both {"or" both}
     both        negation {"and" negation}
     negation    "not" negation | comparison
@@ -21,45 +21,58 @@ deep, can overflow Python's stack.
 """
 
 import math
-from collections.abc import Generator, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Any
+from functools import partial, reduce
 
+from ..._graph.complexes import Scalar
 from ..._graph.functions import call
-from ..._graph.node import COORDINATES, TRUE
-from ..._util.recursion import result_of
+from ..._graph.node import COORDINATES, TRUE, Node
+from ..._util.recursion import Call, result_of
 from . import terms
 from .cursor import Cursor
-from .forms import Parsed
 from .library import ANGLE, CONSTANTS, INVERSES, RADIUS, TIME, real_power
-from .mistakes import COMMA_ADVICE, Mistake, quoted
-from .pieces import RESTRICTION, Piece, cases, in_braces, limited
-from .series import Series
-from .terms import COMPARISONS, Term, applied, combined, compared, joined, negated, raised
+from .terms import COMPARISONS, RESTRICTION, Piece, Term, applied, combined, joined, negated, raised
 from .tokens import (
     BAR,
     BRACE,
     CASES,
-    CLOSERS,
+    CLOSER_OF,
+    COMMA_ADVICE,
     COMMANDS,
     FACTOR_STARTS,
     PLAIN_BRACKETS,
     RADICALS,
+    Mistake,
     Token,
     argument_count,
+    quoted,
 )
 
-Rule = Generator[Any, Any, Any]
+MAX_TERMS = 2_000  # of sums and products, which are written out
+MAX_REREAD = 100_000  # tokens in all those terms, so that no text takes long to read
 
 _ENCLOSING_FUNCTIONS = {"|": "abs", BAR: "abs", "⌊": "floor", "⌈": "ceil"}
 _UNCLEAR_AFTER_DIVISOR = ("value", "function", "(", "number", *COMMANDS)
 _VARYING = (*COORDINATES, RADIUS, ANGLE, TIME)
 
 
+@dataclass
+class Parsed:
+    """What the grammar finds in a text."""
+
+    term: Term = RESTRICTION
+    limits: list[Node] = field(default_factory=list)  # restrictions that no comparison has taken
+    used: dict[Scalar, Token] = field(default_factory=dict)  # the first place of each name
+    functions: set[str] = field(default_factory=set)
+    pair: tuple[Token, Token] | None = None  # the brackets of the last (a, b)
+    second_equation: Token | None = None  # the comma before it
+
+
 def parse(tokens: Sequence[Token]) -> Parsed:
     """What some tokens spell, once their words are resolved."""
-    return result_of(_Parser(tokens).whole())
+    return result_of(_Parser(tokens).statement())
 
 
 class _Parser(Cursor):
@@ -67,36 +80,47 @@ class _Parser(Cursor):
         super().__init__(tokens)
         self._found = Parsed()
         self._limits = self._found.limits
-        self._series = Series()
+        self._indices: dict[str, Term | None] = {}  # of the sums that are being read
+        self._terms_written = self._tokens_reread = 0
         self._coordinate_uses = self._index_uses = 0
 
-    def whole(self) -> Rule:
+    def statement(self) -> Call:
         clauses = [(self._next, (yield self._either()))]
         while self._next.kind == ",":
             self._check_comma()
             clauses.append((self._pop(), (yield self._either())))
         if self._next.kind != "end":
             raise self._unexpected()
-        return self._found.completed(clauses)
+        if len(clauses) == 1:
+            return replace(self._found, term=clauses[0][1])
+        conditions: list[Node] = []
+        equations: list[Token] = []
+        for comma, term in clauses:
+            if not term.condition and term is not RESTRICTION:
+                raise Mistake(COMMA_ADVICE, comma if conditions else clauses[1][0])
+            conditions.append(term.condition or TRUE)
+            equations += [comma] * any(n.name == "equal" for n in terms.conjuncts(conditions[-1]))
+        second = equations[1] if len(equations) > 1 else None
+        return replace(self._found, term=Term(terms.all_of(conditions)), second_equation=second)
 
-    def _either(self) -> Rule:
+    def _either(self) -> Call:
         term = yield self._both()
         while word := self._take("or") or self._take_bars_as_or():
             term = joined(word, term, (yield self._both()))
         return term
 
-    def _both(self) -> Rule:
+    def _both(self) -> Call:
         term = yield self._negation()
         while word := self._take("and"):
             term = joined(word, term, (yield self._negation()))
         return term
 
-    def _negation(self) -> Rule:
+    def _negation(self) -> Call:
         if word := self._take("not", "!"):
             return joined(replace(word, kind="not"), (yield self._negation()))
         return (yield self._comparison())
 
-    def _comparison(self) -> Rule:
+    def _comparison(self) -> Call:
         mark = len(self._limits)
         left = yield self._sum()
         chain = None
@@ -104,14 +128,14 @@ class _Parser(Cursor):
             start = self._place
             right = yield self._sum()
             self._check_chain(start)
-            link = compared(symbol, left, right)
+            link = terms.compared(symbol, left, right)
             chain, left = call("logical_and", chain, link) if chain else link, right
         if not chain and (symbol := self._take("∈", "∈R")):
             chain = (yield self._interval(symbol, left)) if symbol.kind == "∈" else TRUE
         term = Term(chain) if chain else left
         return self._within_limits(term, mark) if term.condition and not term.parts else term
 
-    def _interval(self, symbol: Token, term: Term) -> Rule:
+    def _interval(self, symbol: Token, term: Term) -> Call:
         if opener := self._take("(", "["):
             low = yield self._sum()
             high = (yield self._sum()) if self._take(",") else None
@@ -122,15 +146,15 @@ class _Parser(Cursor):
     def _within_limits(self, term: Term, mark: int) -> Term:
         """`term` under the restrictions that have been read since there were `mark` of them."""
         limits, self._limits[mark:] = self._limits[mark:], []
-        return limited(term, limits)
+        return terms.limited(term, limits)
 
-    def _sum(self) -> Rule:
+    def _sum(self) -> Call:
         term = yield self._product()
         while symbol := self._take("+", "-"):
             term = combined(symbol.kind, term, (yield self._product()), symbol)
         return term
 
-    def _product(self, series: Token | None = None) -> Rule:
+    def _product(self, series: Token | None = None) -> Call:
         term = factor = yield self._signed()
         while True:
             if series and series.kind == "∏":
@@ -146,7 +170,7 @@ class _Parser(Cursor):
             else:
                 return term
 
-    def _implied_factor(self) -> Rule:
+    def _implied_factor(self) -> Call:
         first = self._next
         if first.kind == "number" or first.kind == r"\frac":
             self._check_number_as_factor()
@@ -163,13 +187,13 @@ class _Parser(Cursor):
         self._limits.append(factor.condition)
         return RESTRICTION
 
-    def _signed(self) -> Rule:
+    def _signed(self) -> Call:
         if sign := self._take("+", "-"):
             term = yield self._signed()
             return negated(term) if sign.kind == "-" else term
         return (yield self._power())
 
-    def _power(self) -> Rule:
+    def _power(self) -> Call:
         base = yield self._atom()
         while suffix := self._take("!", "°"):
             if suffix.kind == self._next.kind == "!":
@@ -178,7 +202,7 @@ class _Parser(Cursor):
             base = applied(replace(suffix, text=name), [base])
         if not (caret := self._take("^")):
             return base
-        is_bare = self._next.kind not in CLOSERS
+        is_bare = self._next.kind not in CLOSER_OF
         term = raised(base, (yield self._signed()))
         if is_bare and base.node is CONSTANTS["e"]:
             self._refuse_touching(caret, "e^(ab) or e^a*b", "value")
@@ -186,7 +210,7 @@ class _Parser(Cursor):
             raise Mistake("this power is too large; the largest number is about 1.8e308", caret)
         return term
 
-    def _atom(self) -> Rule:
+    def _atom(self) -> Call:
         kind = self._next.kind
         if kind == "number":
             return terms.literal(self._pop())
@@ -200,7 +224,7 @@ class _Parser(Cursor):
         raise Mistake(cause, self._next)
 
     def _named(self, name: Token) -> Term:
-        if index := self._series.indices.get(name.text):
+        if index := self._indices.get(name.text):
             self._index_uses += 1
             return index
         if not name.node:
@@ -210,7 +234,7 @@ class _Parser(Cursor):
         self._found.used.setdefault(name.node, name)
         return Term(name.node)
 
-    def _enclosed(self) -> Rule:
+    def _enclosed(self) -> Call:
         opener = self._enter()
         term = yield self._sum()
         self._leave()
@@ -218,12 +242,12 @@ class _Parser(Cursor):
             self._refuse_touching(opener, "abs(...) for bars within bars", "value", "(")
         return applied(replace(opener, text=_ENCLOSING_FUNCTIONS[opener.kind]), [term])
 
-    def _bracketed(self) -> Rule:
+    def _bracketed(self) -> Call:
         start, opener = self._place, self._next
         items = yield self._list()
         if opener.kind == BRACE or opener.kind == "{" and len(items) > 1:
             if all(item.condition and not item.misuse for item in items):
-                self._limits.append(terms.any_of(item.node for item in items))
+                self._limits.append(reduce(partial(call, "logical_or"), [i.node for i in items]))
                 return RESTRICTION
             if len(items) > 1:
                 raise Mistake(COMMA_ADVICE, opener, self._at(-1))
@@ -233,7 +257,7 @@ class _Parser(Cursor):
         self._found.pair = opener, self._at(-1)
         return terms.pair(items, *self._found.pair)
 
-    def _list(self, is_apart: bool = False) -> Rule:
+    def _list(self, is_apart: bool = False) -> Call:
         """The items in some brackets. Pieces, which have colons, come to one item.
 
         A restriction in a piece, or in items that are kept apart, holds for that item alone.
@@ -247,9 +271,9 @@ class _Parser(Cursor):
             term = self._within_limits(term, mark) if is_apart or has_pieces else term
             items.append(Piece(term, guards, start))
         self._leave()
-        return [in_braces(items)] if has_pieces else [item.value for item in items]
+        return [terms.in_braces(items)] if has_pieces else [item.value for item in items]
 
-    def _cases(self) -> Rule:
+    def _cases(self) -> Call:
         opener, rows = self._enter(), list[Piece]()
         while not rows or self._take("row"):
             start, mark = self._next, len(self._limits)
@@ -259,18 +283,18 @@ class _Parser(Cursor):
             self._take("otherwise")
             rows.append(row)
         self._leave()
-        return cases(rows, opener)
+        return terms.cases(rows, opener)
 
-    def _radical(self) -> Rule:
+    def _radical(self) -> Call:
         sign = self._pop()
-        if self._next.kind in CLOSERS:
+        if self._next.kind in CLOSER_OF:
             term = yield self._atom()
         else:
             term = yield self._signed()
             self._refuse_touching(sign, "√(ab) or √(a)b", "value", "number")
         return Term(real_power(term.operand, Fraction(1, RADICALS[sign.kind])))
 
-    def _command(self) -> Rule:
+    def _command(self) -> Call:
         command, args = self._pop(), []
         for _ in range(argument_count(command.kind)):
             if self._next.kind not in FACTOR_STARTS:
@@ -278,23 +302,25 @@ class _Parser(Cursor):
             args.append((yield self._atom()))
         return terms.commanded(command, args)
 
-    def _repeated(self) -> Rule:
-        """A sum or a product over an index."""
+    def _series(self) -> Call:
+        """A sum or a product. Its body is read again for each term, so its index is a literal."""
         sign = self._pop()
         index, values = yield self._index(sign)
-        indices, start = self._series.indices, self._place
-        outside = indices.get(index)
+        start, outside = self._place, self._indices.get(index)
         result = empty = terms.whole_number(int(sign.kind == "∏"))
         for value in values or [values.start]:  # an empty sum's body must still be passed over
-            indices[index], self._place = terms.whole_number(value), start
+            self._indices[index], self._place = terms.whole_number(value), start
             term = yield self._product(sign)
             result = combined("*" if sign.kind == "∏" else "+", result, term, sign)
             if value == values.start:
-                self._series.reread(sign, (self._place - start) * max(len(values) - 1, 0))
-        indices[index] = outside
+                self._tokens_reread += (self._place - start) * max(len(values) - 1, 0)
+            if self._tokens_reread > MAX_REREAD:
+                cause = f"written out, the terms would have over {MAX_REREAD:,} symbols; take fewer"
+                raise Mistake(f"{cause}, or pass a function", sign)
+        self._indices[index] = outside
         return result if values else empty
 
-    def _index(self, sign: Token) -> Rule:
+    def _index(self, sign: Token) -> Call:
         high = (yield self._bound()) if self._take("^") else None
         if self._take("_") and self._next.kind in PLAIN_BRACKETS:
             self._enter()
@@ -302,15 +328,28 @@ class _Parser(Cursor):
                 low = yield self._sum()
                 self._leave()
                 if high or self._take("^") and (high := (yield self._bound())):
-                    return name.text, self._series.values(sign, low, high)
+                    return name.text, self._range(sign, low.value, high.value)
         raise Mistake(r"give an index and both its bounds, as in \sum_{n=1}^{8}", sign)
 
-    def _bound(self) -> Rule:
+    def _range(self, sign: Token, low: float | None, high: float | None) -> range:
+        """The values of an index, which are counted before any is used."""
+        if low is None or high is None:
+            cause = "the bounds of a sum or product must be numbers, not parameters or coordinates"
+            raise Mistake(cause, sign)
+        if self._terms_written + max(high - low + 1, 1) > MAX_TERMS:
+            cause = f"sums and products may have {MAX_TERMS:,} terms in all; take fewer"
+            raise Mistake(f"{cause}, or pass a function", sign)
+        if not (low.is_integer() and high.is_integer()):
+            raise Mistake("the bounds of a sum or product must be whole numbers", sign)
+        self._terms_written += max(int(high - low + 1), 1)
+        return range(int(low), int(high) + 1)
+
+    def _bound(self) -> Call:
         minus = self._take("-")
         term = yield self._atom()
         return negated(term) if minus else term
 
-    def _call(self) -> Rule:
+    def _call(self) -> Call:
         name = self._pop()
         self._found.functions.add(name.text)
         subscript = (yield self._atom()) if self._take("_") else None
@@ -324,7 +363,7 @@ class _Parser(Cursor):
         term = applied(name, (yield self._arguments(name)), subscript)
         return raised(term, exponent) if exponent else term
 
-    def _arguments(self, name: Token) -> Rule:
+    def _arguments(self, name: Token) -> Call:
         if self._next.kind in PLAIN_BRACKETS:
             uses = self._coordinate_uses, self._index_uses
             items = yield self._list(is_apart=True)
@@ -337,9 +376,9 @@ class _Parser(Cursor):
             raise Mistake(f"{name.text} is a function; write {name.text}(x)", name)
         return [(yield self._bare_argument(name))]
 
-    def _bare_argument(self, name: Token) -> Rule:
+    def _bare_argument(self, name: Token) -> Call:
         """The 2x of `sin 2x cos y`."""
-        if self._next.kind in CLOSERS:
+        if self._next.kind in CLOSER_OF:
             return (yield self._atom())
         uses = self._coordinate_uses
         term = yield self._signed()
@@ -362,7 +401,7 @@ _ATOMS = {
     **dict.fromkeys(_ENCLOSING_FUNCTIONS, _Parser._enclosed),
     **dict.fromkeys(RADICALS, _Parser._radical),
     **dict.fromkeys(COMMANDS, _Parser._command),
-    **dict.fromkeys("∑∏", _Parser._repeated),
+    **dict.fromkeys("∑∏", _Parser._series),
     CASES: _Parser._cases,
     "function": _Parser._call,
 }

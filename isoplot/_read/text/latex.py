@@ -5,20 +5,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
-from .commands import (
-    BUILDERS,
-    ENVIRONMENTS,
-    KNOWN,
-    NAMED_FUNCTIONS,
-    REFUSALS,
-    SPACE,
-    SYMBOLS,
-    WORDS,
-)
-from .library import FUNCTIONS
-from .mistakes import Mistake, quoted
-from .tokens import BAR, CLOSERS, NOTHING, WIDE, Token, argument_count
+from .library import FUNCTIONS, INVERSES
+from .names import GREEK
+from .tokens import BAR, BRACE, CLOSER_OF, NOTHING, WIDE, Mistake, Token, argument_count, quoted
 
+SPACE = " "
+
+# The counts are bounded so that no text makes a pattern backtrack for long.
 _GROUP = r"\s*\{(?:[^{}]|\{(?:[^{}]|\{[^{}]{0,200}\}){0,200}\}){0,200}\}"
 _BAR = r"\s*(?:\||\\\||\\[lr]?[vV]ert)"
 _LENGTH = r"\s*-?[0-9.]{1,9}\s*(?:pt|mu|em|ex|mm|cm)"
@@ -33,7 +26,7 @@ _PHRASES = {
     r"\\(?:q?quad|hfill|eqno)\s*\([0-9.]{1,9}[a-d]?\)(?=[\s$.,]*(?:\\[\]\\]|\\end|\}|\Z))": SPACE,
     r"\\m?(?:left|right)\s*\.": NOTHING,
     r"\\(?:m?left|[bB]igg?l)" + _BAR: BAR,
-    r"\\(?:m?right|[bB]igg?r)" + _BAR: CLOSERS[BAR],
+    r"\\(?:m?right|[bB]igg?r)" + _BAR: CLOSER_OF[BAR],
     r"\\left\s*<": "(",
     r"\\right\s*>": ")",
     r"\\\\\s*\[" + _LENGTH + r"\]": "row",
@@ -77,6 +70,117 @@ _MISREADINGS = {
 }
 
 _ESCAPES = {"\a": "a", "\b": "b", "\f": "f", "\n": "n", "\r": "r", "\t": "t", "\v": "v"}
+
+
+def _each(table: dict[str, str]) -> dict[str, str]:
+    return {name: meaning for meaning, names in table.items() for name in names.split()}
+
+
+# Commands, by their names without the backslash, and the kind of token that each is.
+# "quad", "row", "if" and "over" are for the layout, and don't reach the grammar.
+SYMBOLS = _each(
+    {
+        "*": "cdot times ast bullet centerdot",
+        "/": "div slash",
+        "%": "bmod mod",
+        "±": "pm mp",
+        "=": "equiv coloneqq coloneq triangleq",
+        "!=": "ne neq",
+        "<": "lt",
+        ">": "gt",
+        "<=": "le leq leqslant leqq",
+        ">=": "ge geq geqslant geqq",
+        "∈": "in",
+        "and": "land wedge &",
+        "or": "lor vee",
+        "not": "lnot neg",
+        ":": "colon",
+        "°": "degree",
+        "(": "langle lparen",
+        ")": "rangle rparen",
+        "[": "lbrack",
+        "]": "rbrack",
+        "⌊": "lfloor",
+        "⌋": "rfloor",
+        "⌈": "lceil",
+        "⌉": "rceil",
+        "|": "vert mid | Vert",
+        BAR: "lvert lVert",
+        CLOSER_OF[BAR]: "rvert rVert",
+        BRACE: "{ lbrace",
+        CLOSER_OF[BRACE]: "} rbrace",
+        "∑": "sum",
+        "∏": "prod",
+        "quad": "quad qquad hfill ( ) [ ]",
+        "row": "\\ cr newline",
+        "if": "forall",
+        "over": "over choose",
+        SPACE: ", thinspace",
+        WIDE: "; : > space enspace medspace thickspace nobreakspace",
+        NOTHING: """
+            ! / left right middle mleft mright big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr
+            Biggl Biggr limits nolimits displaystyle textstyle scriptstyle scriptscriptstyle
+            nonumber notag strut mathstrut allowbreak negthinspace funcapply ensuremath boxed
+            small large Large LARGE huge Huge normalsize rm it bf sf mathrm mathit mathbf mathsf
+            mathtt mathnormal boldsymbol bm vec text textrm textit textbf textnormal textup mbox
+            hbox operatorname mathop mathbin mathrel mathord mathopen mathclose eqalign
+        """,
+    }
+)
+
+WORDS = {
+    **GREEK,
+    **{f"var{name}": GREEK[name] for name in ("epsilon", "theta", "phi", "rho", "sigma", "kappa")},
+    **{f"up{name}": GREEK[name] for name in ("pi", "theta")},
+    **_each({"inf": "infty", "l": "ell", "hbar": "hbar", "e": "exponentialE"}),
+    **_each({"i": "imath imaginaryI"}),
+}
+
+_OPERATORS = "exp ln log min max gcd lcm arg Re Im sgn sign abs floor ceil erf erfc sinc cosec"
+NAMED_FUNCTIONS = {
+    **{name: name.lower() for name in (*INVERSES, *INVERSES.values(), *_OPERATORS.split())},
+    **{"lg": "log10", "tg": "tan", "ctg": "cot", "arctg": "arctan"},
+}
+
+# Commands that take their arguments in braces.
+BUILDERS = _each(
+    {
+        r"\frac": "frac dfrac tfrac cfrac sfrac nicefrac",
+        r"\binom": "binom dbinom tbinom",
+        r"\sqrt": "sqrt",
+        r"\overline": "overline bar",
+    }
+)
+
+REFUSALS = _each(
+    {
+        "there are no integrals in an equation; pass a function": "int iint iiint oint",
+        "there are no derivatives in an equation": "partial nabla prime dot ddot",
+        "there are no limits in an equation": "lim limsup liminf sup inf",
+        r"write every term, or \sum_{n=1}^{8}": "dots cdots ldots dotsb dotsc vdots",
+        "a curve needs =, or an inequality": "approx sim simeq cong propto ll gg",
+        "write f(x) = ..., or one equation": "to mapsto rightarrow Rightarrow implies iff",
+        "write a set as inequalities, joined by 'and' or 'or'": "cup cap setminus notin mathbb",
+        "a name can't have an accent; use a subscript": "hat tilde widehat widetilde",
+        "write mod(a, b)": "pmod",
+        "divide by 100, or write mod(a, b)": "%",
+    }
+)
+
+# What an environment's rows are: pieces, the parts of a pair, either of those, or lines.
+ENVIRONMENTS = _each(
+    {
+        "cases": "cases dcases rcases drcases",
+        "pair": "pmatrix bmatrix",
+        "array": "array matrix smallmatrix",
+        "lines": """
+            equation displaymath math align aligned alignat alignedat flalign eqnarray gather
+            gathered split multline multlined subequations dmath
+        """,
+    }
+)
+
+KNOWN = {*SYMBOLS, *WORDS, *NAMED_FUNCTIONS, *BUILDERS, "begin", "end"}
 
 
 def holds_latex(characters: Iterable[Token]) -> bool:
@@ -159,7 +263,7 @@ def _named(part: Token, name: str) -> Token:
 
 
 def _with_arguments(parts: Iterable[Token]) -> Iterator[Token]:
-    """Braces of the kind "{" round each argument, which TeX takes to be one character if bare."""
+    """The parts, with "{" and "}" round each argument. TeX takes a bare one to be a character."""
     wanted = 0
     outside: list[tuple[str, int]] = []  # for each open brace, its closer and what is wanted then
     for part in parts:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..._graph.complexes import Complex, Scalar, call_scalar
 from ..._graph.functions import call
-from ..._graph.node import ONE, ZERO, constant, variable
+from ..._graph.node import ONE, UNDEFINED, ZERO, constant, variable
 
 
 class Builtin(NamedTuple):
@@ -23,12 +23,12 @@ CONSTANTS = {
     **dict.fromkeys(("tau", "τ"), constant(math.tau)),
     "e": constant(math.e),
     "inf": constant(math.inf),
-    "nan": constant(math.nan),
+    "nan": UNDEFINED,
 }
 
 IMAGINARY_UNIT = Complex(ZERO, ONE)
 
-# Stand-ins, until the whole text shows what its coordinates are. No parameter has such a key.
+# Placeholders, until the whole text shows what its coordinates are. No parameter has such a key.
 RADIUS, ANGLE, TIME = (variable((name,)) for name in "rθt")
 
 
@@ -48,7 +48,7 @@ def real_power(base: Scalar, exponent: Fraction) -> Scalar:
 
 def _root(a: Scalar, degree: Scalar) -> Scalar:
     if isinstance(a, Complex) or isinstance(degree, Complex):
-        return call_scalar("power", a, _inverse(degree))
+        return call_scalar("power", a, reciprocal(degree))
     if degree.value is None:
         size = call("absolute", a) ** (1 / degree)
         is_odd = call("equal", call("remainder", degree, 2), 1)
@@ -58,8 +58,13 @@ def _root(a: Scalar, degree: Scalar) -> Scalar:
     return a ** (1 / degree)
 
 
-def _inverse(a: Scalar) -> Scalar:
+def reciprocal(a: Scalar) -> Scalar:
     return call_scalar("divide", 1.0, a)
+
+
+def folded(name: str) -> Callable[..., Scalar]:
+    """The function `name` of two arguments, extended to any number of them."""
+    return lambda *args: reduce(partial(call_scalar, name), args)
 
 
 def _log(a: Scalar, base: Scalar | None = None) -> Scalar:
@@ -67,16 +72,8 @@ def _log(a: Scalar, base: Scalar | None = None) -> Scalar:
     return natural if base is None else call_scalar("divide", natural, call_scalar("log", base))
 
 
-def _cot(a: Scalar) -> Scalar:
-    return call_scalar("divide", call_scalar("cos", a), call_scalar("sin", a))
-
-
 def _arctan(a: Scalar, b: Scalar | None = None) -> Scalar:
     return call_scalar("arctan", a) if b is None else call_scalar("arctan2", a, b)
-
-
-def _factorial(a: Scalar) -> Scalar:
-    return call_scalar("gamma", call_scalar("add", a, 1.0))
 
 
 def _same_as(name: str, count: int = 1) -> Builtin:
@@ -84,15 +81,15 @@ def _same_as(name: str, count: int = 1) -> Builtin:
 
 
 def _of_many(name: str) -> Builtin:
-    return Builtin(lambda *args: reduce(partial(call_scalar, name), args), 2, math.inf)
+    return Builtin(folded(name), 2, math.inf)
 
 
 def _one_over(name: str) -> Builtin:
-    return Builtin(lambda a: _inverse(call_scalar(name, a)))
+    return Builtin(lambda a: reciprocal(call_scalar(name, a)))
 
 
 def _of_one_over(name: str) -> Builtin:
-    return Builtin(lambda a: call_scalar(name, _inverse(a)))
+    return Builtin(lambda a: call_scalar(name, reciprocal(a)))
 
 
 _AS_IN_NUMPY = """
@@ -101,10 +98,15 @@ _AS_IN_NUMPY = """
     gamma gammaln digamma erf erfc erfinv expit j0 j1 y0 y1 i0 i1 k0 k1
 """
 
+_RECIPROCALS = {"sec": "cos", "csc": "sin", "cot": "tan"}
+_RECIPROCALS |= {f"{name}h": f"{of}h" for name, of in _RECIPROCALS.items()}
+
 _FUNCTIONS = {
     **{name: _same_as(name) for name in _AS_IN_NUMPY.split()},
     **{name: _same_as(name, 2) for name in ("arctan2", "fmod", "copysign", "logaddexp")},
     **{f"bessel{kind}": _same_as(f"{kind}v", 2) for kind in "jyik"},
+    **{name: _one_over(of) for name, of in _RECIPROCALS.items() if name != "cot"},
+    **{f"arc{name}": _of_one_over(f"arc{of}") for name, of in _RECIPROCALS.items()},
     "abs": _same_as("absolute"),
     "round": _same_as("rint"),
     "mod": _same_as("remainder", 2),
@@ -114,25 +116,14 @@ _FUNCTIONS = {
     "min": _of_many("minimum"),
     "max": _of_many("maximum"),
     "hypot": _of_many("hypot"),
-    "sec": _one_over("cos"),
-    "csc": _one_over("sin"),
-    "cot": Builtin(_cot),
-    "sech": _one_over("cosh"),
-    "csch": _one_over("sinh"),
-    "coth": _one_over("tanh"),
+    "cot": Builtin(lambda a: call_scalar("divide", call_scalar("cos", a), call_scalar("sin", a))),
     "arctan": Builtin(_arctan, 1, 2),
-    "arcsec": _of_one_over("arccos"),
-    "arccsc": _of_one_over("arcsin"),
-    "arccot": _of_one_over("arctan"),
-    "arcsech": _of_one_over("arccosh"),
-    "arccsch": _of_one_over("arcsinh"),
-    "arccoth": _of_one_over("arctanh"),
     "ln": _same_as("log"),
     "log": Builtin(_log, 1, 2),
     "root": Builtin(_root, 2, 2),
     "frac": Builtin(lambda a: call_scalar("remainder", a, ONE)),
     "heaviside": Builtin(lambda a, at_zero=0.5: call_scalar("heaviside", a, at_zero), 1, 2),
-    "factorial": Builtin(_factorial),
+    "factorial": Builtin(lambda a: call_scalar("gamma", call_scalar("add", a, 1.0))),
     "binomial": _same_as("binom", 2),
     "beta": _same_as("beta", 2),
 }
@@ -166,7 +157,7 @@ _OTHER_NAMES = {
 
 # Many of these are also products, as in a + bi or r e^x, or would do as the name of one's own
 # function. So they give way to any reading that the other names allow.
-YIELDING = {
+UNRESERVED = {
     **{name: _same_as(name) for name in ("erfi", "erfcinv", "ellipk", "ellipe", "zeta")},
     **dict.fromkeys(("re", "Re", "real"), _same_as("real")),
     **dict.fromkeys(("im", "Im", "imag"), _same_as("imag")),
@@ -191,8 +182,8 @@ YIELDING = {
     "lcm": _of_many("lcm"),
 }
 
-FIRM = _FUNCTIONS | {other: _FUNCTIONS[name] for other, name in _OTHER_NAMES.items()}
-FUNCTIONS = FIRM | {name.lower(): function for name, function in YIELDING.items()}
+RESERVED = _FUNCTIONS | {other: _FUNCTIONS[name] for other, name in _OTHER_NAMES.items()}
+FUNCTIONS = RESERVED | {name.lower(): function for name, function in UNRESERVED.items()}
 
 _SUBSCRIPTED = re.compile(r"(log_?|[jyik]_|j)([0-9]{1,6})")
 

@@ -10,12 +10,11 @@ from itertools import pairwise
 
 from ..._graph.complexes import Scalar
 from ..._graph.node import COORDINATES, Node
-from .library import CONSTANTS, FIRM, FUNCTIONS, IMAGINARY_UNIT, YIELDING, builtin
-from .mistakes import Mistake, printable, quoted
-from .tokens import PLAIN_BRACKETS, Token
+from .library import CONSTANTS, FUNCTIONS, IMAGINARY_UNIT, RESERVED, UNRESERVED, builtin
+from .tokens import PLAIN_BRACKETS, Mistake, Token, printable, quoted
 
 _LOWER_CASE = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-_LONGEST_PIECE = 32  # of a word that is several names run together
+_LONGEST_PIECE = 32  # of several names run together, so that splitting takes linear time
 
 GREEK = {
     unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda"): letter
@@ -24,7 +23,7 @@ GREEK = {
 GREEK |= {name.title(): letter.upper() for name, letter in GREEK.items()}
 _OTHER_SPELLING = GREEK | {letter: name for name, letter in GREEK.items()}
 
-_LAST_FUNCTION = re.compile(f"(.*?)({'|'.join(YIELDING)}|Γ)")
+_LAST_FUNCTION = re.compile(f"(.*?)({'|'.join(UNRESERVED)}|Γ)")
 _LAST_NUMBER = re.compile(r"(\D+)([2-9]|[1-9][0-9]+)")
 _SUBSCRIPTED = re.compile(r"([^_]*?(?:_[0-9]+)?)(log|[JYIK])_([^_]*)")
 
@@ -41,14 +40,14 @@ _ADVICE = {
 class Vocabulary:
     """The names that one equation may use. Those that the user declared come first, by case.
 
-    The `spare` names, i and the indices of sums count only in a word that has no other reading.
+    The `fallbacks`, i and the indices of sums count only in a word that has no other reading.
     """
 
     def __init__(
         self,
         declared: Mapping[str, Node],
         coordinates: Mapping[str, Node],
-        spare: Mapping[str, Node] | None = None,
+        fallbacks: Mapping[str, Node] | None = None,
     ) -> None:
         self._own_names = [*coordinates, *declared]
         self._declared = {
@@ -56,7 +55,7 @@ class Vocabulary:
             **declared,
         }
         self._values = {**CONSTANTS, **coordinates}
-        self._spare: dict[str, Scalar] = {"i": IMAGINARY_UNIT, **(spare or {})}
+        self._fallbacks: dict[str, Scalar] = {"i": IMAGINARY_UNIT, **(fallbacks or {})}
         self._indices: set[str] = set()
 
     def value(self, name: str) -> Node | None:
@@ -66,7 +65,7 @@ class Vocabulary:
         return name in self._declared and self._declared[name] not in COORDINATES
 
     def knows(self, word: str) -> bool:
-        return self._firm_pieces(word) is not None
+        return self._known_pieces(word) is not None
 
     def resolve(self, tokens: Sequence[Token]) -> list[Token]:
         """The tokens, with each word replaced by the values and functions in it."""
@@ -75,18 +74,18 @@ class Vocabulary:
             for script, name, equals in zip(tokens, tokens[2:], tokens[3:], strict=False)
             if (script.kind, name.kind, equals.kind) == ("_", "word", "=")
         }
-        is_firm = all(not t.is_latex and (t.kind != "word" or self.knows(t.text)) for t in tokens)
+        is_plain = all(not t.is_latex and (t.kind != "word" or self.knows(t.text)) for t in tokens)
         resolved: list[Token] = []
         for place, token in enumerate(tokens):
             ahead = tokens[place + 1 : place + 4]
-            resolved += self._resolved(token, ahead, is_firm) if token.kind == "word" else [token]
-        self._check_swallowed(resolved, {t.start for t in tokens if t.kind == "function"})
+            resolved += self._resolved(token, ahead, is_plain) if token.kind == "word" else [token]
+        self._check_arc_prefix(resolved, {t.start for t in tokens if t.kind == "function"})
         return resolved
 
-    def _resolved(self, word: Token, ahead: Sequence[Token], is_firm: bool) -> Iterator[Token]:
+    def _resolved(self, word: Token, ahead: Sequence[Token], is_plain: bool) -> Iterator[Token]:
         following = ahead[0]
-        is_call = word.text in YIELDING and following.kind in PLAIN_BRACKETS
-        if is_call and not is_firm and not self.value(word.text):  # re(x + iy), even beside an r
+        is_call = word.text in UNRESERVED and following.kind in PLAIN_BRACKETS
+        if is_call and not is_plain and not self.value(word.text):  # re(x + iy), even beside an r
             pieces: list[str] | None = [word.text]
         else:
             pieces = self._pieces(word.text, ahead)
@@ -104,7 +103,7 @@ class Vocabulary:
             start, gap = end, ""
 
     def _token(self, piece: str, word: Token) -> Token:
-        node = self.value(piece) or self._spare.get(piece)
+        node = self.value(piece) or self._fallbacks.get(piece)
         if node or piece in self._indices:
             return replace(word, kind="value", text=piece, node=node)
         kind = piece if piece in "_{}" else "number" if piece.isdigit() else "function"
@@ -114,58 +113,60 @@ class Vocabulary:
         is_called = ahead[0].kind in (*PLAIN_BRACKETS, "^")
         if word in self._indices:
             return [word]
-        firm = self._firm_pieces(word)
-        is_whole = firm in (None, [word]) and not self.value(word)
-        if is_whole and _looks_like_parameter(word) and not is_called:
-            product = self._spare_pieces(word)
+        known = self._known_pieces(word)
+        is_unsplit = known in (None, [word]) and not self.value(word)
+        if is_unsplit and _looks_like_parameter(word) and not is_called:
+            product = self._fallback_pieces(word)
             return None if product == [word] else product
         return (
-            firm
-            or self._yielding_function(word, ahead[0])
-            or self._spare_pieces(word)
+            known
+            or self._unreserved_function(word, ahead[0])
+            or self._fallback_pieces(word)
             or self._subscripted(word, is_called)
             or self._with_base_of_power(word, ahead)
         )
 
-    def _firm_pieces(self, word: str) -> list[str] | None:
+    def _known_pieces(self, word: str) -> list[str] | None:
         plain = word.translate(_LOWER_CASE)
-        if self.value(word) or builtin(plain) and (plain in FIRM or plain not in FUNCTIONS):
+        if self.value(word) or builtin(plain) and (plain in RESERVED or plain not in FUNCTIONS):
             return [word]
         return self._split(word, self._is_piece)
 
-    def _spare_pieces(self, word: str) -> list[str] | None:
-        """A Greek letter's name is no product, though `xi` is."""
-        if word in GREEK and word != "xi" and word not in self._spare:
+    def _fallback_pieces(self, word: str) -> list[str] | None:
+        """The names in a word, fallbacks included. No Greek letter's name but `xi` is a product."""
+        if word in GREEK and word != "xi" and word not in self._fallbacks:
             return None
         return self._split(word, self._is_any_piece)
 
-    def _yielding_function(self, word: str, following: Token) -> list[str] | None:
-        """`Ai x` and `xAi(x)` hold a function, but `a + bi` and `re^(iθ)` don't."""
+    def _unreserved_function(self, word: str, following: Token) -> list[str] | None:
+        """The pieces of `Ai x` or `xAi(x)`. There is no function in `a + bi` or `re^(iθ)`."""
         if word.translate(_LOWER_CASE) in FUNCTIONS:
-            product = self._spare_pieces(word) or []
+            product = self._fallback_pieces(word) or []
             has_own_name = any(p in self._declared or p in self._indices for p in product)
             is_product = has_own_name or (word, following.kind) == ("re", "^")
             return None if is_product or word == "Li" else [word]
         match = following.kind in PLAIN_BRACKETS and _LAST_FUNCTION.fullmatch(word)
-        return (before := self._spare_pieces(match[1])) and [*before, match[2]] if match else None
+        return (
+            (before := self._fallback_pieces(match[1])) and [*before, match[2]] if match else None
+        )
 
     def _subscripted(self, word: str, is_called: bool) -> list[str] | None:
         """The pieces of `xJ_n` or `log_a`; or of `J_`, whose order follows in braces."""
         if not (match := _SUBSCRIPTED.fullmatch(word)):
             return None
-        before, order = self._spare_pieces(match[1]), self._spare_pieces(match[3])
+        before, order = self._fallback_pieces(match[1]), self._fallback_pieces(match[3])
         if before is None or order is None or len(order) > 1 and not is_called:
             return None
         name = "log" if match[2] == "log" else f"bessel{match[2]}"
         return [*before, name, "_", *(["{", *order, "}"] if order else [])]
 
     def _with_base_of_power(self, word: str, ahead: Sequence[Token]) -> list[str] | None:
-        """`x2^x` is a product, but `x2^2` is likelier the square of a name."""
+        """The pieces of the x2 in `x2^x`. But `x2^2` is likelier the square of a name."""
         kinds = [token.kind for token in ahead if token.kind not in PLAIN_BRACKETS]
         match = _LAST_NUMBER.fullmatch(word)
         if not match or ahead[0].kind != "^" or kinds[1:2] == ["number"]:
             return None
-        return (before := self._spare_pieces(match[1])) and [*before, match[2]]
+        return (before := self._fallback_pieces(match[1])) and [*before, match[2]]
 
     def _split(self, word: str, is_piece: Callable[[str], bool]) -> list[str] | None:
         """The names that a word is made of, taking at each place the longest that leads on."""
@@ -186,36 +187,36 @@ class Vocabulary:
     def _is_piece(self, piece: str) -> bool:
         plain = piece.translate(_LOWER_CASE)
         is_value = piece in self._declared or plain in self._values and plain not in ("inf", "nan")
-        is_function = plain in FIRM and (len(plain) > 2 or plain == "ln")
+        is_function = plain in RESERVED and (len(plain) > 2 or plain == "ln")
         return is_value or is_function or piece.isascii() and piece.isdigit()
 
     def _is_any_piece(self, piece: str) -> bool:
-        is_function = piece in YIELDING and len(piece) > 2
-        return is_function or self._is_spare(piece) or self._is_piece(piece)
+        is_function = piece in UNRESERVED and len(piece) > 2
+        return is_function or self._is_fallback(piece) or self._is_piece(piece)
 
-    def _is_spare(self, piece: str) -> bool:
-        return piece in self._spare or piece in self._indices
+    def _is_fallback(self, piece: str) -> bool:
+        return piece in self._fallbacks or piece in self._indices
 
     def _may_follow(self, first: str, second: str) -> bool:
-        """`sin2x` is fine, but `x2` has lost a caret, and `sine` is no sin(e)."""
-        if self.value(first) or self._is_spare(first) or first.isdigit():
+        """Whether two names may touch, as in `sin2x`. `x2` lacks a caret; `sine` is no sin(e)."""
+        if self.value(first) or self._is_fallback(first) or first.isdigit():
             return not second.isdigit()
         return self.value(second) is not CONSTANTS["e"]
 
-    def _check_swallowed(self, tokens: list[Token], commands: Collection[int]) -> None:
+    def _check_arc_prefix(self, tokens: list[Token], commands: Collection[int]) -> None:
         """Refuse `asin(x)` where a is a parameter that is used nowhere else."""
         a = self._declared.get("a")
         if a is None or any(token.node is a for token in tokens):
             return
         for token in tokens:
             is_typed = token.kind == "function" and token.start not in commands
-            if is_typed and token.text[0] == "a" and token.text[1:] in FIRM:
+            if is_typed and token.text[0] == "a" and token.text[1:] in RESERVED:
                 rest = token.text[1:]
                 raise Mistake(f"a{rest} is ambiguous here; write a*{rest} or arc{rest}", token)
 
     def _unknown(self, word: str) -> str:
         match = re.fullmatch(r"(\D+)([2-9])", word)
-        if match and (self.value(match[1]) or self._is_spare(match[1])):
+        if match and (self.value(match[1]) or self._is_fallback(match[1])):
             advice = f"did you mean {match[1]}^{match[2]} or {match[2]}{match[1]}?"
         elif word.lower() in _ADVICE:
             advice = _ADVICE[word.lower()]
@@ -246,7 +247,7 @@ def _looks_like_parameter(word: str) -> bool:
 
 
 def _spellings(name: str) -> list[str]:
-    """theta_1 may also be typed theta1, θ_1 or θ1."""
+    """The ways to type a name: theta_1 may also be theta1, θ_1 or θ1."""
     plain = unicodedata.normalize("NFKC", name)
     letters = plain.rstrip(string.digits)
     stem, index = letters.rstrip("_"), plain[len(letters) :]

@@ -1,4 +1,7 @@
-"""Arithmetic on the parts of an equation, which remembers what is a literal fraction."""
+"""The terms of an equation, and how they combine: by arithmetic, by logic and in pieces.
+
+A term remembers whether it is a literal fraction, since x^(1/3) is real for a negative x.
+"""
 
 import math
 import operator
@@ -8,12 +11,11 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import NamedTuple
 
-from ..._graph.complexes import Complex, Scalar, call_scalar
+from ..._graph.complexes import Complex, Scalar, call_scalar, nodes_of, truth_of
 from ..._graph.functions import Untraceable, as_number, call
-from ..._graph.node import COORDINATES, TRUE, Node, constant
+from ..._graph.node import COORDINATES, ONE, TRUE, UNDEFINED, Node, constant, in_order
 from .library import builtin, real_power
-from .mistakes import Mistake, quoted
-from .tokens import Token
+from .tokens import Mistake, Token, quoted
 
 COMPARISONS = {
     "=": "equal",
@@ -35,7 +37,7 @@ _ARITHMETIC = {
 
 _BOUNDS = {"(": ">", "[": ">=", ")": "<", "]": "<="}
 
-_LARGEST_EXACT = 10**9
+_LARGEST_EXACT = 10**9  # in a fraction, so that exact arithmetic stays cheap
 
 
 class Term(NamedTuple):
@@ -46,9 +48,7 @@ class Term(NamedTuple):
 
     @property
     def is_constant(self) -> bool:
-        node = self.node
-        parts = (node.re, node.im) if isinstance(node, Complex) else (node,)
-        return all(part.value is not None for part in parts)
+        return all(part.value is not None for part in nodes_of(self.node))
 
     @property
     def value(self) -> float | None:
@@ -71,6 +71,10 @@ class Term(NamedTuple):
     def number(self) -> Scalar:
         node = self.operand
         return as_number(node) if isinstance(node, Node) else node
+
+
+# What {x > 0} is as a factor. Its condition waits for the whole comparison that it stands in.
+RESTRICTION = Term(ONE)
 
 
 def literal(token: Token) -> Term:
@@ -110,13 +114,12 @@ def compared(symbol: Token, a: Term, b: Term) -> Node:
         return call(COMPARISONS[symbol.kind], left, right)
     if symbol.kind not in ("=", "!="):
         raise Mistake("complex numbers have no order; compare their abs, re, im or arg", symbol)
-    is_equal = call_scalar("equal", left, right)
-    assert isinstance(is_equal, Node)
+    is_equal = truth_of(call_scalar("equal", left, right))
     return is_equal if symbol.kind == "=" else call("logical_not", is_equal)
 
 
 def joined(connective: Token, *terms: Term) -> Term:
-    """`and`, `or` or `not` of some conditions."""
+    """The term that `and`, `or` or `not` makes of some conditions."""
     conditions = [term.condition for term in terms if term.condition]
     if len(conditions) < len(terms):
         cause = f"{connective.kind!r} needs whole equations or inequalities, as in x > 0 and y > 0"
@@ -129,12 +132,8 @@ def all_of(conditions: Iterable[Node]) -> Node:
     return reduce(partial(call, "logical_and"), needed) if needed else TRUE
 
 
-def any_of(conditions: Iterable[Node]) -> Node:
-    return reduce(partial(call, "logical_or"), conditions)
-
-
 def between(term: Term, *ends: tuple[Token, Term]) -> Node:
-    """That `term` lies in an interval, whose ends come with their brackets."""
+    """The condition that `term` lies in an interval, whose ends come with their brackets."""
     return all_of(
         compared(replace(bracket, kind=_BOUNDS[bracket.kind]), term, end)
         for bracket, end in ends
@@ -144,16 +143,7 @@ def between(term: Term, *ends: tuple[Token, Term]) -> Node:
 
 def conjuncts(condition: Node) -> list[Node]:
     """The conditions of which `condition` says that all hold."""
-    found, waiting, seen = [], [condition], set()
-    while waiting:
-        if (node := waiting.pop()) in seen:
-            continue
-        seen.add(node)
-        if node.name == "logical_and":
-            waiting += reversed(node.args)
-        else:
-            found.append(node)
-    return found
+    return [node for node in in_order([condition], {"logical_and"}) if node.name != "logical_and"]
 
 
 def pair(parts: Sequence[Term], opener: Token, closer: Token) -> Term:
@@ -211,3 +201,71 @@ def _built(name: Token, build: Callable[..., Scalar], *args: Scalar) -> Scalar:
 
 def _if_small(ratio: Fraction) -> Fraction | None:
     return ratio if max(abs(ratio.numerator), ratio.denominator) <= _LARGEST_EXACT else None
+
+
+class Piece(NamedTuple):
+    value: Term
+    guards: list[Term]  # the conditions under which it holds; none for "otherwise"
+    start: Token
+
+
+def limited(term: Term, limits: Sequence[Node]) -> Term:
+    """A condition with more conditions, or a value that is undefined outside them."""
+    if not limits:
+        return term
+    if term.condition:
+        return Term(all_of([term.condition, *limits]), misuse=term.misuse)
+    return Term(_chosen(all_of(limits), term.node, None))
+
+
+def piecewise(pieces: Sequence[Piece]) -> Term:
+    """The value of the first piece that holds, and undefined where none does."""
+    result: Scalar | None = None
+    for value, guards, start in reversed(pieces):
+        if value.condition:
+            raise Mistake("a piece needs a value, as in y = {x < 0: -x, x}", start)
+        if not guards and result:
+            raise Mistake("this piece has no condition, so it must be the last", start)
+        if len(guards) > 1:
+            raise Mistake("join this piece's conditions with 'and' or 'or', not a comma", start)
+        result = _chosen(_guard(guards, start), value.node, result)
+    return Term(result or UNDEFINED)
+
+
+def in_braces(items: Sequence[Piece]) -> Term:
+    """The value of Desmos's `{x < 0: -x, x}`, where a condition with no value has the value 1."""
+    return piecewise([_with_value(item) for item in items])
+
+
+def cases(rows: Sequence[Piece], opener: Token) -> Term:
+    """The rows after a large brace: pieces of a value or of an equation, or else a system."""
+    statements = [row.value.condition for row in rows if row.value.condition]
+    if len(statements) < len(rows):
+        return piecewise(rows)
+    misuse = Mistake("a row has a value, then &, then its condition: -x & x < 0", opener)
+    subjects = {node.args[0] if node.name == "equal" else None for node in statements}
+    if len(subjects) == 1 and (subject := subjects.pop()) and rows[0].guards:
+        values = [Term(node.args[1]) for node in statements]
+        value = piecewise([Piece(v, *row[1:]) for v, row in zip(values, rows, strict=True)]).node
+        assert isinstance(value, Node)
+        return Term(call("equal", subject, value), misuse=misuse)
+    return Term(all_of([*statements, *(_guard(*row[1:]) for row in rows)]), misuse=misuse)
+
+
+def _with_value(piece: Piece) -> Piece:
+    is_bare = piece.value.condition and not piece.guards
+    return Piece(Term(ONE), [piece.value], piece.start) if is_bare else piece
+
+
+def _guard(guards: Sequence[Term], start: Token) -> Node:
+    conditions = [guard.condition for guard in guards if guard.condition and not guard.parts]
+    if len(conditions) < len(guards):
+        raise Mistake("this piece's condition must be a comparison, such as x < 0", start)
+    return all_of(conditions)
+
+
+def _chosen(condition: Node, value: Scalar, otherwise: Scalar | None) -> Scalar:
+    if condition is TRUE:
+        return value
+    undefined = Complex(UNDEFINED, UNDEFINED) if isinstance(value, Complex) else UNDEFINED
+    return call_scalar("where", condition, value, otherwise or undefined)

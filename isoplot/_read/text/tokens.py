@@ -1,4 +1,7 @@
-"""Text cut into numbers, words and symbols, with pasted Unicode brought to one spelling."""
+"""Text cut into numbers, words and symbols, and the mistakes that point at them.
+
+Pasted Unicode is brought to one spelling, and each token keeps its place in the text as typed.
+"""
 
 import re
 import unicodedata
@@ -7,26 +10,13 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ..._graph.complexes import Scalar
-from .mistakes import Mistake
 
-
-@dataclass(frozen=True)
-class Token:
-    kind: str  # "number", "word", "end" or a symbol; a word later becomes "value" or "function"
-    text: str
-    start: int  # in the text as it was typed
-    end: int
-    gap: str = ""  # the white space before it
-    node: Scalar | None = None  # what a "value" stands for
-    is_latex: bool = False  # it is part of a text that holds LaTeX
-
-
-MAX_NESTING = 200
+MAX_NESTING = 200  # brackets; far more than anyone types
 
 WIDE = "\t"  # in a gap, a space that LaTeX shows
 NOTHING = ""  # the kind of a token that only keeps its neighbours apart
 BRACE, BAR, CASES, END_CASES = r"\{", r"\left|", r"\begin{cases}", r"\end{cases}"
-CLOSERS = {
+CLOSER_OF = {
     **dict(zip("([{|⌊⌈", ")]}|⌋⌉", strict=True)),
     **{BRACE: r"\}", BAR: r"\right|", CASES: END_CASES},
 }
@@ -40,10 +30,10 @@ COMMANDS = {
     r"\sqrt[]": r"\sqrt[n]{x}",
     r"\overline": r"\overline{x + iy}",
 }
-FACTOR_STARTS = {"number", "value", "function", "∑", "∏", *CLOSERS, *RADICALS, *COMMANDS}
-OPENERS = {*CLOSERS, "begin"} - {"|"}
-SHUTTERS = {*CLOSERS.values(), "finish"} - {"|"}
-OPERAND_ENDS = {"word", "number", "!", "°", "|", "∈R", *SHUTTERS}
+FACTOR_STARTS = {"number", "value", "function", "∑", "∏", *CLOSER_OF, *RADICALS, *COMMANDS}
+OPENERS = {*CLOSER_OF, "begin"} - {"|"}
+CLOSERS = {*CLOSER_OF.values(), "finish"} - {"|"}
+OPERAND_ENDS = {"word", "number", "!", "°", "|", "∈R", *CLOSERS}
 
 _LOOKALIKES = {
     **dict.fromkeys("−–—‐‑‒", "-"),
@@ -98,6 +88,40 @@ _STRAY_ADVICE = {
 }
 
 
+_STYLE_MARKS = {"<super>": ("^(", ")"), "<sub>": ("_", ""), "<fraction>": ("(", ")")}
+_CONTEXT = 32  # characters shown on each side of a fault
+_LONGEST_QUOTE = 24  # characters, so that a message stays short whatever was typed
+
+COMMA_ADVICE = "a comma parts a function's arguments, or conditions; write 0.5, or join with 'and'"
+
+
+@dataclass(frozen=True)
+class Token:
+    kind: str  # "number", "word", "end" or a symbol; a word later becomes "value" or "function"
+    text: str
+    start: int  # in the text as it was typed
+    end: int
+    gap: str = ""  # the white space before it
+    node: Scalar | None = None  # what a "value" stands for
+    is_latex: bool = False  # it is part of a text that holds LaTeX
+
+
+class Mistake(Exception):
+    """A cause and its place. `read_text` turns it into the `EquationError` that users see."""
+
+    def __init__(self, cause: str, first: Token, last: Token | None = None) -> None:
+        self.cause, self.start, self.end = cause, first.start, (last or first).end
+
+    def shown_in(self, text: str) -> str:
+        """The cause, then the text around the fault with a mark under it."""
+        start, end = self.start, min(self.end, self.start + _LONGEST_QUOTE)
+        before = "..." * (start > _CONTEXT) + printable(text[max(start - _CONTEXT, 0) : start])
+        after = printable(text[end : end + _CONTEXT]) + "..." * (end + _CONTEXT < len(text))
+        fault = printable(text[start:end])
+        mark = " " * _columns(before) + "^" * max(_columns(fault), 1)
+        return f"{self.cause}\n    {(before + fault + after).rstrip()}\n    {mark}"
+
+
 def characters_of(text: str) -> list[Token]:
     """The characters of the plain spelling, each with its place in `text`."""
     pieces = _plain_pieces(text)
@@ -135,6 +159,7 @@ def argument_count(kind: str) -> int:
 
 
 def too_deep(opener: Token) -> Mistake:
+    """The mistake of a bracket that opens past `MAX_NESTING`."""
     return Mistake(f"brackets nest more than {MAX_NESTING} deep; pass a function instead", opener)
 
 
@@ -158,9 +183,6 @@ def _plain_pieces(text: str) -> Iterator[tuple[str, int]]:
         yield from [(opener, first), *run, (closer, last)]
 
 
-_STYLE_MARKS = {"<super>": ("^(", ")"), "<sub>": ("_", ""), "<fraction>": ("(", ")")}
-
-
 def _style(character: str) -> str:
     return unicodedata.decomposition(character).partition(" ")[0]
 
@@ -169,3 +191,18 @@ def _plain(character: str) -> str:
     if character not in _LOOKALIKES and unicodedata.category(character) == "Cf":
         return ""  # zero-width spaces and direction marks come along unseen in a paste
     return "".join(_LOOKALIKES.get(c, c) for c in unicodedata.normalize("NFKC", character))
+
+
+def printable(text: str) -> str:
+    """`text` on one line, with nothing left in it that a terminal would obey."""
+    return "".join(" " if c.isspace() else c if c.isprintable() else "?" for c in text)
+
+
+def quoted(text: str) -> str:
+    short = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
+    return repr(short).replace("\\\\", "\\")
+
+
+def _columns(text: str) -> int:
+    shown = [c for c in text if not unicodedata.combining(c)]
+    return len(shown) + sum(unicodedata.east_asian_width(c) in "WF" for c in shown)
