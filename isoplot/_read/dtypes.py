@@ -15,7 +15,7 @@ from .._graph.functions import FUNCTIONS, Untraceable, as_number, call
 from .._graph.node import Node
 
 DType = np.dtype[Any]
-Step = Callable[..., Any]
+Step = Callable[..., Scalar]
 
 BOOL, INT, FLOAT, COMPLEX = map(np.dtype, (bool, np.int64, float, complex))
 _WIDE = {BOOL, np.dtype(np.int32), INT, FLOAT, COMPLEX}
@@ -71,7 +71,7 @@ def _refused(name: str, *_: Node) -> Node:
 
 
 def _sign_bit(name: str, *args: Node) -> Node:
-    """The graph's zeros have no sign, which shows only where a value rests at 0."""
+    """signbit or copysign, unless a value may rest at 0: the graph's zeros have no sign."""
     seen: set[Node] = set()
     stack = [args[-1]]
     while stack:

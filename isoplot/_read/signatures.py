@@ -1,12 +1,14 @@
 """Which of a callable's arguments are coordinates, and how to pass them."""
 
 import inspect
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from inspect import Parameter
 from typing import Any
 
 import numpy as np
+
+from .._util.types import AnyFunction, Array, Params
 
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -16,18 +18,17 @@ _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 class Caller:
     """Calls f with a point's coordinates, in order, and with parameters by name."""
 
-    f: Callable[..., Any]
+    f: AnyFunction
     coordinates: tuple[str, ...]
     leading: tuple[str, ...]  # the arguments that go by position
 
-    def __call__(self, point: Sequence[Any], params: Mapping[str, Any]) -> Any:
+    def __call__(self, params: Params, *point: Array) -> Array:
         named = {**params, **dict(zip(self.coordinates, point, strict=True))}
         return self.f(*[named.pop(name) for name in self.leading], **named)
 
 
-def caller(
-    f: Callable[..., Any], params: Collection[str], variables: Sequence[str] | None
-) -> Caller:
+def caller(f: AnyFunction, params: Collection[str], variables: Sequence[str] | None) -> Caller:
+    """Match the arguments of f to coordinates and parameters, or say why they don't match."""
     arguments = _arguments(f)
     _check_names(arguments, params)
     positional = [a.name for a in arguments if a.kind in _POSITIONAL]
@@ -45,14 +46,14 @@ def caller(
     return Caller(f, coordinates, tuple(positional[: [*given, False].index(False)]))
 
 
-def accepted(f: Callable[..., Any], params: Mapping[str, Any]) -> dict[str, Any]:
-    """Those of `params` that f has an argument for."""
+def accepted(f: AnyFunction, params: Params) -> dict[str, Any]:
+    """The entries of `params` that f has an argument for."""
     arguments = _arguments(f)
     names = params if _has(arguments, Parameter.VAR_KEYWORD) else [a.name for a in arguments]
     return {name: value for name, value in params.items() if name in names}
 
 
-def _arguments(f: Callable[..., Any]) -> list[Parameter]:
+def _arguments(f: AnyFunction) -> list[Parameter]:
     count = getattr(f, "nin", None)
     if not isinstance(count, int):
         try:
@@ -63,7 +64,7 @@ def _arguments(f: Callable[..., Any]) -> list[Parameter]:
     return [Parameter(f"x{k + 1}", Parameter.POSITIONAL_ONLY) for k in range(count)]
 
 
-def _has(arguments: list[Parameter], kind: Any) -> bool:
+def _has(arguments: list[Parameter], kind: object) -> bool:
     return any(argument.kind == kind for argument in arguments)
 
 

@@ -12,12 +12,13 @@ import numpy as np
 
 from .._graph.complexes import Scalar, call_scalar, scalar
 from .._graph.functions import Untraceable
+from .._util.types import AnyFunction, Array
 
-Tensor = Any
+Tensor = Any  # an array of objects, each a `Scalar`
 Axes = int | Sequence[int] | None
-Binary = Callable[[Any, Any], Any]
+Binary = Callable[[Scalar, Scalar], Scalar]
 
-MAX_STEPS = 250_000
+MAX_STEPS = 250_000  # of one trace, which bounds its time and memory
 
 _steps_left: ContextVar[list[int] | None] = ContextVar("steps_left", default=None)
 
@@ -39,7 +40,7 @@ def spend(steps: int) -> None:
         raise Untraceable(f"the function takes more than {MAX_STEPS} steps")
 
 
-def each(f: Callable[..., Any], *tensors: Tensor) -> Tensor:
+def each(f: AnyFunction, *tensors: Tensor) -> Tensor:
     arrays = [np.asarray(tensor, dtype=object) for tensor in tensors]
     if not any(array.ndim for array in arrays):
         spend(1)
@@ -50,7 +51,7 @@ def each(f: Callable[..., Any], *tensors: Tensor) -> Tensor:
     return np.frompyfunc(f, len(arrays), 1)(*arrays)
 
 
-def constants(array: Any) -> Tensor:
+def constants(array: Array) -> Tensor:
     array = np.asarray(array)
     if array.size > MAX_STEPS:
         spend(array.size)

@@ -50,14 +50,6 @@ def spread(count: int, dimensions: int) -> Points:
     return np.outer(root ** -np.arange(1.0, dimensions + 1), np.arange(1, count + 1)) % 1
 
 
-def mixed(code: Indices, column: Array) -> Indices:
-    """64-bit hashes, with the bits of another 64-bit column stirred in."""
-    code = code ^ np.ascontiguousarray(column).view(np.uint64)
-    for _ in range(2):
-        code = (code ^ code >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
-    return code ^ code >> np.uint64(29)
-
-
 def off_round(count: int) -> Floats:
     """0, 1 and `count` even shares between them, which miss the round ones where poles lie."""
     return np.r_[0, np.arange(0.381966, count), count] / count

@@ -125,7 +125,7 @@ BOUNDED = {
         sp.gammainc(x, y) ¦ sp.gammaincc(x, y) ¦ sp.zeta(x * x + 1.1, 1) ¦ sp.beta(x, y)
     """),
 }
-WHOLE = """
+LEFT_TO_JAX = """
     x.astype("float32") * 3 ¦ n.astype("uint8") + 200 ¦ n // (n + 1) ¦ n & 3 ¦ v[n % 3]
     jnp.sort(v)[1] ¦ jnp.sort(v)[0] * z ¦ jnp.sort(v)[1] > 0 ¦ jnp.copysign(1.0, jnp.round(x / 3))
     jnp.interp(x, jnp.arange(3.0), jnp.arange(3.0), right="extrapolate")
@@ -138,7 +138,7 @@ def test_ordinary_code_is_traced_exactly_with_bounds(group):
 
 
 def test_what_is_not_known_exactly_is_left_to_jax():
-    assert check(*cases(WHOLE), rtol=1e-6) == cases(WHOLE)
+    assert check(*cases(LEFT_TO_JAX), rtol=1e-6) == cases(LEFT_TO_JAX)
 
 
 def test_every_elementwise_rule_has_a_case():

@@ -1,17 +1,15 @@
 """Calling a function that can't be traced, so that it means what it returns for one point."""
 
-from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 
 from ..._util.arguments import describe
 from ..._util.arrays import quietly
-from ..._util.types import Array, Points
+from ..._util.types import AnyFunction, Array, Points, Vectors
 from ..jax.scope import user_scope
 
-_CHECKED_POINTS = 4
+_CHECKED_POINTS = 4  # of a first batch; few, since each is one more call of f
 _SMALLEST_TRIAL = 8  # a shorter batch could have the right shape by accident
 _PLAIN = (float, np.float64)
 
@@ -46,7 +44,7 @@ def is_undefined(error: Exception) -> bool:
     return isinstance(error, ZeroDivisionError | OverflowError)
 
 
-def at_point(f: Callable[..., Any], point: Sequence[Any]) -> Array:
+def at_point(f: AnyFunction, point: Vectors) -> Array:
     """f at one point, which is NaN where f is undefined."""
     try:
         result = f(*point)
@@ -57,7 +55,7 @@ def at_point(f: Callable[..., Any], point: Sequence[Any]) -> Array:
     return result if type(result) in _PLAIN else _numbers(result).squeeze()
 
 
-def _numbers(result: Any) -> Array:
+def _numbers(result: Array) -> Array:
     if isinstance(result, tuple | list) and len(result) in (2, 3):
         result = np.broadcast_arrays(*result)
     array = np.asanyarray(result)
@@ -77,7 +75,7 @@ class BlackBox:
     It learns what f is like from its first values. It pickles if f does.
     """
 
-    def __init__(self, f: Callable[..., Any], is_path: bool = False) -> None:
+    def __init__(self, f: AnyFunction, is_path: bool = False) -> None:
         self._f, self._is_path = f, is_path
         self.takes_arrays: bool | None = None
         self.components = 0 if is_path else 1  # 0 until it is known
@@ -130,6 +128,7 @@ class BlackBox:
         except Exception:
             singles = self._loop(points[..., None]) * 1.0
         size = np.abs(singles[np.isfinite(singles)]).max(initial=0)
+        # A batch may be summed in another order, and in float32.
         return np.allclose(values * 1.0, singles, 1e-4, 1e-5 * size, equal_nan=True)
 
     def _loop_instead(self, points: Points, batch_error: Exception) -> Array:
@@ -145,7 +144,7 @@ class BlackBox:
         raise culprit from None
 
     def _refuse_rows_of_points(self, x: Array, error: Exception) -> None:
-        """SciPy's interpolators and fitted models take one array with a row for each point."""
+        """Refuse an f that takes one row for each point, as interpolators and fitted models do."""
         takes_rows = any(word in str(error) for word in ("have dimension", "2D array", "2-dimen"))
         count = 3 if "dimension 3" in str(error) else 2
         for columns in (3, 2):

@@ -5,6 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Hashable
+from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, cast
@@ -12,26 +13,26 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 
 from ..._graph.operations import Operation
-from ..._util.arrays import mixed
 from ..._util.progress import Progress
-from ..._util.types import Array, Indices, Mask, Points
+from ..._util.types import AnyFunction, Array, Indices, Mask, Points
 from .calls import BlackBox, ResultError
 
 MOST_KEPT = 2**21  # values: 32 MB, or 64 MB at most for a parametric curve in space
 
 _SECONDS = 3.0  # that a default budget buys
-_BATCH_SECONDS = 0.2  # the most work that an interruption loses, and the pace of a progress bar
-_MOST_WINDOWS = 256  # whose accounts are kept
+_BATCH_SECONDS = 0.2  # the most work that an interruption loses, and a progress bar's step
+_LARGEST_BATCH = 2**15  # points, which bounds the memory that one call of f takes
+_MOST_WINDOWS = 256  # whose accounts are kept, so that panning doesn't pile them up
 _TASKS = 64  # into which a round is cut for an executor, which can't say how many workers it has
 
 Batches = Generator[tuple[slice, Array], None, None]  # values, each with a slice of the points
 
 
 class SampledOptions(NamedTuple):
-    """Those of `Sampled`."""
+    """The options that the user gave to `Sampled`."""
 
     budget: float | None = None
-    executor: Any = None
+    executor: Any = None  # anything with `submit`
     progress: bool | None = None
 
 
@@ -47,14 +48,11 @@ class Account:
 
 
 class Store:
-    """Values are found by a 64-bit hash of their point, in a few sorted runs."""
+    """A black box's values, found by a 64-bit hash of their point in a few sorted runs."""
 
     def __init__(self, box: BlackBox, options: SampledOptions | None = None) -> None:
-        self.box, self.options, self.always_keeps = (
-            box,
-            options or SampledOptions(),
-            options is not None,
-        )
+        self.box, self.options = box, options or SampledOptions()
+        self.always_keeps = options is not None
         self.progress = Progress("values", self.options.progress)
         self._accounts: dict[Hashable, Account] = {}
         self._runs: list[tuple[Indices, Array]] = []
@@ -90,23 +88,21 @@ class Store:
                 is_slow = self._value_seconds * self._tried > _SECONDS / 500
                 if is_slow and (self._tried > 64 or not self.box.takes_arrays):
                     break
-            self._default = 2.0 ** math.floor(
-                math.log2(_SECONDS / np.clip(self._value_seconds, 1e-9, 1))
-            )
+            affordable = _SECONDS / np.clip(self._value_seconds, 1e-9, 1)
+            self._default = 2.0 ** math.floor(math.log2(affordable))  # so that timing noise is lost
         return max(self._default, least) - self._tried
 
     def values(self, points: Points, keep: bool) -> Array:
         """f at the points, shaped (components, n)."""
         finite: Mask = np.isfinite(points).all(axis=0)
         if finite.all() and finite.size:
-            return self._kept(points) if keep else self._fresh(points)
+            if keep:
+                return self._kept(points)
+            return _side_by_side([values for _, values in self._asked(points)])
         found = self.values(points[:, finite], keep) if finite.any() else np.empty((3, 0))
         result = np.full((len(found), len(finite)), np.nan, found.dtype)
         result[:, finite] = found
         return result
-
-    def _fresh(self, points: Points) -> Array:
-        return _side_by_side([values for _, values in self._asked(points)])
 
     def _kept(self, points: Points) -> Array:
         keys, first, same = np.unique(keys_of(points), return_index=True, return_inverse=True)
@@ -137,13 +133,17 @@ class Store:
 
     def _asked(self, points: Points) -> Batches:
         """New values. Those that were finished before an exception come before it is raised."""
-        batches = self._here(points) if self.options.executor is None else self._shared(points)
+        batches = (
+            self._from_this_thread(points)
+            if self.options.executor is None
+            else self._from_executor(points)
+        )
         with closing(batches):
             for part, values in batches:
                 self.progress.advance(values.shape[1])
                 yield part, values
 
-    def _here(self, points: Points) -> Batches:
+    def _from_this_thread(self, points: Points) -> Batches:
         start = 0
         while start < points.shape[1]:
             part, began = slice(start, start + self._batch), time.perf_counter()
@@ -151,11 +151,8 @@ class Store:
             try:
                 values = self.box(points[:, part], finished)
             except BaseException as error:
-                if (
-                    finished
-                    and self.box.takes_arrays is False
-                    and not isinstance(error, ResultError)
-                ):
+                is_pointwise = self.box.takes_arrays is False
+                if finished and is_pointwise and not isinstance(error, ResultError):
                     yield slice(start, start + len(finished)), self.box.gathered(finished)
                 raise
             self._note_time(time.perf_counter() - began, values.shape[1])
@@ -166,23 +163,26 @@ class Store:
         self._value_seconds = min(self._value_seconds, seconds / count)
         # A function of arrays may take as long for one point as for many.
         is_flat = self.box.takes_arrays and seconds / count < 1.01 * self._value_seconds
-        affordable = max(
-            _BATCH_SECONDS / max(self._value_seconds, 1e-9), 2 * count if is_flat else 1
-        )
-        self._batch = int(min(affordable, 8 * self._batch, 2**15))
+        wanted = max(_BATCH_SECONDS / max(self._value_seconds, 1e-9), 2 * count if is_flat else 1)
+        self._batch = int(min(wanted, 8 * self._batch, _LARGEST_BATCH))
 
-    def _shared(self, points: Points) -> Batches:
-        """Two points show that f refuses arrays, and then the rest needn't wait in one task."""
+    def _from_executor(self, points: Points) -> Batches:
+        """Values from the executor. Two go first, to show whether f takes arrays."""
         start = min(2 * (self.box.takes_arrays is None), points.shape[1])
         for first, last in ((0, start), (start, points.shape[1])):
             if first < last:
-                yield from self._by_executor(points, first, last)
+                yield from self._in_tasks(points, first, last)
 
-    def _by_executor(self, points: Points, first: int, last: int) -> Batches:
+    def _collect(self, future: Future) -> Array:
+        values, traits = future.result()
+        vars(self.box).update(traits)
+        return values
+
+    def _in_tasks(self, points: Points, first: int, last: int) -> Batches:
         count, began = last - first, time.perf_counter()
         # Until it is known whether f takes arrays, each task would spend values on a trial.
         size = count if self.box.takes_arrays is None else -(-count // _TASKS)
-        tasks: deque[tuple[slice, Any]] = deque()
+        tasks: deque[tuple[slice, Future]] = deque()
         try:
             for start in range(first, last, size):
                 part = slice(start, min(start + size, last))
@@ -200,11 +200,6 @@ class Store:
                 yield part, self._collect(future)
             raise
         self._value_seconds = min(self._value_seconds, (time.perf_counter() - began) / count)
-
-    def _collect(self, future: Any) -> Array:
-        values, traits = future.result()
-        vars(self.box).update(traits)
-        return values
 
 
 class BoxOutput(NamedTuple):
@@ -226,24 +221,28 @@ class BoxOutput(NamedTuple):
         return values.reshape(arrays[0].shape)
 
     def operation(self, arity: int) -> Operation:
-        return Operation("black box", arity, cast(Callable[..., Array], self), cost=30)
+        return Operation("black box", arity, cast(AnyFunction, self), cost=30)
 
 
 def keys_of(points: Points) -> Indices:
+    """A 64-bit hash of each point, by xor-shifts and Fibonacci hashing."""
     code = np.zeros(points.shape[1], np.uint64)
     for row in points:
-        code = mixed(code, row + 0.0)  # which makes -0 into 0
+        code ^= (row + 0.0).view(np.uint64)  # the sum makes -0 into 0
+        for _ in range(2):
+            code = (code ^ code >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
+        code ^= code >> np.uint64(29)
     return code
 
 
 def _evaluate(box: BlackBox, points: Points) -> tuple[Array, dict[str, Any]]:
-    """Runs on a worker, whose copy of the box brings back what it has learned."""
+    """The values that a worker finds, and what its copy of the box has learned about f."""
     values = box(points)
     return values, {k: v for k, v in vars(box).items() if v is not None and not k.startswith("_")}
 
 
-def _has_succeeded(future: Any) -> bool:
-    """An executor's futures need not be able to tell."""
+def _has_succeeded(future: Future) -> bool:
+    """Whether a future is known to have its result. Not every executor's futures can tell."""
     try:
         return future.done() and future.exception() is None
     except Exception:
@@ -251,6 +250,6 @@ def _has_succeeded(future: Any) -> bool:
 
 
 def _side_by_side(batches: list[Array]) -> Array:
-    """A batch in which a path is nowhere defined may have too few components."""
+    """Batches as one. A batch in which a path is nowhere defined may have too few components."""
     rows = max(map(len, batches))
     return np.hstack([b if len(b) == rows else np.resize(b, (rows, b.shape[1])) for b in batches])

@@ -1,29 +1,32 @@
-"""Rules for JAX's primitives, and for the functions of its library that are better taken whole."""
+"""Rules for JAX's primitives, and for the functions of its library that are best read as one."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from ..._graph.complexes import Complex, Scalar, call_scalar, has_complex_rule
 from ..._graph.functions import Untraceable, call
 from ..._graph.node import ONE, ZERO, Node, apply
-from ..dtypes import check_wide, conversion, typed_rule
+from ..._util.types import Params
+from ..dtypes import DType, check_wide, conversion, typed_rule
 from ..tensors import Tensor, constants, each, elementwise, fold, running
 
-Params = Mapping[str, Any]
-Rule = Callable[[list[Tensor], Params], Any]
+if TYPE_CHECKING:
+    from jax.extend.core import JaxprEqn
+
+Rule = Callable[[list[Tensor], Params], Tensor]
 
 
-def by_rule(equation: Any, args: list[Tensor]) -> Sequence[Tensor]:
+def by_rule(equation: "JaxprEqn", args: list[Tensor]) -> Sequence[Tensor]:
     name, params = equation.primitive.name, equation.params
     if name in _MOVES:
         results = _MOVES[name](args, params)
         several = results if equation.primitive.multiple_results else [results]
         return [np.asarray(result, dtype=object) for result in several]
-    sources, targets = _dtypes(equation.invars), _dtypes(equation.outvars)
+    sources, targets = dtypes_of(equation.invars), dtypes_of(equation.outvars)
     if name == "convert_element_type":
         return [_converted(args[0], *sources, *targets)]
     check_wide(*targets)
@@ -46,11 +49,11 @@ def by_rule(equation: Any, args: list[Tensor]) -> Sequence[Tensor]:
     return [result]
 
 
-def _dtypes(atoms: Sequence[Any]) -> list[np.dtype[Any]]:
+def dtypes_of(atoms: Sequence[Any]) -> list[DType]:
     return [atom.aval.dtype for atom in atoms]
 
 
-def _kind(dtypes: Sequence[np.dtype[Any]]) -> str:
+def _kind(dtypes: Sequence[DType]) -> str:
     return max((dtype.kind for dtype in dtypes), key="buifc".find, default="f")
 
 
@@ -62,7 +65,7 @@ def _scalar_rule(name: str, kind: str) -> Callable[..., Scalar]:
     return _multiply if name == "multiply" and kind == "f" else typed_rule(name, kind)
 
 
-def _converted(tensor: Tensor, source: np.dtype[Any], target: np.dtype[Any]) -> Tensor:
+def _converted(tensor: Tensor, source: DType, target: DType) -> Tensor:
     if source.kind != "b":
         check_wide(target)
     if target.kind == "i" and source.kind in "fc":
@@ -93,7 +96,7 @@ def chosen(which: Node, *cases: Scalar) -> Scalar:
 
 
 def _argmax(tensor: Tensor, axis: int) -> Tensor:
-    """For conditions and integers, as `select` and `piecewise` use it. They hold no NaN."""
+    """The argmax of conditions or integers, as in `select` and `piecewise`. They hold no NaN."""
     best, *rows = np.moveaxis(tensor, axis, 0)
     result: Tensor = np.full(np.shape(best), ZERO)
     for index, row in enumerate(rows, start=1):
@@ -109,9 +112,8 @@ def _broadcast(args: list[Tensor], params: Params) -> Tensor:
 
 
 def _reshape(args: list[Tensor], params: Params) -> Tensor:
-    return (
-        args[0].transpose(params["dimensions"] or range(args[0].ndim)).reshape(params["new_sizes"])
-    )
+    axes = params["dimensions"] or range(args[0].ndim)
+    return args[0].transpose(axes).reshape(params["new_sizes"])
 
 
 def _slice(args: list[Tensor], params: Params) -> Tensor:
@@ -129,7 +131,7 @@ def _dynamic_slice(args: list[Tensor], params: Params) -> Tensor:
 
 
 def _dot(args: list[Tensor], params: Params) -> Tensor:
-    """Each side is laid out as (batch, left's own, right's own, summed) axes."""
+    """dot_general, with each side laid out as (batch, left's own, right's own, summed) axes."""
     summed, batch = params["dimension_numbers"]
     count, shared = len(summed[0]), len(batch[0])
     a, b = (
@@ -155,17 +157,13 @@ def _round(args: list[Tensor], params: Params) -> Tensor:
     return each(lambda a: call("trunc", a + call("copysign", 0.5, a)), *args)
 
 
-def _one_minus_square(args: list[Tensor], _: Params) -> Tensor:
-    return elementwise("subtract", 1.0, elementwise("square", *args))
-
-
-def library_rule(name: str, equation: Any) -> Callable[..., list[Tensor]] | None:
-    """For a call of JAX's own function `name`, if it is one that is taken whole."""
-    sources = _dtypes(equation.invars[equation.params.get("num_consts", 0) :])
-    arity, *rules = _WHOLE_FUNCTIONS.get(name, [None])
+def library_rule(name: str, equation: "JaxprEqn") -> Callable[..., list[Tensor]] | None:
+    """The rule for a call of JAX's own function `name`, if it has one."""
+    sources = dtypes_of(equation.invars[equation.params.get("num_consts", 0) :])
+    arity, *rules = _LIBRARY_FUNCTIONS.get(name, [None])
     if arity != len(sources) or _kind(sources) not in "if":
         return None
-    targets = _dtypes(equation.outvars)
+    targets = dtypes_of(equation.outvars)
     check_wide(*targets)
     kind = "i" if targets[0].kind == "i" else "f"
     steps = [typed_rule(rule, kind) if isinstance(rule, str) else rule for rule in rules]
@@ -184,8 +182,8 @@ def _expn(n: Node, a: Node) -> Node:
     return call("exp1", a) if n is ONE else call("expint", n, a)
 
 
-# JAX builds these from comparisons, selections, bits and loops, which would look like jumps.
-_WHOLE_FUNCTIONS: dict[str, Sequence[Any]] = {
+# JAX builds these from comparisons, selections, bits and loops, which would look discontinuous.
+_LIBRARY_FUNCTIONS: dict[str, Sequence[Any]] = {
     **{name: (1, name) for name in ("sinc", "signbit", "isinf", "gammasgn", "expi", "i0")},
     **{name: (2, name) for name in ("hypot", "remainder", "floor_divide", "copysign")},
     **{name: (2, name) for name in ("logaddexp", "logaddexp2", "gcd", "lcm")},
@@ -224,7 +222,7 @@ _REDUCTIONS |= {f"reduce_{name}": f"bitwise_{name}" for name in ("and", "or", "x
 _RULES: dict[str, Rule] = {
     "integer_pow": lambda args, params: elementwise("power", args[0], params["y"]),
     "rsqrt": lambda args, _: elementwise("reciprocal", elementwise("sqrt", *args)),
-    "one_minus_square": _one_minus_square,
+    "one_minus_square": lambda args, _: elementwise("subtract", 1, elementwise("square", *args)),
     "clamp": lambda args, _: elementwise("clip", args[1], args[0], args[2]),
     "complex": lambda args, _: each(Complex, *args),
     "polynomial": _polynomial,

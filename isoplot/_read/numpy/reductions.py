@@ -19,7 +19,8 @@ def _folding(ufunc: np.ufunc, a: Any, dtype: Any) -> tuple[Symbol, AnyFunction]:
     """The array in the dtype that `ufunc` accumulates in, and one step of that."""
     a = symbol_of(a)
     a = cast(a, ufunc.accumulate(np.ones(1, a.dtype), dtype=dtype).dtype)
-    return a, outputs(ufunc, a.dtype, a.dtype)[0].step
+    ((step, _),) = outputs(ufunc, a.dtype, a.dtype)
+    return a, step
 
 
 def _reduce(
@@ -49,7 +50,7 @@ def _reduce(
 
 
 def _reduction(ufunc: np.ufunc, blank: float | None = None) -> AnyFunction:
-    """`blank` is what stands in for NaN."""
+    """The rule that reduces by a ufunc, with `blank`, if given, in place of NaN."""
 
     def rule(a: Any, axis: Axes = None, *dtype: Any, **options: Any) -> Symbol:
         a = a if blank is None else np.where(np.isnan(symbol_of(a)), blank, a)
@@ -106,7 +107,7 @@ def _norm(x: Any, ord: Any = None, axis: Axes = None, keepdims: bool = False) ->
     return _norm(x, None, axis) if ord == 2 else np.sum(abs(x) ** ord, axis) ** (1 / ord)
 
 
-def _vector_norm(x: Any, *, axis: Axes = None, keepdims: bool = False, ord: Any = 2) -> Any:
+def _vector_norm(x: Any, *, axis: Axes = None, keepdims: bool = False, ord: float = 2) -> Any:
     return _norm(x.ravel() if axis is None else x, ord, axis)
 
 
@@ -116,7 +117,7 @@ UFUNC_METHODS: dict[str, AnyFunction] = {
     "outer": _outer,
 }
 
-REDUCTIONS: dict[Any, AnyFunction] = {
+REDUCTIONS: dict[AnyFunction, AnyFunction] = {
     **dict.fromkeys((np.min, np.amin), _reduction(np.minimum)),
     **dict.fromkeys((np.max, np.amax), _reduction(np.maximum)),
     np.sum: _reduction(np.add),

@@ -1,11 +1,11 @@
-"""The stand-in that NumPy code is called on, with its operators, its ufuncs and its aliasing.
+"""The symbol that NumPy code is called on, with its operators, its ufuncs and its aliasing.
 
 For one point f gets float64 scalars, so a symbol is either such a scalar, which `+=` replaces,
 or an array, perhaps of no dimensions, which `+=` changes for all who hold it or a view of it.
 """
 
 import weakref
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial, partialmethod, reduce
@@ -18,12 +18,13 @@ from numpy.typing import NDArray
 from ..._graph.complexes import Complex, Scalar, scalar
 from ..._graph.functions import Untraceable
 from ..._graph.node import constant
+from ..._util.types import AnyFunction, Params
 from ..dtypes import BOOL, COMPLEX, FLOAT, INT, DType, check_wide, conversion
 from ..tensors import Tensor, constants, each, elementwise, spend
 from .ufuncs import outputs
 
-# Filled by numpy_functions, with the tracers of functions and of ufuncs' methods.
-TRACERS: dict[Any, Callable[..., Any]] = {}
+# Filled by trace.py, with the tracers of functions and of ufuncs' methods.
+TRACERS: dict[object, AnyFunction] = {}
 
 _PLAIN = {float: FLOAT, int: INT, bool: BOOL, np.float64: FLOAT, np.int64: INT, np.bool_: BOOL}
 
@@ -59,7 +60,7 @@ class Symbol(NDArrayOperatorsMixin):
         result = None if options else _on_scalars(ufunc, args)
         return _on_arrays(ufunc, args, **options) if result is None else result
 
-    def __array_function__(self, f: Any, _: Any, args: Any, options: Any) -> Any:
+    def __array_function__(self, f: object, _: object, args: tuple, options: Params) -> Any:
         return _tracer(f)(*args, **options)
 
     def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
@@ -98,7 +99,7 @@ class Symbol(NDArrayOperatorsMixin):
     __float__ = __int__ = __complex__ = __index__ = __bool__
 
 
-def _tracer(key: Any) -> Callable[..., Any]:
+def _tracer(key: object) -> AnyFunction:
     if key not in TRACERS:
         raise Untraceable(f"there is no rule for {getattr(key, '__name__', key)}")
     return TRACERS[key]
@@ -120,7 +121,7 @@ def _constant_index(index: Any) -> Any:
     return index
 
 
-def is_symbolic(value: Any) -> bool:
+def is_symbolic(value: object) -> bool:
     if isinstance(value, np.ndarray) and value.dtype == object:
         value = value.ravel().tolist()
     if isinstance(value, list | tuple):
@@ -160,7 +161,7 @@ def alike(values: Sequence[Any]) -> list[Symbol]:
 
 
 def cast(symbol: Symbol, dtype: DType) -> Symbol:
-    """The result shares its items with `symbol`, unless they change."""
+    """A symbol in another dtype, or the same symbol if it has that dtype already."""
     check_wide(dtype)
     if symbol.dtype == dtype:
         return symbol
@@ -174,7 +175,7 @@ def as_numbers(value: Any) -> Symbol:
 
 
 def _on_scalars(ufunc: np.ufunc, args: Sequence[Any]) -> Symbol | None:
-    """The common case, which needs no arrays."""
+    """A ufunc's result if all its arguments are scalars, as is usual, and otherwise None."""
     items, dtypes = [], []
     for arg in args:
         kind = type(arg)
@@ -231,7 +232,7 @@ def stored(result: Symbol, target: Any, where: Any = True) -> Any:
     elif target.dtype == object:
         target[...] = each(partial(Symbol, dtype=old.dtype), new)
     else:
-        return _Heir(target, np.broadcast_to(new, target.shape).copy())
+        return _Overwritten(target, np.broadcast_to(new, target.shape).copy())
     return target
 
 
@@ -239,7 +240,7 @@ _unread: ContextVar[set[object]] = ContextVar("unread")
 _listed: ContextVar[list[Symbol]] = ContextVar("listed")  # conditions put in arrays of objects
 
 
-class _Heir(Symbol):
+class _Overwritten(Symbol):
     """The new contents of an array of numbers, which can't hold them, as in `total += x`.
 
     It is as good as the array only if it takes the array's place: nothing else may still hold
@@ -275,7 +276,7 @@ def checked_arrays() -> Iterator[None]:
         _listed.reset(listed)
 
 
-def _binary(ufunc: np.ufunc, reflected: bool = False) -> Callable[[Symbol, Any], Any]:
+def _binary(ufunc: np.ufunc, reflected: bool = False) -> AnyFunction:
     def method(self: Symbol, other: Any) -> Any:
         # `a + b` of conditions is `or`, but np.sum([a, b]) counts them, and by this same method.
         is_sum = ufunc is np.add and self.dtype == getattr(other, "dtype", type(other)) == BOOL
@@ -288,7 +289,7 @@ def _binary(ufunc: np.ufunc, reflected: bool = False) -> Callable[[Symbol, Any],
     return method
 
 
-def _in_place(ufunc: np.ufunc) -> Callable[[Symbol, Any], Any]:
+def _in_place(ufunc: np.ufunc) -> AnyFunction:
     return lambda self, other: ufunc(self, other, out=self) if self.is_array else NotImplemented
 
 

@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
 
 import numpy as np
 
@@ -16,14 +15,9 @@ from ..._graph.special import SPECIAL
 from ..dtypes import DType, Step, check_wide, conversion, typed_rule
 
 
-class Output(NamedTuple):
-    step: Step  # from the arguments' scalars to this result's
-    dtype: DType
-
-
 @lru_cache(maxsize=1024)
-def outputs(ufunc: np.ufunc, *given: DType, dtype: DType | None = None) -> tuple[Output, ...]:
-    """NumPy picks the loop, so bool + bool is `or`, and bool - bool is its usual TypeError."""
+def outputs(ufunc: np.ufunc, *given: DType, dtype: DType | None = None) -> list[tuple[Step, DType]]:
+    """The step and dtype of each result. NumPy picks the loop, so bool + bool is `or`."""
     options = {} if dtype is None else {"signature": (None,) * ufunc.nin + (dtype,) * ufunc.nout}
     loop = ufunc.resolve_dtypes(given + (None,) * ufunc.nout, **options)  # type: ignore[arg-type]
     check_wide(*loop)
@@ -32,7 +26,7 @@ def outputs(ufunc: np.ufunc, *given: DType, dtype: DType | None = None) -> tuple
     steps = [_step(ufunc, index, "".join(d.kind for d in taken), d) for index, d in enumerate(made)]
     if any(casts):
         steps = [partial(_after_casts, step, casts) for step in steps]
-    return tuple(map(Output, steps, made))
+    return list(zip(steps, made, strict=True))
 
 
 def _after_casts(step: Step, casts: Sequence[Step | None], *args: Scalar) -> Scalar:
@@ -51,7 +45,7 @@ def _step(ufunc: np.ufunc, index: int, kinds: str, result: DType) -> Step:
 
 
 def _known_results(ufunc: np.ufunc) -> Sequence[str | Step | None]:
-    """Anyone's ufunc may have a familiar name, so it must be the library's own object."""
+    """The rule for each result of NumPy's or SciPy's own ufunc. Another's may be named alike."""
     name = ufunc.__name__
     if getattr(np, name, None) is ufunc:
         if name in _NUMPY or name in FUNCTIONS:
@@ -72,13 +66,15 @@ def _sampled(ufunc: np.ufunc, index: int, kinds: str, result: DType, *args: Scal
 
 
 def _of_whole_order(name: str, otherwise: Step, order: Node, a: Node) -> Scalar:
-    """yn and kn cut off the fraction of their order."""
+    """The rule for yn and kn, which cut off the fraction of their order."""
     is_integer = order.value is not None and order.value % 1 == 0
     return call(name, order, a) if is_integer else otherwise(order, a)
 
 
 def _lambertw(otherwise: Step, z: Complex, branch: Node, tolerance: Node) -> Scalar:
-    if z.im is ZERO and branch.value in (0, -1) and (tolerance.value or 1) <= 1e-8:
+    if (
+        z.im is ZERO and branch.value in (0, -1) and (tolerance.value or 1) <= 1e-8
+    ):  # SciPy's default
         return call_scalar("lambertw", z, branch)
     return otherwise(z, branch, tolerance)
 
