@@ -7,12 +7,17 @@ from contextlib import suppress
 from itertools import islice
 from typing import Any
 
-MAX_SIDE = 32_768
-MAX_PIXELS = 2**29
+import numpy as np
+
+from .types import Array
+
+MAX_SIDE = 32_768  # px
+MAX_PIXELS = 2**29  # 2 GB of float32
 LARGEST = 1e300  # a window's margins must not overflow
-_FEWEST_FLOATS = 64  # across a window
+_FEWEST_FLOATS = 64  # across a window, or rounding would show as steps
 
 Limits = tuple[float, float]
+Check = Callable[[str, object], float]
 
 
 def describe(value: object) -> str:
@@ -35,7 +40,7 @@ def number(name: str, value: Any) -> float:
     return result
 
 
-def positive(name: str, value: Any, *, most: float = math.inf) -> float:
+def positive(name: str, value: object, *, most: float = math.inf) -> float:
     """`value` as a float above 0 and no greater than `most`."""
     result = number(name, value)
     if result <= 0:
@@ -45,7 +50,7 @@ def positive(name: str, value: Any, *, most: float = math.inf) -> float:
     return result
 
 
-def integer(name: str, value: Any, *, least: int = 1, most: float = math.inf) -> int:
+def integer(name: str, value: object, *, least: int = 1, most: float = math.inf) -> int:
     """`value` as an int from `least` to `most`."""
     result = number(name, value)
     if result % 1 or result < least:
@@ -53,15 +58,13 @@ def integer(name: str, value: Any, *, least: int = 1, most: float = math.inf) ->
     return int(positive(name, result, most=most))
 
 
-def numbers(
-    name: str, value: Any, count: int, check: Callable[[str, Any], float] = number
-) -> tuple[float, ...]:
+def numbers(name: str, value: object, count: int, check: Check = number) -> tuple[float, ...]:
     """`value` as one float for each axis."""
     form = f"{count} numbers ({', '.join('xyz'[:count])})"
     return tuple(check(name, item) for item in _items(name, value, count, form))
 
 
-def direction(name: str, value: Any) -> tuple[float, ...]:
+def direction(name: str, value: object) -> tuple[float, ...]:
     """`value` as a vector in space that has a length."""
     result = numbers(name, value, 3)
     if not any(result):
@@ -70,6 +73,7 @@ def direction(name: str, value: Any) -> tuple[float, ...]:
 
 
 def rgb(color: Any) -> tuple[float, float, float]:
+    """A matplotlib colour as red, green and blue, from 0 to 1."""
     is_triple = type(color) is tuple and len(color) == 3
     if is_triple and all(isinstance(x, float) and 0 <= x <= 1 for x in color):
         return float(color[0]), float(color[1]), float(color[2])  # matplotlib is slow to import
@@ -84,7 +88,7 @@ def rgb(color: Any) -> tuple[float, float, float]:
         ) from None
 
 
-def limits(name: str, value: Any) -> Limits:
+def limits(name: str, value: object) -> Limits:
     """`value` as the two ends of an axis, which may run either way."""
     ends = _items(name, value, 2, "a pair (low, high), such as (-2, 2)")
     first, last = (number(name, end) for end in ends)
@@ -100,13 +104,13 @@ def limits(name: str, value: Any) -> Limits:
     return first, last
 
 
-def optional_limits(*spans: Any) -> list[Limits | None]:
+def optional_limits(*spans: object) -> list[Limits | None]:
     """xlim, ylim and maybe zlim, each of which may be None."""
     named = zip(("xlim", "ylim", "zlim"), spans, strict=False)
     return [None if span is None else limits(name, span) for name, span in named]
 
 
-def picture_size(value: Any, name: str = "size") -> tuple[int, int]:
+def picture_size(value: object, name: str = "size") -> tuple[int, int]:
     """`value` as (width, height) in whole pixels."""
     sides = _items(name, value, 2, "a pair (width, height) in pixels, such as (800, 600)")
     width, height = (number(name, side) for side in sides)
@@ -118,6 +122,39 @@ def picture_size(value: Any, name: str = "size") -> tuple[int, int]:
             f"{width:,.0f} x {height:,.0f}; render the picture in tiles"
         )
     return int(width), int(height)
+
+
+def sizes(name: str, value: Any, count: int, check: Check = positive) -> Array:
+    """`value` as one float for each axis, where a single number serves for all."""
+    return np.array(numbers(name, value if np.iterable(value) else [value] * count, count, check))
+
+
+def not_negative(name: str, value: object) -> float:
+    if (result := number(name, value)) < 0:
+        raise ValueError(f"{name} must be 0 or more, but got {result:g}")
+    return result
+
+
+def unit_vector(name: str, value: object) -> Array:
+    """A direction in space, given as three numbers or as the name of an axis."""
+    if isinstance(value, str):
+        return np.eye(3)[axis_index(name, value, 3)]
+    vector = np.array(direction(name, value))
+    vector /= np.abs(vector).max()
+    return vector / np.linalg.norm(vector)
+
+
+def axis_index(name: str, value: object, count: int) -> int:
+    names = list("xyz"[:count])
+    if not isinstance(value, str) or value not in names:
+        raise ValueError(f"{name} must be one of {names}, but got {describe(value)}")
+    return names.index(value)
+
+
+def box_of(name: str, value: Any, count: int) -> Array:
+    if not np.iterable(value) or len(value := list(value)) != count:
+        raise ValueError(f"{name} must be {count} pairs (low, high), but got {describe(value)}")
+    return np.sort([limits(name, ends) for ends in value])
 
 
 def _items(name: str, value: Any, count: int, form: str) -> list[Any]:

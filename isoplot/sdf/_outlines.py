@@ -2,8 +2,9 @@
 
 import math
 from collections.abc import Iterator
+from itertools import pairwise
 from threading import Lock
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,52 +15,44 @@ from .._program.terms import composite
 from .._read.numpy.symbol import Symbol, tensor_of
 from .._util.lazy import shapely
 from .._util.types import Array, Floats
+from ._parts import in_pairs
 
 _MANY = 16  # edges, from which it pays to know the side on which a whole cell lies
+_LINE_SPACING = 1.2  # ems, as in matplotlib
 _EM = 256  # font units at which curves are flattened, to a part in a few thousand
 
 
 class Edge(NamedTuple):
-    """It has the inside on its left. At each end, a turn is the tangent of half the angle."""
+    """An edge with the inside on its left. Its turn at each end is tan(angle / 2)."""
 
     start: Floats
     end: Floats
     turns: tuple[float, float] | None  # None for a bare line, with no inside
 
 
-def edges_of(shape: Any) -> list[Edge]:
-    """Of shapely geometry. Where an outline crosses itself, the even-odd rule holds."""
+def edges_of(shape: "shapely.Geometry") -> list[Edge]:
+    """The edges of a shape. Where an outline crosses itself, the even-odd rule holds."""
     parts = shapely.get_parts(shapely.get_parts(shapely.make_valid(shape)))
     return [edge for part in parts for edge in _edges(part)]
 
 
-def _edges(part: Any) -> Iterator[Edge]:
-    from shapely import remove_repeated_points
-    from shapely.geometry.polygon import orient
-
-    part = remove_repeated_points(part)
+def _edges(part: "shapely.Geometry") -> Iterator[Edge]:
+    part = shapely.remove_repeated_points(part)
     if part.geom_type == "LineString":
         corners = np.array(part.coords)
-        yield from (Edge(a, b, None) for a, b in zip(corners[:-1], corners[1:], strict=True))
+        yield from (Edge(a, b, None) for a, b in pairwise(corners))
     elif part.geom_type == "Polygon":
-        for ring in (orient(part).exterior, *orient(part).interiors):
+        for ring in shapely.get_rings(shapely.geometry.polygon.orient(part)):
             corners = np.array(ring.coords)
             heading = np.diff(corners @ [1, 1j])
-            turn = heading / np.roll(heading, 1)
-            turns = np.tan(np.angle(turn) / 2).tolist()
-            yield from map(
-                Edge, corners[:-1], corners[1:], zip(turns, turns[1:] + turns[:1], strict=True)
-            )
+            turns = np.tan(np.angle(heading / np.roll(heading, 1)) / 2).tolist()
+            yield from map(Edge, corners[:-1], corners[1:], pairwise([*turns, turns[0]]))
 
 
-def distance(edges: list[Edge], x: Symbol, y: Symbol) -> Symbol:
+def distance_to_edges(edges: list[Edge], x: Symbol, y: Symbol) -> Symbol:
     """The signed distance to the nearest edge, found by a tournament that bounds can cut short."""
     point = tensor_of(x).item(), tensor_of(y).item()
-    rivals = [_to_edge(edge, *point) for edge in edges]
-    while len(rivals) > 1:
-        winners = [_nearer(*a, *b) for a, b in zip(rivals[::2], rivals[1::2], strict=False)]
-        rivals = winners + rivals[2 * len(winners) :]
-    near, size = rivals[0]
+    near, size = in_pairs(_nearer, [_to_edge(edge, *point) for edge in edges])
     if len(edges) < _MANY:
         return Symbol(apply("signed", size, near, near))
     far = apply("where", apply(_inside(edges), *point, size), -size, size)
@@ -89,10 +82,10 @@ def _inside(edges: list[Edge]) -> Operation:
     return Operation("inside", 3, holds, unused, bounds, cost=50, **traits)  # type: ignore[arg-type]
 
 
-def _nearer(a: Node, a_size: Node, b: Node, b_size: Node) -> tuple[Node, Node]:
-    return apply("where", apply("less_equal", a_size, b_size), a, b), apply(
-        "minimum", a_size, b_size
-    )
+def _nearer(first: tuple[Node, Node], second: tuple[Node, Node]) -> tuple[Node, Node]:
+    (a, a_size), (b, b_size) = first, second
+    nearer = apply("where", apply("less_equal", a_size, b_size), a, b)
+    return nearer, apply("minimum", a_size, b_size)
 
 
 def _to_edge(edge: Edge, x: Node, y: Node) -> tuple[Node, Node]:
@@ -126,8 +119,8 @@ def _local(dx: Node, dy: Node, cos: Node, sin: Node) -> tuple[Node, Node]:
 _SIZE, _SIGNED = composite("to edge", _size, 7), composite("from edge", _signed, 9)
 
 
-def lettering(string: str, font: Any) -> Any:
-    """Its ink as shapely geometry, for an em of 1."""
+def lettering(string: str, font: object) -> "shapely.Geometry":
+    """The ink of some text, for an em of 1."""
     from matplotlib.font_manager import FontProperties
     from matplotlib.path import Path
     from matplotlib.textpath import text_to_path
@@ -139,7 +132,7 @@ def lettering(string: str, font: Any) -> Any:
         if np.size(vertices):
             path = Path(np.array(vertices) * (_EM / text_to_path.FONT_SCALE), codes)
             outlines = map(np.array, path.to_polygons())
-            rings += [ring / _EM - (0, 1.2 * row) for ring in outlines if len(ring) > 3]
+            rings += [ring / _EM - (0, _LINE_SPACING * row) for ring in outlines if len(ring) > 3]
     faces = sorted(map(shapely.Polygon, rings), key=lambda face: -face.area)
     ink = shapely.Polygon()
     for face in faces:  # a hole runs the other way round

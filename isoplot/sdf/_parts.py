@@ -1,4 +1,4 @@
-"""The tree that a shape is made of. Each part knows its value, extent, steepness and colour.
+"""The tree that a shape is made of. Each part knows its value, colour, extent and Lipschitz bound.
 
 A method that needs another part's yields that call, so a tree may be of any depth.
 """
@@ -16,7 +16,7 @@ from .._graph.node import apply
 from .._graph.operations import Operation
 from .._read.numpy.symbol import Symbol, tensor_of
 from .._util.recursion import Call
-from .._util.types import Array
+from .._util.types import AnyFunction, Array
 
 Point = Sequence[Array]  # of symbols
 Box = Any  # an array with a row (low, high) for each axis; its ends may be infinite
@@ -27,7 +27,7 @@ BARE: Color = -1.0  # no paint
 
 _LEVELS = 255 * 500  # of a channel, in which hex colours and round decimals are exact
 _MANY = 32  # blended parts, whose colours would be too slow to mix pair by pair
-_PLACES = [2.0**34, 2.0**17, 1.0]
+_PLACES = [2.0**34, 2.0**17, 1.0]  # 17 bits a channel, so that a float64 holds all three
 
 
 class Sample(NamedTuple):
@@ -44,7 +44,7 @@ def to_corner(excess: Point) -> Array:
     return norm([np.maximum(x, 0) for x in excess]) + np.minimum(reduce(np.maximum, excess), 0)
 
 
-def packed(rgb: Sequence[Any]) -> Color:
+def packed(rgb: Sequence[Array]) -> Color:
     return sum(np.rint(x * _LEVELS) * _PLACES[k] for k, x in enumerate(rgb))
 
 
@@ -60,15 +60,15 @@ def chosen(condition: Array, first: Color, second: Color) -> Color:
 
 
 class Part:
-    def at(self, point: Point) -> Any:
-        """A `Sample`."""
+    def at(self, point: Point) -> Sample | Call:
+        """The part's `Sample` at a point."""
         raise NotImplementedError
 
-    def extent(self, level: float) -> Any:
+    def extent(self, level: float) -> Box | Call:
         """A box that holds every point at which the value is at most `level`, which is >= 0."""
         raise NotImplementedError
 
-    def steepness(self, box: Box) -> Any:
+    def lipschitz(self, box: Box) -> float | Call:
         """A bound on the gradient's length within `box`."""
         raise NotImplementedError
 
@@ -77,7 +77,7 @@ class Part:
 class Primitive(Part):
     f: Callable[..., Array]
     bounds: Box
-    slope: float = 1.0
+    gradient_bound: float = 1.0
 
     def at(self, point: Point) -> Sample:
         return Sample(self.f(*point))
@@ -85,8 +85,8 @@ class Primitive(Part):
     def extent(self, level: float) -> Box:
         return self.bounds + level * OUTWARD
 
-    def steepness(self, box: Box) -> float:
-        return self.slope
+    def lipschitz(self, box: Box) -> float:
+        return self.gradient_bound
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,8 +109,8 @@ class Modified(Part):
     def extent(self, level: float) -> Call:
         return (yield self.inner.extent(level))
 
-    def steepness(self, box: Box) -> Call:
-        return (yield self.inner.steepness(box))
+    def lipschitz(self, box: Box) -> Call:
+        return (yield self.inner.lipschitz(box))
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,36 +132,19 @@ class Offset(Modified):
         return (yield self.inner.extent(max(level + self.distance, 0)))
 
 
-class Skin(Modified):
+class Boundary(Modified):
     """The boundary alone, with no inside."""
 
     def changed(self, value: Array, point: Point) -> Array:
         return abs(value)
 
 
-class Outside(Modified):
+class Complement(Modified):
     def changed(self, value: Array, point: Point) -> Array:
         return -value
 
     def extent(self, level: float) -> Call:
         return np.zeros_like((yield self.inner.extent(0))) + np.inf * OUTWARD
-
-
-@dataclass(frozen=True, eq=False)
-class Extruded(Modified):
-    half_height: float
-
-    def source(self, point: Point) -> Point:
-        return point[:2]
-
-    def changed(self, value: Array, point: Point) -> Array:
-        return to_corner([value, abs(point[2]) - self.half_height])
-
-    def extent(self, level: float) -> Call:
-        return np.vstack([(yield self.inner.extent(level)), (self.half_height + level) * OUTWARD])
-
-    def steepness(self, box: Box) -> Call:
-        return max((yield self.inner.steepness(box[:2])), 1.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,12 +166,9 @@ class Combined(Part):
             value = yield self._blended(self, iter(samples))
             return Sample(value, _weighted(samples, self.smooth))
         (a, first), (b, second) = (yield self.a.at(point)), (yield self.b.at(point))
-        is_plain = second is BARE and (first is BARE or not self.is_union)
-        color = (
-            first
-            if is_plain
-            else self._mixed(first, second, *((a, b) if self.is_union else (b, a)))
-        )
+        if second is BARE and (first is BARE or not self.is_union):
+            return Sample(self._joined(a, b), first)
+        color = self._mixed(first, second, *((a, b) if self.is_union else (b, a)))
         return Sample(self._joined(a, b), color)
 
     def extent(self, level: float) -> Call:
@@ -198,14 +178,14 @@ class Combined(Part):
             return hull([a, b])
         return np.sort(np.transpose([np.maximum(a, b)[:, 0], np.minimum(a, b)[:, 1]]))
 
-    def steepness(self, box: Box) -> Call:
-        return max((yield self.a.steepness(box)), (yield self.b.steepness(box)))
+    def lipschitz(self, box: Box) -> Call:
+        return max((yield self.a.lipschitz(box)), (yield self.b.lipschitz(box)))
 
     def _is_like(self, part: Part) -> TypeGuard["Combined"]:
         return isinstance(part, Combined) and part.is_union and part.smooth == self.smooth
 
     def _members(self) -> Iterator[Part]:
-        """Of this union and those like it within it, in order."""
+        """The members of this union, and of the unions like it within it, in order."""
         waiting: list[Part] = [self]
         while waiting:
             part = waiting.pop()
@@ -229,8 +209,8 @@ class Combined(Part):
         return sharp - fillet if self.is_union else sharp + fillet
 
     def _mixed(self, first: Color, second: Color, a: Array, b: Array) -> Color:
-        """The second part makes the surface where a > b."""
-        if not self.is_union:  # the face of a cut takes the body's colour, if it has none
+        """The colour of the two parts together. The second makes the surface where a > b."""
+        if not self.is_union:  # the face of a cut takes the first part's colour, if it has none
             second = chosen(second < 0, first, second)
         winner = chosen(a > b, second, first)
         if not self.smooth or first is BARE or second is BARE:
@@ -240,24 +220,24 @@ class Combined(Part):
 
 
 def _nearest(samples: list[Sample]) -> Sample:
-    """Each is compared with the least of all, and not with a neighbour, so that most are pruned."""
-    least = _in_pairs(np.minimum, [value for value, _ in samples])
+    """The least sample. Each is compared with the least of all, so that most can be pruned."""
+    least = in_pairs(np.minimum, [value for value, _ in samples])
     if all(color is BARE for _, color in samples):
         return Sample(least)
 
     def first(a: Any, b: Any) -> tuple[Array, Color]:
         return a[0] | b[0], chosen(a[0], a[1], b[1])
 
-    return Sample(least, _in_pairs(first, [(x <= least, color) for x, color in samples])[1])
+    return Sample(least, in_pairs(first, [(x <= least, color) for x, color in samples])[1])
 
 
 def _share(lead: Array) -> Array:
-    """Of the colour of a part that is nearer than another by so much of the blend's width."""
+    """A part's share of the colour, where it is nearer than another by `lead` blend widths."""
     return (1 + np.sin(np.pi / 2 * lead)) / 2
 
 
 def _mixture(first: Color, second: Color, lead: Array) -> Color:
-    """Of two colours, where the second's part has that lead. Bare parts mix with none."""
+    """Two colours mixed, where the second's part has that lead. Unpainted parts don't mix."""
     share, pairs = _share(np.clip(lead, -1, 1)), zip(unpacked(first), unpacked(second), strict=True)
     blend = packed([p + (q - p) * share for p, q in pairs])
     return np.where(np.minimum(first, second) >= 0, blend, np.where(lead > 0, second, first))
@@ -281,13 +261,14 @@ def _weighted(samples: list[Sample], smooth: float) -> Color:
         lag = np.minimum(np.maximum((value - least) * (1 / smooth), 0), 1)
         weight = np.where((lag < 1) & (color >= 0), 1 / _share(lag) - 1, 0)
         terms.append([weight, *(weight * x for x in unpacked(np.maximum(color, 0)))])
-    total, *channels = (_in_pairs(np.add, list(column)) for column in zip(*terms, strict=True))
+    total, *channels = (in_pairs(np.add, list(column)) for column in zip(*terms, strict=True))
     mean = packed([channel / total for channel in channels])
     may_be_bare = any(not isinstance(color, float) or color < 0 for _, color in samples)
     return chosen(nearest < 0, BARE, mean) if may_be_bare else mean
 
 
-def _in_pairs(join: Callable[[Any, Any], Any], items: list[Any]) -> Any:
+def in_pairs(join: AnyFunction, items: list[Any]) -> Any:
+    """Some items joined two by two, in a tree of the least depth."""
     while len(items) > 1:
         items = [*map(join, items[::2], items[1::2]), *items[len(items) // 2 * 2 :]]
     return items[0]

@@ -1,7 +1,10 @@
-"""The shapes that models start from. All but the ellipsoid are exact distances."""
+"""The shapes that models start from. All but the ellipsoid are exact distances.
+
+The formulas are after Inigo Quilez's, and use only what can be traced.
+"""
 
 from collections.abc import Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -9,16 +12,19 @@ from numpy.typing import ArrayLike
 
 from .._field.field import Field
 from .._field.formula import read
-from .._util.arguments import Limits, describe, integer, numbers, positive
+from .._graph.node import Node, apply
+from .._program.terms import composite
+from .._read.numpy.symbol import Symbol, tensor_of
+from .._util import arguments as check
+from .._util.arguments import Limits, describe
 from .._util.lazy import shapely
-from .._util.types import Array
-from . import _checks as check
-from . import _distances as distances
-from . import _outlines as outlines
-from ._parts import OUTWARD, Offset, Part, Primitive
+from .._util.types import Array, Plottable
+from ._outlines import distance_to_edges, edges_of, lettering
+from ._parts import OUTWARD, Offset, Part, Primitive, norm, to_corner
 from ._shapes import Shape2D, Shape3D
+from ._warps import weighted_sum
 
-MAX_LETTERS = 500
+MAX_LETTERS = 500  # each brings dozens of edges
 
 
 def circle(radius: float = 1) -> Shape2D:
@@ -40,14 +46,14 @@ def polygon(vertices: ArrayLike) -> Shape2D:
     """The polygon through `vertices`, three or more (x, y) in either order. It may be concave."""
     if not np.iterable(vertices):
         raise TypeError(f"vertices must be a list of (x, y), but got {describe(vertices)}")
-    points = np.array([numbers("each of vertices", v, 2) for v in vertices]).reshape(-1, 2)
+    points = np.array([check.numbers("each of vertices", v, 2) for v in vertices]).reshape(-1, 2)
     points = points[(points != np.roll(points, 1, axis=0)).any(axis=1)]
     if len(points) < 3:
         raise ValueError(f"vertices must hold 3 or more different points, but got {len(points)}")
     return _outlined(shapely.Polygon(points))
 
 
-def text(string: str, *, size: float = 1.0, font: Any = None) -> Shape2D:
+def text(string: str, *, size: float = 1.0, font: object = None) -> Shape2D:
     """Lettering, with its ink's box centred on the origin.
 
     Args:
@@ -59,7 +65,7 @@ def text(string: str, *, size: float = 1.0, font: Any = None) -> Shape2D:
         raise TypeError(f"string must be text, but got {describe(string)}")
     if len(string) > MAX_LETTERS:
         raise ValueError(f"string is limited to {MAX_LETTERS} characters, but has {len(string):,}")
-    size, ink = positive("size", size), outlines.lettering(string, font)
+    size, ink = check.positive("size", size), lettering(string, font)
     if ink.is_empty:
         raise ValueError(f"string has no ink: got {describe(string)}")
     middle = np.reshape(ink.bounds, (2, 2)).mean(axis=0)
@@ -68,10 +74,10 @@ def text(string: str, *, size: float = 1.0, font: Any = None) -> Shape2D:
 
 def regular_polygon(sides: int, radius: float = 1) -> Shape2D:
     """A polygon of equal `sides`, with corners `radius` from its centre and one at the top."""
-    sides = integer("sides", sides, least=3)
+    sides = check.integer("sides", sides, least=3)
     angles = np.arange(sides) * (2 * np.pi / sides)
     corners = np.transpose([np.sin(angles), np.cos(angles)]).round(15)
-    return polygon(positive("radius", radius) * corners)
+    return polygon(check.positive("radius", radius) * corners)
 
 
 def sphere(radius: float = 1) -> Shape3D:
@@ -91,13 +97,13 @@ def rounded_box(size: ArrayLike = 1, radius: float = 0.1) -> Shape3D:
 
 def torus(radius: float = 1, tube_radius: float = 0.25) -> Shape3D:
     """The points within `tube_radius` of a circle of `radius` around the z axis."""
-    tube = circle(positive("tube_radius", tube_radius))
-    return tube.translate((positive("radius", radius), 0)).revolve()
+    tube = circle(check.positive("tube_radius", tube_radius))
+    return tube.translate((check.positive("radius", radius), 0)).revolve()
 
 
 def capsule(start: ArrayLike, end: ArrayLike, radius: float = 0.25) -> Shape3D:
     """The points within `radius` of the line from `start` to `end`, each (x, y, z)."""
-    return Shape3D(Offset(_segment(start, end, 3), positive("radius", radius)))
+    return Shape3D(Offset(_segment(start, end, 3), check.positive("radius", radius)))
 
 
 def cylinder(radius: float = 1, height: float = 1) -> Shape3D:
@@ -107,7 +113,7 @@ def cylinder(radius: float = 1, height: float = 1) -> Shape3D:
 
 def cone(radius: float = 1, height: float = 1) -> Shape3D:
     """A cone along z, with a base of `radius` at -`height` / 2 and its tip at `height` / 2."""
-    radius, top = positive("radius", radius), positive("height", height) / 2
+    radius, top = check.positive("radius", radius), check.positive("height", height) / 2
     return polygon([(-radius, -top), (radius, -top), (0, top)]).revolve()
 
 
@@ -121,17 +127,17 @@ def plane(normal: str | ArrayLike = (0, 0, 1)) -> Shape3D:
     unit = check.unit_vector("normal", normal)
     is_flat_end = unit[:, None] == OUTWARD
     bounds = np.where(is_flat_end & (np.count_nonzero(unit) == 1), 0, np.inf * OUTWARD)
-    return Shape3D(Primitive(partial(distances.half_space, unit), bounds))
+    return Shape3D(Primitive(partial(_to_plane, unit), bounds))
 
 
 def octahedron(radius: float = 1) -> Shape3D:
     """A regular octahedron with its corners on the axes, `radius` from its centre."""
-    radius = positive("radius", radius)
-    return Shape3D(Primitive(partial(distances.octahedron, radius), _centred([radius] * 3)))
+    radius = check.positive("radius", radius)
+    return Shape3D(Primitive(partial(_to_octahedron, radius), _centred([radius] * 3)))
 
 
 def from_function(
-    f: Any, *, bounds: Sequence[Limits] | None = None, lipschitz: float | None = None
+    f: Plottable, *, bounds: Sequence[Limits] | None = None, lipschitz: float | None = None
 ) -> Any:
     """Your own function as a `Shape2D` or a `Shape3D`, by its number of coordinates.
 
@@ -146,21 +152,21 @@ def from_function(
     formula.real_value("a shape")
     count = formula.dimensions
     box = _centred([np.inf] * count) if bounds is None else check.box_of("bounds", bounds, count)
-    slope = np.inf if lipschitz is None else positive("lipschitz", lipschitz)
-    return (Shape2D if count == 2 else Shape3D)(Primitive(Field(formula), box, slope))
+    bound = np.inf if lipschitz is None else check.positive("lipschitz", lipschitz)
+    return (Shape2D if count == 2 else Shape3D)(Primitive(Field(formula), box, bound))
 
 
-def _outlined(shape: Any) -> Shape2D:
+def _outlined(shape: "shapely.Geometry") -> Shape2D:
     bounds = np.reshape(shape.bounds, (2, 2)).T
-    return Shape2D(Primitive(partial(outlines.distance, outlines.edges_of(shape)), bounds))
+    return Shape2D(Primitive(partial(distance_to_edges, edges_of(shape)), bounds))
 
 
 def _ball(radius: float, count: int) -> Part:
-    radius = positive("radius", radius)
-    return Primitive(partial(distances.ball, radius), _centred([radius] * count))
+    radius = check.positive("radius", radius)
+    return Primitive(partial(_to_ball, radius), _centred([radius] * count))
 
 
-def _block(size: Any, radius: float, count: int) -> Part:
+def _block(size: object, radius: float, count: int) -> Part:
     half_sides, radius = check.sizes("size", size, count) / 2, check.not_negative("radius", radius)
     if radius > half_sides.min():
         raise ValueError(
@@ -168,17 +174,53 @@ def _block(size: Any, radius: float, count: int) -> Part:
             f"but got {radius:g}"
         )
     core = half_sides - radius
-    return Offset(Primitive(partial(distances.block, core), _centred(core)), radius)
+    return Offset(Primitive(partial(_to_block, core), _centred(core)), radius)
 
 
-def _segment(start: Any, end: Any, count: int) -> Part:
-    ends = np.array(numbers("start", start, count)), np.array(numbers("end", end, count))
-    return Primitive(partial(distances.segment, *ends), _around(ends))
+def _segment(start: object, end: object, count: int) -> Part:
+    ends = np.array([check.numbers("start", start, count), check.numbers("end", end, count)])
+    return Primitive(partial(_to_segment, *ends), np.sort(ends.T))
 
 
 def _centred(half_sides: Array) -> Array:
     return np.outer(half_sides, OUTWARD)
 
 
-def _around(points: Array) -> Array:
-    return np.transpose([np.min(points, axis=0), np.max(points, axis=0)])
+def _to_ball(radius: float, *point: Array) -> Array:
+    return norm(point) - radius
+
+
+def _to_block(half_sides: Array, *point: Array) -> Array:
+    return to_corner([abs(x) - half for x, half in zip(point, half_sides, strict=True)])
+
+
+def _to_plane(normal: Array, *point: Array) -> Array:
+    return weighted_sum(normal, point)
+
+
+def _to_segment(start: Array, end: Array, *point: Array) -> Array:
+    """The distance to a segment as one step, so that the bars of a truss are batched together."""
+    chord = end - start
+    constants = np.r_[start, chord, chord / (chord @ chord or 1)].tolist()
+    return Symbol(apply(_TO_SEGMENT[len(point)], *(tensor_of(x).item() for x in point), *constants))
+
+
+def _segment_formula(*args: Node) -> Node:
+    point, start, chord, weights = np.split(np.array(args, object), 4)
+    offset = [Symbol(x - x0) for x, x0 in zip(point, start, strict=True)]
+    share = np.clip(sum(x * Symbol(w) for x, w in zip(offset, weights, strict=True)), 0, 1)
+    gap = [x - share * Symbol(dx) for x, dx in zip(offset, chord, strict=True)]
+    return tensor_of(norm(gap)).item()
+
+
+_TO_SEGMENT = {n: composite("to segment", _segment_formula, 4 * n) for n in (2, 3)}
+
+
+def _to_octahedron(radius: float, *point: Array) -> Array:
+    """The distance to an octahedron, by projection onto the face in the point's octant."""
+    point = tuple(map(abs, point))
+    least, greatest = reduce(np.minimum, point), reduce(np.maximum, point)
+    excess = sum(point) - radius
+    shift = np.maximum(greatest - radius, (excess - least) / 2)
+    to_edge = norm([np.minimum(part, shift) for part in point])
+    return np.where(excess / 3 <= least, excess / 3**0.5, to_edge)

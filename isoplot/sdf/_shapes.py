@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,13 +15,13 @@ from .._graph.node import COORDINATES, Node, constant, in_order, uses_among
 from .._graph.rewrite.find_blends import with_blends
 from .._read.numpy.symbol import Symbol, tensor_of
 from .._read.reading import Reading
-from .._util.arguments import Limits, describe, integer, number, numbers, positive, rgb
+from .._util import arguments as check
+from .._util.arguments import Limits, describe
 from .._util.arrays import rotation
 from .._util.recursion import result_of
 from .._util.types import Array
-from . import _checks as check
-from ._parts import BARE, Extruded, Offset, Outside, Painted, Part, Skin, combine, packed, unpacked
-from ._warps import Coiled, Mirrored, Placed, Repeated, Revolved, Sliced
+from ._parts import BARE, Boundary, Complement, Offset, Painted, Part, combine, packed, unpacked
+from ._warps import Affine, Extruded, Mirrored, Repeated, Revolved, Sliced, Twisted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -50,19 +50,14 @@ class Shape:
         Args:
             box: Where the bound must hold, as (low, high) along each axis. By default, `bounds`.
         """
-        within = (
-            result_of(self._part.extent(0.0))
-            if box is None
-            else check.box_of("box", box, self._dimensions)
-        )
-        return float(result_of(self._part.steepness(within)))
+        within = self.bounds if box is None else check.box_of("box", box, self._dimensions)
+        return float(result_of(self._part.lipschitz(np.array(within))))
 
     def color_at(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """RGB at the `coordinates` x, y[, z], along a new last axis; NaN where it has no colour."""
-        if len(coordinates) != self._dimensions:
-            raise TypeError(
-                f"this shape takes {self._dimensions} coordinates, not {len(coordinates)}"
-            )
+        count = len(coordinates)
+        if count != self._dimensions:
+            raise TypeError(f"this shape takes {self._dimensions} coordinates, not {count}")
         point = np.broadcast_arrays(*(np.asarray(x, float) for x in coordinates))
         return np.stack(unpacked(Function(self._color or constant(BARE), None).values(point)), -1)
 
@@ -76,7 +71,7 @@ class Shape:
 
     def subtract(self, *others: Self, smooth: float = 0) -> Self:
         """The points in this shape and none of `others`, with edges rounded over about `smooth`."""
-        return self._combined([Outside(part) for part in self._parts_of(others)], False, smooth)
+        return self._combined([Complement(part) for part in self._parts_of(others)], False, smooth)
 
     def __or__(self, other: Self) -> Self:
         return self.union(other)
@@ -89,8 +84,8 @@ class Shape:
 
     def translate(self, offset: ArrayLike) -> Self:
         """Move by `offset`, which has a number for each axis."""
-        shift = np.array(numbers("offset", offset, self._dimensions))
-        return type(self)(Placed(self._part, np.eye(self._dimensions), shift))
+        shift = np.array(check.numbers("offset", offset, self._dimensions))
+        return type(self)(Affine(self._part, np.eye(self._dimensions), shift))
 
     def scale(self, factor: ArrayLike) -> Self:
         """Enlarge about the origin by a positive `factor`, or by one for each axis.
@@ -118,10 +113,10 @@ class Shape:
             count: The number of copies, or one for each axis. By default they have no end.
         """
         steps = check.sizes("spacing", spacing, self._dimensions, check.not_negative)
-        counts = np.inf if count is None else check.sizes("count", count, len(steps), integer)
+        counts = np.inf if count is None else check.sizes("count", count, len(steps), check.integer)
         counts = np.where(steps > 0, counts, 1)
         box = np.where(counts[:, None] > 1, self.bounds, 0)
-        if (np.ptp(box, axis=1) > steps * (1 + 1e-9)).any():
+        if (np.ptp(box, axis=1) > steps * (1 + 1e-9)).any():  # copies may touch, up to rounding
             raise ValueError(
                 f"spacing must be at least the shape's size, {np.ptp(box, axis=1).tolist()}, but "
                 f"got {spacing!r}; for copies that overlap, join translated ones with union"
@@ -130,21 +125,21 @@ class Shape:
 
     def bend(self, rate: float) -> Self:
         """Curl the x axis toward y, turning each point by `rate` degrees for each unit of x."""
-        return type(self)(Coiled(self._part, math.radians(number("rate", rate)), 0))
+        return type(self)(Twisted(self._part, math.radians(check.number("rate", rate)), 0))
 
     def offset(self, distance: float) -> Self:
         """Grow by `distance` all round, which rounds corners. A negative one shrinks."""
-        return type(self)(Offset(self._part, number("distance", distance)))
+        return type(self)(Offset(self._part, check.number("distance", distance)))
 
     def shell(self, thickness: float) -> Self:
         """A hollow wall of full `thickness`, centred on this shape's boundary."""
-        return type(self)(Offset(Skin(self._part), positive("thickness", thickness) / 2))
+        return type(self)(Offset(Boundary(self._part), check.positive("thickness", thickness) / 2))
 
-    def color(self, color: Any) -> Self:
+    def color(self, color: object) -> Self:
         """Paint the whole shape in a matplotlib `color`, which shows when it is shaded in 3D."""
-        return type(self)(Painted(self._part, packed(rgb(color))))
+        return type(self)(Painted(self._part, packed(check.rgb(color))))
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, Part]:
         return {"_part": self._part}
 
     @cached_property
@@ -169,13 +164,13 @@ class Shape:
     def _value(self) -> Field:
         return Field(self)
 
-    def _axis(self, name: str, value: Any) -> int:
+    def _axis(self, name: str, value: object) -> int:
         return check.axis_index(name, value, self._dimensions)
 
     def _transformed(self, matrix: Array) -> Self:
-        return type(self)(Placed(self._part, matrix, np.zeros(len(matrix))))
+        return type(self)(Affine(self._part, matrix, np.zeros(len(matrix))))
 
-    def _parts_of(self, others: Sequence[Any]) -> list[Part]:
+    def _parts_of(self, others: Sequence["Shape"]) -> list[Part]:
         for other in others:
             if type(other) is not type(self):
                 raise TypeError(
@@ -200,11 +195,11 @@ class Shape2D(Shape):
 
     def rotate(self, angle: float) -> Self:
         """Turn anticlockwise about the origin by `angle` degrees."""
-        return self._transformed(rotation(number("angle", angle), np.eye(3)[2])[:2, :2])
+        return self._transformed(rotation(check.number("angle", angle), np.eye(3)[2])[:2, :2])
 
     def extrude(self, height: float) -> "Shape3D":
         """A prism of full `height` along z, centred on the xy plane."""
-        return Shape3D(Extruded(self._part, positive("height", height) / 2))
+        return Shape3D(Extruded(self._part, check.positive("height", height) / 2))
 
     def revolve(self) -> "Shape3D":
         """Sweep the half with x > 0 around the z axis: x becomes the radius, and y becomes z."""
@@ -222,12 +217,13 @@ class Shape3D(Shape):
 
     def rotate(self, angle: float, axis: str | ArrayLike = "z") -> Self:
         """Turn right-handedly by `angle` degrees about `axis`: "x", "y", "z" or a direction."""
-        return self._transformed(rotation(number("angle", angle), check.unit_vector("axis", axis)))
+        turn = rotation(check.number("angle", angle), check.unit_vector("axis", axis))
+        return self._transformed(turn)
 
     def twist(self, rate: float) -> Self:
         """Turn each level about the z axis, by `rate` degrees for each unit of z."""
-        return type(self)(Coiled(self._part, math.radians(number("rate", rate)), 2))
+        return type(self)(Twisted(self._part, math.radians(check.number("rate", rate)), 2))
 
     def slice(self, z: float = 0) -> Shape2D:
         """The cross-section at the height `z`."""
-        return Shape2D(Sliced(self._part, number("z", z)))
+        return Shape2D(Sliced(self._part, check.number("z", z)))

@@ -2,19 +2,19 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
+from operator import add
 
 import numpy as np
 
 from .._util.recursion import Call
 from .._util.types import Array
-from ._distances import weighted_sum
-from ._parts import OUTWARD, Box, Modified, Point, Sample, chosen, hull, norm
+from ._parts import OUTWARD, Box, Modified, Point, Sample, chosen, hull, norm, to_corner
 
 
 @dataclass(frozen=True, eq=False)
-class Placed(Modified):
+class Affine(Modified):
     """`inner` at matrix @ p + shift. Its values shrink as its shortest axis does."""
 
     matrix: Array
@@ -31,8 +31,8 @@ class Placed(Modified):
         box = yield self.inner.extent(level / self._shrink)
         return _mapped(self.matrix, box) + self.shift[:, None]
 
-    def steepness(self, box: Box) -> Call:
-        return (yield self.inner.steepness(_mapped(self._inverse, box - self.shift[:, None])))
+    def lipschitz(self, box: Box) -> Call:
+        return (yield self.inner.lipschitz(_mapped(self._inverse, box - self.shift[:, None])))
 
     @cached_property
     def _inverse(self) -> Array:
@@ -41,7 +41,7 @@ class Placed(Modified):
     @cached_property
     def _shrink(self) -> float:
         least = float(np.linalg.svd(self.matrix, compute_uv=False)[-1])
-        return 1.0 if math.isclose(least, 1, rel_tol=1e-14) else least
+        return 1.0 if math.isclose(least, 1, rel_tol=1e-14) else least  # as for a rotation
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,14 +56,14 @@ class Mirrored(Modified):
         box[self.axis] = max(box[self.axis, 1], 0) * OUTWARD
         return box
 
-    def steepness(self, box: Box) -> Call:
+    def lipschitz(self, box: Box) -> Call:
         box = box.copy()
         box[self.axis] = 0, np.abs(box[self.axis]).max()
-        return (yield self.inner.steepness(box))
+        return (yield self.inner.lipschitz(box))
 
 
 @dataclass(frozen=True, eq=False)
-class Coiled(Modified):
+class Twisted(Modified):
     """Turns the xy plane by `rate` radians for each unit along `axis`: a twist, or a bend."""
 
     rate: float
@@ -78,10 +78,27 @@ class Coiled(Modified):
     def extent(self, level: float) -> Call:
         return _spun((yield self.inner.extent(level)))
 
-    def steepness(self, box: Box) -> Call:
+    def lipschitz(self, box: Box) -> Call:
         shear = abs(self.rate) * _reach(box[:2]) if self.rate else 0
         stretch = (shear + math.hypot(shear, 2)) / 2 if self.axis == 2 else 1 + shear
-        return stretch * (yield self.inner.steepness(_spun(box)))
+        return stretch * (yield self.inner.lipschitz(_spun(box)))
+
+
+@dataclass(frozen=True, eq=False)
+class Extruded(Modified):
+    half_height: float
+
+    def source(self, point: Point) -> Point:
+        return point[:2]
+
+    def changed(self, value: Array, point: Point) -> Array:
+        return to_corner([value, abs(point[2]) - self.half_height])
+
+    def extent(self, level: float) -> Call:
+        return np.vstack([(yield self.inner.extent(level)), (self.half_height + level) * OUTWARD])
+
+    def lipschitz(self, box: Box) -> Call:
+        return max((yield self.inner.lipschitz(box[:2])), 1.0)
 
 
 class Revolved(Modified):
@@ -92,8 +109,8 @@ class Revolved(Modified):
         across, up = yield self.inner.extent(level)
         return np.array([max(across[1], 0) * OUTWARD] * 2 + [up])
 
-    def steepness(self, box: Box) -> Call:
-        return (yield self.inner.steepness(np.array([(0, _reach(box[:2])), box[2]])))
+    def lipschitz(self, box: Box) -> Call:
+        return (yield self.inner.lipschitz(np.array([(0, _reach(box[:2])), box[2]])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,8 +123,8 @@ class Sliced(Modified):
     def extent(self, level: float) -> Call:
         return (yield self.inner.extent(level))[:2]
 
-    def steepness(self, box: Box) -> Call:
-        return (yield self.inner.steepness(np.vstack([box, (self.z, self.z)])))
+    def lipschitz(self, box: Box) -> Call:
+        return (yield self.inner.lipschitz(np.vstack([box, (self.z, self.z)])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,7 +140,7 @@ class Repeated(Modified):
     middle: Array  # of `inner`
 
     def at(self, point: Point) -> Call:
-        first, *others = self._sources(point)
+        first, *others = product(*map(_in_cells, point, self.spacing, self.counts, self.middle))
         least, color = yield self.inner.at(first)
         for source in others:
             value, paint = yield self.inner.at(source)
@@ -134,14 +151,14 @@ class Repeated(Modified):
         spread = np.where(self.counts > 1, self.spacing, 1) * (self.counts - 1) / 2
         return (yield self.inner.extent(level)) + spread[:, None] * OUTWARD
 
-    def steepness(self, box: Box) -> Call:
+    def lipschitz(self, box: Box) -> Call:
         cell = np.nan_to_num(self.middle)[:, None] + self.spacing[:, None] * OUTWARD
-        return (
-            yield self.inner.steepness(np.where(self.counts[:, None] > 1, hull([box, cell]), box))
-        )
+        box = np.where(self.counts[:, None] > 1, hull([box, cell]), box)
+        return (yield self.inner.lipschitz(box))
 
-    def _sources(self, point: Point) -> list[Point]:
-        return list(product(*map(_in_cells, point, self.spacing, self.counts, self.middle)))
+
+def weighted_sum(weights: Array, point: Point) -> Array:
+    return reduce(add, [x if w == 1 else w * x for w, x in zip(weights, point, strict=True) if w])
 
 
 def _in_cells(x: Array, spacing: float, count: float, middle: float) -> list[Array]:

@@ -29,12 +29,12 @@ def spun(*profile):
     return np.c_[radius * np.cos(TURN), radius * np.sin(TURN), z]
 
 
-def cube_skin(size):
+def cube_surface(size):
     faces = [np.roll(np.c_[U, V, 0 * U + side], k, axis=1) for k in range(3) for side in (0, 1)]
     return (np.vstack(faces) - 0.5) * size
 
 
-def octahedron_skin():
+def octahedron_surface():
     face = np.c_[U, (1 - U) * V, (1 - U) * (1 - V)]
     return np.vstack([face * (2 * np.array(signs) - 1) for signs in np.ndindex(2, 2, 2)])
 
@@ -57,7 +57,7 @@ EXACT = {
     "reversed": (sdf.polygon(ARROW[::-1]), lambda: chain(*ARROW, ARROW[0]), 1.04),
     "regular": (sdf.regular_polygon(4), lambda: chain((0, 1), (1, 0), (0, -1), (-1, 0), (0, 1)), 2),
     "sphere": (sdf.sphere(), lambda: spun(*arc(0, 1, -np.pi / 2, np.pi / 2)), 4 * np.pi / 3),
-    "box": (sdf.box((2, 1, 1.5)), lambda: cube_skin((2, 1, 1.5)), 3),
+    "box": (sdf.box((2, 1, 1.5)), lambda: cube_surface((2, 1, 1.5)), 3),
     "torus": (sdf.torus(0.8, 0.4), lambda: spun(*arc((0.8, 0), 0.4, 0, 2 * np.pi)), 2.527),
     "capsule": (
         sdf.capsule((0, 0, -0.5), (0, 0, 0.5), 0.6),
@@ -70,7 +70,7 @@ EXACT = {
     ),
     "cylinder": (sdf.cylinder(0.8, 2), lambda: spun((0, -1), (0.8, -1), (0.8, 1), (0, 1)), 4.021),
     "cone": (sdf.cone(1, 2), lambda: spun((0, -1), (1, -1), (0, 1)), 2 * np.pi / 3),
-    "octahedron": (sdf.octahedron(), octahedron_skin, 4 / 3),
+    "octahedron": (sdf.octahedron(), octahedron_surface, 4 / 3),
 }
 
 LUMP = sdf.box((0.9, 0.4, 0.6)).rotate(25, (1, 2, 3)).translate((0.2, 0.1, -0.1))
@@ -120,7 +120,7 @@ def test_exact_shapes_match_brute_force(name):
 
 
 @pytest.mark.parametrize("name", SHAPES)
-def test_steepness_holds(name):
+def test_the_lipschitz_bound_holds(name):
     shape = SHAPES[name]
     a = points_for(shape, 50_000)
     b = np.clip(a + points_for(shape, 50_000, seed=1) / 50, -1.5, 1.5)
