@@ -8,8 +8,7 @@ if _TYPE_CHECKING:
     from . import sdf, terminal
     from ._api.arrays import distance, render, sample
     from ._api.geometry import intersections, polygons, polylines
-    from ._api.mesh import mesh
-    from ._api.raymarch import Frame, raymarch
+    from ._api.surfaces import Frame, mesh, raymarch
     from ._field.field import Field
     from ._field.sampled import Sampled
     from ._field.wrappers import Parametric, Polar
@@ -55,8 +54,7 @@ __all__ = [
 _HOMES = {
     "._api.arrays": ("distance", "render", "sample"),
     "._api.geometry": ("intersections", "polygons", "polylines"),
-    "._api.mesh": ("mesh",),
-    "._api.raymarch": ("Frame", "raymarch"),
+    "._api.surfaces": ("Frame", "mesh", "raymarch"),
     "._field.field": ("Field",),
     "._field.sampled": ("Sampled",),
     "._field.wrappers": ("Parametric", "Polar"),

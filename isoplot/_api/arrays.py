@@ -14,21 +14,21 @@ from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import SceneOptions, find_scene
 from .._solve.report import CURVE, report
 from .._util.arguments import Limits, positive
-from .._util.types import Params
+from .._util.types import Params, Plottable
 from .inputs import read_flat, view_of
 
-MAX_REACH = 10_000  # px, of `width` and `reach`
+MAX_REACH = 10_000  # px, of `width` and `reach`; the search reaches as far outside the window
 
 
 def render(
-    f: Any,
+    f: Plottable,
     xlim: Limits,
     ylim: Limits,
     *,
     size: tuple[int, int] = (800, 600),
     width: float = 2.0,
     refine: bool = True,
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
@@ -60,14 +60,14 @@ def render(
 
 
 def distance(
-    f: Any,
+    f: Plottable,
     xlim: Limits,
     ylim: Limits,
     *,
     size: tuple[int, int] = (800, 600),
     reach: float = 32.0,
     refine: bool = True,
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
@@ -98,7 +98,7 @@ def distance(
 
 
 def sample(
-    f: Any,
+    f: Plottable,
     xlim: Limits,
     ylim: Limits,
     *,

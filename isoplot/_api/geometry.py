@@ -2,7 +2,6 @@
 
 import math
 from itertools import product, zip_longest
-from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,23 +22,22 @@ from .._solve.report import CURVE, report
 from .._util.arguments import Limits
 from .._util.arrays import quietly
 from .._util.lazy import shapely
-from .._util.types import Mask, Params, Points, Segments
+from .._util.types import Mask, Params, Plottable, Points, Segments
 from .inputs import read_flat, view_of
 
-if TYPE_CHECKING:
-    from shapely import MultiPolygon
-
 _FINEST = 4  # cells to a pixel's side, which makes them as small as a curve's leaves
-_MOST_CELLS = 2**25
+_MOST_CELLS = 2**25  # in all, which bounds the memory that a large picture takes
+
+_Solution = tuple[Branch, Equation | None]  # a path has no equation, and nor has a region's edge
 
 
 def polylines(
-    f: Any,
+    f: Plottable,
     xlim: Limits,
     ylim: Limits,
     *,
     size: tuple[int, int] = (800, 600),
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
@@ -56,25 +54,24 @@ def polylines(
         θ or t.
     """
     view = view_of(xlim, ylim, size)
-    scene = find_scene(
-        read_flat(f, params, variables, gradient, where, has_window=True), view, SceneOptions(1)
-    )
+    formula = read_flat(f, params, variables, gradient, where, has_window=True)
+    scene = find_scene(formula, view, SceneOptions(1))
     lines = scene.lines()
     report(scene.diagnosed(), CURVE)
     return [np.stack(view.to_data(line.T), axis=1) for line in lines]
 
 
 def polygons(
-    f: Any,
+    f: Plottable,
     xlim: Limits,
     ylim: Limits,
     *,
     size: tuple[int, int] = (800, 600),
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
-) -> "MultiPolygon":
+) -> "shapely.MultiPolygon":
     """Find what `fill` would fill, as shapely geometry with its holes and islands.
 
     Args:
@@ -85,8 +82,9 @@ def polygons(
         A valid `shapely.MultiPolygon` in data units, closed along the window, poles and the edge
         of f's domain.
     """
-    (xlim, ylim), (width, height) = (view := view_of(xlim, ylim, size)).window, view.size
+    view = view_of(xlim, ylim, size)
     formula = read_flat(f, params, variables, gradient, where).but(filled=True)
+    (xlim, ylim), (width, height) = view.window, view.size
     zoom = int(np.clip(math.sqrt(_MOST_CELLS / (width * height)), 1, _FINEST))
     view = View.of_picture(xlim, ylim, (width * zoom, height * zoom))
     scene = find_scene(formula, view, SceneOptions(edges=False))
@@ -98,18 +96,15 @@ def polygons(
     return shapely.MultiPolygon([shapely.geometry.polygon.orient(part) for part in parts])
 
 
-def _enclosed(rings: list[Points]) -> Any:
-    """Each hole goes to the smallest shell around it."""
+def _enclosed(rings: list[Points]) -> "shapely.Geometry":
+    """The area within some rings. Each hole goes to the smallest shell around it."""
     loops = [shapely.LinearRing(ring) for ring in rings if len(ring) > 3]
-    is_shell = shapely.is_ccw(loops) if loops else []
-    shells = sorted(
-        (loop for loop, shell in zip(loops, is_shell, strict=True) if shell),
-        key=lambda loop: shapely.Polygon(loop).area,
-    )
-    holes = [loop for loop, shell in zip(loops, is_shell, strict=True) if not shell]
-    own: list[list[Any]] = [[] for _ in shells]
+    holes = [loop for loop in loops if not loop.is_ccw]
+    shells = [loop for loop in loops if loop.is_ccw]
+    shells.sort(key=lambda loop: shapely.Polygon(loop).area)
+    own: list[list[shapely.LinearRing]] = [[] for _ in shells]
     if holes and shells:
-        tree = shapely.STRtree([shapely.Point(hole.coords[0]) for hole in holes])
+        tree = shapely.STRtree(shapely.get_point(holes, 0))
         shell, hole = tree.query(shapely.polygons(shells), "intersects")
         for k in np.unique(hole, return_index=True)[1]:
             own[shell[k]].append(holes[hole[k]])
@@ -117,19 +112,19 @@ def _enclosed(rings: list[Points]) -> Any:
     return shape if shape.is_valid else shapely.union_all(_faces(shapely.make_valid(shape)))
 
 
-def _faces(shape: Any) -> list[Any]:
+def _faces(shape: "shapely.Geometry") -> list["shapely.Polygon"]:
     parts = shapely.get_parts(shapely.get_parts(shape))
     return [part for part in parts if part.geom_type == "Polygon" and not part.is_empty]
 
 
 def intersections(
-    f: Any,
-    g: Any,
+    f: Plottable,
+    g: Plottable,
     xlim: Limits,
     ylim: Limits,
     *,
     size: tuple[int, int] = (800, 600),
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
@@ -157,45 +152,37 @@ def intersections(
     report(diagnostics.add(*(scene.diagnostics for scene in scenes)), CURVE)
     data = np.hstack([np.empty((2, 0)), *(points for points, _ in meetings)])
     pixels = np.array(view.to_pixels(data))
-    kept = distinct(pixels, 1e-3)
+    kept = distinct(pixels, 1e-3)  # px; several pairs of branches may find one point
     kept = kept[are_clear(arcs, pixels[:, kept])]
-    kept = kept[(np.abs(pixels.T[kept] / view.size - 0.5) <= 0.5 + 1e-9).all(axis=1)]
+    is_in_view = np.abs(pixels.T[kept] / view.size - 0.5) <= 0.5 + 1e-9  # up to rounding
+    kept = kept[is_in_view.all(axis=1)]
     # Points that stand one above the other may differ in x by rounding.
     kept = kept[np.argsort(data[0, kept])]
     column = np.cumsum(np.abs(np.diff(pixels[0, kept], prepend=np.nan)) > 1e-5)
     return data.T[kept[np.lexsort((data[1, kept], column))]]
 
 
-class _OwnedBranch(NamedTuple):
-    branch: Branch
-    equation: Equation | None  # a path has none, and nor has a region's edge
-
-
-def _curves_of(scene: Scene2D) -> list[_OwnedBranch]:
+def _curves_of(scene: Scene2D) -> list[_Solution]:
     pairs = zip_longest(scene.curves, scene.relation.equations)
-    curves = [
-        _OwnedBranch(branch, equation) for curve, equation in pairs for branch in curve.branches
-    ]
-    return curves + [
-        _OwnedBranch(edge, None) for edge in (scene.area.branches if scene.area else [])
-    ]
+    curves = [(branch, equation) for curve, equation in pairs for branch in curve.branches]
+    return curves + [(edge, None) for edge in (scene.area.branches if scene.area else [])]
 
 
-def _exact_meeting(
-    first: _OwnedBranch, second: _OwnedBranch, view: View
-) -> tuple[Points, Segments]:
-    """Points in data units, and arcs in pixels."""
-    points, arcs = meet(first.branch, second.branch, view)
-    for equation in (first.equation, second.equation):
-        points = points[:, _belong(equation, points, view)] if equation else points
-    data, f, g = np.array(view.to_data(points)), first.branch.f, second.branch.f
-    if not (f and g and data.size):
+def _exact_meeting(first: _Solution, second: _Solution, view: View) -> tuple[Points, Segments]:
+    """The points where two branches meet, in data units, and the arcs they share, in pixels."""
+    (a, a_equation), (b, b_equation) = first, second
+    points, arcs = meet(a, b, view)
+    for equation in filter(None, (a_equation, b_equation)):
+        points = points[:, _belong(equation, points, view)]
+    data = np.array(view.to_data(points))
+    if not (a.f and b.f and data.size):
         return data, arcs
-    # A pixel's coordinates have fewer digits to spare than those of a point near 0.
-    (a, (ax, ay)), (b, (bx, by)) = (Function(h.node, None).value_and_gradient(data) for h in (f, g))
-    step = np.array([a * by - b * ay, b * ax - a * bx]) / (ax * by - ay * bx)
-    is_small = (np.abs(step.T / [axis.step for axis in view.axes]) < 1e-8).all(axis=1)
-    return np.where(is_small, data - step, data), arcs
+    # Newton's step in data units, since a point near 0 has more digits than its pixel has.
+    f, (fx, fy) = Function(a.f.node, None).value_and_gradient(data)
+    g, (gx, gy) = Function(b.f.node, None).value_and_gradient(data)
+    step = np.array([f * gy - g * fy, g * fx - f * gx]) / (fx * gy - fy * gx)
+    is_rounding = (np.abs(step.T / [axis.step for axis in view.axes]) < 1e-8).all(axis=1)
+    return np.where(is_rounding, data - step, data), arcs
 
 
 def _belong(equation: Equation, points: Points, view: View) -> Mask:
@@ -204,4 +191,5 @@ def _belong(equation: Equation, points: Points, view: View) -> Mask:
     if not (f.proves and points.size) or f.node.is_total:
         return np.ones(points.shape[1], bool)
     value = f.on_edges(points, 1e-7)
+    # At a point of the curve, |f| is less than its change across a pixel.
     return ~np.isnan(value) & ~(np.abs(value) > 1e-3 + np.hypot(*f.value_and_gradient(points)[1]))

@@ -1,21 +1,20 @@
 """The arguments that the plane's functions share, checked and read."""
 
-from typing import Any
-
 from .._field.formula import Formula, Gradient, Variables, read
 from .._field.view import View
 from .._util.arguments import Limits, limits, picture_size
-from .._util.types import Params
+from .._util.types import Params, Plottable
 
 
 def read_flat(
-    f: Any,
+    f: Plottable,
     params: Params | None,
     variables: Variables,
     gradient: Gradient,
-    where: Any = None,
+    where: Plottable = None,
     has_window: bool = False,
 ) -> Formula:
+    """Read f, and refuse it if it has three coordinates."""
     formula = read(f, params, variables, gradient, where, has_window)
     for name, part in (("f", formula), ("where", formula.where)):
         if part and part.dimensions != 2:

@@ -1,15 +1,21 @@
-"""A plot drawn on a matplotlib figure, for a file or a window."""
+"""A plot drawn on a matplotlib figure, and sent to a file or a window."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.patches import Patch
 from matplotlib.ticker import ScalarFormatter
+from PIL import Image
+from tqdm import tqdm
 
 from .._api.plots.choice import Plot
 from .._api.plots.flat import Curves, Flat, HeightMap
@@ -18,28 +24,30 @@ from .._api.plots.solid import Surfaces
 from .._mpl.plotting import is_region
 from .._mpl.plotting import plot as plot_curve
 from .._mpl.space.plotting import plot3d
-from .._read.text import printable
-from .._util.arguments import picture_size, positive
+from .._util.arguments import Limits
+from .files import replacing
+
+MAX_GIF_FRAMES = 1000  # far more than one period can show at the shortest delay
+MAX_GIF_PIXELS = 2**30  # in all frames together, which Pillow holds until it writes them
+
+_FORMATS = ("png", "svg", "pdf", "gif")
+_GIF_FRAMES = 63  # a tenth of a second each
+_SHORTEST_GIF_FRAME = 2  # hundredths of a second; browsers slow down anything shorter
+_AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
+_PADDING = 0.12  # inches around the Axes
+_LONGEST_MAP = 2048  # px a side at which a height map is sampled, which bounds its memory
 
 Clock = Callable[[float], None]  # sets the figure to some seconds into the animation
 
-_AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
-_PADDING = 0.12  # inches
-_LONGEST_MAP = 2048  # px a side at which a height map is sampled
-
 
 class Look(NamedTuple):
+    """The options that shape a figure, whatever is plotted on it."""
+
     size: tuple[int, int]
     dpi: float
     title: str
     bare: bool
     has_box: bool
-
-    @classmethod
-    def checked(cls, size: Any, dpi: float, title: str, bare: bool, has_box: bool) -> "Look":
-        if not 10 <= positive("--dpi", dpi) <= 10_000:
-            raise ValueError(f"--dpi must be from 10 to 10,000, but got {dpi:g}")
-        return cls(picture_size(size or (800, 600), "--size"), dpi, printable(title), bare, has_box)
 
     def figure_options(self) -> dict[str, Any]:
         inches = [side / self.dpi for side in self.size]
@@ -47,7 +55,65 @@ class Look(NamedTuple):
         return {"figsize": inches, "dpi": self.dpi, "layout": layout}
 
 
-def draw(plot: Plot, figure: Figure, look: Look) -> Clock:
+def save(plot: Plot, look: Look, name: str, frames: int | None) -> None:
+    kind = Path(name).suffix.lower().removeprefix(".")
+    if kind not in _FORMATS:
+        raise ValueError(
+            "-o must end in .png, .svg, .pdf or .gif, or for a mesh in .stl, .obj, .ply or .glb, "
+            f"but got {name!r}"
+        )
+    if plot.request.moves and kind != "gif":
+        raise ValueError(f"an animation is saved as a .gif, but -o is {name!r}")
+    count = (frames or _GIF_FRAMES) if plot.request.moves else 1
+    if count > MAX_GIF_FRAMES or count * look.size[0] * look.size[1] > MAX_GIF_PIXELS:
+        raise ValueError(
+            f"a GIF is limited to {MAX_GIF_FRAMES:,} frames and {MAX_GIF_PIXELS:,} px in all; "
+            "ask for fewer --frames or a smaller --size"
+        )
+    with replacing(name) as draft:
+        figure = Figure(**look.figure_options())
+        clock = _draw(plot, figure, look)
+        if kind == "gif":
+            _write_gif(draft, FigureCanvasAgg(figure), clock, count)
+        else:
+            figure.savefig(draft, format=kind, dpi=look.dpi)
+
+
+def open_window(plot: Plot, look: Look, frames: int | None) -> None:
+    from matplotlib import pyplot
+    from matplotlib.animation import FuncAnimation
+
+    if pyplot.get_backend().lower() == "agg":
+        raise OSError("--show needs a display and Tk or Qt; use -o to write a file instead")
+    figure = pyplot.figure("isoplot", **look.figure_options())
+    clock, start = _draw(plot, figure, look), time.monotonic()
+
+    def advance(_: int) -> tuple[()]:
+        clock(time.monotonic() - start)
+        return ()
+
+    if plot.request.moves:  # an animation lasts only as long as something refers to it
+        options: dict[str, Any] = {"interval": 15, "repeat": False, "cache_frame_data": False}
+        _playing = FuncAnimation(figure, advance, frames, **options)
+    pyplot.show()
+
+
+def _write_gif(path: Path, canvas: FigureCanvasAgg, clock: Clock, count: int) -> None:
+    """Write `count` frames over one period, so that the picture loops."""
+
+    def images() -> Iterator[Image.Image]:
+        for index in tqdm(range(count), "drawing", unit="frame", leave=False, disable=None):
+            clock(index * PERIOD / count)
+            canvas.draw()
+            canvas.figure.set_layout_engine("none")  # or the Axes would shift between frames
+            yield Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+
+    milliseconds = 10 * max(round(100 * PERIOD / count), _SHORTEST_GIF_FRAME)
+    rest = images()
+    next(rest).save(path, "gif", save_all=True, append_images=rest, duration=milliseconds, loop=0)
+
+
+def _draw(plot: Plot, figure: Figure, look: Look) -> Clock:
     if look.has_box and (look.bare or not isinstance(plot, Surfaces)):
         raise ValueError("--axes puts a surface in a box; give an equation with a z, and no --bare")
     is_framed = look.has_box or not look.bare and not isinstance(plot, Surfaces)
@@ -105,7 +171,7 @@ def _rule(ax: Axes, plot: Flat, look: Look) -> None:
 
 
 def _cross_at_origin(ax: Axes, is_named: bool) -> None:
-    """Each axis runs through 0; or where that is out of view, along the nearest side."""
+    """Run each axis through 0; or where that is out of view, along the nearest side."""
     x, y = (sorted((0.0, *ends))[1] for ends in (ax.get_xlim(), ax.get_ylim()))
     ax.spines[["top", "right"]].set_visible(False)
     ax.spines["left"].set(position=("data", x), visible=True, zorder=1.9)
@@ -165,12 +231,12 @@ def _surfaces(plot: Surfaces, ax: Any, look: Look) -> Clock:
     return set_time
 
 
-def _window(plot: Flat, look: Look) -> Any:
-    """A bare picture has no margins to give up to the aspect, so its window widens if it may."""
+def _window(plot: Flat, look: Look) -> tuple[Limits, Limits]:
+    """The window to show. A bare picture has no margins to give up, so it widens if it may."""
     return plot.fitted(look.size)[0] if look.bare else plot.box
 
 
-def _add_legend(plot: Plot, ax: Axes, look: Look, handles: list[Any]) -> None:
+def _add_legend(plot: Plot, ax: Axes, look: Look, handles: Sequence[Artist]) -> None:
     labels = [label for label, _ in plot.request.legend()]
     if labels and not look.bare:
         place: Any = "upper right" if plot.request.moves or isinstance(plot, Surfaces) else "best"

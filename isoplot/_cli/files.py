@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from .._api.mesh import mesh
 from .._api.plots.request import Request
+from .._api.surfaces import mesh
 from .._util.errors import IsoplotWarning, warn
 
 _MESH_SUFFIXES = (".stl", ".obj", ".ply", ".glb")
@@ -21,7 +21,7 @@ def is_mesh(name: str | None) -> bool:
 
 
 def save_mesh(request: Request, name: str, resolution: int) -> None:
-    """Several equations become the parts of one mesh."""
+    """Write the surfaces of a request as the parts of one mesh."""
     if request.moves or request.heightmap:
         raise ValueError("a mesh is a still surface; leave out --spin, --animate and --heightmap")
     if any(formula.dimensions < 3 for formula in request.formulas):

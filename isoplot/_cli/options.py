@@ -22,17 +22,17 @@ examples:
 _OPTION = re.compile(r"-[hop]|--[a-z][a-z-]+(=.*)?", re.DOTALL)
 
 
-class _Parser(argparse.ArgumentParser):
+class _ArgumentParser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise ValueError(f"{message}; see isoplot --help")
 
 
 def parse_options(argv: Sequence[str]) -> argparse.Namespace:
-    return _parser().parse_intermixed_args(list(_shielded(argv)))
+    return _parser().parse_intermixed_args(list(_escaped(argv)))
 
 
-def _shielded(argv: Sequence[str]) -> Iterator[str]:
-    """A space before -x^2 or -2pi keeps argparse from taking it for an option."""
+def _escaped(argv: Sequence[str]) -> Iterator[str]:
+    """The arguments, with a space before -x^2 or -2pi, which argparse would take for options."""
     past_options = False
     for argument in argv:
         if argument == "--" and not past_options:
@@ -43,12 +43,12 @@ def _shielded(argv: Sequence[str]) -> Iterator[str]:
             yield argument
 
 
-def _unshielded(argument: str) -> str:
+def _unescaped(argument: str) -> str:
     return argument[1:] if argument.startswith(" -") else argument
 
 
 def _parser() -> argparse.ArgumentParser:
-    parser = _Parser(
+    parser = _ArgumentParser(
         prog="isoplot",
         usage="isoplot EQUATION [EQUATION ...] [options]",
         description=_DESCRIPTION,
@@ -56,20 +56,13 @@ def _parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.register("type", None, _unshielded)
+    parser.register("type", None, _unescaped)
     add = parser.add_argument
     add("equations", nargs="+", metavar="EQUATION", help="in quotes, or - to read standard input")
     about = "set a parameter; a=1,2,3 gives a family"
     add("-p", "--param", action="append", default=[], metavar="NAME=VALUE", help=about)
-    _add_output(parser.add_argument_group("output"))
-    _add_view(parser.add_argument_group("view"))
-    _add_style(parser.add_argument_group("style"))
-    _add_motion(parser.add_argument_group("motion"))
-    return parser
 
-
-def _add_output(group: argparse._ArgumentGroup) -> None:
-    add = group.add_argument
+    add = parser.add_argument_group("output").add_argument
     about = "write a .png, .svg, .pdf or .gif, or a mesh as .stl, .obj, .ply or .glb"
     add("-o", "--output", metavar="FILE", help=about)
     add("--show", action="store_true", help="open matplotlib's window")
@@ -77,9 +70,8 @@ def _add_output(group: argparse._ArgumentGroup) -> None:
     add("--dpi", default="100", help="pixels per inch, which scales text and lines (100)")
     add("--resolution", metavar="CELLS", help="along the longest side of a mesh's box (128)")
 
-
-def _add_view(group: argparse._ArgumentGroup) -> None:
-    add, ends = group.add_argument, ("LOW", "HIGH")
+    add = parser.add_argument_group("view").add_argument
+    ends = ("LOW", "HIGH")
     add("--xlim", nargs=2, metavar=ends, help="the window, such as -2pi 2pi; by default, fitted")
     add("--ylim", nargs=2, metavar=ends, help="likewise for y")
     add("--zlim", nargs=2, metavar=ends, help="likewise for z, or a height map's values")
@@ -87,9 +79,7 @@ def _add_view(group: argparse._ArgumentGroup) -> None:
     add("--view", nargs=2, metavar=("ELEV", "AZIM"), help="degrees to see a surface from (30 -60)")
     add("--heightmap", action="store_true", help="show the values of f(x, y), not its zeros")
 
-
-def _add_style(group: argparse._ArgumentGroup) -> None:
-    add = group.add_argument
+    add = parser.add_argument_group("style").add_argument
     add("--linewidth", default="1.5", metavar="POINTS", help="pixels in the terminal (1.5)")
     add("--color", action="append", help="a matplotlib colour; repeat it for each equation")
     add("--cmap", default="viridis", help="a height map's colour map (viridis)")
@@ -100,9 +90,8 @@ def _add_style(group: argparse._ArgumentGroup) -> None:
     add("--axes", action="store_true", help="put a surface in a box with ticks")
     add("--bare", action="store_true", help="the picture alone: no axes, limits or legend")
 
-
-def _add_motion(group: argparse._ArgumentGroup) -> None:
-    add = group.add_argument
+    add = parser.add_argument_group("motion").add_argument
     add("--spin", action="store_true", help="turn a surface")
     add("--animate", action="store_true", help="run the parameter t, in seconds")
     add("--frames", metavar="N", help="stop after N frames; a GIF has N for one period (63)")
+    return parser

@@ -5,20 +5,18 @@ import signal
 import sys
 from argparse import Namespace
 from functools import partial
-from typing import Any
 
 from .._api.plots.choice import Plot, plot_of
 from .._api.plots.request import Request, family_of, formulas_of, uses_t
-from .._read.text import read_number
-from .._util.arguments import integer, number, optional_limits, positive
+from .._read.text import printable, read_number
+from .._util.arguments import integer, number, optional_limits, picture_size, positive
 from .._util.errors import EquationError
-from ..terminal._interrupts import interruptible
 from ..terminal._layout import lines_of
-from ..terminal._screen import Terminal
+from ..terminal._screen import Terminal, interruptible
 from .files import is_mesh, save_mesh
 
-MAX_INPUT = 2**22  # bytes on standard input
-MAX_LINES = 1000
+MAX_INPUT = 2**22  # bytes on standard input, so that an endless pipe can't fill the memory
+MAX_LINES = 1000  # equations, each of which is searched by itself
 
 _TERMINAL_FPS = 60
 
@@ -43,12 +41,14 @@ def run(options: Namespace) -> None:
         _as_figure(request, options, size, frames)
 
 
-def _as_figure(request: Request, options: Namespace, size: Any, frames: int | None) -> None:
-    from .figures import Look  # matplotlib's figures take a while to load
-    from .output import open_window, save
+def _as_figure(request: Request, options: Namespace, size: object, frames: int | None) -> None:
+    from .figures import Look, open_window, save  # matplotlib's figures take a while to load
 
-    dpi = _number("--dpi", options.dpi)
-    look = Look.checked(size, dpi, options.title, options.bare, options.axes)
+    dpi = positive("--dpi", _number("--dpi", options.dpi))
+    if not 10 <= dpi <= 10_000:
+        raise ValueError(f"--dpi must be from 10 to 10,000, but got {dpi:g}")
+    pixels = picture_size(size or (800, 600), "--size")
+    look = Look(pixels, dpi, printable(options.title), options.bare, options.axes)
     plot = plot_of(request)
     if options.output is not None and not is_mesh(options.output):
         save(plot, look, options.output, frames)
@@ -56,7 +56,7 @@ def _as_figure(request: Request, options: Namespace, size: Any, frames: int | No
         open_window(plot, look, frames)
 
 
-def _in_terminal(plot: Plot, options: Namespace, size: Any, frames: int | None) -> None:
+def _in_terminal(plot: Plot, options: Namespace, size: object, frames: int | None) -> None:
     screen = Terminal(sys.stdout, size)
     lines = partial(lines_of, plot, title=options.title, bare=options.bare)
     if not plot.request.moves:

@@ -1,14 +1,23 @@
-"""A plot set out as lines of text, with its title, limits and legend."""
+"""A plot set out as lines of text, with its title, limits and legend.
+
+Each character holds two pixels, one over the other.
+"""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+
+import numpy as np
 
 from .._api.plots.choice import Plot
-from .._api.plots.picture import Picture
-from .._api.plots.request import Request
+from .._api.plots.request import Picture, Request
 from .._read.text import printable
 from .._util.arguments import Limits
-from ._characters import half_blocks, shading, tinted
+from .._util.types import Array
+
+_RAMP = " .:-=+*#%@"
+RESET = "\x1b[0m"
+
+_NUMERALS = np.array([str(level) for level in range(256)], object)
 
 
 def lines_of(
@@ -31,13 +40,13 @@ def lines_of(
         caption = [] if bare else _wrapped(_caption(plot.request, picture, seconds), columns)
         if len(header) + len(caption) + len(legend) <= reserved:
             break
-    body = half_blocks(picture.rgb) if in_color else shading(picture.ink)
+    body = _half_blocks(picture.rgb) if in_color else _shading(picture.ink)
     return [*header, *body, *caption, *legend]
 
 
 def _legend(request: Request, columns: int, in_color: bool) -> Iterator[str]:
     for label, color in request.legend():
-        yield (tinted("██", color) if in_color else "--") + f" {label}"[: max(columns - 2, 0)]
+        yield (_tinted("██", color) if in_color else "--") + f" {label}"[: max(columns - 2, 0)]
 
 
 def _caption(request: Request, picture: Picture, seconds: float) -> list[str]:
@@ -64,3 +73,28 @@ def _span(name: str, span: Limits) -> str:
     digits = 3 + max(math.ceil(math.log10(max(abs(low), abs(high)) / abs(high - low))), 0)
     low, high = (float(f"{end:.{digits}g}") + 0.0 for end in span)
     return f"{name}: {low:.{max(digits, 6)}g} to {high:.{max(digits, 6)}g}"
+
+
+def _half_blocks(rgb: Array) -> list[str]:
+    """Lines of "▀", whose ink is the upper pixel and whose background is the lower.
+
+    Colours are set only where they change.
+    """
+    levels = np.rint(255 * rgb).astype(np.uint8)
+    cells = np.concatenate([levels[0::2], levels[1::2]], axis=-1)
+    changes = np.ones(cells.shape[:2], bool)
+    changes[:, 1:] = (cells[:, 1:] != cells[:, :-1]).any(axis=-1)
+    patterns = np.array(["▀", "\x1b[38;2;%s;%s;%s;48;2;%s;%s;%sm▀"], object)[changes.astype(int)]
+    pattern = "\n".join("".join(row) + RESET for row in patterns.tolist())
+    return (pattern % tuple(_NUMERALS[cells[changes].ravel()].tolist())).split("\n")
+
+
+def _shading(ink: Array) -> list[str]:
+    """Lines of ASCII characters, each as dense as the stronger of its two pixels."""
+    levels = np.rint(np.maximum(ink[0::2], ink[1::2]) * (len(_RAMP) - 1)).astype(int)
+    return ["".join(row) for row in np.array(list(_RAMP))[levels].tolist()]
+
+
+def _tinted(text: str, rgb: Sequence[float]) -> str:
+    red, green, blue = (round(255 * part) for part in rgb)
+    return f"\x1b[38;2;{red};{green};{blue}m{text}{RESET}"

@@ -1,20 +1,20 @@
 """The public functions."""
 
 from functools import partial
-from typing import Any, TextIO
+from typing import TextIO
 
 from .._api.plots.choice import plot_of
 from .._api.plots.request import Request, formulas_of, uses_t
 from .._field.formula import Gradient, Variables
 from .._space.camera import Camera
 from .._util.arguments import Limits, optional_limits
-from .._util.types import Params
+from .._util.types import Params, Plottable
 from ._layout import lines_of
 from ._screen import Terminal
 
 
 def show(
-    f: Any,
+    f: Plottable,
     xlim: Limits | None = None,
     ylim: Limits | None = None,
     zlim: Limits | None = None,
@@ -23,10 +23,10 @@ def show(
     size: tuple[int, int] | None = None,
     aspect: str | None = None,
     width: float = 1.5,
-    color: Any = None,
-    cmap: Any = "viridis",
+    color: object = None,
+    cmap: object = "viridis",
     camera: Camera | None = None,
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
@@ -59,7 +59,7 @@ def show(
 
 
 def animate(
-    f: Any,
+    f: Plottable,
     xlim: Limits | None = None,
     ylim: Limits | None = None,
     zlim: Limits | None = None,
@@ -71,10 +71,10 @@ def animate(
     size: tuple[int, int] | None = None,
     aspect: str | None = None,
     width: float = 1.5,
-    color: Any = None,
-    cmap: Any = "viridis",
+    color: object = None,
+    cmap: object = "viridis",
     camera: Camera | None = None,
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",

@@ -176,7 +176,7 @@ def test_an_equation_that_can_have_no_zero_has_no_geometry():
     assert isoplot.intersections("exp(x + y) = 0", "y = x", *SQUARE).shape == (0, 2)
 
 
-def test_the_specks_of_noise_are_thinned_and_a_curve_beside_them_is_whole(monkeypatch):
+def test_the_specks_of_noise_are_thinned_and_a_curve_beside_them_is_complete(monkeypatch):
     def f(x, y):
         return np.where(x > 1.5, np.sin(1e6 * x * y) + 0.3, x * x + y * y - 1)
 

@@ -176,8 +176,8 @@ def test_several_surfaces_keep_their_colours():
 
 def test_a_donut_is_seen_to_spin_and_comes_round_again():
     text = printed(DONUT, verb=terminal.animate, spin=True, frames=3, fps=1 / np.pi, size=(60, 21))
-    first, half, whole = (ink(text.splitlines()[21 * k :][:20], 60) > 0 for k in range(3))
-    assert (first != half).mean() > 0.04 and (first != whole).mean() < 0.002
+    first, half, full = (ink(text.splitlines()[21 * k :][:20], 60) > 0 for k in range(3))
+    assert (first != half).mean() > 0.04 and (first != full).mean() < 0.002
 
 
 @pytest.mark.parametrize(
@@ -217,7 +217,7 @@ def test_ctrl_c_restores_the_cursor_and_the_screen():
     assert tty.writes[-1].endswith("\x1b[0m\x1b[?25h\x1b[?1049l")
 
 
-def test_a_ctrl_c_that_lands_in_a_finaliser_still_ends_the_animation():
+def test_a_ctrl_c_that_comes_in_a_finaliser_still_ends_the_animation():
     class Unlucky:
         def __del__(self):
             raise KeyboardInterrupt

@@ -16,20 +16,18 @@ from ..._plane.raster.plain import each_pixel
 from ..._plane.raster.smoothstep import reach_of
 from ..._plane.scene import Scene2D, SceneOptions, find_scene
 from ..._solve.report import CURVE, report
-from ..._util.arguments import Limits, describe
+from ..._util.arguments import LARGEST, Limits, describe
 from ..._util.color import mixed_colors
 from ..._util.types import Array
-from .picture import BACKGROUND, Picture
-from .request import Request
+from .request import BACKGROUND, Picture, Request
 
 Size = tuple[int, int]
 
 _AXIS_COLOR = (0.2, 0.22, 0.26)
 _GRID_COLOR = (0.13, 0.14, 0.17)
 _DOT = 3  # a dot's width, in widths of the stroke
-_AREA_ALPHA = 0.55
-_MARGIN = 1.1  # matplotlib's own
-_HUGE = 1e300  # leaves room for sums and small factors
+_AREA_ALPHA = 0.55  # so that outlines and overlaps show
+_MARGIN = 1.1  # as matplotlib's own: 5% on each side
 _USUAL_SPAN = (-6.0, 6.0)
 
 
@@ -38,7 +36,7 @@ class Flat:
 
     def __init__(self, request: Request, xlim: Limits, ylim: Limits, *, may_be_equal: bool) -> None:
         self.request, self.box = request, (xlim, ylim)
-        self._shape = min(max(abs((xlim[1] - xlim[0]) / (ylim[1] - ylim[0])), 1 / _HUGE), _HUGE)
+        self._shape = min(max(abs((xlim[1] - xlim[0]) / (ylim[1] - ylim[0])), 1 / LARGEST), LARGEST)
         suits_equal = may_be_equal and are_comparable(xlim, ylim)
         self.equal = request.aspect == "equal" if request.aspect else suits_equal
 
@@ -104,7 +102,7 @@ class HeightMap(Flat):
                 np.array([self.heights(box, (side, side), t) for t in self.request.moments()])
                 for side in (64, 256)
             )
-            self._ranges[box] = _range_of(coarse[abs(coarse) < _HUGE], fine[abs(fine) < _HUGE])
+            self._ranges[box] = _range_of(coarse[abs(coarse) < LARGEST], fine[abs(fine) < LARGEST])
         return self._zlim or self._ranges[box]
 
     def picture(self, room: Size, seconds: float) -> Picture:
@@ -121,7 +119,7 @@ class HeightMap(Flat):
 
 
 def _height(formula: Formula) -> Node:
-    """g, for `y = g(x)` or `z = g(x, y)`; otherwise the field's own value."""
+    """The height to show: g, for `y = g(x)` or `z = g(x, y)`, and otherwise f's own value."""
     root = formula.root
     if formula.dimensions == 2:
         (value,) = in_the_plane(formula, [formula.real_value("a height map")])
@@ -132,11 +130,12 @@ def _height(formula: Formula) -> Node:
 
 
 def _range_of(coarse: Array, fine: Array) -> Limits:
-    """Extremes that change with the sampling are poles, and give way to quantiles."""
+    """The range of some heights. Extremes that change with the grid are poles, and are left out."""
     if not fine.size:
         raise ValueError("f is undefined or overflows everywhere in view; choose another window")
-    is_tame = not coarse.size or 0.6 * np.ptp(fine) <= np.ptp(coarse) <= 1.6 * np.ptp(fine)
-    low, high = np.quantile(fine, [0, 1] if is_tame else [0.05, 0.95], method="nearest").tolist()
+    # The grids differ fourfold, and so would the ranges at a simple pole.
+    is_bounded = not coarse.size or 0.6 * np.ptp(fine) <= np.ptp(coarse) <= 1.6 * np.ptp(fine)
+    low, high = np.quantile(fine, [0, 1] if is_bounded else [0.05, 0.95], method="nearest").tolist()
     return (low, high) if low < high else (low - max(abs(low), 1), high + max(abs(high), 1))
 
 

@@ -1,10 +1,10 @@
-"""What is to be drawn, with its arguments checked, and how it changes with time."""
+"""What is to be drawn, how it changes with time, and the picture that answers it."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.colors import is_color_like
@@ -16,14 +16,17 @@ from ..._read.reading import Reading
 from ..._read.text import printable
 from ..._space.camera import Camera
 from ..._util.arguments import Limits, number, rgb
-from ..._util.types import Params
+from ..._util.types import Array, Params, Plottable
 
 PERIOD = math.tau  # seconds for one turn, which also takes sin(t) once around
-MAX_FAMILY = 200
+MAX_FAMILY = 200  # members, each of which is searched by itself
+
+# A terminal's own background can't be known, and antialiased edges must blend with something.
+BACKGROUND = np.array([0.06, 0.07, 0.09])
 
 RGB = tuple[float, float, float]
 
-_LONGEST_LABEL = 72
+_LONGEST_LABEL = 72  # characters, so that a legend fits 80 columns
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,8 @@ class Request:
     heightmap: bool = False
     aspect: str | None = None
     width: float = 1.5
-    color: Any = None
-    cmap: Any = "viridis"
+    color: object = None
+    cmap: object = "viridis"
     camera: Camera | None = None
     angles: Mapping[str, float] = field(default_factory=dict)  # for the default camera
     runs_t: bool = False
@@ -62,7 +65,7 @@ class Request:
         return list(np.linspace(0, PERIOD, 9)) if self.runs_t else [0.0]
 
     def colors(self) -> list[RGB]:
-        """One for each formula. Those that weren't given come from matplotlib's cycle."""
+        """A colour for each formula. Any that wasn't given comes from matplotlib's cycle."""
         if self.color is None or is_color_like(self.color):
             given = [] if self.color is None else [self.color] * len(self.formulas)
         else:
@@ -79,12 +82,21 @@ class Request:
         return list(zip(labels, self.colors(), strict=True))
 
 
+class Picture(NamedTuple):
+    """A plot as a few pixels on a dark background."""
+
+    rgb: Array  # (rows, columns, 3), from 0 to 1
+    ink: Array  # (rows, columns), from 0 to 1: how dense a character shows it without colour
+    box: Sequence[Limits]
+    values: Limits | None = None  # the ends of a colour map
+
+
 def formulas_of(
-    f: Any,
+    f: Plottable,
     params: Params | None,
     variables: Variables = None,
     gradient: Gradient = "auto",
-    where: Any = None,
+    where: Plottable = None,
     *,
     runs_t: bool = False,
 ) -> list[Formula]:
@@ -113,7 +125,7 @@ def family_of(formula: Formula, choices: Mapping[str, Sequence[float]]) -> list[
 
 
 def uses_t(formula: Formula) -> bool:
-    """A callable that names t may have hidden it in a black box; a formula shows it."""
+    """Whether f depends on t. A callable that names t may have hidden it in a black box."""
     is_callable = not isinstance(formula.reader, Reading)
     return "t" in formula.open_names or is_callable and "t" in formula.params
 

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -16,8 +15,7 @@ from ..._space.surfaces.models import dimensions_of, placed, require_three_dimen
 from ..._util.arrays import rotation
 from ..._util.color import mixed_colors
 from ..._util.types import Array
-from .picture import BACKGROUND, Picture
-from .request import PERIOD, Request
+from .request import BACKGROUND, PERIOD, Picture, Request
 
 # About an upright axis, a donut or a vase would seem to stand still.
 _LEAN = math.radians(20)
@@ -41,7 +39,7 @@ class Surfaces:
         camera = self.request.camera or self._framing.camera(size, **self.request.angles)
         return _spun(camera, 360 * seconds / PERIOD) if self.request.spin else camera
 
-    def colors(self) -> list[Any]:
+    def colors(self) -> list[object]:
         """What `Frame.shade` takes, for each formula."""
         request = self.request
         is_own = len(request.formulas) == 1 and (request.color is None or callable(request.color))

@@ -1,22 +1,28 @@
-"""`raymarch`, and the `Frame` that it gives."""
+"""The public functions of three coordinates: `raymarch`, with its `Frame`, and `mesh`."""
 
 import io
 from copy import copy
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._field.formula import Gradient, Variables, read
 from .._framing.box import frame_surface
-from .._solve.report import SURFACE, report
+from .._solve.report import MESH, SURFACE, report
 from .._space.camera import Camera, checked_camera
+from .._space.meshing.triangles import find_triangles
 from .._space.scene import Scene3D, Style
 from .._space.shading.image import shaded
 from .._space.shading.paint import Lighting
 from .._space.surfaces.models import Box, World, placed, require_three_dimensions
-from .._util.arguments import Limits, picture_size
-from .._util.types import Params
+from .._util.arguments import Limits, integer, picture_size
+from .._util.types import Params, Plottable
+
+if TYPE_CHECKING:
+    from trimesh import Trimesh
+
+MAX_RESOLUTION = 768  # cells, which bounds a mesh's time and memory
 
 
 class Frame:
@@ -40,7 +46,7 @@ class Frame:
 
     @property
     def normals(self) -> NDArray[np.float32]:
-        """∇f / |∇f| where each pixel's ray lands, as (rows, columns, 3); NaN where it misses."""
+        """∇f / |∇f| where each pixel's ray hits, as (rows, columns, 3); NaN where it misses."""
         return self._picture.normals
 
     @property
@@ -57,7 +63,7 @@ class Frame:
         self,
         *,
         mode: str = "lit",
-        color: Any = None,
+        color: object = None,
         light: ArrayLike | None = None,
         shadows: bool = True,
         occlusion: bool = True,
@@ -97,7 +103,7 @@ class Frame:
 
 
 def raymarch(
-    f: Any,
+    f: Plottable,
     xlim: Limits | None = None,
     ylim: Limits | None = None,
     zlim: Limits | None = None,
@@ -131,3 +137,42 @@ def raymarch(
     camera = camera or framing.camera(size)
     models, projection = placed([(formula, framing.box, lipschitz)], camera, size)
     return Frame(Scene3D(models, [Style()], projection, size), camera)
+
+
+def mesh(
+    f: Plottable,
+    xlim: Limits | None = None,
+    ylim: Limits | None = None,
+    zlim: Limits | None = None,
+    *,
+    resolution: int = 128,
+    params: Params | None = None,
+    variables: Variables = None,
+    gradient: Gradient = "auto",
+) -> "Trimesh":
+    """Make a surface into triangles, to measure, export or print.
+
+    Args:
+        f: Anything that `raymarch` takes. A shape or a condition is a solid, which is watertight,
+            faces outward and is closed by the box. An equation or a value is a surface,
+            which faces f > 0 and has no caps.
+        xlim, ylim, zlim: The box, in data units. Limits that are left out are fitted.
+        resolution: The number of cells along the box's longest side, from 2 to 768.
+        params, variables, gradient: As for `Field`.
+
+    Returns:
+        A `trimesh.Trimesh`, with a shape's colours on its vertices.
+    """
+    from trimesh import Trimesh
+
+    resolution = integer("resolution", resolution, least=2, most=MAX_RESOLUTION)
+    formula = read(f, params, variables, gradient)
+    if formula.is_parametric:
+        raise TypeError(
+            "f is a parametric curve, which has no surface to mesh; draw it with plot3d"
+        )
+    require_three_dimensions(formula)
+    box = frame_surface(formula, xlim, ylim, zlim, for_camera=False).box
+    vertices, faces, colors, diagnostics = find_triangles(formula.within(box), box, resolution)
+    report(diagnostics, MESH)
+    return Trimesh(vertices.T, faces, vertex_colors=colors, process=False)
