@@ -64,7 +64,7 @@ def gathered(batches: Iterable[Record]) -> Record:
 def length(vector: Vectors, xp: ModuleType = np) -> Array:
     """The Euclidean length. It is safe from overflow and underflow like hypot, but much faster."""
     if xp is not np:
-        largest = xp.maximum(reduce(xp.maximum, map(abs, vector)), 1e-30)
+        largest = xp.maximum(reduce(xp.maximum, map(abs, vector)), 1e-30)  # never 0, in float32 too
         return largest * xp.sqrt(sum((part / largest) ** 2 for part in vector))
     try:
         with np.errstate(over="raise", under="raise"):

@@ -23,12 +23,12 @@ def premultiplied(rgba: Array) -> Floats:
 
 
 def straight(rgba: Array) -> Floats:
-    """A premultiplied colour as images hold it, with its alpha apart."""
+    """A premultiplied colour as images hold it, with its alpha apart. A clear one is black."""
     return np.concatenate([np.minimum(rgba[:3] / np.maximum(rgba[3], 1e-6), 1), rgba[3:]])
 
 
 def mixed_colors(below: Array, above: Array, share: Array) -> Floats:
-    """One opaque or premultiplied colour, of which another covers some `share`."""
+    """An opaque or premultiplied colour, with a `share` of it covered by another."""
     return below + (above - below) * share
 
 

@@ -6,21 +6,21 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-_PATIENCE = 2.0  # seconds
+_PATIENCE = 2.0  # seconds; for shorter work a bar would only flicker
 
 
 class Progress:
-    """`wanted` is True to show a bar at once and anywhere, and False to show none."""
+    """A bar that appears once work has run long. If `wanted` is given, it decides instead."""
 
     def __init__(self, unit: str, wanted: bool | None = None) -> None:
-        self._unit, self._options = unit, wanted
+        self._unit, self._wanted = unit, wanted
         self._began: float | None = None
         self._bar: Any = None
         self._done, self._total = 0, 0
 
     @contextmanager
     def watching(self, total: float) -> Iterator[None]:
-        """`total` is the most that the work may come to."""
+        """The scope of some work, which may come to `total` at most."""
         if self._began is not None:
             yield
             return
@@ -43,7 +43,7 @@ class Progress:
             self._bar = tqdm(desc="isoplot", total=self._total, initial=self._done, **style)
 
     def _is_due(self, seconds: float) -> bool:
-        if self._options is not None:
-            return self._options
+        if self._wanted is not None:
+            return self._wanted
         is_notebook = type(sys.stderr).__module__.startswith("ipykernel")
         return seconds > _PATIENCE and bool(is_notebook or sys.stderr and sys.stderr.isatty())

@@ -1,22 +1,22 @@
 """Recursion with no limit of depth: a generator yields each call, and is sent its result."""
 
 from collections.abc import Generator
+from types import GeneratorType
 from typing import Any
 
 Call = Generator[Any, Any, Any]
 
 
-def result_of(call: Any) -> Any:
-    """What is no generator is a result already."""
-    waiting, result = ([call], None) if isinstance(call, Generator) else ([], call)
-    while waiting:
+def result_of(value: Any) -> Any:
+    """What a `Call` comes to. Anything but a generator is a result already."""
+    waiting: list[Call] = []
+    while waiting or isinstance(value, GeneratorType):
+        if isinstance(value, GeneratorType):
+            waiting.append(value)
+            value = None
         try:
-            needed = waiting[-1].send(result)
+            value = waiting[-1].send(value)
         except StopIteration as finished:
             waiting.pop()
-            result = finished.value
-        else:
-            is_call = isinstance(needed, Generator)
-            waiting += [needed] * is_call
-            result = None if is_call else needed
-    return result
+            value = finished.value
+    return value

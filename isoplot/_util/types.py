@@ -12,8 +12,6 @@ Mask = Array  # bools, or one that stands for all
 Indices = NDArray[Any]  # integers
 Points = NDArray[Any]  # (coordinates, n)
 Segments = NDArray[Any]  # (2, coordinates, n): the starts, then the ends. A dot has no length.
-
-
 Vectors = Sequence[Array] | Points  # one array for each coordinate; they broadcast together
 
 AnyFunction = Callable[..., Any]

@@ -11,7 +11,6 @@ from scipy import special
 from isoplot import EquationError, Field
 from isoplot._program.program import program
 from isoplot._read.text import read_text
-from isoplot._read.text.grammar import MAX_TERMS
 from isoplot._read.text.latex import KNOWN
 
 X, Y = np.random.default_rng(0).uniform(-3, 3, (2, 200))
@@ -385,7 +384,7 @@ def test_white_space_that_looks_like_a_lost_backslash_is_still_read():
 
 
 def test_a_sum_may_have_the_stated_number_of_terms():
-    assert_graph_of(rf"\sum_{{n=1}}^{{{MAX_TERMS}}} nx", lambda x: x * sum(range(MAX_TERMS + 1)))
+    assert_graph_of(r"\sum_{n=1}^{2000} nx", lambda x: x * sum(range(2001)))
 
 
 def test_what_sympy_prints_is_read_back():

@@ -116,10 +116,10 @@ def test_a_complex_result_of_x_alone_is_compared_with_y():
 
 def test_gradients_are_by_autodiff_where_there_are_rules():
     expr = sp.gamma(x) * sp.besselj(1, y) / sp.cosh(x * y)
-    slopes = [[exact(expr.diff(axis), point) for axis in (x, y)] for point in POINTS]
+    gradients = [[exact(expr.diff(axis), point) for axis in (x, y)] for point in POINTS]
     field = Field(expr)
     assert field.gradient == "autodiff"
-    np.testing.assert_allclose(field.grad(X, Y), slopes, rtol=1e-9)
+    np.testing.assert_allclose(field.grad(X, Y), gradients, rtol=1e-9)
     assert Field(sp.legendre(sp.S.Half, x)).gradient == "central"
 
 

@@ -11,9 +11,7 @@ from scipy import special
 from isoplot import EquationError, Field, IsoplotWarning
 from isoplot._program.program import program
 from isoplot._read.text import read_number, read_text
-from isoplot._read.text.equation import MAX_LENGTH
 from isoplot._read.text.library import FUNCTIONS, RESERVED
-from isoplot._read.text.tokens import MAX_NESTING
 
 X, Y, Z = np.random.default_rng(0).uniform(-3, 3, (3, 200))
 
@@ -295,20 +293,20 @@ def test_the_mark_stands_under_the_fault(before):
 
 
 def test_text_up_to_the_limits_is_read():
-    count = MAX_LENGTH // 2 - 1
+    count = 20_000 // 2 - 1
     np.testing.assert_allclose(values("y" + "+y" * count), Y * (count + 1))
     np.testing.assert_allclose(values("y" + "^1" * count), Y)
     np.testing.assert_allclose(values("--" * count + "y"), Y)
     np.testing.assert_allclose(values("abs " * (count // 2) + "y"), abs(Y))
-    np.testing.assert_allclose(values("(1+" * MAX_NESTING + "y" + ")" * MAX_NESTING), Y + 200)
+    np.testing.assert_allclose(values("(1+" * 200 + "y" + ")" * 200), Y + 200)
 
 
 def test_text_past_the_limits_is_refused():
     with pytest.raises(EquationError, match="too long.*20,000"):
-        Field("y" + "+y" * (MAX_LENGTH // 2))
+        Field("y" + "+y" * (20_000 // 2))
     for opener in ("(", "sin(", "|"):
         with pytest.raises(EquationError, match="nest more than 200"):
-            Field(opener * (MAX_NESTING + 1) + "y")
+            Field(opener * 201 + "y")
 
 
 def test_a_number_may_be_an_expression():

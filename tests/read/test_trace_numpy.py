@@ -18,7 +18,6 @@ from isoplot._graph.node import X, Y, in_order
 from isoplot._program.program import program
 from isoplot._read.numpy.symbol import TRACERS
 from isoplot._read.numpy.trace import trace_numpy
-from isoplot._read.tensors import MAX_STEPS
 
 POINTS = np.random.default_rng(0).uniform(-3, 3, (2, 14))
 NAMES = {"np": np, "sp": special, "ft": functools, "op": operator, "Fraction": Fraction}
@@ -285,5 +284,10 @@ def test_wide_and_long_code_is_traced_without_recursion():
     root = trace_numpy(f, [X, Y]).item()
     assert len(in_order([root])) > 20_000
     assert program(root).evaluate({0: 0.3, 1: 0.4})[0] == pytest.approx(f(0.3, 0.4))
+
+
+def test_code_too_wide_to_trace_keeps_its_values():
+    weights = np.linspace(0, 1, 1_000_000)
     with pytest.raises(Untraceable, match="steps"):
-        trace_numpy(lambda x: x * np.ones(MAX_STEPS + 1), [X])
+        trace_numpy(lambda x: x * weights, [X])
+    assert Field(lambda x, y: np.mean(x * weights) - y)(3.0, 0.5) == pytest.approx(1)

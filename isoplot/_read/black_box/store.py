@@ -66,7 +66,7 @@ class Store:
 
     @property
     def is_quick(self) -> bool:
-        """Whether a few more values are of no account."""
+        """Whether a few more values would go unnoticed: ten take under a millisecond."""
         return self.options.budget is None and self._value_seconds < 1e-4
 
     def forget(self) -> None:
@@ -85,11 +85,12 @@ class Store:
         if self._default is None:
             for self._tried in (64, 256, 2048):
                 try_out(self._tried)
+                # A larger trial would take a noticeable part of the budget.
                 is_slow = self._value_seconds * self._tried > _SECONDS / 500
                 if is_slow and (self._tried > 64 or not self.box.takes_arrays):
                     break
             affordable = _SECONDS / np.clip(self._value_seconds, 1e-9, 1)
-            self._default = 2.0 ** math.floor(math.log2(affordable))  # so that timing noise is lost
+            self._default = 2.0 ** math.floor(math.log2(affordable))  # steady in spite of noise
         return max(self._default, least) - self._tried
 
     def values(self, points: Points, keep: bool) -> Array:

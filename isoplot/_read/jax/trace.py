@@ -145,7 +145,7 @@ def _interp(body: "ClosedJaxpr", x: Value, knots: Value, values: Value) -> Tenso
     operation = interpolation(*table)
     # Whether it extrapolates shows only in its values.
     run = jax.jit(lambda x: jax.core.eval_jaxpr(jaxpr, getattr(body, "consts", ()), x, *table))
-    for far in (-1e30, 1e30):
+    for far in (-1e30, 1e30):  # beyond any table, and still within float32
         (end,) = run(np.full(avals[0].shape, far, avals[0].dtype))
         if avals[0].dtype != float or (end != operation.numpy(far)).any():
             raise Untraceable("there is no rule for this kind of interpolation")

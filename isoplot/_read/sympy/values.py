@@ -52,6 +52,7 @@ def numeric_form(expr: sympy.Basic, is_complex: tuple[bool, ...]) -> NumericForm
         except Exception:  # a name that the library lacks, or an argument that it won't take
             return None
         judged = known & ~np.isnan(values) if gaps_allowed else known
+        # A library of another convention is wrong by far more than this.
         is_right = judged.any() and np.allclose(values[judged], truth[judged], 1e-8, 1e-12)
         return form if is_right else None
 

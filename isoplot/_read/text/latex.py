@@ -245,7 +245,7 @@ def _command(command: Token) -> Token:
             return replace(command, kind=kind, text=table[name])
     if name in REFUSALS:
         raise Mistake(f"can't read {command.text}: {REFUSALS[name]}", command)
-    near = get_close_matches(name[:32], sorted(KNOWN), n=1, cutoff=0.75)
+    near = get_close_matches(name[:32], sorted(KNOWN), n=1, cutoff=0.75)  # 3 of 4 letters
     advice = f"did you mean \\{near[0]}?" if near else "write it out, or remove it"
     raise Mistake(f"unknown LaTeX command {quoted(command.text)}; {advice}", command)
 

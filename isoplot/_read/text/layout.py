@@ -71,7 +71,7 @@ def _with_keywords(tokens: Sequence[Token]) -> Iterator[Token]:
 
 
 def _with_environments(tokens: Sequence[Token]) -> list[Token]:
-    """Each environment as cases, as the brackets of a pair, or as mere lines."""
+    """The tokens, with each environment as cases, as the brackets of a pair, or as mere lines."""
     done: list[Token] = []
     unclosed: list[tuple[Token, str]] = []  # each \begin, and what its rows are
     for previous, token, following in _with_neighbours(tokens):
@@ -297,7 +297,7 @@ def _misleads(opener: Token, group: _BraceGroup, parent: _BraceGroup, following:
 
 
 def _with_subscripts(tokens: list[Token]) -> Iterator[Token]:
-    """`a_{1}` as the word a_1; and `J_{n+1}` as the word J_, then its braces."""
+    """The tokens, with `a_{1}` as the word a_1, and `J_{n+1}` as the word J_ and its braces."""
     place = 0
     while place < len(tokens):
         token, place = tokens[place], place + 1

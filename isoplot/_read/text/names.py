@@ -236,7 +236,9 @@ def nearest_name(
     names = {name.lower(): name for name in own_names}
     if len(word) > 2 and word not in GREEK:
         names = {name: name for name in (*functions, *CONSTANTS)} | names
-    near = get_close_matches(word[:_LONGEST_PIECE].lower(), names, n=1, cutoff=0.7)
+    near = get_close_matches(
+        word[:_LONGEST_PIECE].lower(), names, n=1, cutoff=0.7
+    )  # 3 of 4 letters
     return names[near[0]] if near else None
 
 
