@@ -11,8 +11,7 @@ from scipy import special
 from isoplot import EquationError, Field
 from isoplot._program.program import program
 from isoplot._read.text import read_text
-from isoplot._read.text.commands import KNOWN
-from isoplot._read.text.series import MAX_TERMS
+from isoplot._read.text.latex import KNOWN
 
 X, Y = np.random.default_rng(0).uniform(-3, 3, (2, 200))
 PARAMS = {"a": 2.0, "k": 3.0, "omega_0": 1.5, "sigma": 0.5, "x_max": 4.0}
@@ -385,7 +384,7 @@ def test_white_space_that_looks_like_a_lost_backslash_is_still_read():
 
 
 def test_a_sum_may_have_the_stated_number_of_terms():
-    assert_graph_of(rf"\sum_{{n=1}}^{{{MAX_TERMS}}} nx", lambda x: x * sum(range(MAX_TERMS + 1)))
+    assert_graph_of(r"\sum_{n=1}^{2000} nx", lambda x: x * sum(range(2001)))
 
 
 def test_what_sympy_prints_is_read_back():
