@@ -5,7 +5,7 @@ the partial derivatives of each named function once, as a small graph. That runs
 so the gradient has bounds like any other value, and a new formula needs no compiler.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from functools import lru_cache, reduce
 from typing import Any
 
@@ -13,7 +13,7 @@ import numpy as np
 
 from .._graph.blends import MIX
 from .._graph.node import ZERO, Node, apply, substitute, variable
-from .._graph.operations import OPERATIONS, Operation
+from .._graph.operations import OPERATIONS, Derivatives, Operation
 from .._program.arithmetic import Arithmetic, Dual
 from .._program.program import Program
 from .._read.jax.trace import trace_jax
@@ -22,7 +22,7 @@ from .rules import CHOICES, DERIVATIVES
 
 _RESULT = "result"
 _LINEAR = ("add", "subtract", "negative")
-_NAMES = [(("argument", k), ("change", k)) for k in range(16)]
+_NAMES = [(("argument", k), ("change", k)) for k in range(16)]  # of a tangent's inputs
 
 
 class Duals(Arithmetic):
@@ -48,27 +48,27 @@ class Duals(Arithmetic):
             if varying[0] or operation.name == "add":
                 return Dual(value, changes[0])
             return Dual(value, self.base.apply(OPERATIONS["negative"], changes))
-        inputs: dict[Any, Any] = {_RESULT: value}
+        inputs: dict[Hashable, Any] = {_RESULT: value}
         for (argument, change), arg, plain in zip(_NAMES, args, values, strict=False):
             inputs[argument] = plain
             if type(arg) is Dual:
                 inputs[change] = arg.change
         return Dual(value, _tangent_program(operation, varying).run(self.base, inputs)[0])
 
-    def _errors(self) -> Any:
+    def _errors(self) -> np.errstate:
         return self.base._errors()
 
 
 def partials(steps: Program, base: Arithmetic, point: Sequence[Any], constants: Any = None) -> Any:
     """A program's value and each partial derivative, in an arithmetic with no spare axis."""
-    one, slopes = base.constant(np.float64(1)), []
+    one, gradient = base.constant(np.float64(1)), []
     for axis, x in enumerate(point):
         (result,) = steps.run(
             Duals(base), {**dict(enumerate(point)), axis: Dual(x, one)}, constants
         )
         value, slope = result if type(result) is Dual else (result, base.constant(np.float64(0)))
-        slopes.append(slope)
-    return value, slopes
+        gradient.append(slope)
+    return value, gradient
 
 
 @lru_cache(maxsize=1024)
@@ -80,13 +80,12 @@ def is_differentiable(operations: Iterable[Operation]) -> bool:
     return all(operation.jax or _written_derivatives(operation) for operation in operations)
 
 
-@lru_cache(maxsize=1024)
 def _tangent(operation: Operation, varying: tuple[bool, ...]) -> Node:
     """The change in an operation's result, where only some of its arguments vary.
 
     Its inputs are `_RESULT`, and ("argument", k) and ("change", k) for each argument.
     """
-    args = _placeholders(operation)
+    args = [variable(("argument", k)) for k in range(operation.arity)]
     changes = [variable(("change", k)) if varies else ZERO for k, varies in enumerate(varying)]
     if operation.name == "signed":
         return apply(operation, args[0], *changes[1:])
@@ -96,33 +95,25 @@ def _tangent(operation: Operation, varying: tuple[bool, ...]) -> Node:
         # Selecting, not weighting, keeps a NaN in the branch that lost out of the result.
         return apply("where", CHOICES[operation.name](*args), *changes[-2:])
     node = apply(operation, *args)
-    slopes = (
-        (_derivative(node, k), change) for k, change in enumerate(changes) if change is not ZERO
-    )
+    slopes = ((_derivative(node, k), changes[k]) for k, varies in enumerate(varying) if varies)
     terms = (apply("chain", slope, change) for slope, change in slopes if slope is not ZERO)
     return substitute([reduce(Node.__add__, terms, ZERO)], {node: variable(_RESULT)})[0]
 
 
-def _placeholders(operation: Operation) -> list[Node]:
-    return [variable(("argument", index)) for index in range(operation.arity)]
-
-
-def _written_derivatives(operation: Operation) -> Callable[..., tuple[Node, ...]] | None:
+def _written_derivatives(operation: Operation) -> Derivatives | None:
     return operation.derivatives or DERIVATIVES.get(operation.name)
 
 
 def _derivative(node: Node, index: int) -> Node:
+    """The partial derivative of a step by one argument: the one written out, or else JAX's."""
     assert node.operation
-    slopes = _written_derivatives(node.operation)
-    return slopes(node, *node.args)[index] if slopes else _derivative_by_jax(node.operation, index)
+    if written := _written_derivatives(node.operation):
+        return written(node, *node.args)[index]
+    form = node.operation.jax
+    assert form
 
-
-def _derivative_by_jax(operation: Operation, index: int) -> Node:
     def slope(*args: jax.Array) -> jax.Array:
-        def along(arg: jax.Array) -> jax.Array:
-            assert operation.jax
-            return operation.jax(*args[:index], arg, *args[index + 1 :])
+        before, after = args[:index], args[index + 1 :]
+        return jax.jvp(lambda arg: form(*before, arg, *after), (args[index],), (1.0,))[1]
 
-        return jax.jvp(along, (args[index],), (1.0,))[1]
-
-    return trace_jax(slope, _placeholders(operation)).item()
+    return trace_jax(slope, list(node.args)).item()

@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
+from .._graph.intervals.arithmetic import raised
 from .._graph.operations import OPERATIONS, Operation
 from .._program.arithmetic import Dual, Values
 from .._util.types import Array
 from .autodiff import Duals
 
-_SPLITTER = 2.0**27 + 1
+_SPLITTER = 2.0**27 + 1  # parts a float into two halves, whose products are exact
 
 
 class Compensated(Duals):
@@ -26,7 +27,8 @@ class Compensated(Duals):
 
     def apply(self, operation: Operation, args: list[Any]) -> Any:
         if operation.name == "whole_power":
-            return self._raised(args[0], int(operation.order))
+            times = OPERATIONS["multiply"]
+            return raised(args[0], int(operation.order), lambda *ab: self.apply(times, [*ab]))
         result = super().apply(operation, args)
         if operation.name not in _ERRORS and (operation.exact or not self._shake):
             return result
@@ -40,13 +42,6 @@ class Compensated(Duals):
     def _shaken(self, value: Array, *_: Array) -> Array:
         self._count += 1
         return value * (1e-16 * (1 + self._count * 0.618 % 1) * (-1) ** self._count)
-
-    def _raised(self, base: Any, n: int) -> Any:
-        if n == 1:
-            return base
-        half = self._raised(base, n // 2)
-        square = self.apply(OPERATIONS["multiply"], [half, half])
-        return self.apply(OPERATIONS["multiply"], [square, base]) if n % 2 else square
 
 
 def _sum_error(total: Array, a: Array, b: Array) -> Array:

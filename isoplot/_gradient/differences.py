@@ -9,7 +9,7 @@ import numpy as np
 from .._util.arrays import length
 from .._util.types import Array, Sampler, Vectors
 
-_RUNGS = 12
+_RUNGS = 12  # steps to try: about two for each factor of 10
 
 
 def differences(
@@ -58,7 +58,7 @@ def _settled_slope(f: Sampler, point: Vectors, value: Array, axis: int) -> Array
         ahead = np.where(np.isfinite(ahead), ahead, behind)
         behind = np.where(np.isfinite(behind), behind, ahead)
         slope, steepness = (ahead + behind) / 2, np.abs(ahead) + np.abs(behind)
-        # Rounding can make two short steps agree exactly, so each is doubted by its own share.
+        # Rounding can make two short steps agree exactly, so it counts toward the error.
         noise = np.finfo(float).eps * np.abs(value) / step
         error = (np.abs(slope - previous) + noise) / steepness * (1 - 1e-3 * rung)
         better = error < least_error

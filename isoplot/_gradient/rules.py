@@ -5,10 +5,10 @@ from collections.abc import Callable
 
 from .._graph.functions import call
 from .._graph.node import ONE, Node, apply
-from .._graph.operations import bessel
+from .._graph.operations import Derivatives, bessel
 
 
-def _bessel_slope(below: float, above: float) -> Callable[..., tuple[Node]]:
+def _bessel_slope(below: float, above: float) -> Derivatives:
     def slope(node: Node, a: Node) -> tuple[Node]:
         assert node.operation
         lower, upper = (apply(bessel(node.name, node.operation.order + k), a) for k in (-1, 1))
@@ -26,7 +26,7 @@ CHOICES: dict[str, Callable[..., Node]] = {
 
 
 # Arithmetic, and slopes that JAX lacks, or whose JAX form overflows, cancels or has loose bounds.
-DERIVATIVES: dict[str, Callable[..., tuple[Node, ...]]] = {
+DERIVATIVES: dict[str, Derivatives] = {
     "multiply": lambda node, a, b: (b, a),
     "whole_power": lambda node, a: (node.operation.order * a ** (node.operation.order - 1),),
     "divide": lambda node, a, b: (1 / b, -node / b),

@@ -1,17 +1,17 @@
 """Smooth minima, with which models are blended, as single operations.
 
 Each is min(a, b) - k φ(h), where h = max(1 - |a - b| / k, 0) and k is a fixed width. A profile φ
-is convex and has slopes from 0 to 1/2, so the blend rises with a and with b, and its slope is a
-weighted mean of theirs. The profiles are Inigo Quilez's.
+is convex and has slopes from 0 to 1/2, so the blend rises with a and with b, and its gradient is
+a weighted mean of theirs. The profiles are Inigo Quilez's.
 """
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
 from typing import Any
 
 import numpy as np
 
+from .._util.lazy import jnp
 from .._util.types import Array
 from .intervals.core import Form, Interval, Rule, all_of, any_of, increasing
 from .node import Node, apply
@@ -32,12 +32,9 @@ _PROFILES: list[tuple[Profile, Profile]] = [
 
 
 def _operation(name: str, arity: int, form: Form, bounds: Rule, **traits: Any) -> Operation:
-    """`form` takes NumPy or jax.numpy as its first argument."""
-
-    def in_jax(*args: Array) -> Array:
-        return form(import_module("jax.numpy"), *args)
-
-    return Operation(name, arity, partial(form, np), in_jax, bounds, cost=7, total=True, **traits)
+    """An operation whose `form` takes NumPy or jax.numpy as its first argument."""
+    in_numpy, in_jax = partial(form, np), partial(form, jnp)
+    return Operation(name, arity, in_numpy, in_jax, bounds, cost=7, total=True, **traits)
 
 
 def _smooth_minimum(profile: Profile, slope: Profile) -> Operation:
@@ -52,7 +49,7 @@ def _smooth_minimum(profile: Profile, slope: Profile) -> Operation:
         return xp.where(lead > 0, 1 - lesser, lesser)
 
     def derivatives(_: Node, width: Node, a: Node, b: Node) -> tuple[Node]:
-        """Only that for a. The one for b is the rest of 1."""
+        """The derivative by a alone. The one by b is the rest of 1."""
         return (apply(share_of_first, (b - a) / width),)
 
     share_of_first = _operation("share", 1, share, increasing(partial(share, np)))

@@ -8,13 +8,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from numbers import Complex as Number
-from typing import Any
 
 import numpy as np
 
 from .._util.types import AnyFunction
 from .foreign import COMPLEX_FORMS, parts_of
 from .functions import Untraceable, as_condition, as_number, call
+from .intervals.arithmetic import raised
 from .node import ONE, ZERO, Node, apply, constant
 
 
@@ -36,8 +36,8 @@ class Unordered(Untraceable):
         )
 
 
-def scalar(value: Any) -> Scalar:
-    """`value` if it is a node or a pair of them, else the constant that it is."""
+def scalar(value: object) -> Scalar:
+    """A node or a pair of them as it is, and a number as a constant."""
     if isinstance(value, Node | Complex):
         return value
     if isinstance(value, np.ndarray) and not value.ndim:
@@ -49,8 +49,8 @@ def scalar(value: Any) -> Scalar:
     return constant(value)
 
 
-def call_scalar(name: str, *values: Any) -> Scalar:
-    """`functions.call`, for arguments that may be complex."""
+def call_scalar(name: str, *values: object) -> Scalar:
+    """The result of `functions.call`, for arguments that may be complex."""
     args = [scalar(value) for value in values]
     real = [arg for arg in args if isinstance(arg, Node)]
     if len(real) == len(args):
@@ -87,7 +87,7 @@ def nodes_of(*args: Scalar) -> list[Node]:
 
 
 def sampled(f: AnyFunction, *args: Scalar, cost: int = 200) -> Complex:
-    """A function of arrays with a complex result."""
+    """The nodes for a function of arrays that has a complex result, and no bounds."""
     kinds = "".join("c" if isinstance(arg, Complex) else "f" for arg in args)
     return Complex(*(apply(part, *nodes_of(*args)) for part in parts_of(f, kinds, cost=cost)))
 
@@ -200,11 +200,7 @@ def _sqrt(a: Complex) -> Complex:
 def _whole_power(a: Complex, n: int) -> Complex:
     if n < 0:
         return _divide(lifted(ONE), _whole_power(a, -n))
-    if n < 2:
-        return a if n else lifted(ONE)
-    half = _whole_power(a, n // 2)
-    square = _multiply(half, half)
-    return _multiply(square, a) if n % 2 else square
+    return raised(a, n, _multiply) if n else lifted(ONE)
 
 
 def _power(a: Complex, b: Complex) -> Complex:

@@ -12,7 +12,7 @@ import numpy as np
 from .._util.arrays import quietly
 from .operations import OPERATIONS, Operation, whole_power
 
-_LARGEST_WHOLE_POWER = 2**20
+_LARGEST_WHOLE_POWER = 2**20  # which takes 20 squarings
 _NUMBERS = float, int, np.float64
 _PARTIAL, _SAMPLED = 8, 16
 _CHOICES = {"minimum", "maximum", "smooth_minimum", "where", "logical_and", "logical_or"}

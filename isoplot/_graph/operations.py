@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from .._util.arrays import length
+from .._util.lazy import jnp
 from .._util.types import Array
 from .intervals import angles, arithmetic, logic, special
 from .intervals.core import (
     Form,
-    Gap,
+    GapRule,
     Rule,
     decreasing,
     even,
@@ -25,6 +26,8 @@ from .intervals.core import (
 )
 from .intervals.special import from_scipy
 
+Derivatives = Callable[..., tuple[Any, ...]]  # a node for each argument, from (result, *args)
+
 
 @dataclass(frozen=True, eq=False)
 class Operation:
@@ -35,10 +38,8 @@ class Operation:
     numpy: Form
     jax: Form | None = None  # without one, compiled code calls back into NumPy
     bounds: Rule | None = None  # without one, the formula is sampled
-    gap: Callable[..., Gap] | None = None
-    derivatives: Callable[..., tuple[Any, ...]] | None = (
-        None  # (result, *args) as nodes; else JAX's
-    )
+    gap: GapRule | None = None
+    derivatives: Derivatives | None = None  # without them, JAX finds its own
     cost: int = 1  # roughly how many additions it is worth
     order: float = 0  # which member of a family: a power's exponent, a Bessel function's order
     exact: bool = False  # never rounds
@@ -84,22 +85,12 @@ def _chain(slope: Array, change: Array) -> Array:
 
 
 def _chain_in_jax(slope: Array, change: Array) -> Array:
-    return _from_jax("jax.numpy", "where")(change == 0, 0.0, slope * change)
+    return jnp.where(change == 0, 0.0, slope * change)
 
 
 def _hypot_in_jax(a: Array, b: Array) -> Array:
-    """JAX's own guards against overflow, at several times the cost; a marcher needs no guard."""
-    return _from_jax("jax.numpy", "sqrt")(a * a + b * b)
-
-
-def _erf_family() -> list[Operation]:
-    erf, erfc, erfinv, expit = map(from_scipy, ("erf", "erfc", "erfinv", "expit"))
-    return [
-        _special("erf", short_of(increasing(erf), -1, 1), total=True),
-        _special("erfc", short_of(decreasing(erfc), 0, 2), total=True),
-        _special("erfinv", on_domain(increasing(erfinv), -1, 1, closed=False)),
-        _special("expit", short_of(increasing(expit), 0, 1), total=True),
-    ]
+    """The length, unguarded. JAX's hypot guards against overflow, at several times the cost."""
+    return jnp.sqrt(a * a + b * b)
 
 
 def _sinc_slope(x: Array) -> Array:
@@ -149,7 +140,10 @@ _TABLE = [
     _standard("sinc", gently_curved(np.sinc, np.pi**2 / 3, -0.22, 1), arity=1, total=True),
     Operation("sinc_slope", 1, _sinc_slope, None, gently_curved(_sinc_slope, 7.8, -1.4, 1.4)),
     *map(_step, ("floor", "ceil", "rint", "trunc", "sign")),
-    *_erf_family(),
+    _special("erf", short_of(increasing(from_scipy("erf")), -1, 1), total=True),
+    _special("erfc", short_of(decreasing(from_scipy("erfc")), 0, 2), total=True),
+    _special("erfinv", on_domain(increasing(from_scipy("erfinv")), -1, 1, closed=False)),
+    _special("expit", short_of(increasing(from_scipy("expit")), 0, 1), total=True),
     _special("gamma", special.gamma, gap=special.gamma_gap, cost=40),
     _special("gammaln", special.gammaln, cost=40),
     _special("digamma", special.digamma, cost=40),
@@ -187,5 +181,5 @@ def bessel(name: str, order: float) -> Operation:
 
 @lru_cache(maxsize=256)
 def foreign_ufunc(ufunc: np.ufunc) -> Operation:
-    """A ufunc that the table lacks."""
+    """An operation, with no bounds, for a ufunc that the table lacks."""
     return Operation(f"ufunc {ufunc.__name__}", ufunc.nin, ufunc, cost=100)

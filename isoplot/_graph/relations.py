@@ -9,7 +9,7 @@ from typing import NamedTuple
 from .functions import as_number
 from .node import FALSE, ONE, TRUE, ZERO, Node, apply, in_order, substitute
 
-MAX_EQUATIONS = 256
+MAX_EQUATIONS = 256  # each costs a search of its own
 
 _INEQUALITIES = ("less", "less_equal")
 _REVERSED = {"less": "less_equal", "less_equal": "less"}
@@ -125,7 +125,7 @@ def terms_of(area: Node) -> tuple[Node, ...]:
 
 @lru_cache(maxsize=16)
 def with_opposites_shared(area: Node) -> Node:
-    """Where an area has both a < b and a >= b, one becomes the negation of the other."""
+    """An area in which, of any terms a < b and a >= b, one is the negation of the other."""
     terms, negations = set(terms_of(area)), dict[Node, Node]()
     for term in filter(is_inequality, terms_of(area)):
         if (value := term.args[0]).name == "subtract" and value.is_total:
@@ -164,15 +164,13 @@ def _wanted_senses(root: Node) -> dict[tuple[Node, bool], None]:
 
 
 def _leaf(node: Node, sense: bool) -> Relation:
-    """Negating a comparison by reversing it keeps it false where it is undefined."""
+    """Where a term is true, or false. A comparison is reversed, so it fails where undefined."""
     if node.name not in _COMPARISONS:
         return Relation(area=node if sense else apply("logical_not", node))
     a, b = node.args
     if node.name != "equal":
-        reverse = _REVERSED[node.name]
-        return Relation(
-            area=apply(node.name, a - b, ZERO) if sense else apply(reverse, b - a, ZERO)
-        )
+        name, value = (node.name, a - b) if sense else (_REVERSED[node.name], b - a)
+        return Relation(area=apply(name, value, ZERO))
     if sense:
         return Relation((Equation(a - b),))
     return Relation(area=either(apply("less", a - b, ZERO), apply("less", b - a, ZERO)))

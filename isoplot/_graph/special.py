@@ -14,6 +14,7 @@ import numpy as np
 from .._util.types import Array
 from . import special_values as values
 from .intervals import special as rules
+from .intervals.arithmetic import negative
 from .intervals.core import (
     Form,
     Interval,
@@ -24,12 +25,19 @@ from .intervals.core import (
     never_zero,
     on_domain,
     short_of,
-    without_nan,
 )
-from .intervals.shapes import Measure, discontinuity_gap, joined, monotone, odd, signed, swinging
+from .intervals.shapes import (
+    Measure,
+    discontinuity_gap,
+    joined,
+    monotone,
+    never_nan,
+    signed,
+    swinging,
+)
 from .intervals.special import from_scipy
 from .node import ZERO, Node, Operand, apply
-from .operations import Operation
+from .operations import Derivatives, Operation
 from .special_values import AIRY_START, BRANCH_POINT, output, within
 
 Family = Callable[[Form], Rule]
@@ -46,29 +54,19 @@ def _row(
     f: Form,
     family: Family,
     slope: Callable[[Node, Node], Node] | None = None,
-    *,
     discontinuity: float | None = None,
-    cost: int = 60,
-    total: bool = False,
+    **traits: Any,
 ) -> Operation:
     """A function of one argument. `slope` takes the result and the argument."""
-    rule = family(f)
-
-    def bounds(a: Interval) -> Interval:
-        return without_nan(rule(a))
-
+    bounds = never_nan(family(f))
     gap = None if discontinuity is None else discontinuity_gap(bounds, discontinuity)
     derivatives = (lambda node, a: (slope(node, a),)) if slope else None
-    return Operation(name, 1, f, None, bounds, gap, derivatives, cost=cost, total=total)
+    return Operation(name, 1, f, None, bounds, gap, derivatives, **{"cost": 60, **traits})
 
 
-def _pair(
-    name: str, f: Form, rule: Rule, derivatives: Callable[..., Any], **traits: Any
-) -> Operation:
+def _pair(name: str, f: Form, rule: Rule, derivatives: Derivatives, **traits: Any) -> Operation:
     """A function of two arguments."""
-    return Operation(
-        name, 2, f, None, lambda *a: without_nan(rule(*a)), derivatives=derivatives, **traits
-    )
+    return Operation(name, 2, f, None, never_nan(rule), derivatives=derivatives, **traits)
 
 
 def _on(low: float, high: float, family: Family, *, closed: bool = False) -> Family:
@@ -84,7 +82,7 @@ def _rising_to_zero(f: Form) -> Rule:
 
 
 def _airy(right: Family, *, derived: bool = False) -> Family:
-    """For x < 0, f'' = x f, and the moduli of DLMF 9.8 bound f and f'."""
+    """The family of an Airy function. For x < 0, f'' = x f, and DLMF 9.8 bounds f and f'."""
 
     def size(a: Interval) -> Array:
         return 0.57 * (1 - a.lo) ** 0.25 if derived else 0.57 * np.maximum(-a.hi, 0.39) ** -0.25
@@ -96,16 +94,16 @@ def _airy(right: Family, *, derived: bool = False) -> Family:
 
 
 def _settling(limit: float, scale: float, rate: Measure) -> Family:
-    """For a function that rises until x = 1, and then stays within scale / x of its limit."""
+    """The family of a function that rises until x = 1, then stays within scale / x of a limit."""
     return lambda f: joined(increasing(f), 1, swinging(f, lambda a: scale / a.lo, rate, limit))
 
 
-def _fresnel(f: Form) -> Rule:
-    return odd(_settling(0.5, 1 / _PI, lambda a: _PI * a.hi)(f))
+def _odd(family: Family) -> Family:
+    """The family of a continuous odd function, given the one for x >= 0."""
+    return lambda f: joined(lambda a: negative(family(f)(negative(a))), 0, family(f))
 
 
-def _sine_integral(f: Form) -> Rule:
-    return odd(_settling(_PI / 2, 1, lambda a: 1.5)(f))
+_fresnel = _odd(_settling(0.5, 1 / _PI, lambda a: _PI * a.hi))
 
 
 def _expi(f: Form) -> Rule:
@@ -113,9 +111,9 @@ def _expi(f: Form) -> Rule:
 
 
 def _zeta(order: int) -> Family:
-    """Left of -2, zeta is a sine times a log-convex factor. Each derivative adds one `rate`."""
+    """The family of zeta or its slope. Left of -2, zeta is a sine times a log-convex factor."""
 
-    def rate(a: Interval) -> Array:
+    def rate(a: Interval) -> Array:  # by which each derivative may be larger
         return 2 + np.log1p(-a.lo)
 
     def size(a: Interval) -> Array:
@@ -131,6 +129,7 @@ def _zeta(order: int) -> Family:
 
 def _lambertw_rows(name: str, branch: int) -> list[Operation]:
     """A branch where it is real, and the two parts that SciPy gives for any real x."""
+    end = 0 if branch else _INF
 
     def re(x: Array) -> Array:
         return values.lambertw(x, branch).real
@@ -138,37 +137,24 @@ def _lambertw_rows(name: str, branch: int) -> list[Operation]:
     def im(x: Array) -> Array:
         return values.lambertw(x, branch).imag
 
-    def derivatives(a: Node) -> tuple[Node, Node]:  # the parts of exp(-W) / (1 + W)
+    def slopes(a: Node) -> tuple[Node, Node]:  # the parts of exp(-W) / (1 + W)
         u, v = _of(f"{name}_re", a), _of(f"{name}_im", a)
         cos, sin, scale = _of("cos", v), _of("sin", v), _of("exp", -u) / ((1 + u) ** 2 + v**2)
         return scale * ((1 + u) * cos - v * sin), -scale * ((1 + u) * sin + v * cos)
 
-    def real_family(f: Form) -> Rule:
-        rule = on_domain(monotone(f), BRANCH_POINT, 0 if branch else _INF)
-        return (
-            (lambda a: (r := rule(a))._replace(continuous=r.continuous & (a.hi < 0)))
-            if branch
-            else rule
-        )
+    def real_bounds(a: Interval) -> Interval:
+        result = on_domain(monotone(real), BRANCH_POINT, end)(a)
+        return result._replace(continuous=result.continuous & (a.hi < 0)) if branch else result
 
-    real = within(re, BRANCH_POINT, 0 if branch else _INF)
-    re_family = partial(
-        monotone, turns=[BRANCH_POINT], discontinuities={0: [-_INF]} if branch else None
-    )
-    im_family = partial(
-        monotone, turns=[BRANCH_POINT], discontinuities={0: [-_PI, 0]} if branch else None
-    )
-    row = partial(_row, cost=300)
+    def part_family(*limits_at_zero: float) -> Family:
+        return lambda f: monotone(f, [BRANCH_POINT], {0: limits_at_zero} if branch else None)
+
+    real, row = within(re, BRANCH_POINT, end), partial(_row, cost=300)
+    jump = 0 if branch else None
     return [
-        row(name, real, real_family, lambda w, a: _of("exp", -w) / (1 + w)),
-        row(f"{name}_re", re, re_family, lambda _, a: derivatives(a)[0], total=not branch),
-        row(
-            f"{name}_im",
-            im,
-            im_family,
-            lambda _, a: derivatives(a)[1],
-            discontinuity=0 if branch else None,
-        ),
+        row(name, real, lambda _: real_bounds, lambda w, a: _of("exp", -w) / (1 + w)),
+        row(f"{name}_re", re, part_family(-_INF), lambda _, a: slopes(a)[0], total=not branch),
+        row(f"{name}_im", im, part_family(-_PI, 0), lambda _, a: slopes(a)[1], jump),
     ]
 
 
@@ -180,19 +166,17 @@ def _ellipe_slope(m: Array) -> Array:
     return from_scipy("elliprd", 0)(1 - m, 1) / -6
 
 
-def _incomplete_gamma(name: str, f: Form, rule: Rule, sign: int, *, share: bool) -> Operation:
+def _incomplete_gamma(name: str, sign: int, *, regularised: bool) -> Operation:
+    """An integral of t**(a - 1) / e**t. `sign` is 1 for the one up to x, and -1 from x on."""
+    f = from_scipy(name) if regularised else values.upper_gamma
+    rule = rules.gamma_share(f) if regularised else rules.upper_gamma(f)
     by_order = Operation(f"{name}_order_slope", 2, values.order_slope(f), cost=400)
 
     def derivatives(_: Node, a: Node, x: Node) -> tuple[Node, Node]:
-        log = (a - 1) * _of("log", x) - x
-        return apply(by_order, a, x), sign * _of("exp", log - _of("gammaln", a) if share else log)
+        log = (a - 1) * _of("log", x) - x - (_of("gammaln", a) if regularised else ZERO)
+        return apply(by_order, a, x), sign * _of("exp", log)
 
     return _pair(name, f, rule, derivatives, cost=100)
-
-
-def _gamma_share(name: str, sign: int) -> Operation:
-    f = from_scipy(name)
-    return _incomplete_gamma(name, f, rules.gamma_share(f), sign, share=True)
 
 
 def _gamma_ratio(name: str, *terms: tuple[int, int, int, int]) -> Operation:
@@ -200,7 +184,8 @@ def _gamma_ratio(name: str, *terms: tuple[int, int, int, int]) -> Operation:
         by_a = by_b = ZERO
         for e, p, q, r in terms:
             psi = _of("digamma", (p * a if p else ZERO) + (q * b if q else ZERO) + r)
-            by_a, by_b = by_a + e * p * psi if p else by_a, by_b + e * q * psi if q else by_b
+            by_a += e * p * psi if p else ZERO
+            by_b += e * q * psi if q else ZERO
         return node * by_a, node * by_b
 
     ratio = rules.GammaRatio(from_scipy(name), *terms)
@@ -210,10 +195,6 @@ def _gamma_ratio(name: str, *terms: tuple[int, int, int, int]) -> Operation:
 def _of_whole_numbers(name: str, f: Form, ceiling: Form) -> Operation:
     rule, gap = rules.of_whole_numbers(f, ceiling)
     return _pair(name, f, rule, lambda *_: (ZERO, ZERO), gap=gap, cost=20, exact=True)
-
-
-def _gauss(a: Node) -> Node:
-    return _of("exp", a**2)
 
 
 # fmt: off
@@ -230,7 +211,7 @@ _TABLE = [
          lambda _, a: _of("sin", a**2 * (_PI / 2)), total=True),
     _row("fresnel_c", output("fresnel", 1, -1e100, 1e100), _fresnel,
          lambda _, a: _of("cos", a**2 * (_PI / 2)), total=True),
-    _row("sine_integral", output("sici", 0), _sine_integral,
+    _row("sine_integral", output("sici", 0), _odd(_settling(_PI / 2, 1, lambda a: 1.5)),
          lambda _, a: _of("sinc", a / _PI), total=True),
     _row("cosine_integral", within(output("sici", 1), 0),
          _on(0, _INF, _settling(0, 1, lambda a: 1.5)), lambda _, a: _of("cos", a) / a),
@@ -241,9 +222,9 @@ _TABLE = [
          lambda _, a: _of("cosh", a) / a),
     _row("expi", from_scipy("expi"), _expi, lambda _, a: _of("exp", a) / a, cost=150),
     _row("erfi", from_scipy("erfi"), increasing,
-         lambda _, a: _gauss(a) * (2 / _PI**0.5), total=True),
+         lambda _, a: _of("exp", a**2) * (2 / _PI**0.5), total=True),
     _row("erfcinv", from_scipy("erfcinv"), _on(0, 2, decreasing),
-         lambda f, _: _gauss(f) * (-_PI**0.5 / 2)),
+         lambda f, _: _of("exp", f**2) * (-_PI**0.5 / 2)),
     _row("i0e", from_scipy("i0e"), partial(monotone, turns=[0]),
          lambda f, a: _of("i1e", a) - _of("sign", a) * f, total=True),
     _row("i1e", from_scipy("i1e"), partial(monotone, turns=[-1.5451272579, 1.5451272579]),
@@ -259,10 +240,9 @@ _TABLE = [
     _row("zeta_slope", values.zeta_slope, _zeta(1), cost=1000),
     *_lambertw_rows("lambertw_upper", 0),
     *_lambertw_rows("lambertw_lower", -1),
-    _incomplete_gamma("upper_gamma", values.upper_gamma, rules.upper_gamma(values.upper_gamma),
-                      -1, share=False),
-    _gamma_share("gammainc", 1),
-    _gamma_share("gammaincc", -1),
+    _incomplete_gamma("upper_gamma", -1, regularised=False),
+    _incomplete_gamma("gammainc", 1, regularised=True),
+    _incomplete_gamma("gammaincc", -1, regularised=True),
     _gamma_ratio("binom", (1, 1, 0, 1), (-1, 0, 1, 1), (-1, 1, -1, 1)),
     _gamma_ratio("beta", (1, 1, 0, 0), (1, 0, 1, 0), (-1, 1, 1, 0)),
     _of_whole_numbers("gcd", values.gcd, np.maximum),

@@ -36,7 +36,7 @@ def within(f: Form, low: float, high: float = np.inf) -> Form:
 
 
 def sinhc(x: Array) -> Array:
-    size = np.clip(np.abs(x), 1e-20, 1e3)
+    size = np.clip(np.abs(x), 1e-20, 1e3)  # to avoid 0 / 0 and inf / inf
     return np.sinh(size) / size
 
 
@@ -105,8 +105,8 @@ def _euler_maclaurin_slope(x: Array, count: int = 10, step: float = 1e-20) -> Ar
 
 def gcd(a: Array, b: Array) -> Array:
     known = (np.floor(a) == a) & (np.floor(b) == b) & (np.maximum(abs(a), abs(b)) <= 2**53)
-    total = (np.where(known, part, 0).astype(np.int64) for part in (a, b))
-    return np.where(known, np.gcd(*total), np.nan)
+    whole = (np.where(known, part, 0).astype(np.int64) for part in (a, b))
+    return np.where(known, np.gcd(*whole), np.nan)
 
 
 def lcm(a: Array, b: Array) -> Array:

@@ -8,7 +8,7 @@ import numpy as np
 from .._util.types import Array
 from .functions import Untraceable
 from .intervals.core import Interval, between
-from .node import ZERO, apply
+from .node import ZERO, Node, apply
 from .operations import Operation
 
 
@@ -25,20 +25,14 @@ def interpolation(knots: Array, values: Array) -> Operation:
     def bounds(a: Interval) -> Interval:
         ends = between(f(a.lo), f(a.hi))
         first, end = np.searchsorted(knots, a.lo), np.searchsorted(knots, a.hi)
-        inner, bends = hull(np.minimum(first, end - 1), end - 1), first < end
-        lo = np.where(bends, np.minimum(ends.lo, inner.lo), ends.lo)
-        return Interval(lo, np.where(bends, np.maximum(ends.hi, inner.hi), ends.hi))
+        inner, has_knot = hull(np.minimum(first, end - 1), end - 1), first < end
+        lo = np.where(has_knot, np.minimum(ends.lo, inner.lo), ends.lo)
+        return Interval(lo, np.where(has_knot, np.maximum(ends.hi, inner.hi), ends.hi))
 
-    return Operation(
-        "interp",
-        1,
-        f,
-        None,
-        bounds,
-        derivatives=lambda _, a: (apply(slope, a),),
-        cost=20,
-        total=True,
-    )
+    def derivatives(_: Node, a: Node) -> tuple[Node]:
+        return (apply(slope, a),)
+
+    return Operation("interp", 1, f, None, bounds, derivatives=derivatives, cost=20, total=True)
 
 
 def _staircase(edges: Array, heights: Array) -> Operation:

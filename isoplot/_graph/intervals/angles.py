@@ -6,12 +6,12 @@ from ..._util.types import Array
 from .core import Form, Gap, Interval, Rule, gap_where
 
 _LARGE = 1000  # intervals, from which a rough cosine pays
-_ROUGH_ERROR = 1e-6
+_ROUGH_ERROR = 1e-6  # several roundings in single precision
 _POLE = 1e15  # tan passes this only at a float that stands for a pole
 
 
 def wave(f: Form, crest: float) -> Rule:
-    """For sine or cosine, whose crest lies at the fraction `crest` of a turn."""
+    """The rule for sine or cosine, whose crest lies at the fraction `crest` of a turn."""
 
     def bounds(a: Interval) -> Interval:
         if np.size(a.lo) > _LARGE and _is_rounded_point(a):
@@ -42,7 +42,7 @@ def _is_coarse(a: Interval, width: Array) -> bool:
 
 
 def _rough_cosine(turns: Array, width: Array) -> Interval:
-    """Within half a width of so many turns. It falls with the distance from the nearest crest.
+    """Bounds on the cosine within half a width of so many turns, from the distance to a crest.
 
     NumPy vectorises cosine only in single precision, where it is seven times as fast.
     """

@@ -1,21 +1,12 @@
 """Rules for sums, products, quotients, powers and steps."""
 
+import operator
+
 import numpy as np
 
 from ..._util.arrays import length
 from ..._util.types import Array
-from .core import (
-    TINY,
-    Form,
-    Gap,
-    Interval,
-    Rule,
-    all_of,
-    between,
-    certain_sign,
-    gap_where,
-    keeping_sign,
-)
+from .core import TINY, Form, Gap, Interval, Rule, all_of, between, gap_where, keeping_sign
 
 
 def add(a: Interval, b: Interval) -> Interval:
@@ -55,6 +46,11 @@ def direction_cosine(a: Interval, b: Interval) -> Interval:
     return Interval(lo, hi, (least > 0) | (a.lo > 0) | (a.hi < 0))
 
 
+def _certain_sign(a: Interval) -> Array:
+    """1 or -1 where the whole interval has that sign, and 0 elsewhere."""
+    return (a.lo > 0) * 1.0 - (a.hi < 0)
+
+
 def _is_number(a: Interval) -> bool:
     return isinstance(a.lo, float) and a.lo == a.hi
 
@@ -82,7 +78,7 @@ def multiply(a: Interval, b: Interval) -> Interval:
         with np.errstate(under="raise"):
             return _product(a, b)
     except FloatingPointError:
-        return keeping_sign(_product(a, b), lambda: certain_sign(a) * certain_sign(b))
+        return keeping_sign(_product(a, b), lambda: _certain_sign(a) * _certain_sign(b))
 
 
 def _product(a: Interval, b: Interval) -> Interval:
@@ -119,7 +115,7 @@ def divide(a: Interval, b: Interval) -> Interval:
         lo = np.where(nought, 0.0, np.where(is_pole, -np.inf, lo))
         hi = np.where(nought, 0.0, np.where(is_pole, np.inf, hi))
         quotient = Interval(lo, hi, continuous, (b.lo == 0) & (b.hi == 0))
-    return keeping_sign(quotient, lambda: certain_sign(a) * certain_sign(b))
+    return keeping_sign(quotient, lambda: _certain_sign(a) * _certain_sign(b))
 
 
 def divide_gap(_: Interval, a: Interval, b: Interval) -> Gap:
@@ -128,12 +124,12 @@ def divide_gap(_: Interval, a: Interval, b: Interval) -> Gap:
     return gap_where((b.lo < 0) & (b.hi > 0), below, above)
 
 
-def raised(x: Array, n: int) -> Array:
+def raised(x: Array, n: int, times: Form = operator.mul) -> Array:
     """x**n for a whole n >= 1, by squaring, which is many times faster than pow."""
     if n == 1:
         return x
-    half = raised(x, n // 2)
-    return half * half * x if n % 2 else half * half
+    half = raised(x, n // 2, times)
+    return times(times(half, half), x) if n % 2 else times(half, half)
 
 
 def whole_power(n: int) -> Rule:
@@ -142,7 +138,7 @@ def whole_power(n: int) -> Rule:
         result = Interval(raised(base.lo, n), raised(base.hi, n))
         if np.count_nonzero(result.lo) == np.count_nonzero(base.lo) and n % 2 == 0:
             return result
-        return keeping_sign(result, lambda: certain_sign(base))
+        return keeping_sign(result, lambda: _certain_sign(base))
 
     return bounds
 
@@ -174,7 +170,7 @@ def power_gap(_: Interval, a: Interval, b: Interval) -> Gap:
 
 
 def steps(f: Form) -> Rule:
-    """For a rising function with whole values."""
+    """The rule for a rising function with whole values."""
 
     def bounds(a: Interval) -> Interval:
         lo, hi = f(a.lo), f(a.hi)

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,10 +10,11 @@ from ..._util.types import Array
 
 Form = Callable[..., Array]
 Gap = tuple[Array, Array]
+GapRule = Callable[..., Gap]
 
-TINY = 5e-324
-_UNDERFLOW = 1e-307
-_ROUNDING = 2 * np.finfo(float).eps
+TINY = 5e-324  # the least positive float
+_UNDERFLOW = 1e-307  # above any value that has underflowed
+_ROUNDING = 2 * np.finfo(float).eps  # relative, of one operation
 
 
 class Interval(NamedTuple):
@@ -33,7 +34,7 @@ class Interval(NamedTuple):
     def greatest_size(self) -> Array:
         return np.maximum(-self.lo, self.hi)
 
-    def select(self, index: Any) -> "Interval":
+    def select(self, index: Array) -> "Interval":
         return Interval(*(part[index] for part in self))
 
 
@@ -84,11 +85,6 @@ def keeping_sign(a: Interval, sign: Callable[[], Array]) -> Interval:
     return Interval(lo, hi, a.continuous, a.empty)
 
 
-def certain_sign(a: Interval) -> Array:
-    """1 or -1 where the whole interval has that sign, and 0 elsewhere."""
-    return (a.lo > 0) * 1.0 - (a.hi < 0)
-
-
 def increasing(f: Form) -> Rule:
     return lambda a: Interval(f(a.lo), f(a.hi))
 
@@ -98,17 +94,17 @@ def decreasing(f: Form) -> Rule:
 
 
 def even(f: Form) -> Rule:
-    """For a function of |x| that rises with it."""
+    """The rule for a function of |x| that rises with it."""
     return lambda a: Interval(f(a.least_size()), f(a.greatest_size()))
 
 
 def never_zero(rule: Rule) -> Rule:
-    """For a positive function whose values may underflow."""
+    """The rule for a positive function whose values may underflow."""
     return lambda a: keeping_sign(rule(a), lambda: 1.0)
 
 
 def short_of(rule: Rule, low: float, high: float) -> Rule:
-    """For a function that nears `low` and `high`, and reaches them only by rounding."""
+    """The rule for a function that nears `low` and `high`, and reaches them only by rounding."""
     inner = math.nextafter(low, high), math.nextafter(high, low)
 
     def bounds(a: Interval) -> Interval:
@@ -119,7 +115,7 @@ def short_of(rule: Rule, low: float, high: float) -> Rule:
 
 
 def on_domain(rule: Rule, low: float, high: float = np.inf, *, closed: bool = True) -> Rule:
-    """For a function defined from `low` to `high`, with or without those ends."""
+    """The rule for a function defined from `low` to `high`, with or without those ends."""
 
     def bounds(a: Interval) -> Interval:
         continuous = a.lo >= low if closed else a.lo > low
@@ -135,7 +131,7 @@ def on_domain(rule: Rule, low: float, high: float = np.inf, *, closed: bool = Tr
 
 
 def gently_curved(f: Form, curvature: float, low: float, high: float) -> Rule:
-    """For a function with values from `low` to `high`, and |f''| at most `curvature`."""
+    """The rule for a function with values from `low` to `high`, and |f''| at most `curvature`."""
 
     def bounds(a: Interval) -> Interval:
         ends = between(f(a.lo), f(a.hi))

@@ -6,8 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 import numpy as np
 
 from ..._util.types import Array
-from .arithmetic import negative
-from .core import Form, Gap, Interval, Rule, between, gap_where, keeping_sign, without_nan
+from .core import Form, Gap, GapRule, Interval, Rule, between, gap_where, keeping_sign, without_nan
 
 Measure = Callable[[Interval], Array]  # something that holds all over each interval
 
@@ -17,7 +16,7 @@ def monotone(
     turns: Sequence[float] = (),
     discontinuities: Mapping[float, Sequence[float]] | None = None,
 ) -> Rule:
-    """For a function monotone between `turns` and `discontinuities`, which map to its limits."""
+    """The rule for f, monotone between `turns` and `discontinuities`, which map to its limits."""
 
     def bounds(a: Interval) -> Interval:
         lo, hi, continuous, _ = between(f(a.lo), f(a.hi))
@@ -36,7 +35,7 @@ def monotone(
 
 
 def swinging(f: Form, size: Measure, rate: Measure, centre: float = 0) -> Rule:
-    """For a wave with |f - centre| <= size and |f''| <= size * rate**2.
+    """The rule for a wave with |f - centre| <= size and |f''| <= size * rate**2.
 
     Over a width w, a graph leaves its chord by at most |f''| w**2 / 8.
     """
@@ -51,7 +50,7 @@ def swinging(f: Form, size: Measure, rate: Measure, centre: float = 0) -> Rule:
 
 
 def joined(left: Rule, place: float, right: Rule) -> Rule:
-    """One rule up to `place`, where the function is continuous, and another from there on."""
+    """Join two rules at `place`, where the function is continuous."""
 
     def bounds(a: Interval) -> Interval:
         start, end = np.broadcast_arrays(a.lo, a.hi)
@@ -67,17 +66,17 @@ def joined(left: Rule, place: float, right: Rule) -> Rule:
     return bounds
 
 
-def odd(rule: Rule) -> Rule:
-    """For a continuous odd function, given its rule for x >= 0."""
-    return joined(lambda a: negative(rule(negative(a))), 0, rule)
+def never_nan(rule: Rule) -> Rule:
+    """The rule with infinite bounds in place of NaN, which SciPy gives without a report."""
+    return lambda *args: without_nan(rule(*args))
 
 
 def signed(rule: Rule, sign: Measure) -> Rule:
-    """For a function that may underflow where it is known to have a `sign`."""
+    """The rule for a function that may underflow where it is known to have a `sign`."""
     return lambda a: keeping_sign(rule(a), lambda: sign(a))
 
 
-def discontinuity_gap(rule: Rule, place: float) -> Callable[[Interval, Interval], Gap]:
+def discontinuity_gap(rule: Rule, place: float) -> GapRule:
     """The gap rule for a pole or a jump at `place`."""
     before, after = math.nextafter(place, -math.inf), math.nextafter(place, math.inf)
 

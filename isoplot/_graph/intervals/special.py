@@ -1,8 +1,7 @@
 """Rules for the gamma function and its kin, Bessel functions, and whole numbers."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import reduce
-from typing import Any
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from .arithmetic import add, multiply, negative
 from .core import (
     Form,
     Gap,
+    GapRule,
     Interval,
     Rule,
     between,
@@ -25,15 +25,15 @@ from .core import (
     point,
     without_nan,
 )
-from .shapes import joined
+from .shapes import joined, never_nan
 
-GapRule = Callable[..., Gap]
+_LOG_ERROR = 1e-9  # relative: room for the rounding of large logarithms that cancel
 
 
 def from_scipy(name: str, *first: float) -> Form:
     """A function of scipy.special, which is slow to import and so is fetched on use."""
 
-    def call(*args: Any) -> Array:
+    def call(*args: Array) -> Array:
         from scipy import special
 
         return getattr(special, name)(*first, *args)
@@ -50,7 +50,7 @@ def _poles(a: Interval) -> Array:
 
 
 def _least_gammaln(a: Interval) -> Array:
-    """log|gamma| is convex between poles, so it stays above the tangent at each end."""
+    """A lower bound on log|gamma|, by the tangent at each end, as it is convex between poles."""
     poles = _poles(a)
     pole = np.minimum(np.floor(a.hi), 0)
     rightward = np.minimum(_digamma(a.lo), 0) * (np.where(poles > 0, pole, a.hi) - a.lo)
@@ -84,9 +84,8 @@ def gamma(a: Interval) -> Interval:
     positive = (a.lo > 0) | (np.floor(a.lo) % 2 == 0)
     lo = np.where(continuous, np.where(turns & positive, least, ends.lo), -np.inf)
     hi = np.where(continuous, np.where(turns & ~positive, -least, ends.hi), np.inf)
-    return keeping_sign(
-        without_nan(Interval(lo, hi, continuous)), lambda: continuous * (2.0 * positive - 1)
-    )
+    result = without_nan(Interval(lo, hi, continuous))
+    return keeping_sign(result, lambda: continuous * (2.0 * positive - 1))
 
 
 def gamma_gap(result: Interval, a: Interval) -> Gap:
@@ -96,10 +95,8 @@ def gamma_gap(result: Interval, a: Interval) -> Gap:
 
 def digamma(a: Interval) -> Interval:
     continuous = _poles(a) == 0
-    lo, hi = (
-        np.where(continuous, _digamma(a.lo), -np.inf),
-        np.where(continuous, _digamma(a.hi), np.inf),
-    )
+    lo = np.where(continuous, _digamma(a.lo), -np.inf)
+    hi = np.where(continuous, _digamma(a.hi), np.inf)
     return without_nan(Interval(lo, hi, continuous))
 
 
@@ -116,9 +113,8 @@ class GammaRatio:
     def bounds(self, a: Interval, b: Interval) -> Interval:
         args = self._arguments(a, b)
         clear = [_poles(arg) == 0 for arg in args]
-        continuous = reduce(
-            np.logical_and, (c for c, t in zip(clear, self._terms, strict=True) if t[0] > 0)
-        )
+        above = (flags for flags, (e, *_) in zip(clear, self._terms, strict=True) if e > 0)
+        continuous = reduce(np.logical_and, above)
         one_sign = reduce(np.logical_and, clear)
         middle = self._f((a.lo + a.hi) / 2, (b.lo + b.hi) / 2)
         plain, spread = self._size(args), np.exp(self._change(args, a, b))
@@ -150,16 +146,13 @@ class GammaRatio:
         return (by_a * (a.hi - a.lo) + by_b * (b.hi - b.lo)) / 2
 
 
-_LOG_ERROR = 1e-9
-
-
 def _combined(signs: Sequence[int], parts: Sequence[Interval]) -> Interval:
     pairs = zip(signs, parts, strict=True)
     return reduce(add, (part if sign > 0 else negative(part) for sign, part in pairs if sign))
 
 
 def upper_gamma(f: Form) -> Rule:
-    """The integral of t**(a - 1) / e**t from x on falls with x, and is convex in a."""
+    """The rule for the integral of t**(a - 1) / e**t from x on: falling in x, convex in a."""
 
     def bounds(a: Interval, x: Interval) -> Interval:
         start, end = np.maximum(x.lo, 0), np.maximum(x.hi, 0)
@@ -172,7 +165,7 @@ def upper_gamma(f: Form) -> Rule:
 
 
 def gamma_share(f: Form) -> Rule:
-    """For the regularised incomplete gamma functions, in which a and x pull opposite ways."""
+    """The rule for a regularised incomplete gamma function, in which a and x pull opposite ways."""
 
     def bounds(a: Interval, x: Interval) -> Interval:
         a_lo, a_hi, x_lo, x_hi = (np.maximum(end, 0) for end in (a.lo, a.hi, x.lo, x.hi))
@@ -184,24 +177,21 @@ def gamma_share(f: Form) -> Rule:
     return bounds
 
 
-def bessel_i(order: int) -> Rule:
-    f = from_scipy("iv", order)
-    rule = increasing(f) if order % 2 else even(f)
-    return lambda a: without_nan(rule(a))
-
-
 def bessel(name: str, order: float, f: Form) -> Rule:
     """The rule for `f`, which is SciPy's jv, yv, iv or kv of a fixed order."""
     if name == "kv":
         return on_domain(never_zero(decreasing(f)), 0, closed=False)
-    if name != "yv" and order % 1 == 0:
-        return bessel_i(int(order)) if name == "iv" else gently_curved(f, 1, -1, 1)
+    if name == "jv" and order % 1 == 0:
+        return gently_curved(f, 1, -1, 1)
+    if name == "iv" and order % 1 == 0:
+        f = from_scipy("iv", order)
+        return never_nan(increasing(f) if order % 2 else even(f))
     rule = _reflected(name, -order) if order < 0 else _rising_bessel(name, order, f)
-    return on_domain(lambda a: without_nan(rule(a)), 0, closed=name != "yv" and order > 0)
+    return on_domain(never_nan(rule), 0, closed=name != "yv" and order > 0)
 
 
 def _rising_bessel(name: str, order: float, f: Form) -> Rule:
-    """J and Y rise at least until `turn`, and then swing.
+    """The rule for an order >= 0. J and Y rise at least until `turn`, and then swing.
 
     hypot(J, Y) falls with x and grows with the order, and f'' is a mean of the functions whose
     orders are within 2. So that of order + 2 bounds both f and f''.

@@ -81,13 +81,13 @@ class Algebra:
         return self._node(forms[root])
 
     def terms(self, node: Node) -> Terms:
-        """Of a canonical node, less any factor that was written outside them all."""
+        """The terms of a canonical node, less any factor that was written outside them all."""
         body = self._unscaled(node).body
         assert isinstance(body, Node)
         return self._items("add", body, math.inf) or {body: 1.0}
 
     def powers(self, node: Node) -> Terms:
-        """The factors of one of those terms, with their exponents."""
+        """The factors of one term, with their exponents."""
         return self._items("multiply", node, math.inf) or ({} if node is ONE else {node: 1})
 
     def sum(self, terms: Iterable[tuple[Node, float]]) -> Node:
@@ -115,9 +115,8 @@ class Algebra:
         assert node.operation
         name, a, b = node.name, args[0], args[-1]
         if name in _SETS:
-            return _Scaled(
-                1.0, _Chain(name, _merged(self._members(name, a), self._members(name, b)))
-            )
+            members = _merged(self._members(name, a), self._members(name, b))
+            return _Scaled(1.0, _Chain(name, members))
         if name == "negative":
             return _Scaled(-a.scale, a.body)
         if name in ("add", "subtract"):
@@ -134,8 +133,7 @@ class Algebra:
         if name == "isnan" and nodes[0].is_total:
             return _Scaled(1.0, FALSE)
         length = self._as_length(nodes[0]) if name == "sqrt" else None
-        result = length or apply(node.operation, *nodes)
-        return self._unscaled(result)
+        return self._unscaled(length or apply(node.operation, *nodes))
 
     def _add(self, a: _Scaled, b: _Scaled) -> _Scaled:
         if not (a.scale and b.scale) and _NOUGHT in (a, b):
@@ -165,7 +163,7 @@ class Algebra:
         return self._multiply(_Scaled(scale, ONE), _Scaled(1.0, body))
 
     def _as_length(self, square: Node) -> Node | None:
-        """The root of a sum of squares as a hypot, whose slopes are bounded even where it is 0."""
+        """The root of a sum of squares as a hypot, whose gradient is bounded even where it is 0."""
         scale, terms, sides = self._unscaled(square).scale, self.terms(square), []
         for term, weight in terms.items():
             powers = self.powers(term)
@@ -184,7 +182,7 @@ class Algebra:
         return None
 
     def _terms(self, form: _Scaled) -> Terms:
-        """Only a power of 2 is multiplied into a sum, as another number would round each term."""
+        """A form's terms. Only a power of 2 is multiplied into a sum, as others would round."""
         if form.body is ONE:
             return {ONE: form.scale}
         terms = self._items("add", form.body)
@@ -215,9 +213,8 @@ class Algebra:
             if name == "add":
                 node = self._total(items)
             elif name == "multiply":
-                node = balanced(
-                    name, [fixed_power(base, n) or base**n for base, n in items.items()]
-                )
+                factors = [fixed_power(base, n) or base**n for base, n in items.items()]
+                node = balanced(name, factors)
             else:
                 node = balanced(name, list(items))
             self._nodes[key] = node
@@ -226,7 +223,7 @@ class Algebra:
         return node
 
     def _total(self, terms: Terms) -> Node:
-        """Equal coefficients are pulled out, and the terms with -1 are subtracted."""
+        """The node for a sum. Equal coefficients are pulled out, and terms with -1 subtracted."""
         groups: dict[float, list[Node]] = {}
         for term, weight in terms.items():
             if term is not ONE:
@@ -253,7 +250,7 @@ def _is_modest(scale: float, a: _Scaled, b: _Scaled) -> bool:
 
 
 def _merged(a: Terms, b: Terms) -> Terms:
-    """The smaller is added to the larger."""
+    """The sum of two sets of terms. The larger set is changed in place."""
     a, b = (a, b) if len(a) >= len(b) else (b, a)
     for item, weight in b.items():
         if item in a:

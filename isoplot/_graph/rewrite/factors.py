@@ -50,12 +50,12 @@ def factors_of(value: Node) -> tuple[Factor, ...]:
         return tuple(_Factoring(algebra).factors(node))
 
 
-def defined(node: Node) -> Node:
+def _defined(node: Node) -> Node:
     return TRUE if node.is_total else apply("logical_not", apply("isnan", node))
 
 
 def _logarithm(node: Node) -> _Term | None:
-    """Of an exponential, in any base."""
+    """The natural logarithm of an exponential in any base, or None for another node."""
     if node.name == "exp":
         return node.args[0], 1.0
     if node.name == "power" and (base := node.args[0].value) is not None and 0 < base < math.inf:
@@ -82,7 +82,7 @@ class _Factoring:
             seen.add((node, beside))
             parts = self._parts(node)
             if parts is None or len(found) + len(waiting) + len(parts) > _MOST_FACTORS:
-                guard = balanced("logical_and", [*map(defined, beside)] or [TRUE])
+                guard = balanced("logical_and", [*map(_defined, beside)] or [TRUE])
                 found.append(Factor(node, guard, self._solved(node, 1) or self._solved(node, 0)))
                 continue
             for part in reversed(parts):
@@ -150,10 +150,8 @@ class _Factoring:
         a, name = term.args[0], term.name
         if inverse := _INVERSES.get(name) or _ODD_INVERSES.get(name):
             root = float(inverse(level))
-            is_right = math.isfinite(root) and np.isclose(
-                term.operation.numpy(root), level, 1e-9, 0
-            )
-            return self._equated(a, ONE, root) if is_right else None
+            is_right = np.isclose(term.operation.numpy(root), level, 1e-9, 0)  # if it is in range
+            return self._equated(a, ONE, root) if math.isfinite(root) and is_right else None
         if name == "cosh":
             return self._equated(a, ONE, np.arccosh(level), -np.arccosh(level))
         if name == "tan":
@@ -181,13 +179,13 @@ class _Factoring:
         return self._roots(a, q, ratio)
 
     def _exponents_equal(self, p: _Term, q: _Term, ratio: float) -> list[_Case]:
-        """e^p = ratio e^q."""
+        """e^p = ratio e^q, as an equation in p and q."""
         if ratio <= 0:
             return []
         return [_Case(self._algebra.sum([p, (q[0], -q[1]), (ONE, -math.log(ratio))]))]
 
     def _roots(self, term: Node, q: Node, ratio: float) -> list[_Case] | None:
-        """p^n = ratio q^n, or |p| = ratio |q|."""
+        """p^n = ratio q^n, or |p| = ratio |q|, as equations in p and q."""
         assert term.operation
         if term.name not in ("whole_power", "absolute"):
             return None

@@ -6,11 +6,12 @@ can be pruned. As one operation it has exact bounds, and ignores a value that is
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._util.arrays import quietly, spread
+from ..._util.types import Array
 from ..blends import SMOOTH_MINIMA
 from ..node import Node, apply
 from ..operations import Operation
@@ -86,8 +87,8 @@ def _blends_of(difference: Node, users: Mapping[Node, list[Node]]) -> Iterator[t
                 yield node, _Blend(SMOOTH_MINIMA[kind], float(_WIDTHS[kind] * depth), a, b)
 
 
-def _value(node: Node, known: dict[Node, Any], most: int) -> Any:
-    """None, unless it follows from the known values by a few steps of algebra."""
+def _value(node: Node, known: dict[Node, Array], most: int) -> Array:
+    """A node's value, or None unless it follows from the known ones by a few steps of algebra."""
     if node.value is not None:
         return node.value
     if node not in known and most and node.operation and node.name in _ALGEBRAIC:
