@@ -1,1 +1,1 @@
-"""The one interface to f: its public wrappers, and its values, slopes and bounds in a view."""
+"""The one interface to f: its public wrappers, and its values, gradients and bounds in a view."""

@@ -1,10 +1,10 @@
 """What f is bounded on: cells or segments, and their parts in the data's units."""
 
-from typing import Any, Protocol
+from typing import Protocol
 
-from .._graph.intervals.core import Interval, between
+from .._graph.intervals.core import between
 from .._util.types import Array, Floats, Points
-from .view import LINEAR, View
+from .view import View
 
 
 class Boxes(Protocol):
@@ -21,14 +21,14 @@ class Boxes(Protocol):
 
     def centres(self) -> Points: ...
 
-    def select(self, index: Any) -> "Boxes": ...
+    def select(self, index: Array) -> "Boxes": ...
 
     def strides(self) -> Floats | None:
-        """For segments, the move from start to end."""
+        """The move from each segment's start to its end, or None for cells."""
 
 
 class Subdivision:
-    """The equal parts of some boxes. Their `sides` broadcast to `shape`, and are flat if whole."""
+    """The equal parts of some boxes. Their `sides` broadcast to `shape`, or are flat if uncut."""
 
     def __init__(self, view: View, boxes: Boxes, parts: int = 1) -> None:
         lattice, is_cell = boxes.lattice(parts), boxes.strides() is None
@@ -37,16 +37,10 @@ class Subdivision:
         if len(lattice) > len(view.axes):
             self.level = lattice.pop().reshape(-1, boxes.number)[0]
         self._lattice, self._parts, self._is_cell = lattice, parts, is_cell
-        self.sides: list[Interval] = []
-        for k, axis in enumerate(view.axes):
-            first, last = self._ends(axis.to_data(lattice[k]), k)
-            if not (is_cell and axis.scale is LINEAR):
-                self.sides.append(between(first, last))
-            else:
-                self.sides.append(Interval(first, last) if axis.step > 0 else Interval(last, first))
+        self.sides = [between(*self._ends(x, k)) for k, x in enumerate(view.to_data(lattice))]
 
     def centres(self) -> list[Array]:
-        """In the view's units."""
+        """The parts' centres, in the view's units."""
         pairs = (self._ends(nodes, k) for k, nodes in enumerate(self._lattice))
         return [(first + last) / 2 for first, last in pairs]
 

@@ -23,7 +23,7 @@ class Budget:
         self.total = self.steps = self.effort * _STEPS * max(pixels / _PIXELS, 1)
 
     def limit_values(self, most: float, spare: float) -> None:
-        """`spare` is what a plain look at every pixel would take."""
+        """Cap a black box's values. `spare` is what a plain look at every pixel would take."""
         self.values, self._spare_values = min(self.values, most), max(self._spare_values, spare)
 
     @property

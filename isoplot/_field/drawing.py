@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .._graph.functions import call
-from .._graph.intervals.core import Interval
+from .._graph.intervals.core import Interval, between
 from .._graph.node import FALSE, TRUE, ZERO, Node, X, Y, apply, constant, substitute
 from .._graph.relations import Equation, Relation, both, either, is_inequality, relation_of
 from .._graph.rewrite.canonical import canonical
@@ -175,13 +175,8 @@ def _retraces(path: Path, other: Path) -> bool:
     if not all(node.has_bounds for node in nodes[0] + nodes[1]):
         return False
     angles = np.linspace(0.0123, 40, 97) + max(path.domain[0], 0)
-
-    def at(own: tuple[Node, ...], angles: Floats) -> Floats:
-        return np.array(np.broadcast_arrays(*program(*own).evaluate({0: angles}), angles)[:-1])
-
-    return np.allclose(
-        at(nodes[0], angles), at(nodes[1], angles + math.pi), 1e-9, 0, equal_nan=True
-    )
+    here, there = program(*nodes[0]).at(angles), program(*nodes[1]).at(angles + math.pi)
+    return np.allclose(here, there, 1e-9, 0, equal_nan=True)
 
 
 def _is_solved_for_radius(root: Node) -> bool:
@@ -216,7 +211,7 @@ def _each_turn(
             if first + math.tau > high:
                 guard = both(guard, call("less_equal", theta - high, 0))
             turns.append(Equation(value, guard, tuple(others)))
-        later, any_radius = _interval(first + math.tau, high), _interval(-reach, reach)
+        later, any_radius = Interval(*np.array([first + math.tau, high])), between(-reach, reach)
         (rest,) = program(equation.value).bound({0: later, 1: any_radius})
         if len(turns) == count or first + math.tau >= high or not rest.holds_zero():
             return turns, False
@@ -239,7 +234,7 @@ def _turns(area: Node, domain: Limits | None, chart: Chart) -> Node:
 
 
 def _ends(given: Limits, one_turn: bool) -> Limits:
-    """θ runs upward from 0, or for one turn; a bound replaces that end of its range."""
+    """The range of θ: upward from 0, or for one turn, except where an end is given."""
     low, high = given
     if not math.isfinite(low):
         low = 0.0 if high > 0 else high - math.tau if one_turn else low
@@ -266,7 +261,3 @@ def _bounds_of(condition: Node, domain: Limits | None) -> tuple[Node, Limits]:
         else:
             rest = both(rest, term)
     return rest, (low, high)
-
-
-def _interval(low: float, high: float) -> Interval:
-    return Interval(np.float64(low), np.float64(high))

@@ -1,12 +1,14 @@
 """Bounds estimated from samples: for a black box, or a formula whose own are too loose."""
 
 import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from .._graph.intervals.core import Interval
+from .._graph.intervals.core import Form, Interval, without_nan
 from .._graph.node import Node
 from .._read.black_box.store import BoxOutput
 from .._util.arrays import chunks, gathered, spread
@@ -14,7 +16,6 @@ from .._util.types import Array, Floats, Mask, Vectors
 from .boxes import Boxes
 from .budget import Budget
 from .function import Function, Shape
-from .surrogate import Surrogate
 from .view import View
 
 _SAMPLES = 40_000  # in one batch, which then stays in the processor's cache
@@ -23,17 +24,30 @@ _TOO_COSTLY = 25_000  # steps; no picture could afford such values in twice the 
 OVERSHOOT = 2  # second differences by which f may pass a sample at a turn; √|x| needs 1.4
 
 
+class Surrogate(ABC):
+    """An interpolant, as the NumPy form of an operation. It gives a steep root a gentle slope."""
+
+    @property
+    @abstractmethod
+    def spacing(self) -> float:
+        """The share of the window between samples that show all that its own first ones did."""
+
+    @abstractmethod
+    def rules_out(self, *corners: Array) -> Mask:
+        """Whether it meets no level in each box, whose corners lie along the leading axes."""
+
+
 def function_of(node: Node, view: View, budget: Budget | None = None, **options: Any) -> Function:
     return (Function if node.has_bounds else Estimated)(node, view, budget, **options)
 
 
 class Estimated(Function):
-    """Between samples f is taken to be monotonic, except beside one at which it turns back."""
+    """A function taken to be monotonic between samples, but beside one at which it turns back."""
 
     proves = False
 
     def bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
-        each = self._samples_across(boxes.size / parts)
+        each = max(round(boxes.size / parts / self._spacing), 1)
         lattices = self._lattices(boxes, parts * each)
         return gathered(_ranges(values, each, self.node.is_total) for values in lattices)
 
@@ -42,13 +56,9 @@ class Estimated(Function):
     ) -> tuple[Interval, Interval]:
         if not boxes.size and self.node.has_bounds:  # at a point, even loose bounds are tight
             return super().gradient_bounds(boxes, rounded=rounded)
-        each = max(self._samples_across(boxes.size), 2)
+        each = max(round(boxes.size / self._spacing), 2)
         found = [_changes(values, each) for values in self._lattices(boxes, each)]
-        lo, hi, smooth, *change = (np.concatenate(part, -1) for part in zip(*found, strict=True))
-        flags = np.broadcast_to(smooth, change[0].shape)
-        return Interval(lo, hi, smooth, np.isnan(lo)), Interval(
-            change[0], change[1], flags, flags & False
-        )
+        return gathered(value for value, _ in found), gathered(change for _, change in found)
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
         if self.sees_discontinuities and boxes.size <= 1:
@@ -63,41 +73,41 @@ class Estimated(Function):
 
     @cached_property
     def sees_discontinuities(self) -> bool:  # type: ignore[override]
-        """What looks like a jump may be a steep root, except in an interpolant or a condition."""
-        forms = [op.numpy for op in self.program.operations if not op.bounds]
-        return bool(forms) and all(
-            isinstance(form, Surrogate)
-            or isinstance(form, BoxOutput)
-            and form.store.box.gives_truth
-            for form in forms
+        """Whether a jump in the samples is one: in a plain black box it may be a steep root."""
+        return bool(self._forms) and all(
+            form.store.box.gives_truth if type(form) is BoxOutput else isinstance(form, Surrogate)
+            for form in self._forms
         )
+
+    def tolerance(self, pixels_from_zero: float) -> float:
+        is_interpolated = any(isinstance(form, Surrogate) for form in self._forms)
+        return 0.1 if is_interpolated else super().tolerance(pixels_from_zero)
 
     @cached_property
-    def spacing(self) -> float:
-        """An interpolant says how far apart its own samples are, in shares of the window."""
-        forms = (op.numpy for op in self.program.operations if not op.bounds)
-        share = min(
-            (form.spacing if isinstance(form, Surrogate) else 0 for form in forms), default=0
-        )
-        least = _SPACING[len(self.view.axes)]
-        return 2.0 ** math.floor(math.log2(max(share * min(self.view.size), least)))
+    def _forms(self) -> list[Form]:
+        """The NumPy forms of the operations that have no bounds."""
+        return [op.numpy for op in self.program.operations if not op.bounds]
 
-    def _samples_across(self, size: float) -> int:
-        return max(round(size / self.spacing), 1)
+    @cached_property
+    def _spacing(self) -> float:
+        """The distance between samples, a power of 2. An interpolant needs no more than its own."""
+        shares = (form.spacing if isinstance(form, Surrogate) else 0 for form in self._forms)
+        wanted = min(shares, default=0) * min(self.view.size)
+        return 2.0 ** math.floor(math.log2(max(wanted, _SPACING[len(self.view.axes)])))
 
-    def _lattices(self, boxes: Boxes, parts: int) -> Any:
+    def _lattices(self, boxes: Boxes, parts: int) -> Iterator[Floats]:
         sides = 1 if boxes.strides() is not None else len(self.view.axes)
         for part in chunks(max(boxes.number, 1), max(_SAMPLES // (parts + 3) ** sides, 1)):
             yield self.values(boxes.select(part).lattice(parts, apron=1)) * 1.0
 
-    def _evaluate(self, data: list[Array], points: Vectors, shape: Shape) -> list[Array]:
+    def _evaluate(self, data: list[Array], points: Vectors, shape: Shape) -> Array:
+        if self.node.has_bounds and self._cancels:
+            return self._precisely(data)
         if self.node.has_bounds:
-            return (
-                self._precisely(data) if self._cancels else super()._evaluate(data, points, shape)
-            )
+            return super()._evaluate(data, points, shape)
         self.budget.asked += np.broadcast(*data).size
         if self.budget.asked > self.budget.values:
-            return [np.nan]
+            return np.nan
         try:
             return super()._evaluate(data, points, shape)
         except Exception:
@@ -115,13 +125,13 @@ class Estimated(Function):
             return False
         points = spread(1024, len(self.view.axes)) * np.reshape(self.view.size, (-1, 1))
         nudged = points + [[0.01], [0.007], [0.004]][: len(points)]
-        plain = super()._evaluate(self._data(points), points, points.shape[1:])[0]
-        precise, nearby = (self._precisely(self._data(p))[0] for p in (points, nudged))
+        plain = super()._evaluate(self._data(points), points, points.shape[1:])
+        precise, nearby = (self._precisely(self._data(p)) for p in (points, nudged))
         return bool(np.any(np.abs(plain - precise) > 0.1 * np.abs(nearby - precise)))
 
 
 def _inner(values: Floats, but: int = -1) -> Floats:
-    """Without the apron, except along one axis."""
+    """The samples without their apron, except along one axis."""
     return values[tuple(slice(None) if k == but else slice(1, -1) for k in range(values.ndim - 1))]
 
 
@@ -129,7 +139,7 @@ def _cut(values: Array, axis: int, index: slice) -> Array:
     return values[(slice(None),) * axis + (index,)]
 
 
-def _pooled(join: Any, values: Array, each: int) -> Array:
+def _pooled(join: np.ufunc, values: Array, each: int) -> Array:
     """`join` over the nodes of each part, which has `each` steps along every axis."""
     for axis in range(values.ndim - 1):
         rest = _cut(values, axis, slice(-1))
@@ -174,34 +184,38 @@ def _on_each_side(values: Floats) -> Interval:
 
 def _is_even(steps: list[Floats]) -> Mask:
     """Whether each part's steps are like those beside them. A pole or a jump stands out."""
-    sizes, bends = [], []
+    sizes, curvatures = [], []
     for axis, step in enumerate(steps):
-        size, bend = np.abs(_cut(step, axis, slice(1, -1))), np.abs(np.diff(step, 2, axis))
+        size, curvature = np.abs(_cut(step, axis, slice(1, -1))), np.abs(np.diff(step, 2, axis))
         if not step.all():  # two jumps in a row could pass for a slope, but not beside a plateau
             is_flat = (_cut(step, axis, slice(-2)) == 0) | (_cut(step, axis, slice(2, None)) == 0)
-            bend = np.maximum(bend, 2 * size * is_flat)
+            curvature = np.maximum(curvature, 2 * size * is_flat)
         for other in set(range(len(steps))) - {axis}:
-            size, bend = (_larger_of_pairs(x, other) for x in (size, bend))
+            size, curvature = (_larger_of_pairs(x, other) for x in (size, curvature))
         sizes.append(size)
-        bends.append(bend)
-    return np.maximum.reduce(bends) <= np.maximum.reduce(sizes)
+        curvatures.append(curvature)
+    return np.maximum.reduce(curvatures) <= np.maximum.reduce(sizes)
 
 
 def _larger_of_pairs(values: Floats, axis: int) -> Floats:
     return np.maximum(_cut(values, axis, slice(-1)), _cut(values, axis, slice(1, None)))
 
 
-def _changes(values: Floats, each: int) -> tuple[Array, ...]:
-    """Bounds on f, whether it is smooth, and bounds on its change along each axis of the box."""
+def _changes(values: Floats, each: int) -> tuple[Interval, Interval]:
+    """Bounds on f and on its change along each axis of the box, `continuous` if f is smooth."""
     within = tuple(range(values.ndim - 1))
-    lo, hi, bends = [], [], []
+    lo, hi, curvatures = [], [], []
     for axis in within:
         step = np.diff(_inner(values, but=axis), axis=axis)
-        bends.append(np.abs(np.diff(step, axis=axis)).max(axis=within))
+        curvatures.append(np.abs(np.diff(step, axis=axis)).max(axis=within))
         own = _cut(step, axis, slice(1, -1))
-        lo.append((own.min(axis=within) - bends[-1]) * each)
-        hi.append((own.max(axis=within) + bends[-1]) * each)
+        lo.append((own.min(axis=within) - curvatures[-1]) * each)
+        hi.append((own.max(axis=within) + curvatures[-1]) * each)
     least, most = _inner(values).min(axis=within), _inner(values).max(axis=within)
-    bend = np.max(bends, 0)
-    smooth = bend * each <= np.maximum(np.max(hi, 0), -np.min(lo, 0)) * 0.75
-    return least - bend, most + bend, smooth, np.fmax(lo, -np.inf), np.fmin(hi, np.inf)
+    curvature = np.max(curvatures, 0)
+    smooth = curvature * each <= np.maximum(np.max(hi, 0), -np.min(lo, 0)) * 0.75
+    flags = np.broadcast_to(smooth, np.shape(lo))
+    change = without_nan(Interval(lo, hi, flags, np.zeros_like(flags)))
+    return Interval(
+        least - curvature, most + curvature, smooth, np.isnan(least - curvature)
+    ), change

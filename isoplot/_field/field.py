@@ -1,9 +1,8 @@
 """The public door to f and its gradient."""
 
-import sys
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -21,7 +20,8 @@ from .._read.jax.scope import is_tracer
 from .._read.numpy.symbol import Symbol, tensor_of
 from .._read.tensors import each
 from .._util.arrays import chunks, quietly, unit
-from .._util.types import Params
+from .._util.lazy import jnp
+from .._util.types import AnyFunction, Array, Floats, Params, Plottable, Points, Vectors
 from .drawing import in_the_plane
 from .formula import Formula, Gradient, Variables, read
 from .function import Function
@@ -49,7 +49,7 @@ class Field:
 
     def __init__(
         self,
-        f: Any,
+        f: Plottable,
         *,
         params: Params | None = None,
         variables: Variables = None,
@@ -62,7 +62,7 @@ class Field:
     def __repr__(self) -> str:
         return f"Field({self._formula.source!r}, gradient={self.gradient!r})"
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, Formula]:
         return {"_formula": self._formula}
 
     @property
@@ -85,27 +85,21 @@ class Field:
         The values are complex if f's are.
         """
         self._check(coordinates)
-        return values_at(
-            self._formula, coordinates, lambda formula: in_the_plane(formula, formula.parts)
-        )
+        return values_at(self._formula, coordinates, lambda f: in_the_plane(f, f.parts))
 
     def grad(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """∇f at the points with the `coordinates` x, y[, z], along a new last axis."""
-        return self._derived(coordinates, lambda xp, value, gradient: xp.stack(gradient, axis=-1))
+        return self._derived(coordinates, lambda _, gradient, xp: xp.stack(gradient, -1))
 
     def distance(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """|f| / |∇f| at the `coordinates` x, y[, z]: about how far a zero is, in data units."""
-        return self._derived(
-            coordinates, lambda xp, f, gradient: distance_estimate(f, gradient, xp)
-        )
+        return self._derived(coordinates, distance_estimate)
 
     def normal(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """∇f / |∇f| at the points with the `coordinates` x, y[, z], along a new last axis."""
-        return self._derived(
-            coordinates, lambda xp, f, gradient: xp.stack(unit(gradient, xp), axis=-1)
-        )
+        return self._derived(coordinates, lambda _, gradient, xp: xp.stack(unit(gradient, xp), -1))
 
-    def _check(self, coordinates: tuple[Any, ...]) -> None:
+    def _check(self, coordinates: Vectors) -> None:
         if len(coordinates) != self._formula.dimensions:
             names = ", ".join("xyz"[: self._formula.dimensions])
             raise TypeError(f"this field takes ({names}), but got {len(coordinates)} coordinates")
@@ -116,78 +110,75 @@ class Field:
         (node,) = in_the_plane(formula, [formula.real_value("a gradient")])
         return Function(node, None, method=formula.method)
 
-    def _derived(self, coordinates: tuple[Any, ...], combine: Callable[..., Any]) -> Any:
+    def _derived(self, coordinates: Vectors, combine: AnyFunction) -> Array:
         self._check(coordinates)
         f = self._function
         if _are_traced(coordinates):
             value, *parts = _inlined([f.node, *_gradient_nodes(f, len(coordinates))], coordinates)
-            xp = np if isinstance(value, Symbol) else sys.modules["jax"].numpy
-            return combine(xp, value, parts)
+            return combine(value, parts, np if isinstance(value, Symbol) else jnp)
         with quietly():
             value, gradient = f.value_and_gradient(_arrays(coordinates))
             self._formula.but().real_value("a gradient")  # a black box may just have shown itself
-            return np.asarray(combine(np, value, list(gradient)), float)
+            return np.asarray(combine(value, list(gradient), np), float)
 
 
-def values_at(
-    formula: Formula, coordinates: tuple[Any, ...], parts: Callable[..., list[Node]]
-) -> Any:
-    is_traced, reader = _are_traced(coordinates), formula.reader
-    points = (
-        None if is_traced else np.array(arrays := _arrays(coordinates)).reshape(len(arrays), -1)
-    )
-    if isinstance(reader, UserFunction) and reader.store is not None:
-        if reader.store.box.takes_arrays is None:  # see whether it is complex
-            with suppress(*[Exception] * is_traced):
-                trial = TRIAL_POINTS if points is None else points[:, :16]
-                reader.store.values(trial[: reader.arity], keep=reader.store.always_keeps)
-        formula = formula.but() if reader.store.box.is_complex else formula
-    nodes = parts(formula)
-    if points is None:
-        real, *imaginary = _inlined(nodes, coordinates)
+def values_at(formula: Formula, coordinates: Vectors, parts: Callable[..., list[Node]]) -> Array:
+    """The values of a formula's real and any imaginary part, at coordinates that may be traced."""
+    if _are_traced(coordinates):
+        with suppress(Exception):  # the trial's points may lie outside f's domain
+            formula = _tried(formula, TRIAL_POINTS)
+        real, *imaginary = _inlined(parts(formula), coordinates)
         return real + 1j * imaginary[0] if imaginary else real
-    f, values = Function(nodes[0], None, others=nodes[1:]), np.empty((len(nodes), points.shape[1]))
+    arrays = _arrays(coordinates)
+    points = np.array(arrays).reshape(len(arrays), -1)
+    nodes = parts(_tried(formula, points[:, :16]))
+    values = np.empty((len(nodes), points.shape[1]))
     for part in chunks(points.shape[1], _BATCH):
-        values[:, part] = f.all_values(points[:, part])
+        values[:, part] = program(*nodes).at(*points[:, part])
     joined = values[0] if len(values) == 1 else np.ascontiguousarray(values.T).view(complex)
     return joined.reshape(arrays[0].shape).astype(bool if nodes[0].is_condition else joined.dtype)
 
 
-def _arrays(coordinates: Any) -> list[Any]:
+def _tried(formula: Formula, points: Points) -> Formula:
+    """The formula, once a new black box has shown at some points whether it is complex."""
+    reader = formula.reader
+    if not isinstance(reader, UserFunction) or reader.store is None:
+        return formula
+    if reader.store.box.takes_arrays is None:
+        reader.store.values(points[: reader.arity], keep=reader.store.always_keeps)
+    return formula.but() if reader.store.box.is_complex else formula
+
+
+def _arrays(coordinates: Vectors) -> list[Floats]:
     return list(np.broadcast_arrays(*(np.asarray(x, dtype=float) for x in coordinates)))
 
 
-def _are_traced(coordinates: tuple[Any, ...]) -> bool:
+def _are_traced(coordinates: Vectors) -> bool:
     return any(isinstance(x, Symbol) or is_tracer(x) for x in coordinates)
 
 
 def _gradient_nodes(f: Function, dimensions: int) -> list[Node]:
     point = COORDINATES[:dimensions]
 
-    def by_differences(axis: int) -> Node:
-        def slope(*point: Any) -> Any:
-            return f.value_and_gradient(_arrays(point))[1][axis]
-
-        return apply(Operation("differences", dimensions, slope), *point)
+    def slope(axis: int, *coordinates: Array) -> Floats:
+        return f.value_and_gradient(_arrays(coordinates))[1][axis]
 
     if isinstance(f.method, tuple):
         return list(f.method)
     if f.method in ("auto", "autodiff") and f.is_differentiable:
         return partials(f.program, Nodes(), point)[1]
-    return [by_differences(axis) for axis in range(dimensions)]
+    slopes = (partial(slope, axis) for axis in range(dimensions))
+    return [apply(Operation("differences", dimensions, form), *point) for form in slopes]
 
 
-def _inlined(nodes: list[Node], coordinates: tuple[Any, ...]) -> list[Any]:
+def _inlined(nodes: list[Node], coordinates: Vectors) -> list[Array]:
     """`nodes` at coordinates that belong to the trace of another function."""
     if not any(isinstance(x, Symbol) for x in coordinates):
         parts = program(*nodes).run(Jax(), dict(enumerate(coordinates)))
-        return sys.modules["jax"].numpy.broadcast_arrays(*parts, *coordinates)[: len(nodes)]
+        return jnp.broadcast_arrays(*parts, *coordinates)[: len(nodes)]
 
-    def placed(node: Node) -> Callable[..., Node]:
-        def at(*point: Node) -> Node:
-            numbers = (call("positive", x) for x in point)
-            return program(node).run(Nodes(), dict(enumerate(numbers)))[0]
+    def at(node: Node, *point: Node) -> Node:
+        numbers = (call("positive", x) for x in point)
+        return program(node).run(Nodes(), dict(enumerate(numbers)))[0]
 
-        return at
-
-    return [Symbol(each(placed(node), *map(tensor_of, coordinates))) for node in nodes]
+    return [Symbol(each(partial(at, node), *map(tensor_of, coordinates))) for node in nodes]

@@ -1,7 +1,7 @@
 """f, read once: its graph, parameters and gradient method, and the condition that limits it."""
 
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any
@@ -19,10 +19,10 @@ from .._read.reading import Reading
 from .._read.signatures import accepted, caller
 from .._util.arguments import Limits, describe, number
 from .._util.arrays import spread
-from .._util.types import Params, Points
+from .._util.types import AnyFunction, Params, Plottable, Points
 from .wrappers import CurveWrapper, Parametric, Polar, Wrapper
 
-Gradient = str | Callable[..., Any]
+Gradient = str | AnyFunction
 Variables = Sequence[str] | None
 
 _METHODS = ("auto", "autodiff", "central", "forward")
@@ -31,9 +31,9 @@ _PROBES = 12  # points of a window at which f is tried before it is drawn
 
 @dataclass(frozen=True, eq=False)
 class Formula:
-    """Get one from `read`. Its nodes have the parameters' values built in."""
+    """An f as `read` gives it. Its nodes have the parameters' values built in."""
 
-    source: Any
+    source: Plottable
     params: dict[str, Any]
     variables: tuple[str, ...] | None
     gradient: Gradient
@@ -41,7 +41,8 @@ class Formula:
     where: "Formula | None" = None
     filled: bool = False  # a value, or a lone equation, stands for f < 0
     extruded: bool = False  # a plane f stands in space, where it ignores z
-    _tried: list[Any] = field(default_factory=list)  # a window, and this formula as it is there
+    # The last window that f was tried in, and the formula for that window if it is another.
+    _tried: list[Any] = field(default_factory=list, init=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = self.source, self.params, self.variables, self.gradient
@@ -127,12 +128,12 @@ class Formula:
 
     @cached_property
     def stores(self) -> list[Store]:
-        """Those of its black boxes."""
+        """The stores of its black boxes."""
         own = stores_of(self.reading.root, *self.reading.path)
         return own + (self.where.stores if self.where else [])
 
     @cached_property
-    def open_names(self) -> set[Any]:
+    def open_names(self) -> set[Hashable]:
         """The parameters that can change with no new reading."""
         reading = self.reading
         return inputs_of(reading.root, reading.imaginary or ZERO, *reading.path)
@@ -156,10 +157,14 @@ class Formula:
             reader = _reader(self.source, params, self.variables)
         elif isinstance(reader, UserFunction) and values:
             reader = reader.with_params(params)
-        return replace(self, params=params, reader=reader, where=where, _tried=self._tried_anew())
+        changed = self.but(params=params, reader=reader, where=where)
+        if self._tried and self._tried[1] is None and not self.stores:  # the trace still holds
+            changed._tried[:] = self._tried
+        return changed
 
     def but(self, **changes: Any) -> "Formula":
-        return replace(self, **changes, _tried=[])
+        """A copy with some fields changed, which works out its nodes afresh."""
+        return replace(self, **changes)
 
     def within(self, window: Sequence[Limits]) -> "Formula":
         """The formula to use in a window, where f is first tried at a few points.
@@ -179,8 +184,8 @@ class Formula:
                 tried = self.but(reader=reader)
         if self.where and (where := self.where.within(window)) is not self.where:
             tried = tried.but(where=where)
-        self._tried[:] = box, None if tried is self else tried
-        tried._tried[:] = self._tried if tried is self else (box, None)
+        self._tried[:] = box, tried
+        tried._tried[:] = box, None
         return tried
 
     def probes(self, window: Sequence[Limits], count: int = _PROBES) -> Points:
@@ -190,25 +195,20 @@ class Formula:
         if isinstance(self.source, CurveWrapper):
             low, high = self.domain or (0, np.inf)
             start = low if np.isfinite(low) else min(high - 6, 0)
-            box = np.array(
-                [(start, high if np.isfinite(high) else start + 6), (0, np.abs(box).max())]
-            )
+            end = high if np.isfinite(high) else start + 6
+            box = np.array([(start, end), (0, np.abs(box).max())])
         if self.reader.store is None:  # a long f takes long to call
             count = max(count // (1 + program(self.reading.root).size // 500), 1)
         low, high = box[: self.reader.arity].T[..., None]
         return low + spread(count, len(low)) * (high - low)
 
-    def _tried_anew(self) -> list[Any]:
-        is_traced = self._tried and self._tried[1] is None and not self.stores
-        return self._tried.copy() if is_traced else []
-
 
 def read(
-    f: Any,
+    f: Plottable,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
-    where: Any = None,
+    where: Plottable = None,
     has_window: bool = False,
 ) -> Formula:
     """Read any f, keeping what a field has already traced.
@@ -238,7 +238,7 @@ def read(
     return old if params is None else old.with_params(params)
 
 
-def params_for(f: Any, params: Params | None) -> Params | None:
+def params_for(f: Plottable, params: Params | None) -> Params | None:
     """Those of `params` that f has a use for, when they are shared among several functions."""
     f, formula = _innermost(f), getattr(f, "_formula", None)
     if not (callable(f) and isinstance(params, Mapping)):
@@ -257,11 +257,11 @@ def require_taken(params: Params | None, formulas: Sequence[Formula]) -> None:
 
 
 def _checked(
-    f: Any,
+    f: Plottable,
     params: dict[str, Any],
     variables: Variables,
     gradient: Gradient,
-    reader: Any = None,
+    reader: Reading | UserFunction | None = None,
     has_window: bool = False,
 ) -> Formula:
     names, gradient = _checked_variables(variables, params), _checked_gradient(gradient)
@@ -280,7 +280,7 @@ def _read_again(*arguments: Any) -> Formula:
 
 
 def _reader(
-    f: Any, params: Params, variables: Variables, has_window: bool = False
+    f: Plottable, params: Params, variables: Variables, has_window: bool = False
 ) -> Reading | UserFunction:
     if isinstance(known := getattr(f, "_reading", None), Reading) and not (params or variables):
         return known  # an sdf shape
@@ -288,7 +288,7 @@ def _reader(
         from .._read.text import read_text
 
         return read_text(f, _numeric(params), variables)
-    if _is_sympy(f):
+    if "sympy" in sys.modules and isinstance(f, sys.modules["sympy"].Basic):
         from .._read.sympy.expression import read_sympy
 
         return read_sympy(f, _numeric(params), variables)
@@ -306,7 +306,7 @@ def _reader(
     return function.traced(has_window)
 
 
-def _innermost(f: Any) -> Any:
+def _innermost(f: Plottable) -> Plottable:
     while isinstance(f, Wrapper):
         f = f._f
     return f
@@ -318,10 +318,6 @@ def _is_near(box: list[Limits], earlier: list[Limits]) -> bool:
         max(abs(a - low), abs(b - high)) <= (high - low) / 3
         for (a, b), (low, high) in zip(box, earlier, strict=True)
     )
-
-
-def _is_sympy(f: Any) -> bool:
-    return "sympy" in sys.modules and isinstance(f, sys.modules["sympy"].Basic)
 
 
 def _numeric(params: Params) -> list[str]:

@@ -11,9 +11,8 @@ import numpy as np
 
 from .._graph.intervals.core import Interval
 from .._program.arithmetic import Bounds
-from .._program.pruning import concatenated, pruned
-from .._program.registers import entries_of
-from .._program.tapes import Batch, Tapes
+from .._program.pruning import pruned
+from .._program.tapes import Batch, Tapes, concatenated, entries_of
 from .._util.types import Array, Floats, Indices, Mask
 from .budget import CALL, Budget
 from .view import ORIGIN, TILE, View
@@ -32,7 +31,7 @@ _MOST_ROWS = 3e6  # about 100 MB, and twice that while more are added
 
 
 class PrunedTapes:
-    """Its tapes, run where `tapes_at` says, give the results of the one that it starts from."""
+    """Tapes that each give the result of a root tape, in the cells that `tapes_at` tells."""
 
     def __init__(self, root: Tapes, view: View, budget: Budget) -> None:
         self.tapes, self._view, self._budget = root, view, budget
@@ -66,28 +65,26 @@ class PrunedTapes:
 
     def _is_slight(self, cells: Indices, effort: float) -> bool:
         """Whether a call is too small to pay for being counted."""
-        is_few = cells.size < len(self._tape) / 2
-        return is_few and self.tapes.costs[self._tape[cells]].sum() * effort < 4 * CALL * len(
-            self.tapes.groups[1]
-        )
+        is_few, overhead = cells.size < len(self._tape) / 2, 4 * CALL * len(self.tapes.groups[1])
+        return is_few and self.tapes.costs[self._tape[cells]].sum() * effort < overhead
 
     def _cells_at(self, centres: Sequence[Array], reach: float, level: int) -> Indices:
         """The finest cells down to a level that hold the boxes. Cell 0 holds anything."""
         table, side = self._tables[level], self._sides[level]
-        index, outside, astride = np.zeros((), np.intp), np.False_, np.False_
+        index, outside, straddles = np.zeros((), np.intp), np.False_, np.False_
         for x, start, count in zip(centres, self._corner[:, 0], table.shape, strict=True):
             place = (x - (start - side)) * (1 / side)
             cell = place.astype(np.intp) - 1
             index, outside = index * count + cell, outside | (cell.view(np.uintp) >= count)
             if reach:
-                astride = astride | (np.abs(place - cell - 1.5) > 0.5 - reach / side)
+                straddles = straddles | (np.abs(place - cell - 1.5) > 0.5 - reach / side)
         cells = table.take(index, mode="clip")
-        if level and astride.any():
-            cells = np.where(astride, self._cells_at(centres, reach, level - 1), cells)
+        if level and straddles.any():
+            cells = np.where(straddles, self._cells_at(centres, reach, level - 1), cells)
         return np.where(outside, 0, cells) if outside.any() else cells
 
     def _split(self, cells: Indices, level: int) -> None:
-        """Those cells of one level for which it pays."""
+        """Split those cells of one level for which it pays."""
         size = self._sides[level + 1]
         parts, dimensions = round(self._sides[level] / size), len(self._place)
         price = _PRUNING * parts**dimensions
@@ -109,9 +106,8 @@ class PrunedTapes:
         tape = self._pruned(self._tape[cells], children * size, size, inside)
         cost, before = self.tapes.costs[tape], costs[inside.nonzero()[0]]
         has_shrunk = (cost < _WORTHWHILE[dimensions] * before) | (size > self._extent.max() / 8)
-        demand = np.select(
-            [has_shrunk & (cost > _CHEAP), cost > _COSTLY], [0, -_PATIENCE * price], -np.inf
-        )
+        if_no_gain = np.where(cost > _COSTLY, -_PATIENCE * price, -np.inf)
+        demand = np.where(has_shrunk & (cost > _CHEAP), 0, if_no_gain)
         self._add(children[:, inside], level + 1, tape, demand)
 
     def _pruned(self, tape: Indices, corners: Floats, size: float, wanted: Mask) -> Indices:
@@ -122,8 +118,7 @@ class PrunedTapes:
             self._budget.steps -= CALL * _PRUNING_CALLS * len(batch.groups)
             with Bounds() as bounds:
                 registers = batch.run(bounds, self._boxes(corners[:, part], size), wanted.shape[1])
-                entries = registers.get(None, entries_of)
-                found.append(pruned(batch, entries, wanted[part]))
+                found.append(pruned(batch, registers.get(None, entries_of), wanted[part]))
         self.tapes = concatenated(found)
         return np.arange(count, len(self.tapes.lengths))
 
@@ -151,7 +146,7 @@ class PrunedTapes:
 
 
 def _sides(widest: float, dimensions: int) -> list[float]:
-    """Of the cells at each level. They are those of a search, so that its cells fit in them."""
+    """The cells' side at each level. They are those of a search, so that its cells fit in them."""
     if dimensions == 3:
         side = 2.0 ** math.ceil(math.log2(widest))
         return [side, *(side / 2**k for k in range(2, 8) if side >= 2**k)]

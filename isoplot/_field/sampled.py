@@ -2,7 +2,7 @@
 
 import math
 import pickle
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
@@ -14,11 +14,12 @@ from .._read.black_box.calls import BlackBox
 from .._read.black_box.store import MOST_KEPT, SampledOptions, Store
 from .._read.callables import UserFunction
 from .._util.arguments import describe, integer
+from .._util.types import AnyFunction
 from .field import values_at
 from .formula import Formula, read
 from .wrappers import Wrapper
 
-LEAST_BUDGET = 500
+_LEAST_BUDGET = 500  # values; some of any budget is held back for trials
 
 
 class Sampled(Wrapper):
@@ -35,7 +36,7 @@ class Sampled(Wrapper):
 
     def __init__(
         self,
-        f: Callable[..., Any],
+        f: AnyFunction,
         *,
         budget: float | None = None,
         executor: Any = None,
@@ -47,12 +48,11 @@ class Sampled(Wrapper):
                 "Sampled goes innermost, as in Polar(Sampled(f))"
             )
         if budget is not None and not (isinstance(budget, float) and budget == math.inf):
-            budget = integer("budget", budget, least=LEAST_BUDGET)
+            budget = integer("budget", budget, least=_LEAST_BUDGET)
         _check_executor(executor, f)
         self._f = f
-        self._options = SampledOptions(
-            budget, executor, None if progress is None else bool(progress)
-        )
+        progress = None if progress is None else bool(progress)
+        self._options = SampledOptions(budget, executor, progress)
         self._stores: dict[Hashable, Store] = {}
 
     def __repr__(self) -> str:
@@ -63,11 +63,11 @@ class Sampled(Wrapper):
         formula = read(self, params, [f"coordinate {k}" for k in range(len(coordinates))])
         return values_at(formula, coordinates, _results)
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         return {**vars(self), "_stores": {}, "_options": self._options._replace(executor=None)}
 
-    def _store(self, setting: Any, box: BlackBox) -> Store:
-        """Each setting has a store of its own. The oldest give way when they hold too much."""
+    def _store(self, setting: object, box: BlackBox) -> Store:
+        """The store for one setting. The oldest stores give way when they hold too much."""
         key = _frozen(setting)
         store = self._stores.pop(key, None)
         while sum(len(other) + 1000 for other in self._stores.values()) > MOST_KEPT:
@@ -79,8 +79,8 @@ class Sampled(Wrapper):
         return store
 
 
-def _check_executor(executor: Any, load: Any) -> None:
-    """`load` is what it will have to send to its workers."""
+def _check_executor(executor: object, load: object) -> None:
+    """Refuse what is no executor, or one that can't send `load` to its workers."""
     if isinstance(executor, type):
         raise TypeError(f"executor must be a pool, not a class; try {executor.__name__}()")
     if executor is not None and not callable(getattr(executor, "submit", None)):
@@ -98,7 +98,7 @@ def _check_executor(executor: Any, load: Any) -> None:
         ) from None
 
 
-def _frozen(value: Any) -> Hashable:
+def _frozen(value: object) -> Hashable:
     if isinstance(value, np.ndarray):
         return value.shape, value.dtype.str, value.tobytes()
     if isinstance(value, dict):

@@ -11,10 +11,10 @@ import numpy as np
 
 from .._graph.intervals.core import Interval, between
 from .._util.arguments import Limits
-from .._util.types import Array, Floats, Points
+from .._util.types import Array, Floats, Vectors
 
 # The corner of the lattice of cells. It is off the pixel grid by no simple fraction, so that no
-# round number lands on a cell's edge.
+# round number falls on a cell's edge.
 ORIGIN = np.array([[-0.3819660112501051], [-0.2928932188134524], [-0.2360679774997897]])
 TILE = 64.0  # px: the side of the largest cells
 
@@ -63,13 +63,8 @@ class Axis:
         return (self.to_data(pixel + 1 / 64) - self.to_data(pixel - 1 / 64)) * 32
 
     def interval(self, first: Array, last: Array) -> Interval:
-        """The data between two pixels, the lesser of which comes first."""
-        ends = self.to_data(first), self.to_data(last)
-        return (
-            between(*ends)
-            if self.scale is not LINEAR
-            else Interval(*ends[:: 1 - 2 * (self.step < 0)])
-        )
+        """The data between two pixels."""
+        return between(self.to_data(first), self.to_data(last))
 
     def _exact(self, pixel: Array) -> Array:
         return self.scale[1](self.scaled_limits[0] + (pixel - self.span[0]) * self.step)
@@ -81,7 +76,7 @@ class Axis:
 
 
 def _extended(f: Callable[[Array], Array], x: Array, ends: list[float], slopes: Array) -> Array:
-    """A scale may have no inverse past its limits, so it goes on along its tangent there."""
+    """f, continued along its tangents past the ends, where a scale may have no inverse."""
     beyond = np.minimum(x - ends[0], 0) * slopes[0] + np.maximum(x - ends[1], 0) * slopes[1]
     return f(np.clip(x, ends[0], ends[1])) + beyond
 
@@ -99,11 +94,10 @@ class View:
     def upright(
         cls, window: Sequence[Limits], size: Sequence[int], scales: Sequence[Scale] = ()
     ) -> "View":
-        """One in which every coordinate rises with its pixel."""
+        """A view in which every coordinate rises with its pixel."""
         triples = zip(window, size, scales or [LINEAR] * len(size), strict=True)
-        return cls(
-            tuple(Axis(ends, (0, side), scale) for ends, side, scale in triples), tuple(size)
-        )
+        axes = tuple(Axis(ends, (0, side), scale) for ends, side, scale in triples)
+        return cls(axes, tuple(size))
 
     @property
     def window(self) -> list[Limits]:
@@ -117,26 +111,22 @@ class View:
     def along(self, axis: int) -> "View":
         return View((self.axes[axis],), (self.size[axis],))
 
-    def to_data(self, points: Sequence[Array] | Points) -> list[Array]:
+    def to_data(self, points: Vectors) -> list[Array]:
         return [axis.to_data(x) for axis, x in zip(self.axes, points, strict=False)]
 
-    def to_pixels(self, data: Sequence[Array] | Points) -> list[Array]:
+    def to_pixels(self, data: Vectors) -> list[Array]:
         return [axis.to_pixels(x) for axis, x in zip(self.axes, data, strict=False)]
 
-    def pitch(self, points: Sequence[Array] | Points) -> list[Array]:
+    def pitch(self, points: Vectors) -> list[Array]:
         return [axis.pitch(x) for axis, x in zip(self.axes, points, strict=False)]
 
-    def stacked_pitch(self, points: Sequence[Array] | Points, spare_axes: int) -> Array:
-        """Along a first axis, and shaped to broadcast with so many more."""
-        stack = (
-            self._steps if self.is_linear else np.array(np.broadcast_arrays(*self.pitch(points)))
-        )
+    def stacked_pitch(self, points: Vectors, spare_axes: int) -> Floats:
+        """The pitches along a first axis, shaped to broadcast with so many more."""
+        if self.is_linear:
+            return np.array([axis.step for axis in self.axes]).reshape(-1, *[1] * spare_axes)
+        stack = np.array(np.broadcast_arrays(*self.pitch(points)))
         return stack.reshape(len(stack), *[1] * (spare_axes + 1 - stack.ndim), *stack.shape[1:])
 
     @cached_property
     def is_linear(self) -> bool:
         return all(axis.scale is LINEAR for axis in self.axes)
-
-    @cached_property
-    def _steps(self) -> Array:
-        return np.array([axis.step for axis in self.axes])

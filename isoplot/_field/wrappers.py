@@ -1,8 +1,6 @@
 """The capitalised names that wrap an f and take its place."""
 
 import math
-from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +21,7 @@ class Wrapper:
 
 
 class CurveWrapper(Wrapper):
-    def __init__(self, f: Callable[..., Any], domain: Limits | None = None) -> None:
+    def __init__(self, f: AnyFunction, domain: Limits | None = None) -> None:
         if not callable(f):
             raise TypeError(
                 f"{type(self).__name__} takes a function, but got {describe(f)}; text such as "
@@ -55,7 +53,7 @@ class Polar(CurveWrapper):
     """
 
 
-def _checked_domain(domain: Any) -> Limits:
+def _checked_domain(domain: Limits) -> Limits:
     if not np.iterable(domain) or isinstance(domain, str) or len(ends := list(domain)) != 2:
         raise TypeError(f"domain must be a pair (low, high), but got {describe(domain)}")
     low, high = sorted(x if x in (-math.inf, math.inf) else number("domain", x) for x in ends)

@@ -1,1 +1,1 @@
-"""A graph made ready to run: values, slopes and bounds, on NumPy or XLA."""
+"""A graph made ready to run: values, gradients and bounds, on NumPy or XLA."""

@@ -18,7 +18,7 @@ _BESIDE_POLE = 1e300  # leaves room for the steps that follow
 
 
 class Arithmetic:
-    """Use one as a context manager, in one thread: that sets how NumPy reports errors."""
+    """A way to do steps. As a context manager, in one thread, it sets how NumPy reports errors."""
 
     effort = 1.0  # the time that a step takes, beside one on floats
 
@@ -30,10 +30,10 @@ class Arithmetic:
         raise NotImplementedError
 
     def begin_batch(self, items: Indices) -> None:
-        """The steps that follow serve these flat items, shaped (blocks, lanes)."""
+        """Note that the steps which follow serve these flat items, shaped (blocks, lanes)."""
 
     def begin_rows(self, blocks: Indices) -> None:
-        """The next operation is many steps at once, each in one of those blocks, in order."""
+        """Note that the next operation is many steps at once, each in one of these blocks."""
 
     def __enter__(self) -> Self:
         self._state = self._errors()
@@ -43,7 +43,7 @@ class Arithmetic:
     def __exit__(self, *error: Any) -> None:
         self._state.__exit__(*error)
 
-    def _errors(self) -> Any:
+    def _errors(self) -> np.errstate:
         return np.errstate(all="ignore")
 
 
@@ -53,7 +53,7 @@ class Values(Arithmetic):
 
 
 class Nodes(Arithmetic):
-    """Builds a graph."""
+    """The arithmetic that builds a graph."""
 
     constant = staticmethod(constant)
 
@@ -62,10 +62,10 @@ class Nodes(Arithmetic):
 
 
 class Jax(Arithmetic):
-    """Builds a JAX expression. Constants are weakly typed, so that float32 stays float32."""
+    """The arithmetic of JAX arrays. Constants are weakly typed, so that float32 stays float32."""
 
     @staticmethod
-    def constant(value: Array) -> Any:
+    def constant(value: Array) -> float:
         return value.item()
 
     def apply(self, operation: Operation, args: list[Array]) -> Array:
@@ -74,7 +74,7 @@ class Jax(Arithmetic):
         arrays = jnp.broadcast_arrays(*args)
         dtype = jnp.result_type(*arrays, 0.0)
 
-        def on_host(*values: Any) -> Array:
+        def on_host(*values: Array) -> Array:
             with quietly():
                 return np.asarray(operation.numpy(*(np.asarray(v, float) for v in values)), dtype)
 
@@ -88,7 +88,7 @@ class Bounds(Arithmetic):
     effort = 6.0
 
     def __init__(self, rounded: bool = False) -> None:
-        self._rounded, self._has_strayed = rounded, False
+        self._rounded, self._needs_clipping = rounded, False
 
     @staticmethod
     def constant(value: Array) -> Interval:
@@ -100,32 +100,30 @@ class Bounds(Arithmetic):
 
     def apply(self, operation: Operation, args: list[Interval]) -> Interval:
         result = self._rule(operation, args)
-        if self._has_strayed or operation.cost > 20:  # SciPy's functions don't report
+        if self._needs_clipping or operation.cost > 20:  # SciPy's functions don't report
             # An overflow proves only that a value is beyond the floats, and a NaN proves nothing.
             lo = np.minimum(np.fmax(result.lo, -np.inf), _LARGEST)
             hi = np.maximum(np.fmin(result.hi, np.inf), -_LARGEST)
-            result, self._has_strayed = Interval(lo, hi, result.continuous, result.empty), False
+            result, self._needs_clipping = Interval(lo, hi, result.continuous, result.empty), False
         if self._rounded and not operation.exact and np.ndim(result.lo):
             result = rounded_outward(result)
         if not operation.selective:
             for arg in args:
                 if arg.continuous is not np.True_:
-                    flags = (
-                        all_of(result.continuous, arg.continuous),
-                        any_of(result.empty, arg.empty),
-                    )
-                    result = Interval(result.lo, result.hi, *flags)
+                    continuous = all_of(result.continuous, arg.continuous)
+                    empty = any_of(result.empty, arg.empty)
+                    result = Interval(result.lo, result.hi, continuous, empty)
         return result
 
     def _rule(self, operation: Operation, args: list[Interval]) -> Interval:
         return (operation.bounds or unbounded)(*args)
 
-    def _errors(self) -> Any:
+    def _errors(self) -> np.errstate:
         # Letting the processor report these is much cheaper than looking for them at each step.
         return np.errstate(all="ignore", invalid="call", over="call", call=self._note)
 
-    def _note(self, *_: Any) -> None:
-        self._has_strayed = True
+    def _note(self, *_: object) -> None:
+        self._needs_clipping = True
 
 
 class Sides(Bounds):
@@ -154,11 +152,11 @@ class Sides(Bounds):
         if not operation.gap:
             return result
         below, above = operation.gap(result, *args)
-        bit = 1 << np.minimum(self._earlier("leaps", below < above), SIDES)
+        bit = 1 << np.minimum(self._earlier("gaps", below < above), SIDES)
         side = self._side if self._blocks is None else self._side[self._blocks]
-        jumps, upper = (below < above) & (bit < SIDES), side & bit > 0
-        lo = np.where(jumps & upper, above, result.lo)
-        return result._replace(lo=lo, hi=np.where(jumps & ~upper, below, result.hi))
+        has_gap, upper = (below < above) & (bit < SIDES), side & bit > 0
+        lo = np.where(has_gap & upper, above, result.lo)
+        return result._replace(lo=lo, hi=np.where(has_gap & ~upper, below, result.hi))
 
     def _earlier(self, kind: str, events: Array) -> Array:
         """Count this step's events, and tell how many of the kind each box met before it."""
@@ -175,7 +173,7 @@ class Sides(Bounds):
 
 
 class PoleEnds(Sides):
-    """A side that runs off to infinity shrinks to its far end, so f does take the resulting value.
+    """Bounds in which a side that runs off to infinity shrinks to its far end, a value f takes.
 
     That holds only of a box's one discontinuity, as two may depend on each other; and of a true
     pole, not one that loose bounds suggest. So a second, or an argument over `widest`, gives
@@ -191,7 +189,7 @@ class PoleEnds(Sides):
         if operation.total or operation.selective:
             return Interval(lo, hi, continuous, empty)
         at_pole = ~continuous & (np.isinf(lo) != np.isinf(hi))
-        is_second = ~continuous & (self._earlier("breaks", ~continuous) > 0)
+        is_second = ~continuous & (self._earlier("discontinuities", ~continuous) > 0)
         for arg in args:
             at_pole = at_pole & (arg.hi - arg.lo < self._widest * (1 + arg.least_size()))
         far = np.where(np.isinf(hi), _BESIDE_POLE, -_BESIDE_POLE)

@@ -1,7 +1,7 @@
 """A graph laid out as a list of steps, which run one at a time in any arithmetic."""
 
 from collections import Counter
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import accumulate, chain
 from typing import Any
@@ -11,8 +11,8 @@ import numpy as np
 from .._graph.intervals.core import Interval, point
 from .._graph.node import Node, in_order
 from .._graph.operations import Operation
-from .._util.types import Array
-from .arithmetic import Arithmetic, Bounds, Sides, Values
+from .._util.types import AnyFunction, Array, Floats
+from .arithmetic import Arithmetic, Bounds, Values
 
 Inputs = Mapping[Hashable, Any]
 Step = tuple[Operation, tuple[int, ...], int]  # with the slots of its arguments and its result
@@ -40,7 +40,7 @@ class Program:
         self.cost = sum(operation.cost * count for operation, count in counts.items())
         inside = sum(len(op.body.steps) * count for op, count in counts.items() if op.body)
         self.calls = self.size + inside  # to NumPy, in a run
-        self._starts: dict[Any, list[Any]] = {}
+        self._starts: dict[AnyFunction, list[Any]] = {}  # with the constants filled in
 
     @cached_property
     def width(self) -> int:
@@ -50,7 +50,7 @@ class Program:
 
     @cached_property
     def _readers(self) -> list[int]:
-        """For each slot, that of the last step to read it; or -1 for an output."""
+        """The slot of the last step to read each slot, or -1 for an output."""
         readers = [-1] * self.size
         for _, args, result in self.steps:
             for slot in args:
@@ -59,7 +59,7 @@ class Program:
             readers[slot] = -1
         return readers
 
-    def run(self, arithmetic: Arithmetic, inputs: Inputs, constants: Any = None) -> list[Any]:
+    def run(self, arithmetic: Arithmetic, inputs: Inputs, constants: Array = None) -> list[Any]:
         """The results. One that ignores some inputs isn't broadcast to their shape.
 
         `constants`, if given, take the place of the graph's own, in order.
@@ -85,15 +85,18 @@ class Program:
         with Values() as values:
             return self.run(values, inputs)
 
-    def bound(
-        self, inputs: Inputs, *, rounded: bool = False, side: Array | None = None
-    ) -> list[Interval]:
-        """Bounds, given an `Interval` or a number for each input. See `Bounds` and `Sides`."""
+    def at(self, *coordinates: Array) -> Floats:
+        """The results at some points, as floats along a new first axis."""
+        results = self.evaluate(dict(enumerate(coordinates)))
+        return np.array(np.broadcast_arrays(*results, *coordinates)[: len(results)], float)
+
+    def bound(self, inputs: Inputs, *, rounded: bool = False) -> list[Interval]:
+        """Bounds on the results, given an `Interval` or a number for each input."""
         boxes = {k: v if isinstance(v, Interval) else point(v) for k, v in inputs.items()}
-        with Bounds(rounded) if side is None else Sides(np.asarray(side), rounded) as bounds:
+        with Bounds(rounded) as bounds:
             return self.run(bounds, boxes)
 
-    def _filled(self, constants: Any) -> list[Any]:
+    def _filled(self, constants: Iterable[Any]) -> list[Any]:
         slots: list[Any] = [None] * self.size
         for slot, value in zip(self.constants, constants, strict=True):
             slots[slot] = value

@@ -31,9 +31,9 @@ class _LiveEntries(NamedTuple):
 
 def pruned(batch: Batch, bounds: Interval, wanted: Mask) -> Tapes:
     """A tape for each wanted lane of each block, given the bounds on every entry."""
-    pruning = _Pruning(batch, bounds, wanted.shape[1])
-    outputs = batch.outputs[..., None] * pruning.lanes + np.arange(pruning.lanes)
-    return pruning.tapes(outputs[:, wanted], np.cumsum(wanted) - 1)
+    lanes = wanted.shape[1]
+    outputs = batch.outputs[:, None] * lanes + np.arange(lanes)
+    return _Pruning(batch, bounds, lanes).tapes(outputs[wanted], np.cumsum(wanted) - 1)
 
 
 class _Pruning:
@@ -103,7 +103,7 @@ class _Pruning:
     def _wins(
         self, name: str, entries: Indices, origin: Indices, args: list[Indices]
     ) -> Sequence[Mask] | None:
-        """For a choice between the last two arguments, where each is all that counts."""
+        """Where each of a step's last two arguments is all that counts; None if it's no choice."""
         if name == "where":
             condition = self._at(args[0])
             return condition.lo > 0, condition.hi == 0
@@ -153,11 +153,3 @@ class _Pruning:
     def _linked(self, links: Indices, entries: Indices) -> Indices:
         row = entries // self.lanes
         return entries + (links[row] - row) * self.lanes
-
-
-def concatenated(many: Sequence[Tapes]) -> Tapes:
-    if len(many) == 1:
-        return many[0]
-    rows = Rows(*(np.concatenate(c, -1) for c in zip(*(each.rows for each in many), strict=True)))
-    lengths = np.concatenate([each.lengths for each in many])
-    return Tapes(many[0].origins, rows, lengths, np.hstack([each.outputs for each in many]))

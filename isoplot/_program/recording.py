@@ -21,7 +21,7 @@ _CHOICES = ("minimum", "maximum", "smooth_minimum", "where", "signed", "logical_
 
 
 def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
-    """Outside the `wanted` range, only the side on which the first result lies has to be right."""
+    """The tape for a program's one result. Outside `wanted`, only its side has to be right."""
     chains = heads_of(program)
     steps = with_terms_joined(program, chains)
     numbers = {slot: float(value) for slot, value in program.constants.items()}
@@ -48,7 +48,7 @@ def tape_of(program: Program, wanted: Range = EVERYTHING) -> Tapes:
         place[heads] - own,
         np.array([numbers.get(slot, 0.0) for slot in slots]),
     )
-    return Tapes(origins, table, np.array([len(slots)]), place[program.outputs][:, None])
+    return Tapes(origins, table, np.array([len(slots)]), place[program.outputs])
 
 
 def _records(
@@ -76,8 +76,8 @@ def _records(
     return records
 
 
-def _padded(lists: Sequence[Any], fillers: Array) -> Array:
-    """As the columns of an array."""
+def _padded(lists: Sequence[Sequence[float]], fillers: Array) -> Array:
+    """Ragged lists as the columns of an array, each padded with its filler."""
     column, row = ranks(np.array([*map(len, lists)]))
     table = np.tile(fillers, (row.max(initial=0) + 1, 1))
     table[row, column] = [*chain.from_iterable(lists)]
@@ -87,11 +87,9 @@ def _padded(lists: Sequence[Any], fillers: Array) -> Array:
 def _ranges(
     steps: list[Step], program: Program, numbers: dict[int, float], wanted: Range
 ) -> tuple[list[float], list[float]]:
-    """For each slot, the least and the greatest value that has to be exact."""
+    """The least and the greatest value that has to be exact, in each slot."""
     low, high = [math.inf] * program.size, [-math.inf] * program.size
     low[program.outputs[0]], high[program.outputs[0]] = wanted
-    for slot in program.outputs[1:]:
-        low[slot], high[slot] = EVERYTHING
     for operation, args, result in reversed(steps):
         a, b = _passed_down(operation.name, args, numbers, low[result], high[result])
         for arg in args:

@@ -5,18 +5,18 @@ arguments. Three hundred spheres are then three hundred rows of one kind, and no
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable
-from functools import lru_cache
+from collections.abc import Callable
+from functools import lru_cache, partial
 from itertools import chain
 from operator import itemgetter
-from typing import Any
 
 from .._graph.node import Node, apply, constant, variable
 from .._graph.operations import Operation
+from .._util.types import AnyFunction
 from .arithmetic import Jax
 from .program import Program, Step
 
-CHAINS = ("add", "minimum", "maximum", "smooth_minimum", "logical_and", "logical_or")
+_CHAINS = ("add", "minimum", "maximum", "smooth_minimum", "logical_and", "logical_or")
 
 _REPEATS = 8  # terms of one shape, from which the calls that the shape needs are repaid
 _SHARE = 0.04  # of the program, that they must make up as well
@@ -32,18 +32,18 @@ def composite(name: str, build: Callable[..., Node], arity: int) -> Operation:
     root = build(*map(variable, range(arity)))
     body = Program([root])
 
-    def form(run: Callable[[Any], list[Any]]) -> Callable[..., Any]:
+    def form(run: AnyFunction) -> AnyFunction:
         return lambda *args: run(dict(enumerate(args)))[0]
 
-    forms = map(form, (body.evaluate, lambda inputs: body.run(Jax(), inputs), body.bound))
-    return Operation(name, arity, *forms, cost=body.cost, total=root.is_total, body=body)  # type: ignore[misc,arg-type]
+    numpy, jax, rule = form(body.evaluate), form(partial(body.run, Jax())), form(body.bound)
+    return Operation(name, arity, numpy, jax, rule, cost=body.cost, total=root.is_total, body=body)
 
 
 def heads_of(program: Program) -> list[int]:
-    """For each slot, the top of the chain that it is a link of. A sum's constant is no link."""
+    """The top of the chain that each slot is a link of. A sum's constant is no link."""
     steps = program.steps
     uses = Counter(chain(program.outputs, *[args for _, args, _ in steps]))
-    links = {result: operation for operation, _, result in steps if operation.name in CHAINS}
+    links = {result: operation for operation, _, result in steps if operation.name in _CHAINS}
     heads = list(range(program.size))
     for operation, args, result in reversed(steps):
         if result in links and (operation.name != "add" or args[1] not in program.constants):
@@ -59,21 +59,21 @@ def with_terms_joined(program: Program, heads: list[int]) -> list[Step]:
     owners = _owners(program, heads)
     for step in program.steps:
         terms.setdefault(owners[step[-1]], []).append(step)
-    shapes: dict[Hashable, list[tuple[int, list[int]]]] = {}
+    shapes: dict[tuple[Shape, tuple[bool, ...]], list[tuple[int, list[int]]]] = {}
     for result, steps in terms.items():
         if 1 < len(steps) <= _LONGEST:
             shape, args = _shape_of(steps, program.constants)
             numbers = tuple([arg in program.constants for arg in args])
             if numbers.count(False) <= _WIDEST:
                 shapes.setdefault((shape, numbers), []).append((result, args))
-    for (shape, _), alike in shapes.items():  # type: ignore[misc]
+    for (shape, _), alike in shapes.items():
         if len(alike) >= _REPEATS and len(alike) * len(shape) >= _SHARE * len(program.steps):
             terms.update(_joined(shape, alike, program.constants))
     return sorted(chain.from_iterable(terms.values()), key=itemgetter(-1))
 
 
 def _owners(program: Program, heads: list[int]) -> list[int]:
-    """For each slot, the result of the term through which it is used."""
+    """The result of the term through which each slot is used."""
     links = Counter(heads)
     owners = [-1] * program.size
     for slot in program.outputs:
@@ -86,9 +86,9 @@ def _owners(program: Program, heads: list[int]) -> list[int]:
     return owners
 
 
-def _shape_of(steps: list[Step], constants: dict[int, Any]) -> tuple[Shape, list[int]]:
+def _shape_of(steps: list[Step], constants: dict[int, float]) -> tuple[Shape, list[int]]:
     places: dict[int, int] = {}
-    shape: list[Any] = []
+    shape: list[tuple[Operation, tuple[int, ...]]] = []
     args: list[int] = []
     for operation, slots, result in steps:
         own = []
@@ -103,7 +103,7 @@ def _shape_of(steps: list[Step], constants: dict[int, Any]) -> tuple[Shape, list
 
 
 def _joined(
-    shape: Shape, alike: list[tuple[int, list[int]]], constants: dict[int, Any]
+    shape: Shape, alike: list[tuple[int, list[int]]], constants: dict[int, float]
 ) -> dict[int, list[Step]]:
     """One step for each term. A number that they all share stays in the operation."""
     columns = zip(*(args for _, args in alike), strict=True)
@@ -113,7 +113,7 @@ def _joined(
 
 
 @lru_cache(maxsize=256)
-def _operation(shape: Shape, shared: tuple[Any, ...]) -> Operation:
+def _operation(shape: Shape, shared: tuple[float | None, ...]) -> Operation:
     def build(*free: Node) -> Node:
         waiting = list(free)[::-1]
         args = [waiting.pop() if number is None else constant(number) for number in shared]

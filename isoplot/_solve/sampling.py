@@ -173,7 +173,7 @@ class _NodeValues:
         if self.node.has_bounds and steps.size > _COSTLY and 0 < count < CALL / 2:
             with Values() as floats:
                 flat = list(points.reshape(len(points), count))
-                (values,) = self._tape.run(floats, np.zeros(count, int), flat)
+                values = self._tape.run(floats, np.zeros(count, int), flat)
             return values.reshape(points.shape[1:])
         (values,) = steps.evaluate(dict(enumerate(points)))
         return np.broadcast_to(values * 1.0, points.shape[1:])

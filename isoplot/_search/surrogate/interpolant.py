@@ -8,7 +8,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..._field.surrogate import Surrogate
+from ..._field.estimates import Surrogate
 from ..._field.view import Axis
 from ..._util.arrays import chunks
 from ..._util.types import Array, Floats, Indices, Mask, Points
