@@ -1,1 +1,1 @@
-"""Cells in any dimension: culling, splitting, roots, poles, sampling on a budget, and framing."""
+"""Cells in any dimension: culling, splitting, roots, poles, and sampling on a budget."""

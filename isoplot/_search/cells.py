@@ -1,14 +1,15 @@
-"""The cells of a binary tree, a quadtree or an octree; and segments, which split likewise."""
+"""The cells of a binary tree, a quadtree or an octree; and segments, which split too."""
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from .._field.view import ORIGIN, TILE
 from .._util.arrays import along, chunks
 from .._util.types import Array, Floats, Indices, Mask, Points, Segments
+from .stencils import places
 
 ROW = 2**20  # by which `Cells.keys` of neighbours along the second axis differ
 
@@ -24,7 +25,7 @@ class Cells(NamedTuple):
     def number(self) -> int:
         return self.corner.shape[1]
 
-    def select(self, index: Any) -> "Cells":
+    def select(self, index: Array) -> "Cells":
         if isinstance(index, slice):
             corner = self.corner[:, index]
         else:
@@ -58,7 +59,7 @@ class Cells(NamedTuple):
         lanes = parts ** len(self.corner)
         parent, lane = np.divmod(np.flatnonzero(chosen.reshape(lanes, self.number).T), lanes)
         size = self.size / parts
-        moves = _part_corners(len(self.corner), parts) * size
+        moves = places(parts, len(self.corner)) * size
         corner = self.corner.take(parent, axis=1) + moves.take(lane, axis=1)
         level = None if self.level is None else self.level[parent]
         return Cells(corner, size, level), lane * self.number + parent
@@ -67,7 +68,7 @@ class Cells(NamedTuple):
         return self.children(parts, np.ones((parts ** len(self.corner), self.number), bool))[0]
 
     def are_near(self, size: Sequence[int], margin: float) -> Mask:
-        """Which reach within `margin` of a window."""
+        """Which cells reach within `margin` of a window."""
         far = np.array(size)[:, None] + margin
         return ((self.corner > -margin - self.size) & (self.corner < far)).all(axis=0)
 
@@ -75,17 +76,16 @@ class Cells(NamedTuple):
         return map(self.select, chunks(self.number, most))
 
     def places(self, size: float) -> Indices:
-        """Along each axis, which cube of `size` each cell lies in."""
-        return np.floor((self.corner - ORIGIN[: len(self.corner)] + self.size / 2) / size).astype(
-            int
-        )
+        """The cube of `size` that each cell lies in, by its number along each axis."""
+        offsets = self.corner - ORIGIN[: len(self.corner)] + self.size / 2
+        return np.floor(offsets / size).astype(int)
 
     def keys(self, size: float) -> Indices:
-        """One number for each such cube."""
+        """The cube of `size` that each cell lies in, as one number."""
         return ROW ** np.arange(len(self.corner)) @ self.places(size)
 
     def occupancy(self, size: float = TILE) -> Indices:
-        """For each cell, how many share its cube of `size`, and its level."""
+        """How many cells share each one's cube of `size`, and its level."""
         keys = self.keys(size)
         is_first = np.diff(keys, prepend=keys[:1] - 1) != 0
         if self.level is not None:
@@ -104,7 +104,7 @@ class Lines(NamedTuple):
     def number(self) -> int:
         return self.ends.shape[-1]
 
-    def select(self, index: Any) -> "Lines":
+    def select(self, index: Array) -> "Lines":
         return Lines(self.ends[..., index], self.size)
 
     def centres(self) -> Points:
@@ -119,24 +119,19 @@ class Lines(NamedTuple):
         return list(along(self.ends[:, :, None], _offsets(1, parts, apron, 1.0)[0]))
 
 
-@lru_cache(maxsize=4)
 def cover(size: tuple[int, ...], margin: float, cell: float = TILE) -> Cells:
     """Cells over a window and its margin."""
     sides = [
         origin + cell * np.arange((-margin - origin) // cell, (side + margin - origin) / cell)
         for side, origin in zip(size, ORIGIN[:, 0], strict=False)
     ]
-    corners = np.array(np.meshgrid(*sides, copy=False)).reshape(len(size), -1)
-    corners.flags.writeable = False  # as later pictures get the same array
-    return Cells(corners, cell)
+    return Cells(np.array(np.meshgrid(*sides, copy=False)).reshape(len(size), -1), cell)
 
 
 def merged(many: Sequence[Cells]) -> Cells:
-    """Cells of one size, of which there is at least one lot."""
-    if len(many) == 1:
-        return many[0]
-    level = None if many[0].level is None else np.concatenate([cells.level for cells in many])  # type: ignore[misc]
-    return Cells(np.hstack([cells.corner for cells in many]), many[0].size, level)
+    """One or more lots of cells of the same size, as one."""
+    corners, sizes, levels = zip(*many, strict=True)
+    return Cells(np.hstack(corners), sizes[0], None if levels[0] is None else np.hstack(levels))
 
 
 def cells_at(points: Points, dimensions: int, size: float = 0.0) -> Cells:
@@ -149,8 +144,3 @@ def cells_at(points: Points, dimensions: int, size: float = 0.0) -> Cells:
 def _offsets(dimensions: int, parts: int, apron: int, size: float) -> list[Floats]:
     steps = np.arange(-apron, parts + 1.0 + apron) * size / parts
     return [x[..., None] for x in np.meshgrid(*[steps] * dimensions, indexing="ij", sparse=True)]
-
-
-@lru_cache(maxsize=32)
-def _part_corners(dimensions: int, parts: int) -> Floats:
-    return np.indices([parts] * dimensions, float).reshape(dimensions, -1)

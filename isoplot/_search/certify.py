@@ -10,9 +10,7 @@ from .._graph.intervals.core import Interval
 from .._util.types import Floats, Mask, Points
 from .cells import Cells, cells_at
 
-NARROW = (
-    0.01  # of f's size in a leaf: in a far smaller box, bounds this narrow are no discontinuity's
-)
+NARROW = 0.01  # of f's size in a leaf; in a tiny box, a discontinuity's bounds are wider
 
 
 def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = False) -> Mask:
@@ -20,9 +18,8 @@ def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = Fals
     possible = bounds.holds_zero()
     discontinuous = np.flatnonzero(possible & ~bounds.continuous)
     if len(discontinuous) and f.sees_discontinuities:
-        possible[discontinuous] = (
-            f.side_bounds(boxes.select(discontinuous), rounded=rounded).holds_zero().any(0)
-        )
+        sides = f.side_bounds(boxes.select(discontinuous), rounded=rounded)
+        possible[discontinuous] = sides.holds_zero().any(axis=0)
     return possible
 
 
@@ -43,14 +40,13 @@ def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
 
 
 def is_clear_of_zero(f: Function, boxes: Boxes) -> Mask:
-    """Whether f is continuous in each box, and its slopes keep it from 0 in spite of rounding."""
+    """Whether f is continuous in each box, and its gradient keeps it from 0 despite rounding."""
     value, change = f.gradient_bounds(boxes)
-    corners = sure_values(f, np.array(np.broadcast_arrays(*boxes.lattice(1))))
-    return value.continuous & stays_clear(corners, change)
+    return value.continuous & stays_clear(sure_values(f, _corners(boxes)), change)
 
 
 def _least_seen(f: Function, tiny: Boxes) -> Floats:
-    """|f| at each box's corners, or right on its discontinuity. Loose bounds may invent a side."""
+    """The least |f| at a box's corners and on its discontinuity, as loose bounds invent sides."""
     corners = _corners(tiny)
     on_jump = f.on_edges(corners.mean(axis=1), np.ptp(corners, axis=1).max() / 2)
     on_jump = on_jump - corners[len(f.view.axes) :, 0].sum(axis=0)  # any level
@@ -58,7 +54,7 @@ def _least_seen(f: Function, tiny: Boxes) -> Floats:
 
 
 def _corners(boxes: Boxes) -> Points:
-    """Shaped (coordinates, corners, number)."""
+    """The boxes' corners, shaped (coordinates, corners, number)."""
     corners = np.array(np.broadcast_arrays(*boxes.lattice(1)))
     return corners.reshape(len(corners), math.prod(corners.shape[1:-1]), boxes.number)
 
@@ -105,26 +101,26 @@ def is_mere_hole(f: Function, cells: Cells) -> Mask:
     Bounds are infinite at a hole however small the box, so only samples can tell it from a pole,
     which would show in their fourth differences. A smooth f's are below 1e-6 of it over a pixel.
     """
-    low, high, bend = _survey(f, cells)
+    low, high, roughness = _survey(f, cells)
     size = np.maximum(low, -high)
-    calm = (size > high - low) & (bend < 2e-6 * size)
-    calm[calm] = ~runs_past_zero(f, cells.select(calm), np.sign(low[calm]), np.inf)
-    return calm
+    is_hole = (size > high - low) & (roughness < 2e-6 * size)
+    is_hole[is_hole] = ~runs_past_zero(f, cells.select(is_hole), np.sign(low[is_hole]), np.inf)
+    return is_hole
 
 
 def is_resolved(f: Function, cells: Cells) -> Mask:
     """Whether samples across each cell show a smooth f, or one that is undefined all over."""
-    low, high, bend = _survey(f, cells)
-    return ~(bend > (high - low) / 2)
+    low, high, roughness = _survey(f, cells)
+    return ~(roughness > (high - low) / 2)
 
 
 def _survey(f: Function, cells: Cells) -> tuple[Floats, Floats, Floats]:
     """f's least and greatest value, and its largest fourth difference, on 5 nodes a side."""
     values = f.values(cells.lattice(4))
     within = tuple(range(values.ndim - 1))
-    bends = [np.fmax.reduce(np.abs(np.diff(values, 4, axis)), axis=within) for axis in within]
+    fourths = [np.fmax.reduce(np.abs(np.diff(values, 4, axis)), axis=within) for axis in within]
     low, high = (join.reduce(values, axis=within) for join in (np.fmin, np.fmax))
-    return low, high, np.maximum.reduce(bends)
+    return low, high, np.maximum.reduce(fourths)
 
 
 def runs_past_zero(f: Function, boxes: Boxes, sign: Floats, widest: float) -> Mask:
@@ -140,7 +136,7 @@ def runs_past_zero(f: Function, boxes: Boxes, sign: Floats, widest: float) -> Ma
 
 
 def sure_values(f: Function, points: Points) -> Floats:
-    """f, but 0 where rounding or overflow leaves its sign in doubt."""
+    """f, but 0 where rounding or overflow leaves its sign unknown."""
     if not f.proves:
         return f.values(points)
     dots = cells_at(points.reshape(len(points), -1), len(f.view.axes))
@@ -164,6 +160,5 @@ def flatness(f: Function, points: Points) -> tuple[Mask, Mask]:
 
 def largest_size(values: Floats) -> Floats:
     """The size of f at some points of each box, beside which a value can be called small."""
-    return (
-        np.where(np.isfinite(values), np.abs(values), 0).reshape(-1, values.shape[-1]).max(axis=0)
-    )
+    sizes = np.where(np.isfinite(values), np.abs(values), 0)
+    return sizes.reshape(-1, values.shape[-1]).max(axis=0)

@@ -32,14 +32,14 @@ def project(f: Differentiable, points: Points, longest: Array) -> NewtonStep:
 
 
 def projected(f: Differentiable, points: Points, longest: float, steps: int = 2) -> Points:
-    """Points that were near a zero, a few steps later: on it, to within rounding."""
+    """Points that were near a simple zero, projected onto it to within rounding."""
     for _ in range(steps):
         points = project(f, points, longest).points
     return points
 
 
 def projected_on_any(f: Differentiable, points: Points, longest: float) -> Points:
-    """Likewise, at a zero of any order.
+    """Points that were near a zero of any order, projected onto it.
 
     Steps fall short of a square's zero, and overshoot a square root's, by a steady ratio. So two
     of them give the limit, by Aitken's extrapolation.
@@ -62,16 +62,17 @@ def common_zeros(
     """
     best, least = points.copy(), np.full(points.shape[1], np.inf)
     active, last_step = np.arange(len(least)), np.full(len(least), np.inf)
-    for _ in range(60):
+    for _ in range(60):  # more halvings than a float has bits
         (a, da), (b, db) = f.value_and_gradient(points), g.value_and_gradient(points)
         a, b = signed_distance(a, da), signed_distance(b, db)
         da, db = np.nan_to_num(unit(da)), np.nan_to_num(unit(db))
         cosine = (da * db).sum(axis=0)
         across = db - cosine * da
-        aside = np.nan_to_num(
-            (b - cosine * a) * across / (across**2).sum(axis=0), posinf=0, neginf=0
+        aside = (b - cosine * a) * across / (across**2).sum(axis=0)
+        step, off = (
+            a * da + np.nan_to_num(aside, posinf=0, neginf=0),
+            np.maximum(np.abs(a), np.abs(b)),
         )
-        step, off = a * da + aside, np.maximum(np.abs(a), np.abs(b))
         better = off <= least[active]
         best[:, active[better]], least[active[better]] = points[:, better], off[better]
         size = length(step)

@@ -4,6 +4,9 @@ import numpy as np
 
 from .._util.arrays import along
 from .._util.types import Array, Floats, Mask, Points, Sampler, Segments
+from .stencils import places
+
+APPROACH = 30 * 6.0 ** np.arange(4, -1, -1)[:, None]  # from a discontinuity, in widths of its box
 
 _PARABOLAS = 4  # steps, in which a smooth f's root is settled
 
@@ -19,7 +22,7 @@ def find_roots(
     count = len(at_start)
     shares, residuals, active = np.empty(count), np.empty(count), np.arange(count)
     start, change = lines[0], lines[1] - lines[0]
-    bracket = np.array([np.zeros(count), np.ones(count), at_start, at_end])
+    bracket = np.array([np.zeros(count), np.ones(count), at_start, at_end])  # a, b, f(a), f(b)
     c = _false_position(*bracket)
     before = f_before = c  # not used until there is a point before
     for turn in range(_PARABOLAS if count else 0):
@@ -40,7 +43,8 @@ def find_roots(
             start, change, bracket = (x.take(going, axis=1) for x in (start, change, bracket))
         before, f_before, c = c, fc, _on_parabola(bracket, c, fc)
         has_passed = (fc > 0) != (bracket[2] > 0)
-        bracket = _with_end(bracket, has_passed, before, fc)
+        end = np.arange(len(fc)) + len(fc) * has_passed  # the flat place of the end that moves
+        bracket[:2].reshape(-1)[end], bracket[2:].reshape(-1)[end] = before, fc
         if not (is_inside := (c >= bracket[0]) & (c <= bracket[1])).all():
             c = np.where(is_inside, c, (bracket[0] + bracket[1]) / 2)
     while len(active):
@@ -48,31 +52,23 @@ def find_roots(
         shares[active] = _false_position(*bracket)
         residuals[active] = np.where(np.abs(fa) < np.abs(fb), fa, fb)
         going = np.flatnonzero((b - a > last_step) & (fa != 0) & (fb != 0))
-        active, start, change, bracket = (
-            x.take(going, -1) for x in (active, start, change, bracket)
-        )
+        active = active[going]
+        start, change, bracket = (x.take(going, axis=1) for x in (start, change, bracket))
     return shares, residuals
 
 
-def _with_end(bracket: Floats, is_upper: Mask, share: Floats, value: Floats) -> Floats:
-    """Rows (a, b, f(a), f(b)), with one end moved."""
-    place = np.arange(len(share)) + len(share) * is_upper
-    bracket[:2].reshape(-1)[place], bracket[2:].reshape(-1)[place] = share, value
-    return bracket
-
-
 def _on_parabola(bracket: Floats, c: Floats, fc: Floats) -> Floats:
-    """Its one root in the bracket. It is scaled to rise by 1 from end to end."""
+    """The root in each bracket of the parabola through its ends and c, scaled to rise by 1."""
     a, b, fa, fb = bracket
     height, left, right = fc / (fb - fa), c - a, b - c
     rise = (fc - fa) / (fb - fa)
-    bend = ((1 - rise) / right - rise / left) / (b - a)
-    slope = rise / left + bend * left
-    return c - 2 * height / (slope + np.sqrt(slope * slope - 4 * bend * height))
+    curvature = ((1 - rise) / right - rise / left) / (b - a)
+    slope = rise / left + curvature * left
+    return c - 2 * height / (slope + np.sqrt(slope * slope - 4 * curvature * height))
 
 
 def _narrowed(f: Sampler, start: Points, change: Points, bracket: Floats) -> Floats:
-    """The part of each bracket in which f changes sign. Calls cost the most."""
+    """The part of each bracket in which f changes sign. Few brackets get many parts a call."""
     (a, b, fa, fb), each = bracket, np.arange(bracket.shape[1])
     parts = 64 if len(a) < 16 else 16 if len(a) < 1000 else 4
     nodes = a + (b - a) * (np.arange(parts + 1) / parts)[:, None]
@@ -90,7 +86,7 @@ def _false_position(a: Floats, b: Floats, fa: Floats, fb: Floats) -> Floats:
 
 
 def has_shrunk(residual: Floats, at_start: Floats, at_end: Floats, narrowing: float = 1e-7) -> Mask:
-    """Toward a root |f| shrinks, while toward a pole or a jump it doesn't.
+    """Whether |f| has shrunk as it does toward a root, and not toward a pole or a jump.
 
     `residual` is f's size once the bracket has narrowed by that factor. A cube root shrinks enough.
     """
@@ -109,7 +105,7 @@ def tends_to_zero(values: Floats) -> Mask:
 
 
 def rest_of_trend(values: Floats) -> Floats:
-    """How much further such values will go, or NaN if their steps keep no steady ratio."""
+    """How much further values at `APPROACH` will go, or NaN if their steps keep no ratio."""
     steps = np.diff(values, axis=0)
     ratios = steps[1:] / steps[:-1]
     is_steady = (ratios.min(axis=0) > 0) & (ratios.max(axis=0) < 1.5 * ratios.min(axis=0))
@@ -117,14 +113,9 @@ def rest_of_trend(values: Floats) -> Floats:
     return np.where(is_steady, steps[-1] * np.where(ratio < 1, ratio / (1 - ratio), np.inf), np.nan)
 
 
-APPROACH = (
-    30 * 6.0 ** np.arange(4, -1, -1)[:, None]
-)  # distances, in widths of the discontinuity's box
-
-
 def closest(f: Sampler, points: Points, reach: Array, zooms: int) -> Points:
-    """Where f is least near each point, by ever finer grids. It needs no slopes, and skips NaN."""
-    offsets = np.indices([5] * len(points)).reshape(len(points), -1, 1) / 2 - 1
+    """Where f is least near each point, by ever finer grids. It skips NaN."""
+    offsets = places(5, len(points))[..., None] / 2 - 1
     offsets = offsets[:, np.argsort(np.abs(offsets).sum(axis=0).ravel())]  # a tie stays put
     for zoom in range(zooms):
         near = points[:, None] + offsets * (reach / 2**zoom)

@@ -14,7 +14,7 @@ from .._field.function import Function
 from .._field.view import TILE
 from .._graph.intervals.core import Interval
 from .._util.arrays import ranks
-from .._util.types import Mask
+from .._util.types import Floats, Mask
 from .cells import Cells, cover, merged
 from .certify import may_vanish
 from .diagnostics import Diagnostics
@@ -22,16 +22,14 @@ from .diagnostics import Diagnostics
 _BATCH = 48_000  # cells in one evaluation, which then stays in the processor's cache
 _BATCH_STEPS = 3e7  # for one value in each; all that is asked of them may take 100 times that
 _GENERATION = 500_000  # cells of one size that may be held at once
-_FEW_DISCONTINUITIES = (
-    32  # cells, which cost less to split than a look at each side of their discontinuities does
-)
+_FEW_DISCONTINUITIES = 32  # cells, which cost less to split than to bound on each side
 
 
 class Search:
-    """A subclass says what is settled, and what becomes of leaves and of cells it can't afford."""
+    """A search for zeros. A subclass says what is settled, and what becomes of the other cells."""
 
     leaf = 1.0  # the size of the smallest cells
-    leaf_batch = 4096
+    leaf_batch = 4096  # the most leaves between two looks at the budget
     tile = TILE
 
     def __init__(self, *functions: Function, margin: float = 0) -> None:
@@ -47,7 +45,7 @@ class Search:
         """Its functions, with bounds from samples."""
         return tuple(Estimated(f.node, f.view, f.budget, levels=f.levels) for f in self.functions)
 
-    def run(self, levels: np.ndarray | None = None) -> None:
+    def run(self, levels: Floats | None = None) -> None:
         """Search for f = 0, or for f at each of several sorted levels."""
         parts = 1 if self.f.proves else 4  # samples of a whole tile would all be taken again
         for tiles in cover(self.f.view.size, self.margin, self.tile).chunks(_BATCH // 16):
@@ -99,7 +97,7 @@ class Search:
         return 2
 
     def thin(self, cells: Cells) -> tuple[Cells, Mask]:
-        """The cells that are still open, and which of those are too crowded to be split."""
+        """The cells that are still open, and which of those are too dense to be split."""
         return cells, np.zeros(cells.number, bool)
 
     def suits_samples(self, dense: Cells) -> Mask:

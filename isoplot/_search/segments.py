@@ -8,12 +8,12 @@ from .._util.arrays import along, chunks, quietly, ranks
 from .._util.types import Array, Floats, Indices, Points, Sampler, Segments
 from .bisection import find_flips
 
-_BATCH = 30_000
+_BATCH = 30_000  # segments at once, as each may be cut into many parts
 _GUARD_STEP = 0.5  # px between the points at which a condition is tried
 
 
 def joined(parts: Iterable[Segments], rows: int = 2) -> Segments:
-    """With only the first `rows` coordinates."""
+    """Lots of segments as one array, with only their first `rows` coordinates."""
     return np.concatenate([np.empty((2, rows, 0)), *(part[:, :rows] for part in parts)], axis=-1)
 
 
@@ -28,7 +28,7 @@ def nearest_share(segments: Segments, points: Points) -> Floats:
 
 
 def distances_to(segments: Segments, points: Points) -> Floats:
-    """From each point to its own segment, in the plane."""
+    """The distance from each point to its own segment, in the plane."""
     return np.hypot(*(points - along(segments, nearest_share(segments, points))))
 
 
@@ -39,12 +39,9 @@ def shortened(segments: Segments, longest: float, dimensions: int = 2) -> Segmen
 def _divided(segments: Segments, longest: float, dimensions: int) -> tuple[Segments, Indices]:
     counts = np.maximum(np.ceil(lengths(segments, dimensions) / longest), 1).astype(int)
     source, place = ranks(counts)
-    start, parts = segments[0].take(source, -1), counts.take(source)
-    change = (segments[1] - segments[0]).take(source, -1)
-    pieces = np.empty((2, *change.shape))
-    np.multiply(change, place / parts, out=pieces[0])
-    np.multiply(change, (place + 1) / parts, out=pieces[1])
-    pieces += start
+    shares = np.array([place, place + 1])[:, None] / counts.take(source)
+    pieces = (segments[1] - segments[0]).take(source, -1) * shares
+    pieces += segments[0].take(source, -1)
     return pieces, source
 
 
@@ -63,10 +60,8 @@ def cropped(segments: Segments, size: Sequence[float], margin: Array = 0) -> Seg
     a, b = (low - start) / change, (high - start) / change
     enter = np.maximum(np.minimum(a, b).max(axis=0), 0)
     leave = np.minimum(np.maximum(a, b).min(axis=0), 1)
-    inside = np.array(
-        [along(segments, enter), np.where(leave == 1, segments[1], along(segments, leave))]
-    )
-    inside = inside[..., enter <= leave]
+    ends = np.where(leave == 1, segments[1], along(segments, leave))
+    inside = np.array([along(segments, enter), ends])[..., enter <= leave]
     inside[:, :count] = np.clip(inside[:, :count], low + 1e-6, high - 1e-6)
     return inside
 

@@ -73,7 +73,7 @@ def gradients(samples: Floats, d: int) -> Floats:
 
 
 def hessians(samples: Floats, d: int) -> Floats:
-    """Its Hessian at the centre, shaped (cells, d, d)."""
+    """The quadratic's Hessian at the centre, shaped (cells, d, d)."""
     steps, middle = 3 ** np.arange(d)[::-1], 3**d // 2
     hessian = np.empty((samples.shape[1], d, d))
     for k, a in enumerate(steps):
@@ -103,20 +103,20 @@ def bottom(samples: Floats, d: int) -> Points:
 def least_on_lines(samples: Floats, d: int) -> Floats:
     """The quadratic's least value on the lines that join its nodes."""
     a, b, c = samples[lines(d)]
-    slope, bend = (c - a) / 2, a - 2 * b + c
-    lowest = np.where(np.abs(slope) < bend, b - slope * (slope / bend) / 2, np.inf)
+    slope, curvature = (c - a) / 2, a - 2 * b + c
+    lowest = np.where(np.abs(slope) < curvature, b - slope * (slope / curvature) / 2, np.inf)
     return np.minimum(samples.min(axis=0), lowest.min(axis=0))
 
 
 def halved(nodes: Floats) -> Floats:
-    """With midpoints put in. Neighbouring cells get the very same floats in this way."""
+    """Nodes with their midpoints put in, so that neighbouring cells get the very same floats."""
     finer = np.empty((2 * len(nodes) - 1, *nodes.shape[1:]))
     finer[::2], finer[1::2] = nodes, (nodes[:-1] + nodes[1:]) / 2
     return finer
 
 
 def _weights(x: Array) -> Floats:
-    """Lagrange's."""
+    """Lagrange's weights at x, for the nodes -1, 0 and 1."""
     square = x * x
     return np.array([(square - x) / 2, 1 - square, (square + x) / 2])
 

@@ -38,7 +38,7 @@ class Attempt:
         self.diagnostics = Diagnostics()
         self.sampling = Sampling(self.budget, self.diagnostics, self.plan.sampled)
         self.work_ahead = 0.0  # steps that using the result will take, as for rays at a surface
-        self.has_lost_its_way = False  # the budget ran out far along an endless path
+        self.ran_out_on_a_path = False  # the budget ran out far along an endless path
         self._values: list[Node] = []
 
     def run(self, search: Callable[["Attempt"], Result]) -> Result:
@@ -62,7 +62,8 @@ class Attempt:
 
     def value_at_levels(self, value: Node, view: View, levels: Floats) -> Node:
         """A value as the plan has it, where some of its levels are sought."""
-        self.sampling.prepare_levels(value := self._rewritten(value), view, levels)
+        value = self._rewritten(value)
+        self.sampling.prepare_levels(value, view, levels)
         return self.sampling.changed(value)
 
     def follow(self, path: Path, screen: View, margin: float) -> Polyline:
@@ -76,7 +77,7 @@ class Attempt:
 
         found = follow(path, screen, margin, components_over, self.plan.few_turns)
         self.diagnostics.add(found.diagnostics)
-        self.has_lost_its_way |= found.goes_far and found.diagnostics.undecided
+        self.ran_out_on_a_path |= found.goes_far and found.diagnostics.undecided
         segments = cropped(found.segments, screen.size, margin + 1)
         if path.guard is not TRUE and found.components:
             holds = holds_along(self.sampling.changed(path.guard), found.components[0])

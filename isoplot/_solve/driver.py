@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from copy import copy
-from typing import TypeVar
 
 from .._field.budget import Budget
-from .attempt import Attempt, Plan
-
-Result = TypeVar("Result")
+from .attempt import Attempt, Plan, Result
 
 _LATER_EFFORT = 0.75  # of the budget, for a search by samples, since the first has taken its time
 _COARSEST_ERROR = 4 / 800  # of the box: what the fewest rays at f itself would be off by
@@ -38,7 +35,7 @@ def _another_plan(attempt: Attempt) -> Plan | None:
     plan, diagnostics = attempt.plan, attempt.diagnostics
     if attempt.sampling.has_run_out:  # a black box's account now calls for a surrogate
         return plan
-    if attempt.has_lost_its_way and not plan.few_turns:
+    if attempt.ran_out_on_a_path and not plan.few_turns:
         return plan._replace(few_turns=True)
     is_costly = attempt.has_run_short or attempt.work_ahead > attempt.budget.total
     if is_costly and not plan.sampled and (costly := attempt.sampling.costly()):

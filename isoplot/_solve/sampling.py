@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
-from typing import Any
 
 import numpy as np
 
@@ -34,7 +33,7 @@ from .._util.arrays import quietly, spread
 from .._util.types import Floats, Points, Sampler
 
 _LEAST_DEFAULT = {1: 8192, 2: 8192, 3: 65_536}  # values, by dimension
-_LEAST_PREVIEW = 2000  # values
+_LEAST_PREVIEW = 2000  # values, however small a share of the budget a preview gets
 _MOST_FITTED = 2**19  # values, by default: however cheap they are, fitting them takes seconds
 _RAYS = 2**22  # values that a direct search takes for a picture in space
 _LOOKS = 4  # at every pixel, that a budget must cover for a search to ask f directly
@@ -43,15 +42,15 @@ _PATH_SHARE = 0.7  # of a budget; the rest is for finding a path's period, and f
 _FREE = 100_000  # values: a smaller budget than this can't afford a close look for framing
 _STEPS = 3e9  # that the default budget of a formula buys
 _COSTLY = 1000  # steps for one value, from which a sample at every pixel takes seconds
-_TANGLED = 1000  # uses of the coordinates; each widens the bounds, and no pruning removes them
-_LOOSE = 8  # times as wide as f's own range in a pixel
+_MANY_USES = 1000  # uses of the coordinates; each widens the bounds, and no pruning removes them
+_LOOSE = 8  # times as wide as f's own range in a pixel, from which bounds prove little
 
 
 class Sampling:
     """Decides how the values that one picture needs are to be had, and keeps count of them."""
 
     def __init__(self, budget: Budget, diagnostics: Diagnostics, sampled: Sequence[Node]) -> None:
-        """`sampled` are formulas that are to have surrogates, although they have bounds."""
+        """Begin an attempt in which the `sampled` formulas get surrogates, despite their bounds."""
         self._budget, self._diagnostics, self._sampled = budget, diagnostics, sampled
         self._bounded: list[tuple[Node, View]] = []
         self._replacements: dict[Node, Node] = {}
@@ -89,10 +88,10 @@ class Sampling:
         return bool(self._replacements)
 
     def changed(self, node: Node) -> Node:
-        return node if not self._replacements else substitute([node], self._replacements)[0]
+        return substitute([node], self._replacements)[0]
 
     def prepare(self, relation: Relation, view: View) -> None:
-        """Find surrogates for those of its values that need one."""
+        """Find surrogates for those of a relation's values that need one."""
         values = [value for value in relation.values if self._takes(value, view)]
         for value in values:
             if len(view.axes) == 2 and (graph := _as_graph(value)):
@@ -110,9 +109,8 @@ class Sampling:
     def prepare_path(self, components: Sequence[Node], view: View, screen: View) -> None:
         for node, axis in zip(components, screen.axes, strict=True):
             if self._takes(node, view):
-                self._surrogate(
-                    node, view, Heights(_nominal(axis), False), len(components) / _PATH_SHARE
-                )
+                goal = Heights(_nominal(axis), is_graph=False)
+                self._surrogate(node, view, goal, len(components) / _PATH_SHARE)
 
     def _takes(self, node: Node, view: View) -> bool:
         if node in self._sampled:
@@ -154,7 +152,8 @@ class Sampling:
 
     def _admits_direct(self, account: Account, view: View, count: float, sharers: float) -> bool:
         """Whether `count` covers a direct search. If so, hold the search to a part of it."""
-        look = sharers * _values_in_a_look(view)
+        pixels = math.prod(side + 2 * TILE for side in view.size)  # a search covers whole tiles
+        look = sharers * pixels * (16 if len(view.size) == 1 else 1)  # before it finds anything
         if account.is_interpolated or count < _LOOKS * look:
             return False
         self._budget.limit_values(0.75 * count, spare=1.5 * look)
@@ -164,7 +163,7 @@ class Sampling:
 
 @dataclass(frozen=True)
 class _NodeValues:
-    """Those of a node, at points in data units."""
+    """A node's values, as a function of points in data units."""
 
     node: Node
 
@@ -175,12 +174,11 @@ class _NodeValues:
                 flat = list(points.reshape(len(points), count))
                 values = self._tape.run(floats, np.zeros(count, int), flat)
             return values.reshape(points.shape[1:])
-        (values,) = steps.evaluate(dict(enumerate(points)))
-        return np.broadcast_to(values * 1.0, points.shape[1:])
+        return steps.at(*points)[0]
 
     @cached_property
     def _tape(self) -> Tapes:
-        """For a few points, on which the calls for a long formula's steps would be all the work."""
+        """The formula as a tape, for points so few that a call for each step is all the work."""
         return tape_of(program(self.node))
 
 
@@ -208,11 +206,6 @@ def _budget_of(stores: list[Store], kept: Node, view: View) -> float:
     return min(store.budget(_LEAST_DEFAULT[len(view.axes)], try_out) for store in stores)
 
 
-def _values_in_a_look(view: View) -> float:
-    """What a direct search takes before it has found anything. It covers whole tiles."""
-    return math.prod(side + 2 * TILE for side in view.size) * (16 if len(view.size) == 1 else 1)
-
-
 def is_costly(formula: Formula, window: Sequence[Limits]) -> bool:
     """Whether a black box is too slow, or on too small a budget, to be looked at freely."""
 
@@ -225,10 +218,10 @@ def is_costly(formula: Formula, window: Sequence[Limits]) -> bool:
 
 def _needs_samples(node: Node, view: View) -> bool:
     """Whether f is a black box, or a costly loop or sum whose bounds prove nothing."""
-    if not node.has_bounds or node.uses < _TANGLED:
+    if not node.has_bounds or node.uses < _MANY_USES:
         return not node.has_bounds
     node = canonical(node)
-    return node.uses >= _TANGLED and program(node).cost >= _COSTLY and _is_loose(node, view)
+    return node.uses >= _MANY_USES and program(node).cost >= _COSTLY and _is_loose(node, view)
 
 
 @lru_cache(maxsize=16)
@@ -238,10 +231,9 @@ def _is_loose(node: Node, view: View) -> bool:
     pixels = cells_at(spread(32, d) * np.reshape(view.size, (-1, 1)), d, 1.0)
     box = [axis.interval(x, x + 1) for axis, x in zip(view.axes, pixels.corner, strict=True)]
     (bounds,) = program(node).bound(dict(enumerate(box)))
-    points = np.broadcast_arrays(*view.to_data(pixels.lattice(1)))
-    (corners,) = program(node).evaluate(dict(enumerate(points)))
+    corners = program(node).at(*view.to_data(pixels.lattice(1)))
     with quietly():
-        change, width = np.ptp(corners.reshape(2**d, -1) * 1.0, axis=0), bounds.hi - bounds.lo
+        change, width = np.ptp(corners.reshape(2**d, -1), axis=0), bounds.hi - bounds.lo
     is_known = np.isfinite(change)
     return 2 * np.count_nonzero(is_known & ~(width <= _LOOSE * change)) > is_known.sum()
 
@@ -273,23 +265,18 @@ def _as_graph(value: Node) -> Node | None:
 
 @lru_cache(maxsize=16)
 def _keeping(node: Node, dimensions: int) -> Node:
-    """The same values, from stores that keep them."""
+    """A node with the same values, from stores that keep them."""
     if not stores_of(node):
         return _as_black_box(node, dimensions)
-    boxes = (
-        each
-        for each in in_order([node])
-        if each.operation and isinstance(each.operation.numpy, BoxOutput)
-    )
-    return substitute([node], {box: _kept(box) for box in boxes})[0]
-
-
-def _kept(box: Any) -> Node:
-    return apply(box.operation.numpy._replace(keep=True).operation(len(box.args)), *box.args)
+    kept = {}
+    for box in in_order([node]):
+        if box.operation and isinstance(output := box.operation.numpy, BoxOutput):
+            kept[box] = apply(output._replace(keep=True).operation(len(box.args)), *box.args)
+    return substitute([node], kept)[0]
 
 
 def _as_black_box(node: Node, dimensions: int) -> Node:
-    """A formula's cost is known, so its budget needs no clock; a foreign function's is not."""
+    """A formula as a black box. With bounds its cost is known, so its budget needs no clock."""
     budget = 2.0 ** math.floor(math.log2(_STEPS / program(node).cost)) if node.has_bounds else None
     values = _NodeValues(canonical(node) if node.has_bounds else node)  # whose chains are balanced
     box = BlackBox(lambda *point: values(np.array(point)))

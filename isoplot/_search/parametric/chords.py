@@ -2,6 +2,7 @@
 
 Its cells are ranges of t. They are culled by their bounds on the screen, and split until bounds on
 the velocity prove that the curve keeps close to a few chords. No chord spans a pole or a jump.
+Chords that rounding spoils, as beside the hole of (1 - cos x)/x², are placed again or dropped.
 """
 
 import numpy as np
@@ -11,12 +12,11 @@ from ..._field.view import TILE, Axis, View
 from ..._graph.intervals.core import Interval, between
 from ..._util.arrays import along
 from ..._util.types import Floats, Indices, Mask, Points, Segments
-from ..cells import Cells
+from ..cells import Cells, cells_at
 from ..diagnostics import Diagnostics
 from ..roots import APPROACH, rest_of_trend
 from ..search import Search
 from ..segments import joined, nearest_share
-from .rounding import denoised, is_noisy
 
 SAG = 0.02  # px that a chord may stray from a smooth curve
 
@@ -25,13 +25,15 @@ _SPECK = 0.05  # px, below which a part of the curve is a point
 _COLUMN = 0.25  # px; where a graph is denser than this, only the range that it covers matters
 _TILE_STEPS = 50_000  # that bounds may take in one tile at one size, counted as for values
 _TILE_CELLS = (96, 512)  # but however long or short f is, it may keep so many cells open
-_LOOSE = 6  # times as wide as samples show
-_BESIDE = 256  # cells
-_SWARM = 512  # open cells in such a column, beyond which a black box is not followed
+_LOOSE = 6  # times as wide as samples show, from which bounds are of no use
+_BESIDE = 256  # cells from a discontinuity, within which bounds stay loose, as for sin(x)/x
+_SWARM = 512  # open cells in a column, beyond which a black box is not followed
 _BRIDGED = 4.0  # px between the heights that it visits there, which are joined
 _FAR = 1e5  # px from the window, at which points are held so that sums of them stay precise
 _CHORD_STEPS = 4000  # of the budget, which so keeps all the chords and their copies within 1 GB
 _INK_STEPS = 30  # for each pixel within reach of a chord
+_NOISE = 0.1  # px by which rounding may move a point unseen
+_BRIDGE = 2  # of t; the strokes on its two sides close a gap so short
 
 
 def find_chords(
@@ -47,8 +49,8 @@ def find_chords(
     start = 0 if graph is None else -0.382 - TILE * np.ceil(beyond / TILE)
     search.descend(Cells(np.arange(start, side + beyond, TILE)[None], TILE))
     rows = len(components) + 1
-    chords, search.diagnostics.noisy = denoised(components, screen, joined(search.found, rows))
-    chords = joined([np.clip(chords, -_FAR, _FAR), *search.tails], rows)
+    chords, search.diagnostics.noisy = _denoised(components, screen, joined(search.found, rows))
+    chords = joined([_held(chords), *search.tails], rows)
     return chords[..., np.argsort(chords[:, -1].sum(axis=0), kind="stable")], search.diagnostics
 
 
@@ -59,14 +61,15 @@ class _PathSearch(Search):
         self, components: list[Function], screen: View, margin: float, graph: int | None
     ) -> None:
         super().__init__(*components, margin=margin)
-        self.screen, self.graph = screen, graph
+        self.screen = screen
+        self.height = None if graph is None else 1 - graph  # the axis of a graph's values
         self.found: list[Segments] = []
         self.tails: list[Segments] = []  # where the curve is known only by its trend
-        self.inked: dict[int, tuple[float, float]] = {}  # the range drawn in a crowded column
+        self.inked: dict[int, tuple[float, float]] = {}  # the range drawn in a dense column
 
     def parts(self, cells: Cells) -> int:
-        """Many parts at once save calls, above all on the long way down to a discontinuity."""
-        is_deep = self.leaf * 256 <= cells.size < 1 and all(f.proves for f in self.functions)
+        """Cut few cells into many parts, which saves calls on the long way to a discontinuity."""
+        is_deep = self.leaf * 256 <= cells.size < 1 and self._proves
         if is_deep and cells.number * 256 < min(f.break_even for f in self.functions):
             return 256
         return 16 if cells.number < 128 else 4
@@ -75,47 +78,42 @@ class _PathSearch(Search):
         boxes = [_in_pixels(a, f.bounds(parents, parts)) for a, f in self._components]
         lo, hi, continuous, empty = (np.array(part) for part in zip(*boxes, strict=True))
         cells, places = parents.children(parts, (self._overlaps(lo, hi) & ~empty).all(axis=0))
-        lo, hi = (self._held(end.reshape(len(end), -1)[:, places]) for end in (lo, hi))
+        lo, hi = (_held(end.reshape(len(end), -1)[:, places]) for end in (lo, hi))
         continuous = continuous.all(axis=0).take(places)
         left = ~continuous
         if cells.size < 1 and left.any():
             left[left] = ~self._is_plain_discontinuity(cells.select(left))
         if continuous.any():
             is_beside = _are_beside_a_discontinuity(cells, left)[continuous]
-            left[continuous] = ~self._settle_chords(
-                cells.select(continuous), lo[:, continuous], hi[:, continuous], is_beside
-            )
-        if self.graph is not None and cells.size < _COLUMN and left.sum() > 8:
-            left[left] = ~self._are_inked(
-                cells.select(left), lo[:, left], hi[:, left], continuous[left]
-            )
-            if not all(f.proves for f in self.functions):
+            extent = (hi - lo)[:, continuous]
+            left[continuous] = ~self._settle_chords(cells.select(continuous), extent, is_beside)
+        if self.height is not None and cells.size < _COLUMN and left.sum() > 8:
+            heights = Interval(lo[self.height, left], hi[self.height, left], continuous[left])
+            left[left] = ~self._are_inked(cells.select(left), heights)
+            if not self._proves:
                 left[left] = ~self._are_swept(cells.select(left))
         return cells.select(left)
 
     def thin(self, cells: Cells) -> tuple[Cells, Mask]:
-        """Bounds are of no use where they keep open a crowd of cells that samples find plain."""
-        proves = all(f.proves for f in self.functions)
-        cost = sum(f.cost for f in self.functions) + 20
-        most = np.clip(self.budget.effort * _TILE_STEPS / cost, *_TILE_CELLS) if proves else 16_384
+        """Mark the tiles in which bounds keep open many cells that samples find plain."""
+        affordable = self.budget.effort * _TILE_STEPS / (sum(f.cost for f in self.functions) + 20)
+        most = np.clip(affordable, *_TILE_CELLS) if self._proves else 16_384
         is_dense = np.zeros(cells.number, bool)
         if cells.number > most and len(dense := np.flatnonzero(cells.occupancy() > most)):
-            plain = dense[self._look_plain(cells.select(dense), proves)]
+            plain = dense[self._look_plain(cells.select(dense))]
             is_dense[plain] = cells.select(plain).occupancy() > most
         return cells, is_dense
 
-    def _look_plain(self, cells: Cells, proves: bool) -> Mask:
+    def _look_plain(self, cells: Cells) -> Mask:
         """Whether the curve hardly moves in each; or runs straight, in evenly loose bounds."""
         far = np.reshape(self.screen.size, (-1, 1, 1)) + self.margin
         nodes = self._points(cells.lattice(4)[0])[:-1]
         move = np.ptp(nodes.clip(-self.margin, far), axis=1).max(axis=0)
         is_idle = ~(move > 4 * _SPECK)
-        if not proves:
+        if not self._proves:
             return is_idle
         boxes = [_in_pixels(axis, f.bounds(cells)) for axis, f in self._components]
-        extent = np.max(
-            [np.where(box.continuous, box.hi - box.lo, np.nan)[0] for box in boxes], axis=0
-        )
+        extent = np.max([np.where(b.continuous, b.hi - b.lo, np.nan)[0] for b in boxes], axis=0)
         is_usual = extent <= 2 * np.minimum(np.roll(extent, 2), np.roll(extent, -2)) + 1
         return is_idle | is_usual & (extent > _LOOSE * move) & (_sag(nodes) < 4 * _SPECK)
 
@@ -129,10 +127,10 @@ class _PathSearch(Search):
         for side in (-1, 1):
             nodes = self._points(middle + side * width * APPROACH, held=False)
             rest = np.nan_to_num(rest_of_trend(nodes[:-1].swapaxes(0, 1)), nan=0.0)
-            near = self._held(nodes[:, -1])
-            far = self._held(nodes[:, -1] + np.vstack([rest, -side * width * APPROACH[-1]]))
+            near = _held(nodes[:, -1])
+            far = _held(nodes[:, -1] + np.vstack([rest, -side * width * APPROACH[-1]]))
             goes_on = np.abs(far - near)[:-1].max(axis=0) > 2 * _SPECK
-            goes_on[goes_on] = ~is_noisy(list(self.functions), self.screen, near[-1, goes_on])
+            goes_on[goes_on] = ~_is_noisy(list(self.functions), self.screen, near[-1, goes_on])
             self.tails.append(np.array([near, far])[::-side][..., goes_on])
             self._pay_for(self.tails[-1])
 
@@ -146,15 +144,16 @@ class _PathSearch(Search):
                 self._keep(np.where(continuous, ends, ends[:1]))
 
     @property
+    def _proves(self) -> bool:
+        return all(f.proves for f in self.functions)
+
+    @property
     def _components(self) -> list[tuple[Axis, Function]]:
         return list(zip(self.screen.axes, self.functions, strict=True))
 
     def _points(self, t: Floats, held: bool = True) -> Points:
         points = np.array([*(axis.to_pixels(f.values([t])) for axis, f in self._components), t])
-        return self._held(points) if held else points
-
-    def _held(self, points: Points) -> Points:
-        return np.clip(points, -_FAR, _FAR)
+        return _held(points) if held else points
 
     def _overlaps(self, lo: Floats, hi: Floats) -> Mask:
         far = np.reshape(self.screen.size, (-1, *[1] * (lo.ndim - 1))) + self.margin
@@ -170,23 +169,20 @@ class _PathSearch(Search):
             is_still &= (unseen | (hi - lo < _SPECK)).all(axis=0)
         return is_gone | is_still
 
-    def _settle_chords(self, cells: Cells, lo: Floats, hi: Floats, is_beside: Mask) -> Mask:
+    def _settle_chords(self, cells: Cells, extent: Floats, is_beside: Mask) -> Mask:
         nodes = self._points(cells.lattice(4)[0])
         first, last = nodes[:-1, 0], nodes[:-1, -1]
         slopes = [f.gradient_bounds(cells) for f in self.functions]
         pitches = [axis.pitch(x) for axis, x in zip(self.screen.axes, nodes[:, 2], strict=False)]
-        speeds = [
-            between(c.lo[0] / h, c.hi[0] / h) for (_, c), h in zip(slopes, pitches, strict=True)
-        ]
-        stray = _stray(last - first, *np.array([speed[:2] for speed in speeds]).swapaxes(0, 1))
+        pairs = zip(slopes, pitches, strict=True)
+        speeds = np.array([between(c.lo[0] / h, c.hi[0] / h)[:2] for (_, c), h in pairs])
+        stray = _stray(last - first, speeds[:, 0], speeds[:, 1])
         is_smooth = np.all([value.continuous for value, _ in slopes], axis=0) & (stray <= _PROVEN)
         is_smooth &= np.abs(nodes[:-1]).max(axis=(0, 1)) < _FAR
         # A box that is a speck, or is thin and crossed from end to end, is as good a proof.
-        extent, reach = np.sort(hi - lo, axis=0), np.abs(last - first).max(axis=0)
+        extent, reach = np.sort(extent, axis=0), np.abs(last - first).max(axis=0)
         is_thin = (extent[-2] < _SPECK) & (extent[-1] < reach + _SPECK)
-        if (
-            is_beside.any()
-        ):  # bounds stay loose there at every scale, as beside the hole of sin(x)/x
+        if is_beside.any():
             is_thin |= is_beside & (np.ptp(nodes[:-1], axis=1).max(axis=0) < 2 * _SPECK)
         is_finite = np.isfinite(nodes).all(axis=(0, 1))
         settled = (is_smooth | is_thin) & is_finite
@@ -199,14 +195,12 @@ class _PathSearch(Search):
         return settled
 
     def _keep_runs(self, nodes: Points) -> None:
-        """Of five points along each cell, as few as keep the sag."""
-        sag = _sag(nodes[:-1])
-        for stride, chosen in (
-            (4, sag <= SAG),
-            (2, (sag > SAG) & (sag <= 4 * SAG)),
-            (1, sag > 4 * SAG),
-        ):
-            run = nodes[:, ::stride, chosen]
+        """Keep chords through as few of the five points along each cell as the sag allows."""
+        halvings = np.searchsorted(
+            [SAG, 4 * SAG], _sag(nodes[:-1])
+        )  # each of which quarters the sag
+        for count, stride in enumerate((4, 2, 1)):
+            run = nodes[:, ::stride, halvings == count]
             self._keep(np.array([run[:, :-1], run[:, 1:]]).reshape(2, len(run), -1))
 
     def _keep(self, segments: Segments) -> None:
@@ -219,16 +213,15 @@ class _PathSearch(Search):
         ink = np.minimum(moves, max(self.screen.size)).sum() * np.clip(2 * self.margin, 3, 200)
         self.budget.steps -= _CHORD_STEPS * segments.shape[-1] + _INK_STEPS * ink
 
-    def _are_inked(self, cells: Cells, lo: Floats, hi: Floats, continuous: Mask) -> Mask:
-        """In each crowded column of a graph, draw the longest range seen on an continuous run."""
-        assert self.graph is not None
-        height, column = 1 - self.graph, cells.keys(_COLUMN)
+    def _are_inked(self, cells: Cells, heights: Interval) -> Mask:
+        """Draw the longest unbroken range in each dense column, and tell which cells it covers."""
+        assert self.height is not None
+        height, column = self.height, cells.keys(_COLUMN)
         ends = -self.margin, self.screen.size[height] + self.margin
-        dense = np.flatnonzero(continuous & (cells.occupancy(_COLUMN) > 8))
+        dense = np.flatnonzero(heights.continuous & (cells.occupancy(_COLUMN) > 8))
         if len(dense):
-            low, high, first = _extremes(
-                self._points(cells.select(dense).lattice(8)[0]), height, column[dense]
-            )
+            nodes = self._points(cells.select(dense).lattice(8)[0])
+            low, high, first = _extremes(nodes, height, column[dense])
             dense = dense[first]
             order = np.lexsort((low[height].clip(*ends) - high[height].clip(*ends), column[dense]))
             longest = order[np.unique(column[dense[order]], return_index=True)[1]]
@@ -237,13 +230,13 @@ class _PathSearch(Search):
             self._keep(np.array([low, high])[..., longest[grows]])
         columns, which = np.unique(column, return_inverse=True)
         inked = np.transpose([self.inked.get(k, (np.inf, 0)) for k in columns.tolist()])[:, which]
-        low, high = lo[height].clip(*ends), hi[height].clip(*ends)
+        low, high = heights.lo.clip(*ends), heights.hi.clip(*ends)
         return (low >= inked[0] - 3 * _SPECK) & (high <= inked[1] + 3 * _SPECK)
 
     def _are_swept(self, cells: Cells) -> Mask:
         """Where samples can't keep up with a graph, draw the heights that they visit."""
-        assert self.graph is not None
-        height, swept = 1 - self.graph, cells.occupancy(_COLUMN) > _SWARM
+        assert self.height is not None
+        height, swept = self.height, cells.occupancy(_COLUMN) > _SWARM
         nodes = self._points(cells.select(swept).lattice(4)[0])
         column = np.broadcast_to(cells.select(swept).keys(_COLUMN), nodes.shape[1:]).ravel()
         nodes = nodes.reshape(len(nodes), -1)
@@ -262,6 +255,10 @@ class _PathSearch(Search):
         return grows
 
 
+def _held(points: Points) -> Points:
+    return np.clip(points, -_FAR, _FAR)
+
+
 def _in_pixels(axis: Axis, bounds: Interval) -> Interval:
     ends = axis.to_pixels(bounds.lo), axis.to_pixels(bounds.hi)
     lo, hi = ends if axis.step > 0 else ends[::-1]
@@ -269,13 +266,12 @@ def _in_pixels(axis: Axis, bounds: Interval) -> Interval:
 
 
 def _are_beside_a_discontinuity(cells: Cells, is_discontinuous: Mask) -> Mask:
-    """Which cells, if they are far under a pixel, lie within `_BESIDE` of a broken one."""
+    """Which cells, if they are far under a pixel, lie within `_BESIDE` of a discontinuous one."""
     if cells.size >= _COLUMN or not is_discontinuous.any():
         return np.zeros(cells.number, bool)
     breaks, reach = np.sort(cells.corner[0, is_discontinuous]), _BESIDE * cells.size
-    return breaks.searchsorted(cells.corner[0] - reach) < breaks.searchsorted(
-        cells.corner[0] + reach
-    )
+    t = cells.corner[0]
+    return breaks.searchsorted(t - reach) < breaks.searchsorted(t + reach)
 
 
 def _extremes(nodes: Points, height: int, column: Indices) -> tuple[Points, Points, Indices]:
@@ -300,7 +296,7 @@ def _sag(nodes: Points) -> Floats:
 def _stray(chord: Points, slowest: Points, fastest: Points) -> Floats:
     """How far a curve can get from its chord, given bounds on its velocity over a unit of time.
 
-    Along an axis on which it may lag the chord's pace by a, or lead it by b, that is ab / (a + b).
+    Along an axis on which it may lag the chord's speed by a, or lead it by b, that is ab / (a + b).
     Straying along the chord matters only if the curve can turn back.
     """
     lag, lead = np.maximum(chord - slowest, 0), np.maximum(fastest - chord, 0)
@@ -308,3 +304,35 @@ def _stray(chord: Points, slowest: Points, fastest: Points) -> Floats:
     heading = chord / np.maximum(np.sqrt((chord**2).sum(axis=0)), 1e-18)
     advances = np.fmin(slowest * heading, fastest * heading).sum(axis=0) > 0
     return (apart * np.where(advances, np.sqrt(np.maximum(1 - heading**2, 0)), 1)).sum(axis=0)
+
+
+def _is_noisy(components: list[Function], screen: View, t: Floats) -> Mask:
+    """Whether rounding may have moved the path's point at each t."""
+    noisy = np.zeros(len(t), bool)
+    for axis, f in zip(screen.axes, components, strict=True):
+        if f.proves and f.node.operation and len(t):
+            lo, hi, *_ = f.bounds(cells_at(t[None], 1), rounded=True)
+            near = np.clip([axis.to_pixels(lo[0]), axis.to_pixels(hi[0])], -1e3, 1e5)
+            noisy |= np.abs(near[1] - near[0]) > 2 * _NOISE
+    return noisy
+
+
+def _denoised(components: list[Function], screen: View, chords: Segments) -> tuple[Segments, bool]:
+    """Place noisy chords again in twice the precision, and drop short runs that stay noisy.
+
+    It also tells whether a longer run stays so.
+    """
+    noisy = np.flatnonzero(_is_noisy(components, screen, chords[:, -1].mean(axis=0)))
+    if not len(noisy):
+        return chords, False
+    t, chords, is_sure = chords[:, -1, noisy], chords.copy(), np.ones(len(noisy), bool)
+    for row, (axis, f) in enumerate(zip(screen.axes, components, strict=True)):
+        place, shaken = (axis.to_pixels(f.precise_values([t], shake)) for shake in (False, True))
+        is_sure &= (np.abs(place - shaken) <= 2 * _NOISE).all(axis=0)
+        chords[:, row, noisy] = np.where(np.isfinite(place), place, chords[:, row, noisy])
+    units, first = np.unique(np.floor(t.mean(axis=0)[~is_sure]), return_inverse=True)
+    lengths = np.bincount(first, np.abs(t[1] - t[0])[~is_sure], len(units))
+    is_long = (lengths > _BRIDGE) | np.isin([units - _BRIDGE, units + _BRIDGE], units).any(axis=0)
+    kept = np.ones(chords.shape[-1], bool)
+    kept[noisy[~is_sure][~is_long[first]]] = False
+    return chords[..., kept], bool(is_long.any())

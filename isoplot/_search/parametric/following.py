@@ -27,7 +27,7 @@ TURNS = 100  # of 2π, drawn to each side of a path that never repeats, leaves o
 _STEPS = 1024  # the size of a view of t
 _OCTAVES = 2.0 ** np.arange(3, 40)  # of t, in each of which the rest of a path is sampled
 _SETTLED = 4.0  # px; a path that is still this large after TURNS turns is straight, or a blot
-_POINT = 0.1  # px
+_POINT = 0.1  # px, below which the rest of a path is a point
 _PERIODS = {"sin": math.tau, "cos": math.tau, "tan": math.pi, "floor": 1, "ceil": 1, "rint": 1}
 
 
@@ -65,9 +65,8 @@ def follow(
     is_traced, is_finite = all(node.has_bounds for node in path.components), high - low < math.inf
     if low >= high:
         return Polyline([], joined([], len(path.components) + 1), Diagnostics())
-    if is_finite and (high - low <= TURNS * math.tau or not is_traced):
-        return over((low, high))
-    if period := period_of(path):
+    is_short = is_finite and (high - low <= TURNS * math.tau or not is_traced)
+    if not is_short and (period := period_of(path)):
         first = max(min(start, high - period), low)
         return over((first, min(first + period, high)))
     if is_finite:
@@ -107,13 +106,10 @@ def period_of(path: Path) -> float | None:
     units = _half_periods(path) if is_traced else [math.pi, 1.0]
     periods = np.unique(np.outer(units, np.arange(1, 1001 if is_traced else 25)))
 
-    def at(t: Floats) -> Floats:
-        return np.array(np.broadcast_arrays(*program(*nodes).evaluate({0: t}), t))[:-1]
-
     def repeats(t: Floats) -> Array:
-        here = at(t)
+        here, later = program(*nodes).at(t), program(*nodes).at(t + periods)
         slack = 1e-9 * np.abs(here).max(initial=0, where=np.isfinite(here))
-        return np.isclose(at(t + periods), here, 1e-7, slack, equal_nan=True).all(axis=(0, 1))
+        return np.isclose(later, here, 1e-7, slack, equal_nan=True).all(axis=(0, 1))
 
     periods = periods[repeats(np.array([[start + 0.618]]))][: 1000 if is_traced else 2]
     periods = periods[repeats(start + spread(32 if is_traced else 4, 1).T * periods)]
@@ -121,7 +117,7 @@ def period_of(path: Path) -> float | None:
 
 
 def _half_periods(path: Path) -> list[float]:
-    """Of each periodic operation whose argument is linear in t."""
+    """The half period of each periodic operation whose argument is linear in t."""
     found = set()
     for node in in_order(path.components):
         period = _PERIODS.get(node.name) or node.name == "remainder" and node.args[1].value

@@ -11,11 +11,10 @@ from ..._util.arrays import along
 from ..._util.types import Floats, Indices, Mask, Sampler, Segments
 from ..bisection import bisect
 from ..stencils import halved, neighbours, places
-from .fits import Fits
+from .fits import FitForm, Fits
 from .goals import Levels
-from .interpolant import FitForm
 
-TRIAL = 96  # values
+TRIAL = 96  # values that are held back, to tell roots from poles at the end
 
 _TRIED = 6  # crossings of each kind
 _SIZES = 0.25, 40  # px, of the cells that are cut
@@ -56,7 +55,7 @@ def cut(fits: Fits, goal: Levels, f: Sampler, spacing: float) -> Fits:
     is_upper = labels == labels.max(axis=0)
     side, misfit = _plane(points, crossed, is_upper)
     counts, roots = crossed.sum(axis=0), np.bincount(cell, found.is_root, len(each))
-    # A plane through as few points as fix it says nothing of how the curve bends.
+    # A plane through as few points as fix it says nothing of the curve's shape.
     misfit = np.maximum(misfit, (counts <= d) * fits.size / 2000)
     is_ramp = (roots == counts) & (labels.min(axis=0) >= 0)
     is_junction = ~is_ramp & ((roots > 0) | _may_end_a_curve(found, cell, fits))
@@ -73,7 +72,7 @@ def cut(fits: Fits, goal: Levels, f: Sampler, spacing: float) -> Fits:
 
 
 def are_all_roots(fits: Fits, goal: Levels, f: Sampler) -> bool:
-    """Whether a few of the cells' crossings are, the steepest among them, by `TRIAL` values."""
+    """Whether a few of the cells' crossings, the steepest among them, all prove to be roots."""
     edge, cell = np.nonzero(goal.crossed(fits))
     nodes = neighbours(3, fits.dimensions)[:, edge]
     steps = np.nan_to_num(np.ptp(fits.samples[nodes, cell], axis=0))

@@ -6,35 +6,53 @@ smooth where f grows steeply, has a pole, or only touches a level.
 """
 
 from collections.abc import Callable, Sequence
+from copy import copy
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
 from ..._util.arrays import along
-from ..._util.types import Floats, Indices, Mask, Points, Sampler
+from ..._util.types import Array, Floats, Indices, Mask, Points, Sampler
+from .. import stencils
 from ..bisection import find_flips
-from ..stencils import (
-    gradients,
-    hessians,
-    lines,
-    lower_bound,
-    neighbours,
-    parent_nodes,
-    places,
-    prediction,
-    quadratic,
-)
-from .interpolant import FitForm, LeafFits
+from ..stencils import neighbours, places, prediction, quadratic
 
 NOMINAL = 800  # the window's side, in the "pixels" that sampling measures in
-FOLDS = FitForm.ABSOLUTE, FitForm.SQUARE
 
 _ROUGH = 0.08  # misfit; that of a jump or a kink is 0.1 to 1
 _FLOOR = 0.02  # px: the half width of a valley's floor that counts as sharp
-_BEND = 2  # surplus that a cell may have, for each unit by which its own slope varies
-_ROUNDING = 1e-12
+_CURVING = 2  # surplus that a cell may have, for each unit by which its own gradient varies
+_ROUNDING = 1e-12  # relative: a share or a misfit this small is only rounding
 _BETTER = 3  # how many times smaller another form's misfit must be
 _SMOOTH_GAIN = 8  # by which a split shrinks the error of a smooth f
+
+
+class FitForm(IntEnum):
+    """How a leaf gives f. Most are a function of a quadratic p, which `Fits.model` holds."""
+
+    PLAIN = 0  # p
+    EXPONENTIAL = 1  # for steep growth
+    RECIPROCAL = 2  # at a pole
+    ROOT = 3  # at the tip of a cone
+    ABSOLUTE = 4  # along a sharp valley whose floor is a level
+    SQUARE = 5  # and along a smooth one
+    STEP = 6  # `level` where p < 0, and else `scale`: at a jump, or the edge of the domain
+    LINEAR = 7  # between the model's values, where a quadratic would overshoot
+    NEAREST = 8  # of those values, where f jumps and it isn't known just where
+
+
+FOLDS = FitForm.ABSOLUTE, FitForm.SQUARE
+
+# With these, f is level + scale * outer(p).
+OUTER: dict[FitForm, Callable[[Array], Array]] = {
+    FitForm.EXPONENTIAL: np.exp,
+    FitForm.RECIPROCAL: np.reciprocal,
+    FitForm.ROOT: lambda p: np.copysign(np.sqrt(np.abs(p)), p),
+    FitForm.ABSOLUTE: np.abs,
+    FitForm.SQUARE: np.square,
+}
+_BETWEEN_SAMPLES = {FitForm.LINEAR: stencils.multilinear, FitForm.NEAREST: stencils.nearest}
 _INVERSES: dict[FitForm, Callable[[Floats], Floats]] = {
     FitForm.EXPONENTIAL: np.log,
     FitForm.RECIPROCAL: np.reciprocal,
@@ -44,16 +62,69 @@ _INVERSES: dict[FitForm, Callable[[Floats], Floats]] = {
 }
 
 
-@dataclass(eq=False)
-class Fits(LeafFits):
-    samples: Floats  # of f, at the 3^d nodes
-    sides: Floats  # px along each axis
-    misfit: Floats  # the surplus, as a share of the model's range
-    error: Floats  # of the model
-    usual: Floats  # how far f was from a level hereabouts, less what it must shrink toward a zero
-    need: Floats  # px by which the picture may be wrong here
-    is_valley: Mask  # whether it may hide a curve between its samples
-    is_cut: Mask
+@dataclass
+class Patches:
+    """The samples on the patch of each cell's parent, and which of them are the cell's own."""
+
+    values: Floats  # (5^d, cells)
+    own: Indices  # (3^d, cells)
+
+    def select(self, index: Indices | Mask) -> "Patches":
+        return Patches(self.values[:, index], self.own[:, index])
+
+    def of_cell(self, on_patch: Floats) -> Floats:
+        return np.take_along_axis(on_patch, self.own, axis=0)
+
+
+class Fits:
+    """Cells, each with its own fit to f. Every attribute has the cells along its last axis."""
+
+    def __init__(self, low: Points, high: Points, pixel: Floats, patches: Patches) -> None:
+        """Fit plain quadratics. On a log axis, the cells' corners are logarithms."""
+        d, count = low.shape
+        self.low, self.high = low, high
+        self.sides = (high - low) / pixel  # px along each axis
+        self.samples = patches.of_cell(patches.values)  # of f, at the 3^d nodes
+        self.model = self.samples.copy()  # p, at those nodes
+        self.form = np.full(count, FitForm.PLAIN)
+        self.level, self.scale = np.zeros(count), np.ones(count)
+        # A cell that is flat by itself is not to blame for a discontinuity elsewhere in its patch.
+        curving = np.ptp(stencils.gradients(self.samples, d), axis=1).max(axis=0)
+        self.error = np.fmin(_surplus(patches.values, patches, d), _CURVING * curving)  # of p
+        self.misfit = _misfit(self.error, self.samples)  # the surplus, as a share of p's range
+        self.usual = np.zeros(count)  # f's distance from a level nearby, shrunk as toward a zero
+        self.need = np.zeros(count)  # px by which the picture may be wrong here
+        self.is_valley = np.zeros(count, bool)  # it may hide a curve between its samples
+        self.is_cut = np.zeros(count, bool)
+        self.misses_levels = np.zeros(count, bool)  # it meets none, though it may jump past one
+
+    def select(self, index: Indices | Mask) -> "Fits":
+        chosen = copy(self)
+        vars(chosen).update({name: array[..., index] for name, array in vars(self).items()})
+        return chosen
+
+    def put(self, index: Indices | Mask, other: "Fits") -> None:
+        for name, array in vars(self).items():
+            array[..., index] = getattr(other, name)
+
+    def extend(self, other: "Fits") -> None:
+        for name, array in vars(self).items():
+            setattr(self, name, np.concatenate([array, getattr(other, name)], axis=-1))
+
+    def values(self, leaf: Indices, point: Points) -> Floats:
+        """Each of some leaves' fits, at a point of its own."""
+        low = self.low.take(leaf, axis=1)
+        local = 2 * (point - low) / (self.high.take(leaf, axis=1) - low) - 1
+        local = local.clip(-16, 16)  # far past the window, the fit of a small leaf would soar
+        model, form = self.model.take(leaf, axis=1), self.form[leaf]
+        values = quadratic(model, local)
+        if len(odd := np.flatnonzero(form)):
+            level, scale = self.level[leaf[odd]], self.scale[leaf[odd]]
+            values[odd] = through_forms(values[odd], form[odd], level, scale)
+            for kind, between in _BETWEEN_SAMPLES.items():
+                if len(chosen := odd[form[odd] == kind]):
+                    values[chosen] = between(model[:, chosen], local[:, chosen])
+        return values
 
     @property
     def dimensions(self) -> int:
@@ -80,7 +151,7 @@ class Fits(LeafFits):
     def is_uneven(self) -> Mask:
         """Whether the samples take one large step that the next doesn't follow."""
         samples = self.samples
-        steps = np.diff(samples[lines(self.dimensions)], axis=0)
+        steps = np.diff(samples[stencils.lines(self.dimensions)], axis=0)
         is_large = np.abs(steps).max(axis=0) > np.ptp(samples, axis=0) / 2
         return (is_large & ~(np.abs(steps[0] - steps[1]) < 0.9 * np.abs(steps.sum(axis=0)))).any(0)
 
@@ -88,42 +159,17 @@ class Fits(LeafFits):
         return self.low + (local + 1) / 2 * (self.high - self.low)
 
 
-@dataclass
-class Patches:
-    """For each of some cells, the samples of its parent's patch, and which of them are its own."""
-
-    values: Floats  # (5^d, cells)
-    own: Indices  # (3^d, cells)
-
-    def select(self, index: Indices | Mask) -> "Patches":
-        return Patches(self.values[:, index], self.own[:, index])
-
-    def of_cell(self, on_patch: Floats) -> Floats:
-        return np.take_along_axis(on_patch, self.own, axis=0)
-
-
-def plain_fits(low: Points, high: Points, pixel: Floats, patches: Patches) -> Fits:
-    samples, surplus = patches.of_cell(patches.values), _surplus(patches.values, patches, len(low))
-    # A cell that is flat by itself is not to blame for a discontinuity elsewhere in its patch.
-    bend = np.ptp(gradients(samples, len(low)), axis=1).max(axis=0)
-    surplus, count = np.fmin(surplus, _BEND * bend), len(surplus)
-    return Fits(
-        *(
-            low,
-            high,
-            np.full(count, FitForm.PLAIN),
-            samples.copy(),
-            np.zeros(count),
-            np.ones(count),
-        ),
-        np.zeros(count, bool),
-        *(samples, (high - low) / pixel, _misfit(surplus, samples), surplus),
-        *(*np.zeros((2, count)), *np.zeros((2, count), bool)),
-    )
+def through_forms(p: Floats, form: Indices, level: Floats, scale: Floats) -> Floats:
+    """The values of f for some of p, with the leaves along the last axis."""
+    values = np.where(form == FitForm.STEP, np.where(p < 0, level, scale), p)
+    for kind, outer in OUTER.items():
+        if (chosen := form == kind).any():
+            values[..., chosen] = level[chosen] + scale[chosen] * outer(p[..., chosen])
+    return values
 
 
 def improve(fits: Fits, patches: Patches, forms: Sequence[FitForm], f: Sampler) -> Fits:
-    """With another form, about each cell's `level`, wherever one fits much better."""
+    """The fits, in another form about each cell's `level` wherever one is much better."""
     offsets = patches.values - fits.level
     scale = offsets[np.abs(offsets).argmax(axis=0), np.arange(len(fits.form))]
     shares = offsets / scale
@@ -134,7 +180,7 @@ def improve(fits: Fits, patches: Patches, forms: Sequence[FitForm], f: Sampler) 
         tried = _in_form(form, fits.select(able), patches.select(able), scale[able])
         rival = fits.misfit[able] / _BETTER
         if form == FitForm.ROOT:  # the tip of a cone can hide in a fair plain fit
-            has_tip = lower_bound(tried.model, fits.dimensions) <= 0
+            has_tip = stencils.lower_bound(tried.model, fits.dimensions) <= 0
             rival = fits.misfit[able] * np.where(has_tip, _BETTER, 1)
         # A fit that misses a smooth valley's depth by e misplaces its zeros by √e.
         is_first_fold = tried.is_folded & ~fits.is_folded[able]
@@ -148,7 +194,7 @@ def improve(fits: Fits, patches: Patches, forms: Sequence[FitForm], f: Sampler) 
 
 
 def extrapolate_error(fits: Fits, parent_misfit: Floats) -> None:
-    """The surplus is the parent's error. A smooth f's misfit falls to 1/4, and a kink's doesn't."""
+    """Scale the surplus, which is the parent's error, by what the split gained in misfit."""
     gain = np.where(fits.is_rough, 1, np.clip(2 * parent_misfit / fits.misfit, 1, _SMOOTH_GAIN))
     fits.error /= np.nan_to_num(gain, nan=1)
 
@@ -156,12 +202,12 @@ def extrapolate_error(fits: Fits, parent_misfit: Floats) -> None:
 def is_clear(patches: Patches, d: int) -> Mask:
     """Whether some values keep well away from 0 throughout each cell."""
     samples = patches.of_cell(patches.values)
-    least = lower_bound(samples * np.sign(samples[0]), d)
+    least = stencils.lower_bound(samples * np.sign(samples[0]), d)
     return least > np.ptp(samples, axis=0) / 8 + _surplus(patches.values, patches, d)
 
 
 def _surplus(values: Floats, patches: Patches, d: int) -> Floats:
-    missed = np.abs(values - prediction(d) @ values[parent_nodes(d)])
+    missed = np.abs(values - prediction(d) @ values[stencils.parent_nodes(d)])
     return np.nan_to_num(patches.of_cell(missed).max(axis=0), nan=np.inf, posinf=np.inf)
 
 
@@ -192,9 +238,9 @@ def _unfolded(sizes: Floats, d: int) -> Floats:
     """
     fitting = np.linalg.pinv(prediction(d))
     squares = fitting @ sizes**2
-    bends, directions = np.linalg.eigh(hessians(squares, d))
+    curvatures, directions = np.linalg.eigh(stencils.hessians(squares, d))
     normal = directions[..., -1].T
-    floor = -(gradients(squares, d)[:, 3**d // 2] * normal).sum(axis=0) / bends[:, -1]
+    floor = -(stencils.gradients(squares, d)[:, 3**d // 2] * normal).sum(axis=0) / curvatures[:, -1]
     signed = np.copysign(sizes, (places(5, d).T / 2 - 1) @ normal - floor)
     smoothing = prediction(d) @ fitting
     np.fill_diagonal(smoothing, 0)
@@ -204,13 +250,11 @@ def _unfolded(sizes: Floats, d: int) -> Floats:
 
 
 def _is_borne_out(fits: Fits, form: FitForm, f: Sampler) -> Mask:
-    """Samples beside a pole, or a valley's floor, may only mimic one. So f is asked right there."""
+    """Whether f has a pole or a valley's floor where the fit does. Samples may only mimic one."""
     d, twice = fits.dimensions, fits.select(np.tile(np.arange(len(fits.form)), 2))
     nodes = neighbours(3, d)[:, _far_crossings(fits.model, d).ravel()]
-    edges, ends = (
-        places(3, d)[:, nodes].swapaxes(0, 1) - 1.0,
-        np.take_along_axis(twice.model, nodes, 0),
-    )
+    edges = places(3, d)[:, nodes].swapaxes(0, 1) - 1.0
+    ends = np.take_along_axis(twice.model, nodes, 0)
     share = find_flips(lambda local: quadratic(twice.model, local) < 0, edges, ends[0] < 0, 16)
     size = _INVERSES[form](np.abs((f(twice.at(along(edges, share))) - twice.level) / twice.scale))
     slack = twice.error / 4 + np.ptp(twice.model, axis=0) * _FLOOR / twice.size

@@ -9,17 +9,9 @@ import numpy as np
 from ..._field.estimates import OVERSHOOT
 from ..._field.view import Axis
 from ..._util.types import Floats, Indices, Mask, Sampler
-from ..stencils import (
-    bottom,
-    gradients,
-    hessians,
-    least_on_lines,
-    lower_bound,
-    neighbours,
-    quadratic,
-)
-from .fits import FOLDS, NOMINAL, Fits, Patches
-from .interpolant import OUTER, FitForm, through_forms
+from .. import stencils
+from ..stencils import gradients, lower_bound, neighbours
+from .fits import FOLDS, NOMINAL, OUTER, FitForm, Fits, Patches, through_forms
 
 _SMOOTH = 0.004  # a misfit that no other form is tried against
 _POOR = 0.03  # a misfit at which another form may be hiding something
@@ -38,7 +30,7 @@ class Levels:
     partner: Sampler | None = None  # of data coordinates; only where it is 0 do they matter
 
     forms = tuple(OUTER)
-    finest = 1e-3  # px
+    finest = 1e-3  # px, below which no cell is worth splitting
 
     @cached_property
     def levels(self) -> Floats:
@@ -83,25 +75,25 @@ class Levels:
             fits.need[index] = _hidden_in_rough(fits.select(index), patches.select(index))
         fits.is_valley = ~is_found & (fits.need > 0)
         # What is left of a budget goes to look for small islands, where f varies most.
-        is_lively = np.where(fits.form == FitForm.PLAIN, fits.error > gap / 50, fits.misfit > _POOR)
-        is_lively &= is_open & (fits.size > 8)
-        fits.need = np.maximum(fits.need, is_lively * fits.size / 1000)
+        is_varied = np.where(fits.form == FitForm.PLAIN, fits.error > gap / 50, fits.misfit > _POOR)
+        is_varied &= is_open & (fits.size > 8)
+        fits.need = np.maximum(fits.need, is_varied * fits.size / 1000)
 
     def finish(self, fits: Fits, are_roots: Callable[[Fits], bool]) -> None:
         """Make sure that no fit invents a curve, and that none just misses a zero."""
         is_found = self.is_found(fits)
-        is_lost, jumps = _lost_and_jumping(fits, is_found, are_roots)
-        fits.form[is_lost] = np.where(jumps, FitForm.NEAREST, FitForm.LINEAR)[is_lost]
-        tips = np.flatnonzero(fits.is_valley & is_lost & (fits.size < _TOUCH))
+        is_useless, jumps = _useless_and_jumping(fits, is_found, are_roots)
+        fits.form[is_useless] = np.where(jumps, FitForm.NEAREST, FitForm.LINEAR)[is_useless]
+        tips = np.flatnonzero(fits.is_valley & is_useless & (fits.size < _TOUCH))
         lowest = np.abs(fits.samples - fits.level)[:, tips].argmin(axis=0)
         fits.model[lowest, tips] = fits.level[tips]
-        if len(index := np.flatnonzero(fits.is_valley & ~is_lost)):
+        if len(index := np.flatnonzero(fits.is_valley & ~is_useless)):
             fits.put(index, _with_floors_settled(fits.select(index)))
         self._square_off_poles(fits)
         self._round_off_steps(fits)
-        fits.is_barren = self._is_barren(fits, is_found)
+        fits.misses_levels = self._misses_levels(fits, is_found)
 
-    def _is_barren(self, fits: Fits, is_found: Mask) -> Mask:
+    def _misses_levels(self, fits: Fits, is_found: Mask) -> Mask:
         is_stepped = fits.form == FitForm.NEAREST
         is_raw = is_stepped | (fits.form == FitForm.LINEAR)
         touches = is_raw & np.isin(fits.model, self.levels).any(axis=0)
@@ -110,7 +102,7 @@ class Levels:
         return (fits.form == FitForm.STEP) | ~touches & (is_stepped | stays_clear & ~is_found)
 
     def _square_off_poles(self, fits: Fits) -> None:
-        """Fits beside a pole differ wildly. A step does as well, if no level is near it."""
+        """Put a step for each pole with no level near it, as fits beside a pole differ wildly."""
         is_before = fits.model < 0
         farthest = np.where([is_before, ~is_before], np.abs(fits.model), -1).argmax(axis=1)
         ends = np.take_along_axis(fits.samples, farthest, axis=0)
@@ -129,7 +121,7 @@ class Levels:
         fits.level[chosen], fits.scale[chosen] = ends[:, chosen]
 
     def _uncertainty(self, fits: Fits) -> Floats:
-        """The error over the least slope beside the curve."""
+        """The px by which a curve may be off: the error over the least steepness beside it."""
         d = fits.dimensions
         steepness = np.hypot.reduce(np.abs(gradients(fits.model, d)) / fits.sides[:, None] * 2)
         beside = np.where(self.crossed(fits), steepness[neighbours(3, d)].min(axis=0), np.inf)
@@ -177,11 +169,12 @@ class Heights:
             sideways = np.maximum(fits.size / 2 * error / least, off / 8)
             off = np.where(is_steady, np.fmin(off, sideways), off)
         off = np.fmin(off, 8) * _discount(fits)
-        # Toward the edge of the domain a graph may run on out of sight of the samples.
+        # Toward the edge of the domain a graph may run on unseen by the samples.
         undefined = np.isnan(fits.samples).sum(axis=0)
         fits.need = np.where(undefined > 0, 0.5 * (undefined < 3), np.where(is_unseen, 0, off))
 
-    def finish(self, fits: Fits, are_roots: Callable[[Fits], bool]) -> None:
+    def finish(self, fits: Fits) -> None:
+        """Draw rough cells straight from their samples, as steps where f seems to jump."""
         is_tall = (fits.need > _discount(fits)) | (fits.size < 1e-6)
         jumps = fits.is_uneven & is_tall | fits.has_gap
         fits.form[fits.is_rough] = np.where(jumps, FitForm.NEAREST, FitForm.LINEAR)[fits.is_rough]
@@ -190,23 +183,25 @@ class Heights:
 Goal = Levels | Heights
 
 
-def _lost_and_jumping(
+def _useless_and_jumping(
     fits: Fits, is_found: Mask, are_roots: Callable[[Fits], bool]
 ) -> tuple[Mask, Mask]:
     """The cells whose fit is no use, and those taken to hold a discontinuity and no root."""
-    is_lost, jumps = fits.is_rough & ~fits.is_cut, is_found & fits.is_uneven
+    is_useless, jumps = fits.is_rough & ~fits.is_cut, is_found & fits.is_uneven
     is_coarse = is_found & ~fits.is_cut & (fits.size > _COARSE)
     # Too few samples of a wave look like poles, and the reverse, so a few places are tried.
-    if (is_tried := is_coarse & is_lost).any():
+    if (is_tried := is_coarse & is_useless).any():
         has_jumps = not are_roots(fits.select(is_tried))
         # Among many discontinuities, one will match a plain fit by luck.
-        is_lost |= has_jumps & is_coarse & (jumps | (fits.need > 1)) & (fits.form == FitForm.PLAIN)
-        jumps[is_coarse & is_lost] = has_jumps
-    return is_lost, jumps | fits.has_gap
+        is_useless |= (
+            has_jumps & is_coarse & (jumps | (fits.need > 1)) & (fits.form == FitForm.PLAIN)
+        )
+        jumps[is_coarse & is_useless] = has_jumps
+    return is_useless, jumps | fits.has_gap
 
 
 def _discount(fits: Fits) -> Floats:
-    """A graph's jump is as tall however narrow its cell, and must not take all of the budget."""
+    """A weight for narrow cells, as a jump is as tall in any and would take all of the budget."""
     return np.minimum(fits.size**0.2, 1)
 
 
@@ -217,20 +212,21 @@ def _heights(fits: Fits) -> Floats:
 
 
 def _floors(fits: Fits) -> tuple[Floats, Floats, Mask]:
-    """Each model's least height; the px over which it stays within its error of that; and whether
-    that is at the bottom of a pit in the cell."""
+    """Each model's least height, the px within its error of that, and whether it is a pit's."""
     d, heights = fits.dimensions, _heights(fits)
     unit = heights.max(axis=0)
     heights = heights / unit
-    point = bottom(heights, d)
-    least = np.minimum(least_on_lines(heights, d), quadratic(heights, point.clip(-1, 1)))
-    bend = np.linalg.eigvalsh(hessians(heights, d))[:, 0]
-    width = np.fmin(np.sqrt(4 * fits.error / unit / bend), 2) * fits.size / 2
-    return least * unit, width, (bend > 0) & (np.abs(point).max(axis=0) < 1.01)
+    point = stencils.bottom(heights, d)
+    least = np.minimum(
+        stencils.least_on_lines(heights, d), stencils.quadratic(heights, point.clip(-1, 1))
+    )
+    curvature = np.linalg.eigvalsh(stencils.hessians(heights, d))[:, 0]
+    width = np.fmin(np.sqrt(4 * fits.error / unit / curvature), 2) * fits.size / 2
+    return least * unit, width, (curvature > 0) & (np.abs(point).max(axis=0) < 1.01)
 
 
 def _hidden_in_smooth(fits: Fits) -> Floats:
-    """A pit comes before a valley, since it takes few values to reach its bottom."""
+    """The px that a smooth fit may hide. A pit counts most, as few values reach its bottom."""
     least, width, is_pit = _floors(fits)
     is_uncertain = (least < _DIP * fits.error) & (fits.error > 0)
     need = np.where(is_uncertain, np.where(is_pit & (width > _TOUCH / 2), 2, 1 / 4) * width, 0)
@@ -239,15 +235,12 @@ def _hidden_in_smooth(fits: Fits) -> Floats:
 
 def _cone_depth(fits: Fits) -> Floats:
     """How far the tip of a cone may lie below a plain fit, which can match its samples by luck."""
-    return (
-        (fits.form == FitForm.PLAIN)
-        * np.fmin(fits.misfit / _SMOOTH, 1)
-        * np.ptp(fits.model, axis=0)
-    )
+    depth = np.fmin(fits.misfit / _SMOOTH, 1) * np.ptp(fits.model, axis=0)
+    return (fits.form == FitForm.PLAIN) * depth
 
 
 def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:
-    """A zero may be near if |f| is a few ordinary steps from it, and most of all where it dips."""
+    """The px that a rough fit may hide where |f| is a few steps from 0, above all at a dip."""
     d, sizes = fits.dimensions, np.abs(patches.values - fits.level)
     steps = np.abs(np.diff(sizes[neighbours(5, d)], axis=0)).reshape(d, -1, sizes.shape[1])
     step = np.sort(steps, axis=1)[:, steps.shape[1] // 2].max(axis=0)
@@ -263,7 +256,7 @@ def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:
 
 
 def _with_floors_settled(fits: Fits) -> Fits:
-    """A narrow pit is brought down to its level. A dip within the error is no sign of a curve."""
+    """The fits, with narrow pits brought to their level, and dips within the error removed."""
     least, width, is_pit = _floors(fits)
     is_uncertain = np.abs(least) < _DIP * fits.error
     touches = is_uncertain & is_pit & (width < _TOUCH)
