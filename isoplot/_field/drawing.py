@@ -82,7 +82,9 @@ def in_the_plane(formula: Formula, nodes: Sequence[Node], chart: Chart | None = 
 
 def guard_of(formula: Formula, chart: Chart | None) -> Node:
     """What `where=` asks of a point."""
-    return in_the_plane(formula.where, [formula.guard], chart)[0] if formula.where else TRUE
+    if (where := formula.where) and not where.root.is_condition:
+        raise TypeError("where must be a condition such as 'y > 0', but it gives a number")
+    return in_the_plane(where, [where.root], chart)[0] if where else TRUE
 
 
 def drawing_of(formula: Formula, chart: Chart, reach: float) -> Drawing:
@@ -174,7 +176,7 @@ def _retraces(path: Path, other: Path) -> bool:
         return False
     if not all(node.has_bounds for node in nodes[0] + nodes[1]):
         return False
-    angles = np.linspace(0.0123, 40, 97) + max(path.domain[0], 0)
+    angles = np.linspace(0.0123, 40, 97) + max(path.domain[0], 0)  # off round numbers
     here, there = program(*nodes[0]).at(angles), program(*nodes[1]).at(angles + math.pi)
     return np.allclose(here, there, 1e-9, 0, equal_nan=True)
 
@@ -224,7 +226,7 @@ def _turns(area: Node, domain: Limits | None, chart: Chart) -> Node:
         return FALSE
     rest, given = _bounds_of(area, domain)
     low, high = _ends(given, one_turn=True)
-    turns, shape = [], area if high - low < math.tau - 1e-9 else rest
+    turns, shape = [], area if high - low < math.tau - 1e-9 else rest  # 1e-9 is for rounding
     for turn in range(math.ceil(min((high - low) / math.tau - 1e-9, MOST_TURNS))):
         angle = chart.angle(low + turn * math.tau)
         (placed,) = substitute([shape], {X: angle, Y: chart.radius})

@@ -42,7 +42,7 @@ def function_of(node: Node, view: View, budget: Budget | None = None, **options:
 
 
 class Estimated(Function):
-    """A function taken to be monotonic between samples, but beside one at which it turns back."""
+    """A function taken to be monotonic between samples, except beside one where it turns back."""
 
     proves = False
 
@@ -80,6 +80,7 @@ class Estimated(Function):
         )
 
     def tolerance(self, pixels_from_zero: float) -> float:
+        """How far from a true zero, in pixels, rounding or an interpolant's error may put one."""
         is_interpolated = any(isinstance(form, Surrogate) for form in self._forms)
         return 0.1 if is_interpolated else super().tolerance(pixels_from_zero)
 
@@ -164,9 +165,8 @@ def _ranges(values: Floats, each: int, is_total: bool) -> Interval:
     partial = np.isnan(lo)
     empty = _pooled(np.logical_and, np.isnan(middle), each) if partial.any() else partial
     continuous = ~partial if each > 1 or is_total else ~partial & _is_even(steps)
-    return Interval(
-        np.where(partial, -np.inf, lo), np.where(partial, np.inf, hi), continuous, empty
-    )
+    lo, hi = np.where(partial, -np.inf, lo), np.where(partial, np.inf, hi)
+    return Interval(lo, hi, continuous, empty)
 
 
 def _on_each_side(values: Floats) -> Interval:
@@ -177,9 +177,8 @@ def _on_each_side(values: Floats) -> Interval:
     lo, hi = np.fmin.reduce(sides, axis=1), np.fmax.reduce(sides, axis=1)
     is_split = np.isfinite(hi - lo).all(axis=0) & np.isfinite(samples).all(axis=0)
     slack = 2 * OVERSHOOT * (hi - lo)
-    return bounds._replace(
-        lo=np.where(is_split, lo - slack, bounds.lo), hi=np.where(is_split, hi + slack, bounds.hi)
-    )
+    lo, hi = np.where(is_split, lo - slack, bounds.lo), np.where(is_split, hi + slack, bounds.hi)
+    return bounds._replace(lo=lo, hi=hi)
 
 
 def _is_even(steps: list[Floats]) -> Mask:
@@ -211,11 +210,9 @@ def _changes(values: Floats, each: int) -> tuple[Interval, Interval]:
         own = _cut(step, axis, slice(1, -1))
         lo.append((own.min(axis=within) - curvatures[-1]) * each)
         hi.append((own.max(axis=within) + curvatures[-1]) * each)
-    least, most = _inner(values).min(axis=within), _inner(values).max(axis=within)
-    curvature = np.max(curvatures, 0)
+    curvature, inner = np.max(curvatures, 0), _inner(values)
+    least, most = inner.min(axis=within) - curvature, inner.max(axis=within) + curvature
     smooth = curvature * each <= np.maximum(np.max(hi, 0), -np.min(lo, 0)) * 0.75
     flags = np.broadcast_to(smooth, np.shape(lo))
     change = without_nan(Interval(lo, hi, flags, np.zeros_like(flags)))
-    return Interval(
-        least - curvature, most + curvature, smooth, np.isnan(least - curvature)
-    ), change
+    return Interval(least, most, smooth, np.isnan(least)), change

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._gradient.autodiff import is_differentiable
-from .._graph.node import TRUE, ZERO, Node, apply, constant, inputs_of, substitute, variable
+from .._graph.node import ZERO, Node, apply, constant, inputs_of, substitute, variable
 from .._graph.relations import both, value_of
 from .._program.program import program
 from .._read.black_box.calls import complex_result
@@ -90,13 +90,6 @@ class Formula:
         if self.reading.imaginary is None:
             return root
         return both(*(apply("equal", part, ZERO) for part in self.parts))
-
-    @property
-    def guard(self) -> Node:
-        """The condition `where`."""
-        if self.where and not self.where.root.is_condition:
-            raise TypeError("where must be a condition such as 'y > 0', but it gives a number")
-        return self.where.root if self.where else TRUE
 
     @cached_property
     def parts(self) -> list[Node]:

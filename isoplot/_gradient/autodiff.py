@@ -15,7 +15,7 @@ from .._graph.blends import MIX
 from .._graph.node import ZERO, Node, apply, substitute, variable
 from .._graph.operations import OPERATIONS, Derivatives, Operation
 from .._program.arithmetic import Arithmetic, Dual
-from .._program.program import Program
+from .._program.program import Inputs, Program
 from .._read.jax.trace import trace_jax
 from .._util.lazy import jax
 from .rules import CHOICES, DERIVATIVES
@@ -63,9 +63,8 @@ def partials(steps: Program, base: Arithmetic, point: Sequence[Any], constants: 
     """A program's value and each partial derivative, in an arithmetic with no spare axis."""
     one, gradient = base.constant(np.float64(1)), []
     for axis, x in enumerate(point):
-        (result,) = steps.run(
-            Duals(base), {**dict(enumerate(point)), axis: Dual(x, one)}, constants
-        )
+        inputs: Inputs = {**dict(enumerate(point)), axis: Dual(x, one)}
+        (result,) = steps.run(Duals(base), inputs, constants)
         value, slope = result if type(result) is Dual else (result, base.constant(np.float64(0)))
         gradient.append(slope)
     return value, gradient

@@ -37,9 +37,8 @@ def point_steps(point: Vectors, precision: float) -> list[Array]:
     """Steps for one-sided differences, where there is no view to give a scale."""
     scale = np.minimum(length(point), 1.0)
     least = np.where(scale > 0, scale, 1.0)
-    return [
-        precision**0.5 * np.where(x == 0, least, np.maximum(abs(x), 1e-3 * least)) for x in point
-    ]
+    sizes = (np.where(x == 0, least, np.maximum(abs(x), 1e-3 * least)) for x in point)
+    return [precision**0.5 * size for size in sizes]
 
 
 def scale_free_differences(f: Sampler, point: Vectors, value: Array) -> list[Array]:

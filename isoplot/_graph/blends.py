@@ -7,13 +7,15 @@ a weighted mean of theirs. The profiles are Inigo Quilez's.
 
 from collections.abc import Callable
 from functools import partial
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
 from .._util.lazy import jnp
 from .._util.types import Array
-from .intervals.core import Form, Interval, Rule, all_of, any_of, increasing
+from .intervals.core import Form, Interval, Rule, all_of, any_of
+from .intervals.families import increasing
 from .node import Node, apply
 from .operations import Operation
 
@@ -38,13 +40,13 @@ def _operation(name: str, arity: int, form: Form, bounds: Rule, **traits: Any) -
 
 
 def _smooth_minimum(profile: Profile, slope: Profile) -> Operation:
-    def value(xp: Any, width: Array, a: Array, b: Array) -> Array:
+    def value(xp: ModuleType, width: Array, a: Array, b: Array) -> Array:
         return xp.minimum(a, b) - width * profile(xp.fmax(1 - abs(a - b) * (1 / width), 0))
 
     def bounds(width: Interval, a: Interval, b: Interval) -> Interval:
         return Interval(value(np, width.lo, a.lo, b.lo), value(np, width.lo, a.hi, b.hi))
 
-    def share(xp: Any, lead: Array) -> Array:
+    def share(xp: ModuleType, lead: Array) -> Array:
         lesser = slope(xp.maximum(1 - abs(lead), 0))
         return xp.where(lead > 0, 1 - lesser, lesser)
 
@@ -56,7 +58,7 @@ def _smooth_minimum(profile: Profile, slope: Profile) -> Operation:
     return _operation("smooth_minimum", 3, value, bounds, derivatives=derivatives)
 
 
-def _mix(xp: Any, share: Array, a: Array, b: Array) -> Array:
+def _mix(xp: ModuleType, share: Array, a: Array, b: Array) -> Array:
     """A weighted mean, in which a value that has no share may be undefined."""
     return xp.where(share >= 1, a, xp.where(share <= 0, b, share * a + (1 - share) * b))
 

@@ -73,18 +73,18 @@ def _lambertw(a: Node, branch: Node = ZERO) -> Node:
 
 
 def _small_count(a: Node) -> int | None:
-    return int(a.value) if a.value in range(41) else None
+    return int(a.value) if a.value in range(41) else None  # each adds steps to the graph
 
 
 def _binom(n: Node, k: Node) -> Node:
-    """For a small whole k it is a polynomial, though its gamma functions have poles."""
+    """n choose k. For a small whole k it is a polynomial, though its gammas have poles."""
     if not (count := _small_count(k)):
         return apply(SPECIAL["binom"], n, k)
     return reduce(lambda result, i: result * (n - i) / (i + 1), range(count), ONE)
 
 
 def _upper_gamma(a: Node, x: Node) -> Node:
-    """For a whole a > 0 it is real at x < 0 too."""
+    """The upper incomplete gamma function, which for a whole a > 0 is real at x < 0 too."""
     result = apply(SPECIAL["upper_gamma"], a, x)
     if not (count := _small_count(a)):
         return result

@@ -14,7 +14,7 @@ from .operations import OPERATIONS, Operation, whole_power
 
 _LARGEST_WHOLE_POWER = 2**20  # which takes 20 squarings
 _NUMBERS = float, int, np.float64
-_PARTIAL, _SAMPLED = 8, 16
+_PARTIAL, _SAMPLED = 8, 16  # bits of `Node.traits`, above those of the coordinates
 _CHOICES = {"minimum", "maximum", "smooth_minimum", "where", "logical_and", "logical_or"}
 
 

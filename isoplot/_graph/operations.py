@@ -12,10 +12,8 @@ from .._util.arrays import length
 from .._util.lazy import jnp
 from .._util.types import Array
 from .intervals import angles, arithmetic, logic, special
-from .intervals.core import (
-    Form,
-    GapRule,
-    Rule,
+from .intervals.core import Form, GapRule, Rule
+from .intervals.families import (
     decreasing,
     even,
     gently_curved,
@@ -88,14 +86,13 @@ def _chain_in_jax(slope: Array, change: Array) -> Array:
     return jnp.where(change == 0, 0.0, slope * change)
 
 
-def _hypot_in_jax(a: Array, b: Array) -> Array:
-    """The length, unguarded. JAX's hypot guards against overflow, at several times the cost."""
-    return jnp.sqrt(a * a + b * b)
-
-
 def _sinc_slope(x: Array) -> Array:
     return -np.pi * from_scipy("spherical_jn", 1)(np.pi * np.abs(x)) * np.sign(x)
 
+
+# In NumPy and in JAX, whose own hypot guards against overflow at several times the cost.
+_HYPOTS = lambda a, b: length([a, b]), lambda a, b: jnp.sqrt(a * a + b * b)
+_COSINES = lambda a, b: a / length([a, b]), lambda a, b: a / jnp.sqrt(a * a + b * b)
 
 _TABLE = [
     _standard("add", arithmetic.add, total=True),
@@ -108,16 +105,8 @@ _TABLE = [
     _standard("absolute", arithmetic.absolute, exact=True, total=True),
     _standard("minimum", arithmetic.minimum, exact=True, total=True),
     _standard("maximum", arithmetic.maximum, exact=True, total=True),
-    Operation(
-        "hypot", 2, lambda *ab: length(ab), _hypot_in_jax, arithmetic.hypot, cost=4, total=True
-    ),
-    Operation(
-        "direction_cosine",
-        2,
-        lambda a, b: a / length([a, b]),
-        lambda a, b: a / _hypot_in_jax(a, b),
-        arithmetic.direction_cosine,
-    ),
+    Operation("hypot", 2, *_HYPOTS, arithmetic.hypot, cost=4, total=True),
+    Operation("direction_cosine", 2, *_COSINES, arithmetic.direction_cosine),
     _standard("sqrt", on_domain(increasing(np.sqrt), 0), cost=2),
     _standard("cbrt", increasing(np.cbrt), total=True),
     _standard("exp", never_zero(increasing(np.exp)), total=True, cost=2),

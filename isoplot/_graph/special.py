@@ -15,23 +15,19 @@ from .._util.types import Array
 from . import special_values as values
 from .intervals import special as rules
 from .intervals.arithmetic import negative
-from .intervals.core import (
-    Form,
-    Interval,
-    Rule,
+from .intervals.core import Form, Interval, Rule
+from .intervals.families import (
+    Measure,
     decreasing,
+    discontinuity_gap,
     even,
     increasing,
-    never_zero,
-    on_domain,
-    short_of,
-)
-from .intervals.shapes import (
-    Measure,
-    discontinuity_gap,
     joined,
     monotone,
     never_nan,
+    never_zero,
+    on_domain,
+    short_of,
     signed,
     swinging,
 )

@@ -23,7 +23,7 @@ CONSTANT = 3  # a kind of row, or of argument; kinds 0 to 2 are the coordinates
 ROW = 4  # a kind of argument
 
 _IN_CACHE = 150_000  # floats, of rows times lanes, that stay in the processor's cache
-_LANES = 2 ** np.arange(10)
+_LANES = 2 ** np.arange(10)  # the numbers of lanes to choose from
 _SAFE_LANES = 32  # for which even the longest tape has room in memory
 _SORTING = 20  # the time that a batch takes to lay out a row, beside that of a value in one lane
 _ROW_COST = 4  # additions, for fetching a row's arguments and storing its result

@@ -69,10 +69,8 @@ def common_zeros(
         cosine = (da * db).sum(axis=0)
         across = db - cosine * da
         aside = (b - cosine * a) * across / (across**2).sum(axis=0)
-        step, off = (
-            a * da + np.nan_to_num(aside, posinf=0, neginf=0),
-            np.maximum(np.abs(a), np.abs(b)),
-        )
+        step = a * da + np.nan_to_num(aside, posinf=0, neginf=0)
+        off = np.maximum(np.abs(a), np.abs(b))
         better = off <= least[active]
         best[:, active[better]], least[active[better]] = points[:, better], off[better]
         size = length(step)

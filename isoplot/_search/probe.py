@@ -14,7 +14,6 @@ from .._util.arrays import along, ranks
 from .._util.types import Floats, Indices, Mask, Points, Segments
 from . import certify
 from .cells import Cells, Lines, cells_at
-from .certify import largest_size, sure_values
 from .roots import APPROACH, find_roots, shares_along, tends_to_zero
 from .stencils import hessians, places
 
@@ -84,7 +83,7 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
     count, dimensions = len(scale), len(f.view.axes)
     crosses, touches = np.zeros((2, count), bool)
     # Each point carries its segment's direction and f's sign at the start.
-    side = np.sign(sure_values(f, lines[0]))
+    side = np.sign(certify.sure_values(f, lines[0]))
     tags = np.vstack([(lines[1] - lines[0])[:dimensions], side])
     tagged = np.concatenate([[tags, tags], lines], axis=1)
 
@@ -100,7 +99,7 @@ def at_turns(f: Function, lines: Segments, scale: Floats) -> tuple[Floats, Mask,
     if len(turns):
         falls, rises = ends[:, turns]
         shares[turns] = share = find_roots(rise, tagged[..., turns], falls, rises, _tiny(f) / 8)[0]
-        bottoms = sure_values(f, along(lines[..., turns], share))
+        bottoms = certify.sure_values(f, along(lines[..., turns], share))
         crosses[turns] = bottoms * side[turns] < 0
         is_clear = f.proves & (crosses[turns] | (np.abs(bottoms) > certify.NARROW * scale[turns]))
         if len(low := turns[~is_clear]):
@@ -123,7 +122,7 @@ def isolated_zeros(f: Function, cells: Cells, scale: Floats) -> tuple[Points, In
     pattern = places(3, dimensions)[..., None] - 1.0
     best = centres = cells.at(0.5)
     owner, reach, found = np.arange(cells.number), np.full(cells.number, cells.size / 2), []
-    is_noisy = f.proves and cells.number and not sure_values(f, centres).all()
+    is_noisy = f.proves and cells.number and not certify.sure_values(f, centres).all()
     values = f.precise_values if is_noisy else f.values
     for _ in range(80):
         if not len(owner) or f.budget.is_low:
@@ -133,7 +132,7 @@ def isolated_zeros(f: Function, cells: Cells, scale: Floats) -> tuple[Points, In
         sizes = np.abs(values(points))
         guesses = np.repeat(best[:, None], 2, axis=1)
         guesses[:dimensions] += (_bottoms(sizes, dimensions) * reach).clip(-cells.size, cells.size)
-        spread = np.where(np.isnan(sizes).any(axis=0), _LARGEST, largest_size(sizes))
+        spread = np.where(np.isnan(sizes).any(axis=0), _LARGEST, certify.largest_size(sizes))
         points, sizes = np.hstack([points, guesses]), np.vstack([sizes, np.abs(values(guesses))])
         sizes = np.where(np.isnan(sizes), np.inf, sizes)
         sizes[pattern.shape[1] // 2] *= 1 - 1e-12  # so that a tie is no reason to move
@@ -149,9 +148,8 @@ def isolated_zeros(f: Function, cells: Cells, scale: Floats) -> tuple[Points, In
     best, owner = (np.concatenate(part, -1) for part in zip(*found, (best, owner), strict=True))
     if not len(owner):
         return best, owner
-    is_zero = certify.pins_a_zero(
-        f, cells_at(best, dimensions, _tiny(f) * cells.size), scale[owner]
-    )
+    tiny = cells_at(best, dimensions, _tiny(f) * cells.size)
+    is_zero = certify.pins_a_zero(f, tiny, scale[owner])
     is_zero |= certify.rounds_to_zero(f, best, scale[owner])
     return best[:, is_zero], owner[is_zero]
 
@@ -166,7 +164,7 @@ def _bottoms(sizes: Floats, dimensions: int) -> Points:
 
     The first is exact for a smooth pit, and the second for a cone, however narrow either is.
     """
-    sizes = sizes / largest_size(sizes)
+    sizes = sizes / certify.largest_size(sizes)
     samples, steps = np.hstack([sizes, sizes**2]), 3 ** np.arange(dimensions)[::-1]
     gradient = (samples[len(sizes) // 2 + steps] - samples[len(sizes) // 2 - steps]).T / 2
     unit = np.eye(dimensions)
@@ -184,7 +182,7 @@ def _cut(
     fan = 16 if len(parts.owner) < 1000 else 4  # for fewer calls, or for fewer values
     segments = parts.of(lines)
     bounds = f.bounds(segments, fan, rounded=True)
-    nodes = sure_values(f, np.array(segments.lattice(fan)))
+    nodes = certify.sure_values(f, np.array(segments.lattice(fan)))
     if with_jumps:
         nodes = np.nan_to_num(nodes, nan=1.0)
     is_jump = with_jumps & (np.sign(nodes[:-1]) * np.sign(nodes[1:]) < 0)
@@ -214,7 +212,7 @@ def _ends_at_zero(f: Function, tiny: Lines) -> Mask:
     found, beside = np.zeros(tiny.number, bool), []
     for side in (-1, 1):
         points = along(tiny.ends[:, :, None], 0.5 + side * APPROACH)
-        values, sure = f.values(points), sure_values(f, points)
+        values, sure = f.values(points), certify.sure_values(f, points)
         is_clear = np.abs(values[-1] - values[-2]) > 100 * np.abs(values - sure).max(axis=0)
         found |= tends_to_zero(values) & is_clear
         beside.append(np.sign(sure[-1]))

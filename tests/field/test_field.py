@@ -24,27 +24,27 @@ def pointwise(f, *coordinates):
         return np.array([float(f(*point)) for point in zip(*coordinates, strict=True)])
 
 
-def plane_slopes(x, y):
+def plane_gradient(x, y):
     return np.cos(x) * np.exp(y), np.sin(x) * np.exp(y)
 
 
-def space_slopes(x, y, z):
+def space_gradient(x, y, z):
     return y * np.cos(z), x * np.cos(z), -x * y * np.sin(z)
 
 
 @pytest.mark.parametrize("method", ["autodiff", "central", "forward", "own"])
 @pytest.mark.parametrize(
-    ("f", "slopes", "point"),
+    ("f", "gradient", "point"),
     [
-        (lambda x, y: np.sin(x) * np.exp(y), plane_slopes, (X, Y)),
-        (lambda x, y, z: x * y * np.cos(z), space_slopes, (X, Y, Z)),
+        (lambda x, y: np.sin(x) * np.exp(y), plane_gradient, (X, Y)),
+        (lambda x, y, z: x * y * np.cos(z), space_gradient, (X, Y, Z)),
     ],
 )
-def test_gradient_methods_agree_with_known_derivatives(method, f, slopes, point):
-    field = Field(f, gradient=slopes if method == "own" else method)
-    expected = np.stack(slopes(*point), axis=-1)
+def test_gradient_methods_agree_with_known_derivatives(method, f, gradient, point):
+    field = Field(f, gradient=gradient if method == "own" else method)
+    expected = np.stack(gradient(*point), axis=-1)
     size = np.linalg.norm(expected, axis=-1)
-    assert field.gradient == (slopes if method == "own" else method)
+    assert field.gradient == (gradient if method == "own" else method)
     assert field.grad(*point) == pytest.approx(expected, abs=1e-6)
     assert field.normal(*point) == pytest.approx(expected / size[:, None], abs=1e-5)
     assert field.distance(*point) == pytest.approx(np.abs(f(*point)) / size, rel=1e-5)
@@ -54,7 +54,7 @@ def test_gradient_methods_agree_with_known_derivatives(method, f, slopes, point)
 @pytest.mark.parametrize("scale", [1e-9, 1, 1e9])
 def test_differences_follow_the_scale_of_the_point(method, scale):
     field = Field(lambda x, y: np.sin(x / scale) * np.exp(y / scale), gradient=method)
-    expected = np.stack(plane_slopes(X, Y), axis=-1)
+    expected = np.stack(plane_gradient(X, Y), axis=-1)
     assert field.grad(X * scale, Y * scale) * scale == pytest.approx(expected, abs=1e-5)
 
 
@@ -70,15 +70,15 @@ SMOOTH = [op for op in OPERATIONS.values() if not (op.logical or op.selective or
 @pytest.mark.parametrize(
     "op", SMOOTH + [bessel(f"{k}v", 2) for k in "jyik"], ids=lambda op: op.name
 )
-def test_every_operation_has_the_right_slope_and_jax_form(op):
+def test_every_operation_has_the_right_gradient_and_jax_form(op):
     f = Function(apply(op, *COORDINATES[: op.arity]), None, method="autodiff")
     point = [X + (op.name == "arccosh"), Y]
-    value, slopes = f.value_and_gradient(point)
+    value, gradient = f.value_and_gradient(point)
     expected = Function(f.node, None, method="central").value_and_gradient(point)[1]
     assert f.is_differentiable
     nodes = partials(f.program, Nodes(), COORDINATES[:2])[1]
     assert all(node.has_bounds for node in nodes) or op.name == "digamma"
-    assert slopes == pytest.approx(expected, rel=1e-5, abs=1e-7)
+    assert gradient == pytest.approx(expected, rel=1e-5, abs=1e-7)
     with jax.enable_x64(True):
         assert np.asarray(f.program.run(Jax(), dict(enumerate(point)))[0]) == pytest.approx(value)
 

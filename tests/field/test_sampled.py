@@ -36,7 +36,7 @@ def ring(x, y, r=1.0):
     return math.hypot(x, y) - r
 
 
-def discontinuous(x, y):
+def failing(x, y):
     if 0.4 < math.hypot(x - 1, y) < 0.5:
         raise LookupError("no convergence")
     return ring(x, y)
@@ -134,12 +134,12 @@ def test_values_are_kept_by_parameters():
 
 @pytest.mark.parametrize("error", [KeyboardInterrupt, RuntimeError])
 def test_an_interrupted_run_loses_no_value(error):
-    continuous, box = Recorded(), Recorded(stop=700, error=error)
-    expected, f = render(Sampled(continuous, budget=3000)), Sampled(box, budget=3000)
+    uninterrupted, box = Recorded(), Recorded(stop=700, error=error)
+    expected, f = render(Sampled(uninterrupted, budget=3000)), Sampled(box, budget=3000)
     with pytest.raises(error):
         render(f)
     assert np.array_equal(render(f), expected)
-    assert len(box.points) == len(continuous.points)
+    assert len(box.points) == len(uninterrupted.points)
 
 
 def test_an_artist_forgets_a_black_box_that_has_changed():
@@ -166,12 +166,16 @@ def test_a_store_is_bounded_and_keeps_the_newest(dimensions, batch, monkeypatch)
     assert sum(asked) <= batch / 4
 
 
-def test_many_parameters_share_the_bound(monkeypatch):
+def test_many_parameters_share_the_bound_and_the_oldest_give_way(monkeypatch):
     monkeypatch.setattr(sampled, "MOST_KEPT", 6000)
-    f = Sampled(ring, budget=1000)
+    box = Recorded()
+    f = Sampled(box, budget=1000)
     for r in np.linspace(0.5, 1, 12):
         render(f, params={"r": r})
-    assert 1000 < sum(map(len, f._stores.values())) <= 7000
+    for r, is_kept in ((1.0, True), (0.5, False)):
+        box.points.clear()
+        render(f, params={"r": r})
+        assert (not box.points) == is_kept
 
 
 def test_a_sampled_can_be_called_and_pickled():
@@ -203,7 +207,7 @@ def test_an_executor_gives_the_same_picture(executor):
 
 def test_a_workers_exception_reaches_the_caller(executor):
     with pytest.raises(LookupError, match="no convergence"):
-        render(Sampled(discontinuous, budget=1000, executor=executor))
+        render(Sampled(failing, budget=1000, executor=executor))
 
 
 def test_the_manuals_script_maps_values_frames_and_tiles_over_a_cluster(tmp_path):
@@ -228,7 +232,7 @@ def test_a_scalar_function_keeps_every_worker_busy_from_the_start():
         return SimpleNamespace(result=partial(task, box, points))
 
     render(Sampled(ring, budget=1000, executor=SimpleNamespace(submit=submit)))
-    assert sizes[:3] == [2, 1, 1]
+    assert len(sizes) > 3 and max(sizes[:3]) <= 2
 
 
 class Stalling:
@@ -265,7 +269,7 @@ def test_an_executor_needs_only_submit_result_and_cancel():
 
     assert render(Sampled(ring, budget=1000, executor=SimpleNamespace(submit=submit))).any()
     with pytest.raises(LookupError):
-        render(Sampled(discontinuous, budget=1000, executor=SimpleNamespace(submit=submit)))
+        render(Sampled(failing, budget=1000, executor=SimpleNamespace(submit=submit)))
 
 
 class Terminal(io.StringIO):

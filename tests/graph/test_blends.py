@@ -101,7 +101,7 @@ def test_the_gradient_is_that_of_differences(blend):
 
 
 @pytest.mark.parametrize("blend", [by_mixing, cubic])
-def test_hundreds_of_balls_blended_in_a_loop_are_drawn_whole(blend):
+def test_hundreds_of_balls_blended_in_a_loop_are_all_drawn(blend):
     centres = np.random.default_rng(1).uniform(-1, 1, (300, 3))
 
     def balls(x, y, z):

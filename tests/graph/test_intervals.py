@@ -7,7 +7,7 @@ from isoplot._graph.blends import MIX, SMOOTH_MINIMA
 from isoplot._graph.intervals.core import Interval
 from isoplot._graph.node import COORDINATES, X, Y, Z, apply
 from isoplot._graph.operations import OPERATIONS, bessel, whole_power
-from isoplot._program.arithmetic import SIDES
+from isoplot._program.arithmetic import SIDES, Sides
 from isoplot._program.program import program
 
 BOXES, SAMPLES = 1500, 65
@@ -62,6 +62,11 @@ def values(steps, inputs):
     return steps.evaluate(inputs)[0] * np.ones_like(inputs[0])
 
 
+def on_sides(steps, boxes, side):
+    with Sides(side) as sides:
+        return steps.run(sides, dict(enumerate(boxes)))[0]
+
+
 def holds(bounds, samples):
     with np.errstate(all="ignore"):
         slack = np.where(np.isfinite(samples), 1e-12 * np.abs(samples) + 1e-300, 0)
@@ -88,7 +93,7 @@ def test_bounds_hold_every_sample(trial):
     if name == "power":  # lone whole exponents of a negative base are left out by design
         counted &= (inputs[0] >= 0) | (boxes[1].lo == boxes[1].hi)
     (bounds,) = steps.bound(dict(enumerate(boxes)), rounded=True)
-    (sides,) = steps.bound(dict(enumerate(boxes)), side=np.arange(SIDES)[:, None, None])
+    sides = on_sides(steps, boxes, np.arange(SIDES)[:, None, None])
     assert not np.isnan(bounds.lo).any() and not np.isnan(bounds.hi).any()
     assert holds(bounds, samples)[counted].all()
     assert (holds(sides, samples) | np.zeros((SIDES, 1, 1), bool)).any(axis=0)[counted].all()
@@ -99,7 +104,7 @@ def test_the_continuity_flag_never_lies(trial):
     continuous = steps.bound(dict(enumerate(boxes)))[0].continuous & np.ones(BOXES, bool)
     backward = rng.random((3, 1, BOXES)) < 0.5
     low, high = np.zeros(BOXES), np.ones(BOXES)
-    leaps = []
+    largest = []
     for _ in range(6):  # close in on the largest step along the diagonal
         share = np.linspace(low, high, SAMPLES)
         samples = values(steps, along(boxes, np.where(backward, 1 - share, share)))
@@ -108,20 +113,20 @@ def test_the_continuity_flag_never_lies(trial):
             steps_along = np.abs(np.diff(samples, axis=0))
         widest = np.nan_to_num(steps_along).argmax(axis=0)
         low, high = share[widest, range(BOXES)], share[widest + 1, range(BOXES)]
-        leaps.append(steps_along.max(axis=0))
+        largest.append(steps_along.max(axis=0))
     judged = (
-        continuous & (leaps[0] > 1e-9 * (1 + np.abs(samples[0]))) & np.isfinite(leaps).all(axis=0)
+        continuous
+        & (largest[0] > 1e-9 * (1 + np.abs(samples[0])))
+        & np.isfinite(largest).all(axis=0)
     )
     if name == "power":  # x^y is continuous at x = 0, but for a small y only barely
         judged &= boxes[0].lo != 0
     assert continuous.any()
-    assert (leaps[-1] <= 0.1 * leaps[0])[judged].all()
+    assert (largest[-1] <= 0.1 * largest[0])[judged].all()
 
 
 def test_a_pole_leaves_a_gap_around_zero():
-    (sides,) = program(1 / X).bound(
-        {0: Interval(np.array([-0.5]), np.array([0.25]))}, side=np.arange(2)
-    )
+    sides = on_sides(program(1 / X), [Interval(np.array([-0.5]), np.array([0.25]))], np.arange(2))
     assert (sides.lo.tolist(), sides.hi.tolist()) == ([-np.inf, 4], [-2, np.inf])
 
 

@@ -32,12 +32,12 @@ def points(count):
 
 
 @pytest.mark.parametrize("model", MODELS)
-def test_values_and_slopes_are_those_of_numpy(model):
+def test_values_and_gradients_are_those_of_numpy(model):
     f, at = model(60), points(50_000)
-    value, slopes = function(f).value_and_gradient(at)
+    value, gradient = function(f).value_and_gradient(at)
     assert value == pytest.approx(f(*VIEW.to_data(at)), rel=1e-9, abs=1e-5)
     moved = (f(*VIEW.to_data(at + [[h], [0]])) for h in (1e-5, -1e-5))
-    assert np.isclose(slopes[0], np.subtract(*moved) / 2e-5, 1e-3, 1e-6).mean() > 0.999
+    assert np.isclose(gradient[0], np.subtract(*moved) / 2e-5, 1e-3, 1e-6).mean() > 0.999
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -78,13 +78,13 @@ def test_work_grows_more_slowly_than_a_formula_of_local_parts(model):
     assert work(400) < 10 * work(40)
 
 
-def test_a_formula_whose_bounds_cost_too_much_is_drawn_from_samples():
+def test_a_formula_whose_bounds_cost_too_much_is_drawn_all_the_same():
     f = waves(400)
     scene = find_scene(read(f), VIEW, SceneOptions(effort=0.04))
     ends = np.concatenate(scene.segments, axis=1)
-    value, slopes = function(f).value_and_gradient(ends)
-    assert scene.finder.attempt.sampling.has_surrogates and ends.shape[1] > 1000
-    assert np.median(np.abs(value) / np.hypot(*slopes)) < 0.3
+    value, gradient = function(f).value_and_gradient(ends)
+    assert not scene.diagnostics.undecided and ends.shape[1] > 1000
+    assert np.median(np.abs(value) / np.hypot(*gradient)) < 0.3
 
 
 def test_a_chain_has_no_limit_of_depth():
@@ -113,13 +113,15 @@ def poles(count):
 
 
 @pytest.mark.parametrize("model", [terraces, poles])
-def test_the_sides_of_leaps_hold_every_sample_and_leave_out_the_gap(model):
+def test_the_sides_of_discontinuities_hold_every_sample_and_leave_out_the_gap(model):
     f, cells = model(60), cells_at(points(20_000), 2, 1.0)
     lo, hi, *_ = function(f).side_bounds(cells)
     samples = f(*VIEW.to_data(cells.lattice(3)))[:, :, None]
     assert ((lo - 1e-5 <= samples) & (samples <= hi + 1e-5)).any(axis=2).all()
-    leaps = ~function(f).bounds(cells).continuous[0, 0]
-    assert leaps.sum() > 1000 and (hi.min(axis=0) < lo.max(axis=0))[leaps].mean() > 0.4
+    discontinuous = ~function(f).bounds(cells).continuous[0, 0]
+    assert (
+        discontinuous.sum() > 1000 and (hi.min(axis=0) < lo.max(axis=0))[discontinuous].mean() > 0.4
+    )
 
 
 def test_a_long_chain_of_pieces_is_drawn_exactly_in_work_that_grows_as_its_jumps_do():
@@ -127,17 +129,17 @@ def test_a_long_chain_of_pieces_is_drawn_exactly_in_work_that_grows_as_its_jumps
     radii = np.hypot(*VIEW.to_data(np.concatenate(many.segments, axis=1)))
     assert np.abs(radii[:, None] - np.sqrt([0.3, 0.7])).min(axis=1).max() < 0.3 / 256
     first, second = (Budget().steps - scene.finder.attempt.budget.steps for scene in (few, many))
-    assert not many.finder.attempt.sampling.has_surrogates and second < 15 * first
+    assert not gravest(many.diagnostics) and second < 15 * first
 
 
 @pytest.mark.parametrize("effort", [0.12, 0.13, 0.14, 0.15, 0.16])
-def test_a_smooth_formula_is_drawn_whole_wherever_its_budget_ends(effort):
+def test_a_smooth_formula_is_drawn_in_full_wherever_its_budget_ends(effort):
     assert not gravest(find_scene(read(waves(200)), VIEW, SceneOptions(effort=effort)).diagnostics)
 
 
 def test_samples_do_not_vouch_for_a_formula_with_poles():
     scene = find_scene(read(charges(200)), VIEW, SceneOptions(effort=0.08))
-    assert scene.finder.attempt.sampling.has_surrogates and scene.diagnostics.misses_poles
+    assert scene.diagnostics.misses_poles
 
 
 def test_a_graph_whose_bounds_prove_nothing_is_drawn_from_samples():
@@ -158,14 +160,14 @@ def chebyshev(x, degree=24):
     return now
 
 
-def test_a_recurrence_whose_bounds_explode_is_drawn_with_no_doubt():
+def test_a_recurrence_whose_bounds_explode_is_drawn_with_no_warning():
     lines = isoplot.polylines(lambda x, y: chebyshev(x) + chebyshev(y) - 0.3, UNIT, UNIT)
     x, y = np.concatenate(lines).clip(-0.99, 0.99).T
     residual = np.cos(25 * np.arccos(x)) + np.cos(25 * np.arccos(y)) - 0.3
     assert len(lines) == 13 * 13 and np.abs(residual[np.maximum(abs(x), abs(y)) < 0.9]).max() < 0.01
 
 
-def test_a_power_series_whose_terms_cancel_is_drawn_with_no_doubt():
+def test_a_power_series_whose_terms_cancel_is_drawn_with_no_warning():
     def sine(x):
         term = total = 30 * x
         for k in range(1, 60):
@@ -205,11 +207,7 @@ def test_pruning_goes_on_below_cells_in_which_it_gained_little():
     view = View.of_picture(UNIT, UNIT, (1920, 1080))
     scene = find_scene(read(ring), view, SceneOptions(effort=0.5))
     radii = np.hypot(*view.to_data(scene.segments[0]))
-    assert (
-        not scene.finder.attempt.sampling.has_surrogates
-        and not gravest(scene.diagnostics)
-        and np.abs(radii - 0.73).max() < 1e-4
-    )
+    assert not gravest(scene.diagnostics) and np.abs(radii - 0.73).max() < 1e-4
 
 
 @pytest.mark.parametrize("effort", np.geomspace(0.002, 0.01, 8))

@@ -144,7 +144,7 @@ def whole_power(n: int) -> Rule:
 
 
 def power(a: Interval, b: Interval) -> Interval:
-    """A negative base counts only under an exponent that can rest on a whole number."""
+    """Bounds on a**b. A negative a counts only if b can rest on a whole number."""
     if (a.lo > 0).all():
         return keeping_sign(_corners(np.power, a, b), lambda: 1.0)
     n = np.ceil(b.lo)

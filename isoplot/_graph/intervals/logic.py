@@ -15,10 +15,8 @@ def _truth(surely: Array, possibly: Array) -> Interval:
 
 
 def _comparison(a: Interval, b: Interval, surely: Array, possibly: Array) -> Interval:
-    return _truth(
-        all_of(surely, all_of(a.continuous, b.continuous)),
-        all_of(possibly, all_of(~a.empty, ~b.empty)),
-    )
+    surely = all_of(surely, all_of(a.continuous, b.continuous))
+    return _truth(surely, all_of(possibly, all_of(~a.empty, ~b.empty)))
 
 
 def less(a: Interval, b: Interval) -> Interval:
@@ -63,7 +61,7 @@ def where(condition: Interval, a: Interval, b: Interval) -> Interval:
 
 
 def signed(size: Interval, far: Interval, near: Interval) -> Interval:
-    """One continuous value in two forms, of which the first serves where its size keeps off 0."""
+    """Bounds on a continuous value in two forms. `far` serves where its size keeps off 0."""
     is_far = size.lo > 0
     lo, hi = np.where(is_far, far.lo, near.lo), np.where(is_far, far.hi, near.hi)
     return Interval(lo, hi, *size[2:])

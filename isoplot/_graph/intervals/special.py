@@ -6,26 +6,9 @@ from functools import reduce
 import numpy as np
 
 from ..._util.types import Array
+from . import families
 from .arithmetic import add, multiply, negative
-from .core import (
-    Form,
-    Gap,
-    GapRule,
-    Interval,
-    Rule,
-    between,
-    decreasing,
-    even,
-    gap_where,
-    gently_curved,
-    increasing,
-    keeping_sign,
-    never_zero,
-    on_domain,
-    point,
-    without_nan,
-)
-from .shapes import joined, never_nan
+from .core import Form, Gap, GapRule, Interval, Rule, between, gap_where, keeping_sign, without_nan
 
 _LOG_ERROR = 1e-9  # relative: room for the rounding of large logarithms that cancel
 
@@ -132,7 +115,7 @@ class GammaRatio:
         return gap_where(~result.continuous & (result.lo < 0) & (result.hi > 0), -least, least)
 
     def _arguments(self, a: Interval, b: Interval) -> list[Interval]:
-        return [_combined((p, q, r), (a, b, point(1.0))) for _, p, q, r in self._terms]
+        return [_combined((p, q, r), (a, b, Interval(1.0, 1.0))) for _, p, q, r in self._terms]
 
     def _size(self, args: list[Interval]) -> Interval:
         logs = without_nan(_combined([e for e, *_ in self._terms], list(map(gammaln, args))))
@@ -180,14 +163,14 @@ def gamma_share(f: Form) -> Rule:
 def bessel(name: str, order: float, f: Form) -> Rule:
     """The rule for `f`, which is SciPy's jv, yv, iv or kv of a fixed order."""
     if name == "kv":
-        return on_domain(never_zero(decreasing(f)), 0, closed=False)
+        return families.on_domain(families.never_zero(families.decreasing(f)), 0, closed=False)
     if name == "jv" and order % 1 == 0:
-        return gently_curved(f, 1, -1, 1)
+        return families.gently_curved(f, 1, -1, 1)
     if name == "iv" and order % 1 == 0:
         f = from_scipy("iv", order)
-        return never_nan(increasing(f) if order % 2 else even(f))
+        return families.never_nan(families.increasing(f) if order % 2 else families.even(f))
     rule = _reflected(name, -order) if order < 0 else _rising_bessel(name, order, f)
-    return on_domain(never_nan(rule), 0, closed=name != "yv" and order > 0)
+    return families.on_domain(families.never_nan(rule), 0, closed=name != "yv" and order > 0)
 
 
 def _rising_bessel(name: str, order: float, f: Form) -> Rule:
@@ -197,10 +180,11 @@ def _rising_bessel(name: str, order: float, f: Form) -> Rule:
     orders are within 2. So that of order + 2 bounds both f and f''.
     """
     if name == "iv":
-        return increasing(f)
+        return families.increasing(f)
     turn = order + 1 if name == "yv" else (order * (order + 2)) ** 0.5
     size = np.hypot(*(from_scipy(kind, order + 2)(turn) for kind in ("jv", "yv")))
-    return joined(increasing(f), turn, gently_curved(f, size, -min(size, 1), min(size, 1)))
+    swings = families.gently_curved(f, size, -min(size, 1), min(size, 1))
+    return families.joined(families.increasing(f), turn, swings)
 
 
 def _reflected(name: str, order: float) -> Rule:
@@ -212,7 +196,7 @@ def _reflected(name: str, order: float) -> Rule:
         "iv": {"iv": 1.0, "kv": 2 / np.pi * sin},
     }[name]
     terms = [(bessel(k, order, from_scipy(k, order)), w) for k, w in weights.items() if w]
-    return lambda a: reduce(add, (multiply(rule(a), point(np.float64(w))) for rule, w in terms))
+    return lambda a: reduce(add, (multiply(rule(a), between(w, w)) for rule, w in terms))
 
 
 def of_whole_numbers(f: Form, ceiling: Form) -> tuple[Rule, GapRule]:

@@ -46,7 +46,7 @@ class _Blend(NamedTuple):
 
 def with_blends(nodes: list[Node], uses: Mapping[Node, int]) -> Node:
     """The last of some nodes, which are in order, with each blend made one step."""
-    blends, new = dict(_blends_among(nodes, uses)), dict[Node, Node]()
+    blends, new = _blends_among(nodes, uses), dict[Node, Node]()
     for node in nodes if blends else ():
         if node in blends:
             new[node] = blends[node].of(new)
@@ -57,18 +57,15 @@ def with_blends(nodes: list[Node], uses: Mapping[Node, int]) -> Node:
     return new.get(nodes[-1], nodes[-1])
 
 
-def _blends_among(nodes: list[Node], uses: Mapping[Node, int]) -> list[tuple[Node, _Blend]]:
-    differences = [
-        node
-        for node in nodes
-        if node.name == "subtract" and all(uses[x] > 1 and x.value is None for x in node.args)
-    ]
+def _blends_among(nodes: list[Node], uses: Mapping[Node, int]) -> dict[Node, _Blend]:
+    differences = [node for node in nodes if node.name == "subtract"]
+    differences = [d for d in differences if all(uses[x] > 1 and x.value is None for x in d.args)]
     users: dict[Node, list[Node]] = defaultdict(list)
     for node in nodes if differences else ():
         for arg in node.args:
             users[arg].append(node)
     with quietly():
-        return [found for difference in differences for found in _blends_of(difference, users)]
+        return dict(found for difference in differences for found in _blends_of(difference, users))
 
 
 def _blends_of(difference: Node, users: Mapping[Node, list[Node]]) -> Iterator[tuple[Node, _Blend]]:

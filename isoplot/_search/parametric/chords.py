@@ -196,9 +196,7 @@ class _PathSearch(Search):
 
     def _keep_runs(self, nodes: Points) -> None:
         """Keep chords through as few of the five points along each cell as the sag allows."""
-        halvings = np.searchsorted(
-            [SAG, 4 * SAG], _sag(nodes[:-1])
-        )  # each of which quarters the sag
+        halvings = np.searchsorted([SAG, 4 * SAG], _sag(nodes[:-1]))  # each quarters the sag
         for count, stride in enumerate((4, 2, 1)):
             run = nodes[:, ::stride, halvings == count]
             self._keep(np.array([run[:, :-1], run[:, 1:]]).reshape(2, len(run), -1))

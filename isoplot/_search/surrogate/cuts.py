@@ -17,7 +17,7 @@ from .goals import Levels
 TRIAL = 96  # values that are held back, to tell roots from poles at the end
 
 _TRIED = 6  # crossings of each kind
-_SIZES = 0.25, 40  # px, of the cells that are cut
+_SIZES = 0.25, 40  # px, of the cells that are cut; any other is split
 _PRECISION = 0.05  # px, of the last bracket
 _AMPLE = 8  # px between the nodes of a grid; a smaller budget than that grid's makes coarser cuts
 _LOOK_BACK = 4  # halvings, over which f's change across a root must shrink; a cube root's does

@@ -16,7 +16,6 @@ from ..._util.arrays import along
 from ..._util.types import Array, Floats, Indices, Mask, Points, Sampler
 from .. import stencils
 from ..bisection import find_flips
-from ..stencils import neighbours, places, prediction, quadratic
 
 NOMINAL = 800  # the window's side, in the "pixels" that sampling measures in
 
@@ -117,7 +116,7 @@ class Fits:
         local = 2 * (point - low) / (self.high.take(leaf, axis=1) - low) - 1
         local = local.clip(-16, 16)  # far past the window, the fit of a small leaf would soar
         model, form = self.model.take(leaf, axis=1), self.form[leaf]
-        values = quadratic(model, local)
+        values = stencils.quadratic(model, local)
         if len(odd := np.flatnonzero(form)):
             level, scale = self.level[leaf[odd]], self.scale[leaf[odd]]
             values[odd] = through_forms(values[odd], form[odd], level, scale)
@@ -207,7 +206,7 @@ def is_clear(patches: Patches, d: int) -> Mask:
 
 
 def _surplus(values: Floats, patches: Patches, d: int) -> Floats:
-    missed = np.abs(values - prediction(d) @ values[stencils.parent_nodes(d)])
+    missed = np.abs(values - stencils.prediction(d) @ values[stencils.parent_nodes(d)])
     return np.nan_to_num(patches.of_cell(missed).max(axis=0), nan=np.inf, posinf=np.inf)
 
 
@@ -236,13 +235,13 @@ def _unfolded(sizes: Floats, d: int) -> Floats:
     The first guess at the fold is the floor of their squares. Then each sign follows a
     least-squares quadratic through the other nodes.
     """
-    fitting = np.linalg.pinv(prediction(d))
+    fitting = np.linalg.pinv(stencils.prediction(d))
     squares = fitting @ sizes**2
     curvatures, directions = np.linalg.eigh(stencils.hessians(squares, d))
     normal = directions[..., -1].T
     floor = -(stencils.gradients(squares, d)[:, 3**d // 2] * normal).sum(axis=0) / curvatures[:, -1]
-    signed = np.copysign(sizes, (places(5, d).T / 2 - 1) @ normal - floor)
-    smoothing = prediction(d) @ fitting
+    signed = np.copysign(sizes, (stencils.places(5, d).T / 2 - 1) @ normal - floor)
+    smoothing = stencils.prediction(d) @ fitting
     np.fill_diagonal(smoothing, 0)
     for _ in range(3):
         signed = np.copysign(sizes, smoothing @ signed)
@@ -252,10 +251,12 @@ def _unfolded(sizes: Floats, d: int) -> Floats:
 def _is_borne_out(fits: Fits, form: FitForm, f: Sampler) -> Mask:
     """Whether f has a pole or a valley's floor where the fit does. Samples may only mimic one."""
     d, twice = fits.dimensions, fits.select(np.tile(np.arange(len(fits.form)), 2))
-    nodes = neighbours(3, d)[:, _far_crossings(fits.model, d).ravel()]
-    edges = places(3, d)[:, nodes].swapaxes(0, 1) - 1.0
+    nodes = stencils.neighbours(3, d)[:, _far_crossings(fits.model, d).ravel()]
+    edges = stencils.places(3, d)[:, nodes].swapaxes(0, 1) - 1.0
     ends = np.take_along_axis(twice.model, nodes, 0)
-    share = find_flips(lambda local: quadratic(twice.model, local) < 0, edges, ends[0] < 0, 16)
+    share = find_flips(
+        lambda local: stencils.quadratic(twice.model, local) < 0, edges, ends[0] < 0, 16
+    )
     size = _INVERSES[form](np.abs((f(twice.at(along(edges, share))) - twice.level) / twice.scale))
     slack = twice.error / 4 + np.ptp(twice.model, axis=0) * _FLOOR / twice.size
     nearer, farther = np.sort(np.abs(ends), axis=0)
@@ -265,8 +266,8 @@ def _is_borne_out(fits: Fits, form: FitForm, f: Sampler) -> Mask:
 
 def _far_crossings(model: Floats, d: int) -> Indices:
     """Two edges on which each model changes sign, far apart."""
-    is_crossed = np.not_equal(*(model < 0)[neighbours(3, d)])
-    middles = places(3, d)[:, neighbours(3, d)].mean(axis=1)
+    is_crossed = np.not_equal(*(model < 0)[stencils.neighbours(3, d)])
+    middles = stencils.places(3, d)[:, stencils.neighbours(3, d)].mean(axis=1)
     apart = np.hypot.reduce(middles[:, :, None] - middles[:, None])
     first = np.where(is_crossed, apart[:, is_crossed.argmax(axis=0)], -1).argmax(axis=0)
     return np.array([first, np.where(is_crossed, apart[:, first], -1).argmax(axis=0)])

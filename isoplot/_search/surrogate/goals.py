@@ -10,7 +10,6 @@ from ..._field.estimates import OVERSHOOT
 from ..._field.view import Axis
 from ..._util.types import Floats, Indices, Mask, Sampler
 from .. import stencils
-from ..stencils import gradients, lower_bound, neighbours
 from .fits import FOLDS, NOMINAL, OUTER, FitForm, Fits, Patches, through_forms
 
 _SMOOTH = 0.004  # a misfit that no other form is tried against
@@ -48,7 +47,7 @@ class Levels:
     def crossed(self, fits: Fits) -> Mask:
         """Which edges join two sides of a level, of a valley's floor, or of the domain's edge."""
         labels = self.labels(fits.samples) * 2 + (fits.is_folded & (fits.model < 0))
-        first, last = labels[neighbours(3, fits.dimensions)]
+        first, last = labels[stencils.neighbours(3, fits.dimensions)]
         return first != last
 
     def is_found(self, fits: Fits) -> Mask:
@@ -58,7 +57,7 @@ class Levels:
         """Whether a plain fit is close to a level, and either poor or at the floor of a valley."""
         offsets = fits.samples - fits.level
         is_close = np.abs(offsets).min(axis=0) < 2 * np.ptp(offsets, axis=0)
-        dips = ~self.is_found(fits) & (lower_bound(_heights(fits), fits.dimensions) <= 0)
+        dips = ~self.is_found(fits) & (stencils.lower_bound(_heights(fits), fits.dimensions) <= 0)
         return fits.is_rough | is_close & ((fits.misfit > _SMOOTH) | dips)
 
     def assess(self, fits: Fits, patches: Patches) -> None:
@@ -69,7 +68,8 @@ class Levels:
             fits.need[index] = self._uncertainty(fits.select(index))
         may_dip = is_open & ~fits.is_rough & ~np.isin(fits.form, _NEVER_LEVEL)
         reach = np.maximum(_DIP * fits.error, _cone_depth(fits))
-        if len(index := np.flatnonzero(may_dip & (lower_bound(_heights(fits), d) < reach))):
+        may_dip &= stencils.lower_bound(_heights(fits), d) < reach
+        if len(index := np.flatnonzero(may_dip)):
             fits.need[index] = _hidden_in_smooth(fits.select(index))
         if len(index := np.flatnonzero(is_open & fits.is_rough & (gap < 2 * fits.usual))):
             fits.need[index] = _hidden_in_rough(fits.select(index), patches.select(index))
@@ -98,7 +98,7 @@ class Levels:
         is_raw = is_stepped | (fits.form == FitForm.LINEAR)
         touches = is_raw & np.isin(fits.model, self.levels).any(axis=0)
         stays_clear = is_raw | np.isin(fits.form, _NEVER_LEVEL)
-        stays_clear |= lower_bound(_heights(fits), fits.dimensions) > 0
+        stays_clear |= stencils.lower_bound(_heights(fits), fits.dimensions) > 0
         return (fits.form == FitForm.STEP) | ~touches & (is_stepped | stays_clear & ~is_found)
 
     def _square_off_poles(self, fits: Fits) -> None:
@@ -123,8 +123,9 @@ class Levels:
     def _uncertainty(self, fits: Fits) -> Floats:
         """The px by which a curve may be off: the error over the least steepness beside it."""
         d = fits.dimensions
-        steepness = np.hypot.reduce(np.abs(gradients(fits.model, d)) / fits.sides[:, None] * 2)
-        beside = np.where(self.crossed(fits), steepness[neighbours(3, d)].min(axis=0), np.inf)
+        per_pixel = np.abs(stencils.gradients(fits.model, d)) / fits.sides[:, None] * 2
+        on_edges = np.hypot.reduce(per_pixel)[stencils.neighbours(3, d)].min(axis=0)
+        beside = np.where(self.crossed(fits), on_edges, np.inf)
         least = np.minimum(beside.min(axis=0), np.ptp(fits.model, axis=0) / fits.size)
         off = np.where(fits.error == 0, 0, fits.error / least)
         return np.fmin(off, fits.size / 2)
@@ -162,7 +163,7 @@ class Heights:
         is_unseen |= is_pole & (is_above | is_below).all(axis=(0, 1))
         off = np.abs(pixels[::2] - pixels[1]).max(axis=(0, 1))
         if self.is_graph:
-            slope = gradients(fits.model, 1)[0]
+            slope = stencils.gradients(fits.model, 1)[0]
             least = np.maximum(slope.min(axis=0), -slope.max(axis=0))
             is_steady = ~fits.is_rough & (least > 0)
             # A steep graph is misplaced only sideways, unless a cusp hides between its samples.
@@ -193,9 +194,8 @@ def _useless_and_jumping(
     if (is_tried := is_coarse & is_useless).any():
         has_jumps = not are_roots(fits.select(is_tried))
         # Among many discontinuities, one will match a plain fit by luck.
-        is_useless |= (
-            has_jumps & is_coarse & (jumps | (fits.need > 1)) & (fits.form == FitForm.PLAIN)
-        )
+        is_suspect = is_coarse & (jumps | (fits.need > 1)) & (fits.form == FitForm.PLAIN)
+        is_useless |= has_jumps & is_suspect
         jumps[is_coarse & is_useless] = has_jumps
     return is_useless, jumps | fits.has_gap
 
@@ -217,9 +217,8 @@ def _floors(fits: Fits) -> tuple[Floats, Floats, Mask]:
     unit = heights.max(axis=0)
     heights = heights / unit
     point = stencils.bottom(heights, d)
-    least = np.minimum(
-        stencils.least_on_lines(heights, d), stencils.quadratic(heights, point.clip(-1, 1))
-    )
+    at_point = stencils.quadratic(heights, point.clip(-1, 1))
+    least = np.minimum(stencils.least_on_lines(heights, d), at_point)
     curvature = np.linalg.eigvalsh(stencils.hessians(heights, d))[:, 0]
     width = np.fmin(np.sqrt(4 * fits.error / unit / curvature), 2) * fits.size / 2
     return least * unit, width, (curvature > 0) & (np.abs(point).max(axis=0) < 1.01)
@@ -242,7 +241,7 @@ def _cone_depth(fits: Fits) -> Floats:
 def _hidden_in_rough(fits: Fits, patches: Patches) -> Floats:
     """The px that a rough fit may hide where |f| is a few steps from 0, above all at a dip."""
     d, sizes = fits.dimensions, np.abs(patches.values - fits.level)
-    steps = np.abs(np.diff(sizes[neighbours(5, d)], axis=0)).reshape(d, -1, sizes.shape[1])
+    steps = np.abs(np.diff(sizes[stencils.neighbours(5, d)], axis=0)).reshape(d, -1, sizes.shape[1])
     step = np.sort(steps, axis=1)[:, steps.shape[1] // 2].max(axis=0)
     grid, dips = sizes.reshape(*[5] * d, -1), np.zeros((*[5] * d, len(step)), bool)
     for axis in range(d):

@@ -201,8 +201,8 @@ class _Refinement:
         is_larger = self._cells.sides[0, other] > 1.5 * own.sides[0]
         theirs = self._cells.values(other, own.at(middle))
         ours = own.values(np.arange(len(cell)), own.at(middle))
-        slope = np.ptp(own.samples, axis=0) / np.hypot.reduce(own.sides)
-        gap = np.fmin(np.abs(theirs - ours) / slope, own.size / 2)
+        steepness = np.ptp(own.samples, axis=0) / np.hypot.reduce(own.sides)
+        gap = np.fmin(np.abs(theirs - ours) / steepness, own.size / 2)
         np.maximum.at(self._cells.need, other[is_larger], gap[is_larger])
 
 
@@ -210,9 +210,7 @@ def _first_edges(window: Floats, samples: float) -> list[Floats]:
     """The finest cells, a power of 2 wide, whose children need about that many samples."""
     sides = np.diff(window).ravel()
     widths = 2.0 ** np.ceil(np.log2(sides))
-    edges = [
-        _edges_across(ends, width)[[0, -1]] for ends, width in zip(window, widths, strict=True)
-    ]
+    edges = [across[[0, -1]] for across in map(_edges_across, window, widths)]
     while True:
         axis = int(np.argmax(widths / sides))
         widths[axis] /= 2

@@ -1,4 +1,4 @@
-"""Families of rules, for functions whose graphs are known stretch by stretch."""
+"""Families of rules, each for the functions whose graphs have one kind of shape."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -9,6 +9,62 @@ from ..._util.types import Array
 from .core import Form, Gap, GapRule, Interval, Rule, between, gap_where, keeping_sign, without_nan
 
 Measure = Callable[[Interval], Array]  # something that holds all over each interval
+
+
+def increasing(f: Form) -> Rule:
+    return lambda a: Interval(f(a.lo), f(a.hi))
+
+
+def decreasing(f: Form) -> Rule:
+    return lambda a: Interval(f(a.hi), f(a.lo))
+
+
+def even(f: Form) -> Rule:
+    """The rule for a function of |x| that rises with it."""
+    return lambda a: Interval(f(a.least_size()), f(a.greatest_size()))
+
+
+def never_zero(rule: Rule) -> Rule:
+    """The rule for a positive function whose values may underflow."""
+    return signed(rule, lambda _: 1.0)
+
+
+def short_of(rule: Rule, low: float, high: float) -> Rule:
+    """The rule for a function that nears `low` and `high`, and reaches them only by rounding."""
+    inner = math.nextafter(low, high), math.nextafter(high, low)
+
+    def bounds(a: Interval) -> Interval:
+        result = rule(a)
+        return Interval(np.clip(result.lo, *inner), np.clip(result.hi, *inner))
+
+    return bounds
+
+
+def on_domain(rule: Rule, low: float, high: float = np.inf, *, closed: bool = True) -> Rule:
+    """The rule for a function defined from `low` to `high`, with or without those ends."""
+
+    def bounds(a: Interval) -> Interval:
+        continuous = a.lo >= low if closed else a.lo > low
+        if high < np.inf:
+            continuous = continuous & (a.hi <= high if closed else a.hi < high)
+        if continuous.all():
+            return rule(a)
+        empty = (a.hi < low) | (a.lo > high) if closed else (a.hi <= low) | (a.lo >= high)
+        inside = rule(Interval(np.clip(a.lo, low, high), np.clip(a.hi, low, high)))
+        return Interval(inside.lo, inside.hi, continuous, empty)
+
+    return bounds
+
+
+def gently_curved(f: Form, curvature: float, low: float, high: float) -> Rule:
+    """The rule for a function with values from `low` to `high`, and |f''| at most `curvature`."""
+
+    def bounds(a: Interval) -> Interval:
+        ends = between(f(a.lo), f(a.hi))
+        sag = curvature / 8 * (a.hi - a.lo) ** 2
+        return Interval(np.fmax(ends.lo - sag, low), np.fmin(ends.hi + sag, high))
+
+    return bounds
 
 
 def monotone(
