@@ -1,19 +1,21 @@
 """Smooth minima, with which models are blended, as single operations.
 
 Each is min(a, b) - k φ(h), where h = max(1 - |a - b| / k, 0) and k is a fixed width. A profile φ
-is convex and has slopes from 0 to 1/2, so the blend rises with a and with b, and its slope is a
-weighted mean of theirs. The profiles are Inigo Quilez's.
+is convex and has slopes from 0 to 1/2, so the blend rises with a and with b, and its gradient is
+a weighted mean of theirs. The profiles are Inigo Quilez's.
 """
 
 from collections.abc import Callable
 from functools import partial
-from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import numpy as np
 
+from .._util.lazy import jnp
 from .._util.types import Array
-from .intervals.core import Form, Interval, Rule, all_of, any_of, increasing
+from .intervals.core import Form, Interval, Rule, all_of, any_of
+from .intervals.families import increasing
 from .node import Node, apply
 from .operations import Operation
 
@@ -32,34 +34,31 @@ _PROFILES: list[tuple[Profile, Profile]] = [
 
 
 def _operation(name: str, arity: int, form: Form, bounds: Rule, **traits: Any) -> Operation:
-    """`form` takes NumPy or jax.numpy as its first argument."""
-
-    def in_jax(*args: Array) -> Array:
-        return form(import_module("jax.numpy"), *args)
-
-    return Operation(name, arity, partial(form, np), in_jax, bounds, cost=7, total=True, **traits)
+    """An operation whose `form` takes NumPy or jax.numpy as its first argument."""
+    in_numpy, in_jax = partial(form, np), partial(form, jnp)
+    return Operation(name, arity, in_numpy, in_jax, bounds, cost=7, total=True, **traits)
 
 
 def _smooth_minimum(profile: Profile, slope: Profile) -> Operation:
-    def value(xp: Any, width: Array, a: Array, b: Array) -> Array:
+    def value(xp: ModuleType, width: Array, a: Array, b: Array) -> Array:
         return xp.minimum(a, b) - width * profile(xp.fmax(1 - abs(a - b) * (1 / width), 0))
 
     def bounds(width: Interval, a: Interval, b: Interval) -> Interval:
         return Interval(value(np, width.lo, a.lo, b.lo), value(np, width.lo, a.hi, b.hi))
 
-    def share(xp: Any, lead: Array) -> Array:
+    def share(xp: ModuleType, lead: Array) -> Array:
         lesser = slope(xp.maximum(1 - abs(lead), 0))
         return xp.where(lead > 0, 1 - lesser, lesser)
 
     def derivatives(_: Node, width: Node, a: Node, b: Node) -> tuple[Node]:
-        """Only that for a. The one for b is the rest of 1."""
+        """The derivative by a alone. The one by b is the rest of 1."""
         return (apply(share_of_first, (b - a) / width),)
 
     share_of_first = _operation("share", 1, share, increasing(partial(share, np)))
     return _operation("smooth_minimum", 3, value, bounds, derivatives=derivatives)
 
 
-def _mix(xp: Any, share: Array, a: Array, b: Array) -> Array:
+def _mix(xp: ModuleType, share: Array, a: Array, b: Array) -> Array:
     """A weighted mean, in which a value that has no share may be undefined."""
     return xp.where(share >= 1, a, xp.where(share <= 0, b, share * a + (1 - share) * b))
 

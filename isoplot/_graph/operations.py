@@ -9,12 +9,11 @@ from typing import Any
 import numpy as np
 
 from .._util.arrays import length
+from .._util.lazy import jnp
 from .._util.types import Array
 from .intervals import angles, arithmetic, logic, special
-from .intervals.core import (
-    Form,
-    Gap,
-    Rule,
+from .intervals.core import Form, GapRule, Rule
+from .intervals.families import (
     decreasing,
     even,
     gently_curved,
@@ -24,6 +23,8 @@ from .intervals.core import (
     short_of,
 )
 from .intervals.special import from_scipy
+
+Derivatives = Callable[..., tuple[Any, ...]]  # a node for each argument, from (result, *args)
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,10 +36,8 @@ class Operation:
     numpy: Form
     jax: Form | None = None  # without one, compiled code calls back into NumPy
     bounds: Rule | None = None  # without one, the formula is sampled
-    gap: Callable[..., Gap] | None = None
-    derivatives: Callable[..., tuple[Any, ...]] | None = (
-        None  # (result, *args) as nodes; else JAX's
-    )
+    gap: GapRule | None = None
+    derivatives: Derivatives | None = None  # without them, JAX finds its own
     cost: int = 1  # roughly how many additions it is worth
     order: float = 0  # which member of a family: a power's exponent, a Bessel function's order
     exact: bool = False  # never rounds
@@ -84,27 +83,16 @@ def _chain(slope: Array, change: Array) -> Array:
 
 
 def _chain_in_jax(slope: Array, change: Array) -> Array:
-    return _from_jax("jax.numpy", "where")(change == 0, 0.0, slope * change)
-
-
-def _hypot_in_jax(a: Array, b: Array) -> Array:
-    """JAX's own guards against overflow, at several times the cost; a marcher needs no guard."""
-    return _from_jax("jax.numpy", "sqrt")(a * a + b * b)
-
-
-def _erf_family() -> list[Operation]:
-    erf, erfc, erfinv, expit = map(from_scipy, ("erf", "erfc", "erfinv", "expit"))
-    return [
-        _special("erf", short_of(increasing(erf), -1, 1), total=True),
-        _special("erfc", short_of(decreasing(erfc), 0, 2), total=True),
-        _special("erfinv", on_domain(increasing(erfinv), -1, 1, closed=False)),
-        _special("expit", short_of(increasing(expit), 0, 1), total=True),
-    ]
+    return jnp.where(change == 0, 0.0, slope * change)
 
 
 def _sinc_slope(x: Array) -> Array:
     return -np.pi * from_scipy("spherical_jn", 1)(np.pi * np.abs(x)) * np.sign(x)
 
+
+# In NumPy and in JAX, whose own hypot guards against overflow at several times the cost.
+_HYPOTS = lambda a, b: length([a, b]), lambda a, b: jnp.sqrt(a * a + b * b)
+_COSINES = lambda a, b: a / length([a, b]), lambda a, b: a / jnp.sqrt(a * a + b * b)
 
 _TABLE = [
     _standard("add", arithmetic.add, total=True),
@@ -117,16 +105,8 @@ _TABLE = [
     _standard("absolute", arithmetic.absolute, exact=True, total=True),
     _standard("minimum", arithmetic.minimum, exact=True, total=True),
     _standard("maximum", arithmetic.maximum, exact=True, total=True),
-    Operation(
-        "hypot", 2, lambda *ab: length(ab), _hypot_in_jax, arithmetic.hypot, cost=4, total=True
-    ),
-    Operation(
-        "direction_cosine",
-        2,
-        lambda a, b: a / length([a, b]),
-        lambda a, b: a / _hypot_in_jax(a, b),
-        arithmetic.direction_cosine,
-    ),
+    Operation("hypot", 2, *_HYPOTS, arithmetic.hypot, cost=4, total=True),
+    Operation("direction_cosine", 2, *_COSINES, arithmetic.direction_cosine),
     _standard("sqrt", on_domain(increasing(np.sqrt), 0), cost=2),
     _standard("cbrt", increasing(np.cbrt), total=True),
     _standard("exp", never_zero(increasing(np.exp)), total=True, cost=2),
@@ -149,7 +129,10 @@ _TABLE = [
     _standard("sinc", gently_curved(np.sinc, np.pi**2 / 3, -0.22, 1), arity=1, total=True),
     Operation("sinc_slope", 1, _sinc_slope, None, gently_curved(_sinc_slope, 7.8, -1.4, 1.4)),
     *map(_step, ("floor", "ceil", "rint", "trunc", "sign")),
-    *_erf_family(),
+    _special("erf", short_of(increasing(from_scipy("erf")), -1, 1), total=True),
+    _special("erfc", short_of(decreasing(from_scipy("erfc")), 0, 2), total=True),
+    _special("erfinv", on_domain(increasing(from_scipy("erfinv")), -1, 1, closed=False)),
+    _special("expit", short_of(increasing(from_scipy("expit")), 0, 1), total=True),
     _special("gamma", special.gamma, gap=special.gamma_gap, cost=40),
     _special("gammaln", special.gammaln, cost=40),
     _special("digamma", special.digamma, cost=40),
@@ -187,5 +170,5 @@ def bessel(name: str, order: float) -> Operation:
 
 @lru_cache(maxsize=256)
 def foreign_ufunc(ufunc: np.ufunc) -> Operation:
-    """A ufunc that the table lacks."""
+    """An operation, with no bounds, for a ufunc that the table lacks."""
     return Operation(f"ufunc {ufunc.__name__}", ufunc.nin, ufunc, cost=100)

@@ -6,11 +6,12 @@ can be pruned. As one operation it has exact bounds, and ignores a value that is
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ..._util.arrays import quietly, spread
+from ..._util.types import Array
 from ..blends import SMOOTH_MINIMA
 from ..node import Node, apply
 from ..operations import Operation
@@ -45,7 +46,7 @@ class _Blend(NamedTuple):
 
 def with_blends(nodes: list[Node], uses: Mapping[Node, int]) -> Node:
     """The last of some nodes, which are in order, with each blend made one step."""
-    blends, new = dict(_blends_among(nodes, uses)), dict[Node, Node]()
+    blends, new = _blends_among(nodes, uses), dict[Node, Node]()
     for node in nodes if blends else ():
         if node in blends:
             new[node] = blends[node].of(new)
@@ -56,18 +57,15 @@ def with_blends(nodes: list[Node], uses: Mapping[Node, int]) -> Node:
     return new.get(nodes[-1], nodes[-1])
 
 
-def _blends_among(nodes: list[Node], uses: Mapping[Node, int]) -> list[tuple[Node, _Blend]]:
-    differences = [
-        node
-        for node in nodes
-        if node.name == "subtract" and all(uses[x] > 1 and x.value is None for x in node.args)
-    ]
+def _blends_among(nodes: list[Node], uses: Mapping[Node, int]) -> dict[Node, _Blend]:
+    differences = [node for node in nodes if node.name == "subtract"]
+    differences = [d for d in differences if all(uses[x] > 1 and x.value is None for x in d.args)]
     users: dict[Node, list[Node]] = defaultdict(list)
     for node in nodes if differences else ():
         for arg in node.args:
             users[arg].append(node)
     with quietly():
-        return [found for difference in differences for found in _blends_of(difference, users)]
+        return dict(found for difference in differences for found in _blends_of(difference, users))
 
 
 def _blends_of(difference: Node, users: Mapping[Node, list[Node]]) -> Iterator[tuple[Node, _Blend]]:
@@ -86,8 +84,8 @@ def _blends_of(difference: Node, users: Mapping[Node, list[Node]]) -> Iterator[t
                 yield node, _Blend(SMOOTH_MINIMA[kind], float(_WIDTHS[kind] * depth), a, b)
 
 
-def _value(node: Node, known: dict[Node, Any], most: int) -> Any:
-    """None, unless it follows from the known values by a few steps of algebra."""
+def _value(node: Node, known: dict[Node, Array], most: int) -> Array:
+    """A node's value, or None unless it follows from the known ones by a few steps of algebra."""
     if node.value is not None:
         return node.value
     if node not in known and most and node.operation and node.name in _ALGEBRAIC:
