@@ -13,22 +13,23 @@ from .._search.roots import closest, find_roots
 from .._util.arguments import LARGEST, Limits
 from .._util.arrays import off_round
 from .._util.types import Floats, Indices, Mask
-from .survey import without_tails
 
 Graph = Callable[[Floats], Floats]
 
-USUAL_REACH = 10.0
+USUAL_REACH = 10.0  # each way from 0, as a graphing calculator starts
 
-_PER_DECADE = 40
-_ARITHMETIC = ("add", "subtract", "multiply", "negative")
-_MOST_LANDMARKS = 16
+_PER_DECADE = 40  # samples, which then differ by 6%
+_ARITHMETIC = ("add", "subtract", "multiply", "negative")  # these make no feature of their own
+_MOST_LANDMARKS = 16  # since each adds 400 samples
 _RESOLVED = 0.07  # a little over the share by which samples differ
 _ODD = np.pi / 3.1  # keeps samples off round numbers
-_WHOLE = 1e12  # from here out many floats are whole numbers, at which x^x is defined
+_INTEGRAL = 1e12  # from here out many floats are integers, at which x^x is defined
 _SHOWN = 6  # features to each side, of a function that has no end of them
 
 
 class Span(NamedTuple):
+    """The range of x that shows a graph, and the x of the features in it."""
+
     limits: Limits
     features: Floats
     is_entire: bool  # f is undefined outside it
@@ -60,8 +61,8 @@ def span_of_features(node: Node, decades: int, is_positive: bool, origin: float 
     x = np.unique(np.r_[x, np.outer(landmarks, 1 + np.r_[-near, near]).ravel()])
     bounds = _bounds_at(node, x)
     is_defined = ~bounds.empty
-    if (modest := is_defined[np.abs(x) < _WHOLE]).any():
-        is_defined &= ((x > -_WHOLE) | modest[0]) & ((x < _WHOLE) | modest[-1])
+    if (modest := is_defined[np.abs(x) < _INTEGRAL]).any():
+        is_defined &= ((x > -_INTEGRAL) | modest[0]) & ((x < _INTEGRAL) | modest[-1])
     if not is_defined.any():
         return Span(usual_limits(is_positive), np.empty(0), False)
     edges = _edges_of_domain(node, x, is_defined)
@@ -70,7 +71,11 @@ def span_of_features(node: Node, decades: int, is_positive: bool, origin: float 
     if not len(features) and not is_positive:
         features = np.zeros(1)  # where it crosses the y axis
     features = np.unique(np.r_[features, zeros])
-    centre = _centre_of_waves(x, bounds, landmarks) if is_endless else _blur(features, landmarks)
+    centre = (
+        _centre_of_waves(x, bounds, landmarks)
+        if is_endless
+        else _centre_of_cluster(features, landmarks)
+    )
     if centre and not origin and not is_positive:
         moved = span_of_features(substitute([node], {X: X + centre})[0], decades, False, -centre)
         low, high = moved.limits
@@ -90,7 +95,7 @@ def span_of_features(node: Node, decades: int, is_positive: bool, origin: float 
 
 def range_of(
     f: Graph, x: Floats, logarithmic: bool = False, closely: bool = True
-) -> tuple[Limits, bool] | None:
+) -> tuple[Limits | None, bool]:
     """The range of f over evenly spread x, less what runs off to a pole; and whether none does."""
 
     def scaled(x: Floats) -> Floats:
@@ -98,7 +103,7 @@ def range_of(
 
     y = np.r_[np.nan, scaled(x[1:-1]), np.nan]
     if np.isnan(y).all():
-        return None
+        return None, False
     fences = without_tails(y[~np.isnan(y)])
     steps, sizes = np.diff(y), np.abs(y[1:-1])
     turns = y[1:-1][(steps[:-1] * steps[1:] < 0) & (np.abs(np.diff(steps)) < 0.01 * sizes)]
@@ -111,6 +116,12 @@ def range_of(
     ends = [fence if peak is None else peak for fence, peak in zip(fences, peaks, strict=True)]
     low, high = np.exp(ends) if logarithmic else ends
     return (float(low), float(high)), None not in peaks
+
+
+def without_tails(values: Floats) -> Floats:
+    """The range of some values, less what lies far beyond most of them, as it does near a pole."""
+    low, high = np.quantile(values, [0.08, 0.92])
+    return np.clip([low - (high - low) / 2, high + (high - low) / 2], values.min(), values.max())
 
 
 def _peak(f: Graph, x: Floats, y: Floats, sign: int, closely: bool) -> float | None:
@@ -133,7 +144,7 @@ def keeps_growing(first: float, middle: float, last: float) -> bool:
 
 
 def _bounds_at(node: Node, x: Floats) -> Interval:
-    """Values with their rounding errors, so that noise shows no features."""
+    """Bounds on f's values that cover their rounding errors, so that noise shows no features."""
     if node.has_bounds:
         bounds = program(node).bound({0: x}, rounded=True)[0]
         return Interval(*np.broadcast_arrays(*bounds, x)[:4])
@@ -158,7 +169,7 @@ def switches_of(node: Node) -> list[Node]:
 
 
 def _landmarks(node: Node, x: Floats) -> Floats:
-    """The zeros of its switches, such as the centre of a bell too narrow for samples to find."""
+    """The zeros of f's switches, such as the centre of a bell too narrow for samples to find."""
     found: set[float] = set()
     for switch in switches_of(node):
         if len(found) < _MOST_LANDMARKS:
@@ -187,7 +198,7 @@ def _edges_of_domain(node: Node, x: Floats, is_defined: Mask) -> Floats:
 
 
 def _zeros_and_turns(x: Floats, bounds: Interval) -> tuple[Floats, Floats, bool]:
-    """Those that the samples resolve, and whether they go on outward until the samples can't."""
+    """The zeros and turns that samples resolve, and whether they go on until samples can't."""
     is_lost = bounds.empty | (np.maximum(-bounds.lo, bounds.hi) < 1 / LARGEST)  # to underflow
     lo, hi = (np.where(is_lost, np.nan, end) for end in bounds[:2])
     zeros, _ = _flips(x, (lo > 0) * 1 - (hi < 0))
@@ -195,17 +206,14 @@ def _zeros_and_turns(x: Floats, bounds: Interval) -> tuple[Floats, Floats, bool]
     is_dense = np.convolve(np.bincount(after, minlength=len(x)), np.ones(25), "same") > 7
     is_unresolved = np.convolve(is_dense, np.ones(25), "same") > 0
     unresolved = np.abs(turns[is_unresolved[after]])
-    # A crowd that thickens toward 0, as that of sin(1/x) does, has only noise within it.
+    # Turns that thicken toward 0, as those of sin(1/x) do, have only noise within them.
     is_within = np.abs(np.log10(np.abs(x) / unresolved.min(initial=np.inf)) + 2) < 0.5
     is_clear = ((hi - lo <= 1e-3 * np.abs(hi)) & is_within).sum() > is_within.sum() / 4
     if is_clear and unresolved.max() > 8 * unresolved.min():
         return zeros, turns, True
     zeros = zeros[~is_unresolved[np.searchsorted(x, zeros)]]
-    return (
-        zeros,
-        np.r_[turns[~is_unresolved[after]], x[np.flatnonzero(np.diff(is_unresolved))]],
-        False,
-    )
+    rims = x[np.flatnonzero(np.diff(is_unresolved))]
+    return zeros, np.r_[turns[~is_unresolved[after]], rims], False
 
 
 def _centre_of_waves(x: Floats, bounds: Interval, landmarks: Floats) -> float:
@@ -218,10 +226,10 @@ def _centre_of_waves(x: Floats, bounds: Interval, landmarks: Floats) -> float:
     return 0.0
 
 
-def _blur(features: Floats, landmarks: Floats) -> float:
+def _centre_of_cluster(features: Floats, landmarks: Floats) -> float:
     """The middle of features that are too close for the samples to tell apart; or else 0."""
-    is_blurred = len(features) and not len(landmarks) and _are_one(features[0], features[-1])
-    return float(features.mean()) if is_blurred else 0.0
+    is_cluster = len(features) and not len(landmarks) and _are_one(features[0], features[-1])
+    return float(features.mean()) if is_cluster else 0.0
 
 
 def _peak_near(f: Graph, x: Floats) -> Floats:
@@ -265,17 +273,16 @@ def _around(node: Node, features: Floats, is_endless: bool, is_positive: bool) -
 
 
 def _with_tails(f: Graph, low: float, high: float) -> Limits:
-    """Go on to each side until f levels off, or would dwarf what lies between."""
-    between = range_of(f, low + (high - low) * off_round(500))
-    bottom, top = between[0] if between else (0, 0)
+    """Limits that go on to each side until f levels off, or would dwarf what lies between."""
+    bottom, top = range_of(f, low + (high - low) * off_round(500))[0] or (0, 0)
     distances, ends = (high - low) * np.r_[np.geomspace(1 / 8, 4, 41), 40], []
     for x in (low - distances, high + distances):
         y = f(x)
         height = np.abs(y - (bottom + top) / 2)
-        soars = (height[:-1] > 1.5 * (top - bottom)) & (np.diff(height) > 0)
+        is_steep = (height[:-1] > 1.5 * (top - bottom)) & (np.diff(height) > 0)
         is_level = ~(np.abs(y[:-1] - y[-1]) > 0.03 * (top - bottom)) & ~np.isnan(y[-1])
         stays_level = np.logical_and.accumulate(is_level[::-1])[::-1]
-        is_end = soars | stays_level & (distances[:-1] > 0.75 * (high - low))
+        is_end = is_steep | stays_level & (distances[:-1] > 0.75 * (high - low))
         ends.append(float(x[np.r_[is_end[:-1], True].argmax()]))
     return ends[0], ends[1]
 
@@ -298,7 +305,7 @@ def _knee(node: Node, x: float, way: int) -> float:
         return 0.0
     # A feature is placed only roughly, which can raise the power from 1 to its order at first.
     falls = powers[known] < np.maximum.accumulate(powers[known]) - 0.85
-    soars = (powers[known] > powers[known[0]] + 2) & (powers[known[-1]] > 20)
+    is_steep = (powers[known] > powers[known[0]] + 2) & (powers[known[-1]] > 20)
     # Past the knee of an exponential, all else would soon be dwarfed.
-    knees = (distance[known + 1] / np.where(soars, 2.5, 1))[falls | soars]
+    knees = (distance[known + 1] / np.where(is_steep, 2.5, 1))[falls | is_steep]
     return float(knees[0]) if len(knees) else 0.0

@@ -1,30 +1,38 @@
-"""Framing is a coarse search in any dimension: through a view that holds all space, then closer."""
+"""What framing does alike in the plane and in space.
 
-from collections.abc import Callable, Sequence
+It is a coarse search: through a view that holds all space, and then through closer ones. A
+parametric or polar curve needs no search, since each of its coordinates is a graph over t.
+"""
+
+import math
+from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NamedTuple
 
 import numpy as np
 
+from .._field.drawing import Path
 from .._field.formula import Formula
 from .._field.view import LINEAR, Scale, View
+from .._graph.node import UNDEFINED, apply
+from .._search.parametric.following import period_of
 from .._util.arguments import Limits
+from .._util.arrays import off_round
 from .._util.types import Floats, Mask, Points
+from .features import USUAL_REACH, graph_of, range_of, span_of_features, usual_limits
 
-Given = Sequence[Limits | None]
-Look = Callable[[View], Points]  # gives the pixels at which something is seen
+Given = Sequence[Limits | None]  # for each axis, its limits if they are known
 
 _FARTHEST = 1e15  # beyond this, floats are more than a tenth apart
 _FARTHEST_COSTLY = 1e3  # for an f whose few samples must not be spread too thin
-
 _NEAREST = 1e-6  # a wide view is logarithmic from here out
 _WIDE: Scale = (lambda x: np.arcsinh(x / _NEAREST), lambda s: np.sinh(s) * _NEAREST)
 _LOG: Scale = np.log, np.exp
-_ZOOMS = 14
+_ZOOMS = 14  # each gains about a digit, and a float has few more
 
 
 class Survey(NamedTuple):
-    """What one look shows."""
+    """The pixels of a view at which one look sees some of the curve or surface."""
 
     view: View
     pixels: Points
@@ -36,58 +44,125 @@ class Survey(NamedTuple):
     @property
     def open_ends(self) -> Mask:
         """Shaped (axes, 2): whether what is seen reaches the low and the high side of the view."""
-        size = np.array(self.view.size)
-        return np.transpose([self.pixels.min(axis=1) < 1, self.pixels.max(axis=1) > size - 1])
+        low, high = extent_of(self.pixels).T
+        return np.transpose([low < 1, high > np.array(self.view.size) - 1])
 
 
-def wide_view(
-    window: Given, logarithmic: Sequence[bool], pixels: int, is_costly: bool = False
-) -> View:
-    """A coarse view of `window`, in which an axis with no limits holds the whole line."""
-    farthest = _FARTHEST_COSTLY if is_costly else _FARTHEST
-    pairs = list(zip(window, logarithmic, strict=True))
-    limits = [ends or (1 / farthest if log else -farthest, farthest) for ends, log in pairs]
-    scales = [_LOG if log else LINEAR if ends else _WIDE for ends, log in pairs]
-    return View.upright(limits, [pixels] * len(limits), scales)
+class Surveyor:
+    """Looks for the curve or surface of a formula. A subclass says what one look shows."""
+
+    formula: Formula
+    logarithmic: Sequence[bool]  # for each axis
+    is_costly = False  # whether f is a black box that can't be looked at freely
+
+    def look(self, view: View) -> Points:
+        """The pixels at which something is seen."""
+        raise NotImplementedError
+
+    def view(self, window: Given, pixels: int) -> View:
+        """A coarse view of `window`, in which an axis with no limits holds the whole line."""
+        farthest = _FARTHEST_COSTLY if self.is_costly else _FARTHEST
+        pairs = list(zip(window, self.logarithmic, strict=True))
+        limits = [ends or (1 / farthest if log else -farthest, farthest) for ends, log in pairs]
+        scales = [_LOG if log else LINEAR if ends else _WIDE for ends, log in pairs]
+        return View.upright(limits, [pixels] * len(limits), scales)
+
+    def survey(self, window: Given, pixels: int) -> Survey:
+        view = self.view(window, pixels)
+        seen = self.look(view)
+        return Survey(view, seen[:, ((seen >= 0) & (seen <= pixels)).all(axis=0)])
+
+    def far_out(self) -> AbstractContextManager[None]:
+        """A scope that ignores a black box's errors: it need not work as far out as this looks."""
+        return suppress(Exception) if self.formula.stores else nullcontext()
+
+    def survey_far_out(self, window: Given, pixels: int) -> Survey:
+        """A survey in which a black box that fails shows nothing."""
+        with self.far_out():
+            return self.survey(window, pixels)
+        return Survey(self.view(window, pixels), np.empty((len(window), 0)))
+
+    def fitted(self, seen: Survey, free: Mask) -> Floats:
+        """The extent of what is seen, after closing in along the free axes.
+
+        Along an axis on which it has no size, the two ends are equal.
+        """
+        pixels = seen.view.size[0]
+        for _ in range(_ZOOMS):
+            extent = extent_of(seen.pixels)
+            around = np.sort(seen.view.to_data(extent + [-1, 1]), axis=1)
+            is_rounding = np.ptp(around, axis=1) < 1e-12 * np.abs(around).max(axis=1, initial=1e-9)
+            is_small = np.ptp(extent, axis=1) < 0.7 * pixels
+            is_wide = np.array([axis.scale is _WIDE for axis in seen.view.axes])
+            if not (free & ~is_rounding & (is_small | is_wide)).any():
+                break
+            zooms = free & ~is_rounding | is_wide
+            window = as_limits(np.where(zooms[:, None], around, seen.view.window))
+            closer = self.survey(window, pixels)
+            if not closer.pixels.size:
+                break
+            seen = closer
+        ends = extent_of(seen.points)
+        has_size = np.ptp(seen.pixels, axis=1) > pixels / 16
+        return np.where(has_size[:, None], ends, ends.mean(axis=1, keepdims=True))
+
+    def extent_of_path(self, path: Path) -> tuple[list[Limits | None], bool]:
+        """Each coordinate's range, or None where it is undefined; and whether they hold it all."""
+        domain, is_all = _shown_domain(path)
+        t = self.samples(domain, logarithmic=False)
+        ranges = []
+        for node, log in zip(path.components, self.logarithmic, strict=True):
+            f = graph_of(apply("where", path.guard, node, UNDEFINED))
+            limits, is_bounded = range_of(f, t, log, closely=not self.is_costly)
+            ranges.append(limits)
+            is_all &= is_bounded
+        return ranges, is_all
+
+    def samples(self, limits: Limits, logarithmic: bool) -> Floats:
+        """Even values of x or t. They are not round, or one might hit a pole and seem a peak."""
+        view = View.upright([limits], [1], [_LOG if logarithmic else LINEAR])
+        return view.to_data([off_round(120 if self.is_costly else 4000)])[0]
 
 
-def far_out(formula: Formula) -> AbstractContextManager[None]:
-    """A scope that ignores a black box's errors: it need not work as far out as framing looks."""
-    return suppress(Exception) if formula.stores else nullcontext()
+def extent_of(points: Points) -> Floats:
+    """The least and the greatest of each coordinate, shaped (axes, 2)."""
+    return np.transpose([points.min(axis=1), points.max(axis=1)])
 
 
-def survey(look: Look, view: View) -> Survey:
-    pixels = look(view)
-    is_inside = (pixels >= 0) & (pixels <= np.reshape(view.size, (-1, 1)))
-    return Survey(view, pixels[:, is_inside.all(axis=0)])
+def as_limits(extent: Floats) -> list[Limits]:
+    return [(low, high) for low, high in extent.tolist()]
 
 
-def fitted(look: Look, seen: Survey, free: Mask, logarithmic: Sequence[bool]) -> Floats:
-    """The extent of what is seen, shaped (axes, 2), after closing in along the free axes.
-
-    Along an axis on which it has no size, the two ends are equal.
-    """
-    pixels = seen.view.size[0]
-    for _ in range(_ZOOMS):
-        extent = np.array([seen.pixels.min(axis=1), seen.pixels.max(axis=1)])
-        around = np.sort(seen.view.to_data((extent + [[-1], [1]]).T), axis=1)
-        too_fine = np.diff(around).ravel() < 1e-12 * np.maximum(np.abs(around).max(axis=1), 1e-9)
-        is_small = np.ptp(extent, axis=0) < 0.7 * pixels
-        is_bent = [axis.scale is _WIDE for axis in seen.view.axes]
-        if not (free & ~too_fine & (is_small | is_bent)).any():
-            break
-        kept = zip(free & ~too_fine, around.tolist(), seen.view.window, is_bent, strict=True)
-        window = [tuple(near if zooms or bent else old) for zooms, near, old, bent in kept]
-        closer = survey(look, wide_view(window, logarithmic, pixels))  # type: ignore[arg-type]
-        if not closer.pixels.size:
-            break
-        seen = closer
-    ends = np.transpose([seen.points.min(axis=1), seen.points.max(axis=1)])
-    has_size = np.ptp(seen.pixels, axis=1) > pixels / 16
-    return np.where(has_size[:, None], ends, ends.mean(axis=1, keepdims=True))
+def keeping(given: Given, window: Sequence[Limits]) -> list[Limits]:
+    """The limits that are given, and those of `window` for the other axes."""
+    return [kept or ends for kept, ends in zip(given, window, strict=True)]
 
 
-def without_tails(values: Floats) -> Floats:
-    """The range of some values, less what lies far beyond most of them, as it does near a pole."""
-    low, high = np.quantile(values, [0.08, 0.92])
-    return np.clip([low - (high - low) / 2, high + (high - low) / 2], values.min(), values.max())
+def hull(windows: Sequence[Sequence[Limits]]) -> list[Limits]:
+    """The least window or box around several. Limits that all share stay, as they may run back."""
+    spans = zip(*windows, strict=True)
+    return [s[0] if len(set(s)) == 1 else (float(np.min(s)), float(np.max(s))) for s in spans]
+
+
+def _shown_domain(path: Path) -> tuple[Limits, bool]:
+    """A range of t that shows a path, and whether it shows all of it."""
+    low, high = path.domain
+    if math.isfinite(high - low):
+        return (low, high), True
+    start = min(max(0.0, low), high)
+    if period := period_of(path):
+        return ((start, start + period) if start < high else (start - period, start)), True
+    first, last = start - 3 * math.tau, start + 3 * math.tau
+    if math.isinf(low) and math.isinf(high):
+        spans = [span_of_features(node, 9, False) for node in path.components if node.has_bounds]
+        ends = [span.limits for span in spans if span.features.any()] or [_nearest_stretch(path)]
+        first, last = np.min(ends), np.max(ends)
+    return (max(low, first), min(high, last)), False
+
+
+def _nearest_stretch(path: Path) -> Limits:
+    """The usual range of t, less the ends at which a path with no features runs far away."""
+    t = np.outer([-1, 1], np.geomspace(1e-6, USUAL_REACH, 200)).ravel()
+    distances = np.abs([graph_of(node)(t) for node in path.components]).max(axis=0)
+    near = t[distances <= max(USUAL_REACH, 5 * np.fmin.reduce(distances))]
+    return (near.min(), near.max()) if len(near) > 1 else usual_limits(False)

@@ -1,4 +1,4 @@
-"""Choose a window for curves and regions, where the user gave none or only half of one."""
+"""The window that shows curves and regions, where the user gave none or only half of one."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from .._graph.relations import Equation, Relation, is_inequality, terms_of
 from .._graph.rewrite.factors import factors_of
 from .._plane.curves.ends import graphs_of
 from .._plane.curves.squares import CORNERS
-from .._plane.scene import SceneOptions, drawing_in, scene_of
+from .._plane.scene import SceneOptions, scene_of
 from .._program.arithmetic import Nodes
 from .._search.newton import common_zeros
 from .._search.segments import cropped, shortened
@@ -23,14 +23,22 @@ from .._solve.sampling import is_costly
 from .._util.arguments import LARGEST, Limits
 from .._util.arrays import quietly, unit
 from .._util.types import Floats, Points
-from .features import USUAL_REACH, graph_of, span_of_features, switches_of, usual_limits
-from .paths import extent_of_path, range_over
-from .survey import Given, Survey, far_out, fitted, survey, wide_view, without_tails
+from .features import (
+    USUAL_REACH,
+    graph_of,
+    range_of,
+    span_of_features,
+    switches_of,
+    usual_limits,
+    without_tails,
+)
+from .survey import Given, Survey, Surveyor, as_limits, extent_of, hull, keeping
 
-_PIXELS = 128
-_EFFORT = 0.02
+_PIXELS = 128  # a side of one look, which need only be rough
+_EFFORT = 0.02  # of a picture's budget, for one look
 _MOST_STRETCH = 4  # the ratio of spans up to which equal aspect still fills the Axes
-_MOST_LANDMARKS = 24
+_MOST_LANDMARKS = 24  # a curve with more is taken to repeat without end
+_NO_POINTS = np.empty((2, 0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,29 +52,28 @@ class Framing:
 
 
 def shared_window(framings: Sequence[Framing]) -> list[Limits]:
-    """One window for several. A curve with no ends adds to it only what it needs to be seen."""
+    """One window for several formulas. An endless curve adds only what it needs to be seen."""
     bounded = [each for each in framings if each.is_bounded]
     if not bounded:
         placed = [each for each in framings if each.core.shape[1] > 1 or each.core.any()]
-        xlim = _hull([each.window for each in placed or framings])[0]
-        return _hull([each.framer.across(xlim) or [xlim, each.window[1]] for each in framings])
-    window = _hull([each.window for each in bounded])
+        xlim = hull([each.window for each in placed or framings])[0]
+        return hull([each.framer.across(xlim) or [xlim, each.window[1]] for each in framings])
+    window = hull([each.window for each in bounded])
     for each in framings:
         if not each.is_bounded and not each.framer.is_seen(window):
-            wider = _reaching(window, each)
-            window = [given or ends for given, ends in zip(each.framer.given, wider, strict=True)]
+            window = keeping(each.framer.given, _reaching(window, each))
     return window
 
 
 def _reaching(window: list[Limits], framing: Framing) -> list[Limits]:
     """A wider window that shows a curve: its core if that is enough, or else its own window."""
     framer, corners = framing.framer, np.array(window)
-    around = np.sort(np.hstack([corners, framing.core]))[:, [0, -1]]
+    around = extent_of(np.hstack([corners, framing.core]))
     around += np.diff(around) / 4 * [-1, 1] * (around != corners)
-    wider = list(map(tuple, around.tolist()))
+    wider = as_limits(around)
     if not any(framer.logarithmic) and framer.is_seen(wider):
         return wider
-    return _hull([window, framing.window]) if framer.is_seen(framing.window) else window
+    return hull([window, framing.window]) if framer.is_seen(framing.window) else window
 
 
 def suits_equal_aspect(framings: Sequence[Framing], window: Sequence[Limits]) -> bool:
@@ -78,8 +85,8 @@ def are_comparable(xlim: Limits, ylim: Limits) -> bool:
     return 1 / _MOST_STRETCH <= abs((xlim[1] - xlim[0]) / (ylim[1] - ylim[0])) <= _MOST_STRETCH
 
 
-class Framer:
-    """Limits that are given are kept. With `level`, it frames that contour."""
+class Framer(Surveyor):
+    """Frames one formula, or with `level` that contour of it. Given limits are kept."""
 
     def __init__(
         self,
@@ -90,50 +97,46 @@ class Framer:
         level: float | None = None,
     ) -> None:
         self.given, self.logarithmic = list(given), logarithmic
-        pairs = zip(given, logarithmic, strict=True)
-        trial = [ends or ((0.1, 10.0) if log else (-5.0, 5.0)) for ends, log in pairs]
-        self._formula, self._level = formula.within(trial), level
-        self._request = SceneOptions(
-            0, _EFFORT, chart or Chart(), () if level is None else (level,)
-        )
+        trial = keeping(given, [(0.1, 10.0) if log else (-5.0, 5.0) for log in logarithmic])
+        self.formula, self._level = formula.within(trial), level
+        levels = () if level is None else (level,)
+        self._options = SceneOptions(effort=_EFFORT, chart=chart or Chart(), levels=levels)
         self._drawing = Drawing(Relation())
         if level is None:
-            self._drawing = drawing_of(self._formula, self._request.chart, USUAL_REACH)
-        self._is_costly = is_costly(self._formula, trial)
+            self._drawing = drawing_of(self.formula, self._options.chart, USUAL_REACH)
+        self.is_costly = is_costly(self.formula, trial)
         self._graph = self._as_graph()
 
     @property
     def is_graph(self) -> bool:
-        return self._graph is not None and not self._formula.filled
+        return self._graph is not None and not self.formula.filled
 
+    @quietly()
     def frame(self) -> Framing:
-        with quietly():
-            if self._drawing.paths:
-                return self._of_paths()
-            if self._graph is not None and not (self.given[1] and not self.given[0]):
-                return self._of_graph()
-            return self._of_relation()
+        if self._drawing.paths:
+            return self._of_paths()
+        if self._graph is not None and (self.given[0] or not self.given[1]):
+            return self._of_graph(self._graph)
+        return self._of_relation()
 
+    @quietly()
     def across(self, xlim: Limits) -> list[Limits] | None:
-        """For a graph, the window that shows it over `xlim`."""
-        if self._graph is None:
-            return None
-        with quietly():
-            return [xlim, self.given[1] or self._range(self._graph, xlim)[0]]
+        """The window that shows a graph over `xlim`, or None for any other curve."""
+        return None if self._graph is None else [xlim, self._heights(self._graph, xlim)[0]]
 
     def is_seen(self, window: Sequence[Limits]) -> bool:
-        return survey(self._look, wide_view(window, self.logarithmic, _PIXELS)).pixels.size > 0
+        return self.survey(window, _PIXELS).pixels.size > 0
 
-    def _look(self, view: View) -> Points:
-        scene = scene_of(drawing_in(self._formula, view, self._request), view, self._request)
+    def look(self, view: View) -> Points:
+        scene = scene_of(self.formula, view, self._options)
         corners = [cells.at(CORNERS)[:2].reshape(2, -1).clip(0, _PIXELS) for cells in scene.solids]
-        inside = np.array(np.nonzero(scene.area.inside.T)) + 0.5 if scene.area else np.empty((2, 0))
+        inside = np.array(np.nonzero(scene.area.inside.T)) + 0.5 if scene.area else _NO_POINTS
         # A chord may cross the whole view, with neither of its ends in it.
         outline = shortened(cropped(scene.outline, view.size), 2).clip(0, _PIXELS)
         return np.hstack([*outline, *corners, inside])
 
     def _as_graph(self) -> Node | None:
-        """g, where it is drawn, for y = g(x); and for y < g(x), whose edge that is."""
+        """The g of y = g(x), undefined where it isn't drawn; or of y < g(x), whose edge it is."""
         relation = self._drawing.relation
         terms = terms_of(relation.area)
         edges = [Equation(term.args[0]) for term in terms if is_inequality(term)]
@@ -143,22 +146,22 @@ class Framer:
         graphs = graphs_of(equations[0])
         return graphs[0] if len(graphs) == len(factors_of(equations[0].value)) == 1 else None
 
-    def _range(self, graph: Node, xlim: Limits) -> tuple[Limits, bool]:
-        """The heights of a graph over some x, and whether it has no pole there."""
-        found = range_over(graph, xlim, self.logarithmic, self._is_costly)
-        return _roomy(found and found[0], self.logarithmic[1]), bool(found and found[1])
+    def _heights(self, graph: Node, xlim: Limits) -> tuple[Limits, bool]:
+        """The ylim for a graph over some x, and whether that is known to hold all of it."""
+        if self.given[1]:
+            return self.given[1], False
+        x, is_log = self.samples(xlim, self.logarithmic[0]), self.logarithmic[1]
+        limits, is_bounded = range_of(graph_of(graph), x, is_log, closely=not self.is_costly)
+        return _roomy(limits, is_log), is_bounded
 
-    def _of_graph(self) -> Framing:
-        assert self._graph
-        is_log, decades = self.logarithmic[0], 30 if self._graph.has_bounds else 9
+    def _of_graph(self, graph: Node) -> Framing:
+        is_log, decades = self.logarithmic[0], 30 if graph.has_bounds else 9
         xlim, features, is_entire = self.given[0] or usual_limits(is_log), np.empty(0), False
-        if not self.given[0] and not self._is_costly:
-            with far_out(self._formula):
-                xlim, features, is_entire = span_of_features(self._graph, decades, is_log)
-        ylim, is_bounded = self.given[1], False
-        if ylim is None:
-            ylim, is_bounded = self._range(self._graph, xlim)
-        core = np.array([features, graph_of(self._graph)(features)])
+        if not self.given[0] and not self.is_costly:
+            with self.far_out():
+                xlim, features, is_entire = span_of_features(graph, decades, is_log)
+        ylim, is_bounded = self._heights(graph, xlim)
+        core = np.array([features, graph_of(graph)(features)])
         core = core[:, (core[1] >= min(ylim)) & (core[1] <= max(ylim))]
         is_bounded &= is_entire and self._drawing.relation.area is FALSE
         return Framing(self, [xlim, ylim], is_bounded, core)
@@ -166,47 +169,39 @@ class Framer:
     def _of_paths(self) -> Framing:
         windows, is_bounded = [], not self._drawing.relation.equations
         for path in self._drawing.paths:
-            ranges, is_all = extent_of_path(path, self.logarithmic, self._is_costly)
+            ranges, is_all = self.extent_of_path(path)
             windows.append(list(map(_roomy, ranges, self.logarithmic)))
             is_bounded &= is_all
-        window = [given or ends for given, ends in zip(self.given, _hull(windows), strict=True)]
-        return Framing(self, window, is_bounded, np.empty((2, 0)))
+        return Framing(self, keeping(self.given, hull(windows)), is_bounded, _NO_POINTS)
 
     def _of_relation(self) -> Framing:
-        free = np.array([ends is None for ends in self.given])
-        view = wide_view(self.given, self.logarithmic, _PIXELS, self._is_costly)
-        usual = self._part_of_endless(np.empty((2, 0)))
-        seen = Survey(view, np.empty((2, 0)))
-        with far_out(self._formula):
-            if free.all() and self._repeats(view) and self.is_seen(usual):
-                return Framing(self, usual, False, np.empty((2, 0)))
-            seen = survey(self._look, view)
+        free, usual = np.array([not ends for ends in self.given]), self._part_of_endless(_NO_POINTS)
+        with self.far_out():
+            if free.all() and self._repeats() and self.is_seen(usual):
+                return Framing(self, usual, False, _NO_POINTS)
+        seen = self.survey_far_out(self.given, _PIXELS)
         if seen.pixels.size and not seen.open_ends[free].any():
-            return self._of_bounded(fitted(self._look, seen, free, self.logarithmic))
-        landmarks = (
-            self._landmarks(seen) if free.all() and not any(self.logarithmic) else np.empty((2, 0))
-        )
+            return self._of_bounded(self.fitted(seen, free))
+        landmarks = self._landmarks(seen)
         window = _holding(self._part_of_endless(seen.points), landmarks, len(self._values) == 1)
         nearest = seen.points[:, np.argsort(np.abs(seen.points).max(axis=0))[:1]]
         return Framing(self, window, False, landmarks if landmarks.size else nearest)
 
     def _of_bounded(self, ends: Floats) -> Framing:
         spare = np.ptp(ends, axis=1).max() / 2 or max(1.0, 1e-3 * np.abs(ends).max())
-        window = []
-        for given, (low, high), log in zip(
-            self.given, ends.tolist(), self.logarithmic, strict=True
-        ):
-            window.append(given or ((low, high) if low < high else _about(low, spare, log)))
-        return Framing(self, window, True, ends)
+        axes = zip(as_limits(ends), self.logarithmic, strict=True)
+        window = [(lo, hi) if lo < hi else _about(lo, spare, log) for (lo, hi), log in axes]
+        return Framing(self, keeping(self.given, window), True, ends)
 
     @property
     def _values(self) -> Sequence[Node]:
         if self._level is None:
             return self._drawing.relation.values
-        return [value - self._level for value in in_the_plane(self._formula, self._formula.parts)]
+        return [value - self._level for value in in_the_plane(self.formula, self.formula.parts)]
 
-    def _repeats(self, view: View) -> bool:
-        """A quick sign that a curve goes on and on, which saves searching all of it."""
+    def _repeats(self) -> bool:
+        """Whether signs along the rim show that a curve goes on and on, which saves a search."""
+        view = self.view(self.given, _PIXELS)
         values = [value for value in self._values if value.has_bounds]
         side, ends = np.linspace(0, _PIXELS, 512), np.array([[0.0], [_PIXELS]])
         functions = [Function(value, view) for value in values[:8]]
@@ -220,17 +215,19 @@ class Framer:
             axis = int(self.given[0] is not None)
             fixed = self.given[1 - axis] or (0, 0)
             other = _spread_across(points, axis, fixed, self.logarithmic[axis])
-            return [limits or other for limits in self.given]
+            return keeping(self.given, [other, other])
         nearest = np.abs(points).max(axis=0).min() if points.size else 0
         reach = float(max(USUAL_REACH / 2, 2.5 * nearest))
         return [(0.1, 10 * reach) if log else (-reach, reach) for log in self.logarithmic]
 
     def _landmarks(self, seen: Survey) -> Points:
-        """Where the curve is level, upright, broken or else diagonal, if such places are few."""
+        """The places where the curve is level, upright, broken or else diagonal, if few."""
+        if any(self.given) or any(self.logarithmic) or self.formula.where:
+            return _NO_POINTS
         starts = seen.pixels[:, :: seen.pixels.shape[1] // 500 + 1]
-        is_usable = starts.size and len(self._values) < 4 and not self._formula.where
-        found = [_landmarks_of(value, seen.view, starts) for value in self._values if is_usable]
-        landmarks = np.hstack([np.empty((2, 0)), *found])
+        values = self._values if starts.size and len(self._values) < 4 else []
+        found = [_landmarks_of(value, seen.view, starts) for value in values]
+        landmarks = np.hstack([_NO_POINTS, *found])
         count = np.unique(np.round(np.arcsinh(landmarks), 2), axis=1).shape[1]
         return landmarks if count <= _MOST_LANDMARKS else landmarks[:, :0]
 
@@ -238,7 +235,7 @@ class Framer:
 def _landmarks_of(value: Node, view: View, starts: Points) -> Points:
     f = Function(value, view)
     if not (value.has_bounds and f.is_differentiable and f.program.size < 500):
-        return np.empty((2, 0))
+        return _NO_POINTS
 
     def also_zero(node: Node) -> Points:
         g = Function(node, view)
@@ -255,20 +252,12 @@ def _landmarks_of(value: Node, view: View, starts: Points) -> Points:
         return data[:, is_fixed & (np.abs(data).max(axis=0) < 1e9)]
 
     across, up = partials(f.program, Nodes(), COORDINATES[:2])[1]
-    landmarks = np.hstack([also_zero(node) for node in (across, up, *switches_of(value)[:4])])
-    return (
-        landmarks if landmarks.size else np.hstack([also_zero(across - up), also_zero(across + up)])
-    )
-
-
-def _hull(windows: Sequence[Sequence[Limits]]) -> list[Limits]:
-    """Limits that all the windows share stay as they are, for they may run backward."""
-    spans = zip(*windows, strict=True)
-    return [s[0] if len(set(s)) == 1 else (float(np.min(s)), float(np.max(s))) for s in spans]
+    found = np.hstack([also_zero(node) for node in (across, up, *switches_of(value)[:4])])
+    return found if found.size else np.hstack([also_zero(across - up), also_zero(across + up)])
 
 
 def _roomy(limits: Limits | None, logarithmic: bool) -> Limits:
-    """Some limits, or if they are missing or equal, ones with room between them."""
+    """The limits, or if they are missing or equal, ones with room between them."""
     low, high = limits or (1.0 * logarithmic,) * 2
     is_flat = high - low <= 1e-12 * abs(high)
     return _about(low, max(1, abs(low) / 10), logarithmic) if is_flat else (low, high)
@@ -279,7 +268,7 @@ def _about(centre: float, reach: float, logarithmic: bool) -> Limits:
 
 
 def _holding(window: list[Limits], points: Points, may_move: bool) -> list[Limits]:
-    """`window`; or one with room around `points`, if they are outside it or lost in it."""
+    """The window; or one with room around `points`, if they are outside it or lost in it."""
     if not points.size:
         return window
     low, high = np.transpose(window)
@@ -294,7 +283,7 @@ def _holding(window: list[Limits], points: Points, may_move: bool) -> list[Limit
     elif ((least < low) | (most > high)).any():
         room = np.maximum(room, room.max() / 2 * (room < (high - low) / 2))
         low, high = np.minimum(low, least - room), np.maximum(high, most + room)
-    return list(zip(low.tolist(), high.tolist(), strict=True))
+    return as_limits(np.transpose([low, high]))
 
 
 def _spread_across(points: Points, axis: int, fixed: Limits, logarithmic: bool) -> Limits:

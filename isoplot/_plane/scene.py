@@ -150,19 +150,18 @@ class SceneOptions:
 def find_scene(formula: Formula, view: View, options: SceneOptions) -> Scene2D:
     """Search a window, in which f is first tried at a few points."""
     formula = formula.within(view.window)
-    scene = scene_of(drawing_in(formula, view, options), view, options)
+    scene = scene_of(formula, view, options)
     scene.is_sampled_condition = any(store.box.gives_truth for store in formula.stores)
     return scene
 
 
-def drawing_in(formula: Formula, view: View, options: SceneOptions) -> Drawing:
+def scene_of(formula: Formula, view: View, options: SceneOptions) -> Scene2D:
+    """Search a window, taking f as it is."""
     if options.levels:
-        return drawing_of_levels(formula, options.chart)
-    return drawing_of(formula, options.chart, math.hypot(*np.abs(view.window).max(axis=1)))
-
-
-def scene_of(drawing: Drawing, view: View, options: SceneOptions) -> Scene2D:
-    search = partial(_find_levels if options.levels else _find_zeros, drawing, view, options)
+        search = partial(_find_levels, drawing_of_levels(formula, options.chart), view, options)
+    else:
+        reach = math.hypot(*np.abs(view.window).max(axis=1))
+        search = partial(_find_zeros, drawing_of(formula, options.chart, reach), view, options)
     return solve(search, math.prod(view.size), options.effort)
 
 

@@ -9,7 +9,7 @@ from ..._field.formula import Formula
 from ..._field.view import LINEAR, Scale
 from ..._space.camera import Camera
 from ..._space.raymarch.projection import Projection
-from ..._space.surfaces.models import Model, steepness_of
+from ..._space.surfaces.models import Model, lipschitz_of
 from ..._util.types import Floats
 from ..screen import limits_of, scale_of
 
@@ -18,7 +18,7 @@ def model_on(ax: Any, formula: Formula, lipschitz: float | None) -> Model:
     box, half = tuple(map(limits_of, _axes(ax))), _half_sides(ax)
     corners = tuple((-half).tolist()), tuple(half.tolist())
     scales = () if all(scale is LINEAR for scale in _scales(ax)) else tuple(_scales(ax))
-    return Model(formula, box, corners, steepness_of(formula, box, lipschitz), scales)
+    return Model(formula, box, corners, lipschitz_of(formula, box, lipschitz), scales)
 
 
 def projection_of_axes(ax: Any, size: tuple[int, int]) -> Projection:

@@ -1,6 +1,7 @@
 """The search for curves in space: parametric ones, and where two surfaces meet."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -33,9 +34,7 @@ def find_space_curves(
     formula: Formula, equations: Sequence[Equation], view: View, attempt: Attempt
 ) -> SpaceCurves:
     if not formula.is_parametric:
-        segments = joined(
-            (x for each in equations for x in intersection_segments(each, view, attempt)), 4
-        )
+        segments = intersection_segments(equations, view, attempt)
         return SpaceCurves(cropped(segments, view.extent.tolist()), attempt.diagnostics)
     (path,) = drawing_of(formula, Chart(), 0).paths
     components, segments, *_ = attempt.follow(path, view, 1)
@@ -45,25 +44,23 @@ def find_space_curves(
     return SpaceCurves(segments, attempt.diagnostics)
 
 
-def intersection_segments(equation: Equation, view: View, attempt: Attempt) -> list[Segments]:
-    """A short piece of the tangent, from each leaf that both surfaces may pass through."""
+def intersection_segments(equations: Sequence[Equation], view: View, attempt: Attempt) -> Segments:
+    """A short piece of the tangent, from each leaf that two surfaces may both pass through."""
     found = []
-    for a in factors_of(equation.value) if equation.others else ():
-        for b in factors_of(equation.others[0]):
-            search = _IntersectionSearch(
-                attempt.function(a.value, view), attempt.function(b.value, view)
-            )
+    for value, guard, others in equations:
+        for a, b in product(factors_of(value), factors_of(others[0])) if others else ():
+            search = _IntersectionSearch(*(attempt.function(x.value, view) for x in (a, b)))
             search.run()
             attempt.diagnostics.add(search.diagnostics)
             segments = joined(search.found, 4)
             middles = segments.mean(axis=0)[:3]
-            guard = attempt.function(canonical(both(equation.guard, both(a.guard, b.guard))), view)
-            kept = guard.on_edges(middles, 1e-6) > 0.5
-            for other in equation.others[1:]:
+            condition = attempt.function(canonical(both(guard, both(a.guard, b.guard))), view)
+            kept = condition.on_edges(middles, 1e-6) > 0.5
+            for other in others[1:]:
                 third = attempt.function(canonical(other), view)
                 kept &= distance_estimate(*third.value_and_gradient(middles)) <= 0.7
             found.append(segments[..., kept])
-    return found
+    return joined(found, 4)
 
 
 class _IntersectionSearch(Search):

@@ -59,7 +59,7 @@ def require_three_dimensions(formula: Formula) -> None:
         )
 
 
-def steepness_of(formula: Formula, box: Box, lipschitz: Any = None) -> float | None:
+def lipschitz_of(formula: Formula, box: Box, lipschitz: Any = None) -> float | None:
     if lipschitz is not None:
         return positive("lipschitz", lipschitz)
     steepness = shape.lipschitz(np.sort(box)) if (shape := shape_of(formula)) else math.inf
@@ -122,6 +122,6 @@ def placed(
     for formula, box, given in parts:
         low, high = map(tuple, (np.transpose(box) - world.centre) * world.stretch / world.radius)
         models.append(
-            Model(formula.within(box), box, (low, high), steepness_of(formula, box, given))
+            Model(formula.within(box), box, (low, high), lipschitz_of(formula, box, given))
         )
     return models, projection_of(camera, world.centre, world.radius, size)
