@@ -80,7 +80,9 @@ def frame_surface(
     given = [ends and (min(ends), max(ends)) for ends in optional_limits(xlim, ylim, zlim)]
     if all(given):
         return _enclosure(np.array(given))
-    return _BoxFramer(formula, given).frame(for_camera)
+    framer = _BoxFramer(formula, given)
+    with quietly():
+        return framer.frame(for_camera)
 
 
 class _BoxFramer(Surveyor):
@@ -92,7 +94,6 @@ class _BoxFramer(Surveyor):
         self._given, self._trial = given, keeping(given, [_TRIAL] * 3)
         self.formula = formula.within(self._trial)
 
-    @quietly()
     def frame(self, for_camera: bool) -> Enclosure:
         fixed = np.array(keeping(self._given, [(-np.inf, np.inf)] * 3))
         extent = _filled_in(fixed, self._own_extent())
@@ -154,7 +155,7 @@ class _BoxFramer(Surveyor):
         return extent
 
     def _searched(self, known: Floats) -> Floats:
-        """An extent with its infinite ends moved in to the surface, or to part of an endless one."""
+        """An extent, with infinite ends moved in to the surface, or to part of an endless one."""
         self.is_costly = is_costly(self.formula, self._trial)
         window = [ends if np.isfinite(ends).all() else None for ends in as_limits(known)]
         seen = self.survey_far_out(window, _CELLS + 16)

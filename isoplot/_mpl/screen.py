@@ -1,6 +1,7 @@
 """How an Axes lies on the pixels that it is about to be drawn on."""
 
 from collections.abc import Hashable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -62,7 +63,7 @@ class Screen:
 
     def lines_of(self, scene: Scene2D, beyond: float = 0) -> list[Points]:
         """Its polylines, as far as some pixels `beyond` the Axes' limits."""
-        return scene.lines(self.spans[:, 0] - beyond, self.spans[:, 1] + beyond)
+        return scene.lines(partial(self.inside, beyond=beyond))
 
     def to_raster(self, segments: Segments) -> Segments:
         if self.is_rectangular:

@@ -1,18 +1,15 @@
 """Everything that a formula puts in a window."""
 
 import math
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
+from itertools import product
 
 import numpy as np
 
-from .._field.drawing import (
-    Chart,
-    Drawing,
-    drawing_of,
-    drawing_of_levels,
-)
+from .._field.drawing import Chart, Drawing, drawing_of, drawing_of_levels
 from .._field.formula import Formula
 from .._field.function import Function
 from .._field.view import View
@@ -26,9 +23,9 @@ from .._search.segments import cropped, joined, kept_where
 from .._solve.attempt import Attempt
 from .._solve.driver import solve
 from .._util.arrays import quietly
-from .._util.types import Floats, Mask, Points, Segments
+from .._util.types import Mask, Points, Segments
 from .curves.branches import Branch, CurveFinder
-from .curves.ends import Ends, find_ends
+from .curves.ends import find_ends
 from .curves.intersections import meet
 from .curves.polylines import polylines_of
 from .regions.area import Area, EdgeUse, find_area
@@ -46,6 +43,8 @@ class SolutionSet:
 
 @dataclass
 class Scene2D:
+    """The curves, the region or the bands that a search has found."""
+
     finder: CurveFinder
     relation: Relation = field(default_factory=Relation)
     curves: list[SolutionSet] = field(default_factory=list)
@@ -61,16 +60,12 @@ class Scene2D:
     def view(self) -> View:
         return self.finder.view
 
-    @property
-    def branches(self) -> list[Branch]:
-        return [branch for curve in self.curves for branch in curve.branches]
-
     @cached_property
     def segments(self) -> Segments:
-        return joined(branch.segments for branch in self.branches)
+        return joined(branch.segments for curve in self.curves for branch in curve.branches)
 
     @cached_property
-    def ends(self) -> Ends:
+    def ends(self) -> tuple[Points, Mask]:
         return find_ends(self.relation, self.view, self.finder.attempt)
 
     @property
@@ -81,39 +76,24 @@ class Scene2D:
     @property
     def solids(self) -> list[Cells]:
         """The cells in which an equation holds throughout."""
-        return [cells for branch in self.branches for cells in branch.solids]
+        return [cells for curve in self.curves for each in curve.branches for cells in each.solids]
 
-    @property
-    def is_empty(self) -> bool:
-        return not (self.outline.size or self.solids or self.area and self.area.inside.any())
-
-    def lines(self, low: Floats | float = 0.0, high: Floats | None = None) -> list[Points]:
-        """Directed polylines within a box of pixels. Their columns are u, v and any t."""
-        corner = np.zeros((2, 1)) + np.reshape(low, (-1, 1))
-        size = np.subtract(self.view.size if high is None else high, low).tolist()
-
-        def inside(segments: Segments) -> Segments:
-            shift = np.pad(corner, ((0, segments.shape[1] - 2), (0, 0)))
-            return cropped(segments - shift, size) + shift
-
-        found = []
+    def lines(self, crop: Callable[[Segments], Segments] | None = None) -> list[Points]:
+        """Directed polylines of u, v and any t, within the window or as `crop` cuts them."""
+        crop, found = crop or partial(cropped, size=self.view.size), []
         for curve in self.curves:
             sign = self.finder.function(canonical(curve.value)) if curve.value else None
-            found += polylines_of(
-                [replace(b, segments=inside(b.segments)) for b in curve.branches],
-                sign,
-                self.diagnostics,
-            )
+            branches = [replace(each, segments=crop(each.segments)) for each in curve.branches]
+            found += polylines_of(branches, sign, self.diagnostics)
         if self.area:
-            found += polylines_of(
-                [Branch(inside(self.area.edge))], self.area.partition.f, self.diagnostics
-            )
+            edge = Branch(crop(self.area.edge))
+            found += polylines_of([edge], self.area.partition.f, self.diagnostics)
         return found
 
     def diagnosed(self) -> Diagnostics:
         """The diagnostics, with any hidden reason why the scene is empty, which takes values."""
         found, values = copy(self.diagnostics), self.relation.values
-        if self.bands or not self.is_empty:
+        if self.bands or self.outline.size or self.solids or self.area and self.area.inside.any():
             return found
         found.false_at_samples = self.is_sampled_condition
         if len(values) == 1 and not (values[0].is_total or found.false_at_samples):
@@ -202,21 +182,18 @@ def _of_equation(finder: CurveFinder, equation: Equation) -> SolutionSet:
     first, second, *rest = equation.value, *equation.others
     ours, theirs = finder.branches(first), finder.branches(second)
     found = []
-    for a in ours:
-        for b in theirs:
-            points, arcs = meet(a, b, finder.view)
-            found.append(Branch(joined([arcs, np.array([points, points])]), a.f))
+    for a, b in product(ours, theirs):
+        points, arcs = meet(a, b, finder.view)
+        found.append(Branch(joined([arcs, np.array([points, points])]), a.f))
     # Where one equation holds over an area, the other's curve is wanted.
     for solid, value, others in ((ours, first, theirs), (theirs, second, ours)):
         if any(branch.solids for branch in solid):
             found += [finder.guarded(branch, apply("equal", value, 0.0)) for branch in others]
     for f in map(finder.function, rest):
-        found = [_on_curve_of(f, branch) for branch in found]
+        holds = partial(_is_on_curve, f)
+        found = [replace(each, segments=kept_where(holds, each.segments)) for each in found]
     return SolutionSet([finder.guarded(branch, equation.guard) for branch in found], first)
 
 
-def _on_curve_of(f: Function, branch: Branch) -> Branch:
-    def is_on_it(points: Points) -> Mask:
-        return distance_estimate(*f.value_and_gradient(points[:2])) < 0.05
-
-    return replace(branch, segments=kept_where(is_on_it, branch.segments))
+def _is_on_curve(f: Function, points: Points) -> Mask:
+    return distance_estimate(*f.value_and_gradient(points[:2])) < 0.05

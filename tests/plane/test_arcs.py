@@ -6,7 +6,7 @@ import pytest
 from isoplot._field.formula import read
 from isoplot._field.function import Function
 from isoplot._field.view import View
-from isoplot._plane.curves.arcs import bent
+from isoplot._plane.curves.arcs import refined_chords
 
 
 @pytest.mark.parametrize(
@@ -21,11 +21,11 @@ from isoplot._plane.curves.arcs import bent
 def test_a_wobble_is_followed_though_the_chord_is_right_at_its_middle(height):
     view = View.of_picture((0, 16), (16, 0), (16, 16))
     f = Function(read(lambda x, y: y - 8 - height(x)).root, view)
-    chords = bent(f, np.array([[[0.0], [8]], [[16], [8]]]), np.array([1.5]), 0.25)
+    chords = refined_chords(f, np.array([[[0.0], [8]], [[16], [8]]]), np.array([1.5]), 0.25)
     x, y = np.linspace(*chords, 20).swapaxes(0, 1)
     assert np.abs(y - 8 - height(x)).max() < 0.05
 
 
 def test_a_straight_chord_stays_whole_however_loose_its_turn():
     f = Function(read(lambda x, y: x - y).root, View.of_picture((0, 16), (16, 0), (16, 16)))
-    assert bent(f, np.array([[[0.0], [0]], [[16], [16]]]), np.array([3.0]), 0.25).shape[-1] == 1
+    assert refined_chords(f, np.array([[[0.0], [0]], [[16], [16]]]), np.array([3.0]), 0.25).shape[-1] == 1

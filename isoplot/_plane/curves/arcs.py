@@ -15,10 +15,8 @@ WOBBLE = 4.0  # px: a cell's size times the tangent of the angle by which the no
 MOST_TURN = 3.0  # the tangent of that angle, however small the cell
 SLIGHT_TURN = 1 / 3  # for an arc that can't wobble, but isn't known to be straight
 
-_STEEPENING = 30  # how much |∇f| may grow across a cell, for steps to land in it
-_INFLECTION_SAG = (
-    0.19  # how far a cubic strays, for each px of chord and radian of tilt at its middle
-)
+_STEEPENING = 30  # how much |∇f| may grow across a cell, for Newton's steps to stay in it
+_INFLECTION_SAG = 0.19  # px that a cubic strays, per px of chord and radian of tilt at its middle
 _OFF_BEAT = 0.381966  # of the way between gates, so that no ripple keeps step with ends and gates
 
 
@@ -38,7 +36,7 @@ def turn_of_one_arc(corners: Floats, change: Interval) -> Floats:
     return np.where(is_arc, cross / dot, np.inf)
 
 
-def bent(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:
+def refined_chords(f: Function, chords: Segments, turn: Floats, shortest: float) -> Segments:
     """Chords, halved and projected again until they lie along the curve and can hide no wobble.
 
     An arc strays from its chord by at most a quarter of its span times its turn. So it keeps near
@@ -67,8 +65,8 @@ def _wobbly(f: Function, chords: Segments, turn: Floats) -> Indices:
 
 def _halved(
     f: Function, chords: Segments, turn: Floats, shortest: float, wobble: float
-) -> tuple[Segments, Floats]:
-    """Until their middles lie on the curve, and none has a span times turn of over `wobble`."""
+) -> list[Floats]:
+    """Chords and turns, halved until each middle is on the curve and span × turn ≤ `wobble`."""
     done = []
     for _ in range(7):
         span = lengths(chords)
@@ -88,23 +86,17 @@ def _halved(
         again = (sag > 4 * SAG) | (span * turn > wobble)  # halving a chord quarters its sag
         is_split, may_wobble = (sag > SAG) | again, span * turn > WOBBLE
         done.append(_chosen(~is_split, chords, turn * may_wobble))  # its middle serves as a gate
-        (start, end), middle, turn, again, moved, span = _chosen(
-            is_split, chords, middle, turn, again, moved, span
-        )
+        (start, end), middle, turn = _chosen(is_split, chords, middle, turn)
+        again, moved, span = _chosen(is_split, again, moved, span)
         halves = np.concatenate([[start, middle], [middle, end]], axis=-1)
-        if len(far := np.flatnonzero(moved > span / 4)):  # nothing is gained by landing at an end
+        if len(far := np.flatnonzero(moved > span / 4)):  # a middle that goes to an end is no gain
             again[far] &= lengths(halves[..., [far, far + len(span)]]).min(axis=0) > span[far] / 16
-        turn, again = _twice(turn), _twice(again)
+        turn, again = np.tile(turn, 2), np.tile(again, 2)
         done.append(_chosen(~again, halves, turn))
         chords, turn = _chosen(again, halves, turn)
-    chords, turn = (np.concatenate(part, -1) for part in zip(*done, (chords, turn), strict=True))
-    return chords, turn
+    return [np.concatenate(part, -1) for part in zip(*done, (chords, turn), strict=True)]
 
 
 def _chosen(mask: Mask, *arrays: Array) -> list[Array]:
     index = mask.nonzero()[0]
     return [array.take(index, -1) for array in arrays]
-
-
-def _twice(items: Array) -> Array:
-    return np.concatenate([items, items])

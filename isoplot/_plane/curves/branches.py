@@ -16,10 +16,10 @@ from ..._search.parametric.following import holds_along
 from ..._search.segments import cropped, joined, kept_where
 from ..._solve.attempt import Attempt
 from ..._util.types import Floats, Mask, Points, Segments
-from .quadtree import EVERY_ZERO, LEAF, Focus, Zeros, find_zeros
+from .quadtree import EVERY_ZERO, LEAF, Focus, Quadtree
 from .squares import CORNERS, is_mixed, outline
 
-_ON_THE_EDGE = 1e-7  # px; two steps land a point of a chord closer to the curve than this
+_ON_THE_EDGE = 1e-7  # px; two of Newton's steps bring a chord's point nearer the curve than this
 
 
 @dataclass
@@ -42,12 +42,11 @@ class CurveFinder:
     _functions: dict[Hashable, Function] = field(default_factory=dict)
 
     def function(self, node: Node, levels: Floats | None = None) -> Function:
-        """Away from the levels, or from 0, it tells only on which side of them the node lies."""
+        """A node in the view. Away from the levels, or from 0, only its side of them is right."""
         ends = (0.0,) if levels is None else tuple(levels.tolist())
         if (node, ends) not in self._functions:
-            self._functions[node, ends] = self.attempt.function(
-                node, self.view, levels=ends, exact=not node.has_bounds
-            )
+            f = self.attempt.function(node, self.view, levels=ends, exact=not node.has_bounds)
+            self._functions[node, ends] = f
         return self._functions[node, ends]
 
     def branches(self, value: Node, guard: Node = TRUE, focus: Focus = EVERY_ZERO) -> list[Branch]:
@@ -56,56 +55,53 @@ class CurveFinder:
             if factor.graph:
                 branch = self._graph(factor)
             else:
-                f = self.function(factor.value)
-                branch = self._branch(f, find_zeros(f, self.margin, None, focus), 2)
+                branch = self._implicit(self.function(factor.value), None, focus)
             found.append(self.guarded(branch, both(guard, factor.guard)))
         return found
 
     def contours(self, value: Node, levels: Floats, guard: Node) -> Branch:
-        """All the levels of a value, from one search. A segment's last coordinate is its level."""
+        """A value's curves at all levels, from one search. Their last coordinate is the level."""
         f = self.function(canonical(value), levels)
-        return self.guarded(self._branch(f, find_zeros(f, self.margin, levels), 3), guard)
+        return self.guarded(self._implicit(f, levels, EVERY_ZERO), guard)
 
     def guarded(self, branch: Branch, guard: Node) -> Branch:
+        """The part of a branch on which a condition holds."""
         if guard is TRUE:
             return branch
         if branch.path:
-            (guard,) = substitute(
-                [guard], {x: f.node for x, f in zip(COORDINATES, branch.path, strict=False)}
-            )
-            return replace(
-                branch, segments=kept_where(holds_along(guard, branch.path[0]), branch.segments)
-            )
+            place = {x: f.node for x, f in zip(COORDINATES, branch.path, strict=False)}
+            holds_at = holds_along(substitute([guard], place)[0], branch.path[0])
+            return replace(branch, segments=kept_where(holds_at, branch.segments))
         condition = self.function(canonical(guard))
 
-        def holds(points: Points) -> Mask:
+        def holds_on_curve(points: Points) -> Mask:
             points = projected(branch.f, points, LEAF / 4) if branch.f else points
             return condition.on_edges(points, _ON_THE_EDGE) > 0.5
 
-        lines, solids = [kept_where(holds, branch.segments)], []
+        def holds(points: Points) -> Mask:
+            return condition.values(points[:2]) > 0
+
+        lines, solids = [kept_where(holds_on_curve, branch.segments)], []
         for cells in branch.solids:
             parts = max(round(cells.size), 1)
             for batch in cells.chunks(65_536 // parts**2):
                 pixels = batch.split(parts)
-                corners = condition.values(pixels.at(CORNERS)[:2]) > 0
+                corners = holds(pixels.at(CORNERS))
                 mixed = is_mixed(corners)
-                lines.append(
-                    outline(
-                        lambda p: condition.values(p[:2]) > 0,
-                        pixels.select(mixed),
-                        corners[:, mixed],
-                    )
-                )
-                solids.append(pixels.select(condition.values(pixels.at(0.5)[:2]) > 0))
+                lines.append(outline(holds, pixels.select(mixed), corners[:, mixed]))
+                solids.append(pixels.select(holds(pixels.at(0.5))))
         return replace(branch, segments=joined(lines, branch.segments.shape[1]), solids=solids)
 
-    def _branch(self, f: Function, zeros: Zeros, rows: int) -> Branch:
-        self.attempt.diagnostics.add(zeros.diagnostics)
-        solids = [cells for cells in zeros.solids if cells.number]
-        return Branch(joined(zeros.lines, rows), f, solids=solids)
+    def _implicit(self, f: Function, levels: Floats | None, focus: Focus) -> Branch:
+        search = Quadtree(f, self.margin, focus)
+        search.run(levels)
+        search.project_arcs()
+        self.attempt.diagnostics.add(search.diagnostics)
+        solids = [cells for cells in search.solids if cells.number]
+        return Branch(joined(search.lines, 2 if levels is None else 3), f, solids=solids)
 
     def _graph(self, factor: Factor) -> Branch:
-        """A graph is a path, whose t is the pixel along the other axis."""
+        """The branch of a graph, as a path whose t is the pixel along the other axis."""
         assert factor.graph
         axis, height = factor.graph
         (height,) = substitute([height], {COORDINATES[1 - axis]: X} if axis == 0 else {})

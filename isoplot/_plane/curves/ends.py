@@ -1,7 +1,5 @@
 """The ends of a graph's pieces, which a textbook marks with filled and hollow dots."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..._field.function import Function
@@ -17,19 +15,14 @@ from ..._solve.attempt import Attempt
 from ..._util.arrays import quietly
 from ..._util.types import Floats, Mask, Points
 
-MOST_ENDS = 3000
+_MOST_ENDS = 3000  # since each is compared with every other
 
 _SAME = 0.75  # px between two dots that are one
 _NEAREST = 3e-4  # px from a discontinuity, at which rounding still spares the values beside a hole
 
 
-class Ends(NamedTuple):
-    points: Points
-    is_filled: Mask
-
-
 def graphs_of(equation: Equation) -> list[Node]:
-    """g, undefined where it isn't drawn, for each factor of the form y = g(x)."""
+    """The g of each factor of the form y = g(x), undefined where it isn't drawn."""
     graphs = []
     for factor in () if equation.others else factors_of(equation.value):
         if factor.graph and factor.graph[0] == 1:
@@ -39,21 +32,21 @@ def graphs_of(equation: Equation) -> list[Node]:
 
 
 @quietly()
-def find_ends(relation: Relation, view: View, attempt: Attempt) -> Ends:
-    """A discontinuity gets dots unless f's value there and its limits from both sides all agree."""
+def find_ends(relation: Relation, view: View, attempt: Attempt) -> tuple[Points, Mask]:
+    """Dots at discontinuities, and which are filled. Where f meets both limits, it has none."""
     graphs = [graph for equation in relation.equations for graph in graphs_of(equation)]
     found = [_at_discontinuities(attempt.function(g, view.along(0)), view.axes[1]) for g in graphs]
     attempt.diagnostics.sampled_ends = bool(graphs) and attempt.sampling.has_surrogates
     marks = np.hstack([np.empty((3, 0)), *found])
     low, high = np.sort([axis.span for axis in view.axes]).T[..., None]
     u, v, role = marks[:, ((marks[:2] > low - _SAME) & (marks[:2] < high + _SAME)).all(axis=0)]
-    if len(u) > MOST_ENDS:
+    if len(u) > _MOST_ENDS:
         attempt.diagnostics.too_many_ends = True
-        return Ends(np.empty((2, 0)), np.empty(0, bool))
+        return np.empty((2, 0)), np.empty(0, bool)
     is_same = np.hypot(u - u[:, None], v - v[:, None]) < _SAME
     from_left, is_on, from_right = ((is_same & (role == k)).any(axis=1) for k in (-1, 0, 1))
     is_shown = ~(from_left & is_on & from_right) & ~np.tril(is_same, -1).any(axis=1)
-    return Ends(np.array([u, v])[:, is_shown], is_on[is_shown])
+    return np.array([u, v])[:, is_shown], is_on[is_shown]
 
 
 def _at_discontinuities(f: Function, down: Axis) -> Floats:
@@ -71,9 +64,8 @@ def _at_discontinuities(f: Function, down: Axis) -> Floats:
         own = Function(f.node, None).values([np.array([_roundest(*pair) for pair in ends.T])])
     rows = [np.array([u, down.to_pixels(own), 0 * u])]
     for side in (-1, 1):
-        heights = down.to_pixels(
-            f.values([u + side * (reach + _NEAREST * APPROACH / APPROACH[-1])])
-        )
+        offsets = reach + _NEAREST * APPROACH / APPROACH[-1]
+        heights = down.to_pixels(f.values([u + side * offsets]))
         rest = rest_of_trend(heights)
         is_noise = (np.ptp(heights[-3:], axis=0) < _SAME) & ~(np.abs(rest) < _SAME)
         rows.append(np.array([u, heights[-1] + np.where(is_noise, 0, rest), 0 * u + side]))

@@ -4,12 +4,9 @@ Newton's method starts wherever their segments come close. Curves that touch sta
 each other for some way, so all that is found along one such contact is one point.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..._field.estimates import function_of
-from ..._field.function import Function
 from ..._field.view import View
 from ..._gradient.distance import distance_estimate
 from ..._search.newton import common_zeros, projected, projected_on_any
@@ -19,23 +16,19 @@ from ..._util.arrays import along, chunks, unit
 from ..._util.lazy import spatial
 from ..._util.types import Floats, Indices, Mask, Points, Segments
 from .branches import Branch
-from .polylines import resampled
+from .polylines import close_pairs, resampled
 
 _CLOSE = 0.3  # px: as far as a curve's segments may be from it, at a cusp
 _TIP = 1e-3  # px: how nearly the end of a curve can be reached, as that of a square root
-_SHORTEST_ARC, _LONGEST_TOUCH = 8.0, 100.0  # px
+_SHORTEST_ARC, _LONGEST_TOUCH = 8.0, 100.0  # px; in between, only an exact match is an arc
 _RING = np.array([wave(np.arange(8) * np.pi / 4) for wave in (np.cos, np.sin)])[..., None]
 
 
-class Meeting(NamedTuple):
-    points: Points
-    arcs: Segments
-
-
-def meet(a: Branch, b: Branch, view: View) -> Meeting:
+def meet(a: Branch, b: Branch, view: View) -> tuple[Points, Segments]:
+    """The points at which two branches meet, and the arcs that they share."""
     if not (a.segments.size and b.segments.size):
-        return Meeting(np.empty((2, 0)), joined([]))
-    f, g = _Nearness(a, view), _Nearness(b, view)
+        return np.empty((2, 0)), joined([])
+    f, g = _ImplicitForm(a, view), _ImplicitForm(b, view)
     pair, pieces = _Pair(f, g), f.pieces_near(g)[:, :2]
     is_shared = pair.are_shared(pieces)
     arcs, starts = pieces[..., is_shared], pieces[..., ~is_shared].mean(axis=0)
@@ -49,10 +42,12 @@ def meet(a: Branch, b: Branch, view: View) -> Meeting:
     points = pair.merged(points[:, are_clear(arcs, points)])
     points = points[:, ~(f.peaks_at(points) & g.peaks_at(points))]
     ends = _tips_that_meet(f, g, joined([arcs, np.array([points, points])]), pair.tolerance)
-    return Meeting(np.hstack([points, ends]), arcs)
+    return np.hstack([points, ends]), arcs
 
 
-def _tips_that_meet(f: "_Nearness", g: "_Nearness", known: Segments, tolerance: float) -> Points:
+def _tips_that_meet(
+    f: "_ImplicitForm", g: "_ImplicitForm", known: Segments, tolerance: float
+) -> Points:
     ours, theirs = (tips[:, are_clear(known, tips)] for tips in (f.tips_near(g), g.tips_near(f)))
     reach = max(_TIP, tolerance)
     is_common = (np.abs(ours[:, None] - theirs[..., None]).max(axis=0) < reach).any(axis=0)
@@ -67,11 +62,9 @@ def are_clear(pieces: Segments, points: Points) -> Mask:
 
 def distinct(points: Points, within: float) -> Indices:
     """The first of each cluster of points."""
-    # Snapping to a fine grid first keeps a crowd of copies from making a vast number of pairs.
+    # Snapping to a fine grid first keeps many copies from making a vast number of pairs.
     kept = np.sort(np.unique(np.rint(points * (4 / within)), return_index=True, axis=1)[1])
-    return np.delete(
-        kept, spatial.KDTree(points.T[kept]).query_pairs(within, output_type="ndarray")[:, 1]
-    )
+    return np.delete(kept, close_pairs(points.T[kept], within)[:, 1])
 
 
 def _groups(count: int, first: Indices, second: Indices) -> Indices:
@@ -83,25 +76,23 @@ def _groups(count: int, first: Indices, second: Indices) -> Indices:
 
 
 class _Pair:
-    def __init__(self, f: "_Nearness", g: "_Nearness") -> None:
+    """Two curves, which meet where the gap between them is within their rounding."""
+
+    def __init__(self, f: "_ImplicitForm", g: "_ImplicitForm") -> None:
         self._f, self._g = f, g
         self._rounding = max(f.rounding, g.rounding)  # px
         self.tolerance = max(self._rounding, 1e-7)  # room for a formula whose terms cancel
 
     def gap(self, points: Points) -> Floats:
-        return np.add(
-            *(distance_estimate(*h.value_and_gradient(points)) for h in (self._f, self._g))
-        )
+        return self._f.distance(points) + self._g.distance(points)
 
     def are_shared(self, pieces: Segments) -> Mask:
-        """Along an arc the gap stays as it is, while from a touch it grows to the tolerance."""
+        """Which pieces are on a shared arc, where the gap stays as it is. From a touch it grows."""
         points = projected_on_any(self._f, pieces.mean(axis=0), 2.0)
         gaps = self.gap(points)
         shared = (gaps < self.tolerance) & self._g.holds(points)
         points, gaps, sizes = points[:, shared], gaps[shared], lengths(pieces)[shared]
-        group = _groups(
-            len(gaps), *spatial.KDTree(points.T).query_pairs(1.5, output_type="ndarray").T
-        )
+        group = _groups(len(gaps), *close_pairs(points.T, 1.5).T)
         length, exact, parting = (
             np.bincount(group, sizes * weight)
             for weight in (1, gaps < 1e-4 * self.tolerance, gaps > 0.02 * self.tolerance)
@@ -116,11 +107,9 @@ class _Pair:
         points = points[:, distinct(points, 1e-6)]
         if (count := points.shape[1]) < 2:
             return points
-        # Points come in crowds, which their neighbours in order of either coordinate link up.
-        orders, nearest = (
-            np.argsort(points),
-            spatial.KDTree(points.T).query(points.T, k=[2])[1].ravel(),
-        )
+        # Points come in clusters, which their neighbours in order of either coordinate link up.
+        orders = np.argsort(points)
+        nearest = spatial.KDTree(points.T).query(points.T, k=[2])[1].ravel()
         first, second = np.r_[orders[:, :-1].ravel(), :count], np.r_[orders[:, 1:].ravel(), nearest]
         chords = np.array([points[:, first], points[:, second]])
         is_link = lengths(chords) < _LONGEST_TOUCH
@@ -136,8 +125,8 @@ class _Pair:
         return np.where(self.gap(on_curve) < self.gap(middles), on_curve, middles)
 
 
-class _Nearness:
-    """A branch as a function with slopes: its own factor, or for a path the distance to it."""
+class _ImplicitForm:
+    """A branch as a function with a gradient: its factor, or for a path the distance to it."""
 
     def __init__(self, branch: Branch, view: View) -> None:
         self._view, self._is_path = view, bool(branch.path)
@@ -147,17 +136,17 @@ class _Nearness:
             self._pieces = shortened(branch.segments, 1.0)
         self._tree = spatial.KDTree(self._pieces.mean(axis=0)[:2].T, balanced_tree=False)
         # The search's own function drops the terms of a long sum that can't change its sign.
-        exact = [function_of(f.node, view, f.budget) for f in [branch.f] if f]
-        self._functions: list[Function] = branch.path or exact
+        exact = [function_of(branch.f.node, view, branch.f.budget)] if branch.f else []
+        self._functions = branch.path or exact
         self.budget = self._functions[0].budget
         from_zero = max(np.abs(axis.scaled_limits).max() / abs(axis.step) for axis in view.axes)
         self.rounding = max(f.tolerance(from_zero) for f in self._functions)
 
-    def pieces_near(self, other: "_Nearness") -> Segments:
+    def pieces_near(self, other: "_ImplicitForm") -> Segments:
         gaps = other._tree.query(self._tree.data, distance_upper_bound=1 + _CLOSE)[0]
         return self._pieces[..., gaps < np.inf]
 
-    def tips_near(self, other: "_Nearness") -> Points:
+    def tips_near(self, other: "_ImplicitForm") -> Points:
         """A path's ends, corners and cusps, at which Newton's method has no tangent to follow."""
         pieces = self.pieces_near(other) if self._is_path else joined([], 3)
         ends, change = np.hstack([*pieces]), np.tile(pieces[1] - pieces[0], 2)
@@ -178,16 +167,16 @@ class _Nearness:
         reach = np.abs(change[-1]) / np.maximum(np.hypot(*change[:2]), 1e-3)
         return self._at(closest(shortfall, ends[-1:], reach, zooms=50)[0])
 
+    def distance(self, points: Points) -> Floats:
+        return distance_estimate(*self.value_and_gradient(points))
+
     def passes(self, points: Points, within: float) -> Mask:
-        """Where a slope is infinite, one step toward the curve is short however far off it is."""
+        """Whether it passes near points. One step would mislead where the gradient is infinite."""
         moves = np.hypot(*(projected(self, points, 1.0, steps=3) - points))
-        is_near = (distance_estimate(*self.value_and_gradient(points)) < within) & (
-            moves < 4 * within
-        )
-        return is_near & self.holds(points)
+        return (self.distance(points) < within) & (moves < 4 * within) & self.holds(points)
 
     def peaks_at(self, points: Points) -> Mask:
-        """Both parts of a complex f have curves through a pole, and samples blur the gap there."""
+        """Whether |f| peaks at points, as at a complex f's pole, where samples blur the gap."""
         if self._is_path or self.rounding < _TIP or not points.size:
             return np.zeros(points.shape[1], bool)
         rings = (self._functions[0].values(points[:, None] + r * _RING) for r in (0.2, 0.8))
@@ -204,11 +193,8 @@ class _Nearness:
         pieces = self._nearest_pieces(points)
         t, is_level = self._abreast(pieces, points)
         offset = points - self._at(t)
-        pitches = self._view.pitch(points)
-        du, dv = (
-            f.value_and_gradient([t])[1][0] / h
-            for f, h in zip(self._functions, pitches, strict=True)
-        )
+        velocity = [f.value_and_gradient([t])[1][0] for f in self._functions]
+        du, dv = map(np.divide, velocity, self._view.pitch(points))
         normal = np.array(unit([-dv, du]))
         normal = np.where(np.hypot(*normal) > 0.5, normal, left_normals(pieces))
         across, gap = (offset * normal).sum(axis=0), np.hypot(*offset)

@@ -1,4 +1,4 @@
-"""The last word on leaves: cells at poles, jumps, domain edges, cusps and touching zeros."""
+"""The curve in the leaves of the quadtree: at poles, jumps, domain edges, cusps and touches."""
 
 from typing import NamedTuple
 
@@ -19,7 +19,7 @@ class _Edges(NamedTuple):
 
     lines: Segments
     scales: Floats
-    which: Indices  # each cell has, shaped (4, n)
+    which: Indices  # (4, n): the edges of each cell
 
 
 def resolve_leaves(f: Function, cells: Cells) -> Segments:
@@ -71,7 +71,7 @@ def _probe_into(found: Floats, f: Function, edges: _Edges, unsettled: Mask) -> M
 
 
 def _survive_a_split(f: Function, cells: Cells) -> Mask:
-    """Most leaves lie only beside a zero, which bounds on their parts can show."""
+    """Whether bounds on its parts leave each leaf open. Most leaves lie only beside a zero."""
     bounds = f.bounds(cells, 4, rounded=True)
     parts, places = cells.children(4, bounds.holds_zero())
     bounds = Interval(*(part.take(places) for part in bounds))
@@ -89,9 +89,8 @@ def _lie_by_a_crossing(f: Function, cells: Cells) -> Mask:
 
 
 def _each_once(edges: Segments, scale: Floats) -> _Edges:
-    edges = np.concatenate([edges[:, :, :2], edges[::-1, :, 2:]], axis=2).reshape(
-        2, edges.shape[1], -1
-    )
+    edges = np.concatenate([edges[:, :, :2], edges[::-1, :, 2:]], axis=2)
+    edges = edges.reshape(2, edges.shape[1], -1)
     across, down = np.rint(edges[:, :2].sum(axis=0) * 64)
     keys = across * 2.0**26 + down + 1j * edges[0, 2:].sum(axis=0)  # with any level
     _, first, which = np.unique(keys, return_index=True, return_inverse=True)

@@ -56,16 +56,14 @@ def polylines_of(
 
 
 def _spare_specks(segments: Segments) -> Mask:
-    """Of the segments that lie as thick as noise leaves them, those that are too many to join."""
+    """Which segments to drop, where they lie as thick as noise and are too many to join."""
     square = np.unique([1, 2**20] @ (segments[0, :2] // _SQUARE), return_inverse=True)[1]
     is_speck = (np.bincount(square) > _SQUARE**2 / 2)[square]
-    if (count := np.count_nonzero(is_speck)) <= _MOST_SPECKS:
-        return np.zeros(len(is_speck), bool)
-    return is_speck & (spread(len(is_speck), 1)[0] > _MOST_SPECKS / count)
+    return is_speck & (spread(len(is_speck), 1)[0] > _MOST_SPECKS / max(is_speck.sum(), 1))
 
 
 def resampled(path: list[Function], segments: Segments, view: View, step: float) -> Segments:
-    """A path's segments cut `step` px long. Along a chord the pace may vary, so t is found anew."""
+    """A path's segments cut `step` px long. Along a chord the speed may vary, so t is found anew."""
     own = np.vstack([*segments[:, 2:], segments[1, :2] - segments[0, :2]])
     parts = shortened(np.concatenate([segments, [own, own]], axis=1), step)
 
@@ -108,7 +106,7 @@ def simplified(lines: list[Points], stray: float = _STRAY, pins: Mask = False) -
 
 
 def _from_the_left(line: Points) -> Points:
-    """A loop starts at one place at any resolution, so that its arrows and dashes stay put."""
+    """A loop, started at one place at any resolution, so that its arrows and dashes stay put."""
     if (line[0] != line[-1]).any():
         return line
     first = (line[:, 0] + 0.1 * line[:, 1]).argmin()
@@ -138,11 +136,9 @@ def _directed(lines: list[Points], sign: Function) -> list[Points]:
     return found
 
 
-def _close_pairs(points: Points, within: float) -> Indices:
-    """Pairs of indices, nearest first."""
-    pairs = spatial.KDTree(points, balanced_tree=False).query_pairs(within, output_type="ndarray")
-    gaps = np.linalg.norm(points[pairs[:, 0]] - points[pairs[:, 1]], axis=1)
-    return pairs[np.argsort(gaps, kind="stable")]
+def close_pairs(points: Floats, within: float) -> Indices:
+    """The pairs of indices, the lesser first, of rows that lie `within` each other."""
+    return spatial.KDTree(points, balanced_tree=False).query_pairs(within, output_type="ndarray")
 
 
 def _partners(ends: Points, is_ordered: Mask, has_levels: bool) -> list[int]:
@@ -157,7 +153,9 @@ def _partners(ends: Points, is_ordered: Mask, has_levels: bool) -> list[int]:
         places = np.c_[places, np.unique(ends[:, 2], return_inverse=True)[1]]
     for within in (_SAME, _GAP):
         free = np.flatnonzero(np.array(partner) < 0)
-        for a, b in free[_close_pairs(places[free], within)].tolist() if len(free) > 1 else ():
+        pairs = free[close_pairs(places[free], within)]
+        gaps = np.linalg.norm(places[pairs[:, 0]] - places[pairs[:, 1]], axis=1)
+        for a, b in pairs[np.argsort(gaps, kind="stable")].tolist():
             is_backward = not has_levels and ends.shape[1] > 2 and a % 2 == b % 2
             if partner[a] < 0 and partner[b] < 0 and a != b ^ 1 and not is_backward:
                 partner[a], partner[b] = b, a
@@ -180,11 +178,9 @@ def _chains(partner: list[int]) -> Iterator[list[int]]:
 
 def _lone(dots: Points, lines: list[Points]) -> Points:
     """The dots that no line, and no earlier dot, already stands for."""
-    if not len(dots):
-        return dots
-    if lines:
+    if lines and len(dots):
         dots = dots[spatial.KDTree(np.concatenate(lines)[:, :2]).query(dots[:, :2])[0] > _GAP / 2]
     kept = [True] * len(dots)
-    for a, b in sorted(_close_pairs(dots[:, :2], _GAP / 2).tolist()):
+    for a, b in sorted(close_pairs(dots[:, :2], _GAP / 2).tolist()):
         kept[b] = kept[b] and not kept[a]
     return dots[kept]

@@ -10,19 +10,17 @@ from ..._field.function import Function
 from ..._graph.intervals.core import Interval
 from ..._search.cells import Cells, Lines
 from ..._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded, stays_clear
-from ..._search.diagnostics import Diagnostics
 from ..._search.roots import find_roots
 from ..._search.search import Search
 from ..._util.arrays import along
 from ..._util.types import Floats, Mask, Points, Segments
-from .arcs import MOST_TURN, SLIGHT_TURN, WOBBLE, bent, turn_of_one_arc
+from .arcs import MOST_TURN, SLIGHT_TURN, WOBBLE, refined_chords, turn_of_one_arc
 from .leaves import resolve_leaves
 from .squares import (
     CORNERS,
     NEXT,
     changes_sign,
     corners_of_parts,
-    dots,
     edges_of,
     in_turn,
     interpolated,
@@ -34,16 +32,16 @@ from .unresolved import are_open_in_vain, holds_both_signs, thin_unresolved, wit
 GRAIN = 0.5  # px; in so small a cell, any change of sign will do for an arc
 LEAF = 0.25  # px; so small that any point of it stands for the whole
 
-_LARGEST_ARC = 16  # px
+_LARGEST_ARC = 16  # px; a larger cell is split with no attempt at a proof
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
-_TILE_STEPS = 150_000  # that bounds may take in one tile at one size, counted likewise
+_TILE_STEPS = 150_000  # that bounds may take in one tile at one size
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
 _BLANKET = 400  # of the 1,024 half pixels in a square of 16 px: more than a few curves keep open
-_CHEAP_PROOF = 1e6  # steps at one size, counted likewise: under a tenth of a second
+_CHEAP_PROOF = 1e6  # steps at one size: under a tenth of a second
 _LEAF_WORK = 16  # times that of the cells before them, as each leaf is cut into so many parts
 _SEGMENT_STEPS = 1000  # of the budget, for storing and drawing one
 _GLANCE = 500_000_000  # steps, for the samples that are taken between two looks at the budget
-_BATCH = 24_000
+_BATCH = 24_000  # pixels or edges in one evaluation, which bounds the memory
 
 
 class Focus(NamedTuple):
@@ -57,30 +55,16 @@ class Focus(NamedTuple):
 EVERY_ZERO = Focus()
 
 
-class Zeros(NamedTuple):
-    """Short straight pieces of curve, and solid cells."""
+class Quadtree(Search):
+    """Finds the zeros of f, as segments and solid cells, up to `margin` px outside its window."""
 
-    lines: list[Segments]
-    solids: list[Cells]
-    diagnostics: Diagnostics
-
-
-def find_zeros(
-    f: Function, margin: float, levels: Floats | None = None, focus: Focus = EVERY_ZERO
-) -> Zeros:
-    """The zeros of f up to `margin` px outside its window."""
-    search = _Quadtree(f, margin, focus)
-    search.run(levels)
-    search.project_arcs()
-    return search.found
-
-
-class _Quadtree(Search):
     leaf = LEAF
 
     def __init__(self, f: Function, margin: float, focus: Focus) -> None:
         super().__init__(f, margin=margin)
-        (self.grain, self.hides, self.skips), self.found = focus, Zeros([], [], self.diagnostics)
+        self.grain, self.hides, self.skips = focus
+        self.lines: list[Segments] = []
+        self.solids: list[Cells] = []
         # Two edges of each cell that holds an arc, f at their ends, and how far the arc may turn.
         self.crossed: list[tuple[Segments, Floats, Floats]] = []
 
@@ -99,9 +83,8 @@ class _Quadtree(Search):
         if hopeful.all():
             left = self._settle_continuous(cells, bounds)
         elif hopeful.any():
-            left[hopeful] = self._settle_continuous(
-                cells.select(hopeful), bounds.select(hopeful.nonzero())
-            )
+            some = cells.select(hopeful)
+            left[hopeful] = self._settle_continuous(some, bounds.select(hopeful.nonzero()))
         if self.hides and cells.size <= 1 and (unasked := left & ~hopeful).any():
             left[unasked] = ~self.hides(cells.select(unasked))
         return left
@@ -112,7 +95,7 @@ class _Quadtree(Search):
         if cells.size > 4 or cells.number <= most / 4:
             return cells, np.zeros(cells.number, bool)
         if cells.size == 1:
-            cells = thin_unresolved(self.f, cells, most, self.found.lines)
+            cells = thin_unresolved(self.f, cells, most, self.lines)
         is_dense = cells.occupancy() > (most if cells.size > 0.5 else 3 * most)
         if self.f.proves and cells.size <= 0.5:
             is_dense |= cells.occupancy(16) > _BLANKET
@@ -137,40 +120,32 @@ class _Quadtree(Search):
             if self.budget.is_spent:
                 self.diagnostics.undecided = True
                 return
-            bounds, corners = (
-                f.bounds(batch, parts),
-                corners_of_parts(f.values(batch.lattice(parts))),
-            )
-            is_open, continuous = (
-                x.reshape(parts**2, -1).T.ravel() for x in (bounds.holds_zero(), bounds.continuous)
-            )
+            bounds = f.bounds(batch, parts)
+            corners = corners_of_parts(f.values(batch.lattice(parts)))
+            is_open = bounds.holds_zero().reshape(parts**2, -1).T.ravel()
+            continuous = bounds.continuous.reshape(parts**2, -1).T.ravel()
             pixels, crossed = batch.split(parts), continuous & changes_sign(corners).any(axis=0)
             self._keep(interpolated(pixels.select(crossed), corners[:, crossed]))
             rest = pixels.select(is_open & ~crossed)
-            hidden = (
-                holds_both_signs(self.f, rest)
-                if not self.budget.is_low
-                else np.zeros(rest.number, bool)
-            )
-            self._keep(dots(rest.select(hidden)))
+            hidden = np.zeros(rest.number, bool)
+            if not self.budget.is_low:
+                hidden = holds_both_signs(self.f, rest)
+            self._keep(np.array([rest.select(hidden).at(0.5)] * 2))
             self.diagnostics.undecided |= self.budget.is_low or not hidden.all()
 
     def project_arcs(self) -> None:
         """Turn the crossed edges into segments. A full batch is fastest."""
         if self.crossed:
-            edges, ends, turn = (
-                np.concatenate(part, -1) for part in zip(*self.crossed, strict=True)
-            )
+            edges, ends, turn = (np.concatenate(x, -1) for x in zip(*self.crossed, strict=True))
             shares, _ = find_roots(self.f.values, edges, ends[0], ends[1], _CLOSE_ENOUGH)
             points = along(edges, shares)
-            self._keep(
-                bent(self.f, np.array([points[:, ::2], points[:, 1::2]]), turn, self.grain - LEAF)
-            )
+            chords = np.array([points[:, ::2], points[:, 1::2]])
+            self._keep(refined_chords(self.f, chords, turn, self.grain - LEAF))
             self.crossed.clear()
 
     def _keep(self, segments: Segments) -> None:
         self.budget.steps -= _SEGMENT_STEPS * segments.shape[-1]
-        self.found.lines.append(segments)
+        self.lines.append(segments)
 
     def _settle_continuous(self, cells: Cells, bounds: Interval) -> Mask:
         lattice = self.f.on_lattice(cells)
@@ -180,23 +155,19 @@ class _Quadtree(Search):
         if self.hides and left.any():
             left[left] = ~self.hides(cells.select(left))
         if len(rest := np.flatnonzero(left)):
-            left[rest] = self._settle_by_gradient(
-                cells.select(rest), bounds.select(rest), lattice[..., rest]
-            )
+            some = cells.select(rest)
+            left[rest] = self._settle_by_gradient(some, bounds.select(rest), lattice[..., rest])
         return left
 
     def _settle_by_signs(self, cells: Cells, bounds: Interval, corners: Floats) -> Mask:
         is_sure = (np.isfinite(corners) & (corners != 0)).all(axis=0)
         crossed = is_sure & is_mixed(corners > 0)
-        if (discontinuous := crossed & ~bounds.continuous).any():
-            crossed[discontinuous] = self._has_sound_crossings(
-                cells.select(discontinuous), corners[:, discontinuous]
-            )
-        if any(solid.number for solid in self.found.solids):  # their rims change sign by rounding
+        if (unsure := crossed & ~bounds.continuous).any():
+            crossed[unsure] = self._has_sound_crossings(cells.select(unsure), corners[:, unsure])
+        if any(solid.number for solid in self.solids):  # their rims change sign by rounding
             crossed &= ~flatness(self.f, cells.at(CORNERS))[1].any(axis=0)
-        self._keep_arcs(
-            cells.select(crossed), corners[:, crossed], np.full(crossed.sum(), SLIGHT_TURN)
-        )
+        turn = np.full(crossed.sum(), SLIGHT_TURN)
+        self._keep_arcs(cells.select(crossed), corners[:, crossed], turn)
         return crossed
 
     def _has_sound_crossings(self, cells: Cells, corners: Floats) -> Mask:
@@ -230,15 +201,13 @@ class _Quadtree(Search):
         crossed = changes_sign(corners)
         if (saddle := crossed.all(axis=0)).any():
             self._keep(interpolated(cells.select(saddle), corners[:, saddle]))
-        cell, edge = np.divmod(
-            np.flatnonzero((crossed & (crossed.sum(axis=0, dtype=np.int8) == 2)).T), 4
-        )
+        has_arc = crossed.sum(axis=0, dtype=np.int8) == 2
+        cell, edge = np.divmod(np.flatnonzero((crossed & has_arc).T), 4)
         if len(cell):
             corner = np.array([edge, NEXT.take(edge)])
             edges = cells.select(cell).at(CORNERS[..., 0].take(corner, axis=1)).swapaxes(0, 1)
-            self.crossed.append(
-                (edges, corners.take(corner * cells.number + cell), turn[cell[::2]])
-            )
+            ends = corners.take(corner * cells.number + cell)
+            self.crossed.append((edges, ends, turn[cell[::2]]))
         if sum(edges.shape[-1] for edges, *_ in self.crossed) > 4 * _BATCH:
             self.project_arcs()
 
@@ -247,19 +216,18 @@ class _Quadtree(Search):
 
         A smooth function that vanishes with its gradient at four arbitrary points is 0 between.
         """
-        settled = (np.abs(corners).max(axis=0) <= _noise(bounds)) & (
-            smooth | (cells.size == LEAF) | (bounds.hi == bounds.lo)
-        )
+        settled = np.abs(corners).max(axis=0) <= _noise(bounds)
+        settled &= smooth | (cells.size == LEAF) | (bounds.hi == bounds.lo)
         if settled.any():
             suspects = cells.select(settled)
             flat = flatness(self.f, suspects.at(CORNERS))[1].all(axis=0)
-            self.found.solids.append(suspects.select(flat))
+            self.solids.append(suspects.select(flat))
             settled[settled] = flat
         return settled
 
     def _outline_areas(self, leaves: Cells, corners: Floats) -> Mask:
         """Draw the rims of solid areas, and tell which leaves those run through."""
-        if corners.all() and not any(solid.number for solid in self.found.solids):
+        if corners.all() and not any(solid.number for solid in self.solids):
             return np.zeros(leaves.number, bool)
 
         def is_flat(points: Points) -> Mask:
@@ -272,6 +240,6 @@ class _Quadtree(Search):
 
 
 def _noise(bounds: Interval) -> Floats:
-    """More than f's rounding error: terms that cancel widen its bounds in step with their size."""
+    """A cap on f's rounding error: terms that cancel widen its bounds in step with their size."""
     spread = bounds.hi - bounds.lo
     return np.where(bounds.continuous & (spread < np.inf), 1e-9 * spread, 0)

@@ -68,7 +68,3 @@ def connect(cells: Cells, shares: Floats) -> Segments:
     edge, cell = np.nonzero(met & (count % 2 == 1))
     spurs = np.array([points[:, edge, cell], cells.select(cell).at(0.5)])
     return np.concatenate([through, *crossing, spurs], axis=-1)
-
-
-def dots(cells: Cells) -> Segments:
-    return np.array([cells.at(0.5)] * 2)

@@ -1,4 +1,4 @@
-"""Crowds of open cells: where the curve is too dense to follow, or its bounds too loose."""
+"""Unresolved cells: where the curve is too dense to follow, or its bounds too loose."""
 
 import numpy as np
 
@@ -6,19 +6,19 @@ from ..._field.function import Function
 from ..._field.view import TILE
 from ..._search.cells import ROW, Cells, Lines
 from ..._util.arrays import chunks, spread
-from ..._util.types import Indices, Mask, Segments
+from ..._util.types import Indices, Mask, Points, Segments
 
-_SCATTER = spread(200, 2)[..., None]
-_BATCH = 8192
+_SCATTER = spread(200, 2)[..., None]  # the places in a cell at which both signs are sought
+_BATCH = 8192  # cells, which bounds the memory
 _LOOSE = 8  # times as wide as f is large
-_STRETCHES = 32
+_STRETCHES = 32  # of a diagonal, so that a root is seldom in the same one as a pole
 _NEIGHBOURS = np.array([[row * ROW + column] for row in (-1, 0, 1) for column in (-1, 0, 1)])
 
 
 def thin_unresolved(f: Function, pixels: Cells, most: float, lines: list[Segments]) -> Cells:
     """Draw through each pixel that holds a zero, as do all around it, and return the others.
 
-    Any stroke covers such a pixel, so only the rim of a crowd needs finer work. A zero close to
+    Any stroke covers such a pixel, so only the rim of a block needs finer work. A zero close to
     the centre makes that exact; one anywhere in the pixel is accepted only in a tile that would
     otherwise keep more than `most` open.
     """
@@ -51,7 +51,7 @@ def are_open_in_vain(f: Function, cells: Cells) -> Mask:
 
 
 def with_the_rest_of_tiles(cells: Cells, is_dense: Mask) -> Mask:
-    """Where most of a tile's cells are in a crowd, those at its rim would cost the most."""
+    """The dense cells, and all others in tiles that are mostly dense, which would cost most."""
     _, tile, counts = np.unique(_keys(cells, TILE), return_inverse=True, return_counts=True)
     return is_dense | (2 * np.bincount(tile, is_dense) > counts)[tile]
 
@@ -71,12 +71,11 @@ def neighbours_among(cells: Cells, chosen: Mask) -> Mask:
     return members[np.searchsorted(members, wanted)] == wanted
 
 
-def _hatching(centres: np.ndarray) -> Segments:
+def _hatching(centres: Points) -> Segments:
     """Upright lines through the centres of pixels, one for each run."""
     centres = centres[:, np.lexsort([centres[1], centres[0], *centres[2:]])]
-    breaks = (
-        np.diff(centres, prepend=np.nan, append=np.nan) != np.eye(3)[: len(centres), 1:2]
-    ).any(0)
+    one_down = np.eye(3)[: len(centres), 1:2]
+    breaks = (np.diff(centres, prepend=np.nan, append=np.nan) != one_down).any(axis=0)
     return np.array([centres[:, breaks[:-1]], centres[:, breaks[1:]]])
 
 
@@ -101,11 +100,10 @@ def holds_both_signs(f: Function, cells: Cells) -> Mask:
 def _is_continuous_somewhere(f: Function, cells: Cells) -> Mask:
     """Whether f is continuous in each cell, or at least across a change of sign on a diagonal."""
     found = f.proven_bounds(cells).continuous[0, 0].copy()
-    for part in chunks(len(discontinuous := np.flatnonzero(~found)), 1000):
-        diagonals = Lines(
-            np.array([cells.select(discontinuous[part]).at(end) for end in (0.0, 1.0)])
-        )
+    unsure = np.flatnonzero(~found)
+    for part in chunks(len(unsure), 1000):
+        diagonals = Lines(np.array([cells.select(unsure[part]).at(end) for end in (0.0, 1.0)]))
         signs = np.sign(f.values(diagonals.lattice(_STRETCHES)))
         continuous = f.proven_bounds(diagonals, _STRETCHES).continuous
-        found[discontinuous[part]] = (continuous & (signs[:-1] * signs[1:] < 0)).any(axis=0)
+        found[unsure[part]] = (continuous & (signs[:-1] * signs[1:] < 0)).any(axis=0)
     return found

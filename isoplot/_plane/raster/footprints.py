@@ -21,7 +21,7 @@ _JOINT = 1 / 128  # px; ends in one square of this size are taken to meet
 
 
 def nearby_pixels(segments: Segments, size: Size, reach: float) -> Iterator[Pairs]:
-    """In batches. A pixel within `reach` comes once or more, and once with its least distance."""
+    """Batches of pixels within `reach`. Each comes once or more, once with its least distance."""
     for part in chunks(segments.shape[-1], _SEGMENTS):
         yield from _near(segments[..., part], size, reach)
 
@@ -40,7 +40,7 @@ def _near(segments: Segments, size: Size, reach: float) -> Iterator[Pairs]:
 
 
 def _by_scanning(segments: Segments, size: Size, reach: float) -> Iterator[Pairs]:
-    """Steep segments are scanned as flat ones of the transposed picture."""
+    """Scan along each segment. Steep ones are taken as flat ones of the transposed picture."""
     overhangs, is_steep = _overhangs(segments, reach), np.less(*np.abs(segments[1] - segments[0]))
     for order, chosen in ((1, (~is_steep).nonzero()[0]), (-1, is_steep.nonzero()[0])):
         if len(chosen):
@@ -60,8 +60,8 @@ def _overhangs(segments: Segments, reach: float) -> Floats:
     change /= np.where(span > 4 * _JOINT, span, np.nan)  # or an end may be taken for the other
     outward, depths = np.concatenate([-change, change], axis=1), np.ones(2 * len(span), np.float32)
     a, b = _joints(np.concatenate(segments, axis=1))
-    bends = np.add(*np.square(outward.take(a, 1) + outward.take(b, 1)))
-    depths[a] = depths[b] = np.fmin(np.sqrt(bends) / 2, 1)
+    turns = np.add(*np.square(outward.take(a, 1) + outward.take(b, 1)))
+    depths[a] = depths[b] = np.fmin(np.sqrt(turns) / 2, 1)
     return np.maximum(*depths.reshape(2, -1)) * reach + 2 * _JOINT
 
 
@@ -110,9 +110,8 @@ def _in_columns(table: Array, step: Array, rows: int, grid: _Grid, reach: float)
     height += right * slope
     top = np.minimum(np.maximum(np.ceil(height - rows / 2), 0), grid.rows - rows)
     down = np.arange(rows, dtype=np.int32)[:, None]
-    index = (
-        column.astype(np.int32) * grid.right + top.astype(np.int32) * grid.down + down * grid.down
-    )
+    first = column.astype(np.int32) * grid.right + top.astype(np.int32) * grid.down
+    index = first + down * grid.down
     aside = top - height + down.astype(np.float32)
     aside *= 1 / secant
     beyond = aside * slope

@@ -7,15 +7,16 @@ import numpy as np
 from ..._field.drawing import Chart, guard_of, in_the_plane
 from ..._field.estimates import function_of
 from ..._field.formula import Formula
+from ..._field.function import Function
 from ..._field.view import View
 from ..._gradient.distance import distance_estimate
 from ..._graph.node import FALSE, TRUE, Node, apply
 from ..._graph.relations import depth_of, relation_of
 from ..._util.arrays import quietly
-from ..._util.types import Array, Floats
+from ..._util.types import Array, Floats, Points
 from .smoothstep import coverage, smoothstep
 
-_BATCH = 32_768  # pixels
+_BATCH = 32_768  # pixels, which then stay in the processor's cache
 
 
 def each_pixel(f: Callable[[list[Array]], Array], size: tuple[int, ...], dtype: type) -> Floats:
@@ -36,7 +37,7 @@ class Plain:
         formula: Formula,
         view: View,
         chart: Chart | None = None,
-        unproject: Callable[..., Array] | None = None,
+        unproject: Callable[[list[Array]], tuple[Points, Floats]] | None = None,
     ) -> None:
         self._formula, self._view = formula.within(view.window), view
         if formula.is_parametric:
@@ -47,10 +48,10 @@ class Plain:
         guard = relation_of(guard_of(self._formula, chart))
         self._relation = relation_of(self._placed(self._formula.condition)) & guard
         self._guard = guard.area
-        self._functions: dict[Node, Array] = {}
+        self._functions: dict[Node, Function] = {}
 
     def distance(self, size: tuple[int, ...], then: Callable[[Array], Array] = abs) -> Floats:
-        """Passed through `then`. It is 0 inside a region, and inf where f is undefined."""
+        """The estimate, passed through `then`. It is 0 in a region, and inf where undefined."""
 
         def outside(pixels: list[Array]) -> Array:
             return then(np.maximum(-self._depth(pixels), 0))
@@ -69,7 +70,7 @@ class Plain:
         return each_pixel(nearest if self._relation.area is FALSE else outside, size, np.float32)
 
     def coverage(self, size: tuple[int, ...], width: float) -> Floats:
-        """The stroke; or for an inequality, the area with an edge as soft."""
+        """The coverage of the stroke; or for an inequality, of the area, with an edge as soft."""
         if self._relation.area is FALSE:
             return self.distance(size, lambda distance: coverage(distance, width))
         return each_pixel(lambda pixels: smoothstep(self._depth(pixels)), size, np.float32)
@@ -77,22 +78,20 @@ class Plain:
     def _placed(self, node: Node) -> Node:
         return in_the_plane(self._formula, [node], self._chart)[0]
 
-    def _function(self, node: Node) -> Array:
+    def _function(self, node: Node) -> Function:
         if node not in self._functions:
             method = self._formula.method
-            is_own = isinstance(method, str) or node is self._formula.parts[0]
-            self._functions[node] = function_of(
-                node, self._view, method=method if is_own else "auto"
-            )
+            if not isinstance(method, str) and node is not self._formula.parts[0]:
+                method = "auto"  # the user's own gradient is that of f alone
+            self._functions[node] = function_of(node, self._view, method=method)
         return self._functions[node]
 
     def _holds(self, condition: Node, pixels: list[Array]) -> Array:
-        return self._function(condition).values(
-            self._unproject(pixels)[0] if self._unproject else pixels
-        )
+        points = self._unproject(pixels)[0] if self._unproject else pixels
+        return self._function(condition).values(points)
 
     def _depth(self, pixels: list[Array]) -> Array:
-        """Positive inside. Of a region that `where=` limits, it is the lesser of the two."""
+        """The estimate, positive inside a region. With `where=`, it is the lesser of the two."""
         value, own = self._formula.real_value("a region"), self._formula.condition
         depth = self._signed(self._placed(value), relation_of(self._placed(own)).area, pixels)
         if self._guard is TRUE:

@@ -1,8 +1,8 @@
 """A region: the pixels inside it, and its edge."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cached_property
-from typing import Literal, NamedTuple
+from typing import Literal
 
 import numpy as np
 
@@ -15,32 +15,37 @@ from ..._search.newton import projected
 from ..._search.segments import joined, left_normals, lengths, shortened
 from ..._util.arrays import chunks
 from ..._util.lazy import spatial
-from ..._util.types import Array, Mask, Points, Segments, Vectors
+from ..._util.types import Indices, Mask, Points, Segments, Vectors
 from ..curves.branches import Branch, CurveFinder
 from ..curves.quadtree import GRAIN, LEAF, Focus
 from ..curves.squares import corners_of_parts, is_mixed, outline
 from .partition import APRON, Partition
 
-INSIDE = 0  # the label
+INSIDE = 0  # the label of a region's pixels
 
-_BATCH = 100_000  # segments
+_BATCH = 100_000  # segments, which bounds the memory
 _ASIDE = (1e-5, 0.03)  # px from an edge at which to look: for thin parts, and for blunt ones
-_COMPASS = np.array([[0.96, -0.28, -0.96, 0.28], [0.28, 0.96, -0.28, -0.96]])[..., None]
-
+_COMPASS = np.array([[0.96, -0.28, -0.96, 0.28], [0.28, 0.96, -0.28, -0.96]])[..., None, None]
 
 # What the edge is found for: to soften the fill, to be drawn, or to be drawn with its cracks.
 EdgeUse = Literal["none", "soften", "draw", "cracks"]
 
-_NONE = joined([])
 
-
-@dataclass
 class Area:
-    partition: Partition
-    closed: Segments = field(default_factory=_NONE.copy)  # the edge that belongs to the region
-    open: Segments = field(default_factory=_NONE.copy)  # the edge of a strict inequality
-    cracks: Segments = field(default_factory=_NONE.copy)  # lines inside it that it leaves out
-    branches: list[Branch] = field(default_factory=list)  # the edge again, less its walls
+    """A region. `is_closed` says if its edge belongs to it, and is None if only some may."""
+
+    def __init__(self, partition: Partition, is_closed: bool | None) -> None:
+        self.partition, self.is_closed = partition, is_closed
+        self.closed = joined([])  # the edge that belongs to the region
+        self.open = joined([])  # the edge of a strict inequality
+        self.cracks = joined([])  # lines inside it that it leaves out
+        self.branches: list[Branch] = []  # the edge again, less its walls
+
+    def owns(self, points: Points, reach: float) -> Mask:
+        """Whether points within `reach` of its edge are on a part that belongs to it."""
+        if self.is_closed is None:
+            return self.partition.f.on_edges(points, reach) < 0
+        return np.full(points.shape[1:], self.is_closed)
 
     def holds(self, points: Vectors) -> Mask:
         return self.partition.label_at(points) == INSIDE
@@ -64,60 +69,52 @@ class Area:
         return joined([self.closed, self.open])
 
 
-def partition_of(finder: CurveFinder, condition: Node) -> Partition:
-    """Where all its terms are alike in strictness, the area's depth alone tells what is inside."""
-    if _is_mixed(condition):
+def area_of(finder: CurveFinder, condition: Node) -> Area:
+    """A region with no edge yet. Its depth tells what is inside, if its terms are alike."""
+    is_strict = [term.name == "less" for term in terms_of(condition)]
+    if are_unlike := any(is_strict) and not all(is_strict):
         node = apply("where", with_opposites_shared(condition), -1.0, 1.0)
     else:
         node = depth_of(condition)
-    partition = Partition(finder.function(canonical(node)), np.zeros(1), _is_closed(condition))
+    partition = Partition(finder.function(canonical(node)), np.zeros(1), not any(is_strict))
     finder.attempt.diagnostics.add(partition.diagnostics)
-    return partition
-
-
-def _is_closed(condition: Node) -> bool:
-    return all(term.name != "less" for term in terms_of(condition))
-
-
-def _is_mixed(condition: Node) -> bool:
-    return len({term.name == "less" for term in terms_of(condition)}) > 1
+    return Area(partition, None if are_unlike else not any(is_strict))
 
 
 def find_area(finder: CurveFinder, condition: Node, use: EdgeUse) -> Area:
-    """The edge is where the area's depth is 0, if that parts inside from outside; and its walls."""
-    area = Area(partition_of(finder, condition))
+    """A region. Its edge is where its depth is 0, if that parts in from out; and its walls."""
+    area = area_of(finder, condition)
     if use == "none":
         return area
-    terms, depth = terms_of(condition), depth_of(condition)
-    border = _Border(
-        area, area.partition.f if _is_mixed(condition) else None, _is_closed(condition)
-    )
+    depth = depth_of(condition)
     walls = walls_of(finder.function(canonical(depth)), area)
-    parts: list[list[Segments]] = [[], [], []]
-    focus = _focus_of(condition, area, use)
-    branches = finder.branches(depth, TRUE, focus) if any(map(is_inequality, terms)) else []
+    has_zeros = any(map(is_inequality, terms_of(condition)))
+    branches = finder.branches(depth, TRUE, _focus_of(condition, area, use)) if has_zeros else []
+    closed, opened, cracks = [], [], []
     for branch in branches if not finder.attempt.budget.is_spent else []:
-        segments = shortened(branch.segments, 1.0) if border.condition else branch.segments
+        assert branch.f
+        segments = shortened(branch.segments, 1.0) if area.is_closed is None else branch.segments
         role = np.empty(segments.shape[-1], np.int8)
         for some in chunks(len(role), _BATCH):
-            assert branch.f
-            role[some] = border.roles(branch.f, segments[:, :2, some])
+            role[some] = _roles(area, branch.f, segments[:, :2, some])
         area.branches.append(replace(branch, segments=segments[..., role < 2]))
-        for number, part in enumerate(parts):
-            part.append(segments[..., role == number])
+        closed.append(segments[..., role == 0])
+        opened.append(segments[..., role == 1])
+        cracks.append(segments[..., role == 2])
     if use != "soften":  # two dashed lines, one on the other, would look solid
-        walls = _apart(walls, joined(parts[0] + parts[1]))
-    is_closed = border.belongs(walls.mean(axis=0), 0.01)
-    parts[0].append(walls[..., is_closed])
-    parts[1].append(walls[..., ~is_closed])
-    area.closed, area.open, area.cracks = map(joined, parts)
+        walls = _apart(walls, joined(closed + opened))
+    is_closed = area.owns(walls.mean(axis=0), 0.01)
+    area.closed = joined([*closed, walls[..., is_closed]])
+    area.open = joined([*opened, walls[..., ~is_closed]])
+    area.cracks = joined(cracks)
     return area
 
 
 def _focus_of(condition: Node, area: Area, use: EdgeUse) -> Focus:
-    """A comparison that is used both ways, as by `xor`, gives the depth zeros that part nothing.
+    """Which zeros of the depth are needed.
 
-    Trying the condition with that comparison true and then false shows where.
+    A comparison that is used both ways, as by `xor`, gives it zeros that part nothing. Trying the
+    condition with that comparison true and then false shows where.
     """
     hides = {"soften": area.has_pixel_near, "draw": area.holds_corners}.get(use)
     focus = Focus(1.0 if use == "soften" else GRAIN, hides)
@@ -139,35 +136,22 @@ def _apart(walls: Segments, edge: Segments) -> Segments:
     return walls[..., tree.query(walls.mean(axis=0).T, distance_upper_bound=0.15)[0] == np.inf]
 
 
-class _Border(NamedTuple):
-    area: Area
-    condition: Function | None  # negative inside; to ask, if only some terms are strict
-    is_closed: bool
-
-    def belongs(self, points: Points, reach: float = 1e-7) -> Mask:
-        if self.condition:
-            return self.condition.on_edges(points, reach) < 0
-        return np.full(points.shape[1:], self.is_closed)
-
-    def roles(self, f: Function, segments: Segments) -> Array:
-        """0 for a closed edge, 1 for an open one, 2 for a crack, and 3 for anything else."""
-        points, aside = segments.mean(axis=0), 2 * _ASIDE[1] * left_normals(segments)
-        # What is longer than a leaf comes from a change of sign.
-        separates = (lengths(segments) > 1.5 * LEAF) & (f is self.area.partition.f)
-        sides = np.stack([points + aside, points - aside], 1).compress(~separates, axis=-1)
-        separates[~separates] = np.not_equal(*self.area.holds(sides))
-        surrounded, unsure = np.zeros(len(separates), bool), np.flatnonzero(~separates)
-        moving = slice(None) if self.condition else unsure
-        points[:, moving] = projected(f, points[:, moving], 0.06)
-        if len(unsure):
-            around = points[:, None, None, unsure] + np.multiply.outer(_COMPASS, _ASIDE).swapaxes(
-                2, 3
-            )
-            sides = self.area.holds(around)
-            separates[unsure] = is_mixed(sides).any(axis=0)
-            surrounded[unsure] = sides.all(axis=(0, 1))
-        is_closed = self.belongs(points)
-        return np.select([separates, surrounded], [~is_closed, 2 + is_closed], 3 * ~is_closed)
+def _roles(area: Area, f: Function, segments: Segments) -> Indices:
+    """Each segment's role: 0 for a closed edge, 1 for an open one, 2 for a crack, or else 3."""
+    points, aside = segments.mean(axis=0), 2 * _ASIDE[1] * left_normals(segments)
+    # What is longer than a leaf comes from a change of sign.
+    separates = (lengths(segments) > 1.5 * LEAF) & (f is area.partition.f)
+    sides = np.stack([points + aside, points - aside], 1).compress(~separates, axis=-1)
+    separates[~separates] = np.not_equal(*area.holds(sides))
+    surrounded, unsure = np.zeros(len(separates), bool), np.flatnonzero(~separates)
+    moving = slice(None) if area.is_closed is None else unsure
+    points[:, moving] = projected(f, points[:, moving], 0.06)
+    if len(unsure):
+        sides = area.holds(points[:, None, None, unsure] + _COMPASS * np.reshape(_ASIDE, (2, 1)))
+        separates[unsure] = is_mixed(sides).any(axis=0)
+        surrounded[unsure] = sides.all(axis=(0, 1))
+    is_closed = area.owns(points, 1e-7)
+    return np.select([separates, surrounded], [~is_closed, 2 + is_closed], 3 * ~is_closed)
 
 
 def walls_of(depth: Function, area: Area) -> Segments:

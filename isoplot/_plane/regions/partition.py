@@ -22,12 +22,12 @@ from .rings import rings_of
 NO_LABEL = -1
 APRON = 4  # px that are labelled around the window
 
-_MIXED, _BEYOND = -2, -3
-_BATCH = 32_768
+_MIXED, _BEYOND = -2, -3  # the labels of a cell that must be split, and of the grid's surround
+_BATCH = 32_768  # cells or pixels, which then stay in the processor's cache
 
 
 class Partition:
-    """A value's label is how many levels lie below it. One equal to it counts unless `closed`."""
+    """Labels for pixels: how many levels lie below f. One equal to f counts unless `closed`."""
 
     def __init__(self, f: Function, levels: Floats, closed: bool) -> None:
         self.f, self._levels, self._side = f, levels, "left" if closed else "right"
@@ -36,7 +36,7 @@ class Partition:
 
     @property
     def labels(self) -> Indices:
-        """Shaped (rows, columns)."""
+        """The labels in the window, shaped (rows, columns)."""
         return self.padded[APRON:-APRON, APRON:-APRON].T
 
     def label_at(self, points: Vectors) -> Indices:
@@ -52,7 +52,7 @@ class Partition:
 
     @cached_property
     def rough_cracks(self) -> tuple[Indices, Indices, Floats]:
-        """To a sixteenth of a pixel, which is enough to blend two colours."""
+        """The cracks to a sixteenth of a pixel, which is enough to blend two colours."""
         return self._cracks(halvings=3)
 
     def _cracks(self, halvings: int) -> tuple[Indices, Indices, Floats]:
@@ -73,11 +73,8 @@ class Partition:
         """Each label's outlines in pixels, shaped (n, 2): clockwise on the screen, unless holes."""
         first, second, shares = self._cracks(halvings=9)
         labels = np.pad(self.padded, 1, constant_values=_BEYOND)
-        height = labels.shape[1]
-        place = (
-            np.array([first, second]) + 2 * (np.array([first, second]) // (height - 2)) + height + 1
-        )
-        keys = 2 * place[0] + (place[1] - place[0] > 1)
+        place = first + 2 * (first // self.padded.shape[1]) + labels.shape[1] + 1
+        keys = 2 * place + (second - first > 1)
         order = np.argsort(keys)
         return rings_of(labels, keys[order], shares[order], -0.5 - APRON)
 
@@ -87,12 +84,11 @@ class Partition:
     def _label(self, values: Floats) -> Indices:
         if len(self._levels) > 1:
             return np.searchsorted(self._levels, values, self._side)  # type: ignore[call-overload]
-        return (
-            values > self._levels[0] if self._side == "left" else values >= self._levels[0]
-        ).view(np.int8)
+        is_above = np.greater if self._side == "left" else np.greater_equal
+        return is_above(values, self._levels[0]).view(np.int8)
 
     def _labelled(self) -> Indices:
-        """Whole cells are labelled where bounds allow it, from tiles down to 4 px."""
+        """The labels with the apron. Bounds label entire cells where they can, down to 4 px."""
         shape = [-(-(side + APRON) // int(TILE)) + 1 for side in self.f.view.size]
         labels = np.full(shape, _MIXED, np.int8 if len(self._levels) < 127 else np.int16)
         for size in (TILE, TILE / 4, TILE / 16):
@@ -109,7 +105,7 @@ class Partition:
         return labels[tuple(slice(first, int(TILE) + n + APRON) for n in self.f.view.size)].copy()
 
     def _mixed_cells(self, labels: Indices, size: float) -> tuple[Indices, Cells]:
-        """From centre to centre of their outer pixels. Labels start a tile before the window."""
+        """Cells yet to label, between their outer pixels' centres. The grid starts a tile early."""
         index = np.array(np.divmod(np.flatnonzero(labels == _MIXED), labels.shape[1]))
         cells = Cells(index * size + (0.5 - TILE), size - 1)
         is_near = cells.are_near(self.f.view.size, APRON)
@@ -125,6 +121,5 @@ class Partition:
     def _throughout(self, cells: Cells) -> Indices:
         bounds = Interval(*(part.ravel() for part in self.f.bounds(cells)))
         low, high = self._label(bounds.lo), self._label(bounds.hi)
-        return np.where(
-            bounds.empty, NO_LABEL, np.where((low == high) & bounds.continuous, low, _MIXED)
-        )
+        is_uniform = (low == high) & bounds.continuous
+        return np.where(bounds.empty, NO_LABEL, np.where(is_uniform, low, _MIXED))

@@ -7,20 +7,22 @@ two pixels, which it keeps on its right. Pixels are flat places in the grid.
 import numpy as np
 
 from ..._util.arrays import along
-from ..._util.types import Floats, Indices, Mask
+from ..._util.types import Floats, Indices
 from ..curves.polylines import simplified
 
 
 def rings_of(
     labels: Indices, keys: Indices, shares: Floats, origin: float
 ) -> dict[int, list[Floats]]:
-    """For each label from 0 up, lines shaped (n, 2). The first pixel's centre is at `origin`.
+    """The outlines, shaped (n, 2), of each label from 0 up. The first pixel lies at `origin`.
 
     `shares` tell where borders cross the cracks, in order of `keys`. A crack's key is twice its
     first pixel's place, plus 1 if it runs across.
     """
     height, flat = labels.shape[1], labels.ravel()
     own, other, ahead, following = _darts(labels)
+    if not len(own):
+        return {}
 
     def centres(places: Indices) -> Floats:
         return np.array(np.divmod(places, height)) + origin
@@ -34,8 +36,16 @@ def rings_of(
     square = flat[[own, other, other + ahead, own + ahead]]
     is_junction = (square != np.roll(square, 1, axis=0)).sum(axis=0) > 2
     middles = (centres(own) + centres(other + ahead)) / 2
+    cycles, starts = _cycles(following)
+    is_used = np.c_[np.ones(len(cycles), bool), is_junction[cycles]]
+    vertices = np.stack([crossings.T, middles.T], axis=1)[cycles][is_used]
+    cuts = np.cumsum(is_used.sum(axis=1))[starts[1:] - 1]
+    lines = [np.vstack([ring, ring[:1]]) for ring in np.split(vertices, cuts)]
+    # Thinning spares the junctions, which other rings share.
+    is_pinned = np.c_[is_junction | is_junction[np.argsort(following)], is_junction][cycles]
+    pins = np.insert(is_pinned[is_used], [*cuts, len(vertices)], True)
     rings: dict[int, list[Floats]] = {}
-    for dart, ring in _linked(crossings, middles, is_junction, following):
+    for dart, ring in zip(cycles[starts], simplified(lines, 0.01, pins), strict=True):
         rings.setdefault(int(flat[own[dart]]), []).append(ring)
     return rings
 
@@ -57,34 +67,14 @@ def _darts(labels: Indices) -> tuple[Indices, Indices, Indices, Indices]:
     return own, other, ahead, order[np.searchsorted(darts[order], 4 * next_own + next_out)]
 
 
-def _linked(
-    crossings: Floats, middles: Floats, is_junction: Mask, following: Indices
-) -> list[tuple[int, Floats]]:
-    """One dart of each ring, and the ring. Thinning spares the junctions, which others share."""
-    cycles, starts = _cycles(following)
-    is_pinned = np.c_[is_junction | is_junction[np.argsort(following)], is_junction][cycles]
-    is_used = np.c_[np.ones(len(cycles), bool), is_junction[cycles]]
-    vertices = np.stack([crossings.T, middles.T], axis=1)[cycles][is_used]
-    cuts = np.r_[0, np.cumsum(is_used.sum(axis=1))][starts[1:]]
-    lines = [np.vstack([ring, ring[:1]]) for ring in np.split(vertices, cuts) if len(ring)]
-    pins = [np.append(each, True) for each in np.split(is_pinned[is_used], cuts) if len(each)]
-    return list(
-        zip(
-            cycles[starts].tolist(),
-            simplified(lines, 0.01, np.concatenate(pins) if pins else False),
-            strict=True,
-        )
-    )
-
-
 def _cycles(following: Indices) -> tuple[Indices, Indices]:
     """The items of a permutation, cycle by cycle in order, and where each cycle starts."""
-    least, jump = np.arange(len(following)), following
+    least, skip = np.arange(len(following)), following
     for _ in range(len(following).bit_length()):
-        least, jump = np.minimum(least, least[jump]), jump[jump]
+        least, skip = np.minimum(least, least[skip]), skip[skip]
     is_last = following == least
-    to_go, jump = 1 - is_last, np.where(is_last, np.arange(len(least)), following)
+    to_go, skip = 1 - is_last, np.where(is_last, np.arange(len(least)), following)
     for _ in range(len(following).bit_length()):
-        to_go, jump = to_go + to_go[jump], jump[jump]
+        to_go, skip = to_go + to_go[skip], skip[skip]
     order = np.lexsort((-to_go, least))
     return order, np.flatnonzero(np.diff(least[order], prepend=-1))

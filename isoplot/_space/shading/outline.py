@@ -7,12 +7,12 @@ from functools import partial
 
 import numpy as np
 
+from ..._plane.curves.polylines import close_pairs
 from ..._plane.raster.coverage import stroke_into
 from ..._search.bisection import bisect
 from ..._search.segments import joined
 from ..._util.arrays import dot
 from ..._util.color import mixed_colors, premultiplied, straight, to_bytes
-from ..._util.lazy import spatial
 from ..._util.types import Array, Floats, Indices, Points
 from ..scene import Scene3D, strips
 
@@ -25,7 +25,7 @@ _JOIN = 1.5  # pixels between two points of the same line, at most
 
 def draw_outline(image: Array, scene: Scene3D, width: float) -> None:
     points = np.hstack([_edge_points(scene, strip) for strip in strips(image.shape)])
-    pairs = spatial.KDTree(points.T).query_pairs(_JOIN, output_type="ndarray")
+    pairs = close_pairs(points.T, _JOIN)
     segments = joined([np.array([points, points]), points[:, pairs.T].swapaxes(0, 1)])
     ink = np.zeros(image.shape[:2], np.float32)
     stroke_into(ink, segments, width)
