@@ -20,8 +20,8 @@ from .._solve.report import SURFACE, report
 from .._solve.sampling import is_costly
 from .._space.camera import Camera
 from .._space.surfaces.curves import intersection_segments
+from .._space.surfaces.implicit import take_apart
 from .._space.surfaces.models import Box, World, lipschitz_of, shape_of
-from .._space.surfaces.parts import take_apart
 from .._util.arguments import optional_limits
 from .._util.arrays import length, quietly
 from .._util.types import Floats, Points
@@ -111,9 +111,8 @@ class _BoxFramer(Surveyor):
 
     def look(self, view: View) -> Points:
         """Points of the surface; or failing those, the cells in which it may well be."""
-        attempt, surfaces, equations = solve(
-            partial(take_apart, self.formula, view), effort=_EFFORT
-        )
+        search = partial(take_apart, self.formula, view)
+        attempt, surfaces, equations = solve(search, effort=_EFFORT)
         curves = intersection_segments(equations, view, attempt).mean(axis=0)[:3]
         seen = [x for each in surfaces for x in (each.samples.points, each.leaves.undecided)]
         points = np.hstack([*seen, curves])

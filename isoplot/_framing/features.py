@@ -74,7 +74,7 @@ def span_of_features(node: Node, decades: int, is_positive: bool, origin: float 
     centre = (
         _centre_of_waves(x, bounds, landmarks)
         if is_endless
-        else _centre_of_cluster(features, landmarks)
+        else _centre_of_blur(features, landmarks)
     )
     if centre and not origin and not is_positive:
         moved = span_of_features(substitute([node], {X: X + centre})[0], decades, False, -centre)
@@ -226,10 +226,10 @@ def _centre_of_waves(x: Floats, bounds: Interval, landmarks: Floats) -> float:
     return 0.0
 
 
-def _centre_of_cluster(features: Floats, landmarks: Floats) -> float:
+def _centre_of_blur(features: Floats, landmarks: Floats) -> float:
     """The middle of features that are too close for the samples to tell apart; or else 0."""
-    is_cluster = len(features) and not len(landmarks) and _are_one(features[0], features[-1])
-    return float(features.mean()) if is_cluster else 0.0
+    is_blurred = len(features) and not len(landmarks) and _are_one(features[0], features[-1])
+    return float(features.mean()) if is_blurred else 0.0
 
 
 def _peak_near(f: Graph, x: Floats) -> Floats:

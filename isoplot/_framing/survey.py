@@ -14,7 +14,7 @@ import numpy as np
 from .._field.drawing import Path
 from .._field.formula import Formula
 from .._field.view import LINEAR, Scale, View
-from .._graph.node import UNDEFINED, apply
+from .._graph.node import UNDEFINED, Node, apply
 from .._search.parametric.following import period_of
 from .._util.arguments import Limits
 from .._util.arrays import off_round
@@ -109,19 +109,19 @@ class Surveyor:
     def extent_of_path(self, path: Path) -> tuple[list[Limits | None], bool]:
         """Each coordinate's range, or None where it is undefined; and whether they hold it all."""
         domain, is_all = _shown_domain(path)
-        t = self.samples(domain, logarithmic=False)
-        ranges = []
-        for node, log in zip(path.components, self.logarithmic, strict=True):
-            f = graph_of(apply("where", path.guard, node, UNDEFINED))
-            limits, is_bounded = range_of(f, t, log, closely=not self.is_costly)
-            ranges.append(limits)
-            is_all &= is_bounded
-        return ranges, is_all
+        nodes = (apply("where", path.guard, node, UNDEFINED) for node in path.components)
+        pairs = zip(nodes, self.logarithmic, strict=True)
+        ranges = [self.range_over(node, domain, (False, log)) for node, log in pairs]
+        return [limits for limits, _ in ranges], is_all and all(bounded for _, bounded in ranges)
 
-    def samples(self, limits: Limits, logarithmic: bool) -> Floats:
-        """Even values of x or t. They are not round, or one might hit a pole and seem a peak."""
-        view = View.upright([limits], [1], [_LOG if logarithmic else LINEAR])
-        return view.to_data([off_round(120 if self.is_costly else 4000)])[0]
+    def range_over(
+        self, node: Node, limits: Limits, logarithmic: Sequence[bool]
+    ) -> tuple[Limits | None, bool]:
+        """`range_of` a function of x or t. `logarithmic` tells the scales of that and its value."""
+        # Off the round numbers, where a sample could fall on a pole and pass for a peak.
+        shares = off_round(120 if self.is_costly else 4000)
+        (t,) = View.upright([limits], [1], [_LOG if logarithmic[0] else LINEAR]).to_data([shares])
+        return range_of(graph_of(node), t, logarithmic[1], closely=not self.is_costly)
 
 
 def extent_of(points: Points) -> Floats:

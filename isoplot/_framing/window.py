@@ -26,7 +26,6 @@ from .._util.types import Floats, Points
 from .features import (
     USUAL_REACH,
     graph_of,
-    range_of,
     span_of_features,
     switches_of,
     usual_limits,
@@ -150,9 +149,8 @@ class Framer(Surveyor):
         """The ylim for a graph over some x, and whether that is known to hold all of it."""
         if self.given[1]:
             return self.given[1], False
-        x, is_log = self.samples(xlim, self.logarithmic[0]), self.logarithmic[1]
-        limits, is_bounded = range_of(graph_of(graph), x, is_log, closely=not self.is_costly)
-        return _roomy(limits, is_log), is_bounded
+        limits, is_bounded = self.range_over(graph, xlim, self.logarithmic)
+        return _roomy(limits, self.logarithmic[1]), is_bounded
 
     def _of_graph(self, graph: Node) -> Framing:
         is_log, decades = self.logarithmic[0], 30 if graph.has_bounds else 9

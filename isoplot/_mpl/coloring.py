@@ -1,7 +1,6 @@
 """Colour by value: what lets `colorbar` take a curve or a surface."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.cm import ScalarMappable
@@ -11,15 +10,16 @@ from .._field.formula import Formula, params_for, read
 from .._field.function import Function
 from .._graph.node import X, Y, substitute
 from .._util.arguments import describe
-from .._util.types import Array, Floats
+from .._util.types import Array, Floats, Plottable
+from .painting import Keywords
 
-OPTIONS = ("cmap", "norm", "vmin", "vmax")
+_OPTIONS = ("cmap", "norm", "vmin", "vmax")
 
 
 class ColorFunction:
     """The function that gives the colours of `formula`, and shares its parameters and names."""
 
-    def __init__(self, values: Any, formula: Formula) -> None:
+    def __init__(self, values: Plottable, formula: Formula) -> None:
         names: Sequence[str] | None = formula.variables
         if formula.is_parametric or formula.dimensions == 3:
             names = ["t"] if formula.is_parametric else names or ["x", "y", "z"]
@@ -37,24 +37,24 @@ class ColorFunction:
         self.is_of_angle = self._is_polar and self._node.axes == [0]
 
     def __call__(self, *point: Array) -> Floats:
-        """At its own coordinates, which may be t or θ alone."""
+        """The values at its own coordinates, which may be t or θ alone."""
         return Function(self._node, None).values(np.broadcast_arrays(*point))
 
     def on(self, chart: Chart, *point: Array) -> Floats:
-        """At the coordinates of a picture."""
+        """The values at the coordinates of a picture."""
         polar = {X: chart.angle(0.0), Y: chart.radius} if self._is_polar else {}
         return Function(substitute([self._node], polar)[0], None).values(point)
 
 
 class Colored(ScalarMappable):
-    """It has a colour map whether or not it has `values`, as a collection does."""
+    """An artist that has a colour map whether or not it has `values`, as a collection does."""
 
     _formula: Formula
-    _values: Any = None
+    _values: Plottable = None
 
-    def _take_colors(self, values: Any, style: dict[str, Any]) -> None:
+    def _take_colors(self, values: Plottable, style: Keywords) -> None:
         """Remove the options of a colour map from `style`, and apply them."""
-        options = {name: style.pop(name) for name in OPTIONS if name in style}
+        options = {name: style.pop(name) for name in _OPTIONS if name in style}
         given = [name for name, option in options.items() if option is not None]
         if values is None and given:
             raise TypeError(f"{given[0]} colours by a function, so it needs values=, such as 'y'")

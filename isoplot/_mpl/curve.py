@@ -1,45 +1,32 @@
 """The artist for an equation."""
 
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
-from matplotlib.artist import allow_rasterization
 from matplotlib.backend_bases import MouseEvent, RendererBase
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D, segment_hits
 from matplotlib.path import Path
 from matplotlib.transforms import Bbox
-from numpy.typing import NDArray
+from matplotlib.typing import ColorType
+from numpy.typing import ArrayLike, NDArray
 
 from .._plane.curves.polylines import resampled, runs_of
-from .._plane.raster.coverage import filled
-from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import Scene2D
 from .._util.arrays import quietly
 from .._util.errors import warn
-from .._util.types import Floats
+from .._util.types import Floats, Indices
 from .coloring import Colored
 from .decoration import draw_arrows, draw_ends, draw_markers, stroke_in_colors
-from .live import LiveArtist
-from .painting import (
-    Color,
-    drawable,
-    fill_path,
-    is_smoothstep,
-    outlines,
-    paint,
-    stroke_lines,
-    stroke_segments,
-    takes_pixels,
-    with_gaps,
-)
+from .live import StrokedArtist
+from .painting import drawable, fill_scene, is_smoothstep, stroke_lines, stroke_segments, with_gaps
 from .screen import Screen
 
-_COLOR_STEP = 2.0  # px
+_COLOR_STEP = 2.0  # px of one colour, which is too short to show as a step
 
 
-class Curve(LiveArtist, Line2D, Colored):
+class Curve(StrokedArtist, Line2D, Colored):
     """A line that is computed for the pixels it is drawn on. Get one from `isoplot.plot`.
 
     It takes every setter of matplotlib's `Line2D` but those for data. With `values`, `colorbar`
@@ -49,13 +36,9 @@ class Curve(LiveArtist, Line2D, Colored):
     _arrows = 0
     _has_ends = False
 
-    def polylines(self) -> list[NDArray[np.float64]]:
-        """The part of the curve that is in view, in data units, as `isoplot.polylines` gives."""
-        return self._lines()
-
     def get_xydata(self) -> NDArray[np.float64]:
         """The points of the curve in view, shaped (n, 2), with a row of NaN between its pieces."""
-        return with_gaps(self._lines() if self._is_attached and self._refine else [])
+        return with_gaps(self.polylines() if self._is_attached and self._refine else [])
 
     def get_xdata(self, orig: bool = True) -> NDArray[np.float64]:
         """The x of `get_xydata`. `orig` makes no difference."""
@@ -65,48 +48,29 @@ class Curve(LiveArtist, Line2D, Colored):
         """The y of `get_xydata`. `orig` makes no difference."""
         return self.get_xydata()[:, 1]
 
-    def set_xdata(self, x: Any) -> None:
+    def set_xdata(self, x: ArrayLike) -> None:
         """A curve has no data to set, so `x` is ignored, with a warning."""
         self._ignore_data(super().set_xdata, x)
 
-    def set_ydata(self, y: Any) -> None:
+    def set_ydata(self, y: ArrayLike) -> None:
         """A curve has no data to set, so `y` is ignored, with a warning."""
         self._ignore_data(super().set_ydata, y)
 
     def get_bbox(self) -> Bbox:
         """The box around the curve in view, in data units."""
-        box = Bbox.null()
-        box.update_from_data_xy(self.get_xydata())
-        return box
-
-    @allow_rasterization
-    def draw(self, renderer: RendererBase) -> None:
-        """Draw on `renderer`; matplotlib calls this."""
-        if not self.get_visible():
-            return
-        screen = Screen.for_renderer(self._ax, renderer)
-        self._check_unchanged(screen)
-        renderer.open_group("curve", self.get_gid())
-        if self._refine:
-            scene = self._scene(screen, reach_of(screen.pixels(renderer, self.get_linewidth())))
-            self._fill_areas(renderer, screen, scene)
-            self._stroke(renderer, screen, scene)
-            self._decorate(renderer, screen, scene)
-            self._report(scene.diagnostics)
-        else:
-            self._paint_estimate(renderer, self.get_linewidth(), self._ink)
-        renderer.close_group("curve")
-        self.stale = False
+        return _box_around(self.get_xydata())
 
     def get_path(self) -> Path:
         """The curve in view, in data units, for the legend to avoid."""
-        return self._footprint(self._lines)
+        return self._footprint(self.polylines)
 
     def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
         """The box around the curve in view, in display units. `renderer` is not needed."""
-        return self._extent()
+        if not (points := self.get_xydata()).size:
+            return self._ax.bbox.frozen()
+        return _box_around(self._ax.transData.transform(points))
 
-    def contains(self, mouseevent: MouseEvent) -> tuple[bool, dict[str, Any]]:
+    def contains(self, mouseevent: MouseEvent) -> tuple[bool, dict[str, Indices]]:
         """Whether `mouseevent` is within the pick radius. `ind` indexes `get_xydata`."""
         if not self.axes or mouseevent.canvas is not self._ax.figure.canvas:
             return False, {}
@@ -116,20 +80,18 @@ class Curve(LiveArtist, Line2D, Colored):
             hits = np.asarray(segment_hits(mouseevent.x, mouseevent.y, x, y, radius), int)
         return len(hits) > 0, {"ind": hits}
 
-    def _ignore_data(self, setter: Any, data: Any) -> None:
+    def _ignore_data(self, setter: Callable[[ArrayLike], None], data: ArrayLike) -> None:
         if not hasattr(self, "_formula"):
             setter(data)
         else:
             warn("a Curve is computed from f, so new data are ignored; use set_params or plot anew")
 
-    @property
-    def _ink(self) -> Color:
+    def _fill_color(self) -> ColorType:
         return to_rgba(self.get_color(), self.get_alpha())
 
-    def _try_out(self) -> None:
-        super()._try_out()
+    def _try_out(self, screen: Screen) -> None:
+        super()._try_out(screen)
         if self._values is not None:
-            screen = Screen(self._ax)
             valued = self._valued_lines(screen, self._scene(screen), 0)
             self._fit_colors(np.concatenate([[], *(values for _, values in valued)]))
 
@@ -171,7 +133,9 @@ class Curve(LiveArtist, Line2D, Colored):
             colors = [self.to_rgba((v[:-1] + v[1:]) / 2, self.get_alpha()) for _, v in valued]
         return [screen.line_to_display(line) for line in lines], colors
 
-    def _stroke(self, renderer: RendererBase, screen: Screen, scene: Scene2D) -> None:
+    def _draw_scene(self, renderer: RendererBase, screen: Screen, scene: Scene2D) -> None:
+        if scene.area or scene.solids:
+            fill_scene(renderer, screen, scene, self._fill_color(), self)
         if self._values is None and is_smoothstep(renderer, self):
             stroke_segments(renderer, screen, scene.segments, self)
         elif self.get_linestyle() != "None":
@@ -180,21 +144,21 @@ class Curve(LiveArtist, Line2D, Colored):
                 stroke_in_colors(renderer, lines, colors, self)
             else:
                 stroke_lines(renderer, lines, self)
+        self._decorate(renderer, screen, scene)
 
     def _decorate(self, renderer: RendererBase, screen: Screen, scene: Scene2D) -> None:
         if self.get_marker() not in ("None", "none", "", " "):
-            draw_markers(renderer, list(map(screen.line_to_display, screen.lines_of(scene))), self)
+            lines = list(map(screen.line_to_display, screen.lines_of(scene)))
+            draw_markers(renderer, lines, self, self._ax)
         if self._arrows:
             draw_arrows(renderer, *self._shown(screen, scene), self._arrows, self)
         if self._has_ends:
             points, is_filled = scene.ends
             places = self._ax.transData.transform(screen.to_data(points.T))
-            draw_ends(renderer, places, is_filled, self)
+            draw_ends(renderer, places, is_filled, self, self._ax)
 
-    def _fill_areas(self, renderer: RendererBase, screen: Screen, scene: Scene2D) -> None:
-        if not (scene.area or scene.solids):
-            return
-        if screen.is_rectangular and takes_pixels(renderer, self):
-            paint(renderer, screen, filled(scene), self._ink, self)
-        else:
-            fill_path(renderer, outlines(screen, scene), self, facecolor=self._ink)
+
+def _box_around(points: Floats) -> Bbox:
+    box = Bbox.null()
+    box.update_from_data_xy(points)
+    return box

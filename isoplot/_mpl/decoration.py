@@ -1,8 +1,7 @@
 """What may be drawn along a curve, in display units: colours, markers, arrowheads and end dots."""
 
-from typing import Any
-
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
@@ -31,11 +30,12 @@ class _Track:
 
 
 def stroke_in_colors(
-    renderer: RendererBase, lines: list[Floats], colors: list[Floats], pen: Any
+    renderer: RendererBase, lines: list[Floats], colors: list[Floats], pen: Line2D
 ) -> None:
-    """Each line has an RGBA colour for each of its steps. Steps of one colour are one piece."""
-    offset, pattern = pen._unscaled_dash_pattern
-    unit = renderer.points_to_pixels(pen._dash_pattern[1][0] / pattern[0]) if pattern else 1
+    """Draw lines that have an RGBA colour for each step. Steps of one colour are one piece."""
+    offset, pattern = pen._unscaled_dash_pattern  # type: ignore[attr-defined]
+    _, scaled = pen._dash_pattern  # type: ignore[attr-defined]
+    unit = renderer.points_to_pixels(scaled[0] / pattern[0]) if pattern else 1
     is_plain = not pattern and pen.get_alpha() in (None, 1)
     pieces, shades, dashes = [], [], []
     for line, color in zip(lines, colors, strict=True):
@@ -46,7 +46,7 @@ def stroke_in_colors(
         shades += list(color[cuts[:-1]])
         dashes += [(offset + run / unit, pattern) for run in runs[cuts[:-1]]]
 
-    def draw(pieces: list[Floats], shades: list[Floats], **style: Any) -> None:
+    def draw(pieces: list[Floats], shades: list[Floats], **style: object) -> None:
         collection = LineCollection(pieces, colors=shades, linewidths=pen.get_linewidth())
         copy_style(pen, collection)
         collection.set(joinstyle="round", antialiased=pen.get_antialiased(), **style)
@@ -54,18 +54,17 @@ def stroke_in_colors(
 
     if is_plain:
         ends = [end for line in lines for end in (line[:2], line[-2:])]
-        draw(
-            ends, [color[k] for color in colors for k in (0, -1)], capstyle=pen.get_solid_capstyle()
-        )
+        tips = [color[k] for color in colors for k in (0, -1)]
+        draw(ends, tips, capstyle=pen.get_solid_capstyle())
     draw(pieces, shades, capstyle="butt", linestyle=dashes if pattern else "-")
 
 
-def draw_markers(renderer: RendererBase, lines: list[Floats], pen: Any) -> None:
-    """At the vertices; or, if `markevery` is a share of the Axes' diagonal, that far apart."""
+def draw_markers(renderer: RendererBase, lines: list[Floats], pen: Line2D, ax: Axes) -> None:
+    """Mark the vertices; or, if `markevery` is a share of the Axes' diagonal, that far apart."""
     every, points = pen.get_markevery(), with_gaps(lines)
     start, step = every if isinstance(every, tuple) and len(every) == 2 else (0, every)
     if isinstance(step, float):
-        track, diagonal = _Track(lines), np.hypot(*pen.axes.bbox.size)
+        track, diagonal = _Track(lines), np.hypot(*ax.bbox.size)
         spaced = track.at(np.arange(start * diagonal, track.length, max(step * diagonal, 0.1)))[0]
         dots = [line for line in lines if len(line) == 1]
         every, points = None, np.vstack([np.c_[spaced.real, spaced.imag], *dots])
@@ -76,7 +75,7 @@ def draw_markers(renderer: RendererBase, lines: list[Floats], pen: Any) -> None:
 def draw_arrows(
     renderer: RendererBase, lines: list[Floats], colors: list[Floats], count: int, pen: Line2D
 ) -> None:
-    """Heads in the middles of `count` equal stretches of all the lines together."""
+    """Draw heads in the middles of `count` equal stretches of all the lines together."""
     if (track := _Track(lines)).length < 0.1:
         return
     middles, heading, step = track.at((np.arange(count) + 0.5) / count * track.length)
@@ -89,9 +88,11 @@ def draw_arrows(
     heads.draw(renderer)
 
 
-def draw_ends(renderer: RendererBase, points: Floats, is_filled: Mask, pen: Any) -> None:
-    backgrounds = pen.axes.get_facecolor(), pen.figure.get_facecolor()
-    paper = next((color for color in backgrounds if color[3]), "white")
+def draw_ends(
+    renderer: RendererBase, points: Floats, is_filled: Mask, pen: Line2D, ax: Axes
+) -> None:
+    backgrounds = ax.get_facecolor(), ax.figure.get_facecolor()
+    paper = next((color for color in backgrounds if to_rgba(color)[3]), "white")
     ring = min(pen.get_linewidth(), pen.get_markersize() / 4)
     for chosen, face in ((~is_filled, paper), (is_filled, pen.get_color())):
         dots = line_like(pen, points[chosen], linestyle="None", marker="o", fillstyle="full")

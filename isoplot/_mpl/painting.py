@@ -1,31 +1,30 @@
 """Put strokes and fills on a renderer: as smoothstep pixels on Agg, and as paths elsewhere."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.backend_bases import RendererBase
+from matplotlib.backend_bases import GraphicsContextBase, RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 from matplotlib.transforms import IdentityTransform, TransformedPath
+from matplotlib.typing import ColorType
 
-from .._plane.curves.polylines import simplified
-from .._plane.raster.coverage import filled, stroke
-from .._plane.regions.area import INSIDE
+from .._plane.raster.coverage import filled, half_covered, rings_of, stroke
 from .._plane.scene import Scene2D
 from .._util.types import Array, Segments
 from .screen import Screen
 
-Color = tuple[float, float, float, float]
+Pen = Line2D | PathPatch  # an artist whose style is to be followed
+Keywords = dict[str, Any]  # that are handed on to matplotlib
 
 _PATCH = 16  # px; only patches this large that hold ink are handed to the renderer
 
 
-def takes_pixels(renderer: RendererBase, artist: Any) -> bool:
+def _takes_pixels(renderer: RendererBase, artist: Pen) -> bool:
     plain = not artist.get_path_effects() and artist.get_sketch_params() is None
     return isinstance(renderer, RendererAgg) and plain and artist.get_antialiased()
 
@@ -33,16 +32,28 @@ def takes_pixels(renderer: RendererBase, artist: Any) -> bool:
 def is_smoothstep(renderer: RendererBase, pen: Line2D) -> bool:
     """Whether a line can be drawn from loose segments, by our own stroke."""
     is_plain = pen.get_linestyle() == "-" and pen.get_solid_capstyle() == "round"
-    return is_plain and takes_pixels(renderer, pen)
+    return is_plain and _takes_pixels(renderer, pen)
 
 
 def stroke_segments(
     renderer: RendererBase, screen: Screen, segments: Segments, pen: Line2D
 ) -> None:
     """Draw segments of the view with the smoothstep stroke."""
-    if (width := screen.pixels(renderer, pen.get_linewidth())) > 0:
-        ink = stroke(screen.to_raster(segments), screen.size, width)
-        _paint_sparse(renderer, screen, ink, to_rgba(pen.get_color(), pen.get_alpha()), pen)
+    if (thickness := screen.pixels(renderer, pen.get_linewidth())) <= 0:
+        return
+    (width, height), color = screen.size, to_rgba(pen.get_color(), pen.get_alpha())
+    pixels = np.zeros((height, width), "<u4")
+    inked = np.zeros((height // _PATCH + 1, width // _PATCH + 3), np.int8)
+    for index, amount in stroke(screen.to_raster(segments), screen.size, thickness):
+        np.maximum.at(pixels.reshape(-1), index, _packed(amount, color))
+        inked[index // (width * _PATCH), index % width // _PATCH + 1] = 1
+    rows, turns = np.nonzero(np.diff(inked))
+    context = _context(renderer, pen)
+    for top, left, right in (np.c_[rows[::2], turns[::2], turns[1::2]] * _PATCH).tolist():
+        run = pixels[top : top + _PATCH, left:right]
+        corner = screen.left + left, screen.top - top - len(run)
+        renderer.draw_image(context, *corner, _as_rgba(run[::-1]))
+    context.restore()
 
 
 def stroke_lines(renderer: RendererBase, lines: list[Array], pen: Line2D) -> None:
@@ -53,7 +64,7 @@ def stroke_lines(renderer: RendererBase, lines: list[Array], pen: Line2D) -> Non
             line_like(pen, with_gaps(parts), marker="None", **solid).draw(renderer)
 
 
-def line_like(pen: Line2D, points: Array, **style: Any) -> Line2D:
+def line_like(pen: Line2D, points: Array, **style: object) -> Line2D:
     line = Line2D(*points.T)
     copy_style(pen, line)
     line.set(antialiased=pen.get_antialiased(), drawstyle="default", **style)
@@ -67,53 +78,45 @@ def with_gaps(lines: list[Array]) -> Array:
 
 
 def _distinct(line: Array) -> Array:
-    """With no point repeated, on which a path effect would choke."""
+    """A line with no point repeated, on which a path effect would choke."""
     return line[np.r_[1, np.hypot(*np.diff(line, axis=0).T)] > 1e-6]
 
 
-def paint(renderer: RendererBase, screen: Screen, image: Array, color: Color, like: Artist) -> None:
+def paint(
+    renderer: RendererBase, screen: Screen, image: Array, ink: ColorType, like: Artist
+) -> None:
     """Draw an image of coverage over the raster."""
-    rgba = _as_rgba(_packed(image, color))
+    rgba = _as_rgba(_packed(image, to_rgba(ink)))
     draw_image(renderer, rgba, (screen.left, screen.bottom), screen.zoom, like)
 
 
-def draw_image(renderer: RendererBase, rgba: Array, corner: Array, zoom: float, like: Any) -> None:
-    """Draw pixels, `zoom` to a display unit, with their bottom left `corner` given in pixels."""
+def draw_image(renderer: RendererBase, rgba: Array, at: Array, zoom: float, like: Artist) -> None:
+    """Draw pixels, `zoom` to a display unit, with their bottom left corner `at` some pixel."""
     pen, upward = _context(renderer, like), np.array(rgba[::-1])
     if like.figure.canvas.get_default_filetype() == "ps":  # PostScript has no transparency
-        lines = [(corner + line) / zoom for line in _half_covered(upward[..., 3] / 255)]
+        lines = [(at + line) / zoom for line in half_covered(upward[..., 3] / 255)]
         pen.set_clip_path(TransformedPath(compound_path(lines, closed=True), IdentityTransform()))
-    renderer.draw_image(pen, corner[0] / zoom, corner[1] / zoom, upward)
+    renderer.draw_image(pen, at[0] / zoom, at[1] / zoom, upward)
     pen.restore()
 
 
-def rings_of(scene: Scene2D) -> list[Array]:
-    """The closed outlines, in the view's pixels, of a region and of where equations hold."""
-    if scene.solids:
-        return _half_covered(filled(scene))
-    return scene.area.partition.rings.get(INSIDE, []) if scene.area else []
-
-
 def outlines(screen: Screen, scene: Scene2D) -> Path:
-    """The same as a path in display units."""
+    """The outlines of a scene's areas, as one path in display units."""
     return compound_path([screen.line_to_display(ring) for ring in rings_of(scene)], closed=True)
 
 
-def _half_covered(image: Array) -> list[Array]:
-    """Closed outlines of where coverage passes 1/2. Holes run the other way round."""
-    from contourpy import contour_generator
-
-    padded = np.pad(np.pad(image, 2, mode="edge"), 1)
-    lines = contour_generator(z=padded, line_type="Separate").lines(0.5)
-    return simplified([np.asarray(line) - 2.5 for line in lines])
-
-
-def fill_path(renderer: RendererBase, path: Path, like: Artist, **style: Any) -> None:
-    patch = PathPatch(path)
-    copy_style(like, patch)
-    # Patch.update_from copies a dash pattern, which a line of no width would scale to nothing.
-    patch.set(linestyle="-", linewidth=0, **style)
-    patch.draw(renderer)
+def fill_scene(
+    renderer: RendererBase, screen: Screen, scene: Scene2D, face: ColorType, like: Pen, **style: Any
+) -> None:
+    """Fill a scene's areas, as pixels if possible. `style` is for a path, which a hatch needs."""
+    if as_pixels := screen.is_rectangular and _takes_pixels(renderer, like):
+        paint(renderer, screen, filled(scene), face, like)
+    if not as_pixels or isinstance(like, PathPatch) and like.get_hatch():
+        patch = PathPatch(outlines(screen, scene))
+        copy_style(like, patch)
+        # Patch.update_from copies a dash pattern, which a line of no width would scale to nothing.
+        patch.set(linestyle="-", linewidth=0, facecolor="none" if as_pixels else face, **style)
+        patch.draw(renderer)
 
 
 def compound_path(lines: list[Array], *, closed: bool = False) -> Path:
@@ -126,11 +129,11 @@ def compound_path(lines: list[Array], *, closed: bool = False) -> Path:
 
 
 def drawable(line: Array) -> Array:
-    """A dot gets a little length, without which it draws nothing, even with round caps."""
+    """A line that shows. A dot gets a little length, or it draws nothing, even with round caps."""
     return line if len(line) > 1 else line + np.eye(2, line.shape[1], -1) * 0.01
 
 
-def copy_style(source: Any, target: Any) -> None:
+def copy_style(source: Artist, target: Artist) -> None:
     """Make a proxy artist, which is in display units, look like `source`."""
     if any(isinstance(source, kind) and isinstance(target, kind) for kind in (Line2D, PathPatch)):
         target.update_from(source)
@@ -140,29 +143,7 @@ def copy_style(source: Any, target: Any) -> None:
     target.set_figure(source.figure)
 
 
-def _paint_sparse(
-    renderer: RendererBase,
-    screen: Screen,
-    ink: Iterable[tuple[Array, Array]],
-    color: Color,
-    like: Artist,
-) -> None:
-    width, height = screen.size
-    pixels = np.zeros((height, width), "<u4")
-    inked = np.zeros((height // _PATCH + 1, width // _PATCH + 3), np.int8)
-    for index, amount in ink:
-        np.maximum.at(pixels.reshape(-1), index, _packed(amount, color))
-        inked[index // (width * _PATCH), index % width // _PATCH + 1] = 1
-    rows, turns = np.nonzero(np.diff(inked))
-    pen = _context(renderer, like)
-    for top, left, right in (np.c_[rows[::2], turns[::2], turns[1::2]] * _PATCH).tolist():
-        run = pixels[top : top + _PATCH, left:right]
-        corner = screen.left + left, screen.top - top - len(run)
-        renderer.draw_image(pen, *corner, _as_rgba(run[::-1]))
-    pen.restore()
-
-
-def _packed(amount: Array, color: Color) -> Array:
+def _packed(amount: Array, color: tuple[float, ...]) -> Array:
     """Colours as 32-bit words with alpha on top, so that the larger word has more ink."""
     red, green, blue = (round(255 * channel) for channel in color[:3])
     alpha = (amount * (255 * color[3]) + 0.5).astype("<u4")
@@ -173,10 +154,10 @@ def _as_rgba(pixels: Array) -> Array:
     return np.ascontiguousarray(pixels, "<u4").view(np.uint8).reshape(*pixels.shape, 4)
 
 
-def _context(renderer: RendererBase, like: Any) -> Any:
+def _context(renderer: RendererBase, like: Artist) -> GraphicsContextBase:
     pen = renderer.new_gc()
     if like.get_clip_on():
         pen.set_clip_rectangle(like.get_clip_box())
-        pen.set_clip_path(like.get_clip_path())
+        pen.set_clip_path(like.get_clip_path())  # type: ignore[arg-type]
     pen.set_url(like.get_url())
     return pen

@@ -1,7 +1,6 @@
 """The public functions that put a curve or a region on an Axes."""
 
-from collections.abc import Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from matplotlib import rcParams
@@ -15,33 +14,33 @@ from matplotlib.path import Path
 from .._api.inputs import read_flat
 from .._field.drawing import Chart, drawing_of
 from .._field.formula import Formula, Gradient, Variables
+from .._framing.survey import Given
 from .._graph.node import FALSE
-from .._graph.relations import Relation, terms_of
+from .._graph.relations import terms_of
 from .._util.arguments import Limits, describe, integer, optional_limits, positive
-from .._util.types import Params
+from .._util.types import Params, Plottable
 from .curve import Curve
 from .live import LiveArtist
+from .painting import Keywords
 from .region import Region
+from .screen import Screen
 from .window import Window, axes_for, choose_window, show
 
-MAX_ARROWS = 10_000
-
-_FACE_OPACITY = 0.3
-
-Drawn = TypeVar("Drawn", bound=LiveArtist)
+_MOST_ARROWS = 10_000  # more would only thicken the line
+_FACE_OPACITY = 0.3  # so that regions show through each other
 
 
 def plot(
-    f: Any,
+    f: Plottable,
     xlim: Limits | None = None,
     ylim: Limits | None = None,
     *,
     ax: Axes | None = None,
     refine: bool = True,
-    values: Any = None,
+    values: Plottable = None,
     arrows: int = 0,
     ends: bool = False,
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
@@ -69,19 +68,19 @@ def plot(
         A `Curve`, or a `Region` if f holds only inequalities.
     """
     given, formula = _limits(xlim, ylim), read_flat(f, params, variables, gradient, where)
-    arrows = integer("arrows", arrows, most=MAX_ARROWS) if arrows else 0
+    arrows = integer("arrows", arrows, most=_MOST_ARROWS) if arrows else 0
     extras = {"values": values, "arrows": arrows or None, "ends": ends or None}
     extras = {name: value for name, value in extras.items() if value is not None}
     return _add(formula, given, ax, refine, style, extras)
 
 
 def fill(
-    f: Any,
+    f: Plottable,
     xlim: Limits | None = None,
     ylim: Limits | None = None,
     *,
     ax: Axes | None = None,
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
@@ -100,7 +99,7 @@ def fill(
     return region
 
 
-def _limits(xlim: Any, ylim: Any) -> list[Limits | None]:
+def _limits(xlim: object, ylim: object) -> list[Limits | None]:
     for value in (xlim, ylim):
         if isinstance(value, str):
             raise TypeError(
@@ -111,12 +110,7 @@ def _limits(xlim: Any, ylim: Any) -> list[Limits | None]:
 
 
 def _add(
-    formula: Formula,
-    given: Sequence[Limits | None],
-    ax: Axes | None,
-    refine: bool,
-    style: dict[str, Any],
-    extras: dict[str, Any],
+    formula: Formula, given: Given, ax: Axes | None, refine: bool, style: Keywords, extras: Keywords
 ) -> Curve | Region:
     refuse(style, transform="move or turn the curve inside f")
     ax = axes_for(ax)
@@ -126,39 +120,40 @@ def _add(
     if extras and (is_filled or not refine):
         what = "f is a region" if is_filled else "refine=False finds none"
         raise TypeError(f"{next(iter(extras))} is for a curve, but {what}")
-    artist = _region(ax, _relation(formula), style) if is_filled else _curve(ax, style, extras)
+    artist = _region(ax, formula, style) if is_filled else _curve(ax, style, extras)
     artist._refine = refine
-    return attach(artist, ax, formula, window, has_colors="values" in extras)
+    attach(artist, formula, window, has_colors="values" in extras)
+    return artist
 
 
 def is_region(formula: Formula) -> bool:
-    relation = Relation() if formula.filled else _relation(formula)
-    return formula.filled or not relation.equations and relation.area is not FALSE
+    if formula.filled:
+        return True
+    relation = drawing_of(formula, Chart(), 1).relation
+    return not relation.equations and relation.area is not FALSE
 
 
-def _relation(formula: Formula) -> Relation:
-    return drawing_of(formula, Chart(), 1).relation
-
-
-def refuse(style: dict[str, Any], **remedies: str) -> None:
+def refuse(style: Keywords, **remedies: str) -> None:
     """Raise for a keyword that matplotlib would take, but that can't have its effect here."""
     for name in remedies.keys() & style.keys():
         raise TypeError(f"{name} is not supported; {remedies[name]}")
 
 
-def attach(artist: Drawn, ax: Axes, formula: Formula, window: Window, has_colors: bool) -> Drawn:
-    """Give an artist that is on `ax` its formula, and set the view."""
+def attach(artist: LiveArtist, formula: Formula, window: Window, has_colors: bool) -> None:
+    """Give an artist that is on an Axes its formula, and set the view."""
+    ax = artist._ax
     try:
         show(ax, window, artist)
         artist._formula = formula
         ax.apply_aspect()  # as a draw will, which can then use the same search
-        artist._try_out()
+        screen = Screen(ax)
+        artist._check_unchanged(screen.view.window)
+        artist._try_out(screen)
     except BaseException:
         artist.remove()
         raise
     if has_colors:
         ax._current_image = artist  # type: ignore[attr-defined]  # for a bare plt.colorbar()
-    return artist
 
 
 def next_line(ax: Axes, **style: Any) -> Line2D:
@@ -168,8 +163,8 @@ def next_line(ax: Axes, **style: Any) -> Line2D:
     return line
 
 
-def _curve(ax: Axes, style: dict[str, Any], extras: dict[str, Any]) -> Curve:
-    curve, style = Curve([], []), dict(style)
+def _curve(ax: Axes, style: Keywords, extras: Keywords) -> Curve:
+    curve = Curve([], [])
     curve._take_colors(extras.get("values"), style)
     curve._arrows, curve._has_ends = extras.get("arrows", 0), "ends" in extras
     style = normalize_kwargs(style, Line2D)
@@ -184,15 +179,15 @@ def _curve(ax: Axes, style: dict[str, Any], extras: dict[str, Any]) -> Curve:
     return curve
 
 
-def _region(ax: Axes, relation: Relation, style: dict[str, Any]) -> Region:
+def _region(ax: Axes, formula: Formula, style: Keywords) -> Region:
     style = normalize_kwargs({("color" if k == "c" else k): v for k, v in style.items()}, PathPatch)
     if style.get("linewidth"):  # 0 leaves the edge out
         positive("linewidth", style["linewidth"])
     color, face = style.pop("color", None), style.get("facecolor")
     if color is None:
         color = next_line(ax).get_color() if face is None or to_rgba(face)[3] == 0 else face
-    terms = [] if relation.area is FALSE else terms_of(relation.area)
-    is_strict = {term.name for term in terms} == {"less"}
+    area = drawing_of(formula, Chart(), 1).relation.area
+    is_strict = area is not FALSE and {term.name for term in terms_of(area)} == {"less"}
     region = Region(
         Path(np.empty((0, 2))),
         facecolor=to_rgba(color, _FACE_OPACITY * to_rgba(color)[3]),

@@ -2,22 +2,24 @@
 
 from collections.abc import Hashable
 from functools import partial
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis as MplAxis
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.transforms import Transform
 
 from .._field.drawing import Chart
 from .._field.view import LINEAR, Axis, Scale, View
 from .._plane.scene import Scene2D
 from .._search.segments import cropped, shortened
-from .._util.types import Array, Floats, Points, Segments
+from .._util.arguments import Limits
+from .._util.types import Array, Floats, Points, Sampler, Segments
 
 _VECTOR_ZOOM = 3.0  # pixels to a point, at least, at which vector output is worked out
 _LONGEST_SIDE = 2**18  # of the grid behind polar or map Axes
-_MOST_PIXELS = 2**26
+_MOST_PIXELS = 2**26  # of that grid, which bounds the memory
 
 
 class Screen:
@@ -48,9 +50,9 @@ class Screen:
         is_raster = isinstance(renderer, RendererAgg)
         return cls(ax, 1 if is_raster else max(renderer.get_image_magnification(), _VECTOR_ZOOM))
 
-    def pixels(self, renderer: Any, points: float) -> float:
+    def pixels(self, renderer: RendererBase, points: float) -> float:
         """A length in points, in pixels of the raster."""
-        return renderer.points_to_pixels(points) * self.zoom
+        return float(np.asarray(renderer.points_to_pixels(points))) * self.zoom
 
     def to_data(self, points: Array) -> Array:
         """Points of the view, shaped (n, 2), in data units."""
@@ -58,11 +60,12 @@ class Screen:
 
     def inside(self, segments: Segments, beyond: float = 0) -> Segments:
         """The parts of segments of the view within the Axes' limits, or some pixels `beyond`."""
-        corner = np.pad(self.spans[:, :1], ((0, segments.shape[1] - 2), (0, 0)))
-        return cropped(segments - corner, np.ptp(self.spans, axis=1), beyond) + corner
+        spans = self.spans + [-beyond, beyond]
+        corner = np.pad(spans[:, :1], ((0, segments.shape[1] - 2), (0, 0)))
+        return cropped(segments - corner, np.ptp(spans, axis=1)) + corner
 
     def lines_of(self, scene: Scene2D, beyond: float = 0) -> list[Points]:
-        """Its polylines, as far as some pixels `beyond` the Axes' limits."""
+        """A scene's polylines, as far as some pixels `beyond` the Axes' limits."""
         return scene.lines(partial(self.inside, beyond=beyond))
 
     def to_raster(self, segments: Segments) -> Segments:
@@ -72,7 +75,7 @@ class Screen:
         return np.array([self._raster_points(self.to_data(end.T)).T for end in parts])
 
     def densified(self, line: Array, step: float = 0) -> Array:
-        """A polyline with points `step` px apart, or with enough to follow a projection's bends."""
+        """A polyline with points `step` px apart, or with enough to follow a projection."""
         if self.is_rectangular and not step:
             return line
         if not self.is_rectangular:
@@ -90,9 +93,6 @@ class Screen:
         """Points of the raster, shaped (n, 2), in display units."""
         return (points * [1, -1] + [self.left, self.top]) / self.zoom
 
-    def from_display(self, points: Array) -> Array:
-        return (np.asarray(points) * self.zoom - [self.left, self.top]) * [1, -1]
-
     def under(self, u: Array, v: Array) -> Points:
         """The points of the view's first turn under points of the raster."""
         places = np.stack(np.broadcast_arrays(u, v), axis=-1)
@@ -102,7 +102,7 @@ class Screen:
         return np.reshape(points, (2, *places.shape[:-1]))
 
     def unproject(self, pixels: list[Array]) -> tuple[Points, Floats]:
-        """The same, and how they move with each of the raster's coordinates."""
+        """The view's points under pixels, and how they move with each of the raster's axes."""
         (u, v), step, turn = pixels, 1e-3, 2 * np.pi / abs(self.view.axes[0].step)
         here = self.under(u, v)
         moves = np.array([self.under(u + step, v), self.under(u, v + step)]) - here
@@ -110,15 +110,15 @@ class Screen:
         return here, moves / step
 
     def _view(self, size: tuple[int, int], spans: Floats) -> View:
-        pairs = zip((self.ax.xaxis, self.ax.yaxis), spans.tolist(), strict=True)
+        pairs = zip([self.ax.xaxis, self.ax.yaxis], spans.tolist(), strict=True)
         axes = (Axis(limits_of(axis), tuple(span), scale_of(axis)) for axis, span in pairs)
         return View(tuple(axes), size)
 
     def _raster_points(self, data: Array) -> Array:
-        return self.from_display(self.ax.transData.transform(data))
+        return (self.ax.transData.transform(data) * self.zoom - [self.left, self.top]) * [1, -1]
 
     def _projected_size(self) -> tuple[int, int]:
-        """By the greatest stretch over a tiny step, since a long one could span whole turns."""
+        """The view's size, by the greatest stretch over a tiny step; a long one may wrap round."""
         view, step = self._view((1, 1), np.array([[0.0, 1], [0, 1]])), 1e-7
         grid = np.indices((17, 17)).reshape(2, -1) / 16 * (1 - step)
         here, *moved = (
@@ -137,17 +137,17 @@ def chart_of(ax: Axes) -> Chart:
     return Chart(float(min(ax.get_xlim())) if ax.name == "polar" else None)
 
 
-def limits_of(axis: Any) -> tuple[float, float]:
+def limits_of(axis: MplAxis) -> Limits:
     first, last = axis.get_view_interval()
     return float(first), float(last)
 
 
-def scale_of(axis: Any) -> Scale:
+def scale_of(axis: MplAxis) -> Scale:
     transform = axis.get_transform()
     if transform.is_affine:
         return LINEAR
 
-    def applied(each: Any) -> Any:
+    def applied(each: Transform) -> Sampler:
         return lambda x: np.asarray(each.transform(np.reshape(x, (-1, 1)))).reshape(np.shape(x))
 
     return applied(transform), applied(transform.inverted())

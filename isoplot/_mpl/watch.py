@@ -1,73 +1,96 @@
-"""What an artist watches: a black box, of which it can't keep a copy; and the mouse."""
+"""What every artist watches: its parameters, any black box, and the mouse."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
 
 import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.backend_bases import MouseEvent
 
 from .._field.formula import Formula
+from .._read.black_box.store import Store
 from .._read.callables import UserFunction
 from .._util.arguments import Limits
 from .._util.errors import warn
+from .._util.types import AnyFunction, Floats, Params, Points
 
-_POINTS = 3  # that are asked for again at each draw
+_POINTS = 3  # of a slow black box, that are asked for again at each draw
 
 
-class ChangeDetector:
-    def __init__(self, formula: Formula, box: Sequence[Limits]) -> None:
-        self._boxes = [
-            (part.reader.store, part.probes(box))
-            for part in (formula, formula.where)
-            if part and isinstance(part.reader, UserFunction) and part.reader.store is not None
-        ]
-        self._values = [store.values(points, keep=True) for store, points in self._boxes]
+class FormulaArtist(Artist):
+    """An artist that is computed from a formula."""
 
-    def warns_of_change(self) -> bool:
-        for number, (store, points) in enumerate(self._boxes):
-            before, count = self._values[number], None if store.is_quick else _POINTS
+    _formula: Formula
+    _version = 0  # which goes up whenever what was last drawn is out of date
+    _samples: list[tuple[Store, Points, Floats]] | None = None  # of each black box, as it was
+
+    def set_params(self, params: Params | None = None, /, **values: object) -> None:
+        """Give new `values`, or a dict `params` of them, to f. The view stays as it is."""
+        self._formula = self._formula.with_params({**(params or {}), **values})
+        self._version, self._samples, self.stale = self._version + 1, None, True
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**Artist.__getstate__(self), "_samples": None}  # type: ignore[dict-item]
+
+    @cached_property
+    def _reported(self) -> set[str]:
+        return set()
+
+    def _check_unchanged(self, box: Sequence[Limits]) -> None:
+        """Sample each black box the first time, and later warn if its values have changed."""
+        if self._samples is None:
+            self._formula = self._formula.within(box)
+            self._samples = list(_samples_of(self._formula, box))
+            return
+        for number, (store, points, before) in enumerate(self._samples):
+            count = None if store.is_quick else _POINTS
             telling = np.argsort(~np.isfinite(before[0]), kind="stable")[:count]
             now = store.values(points[:, telling], keep=False)
             if not np.allclose(now, before[:, telling], 1e-6, 0, equal_nan=True):
                 store.forget()
-                self._values[number] = store.values(points, keep=True)
+                self._samples[number] = store, points, store.values(points, keep=True)
+                self._version += 1
                 warn(
                     "f can't be traced, and its values have changed since it was plotted; if it "
                     "reads a loop variable, bind that (lambda x, y, a=a: ...) or pass it in params="
                 )
-                return True
-        return False
+                return
+
+
+def _samples_of(formula: Formula, box: Sequence[Limits]) -> Iterator[tuple[Store, Points, Floats]]:
+    for part in (formula, formula.where):
+        if part and isinstance(part.reader, UserFunction) and part.reader.store is not None:
+            points = part.probes(box)
+            yield part.reader.store, points, part.reader.store.values(points, keep=True)
 
 
 class DragListener:
-    """Whether a mouse button that went down in an artist's Axes is still held."""
+    """Tells whether a mouse button that went down in an artist's Axes is still held."""
 
-    def __init__(self, artist: Any) -> None:
+    def __init__(self, artist: Artist) -> None:
         self._artist, self.is_held = artist, False
         self._connections: list[int] = []
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self._artist,)
-
     def listen(self) -> None:
         if not self._connections:
-            connect = self._artist.figure.canvas.mpl_connect
+            connect: AnyFunction = self._artist.figure.canvas.mpl_connect
             self._connections = [connect(*pair) for pair in self._handlers().items()]
 
     def stop(self) -> None:
         while self._connections:
             self._artist.figure.canvas.mpl_disconnect(self._connections.pop())
 
-    def _handlers(self) -> dict[str, Any]:
+    def _handlers(self) -> dict[str, Callable[[MouseEvent], None]]:
         return {"button_press_event": self._on_press, "button_release_event": self._on_release}
 
-    def _takes(self, event: Any) -> bool:
+    def _takes(self, event: MouseEvent) -> bool:
         artist = self._artist
         return artist.axes is not None and event.inaxes is artist.axes and artist.get_visible()
 
-    def _on_press(self, event: Any) -> None:
+    def _on_press(self, event: MouseEvent) -> None:
         self.is_held = self._takes(event)
 
-    def _on_release(self, event: Any) -> None:
+    def _on_release(self, event: MouseEvent) -> None:
         if self.is_held:
             self.is_held, self._artist.stale = False, True
             event.canvas.draw_idle()

@@ -7,11 +7,12 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from .._field.formula import Formula
+from .._framing.survey import Given, keeping
 from .._framing.window import Framer, Framing, shared_window, suits_equal_aspect
 from .._util.arguments import Limits, describe
 from .._util.types import Array
 from .live import LiveArtist
-from .screen import chart_of
+from .screen import chart_of, limits_of
 
 _FRAMED_SCALES = ("linear", "log", "symlog", "asinh")  # others may have no room for a frame
 
@@ -19,14 +20,13 @@ _FRAMED_SCALES = ("linear", "log", "symlog", "asinh")  # others may have no room
 class Window(NamedTuple):
     """What an artist asks of its Axes. Nothing changes until `show`."""
 
-    given: Sequence[Limits | None]
+    given: Given
     framings: tuple[Framing, ...] = ()
-    framed: Sequence[Limits | None] = (None, None)  # for this artist and the earlier ones together
+    framed: Given = (None, None)  # for this artist and the earlier ones together
     equal: bool = False
 
     def limits(self, ax: Axes) -> list[Limits]:
-        kept = ax.get_xlim(), ax.get_ylim()
-        return [a or b or c for a, b, c in zip(self.given, self.framed, kept, strict=True)]
+        return keeping(self.given, keeping(self.framed, [ax.get_xlim(), ax.get_ylim()]))
 
 
 def axes_for(ax: Axes | None, is_flat: bool = True) -> Axes:
@@ -45,10 +45,7 @@ def axes_for(ax: Axes | None, is_flat: bool = True) -> Axes:
 
 
 def choose_window(
-    ax: Axes,
-    formula: Formula,
-    given: Sequence[Limits | None],
-    levels: Sequence[float | None] = (None,),
+    ax: Axes, formula: Formula, given: Given, levels: Sequence[float | None] = (None,)
 ) -> Window:
     logarithmic = [ax.get_xscale() == "log", ax.get_yscale() == "log"]
     for name, ends, log in zip(("xlim", "ylim"), given, logarithmic, strict=True):
@@ -105,20 +102,15 @@ def _kept_limits(ax: Axes, axis: int) -> Limits | None:
     siblings = (ax.get_shared_x_axes, ax.get_shared_y_axes)[axis]().get_siblings(ax)
     if automatic and (_framers(ax) or not any(map(_has_data, siblings))):
         return None
-    low, high = (ax.get_xlim, ax.get_ylim)[axis]()
-    return float(low), float(high)
+    return limits_of((ax.xaxis, ax.yaxis)[axis])
 
 
 def _framers(ax: Axes) -> list[LiveArtist]:
-    return [
-        child
-        for child in ax.get_children()
-        if isinstance(child, LiveArtist) and child._anchors.size
-    ]
+    return [a for a in ax.get_children() if isinstance(a, LiveArtist) and a._anchors.size]
 
 
 def _has_data(ax: Axes) -> bool:
-    """`axhline` and its kin are placed partly in Axes units, so they don't count."""
+    """Whether the Axes have others' data. `axhline` and its kin, partly in Axes units, are not."""
     if not np.isfinite(ax.dataLim.get_points()).all():
         return False
     for artist in (*ax.lines, *ax.patches, *ax.collections, *ax.images):

@@ -1,1 +1,1 @@
-"""2D pictures as arrays: cull, land, stroke, regions, polylines and framing."""
+"""The plane: curves, regions, and the pixels that show them."""

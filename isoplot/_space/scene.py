@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
 from functools import cache, cached_property, partial
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -13,12 +13,11 @@ from .._solve.driver import COARSEST_BLOCK, finest_block
 from .._util.arrays import chunks, quietly
 from .._util.progress import Progress
 from .._util.threads import cores, in_threads
-from .._util.types import Array, Floats, Indices, Points
+from .._util.types import Array, Floats, Indices, Mask, Points
+from .camera import Projection, ray_points
 from .raymarch.casting import nearest
-from .raymarch.curve_caster import CurveCaster
-from .raymarch.projection import Projection, ray_points
-from .raymarch.ray_caster import NO_HITS, PACKET, Hits, Query, RayCaster, in_packets
-from .raymarch.searched import SearchedModel, search_models
+from .raymarch.ray_caster import NO_HITS, PACKET, CurveCaster, Hits, Query, RayCaster, in_packets
+from .raymarch.searched import search_models
 from .surfaces.models import Model
 
 Item = TypeVar("Item")
@@ -37,24 +36,17 @@ _MOST_THREADS = 8  # beyond this, NumPy's calls queue for the interpreter
 class Style(NamedTuple):
     """How one model looks."""
 
-    color: Any = None  # a colour, or a function of (x, y, z) that gives RGB
-    backcolor: Any = None
+    color: object = None  # a colour, or a function of (x, y, z) that gives RGB
+    backcolor: object = None
     alpha: float = 1.0
     width: float | None = None  # of a curve, in px. Without one, it is lit like a thin tube.
     colormap: Callable[..., Floats] | None = None  # RGB from (x, y, z), or from t alone
 
     @property
     def layers(self) -> int:
-        """How many of them hide all that is behind."""
+        """How many layers of it hide all that is behind."""
         loss = -math.log(min(max(1 - self.alpha, FAINTEST), 1 - FAINTEST))
         return math.ceil(-math.log(FAINTEST) / loss)
-
-
-class Layers(NamedTuple):
-    """Hits, and the model that each belongs to."""
-
-    hits: Hits
-    model: Indices
 
 
 class Picture3D(NamedTuple):
@@ -66,6 +58,8 @@ class Picture3D(NamedTuple):
 
 
 class Scene3D:
+    """The models of one picture, searched and ready for rays."""
+
     def __init__(
         self,
         models: Sequence[Model],
@@ -77,12 +71,14 @@ class Scene3D:
         self.pixel = float(projection.footprint(max(np.linalg.norm(projection.eye), 0.1)))
         self.models = search_models(models, self.pixel, size[0] * size[1])
         self._casters = [RayCaster(model, projection, size) for model in self.models]
-        self._curve_casters = [
-            CurveCaster(model.curves.segments, projection, size, max(style.width or 0, THINNEST))
-            if model.curves.segments.size
-            else None
-            for model, style in zip(self.models, styles, strict=True)
-        ]
+        self._curve_casters = {
+            number: CurveCaster(model.curves, projection, size, max(style.width or 0, THINNEST))
+            for number, (model, style) in enumerate(zip(self.models, styles, strict=True))
+            if model.curves.size
+        }
+        self.opaque = [self.models[k] for k, style in enumerate(styles) if style.alpha == 1]
+        # If so, the first hit of each ray is all that shows.
+        self.is_plain = len(self.opaque) == len(models) and not self._curve_casters
         self._progress = Progress("rays")
         self.block = 1  # px a side that share a ray
 
@@ -91,28 +87,23 @@ class Scene3D:
         found = Diagnostics(shared_rays=self.block * (self.block > 1))
         return found.add(*(model.diagnostics for model in self.models))
 
-    @property
-    def has_curves(self) -> bool:
-        return any(self._curve_casters)
-
     def points(self, u: Floats, v: Floats, depth: Floats) -> tuple[Points, Points]:
         """Where rays have got to, and their directions."""
         origin, direction = self.projection.rays(u, v)
         return np.array(ray_points(origin, direction, depth)), np.array(direction)
 
-    def cast(self, u: Floats, v: Floats, query: Query = _FIRST, every: bool = False) -> Layers:
+    def cast(self, u: Floats, v: Floats, query: Query = _FIRST, every: bool = False) -> Hits:
         """Each ray's first hit; or `every` one that can show, in order along it."""
         found: list[tuple[Hits, int]] = []
         for number, style in enumerate(self.styles):
-            caster, stroke = self._casters[number], self._curve_casters[number]
             own = query._replace(layers=style.layers) if every else query
-            found += [(hits, number) for hits in caster.cast(u, v, own)]
-            if stroke:
+            found += [(hits, number) for hits in self._casters[number].cast(u, v, own)]
+            if stroke := self._curve_casters.get(number):
                 ray, depth, t = stroke.cast(u, v)
                 # A curve that lies in a surface stands out of it, as a tube would.
                 depth = depth - self.projection.footprint(depth) * 1.5 * (style.width or 0)
                 found.append((Hits(ray, depth, -self.points(u[ray], v[ray], depth)[1], t), number))
-        return _layers(found, len(u), every)
+        return _in_order(found, len(u), every)
 
     @cached_property
     def picture(self) -> Picture3D:
@@ -140,13 +131,13 @@ class Scene3D:
         def fill(part: slice) -> None:
             row, column = rows[part, None] * PACKET, columns[part, None] * PACKET
             u, v = (column + block / 2) + further, (row + block / 2) + lower
-            hits, number = self.cast(u.ravel(), v.ravel())
+            hits = self.cast(u.ravel(), v.ravel())
             place = (row * width + column + (lower * width + further)).take(hits.ray)
             depth.reshape(-1)[place] = hits.depth
             for axis in range(3):
                 normals.reshape(-1, 3)[:, axis][place] = hits.normal[axis]
             if len(self.models) > 1:
-                model.reshape(-1)[place] = number
+                model.reshape(-1)[place] = hits.model
 
         self.share(fill, len(rows), len(lower))
         return Picture3D(depth, normals, model)
@@ -168,19 +159,13 @@ class Scene3D:
         self.share(fill, len(depth))
         return depth.reshape(size[::-1])
 
-    @property
-    def opaque(self) -> list[SearchedModel]:
-        return [
-            model for model, style in zip(self.models, self.styles, strict=True) if style.alpha == 1
-        ]
-
-    def _open_packets(self, across: int, down: int) -> Array:
+    def _open_packets(self, across: int, down: int) -> Mask:
         is_open = np.zeros(across * down, bool)
-        for caster, stroke in zip(self._casters, self._curve_casters, strict=True):
+        for caster in self._casters:
             is_open |= caster.open_packets
-            if stroke:
-                v, u = (np.indices((down, across)).reshape(2, -1) + 0.5) * PACKET
-                is_open |= stroke.near(u, v, PACKET)
+        for stroke in self._curve_casters.values():
+            v, u = (np.indices((down, across)).reshape(2, -1) + 0.5) * PACKET
+            is_open |= stroke.near(u, v, PACKET)
         return is_open
 
     def share(
@@ -188,18 +173,14 @@ class Scene3D:
     ) -> list[Item]:
         """The results of `job` on runs of `count` items, spread over the cores unless `in_turn`."""
         in_turn = in_turn or any(model.model.formula.stores for model in self.models)
-        is_traced = all(caster.is_traced for caster in self._casters) and not self.has_curves
+        is_traced = all(caster.is_traced for caster in self._casters) and not self._curve_casters
         (fewest, most), rays = _TRACED_BATCH if is_traced else _CAST_BATCH, count * rays_each
         wanted = cores() + is_traced  # a core idles while its thread and XLA's hand over
         threads = 1 if in_turn else max(min(wanted, _MOST_THREADS, rays // fewest), 1)
         runs = threads * max(-(-rays // (threads * most)), 1)
         parts = list(chunks(count, -(-count // runs)))
 
-        def run(part: slice) -> Item:
-            with quietly():
-                return job(part)
-
-        results = []
+        run, results = quietly()(job), []
         with self._progress.watching(rays), closing(in_threads(run, parts, threads)) as done:
             for result in done:
                 results.append(result)
@@ -208,7 +189,7 @@ class Scene3D:
 
 
 def enlarged(picture: Array, block: int) -> Array:
-    """Each block takes the value of its first pixel."""
+    """A picture in which each block has the value of its first pixel."""
     return picture if block == 1 else picture[::block, ::block].repeat(block, 0).repeat(block, 1)
 
 
@@ -217,14 +198,16 @@ def strips(shape: tuple[int, ...]) -> Iterator[slice]:
     return (slice(top, min(top + step, shape[0])) for top in range(0, shape[0], step))
 
 
-def _layers(found: list[tuple[Hits, int]], count: int, through: bool) -> Layers:
-    if len(found) == 1 and not through:
-        return Layers(found[0][0], np.full(len(found[0][0].ray), found[0][1]))
+def _in_order(found: list[tuple[Hits, int]], count: int, every: bool) -> Hits:
+    """The hits of several models as one: `every` one of each ray in order, or only its first."""
+    if len(found) == 1 and not every:
+        hits, number = found[0]
+        return hits._replace(model=np.full(len(hits.ray), number))
     parts = [NO_HITS, *(hits for hits, _ in found)]
     ray, depth, normal = (np.concatenate([each[k] for each in parts], -1) for k in range(3))
     t = None
     if any(each.t is not None for each in parts):
         t = np.concatenate([each.depth * np.nan if each.t is None else each.t for each in parts])
     model = np.repeat([0, *(number for _, number in found)], [len(each.ray) for each in parts])
-    order = np.lexsort((depth, ray)) if through else nearest(ray, depth, count)
-    return Layers(Hits(ray, depth, normal, t).select(order), model[order])
+    order = np.lexsort((depth, ray)) if every else nearest(ray, depth, count)
+    return Hits(ray, depth, normal, t, model).select(order)

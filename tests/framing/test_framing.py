@@ -47,7 +47,7 @@ def test_a_curve_with_no_ends_or_no_size_is_in_view(ax, f):
 
 
 @pytest.mark.parametrize(
-    ("f", "bend"),
+    ("f", "turn"),
     [
         ("y = (x - 50)^2", (50, 0)),
         ("y = x^2/1000 - x", (500, -250)),
@@ -58,18 +58,18 @@ def test_a_curve_with_no_ends_or_no_size_is_in_view(ax, f):
         ("y^2 (30 - x) = x^2 (30 + x)", (-30, 0)),
     ],
 )
-def test_an_endless_polynomial_curve_is_framed_around_its_bends(ax, f, bend):
+def test_an_endless_polynomial_curve_is_framed_around_its_turns(ax, f, turn):
     isoplot.plot(f, ax=ax)
     low, high = view(ax).T
-    assert ((low < bend) & (bend < high)).all()
-    assert high[0] - low[0] < 5 * np.abs(bend).max()
+    assert ((low < turn) & (turn < high)).all()
+    assert high[0] - low[0] < 5 * np.abs(turn).max()
 
 
 @pytest.mark.parametrize(
     "f",
     ["x y = 1", "(x - y)^2 = x + y", "x^2 - 2x y + y^2 = 1", "(x^2 + y^2 - 1)(x - 3) = 0", "sin x"],
 )
-def test_an_endless_curve_with_no_far_bend_stays_near_the_origin(ax, f):
+def test_an_endless_curve_with_no_far_turn_stays_near_the_origin(ax, f):
     isoplot.plot(f, ax=ax)
     assert np.abs(view(ax)).max() < 12
 

@@ -235,11 +235,11 @@ def test_automatic_levels_pass_over_poles_and_take_a_colorbar():
 def test_inline_labels_keep_their_gaps_after_a_redraw():
     ax = new_axes()
     contours = isoplot.contour(np.hypot, (-2, 2), (-2, 2), levels=[1], ax=ax, colors="k")
-    continuous = ink(ax.figure).sum()
+    unbroken = ink(ax.figure).sum()
     (label,) = ax.clabel(contours, colors="w")
     label.set_alpha(0)
     assert np.hypot(*label.get_position()) == pytest.approx(1, abs=0.01)
-    assert 0.85 < ink(ax.figure).sum() / continuous < 0.97
+    assert 0.85 < ink(ax.figure).sum() / unbroken < 0.97
 
 
 def test_the_plain_estimate_raises_from_the_call_and_not_from_a_draw():

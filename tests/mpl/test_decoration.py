@@ -71,14 +71,14 @@ def test_arrows_are_even_and_point_the_way(f, way, format):
 def test_colour_follows_the_values(f, values, expected, projection):
     ax, angles = new_axes(projection=projection), np.linspace(0.3, 6, 12)
     curve = isoplot.plot(f, ax=ax, values=values, lw=5, params={"a": 2}, cmap="gray")
-    continuous = expected(np.linspace(0, 2 * np.pi, 1001))
-    assert curve.get_clim() == pytest.approx((continuous.min(), continuous.max()), abs=0.02)
+    all_round = expected(np.linspace(0, 2 * np.pi, 1001))
+    assert curve.get_clim() == pytest.approx((all_round.min(), all_round.max()), abs=0.02)
     points = (angles, 1) if projection else (np.cos(angles), np.sin(angles))
-    shades = (expected(angles) - continuous.min()) / np.ptp(continuous)
+    shades = (expected(angles) - all_round.min()) / np.ptp(all_round)
     assert at(ax, colors(ax.figure), *points)[:, 0] == pytest.approx(shades, abs=0.03)
 
 
-def test_colour_follows_t_along_a_straight_line_at_any_pace():
+def test_colour_follows_t_along_a_straight_line_at_any_speed():
     ax, t = new_axes(), np.array([-0.9, -0.5, 0.4, 0.8])
     isoplot.plot("(t^3, 0) and |t| < 1", *SQUARE, ax=ax, values="t", lw=5, cmap="gray")
     assert at(ax, colors(ax.figure), t**3, 0)[:, 0] == pytest.approx((t + 1) / 2, abs=0.02)

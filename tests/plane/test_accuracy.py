@@ -78,8 +78,8 @@ def test_two_equal_waves_give_the_same_curve_factored_or_not(left, right, join):
     def f(x, y):
         return join(left(x * x + y), right(3 * x * y))
 
-    factored, continuous = (isoplot.render(g, (-2, 2), (-2, 2)) for g in (f, as_black_box(f, 2)))
-    assert np.abs(factored - continuous).max() < 0.25
+    factored, unfactored = (isoplot.render(g, (-2, 2), (-2, 2)) for g in (f, as_black_box(f, 2)))
+    assert np.abs(factored - unfactored).max() < 0.25
 
 
 @pytest.mark.parametrize("text", ["sin x = cos(x - pi/2)", "cos(xy) = cos(-xy)"])

@@ -26,6 +26,9 @@ def test_a_wobble_is_followed_though_the_chord_is_right_at_its_middle(height):
     assert np.abs(y - 8 - height(x)).max() < 0.05
 
 
-def test_a_straight_chord_stays_whole_however_loose_its_turn():
+def test_a_straight_chord_is_not_split_however_loose_its_turn():
     f = Function(read(lambda x, y: x - y).root, View.of_picture((0, 16), (16, 0), (16, 16)))
-    assert refined_chords(f, np.array([[[0.0], [0]], [[16], [16]]]), np.array([3.0]), 0.25).shape[-1] == 1
+    assert (
+        refined_chords(f, np.array([[[0.0], [0]], [[16], [16]]]), np.array([3.0]), 0.25).shape[-1]
+        == 1
+    )

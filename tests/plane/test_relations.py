@@ -70,7 +70,7 @@ def test_a_condition_limits_a_curve(f, where):
     assert np.array(spans) == pytest.approx(np.array([[-2, -np.pi / 2], [0, np.pi / 2]]), abs=1e-3)
 
 
-def test_a_curve_on_the_closed_edge_of_its_condition_is_whole():
+def test_a_curve_on_the_closed_edge_of_its_condition_has_no_gaps():
     (loop,) = isoplot.polylines("x^2 + y^2 = 1 and hypot(x, y) <= 1", *WINDOW)
     assert (loop[0] == loop[-1]).all()
 
@@ -111,7 +111,7 @@ def test_where_shares_the_parameters():
     assert area("y < a", where="x < a", params={"a": 1}) == pytest.approx(9, abs=0.004)
 
 
-def test_a_polygon_by_the_parity_of_its_crossings_is_drawn_with_no_doubt():
+def test_a_polygon_by_the_parity_of_its_crossings_is_drawn_with_no_warning():
     turns = np.linspace(0, 2 * np.pi, 120, endpoint=False) + 0.01
     corners = 0.8 * np.c_[np.cos(turns), np.sin(turns)]
 

@@ -81,7 +81,7 @@ def test_a_run_of_frames_stays_right_when_compiled_code_takes_over(compiles):
     assert len(compiles) == 1
 
 
-def test_a_first_frame_is_whole_where_numpy_would_run_out_of_budget(monkeypatch):
+def test_a_first_frame_is_complete_where_numpy_would_run_out_of_budget(monkeypatch):
     monkeypatch.setattr(compiling, "_WORTH_COMPILING", 1)
     monkeypatch.setattr("isoplot._field.budget._STEPS", 5e7)
     frame = march(sdf.sphere(0.4).mirror("x").mirror("y").offset(0.4), size=(800, 600))

@@ -82,9 +82,9 @@ def test_hard_surfaces_as_black_boxes(name):
     assert_depths(march(opaque(f)).depth, expected, rim=name == "jumps")
 
 
-@pytest.mark.parametrize("bend", [np.square, np.abs])
-def test_zeros_that_only_touch(bend):
-    frame = march(lambda x, y, z: bend(ball(x, y, z)))
+@pytest.mark.parametrize("fold", [np.square, np.abs])
+def test_zeros_that_only_touch(fold):
+    frame = march(lambda x, y, z: fold(ball(x, y, z)))
     assert_depths(frame.depth, quadric_depth([ball]), rim=True)
     assert np.isfinite(frame.normals[np.isfinite(frame.depth)]).all()
 
@@ -323,9 +323,7 @@ def test_a_curve_with_too_few_values_warns():
 def test_the_octree_of_a_large_picture(monkeypatch):
     monkeypatch.setattr(searched, "_LARGE", 0)
     monkeypatch.setattr(searched, "_CELL", 0.1)
-    frame = march(ball)
-    assert frame._scene.models[0].extent.max() == 127
-    assert_depths(frame.depth, quadric_depth([ball]))
+    assert_depths(march(ball).depth, quadric_depth([ball]))
 
 
 def test_a_picture_shared_among_threads_is_the_same(monkeypatch):
@@ -373,10 +371,10 @@ def test_spans_give_the_same_roots_however_few_are_cut_at_once(monkeypatch):
     def shells(x, y, z):
         return np.sin(60 * (x * x + y * y + z * z)) + 0.3 * np.cos(70 * x) - 1.1
 
-    continuous = march(shells).depth
+    at_once = march(shells).depth
     monkeypatch.setattr("isoplot._space.raymarch.casting._SPANS", (300, 1000))
-    assert np.isfinite(continuous).mean() > 0.3
-    assert np.isclose(march(shells).depth, continuous, rtol=0, atol=1e-3).mean() > 0.995
+    assert np.isfinite(at_once).mean() > 0.3
+    assert np.isclose(march(shells).depth, at_once, rtol=0, atol=1e-3).mean() > 0.995
 
 
 def gear(corners):

@@ -86,18 +86,18 @@ def test_corners_and_edges_stay_sharp():
         ("(z - 0.2)^2 = 0", 4),
     ],
 )
-def test_a_sheet_has_its_area_and_no_caps(f, area):
+def test_an_open_surface_has_its_area_and_no_caps(f, area):
     mesh = isoplot.mesh(f, *BOX, resolution=32)
     assert not mesh.is_watertight and mesh.area == pytest.approx(area, rel=0.005)
 
 
 @pytest.mark.parametrize("sign", [1, -1])
-def test_a_sheet_faces_where_f_is_positive(sign):
+def test_an_open_surface_faces_where_f_is_positive(sign):
     mesh = isoplot.mesh(lambda x, y, z: sign * (x * x + y * y + z * z - 1), resolution=16)
     assert (sign * (mesh.face_normals * mesh.triangles_center).sum(axis=1) > 0.9).all()
 
 
-def test_a_sheet_has_no_wall_at_a_pole():
+def test_an_open_surface_has_no_wall_at_a_pole():
     x, _, z = isoplot.mesh("z = tan(2 x)/4", *BOX, resolution=32).vertices.T
     assert z.max() > 0.99 and np.abs(np.sin((np.arctan(4 * z) - 2 * x) % np.pi)).max() < 0.02
 

@@ -117,9 +117,9 @@ def test_a_frame_shows_itself_as_a_png(ball):
 
 
 def test_strips_leave_no_seam(ball, monkeypatch):
-    continuous = ball.shade(outline=3)
+    at_once = ball.shade(outline=3)
     monkeypatch.setattr("isoplot._space.scene._STRIP", 1)
-    assert np.abs(ball.shade(outline=3).astype(int) - continuous).max() <= 3
+    assert np.abs(ball.shade(outline=3).astype(int) - at_once).max() <= 3
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_bad_input_is_named(ball, options, words):
         ball.shade(**options)
 
 
-def test_a_convex_body_hides_no_sky_from_itself():
+def test_a_convex_solid_hides_no_sky_from_itself():
     frame = isoplot.raymarch(sdf.box((2, 2, 0.6)), size=(200, 160))
     plain, occluded = (frame.shade(shadows=False, occlusion=on, samples=1) for on in (False, True))
     assert np.abs(plain.astype(int) - occluded).max() <= 6
@@ -161,7 +161,7 @@ def test_a_chain_of_blends_has_the_colours_of_its_pairs():
 
 
 def test_colours_that_cost_too_much_are_blocky_and_say_so(monkeypatch):
-    monkeypatch.setattr("isoplot._space.surfaces.colors._EFFORT", 1e-4)
+    monkeypatch.setattr("isoplot._space.surfaces.models._EFFORT", 1e-4)
     shape = beads(30)
     frame = from_above(shape, side=200)
     for _ in range(2):

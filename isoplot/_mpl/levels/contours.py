@@ -1,54 +1,63 @@
-"""Many levels of one function, as a contour set that is computed for the view."""
+"""The public functions that plot many levels of one function, and the choice of those levels."""
 
-from dataclasses import replace
 from inspect import signature
-from typing import Any
+from numbers import Integral
+from typing import Any, TypeVar
 
 import numpy as np
-from matplotlib.artist import allow_rasterization
 from matplotlib.axes import Axes
-from matplotlib.backend_bases import RendererBase
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.collections import Collection
 from matplotlib.colors import LogNorm
 from matplotlib.contour import ContourSet
-from matplotlib.path import Path
-from matplotlib.text import Text
+from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
 from ..._api.inputs import read_flat
+from ..._field.estimates import function_of
 from ..._field.formula import Formula, Gradient, Variables
-from ..._graph.rewrite.canonical import canonical
-from ..._plane.curves.polylines import polylines_of
-from ..._plane.scene import Scene2D, SceneOptions
-from ..._search.segments import kept_where
-from ..._util.arguments import Limits, optional_limits
+from ..._framing.features import keeps_growing
+from ..._framing.survey import Given
+from ..._graph.node import UNDEFINED, apply
+from ..._plane.scene import SceneOptions, find_scene
+from ..._search.roots import closest
+from ..._util.arguments import LARGEST, Limits, describe, optional_limits
 from ..._util.arrays import quietly
-from ..._util.types import Array, Params, Segments
+from ..._util.types import Array, Floats, Params, Plottable, Points
 from ..live import LiveArtist
-from ..painting import compound_path, drawable
+from ..painting import Keywords
 from ..plotting import attach, refuse
 from ..screen import Screen
 from ..window import axes_for, choose_window, show
-from .bands import Bands
-from .choice import checked_levels, round_levels, values_in_view
+from .artists import Bands, Contours, LiveContourSet
+
+Kind = TypeVar("Kind", bound=LiveContourSet)
 
 _PLURALS = {"color": "colors", "linewidth": "linewidths", "linestyle": "linestyles"}
+_MOST_LEVELS = 1000  # more could not be told apart on a screen
+_GRID = 200  # steps a side, of the samples from which levels are chosen
+_LOG_STEPS = (  # round numbers that cut a decade about evenly
+    [1, 3],
+    [1, 2, 5],
+    [1, 2, 3, 5],
+    [1, 1.5, 2, 3, 5, 7],
+    [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8],
+)
 
 
 def contour(
-    f: Any,
+    f: Plottable,
     xlim: Limits | None = None,
     ylim: Limits | None = None,
     *,
     levels: int | ArrayLike | None = None,
     ax: Axes | None = None,
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
     **style: Any,
-) -> "Contours":
+) -> Contours:
     """Plot the curves f = c for many values c, each as exact as a single curve.
 
     Args:
@@ -65,13 +74,13 @@ def contour(
 
 
 def contourf(
-    f: Any,
+    f: Plottable,
     xlim: Limits | None = None,
     ylim: Limits | None = None,
     *,
     levels: int | ArrayLike | None = None,
     ax: Axes | None = None,
-    where: Any = None,
+    where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
@@ -92,136 +101,34 @@ def contourf(
 
 
 def _add(
-    kind: Any, formula: Formula, limits: Any, levels: Any, ax: Axes | None, style: dict[str, Any]
-) -> Any:
-    given, values, is_filled = optional_limits(*limits), checked_levels(levels), kind is Bands
+    kind: type[Kind], f: Formula, limits: Given, levels: object, ax: Axes | None, style: Keywords
+) -> Kind:
+    given, values = optional_limits(*limits), _checked_levels(levels)
+    is_filled = kind is Bands
     if is_filled and not isinstance(values, int) and len(values) < 2:
         raise ValueError("contourf needs two levels or more to fill between; fill shades f < 0")
-    formula.real_value("a contour")
+    f.real_value("a contour")
     refuse(style, transform="move or turn the curves inside f")
     ax = axes_for(ax)
     outer = [0.0] if isinstance(values, int) else np.unique(values[[0, -1]]).tolist()
-    window = choose_window(ax, formula, given, outer)
+    window = choose_window(ax, f, given, outer)
     style = {_PLURALS.get(k, k): v for k, v in normalize_kwargs(style, Collection).items()}
     if style.get("norm") == "log":  # a contour set knows a log scale only by its class
         style["norm"] = LogNorm()
     if isinstance(values, int):
         show(ax, window, LiveArtist())
-        seen = values_in_view(formula, Screen(ax))
-        values, tails = round_levels(seen, values, style, covering=is_filled)
+        values, tails = _round_levels(f, Screen(ax), values, style, covering=is_filled)
         style = {"extend": tails, **style}
     contours = _empty_contours(kind, ax, values, style)
     # matplotlib's lowest band holds its lower level too.
     lowest = np.nextafter(values[0], -np.inf) if is_filled else values[0]
     contours._options = SceneOptions(levels=(float(lowest), *values[1:].tolist()), bands=is_filled)
-    return attach(contours, ax, formula, window, has_colors=True)
+    attach(contours, f, window, has_colors=True)
+    return contours
 
 
-class Contours(LiveArtist, ContourSet):
-    """A contour set that is computed afresh for each view, leaving gaps for inline labels."""
-
-    _paths: list[Path]
-    _gaps: tuple[tuple[Text, float], ...] = ()  # each label, with the space beside it in points
-    _label_levels: tuple[float, ...] = ()
-    _traced: Scene2D | None = None  # the scene that the paths are of
-    _is_drawing = False
-
-    def get_paths(self) -> list[Path]:  # type: ignore[override]
-        """One path for each level in view, in data units."""
-        if self._is_attached and not self._is_drawing:
-            self._update(Screen(self._ax))
-        return self._paths
-
-    def set_params(self, params: Params | None = None, /, **values: Any) -> None:
-        """Give new `values`, or a dict `params` of them, to f, and remove the outdated labels."""
-        super().set_params(params, **values)
-        while self.labelTexts:
-            self.pop_label()
-        self._gaps = ()
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {**super().__getstate__(), "_traced": None}
-
-    def clabel(self, *args: Any, **options: Any) -> list[Text]:
-        """Label the levels in view. `args` and `options` are those of `ContourSet.clabel`."""
-        self._ax.apply_aspect()
-        self._traced = None
-        self.get_paths()
-        earlier = len(self.labelTexts)
-        labels = super().clabel(*args, **options)
-        if options.get("inline", True):
-            spacing = options.get("inline_spacing", 5) * 72 / self._ax.figure.dpi
-            self._gaps += tuple((label, spacing) for label in self.labelTexts[earlier:])
-        return labels
-
-    @allow_rasterization
-    def draw(self, renderer: RendererBase) -> None:
-        """Draw on `renderer`; matplotlib calls this."""
-        if self.get_visible():
-            screen = Screen.for_renderer(self._ax, renderer)
-            self._check_unchanged(screen)
-            self._update(screen, renderer)
-            self._is_drawing = True
-            try:
-                ContourSet.draw(self, renderer)
-            finally:
-                self._is_drawing = False
-
-    def _update(self, screen: Screen, renderer: RendererBase | None = None) -> None:
-        scene, levels = self._scene(screen), np.asarray(self.levels)
-        if scene is self._traced and not renderer:
-            return
-        self._traced = scene
-        (branch,), value = scene.curves[0].branches, scene.curves[0].value
-        assert value
-        segments = branch.segments
-        if not (renderer and screen.is_rectangular):
-            segments = screen.inside(segments)
-        for label, spacing in self._gaps:
-            if renderer and label in self.labelTexts:
-                own = segments[0, 2] == self._level_of(label)
-                cut = _without_label(segments[..., own], screen, label, spacing, renderer)
-                segments = np.concatenate([segments[..., ~own], cut], axis=-1)
-        with quietly():
-            sign = scene.finder.function(canonical(value), np.asarray(levels))
-            lines = polylines_of([replace(branch, segments=segments)], sign, scene.diagnostics)
-        self._report(scene.diagnostics)
-        groups: list[list[Array]] = [[] for _ in levels]
-        for line in lines:
-            level = np.abs(levels - line[0, 2]).argmin()
-            groups[level].append(screen.to_data(screen.densified(drawable(line))))
-        # In place, since a setter would mark the figure stale in the middle of its own draw.
-        self._paths[:] = map(compound_path, groups)
-
-    def _level_of(self, label: Text) -> float:
-        return self._label_levels[self.labelTexts.index(label)]
-
-    def add_label(self, x: float, y: float, rotation: float, lev: Any, cvalue: Any) -> None:
-        """Label the level `lev` at (`x`, `y`), with a `rotation` and a colour's `cvalue`."""
-        super().add_label(x, y, rotation, lev, cvalue)
-        self._label_levels = (*self._label_levels[: len(self.labelTexts) - 1], float(lev))
-
-
-def _without_label(
-    segments: Segments, screen: Screen, label: Text, spacing: float, renderer: Any
-) -> Segments:
-    text, font = label.get_text(), label.get_fontproperties()
-    if "$" in text:
-        width = max(label.get_window_extent(renderer).size)
-    else:
-        width = renderer.get_text_width_height_descent(text, font, False)[0]
-    radius = (width / 2 + renderer.points_to_pixels(spacing)) * screen.zoom
-    middle = label.get_transform().transform(label.get_position())
-
-    def is_clear(points: Array) -> Array:
-        there = screen.ax.transData.transform(screen.to_data(points.T))
-        return np.hypot(*(there - middle).T) * screen.zoom > radius
-
-    return kept_where(is_clear, segments)
-
-
-def _empty_contours(kind: Any, ax: Axes, levels: Array, style: dict[str, Any]) -> Any:
-    """matplotlib fits the Axes to a new contour set, so it gets lines that change nothing."""
+def _empty_contours(kind: type[Kind], ax: Axes, levels: Floats, style: Keywords) -> Kind:
+    """A contour set with lines that change nothing, since matplotlib fits the Axes to them."""
     data_limits, is_empty = ax.dataLim.frozen(), ax.ignore_existing_data_limits
     automatic = ax.get_autoscalex_on(), ax.get_autoscaley_on()
     corners = np.array([ax.get_xlim(), ax.get_ylim()]).T
@@ -244,3 +151,97 @@ def _empty_contours(kind: Any, ax: Axes, levels: Array, style: dict[str, Any]) -
     contours.sticky_edges.x.clear()
     contours.sticky_edges.y.clear()
     return contours
+
+
+def _checked_levels(levels: object) -> int | Array:
+    if levels is None:
+        return 8
+    if isinstance(levels, Integral) and 0 < int(levels) <= _MOST_LEVELS:
+        return int(levels)
+    try:
+        values = np.unique(np.asarray(levels, dtype=float))
+    except (TypeError, ValueError):
+        raise TypeError(f"levels must be a count or numbers, but got {describe(levels)}") from None
+    is_usable = 0 < len(values) <= _MOST_LEVELS and np.isfinite(values).all()
+    if isinstance(levels, Integral) or not is_usable:
+        raise ValueError(
+            f"levels must be a count from 1 to {_MOST_LEVELS}, or up to that many finite values, "
+            f"but got {describe(levels)}; extend= fills what lies beyond them"
+        )
+    return values
+
+
+@quietly()
+def _values_in_view(formula: Formula, screen: Screen) -> tuple[Floats, list[bool]]:
+    """f on a coarse grid and at its extremes; and whether it has a pole downward, and upward."""
+    options = SceneOptions(chart=screen.chart, levels=(LARGEST,), edges=False)
+    ((value, guard, _),) = find_scene(formula, screen.view, options).relation.equations
+    f = function_of(apply("where", guard, value, UNDEFINED), screen.view)
+    grid = np.indices((_GRID + 1, _GRID + 1)).reshape(2, -1) / _GRID
+
+    def at(shares: Points) -> Floats:
+        return f.values([np.interp(shares[k], (0, 1), screen.spans[k]) for k in (0, 1)])
+
+    def ever_closer(sign: int) -> Floats:
+        far = grid[:, np.argsort(sign * values)[:16]]
+        near = closest(lambda p: sign * at(p), far, 1 / _GRID, zooms=6)
+        nearer = closest(lambda p: sign * at(p), near, 1 / _GRID / 2**6, zooms=6)
+        return np.array([at(far), at(near), at(nearer)])
+
+    values = at(grid)
+    lows, highs = ever_closer(1), ever_closer(-1)
+    values = np.r_[values, lows[-1], highs[-1]]
+    return values[np.isfinite(values)], [any(map(keeps_growing, *each)) for each in (lows, highs)]
+
+
+def _round_levels(
+    formula: Formula, screen: Screen, count: int, style: Keywords, covering: bool
+) -> tuple[Floats, str]:
+    """Round levels over f's values in view, and on which sides values are left beyond them.
+
+    With `covering`, the outer levels enclose the values, as the bands between them need.
+    """
+    locator, norm = style.get("locator"), getattr(style.get("colorizer"), "norm", style.get("norm"))
+    is_log = isinstance(norm, LogNorm) or isinstance(locator, LogLocator)
+    values, has_poles = _values_in_view(formula, screen)
+    values = values[values > 0] if is_log else values
+    if not values.size or values.min() == values.max():
+        raise ValueError("f is constant or undefined in view, so it has no levels; pass levels=")
+    if is_log:
+        low, high = np.exp(_usual_range(np.log(values), tail=0.002, reach=0.3))
+    else:
+        usual = _usual_range(values, tail=0.05, reach=3)
+        low, high = np.where(has_poles, usual, (values.min(), values.max()))
+    if locator or not is_log:
+        ticks = np.asarray((locator or MaxNLocator(count + 1)).tick_values(low, high))
+    else:
+        ticks = _log_ticks(low, high, count)
+    slack = 1e-9 * (ticks if is_log else high - low)  # an extreme may be a level, but for rounding
+    first = int(np.count_nonzero(ticks - slack <= low))
+    last = int(np.count_nonzero(ticks + slack < high))
+    if not covering and first >= last:
+        return np.array([(low + high) / 2]), "neither"
+    first, last = (max(first - 1, 0), last + 1) if covering else (first, last)
+    # A colour bar marks every other one of many levels, and labels only powers of ten.
+    if is_log and last - first > 10 and np.log10(ticks[first + 1]).round(9) % 1 == 0:
+        first += np.log10(ticks[first]).round(9) % 1 != 0
+    below, above = values.min() < (ticks - slack)[first], values.max() > (ticks + slack)[:last][-1]
+    return ticks[first:last], ("neither", "min", "max", "both")[covering * (below + 2 * above)]
+
+
+def _usual_range(values: Floats, tail: float, reach: float) -> tuple[float, float]:
+    """The range of the values, less a `tail` that runs `reach` times the rest, as at a pole."""
+    low, a, b, high = np.quantile(values, [0, tail, 1 - tail, 1])
+    far = reach * (b - a) or np.inf
+    return a if a - low > far else low, b if high - b > far else high
+
+
+def _log_ticks(low: float, high: float, count: int) -> Floats:
+    """Ticks on a log scale, by whichever round spacing comes nearest to the count."""
+    first, last = np.floor(np.log10(low)), np.ceil(np.log10(high))
+    choices = [10.0 ** np.arange(first // k * k, last + k, k) for k in (1, 2, 3, 4, 5, 10, 20, 50)]
+    choices += [np.outer(10.0 ** np.arange(first, last + 1), steps).ravel() for steps in _LOG_STEPS]
+    inner = np.array([np.count_nonzero((ticks > low) & (ticks < high)) for ticks in choices])
+    best = int(np.abs(inner - count).argmin())
+    is_near = abs(inner[best] - count) <= max(count / 3, 1)
+    return choices[best] if is_near else np.geomspace(low, high, count + 2)

@@ -1,29 +1,28 @@
 """The public function that puts a surface, or a curve in space, on an Axes."""
 
 import sys
-from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.typing import ColorType
 
-from ..._field.formula import Formula, Gradient, Variables, read
-from ..._framing.box import Enclosure, frame_surface, suits_a_cube
+from ..._field.formula import Gradient, Variables, read
+from ..._framing.box import frame_surface, suits_a_cube
 from ..._space.camera import Camera, checked_camera
 from ..._space.surfaces.models import require_three_dimensions, shape_of
 from ..._util.arguments import Limits, describe, number, optional_limits, positive
-from ..._util.types import Params
+from ..._util.types import Params, Plottable
 from ..plotting import next_line
 from ..window import axes_for
+from .axes3d import kept_limits, set_view
 from .surface import Surface, SurfaceOptions
 
 _SHADING = ("mode", "light", "shadows", "occlusion", "outline", "samples")
-_MOST_OBLONG = 4  # the ratio of a framed box's sides up to which it keeps its true shape
 
 
 def plot3d(
-    f: Any,
+    f: Plottable,
     xlim: Limits | None = None,
     ylim: Limits | None = None,
     zlim: Limits | None = None,
@@ -33,8 +32,8 @@ def plot3d(
     elev: float | None = None,
     azim: float | None = None,
     aspect: str | None = None,
-    values: Any = None,
-    backcolor: Any = None,
+    values: Plottable = None,
+    backcolor: ColorType | None = None,
     linewidth: float | None = None,
     lipschitz: float | None = None,
     params: Params | None = None,
@@ -60,9 +59,8 @@ def plot3d(
         **style: The options of `Frame.shade`, but with `outline` in points; and properties of
             an `Artist`, such as alpha, label and zorder.
     """
-    angles = {
-        name: number(name, a) for name, a in (("elev", elev), ("azim", azim)) if a is not None
-    }
+    named = {"elev": elev, "azim": azim}
+    angles = {name: number(name, angle) for name, angle in named.items() if angle is not None}
     if checked_camera(camera) and angles:
         raise ValueError("elev and azim place the automatic camera; give them or camera, not both")
     if aspect not in (None, "equal", "auto"):
@@ -75,7 +73,7 @@ def plot3d(
         raise ValueError(
             "3D Axes have a camera of their own; give elev and azim, or use ordinary Axes"
         )
-    kept = _kept_limits(ax, given) if is_3d else given
+    kept = kept_limits(ax, given) if is_3d else given
     framing = frame_surface(formula, *kept, for_camera=not (camera or is_3d))
     width = style.pop("lw", linewidth)
     options = SurfaceOptions(
@@ -94,58 +92,21 @@ def plot3d(
     ax = axes_for(ax, is_flat=False)
     ax.add_artist(surface)
     if is_3d:
-        _set_view(ax, framing, given, kept, angles, aspect)
+        set_view(ax, framing.box, given, kept, angles, aspect)
     else:
         ax.set_axis_off()
         ax.set_navigate(False)
-    _finish(surface, ax, formula)
+    is_plain = options.color is None and values is None and not shape_of(formula)
+    if is_plain and (surface.get_label() or surface._is_curve):
+        options.color = next_line(ax).get_color()
+    if values is not None:
+        ax._current_image = surface  # type: ignore[attr-defined]  # for a bare plt.colorbar()
+    surface._update_handle()
+    surface._orbit.listen()
     return surface
 
 
 def _current_axes() -> Axes | None:
-    """Without making one, so that a call that fails leaves no empty figure."""
+    """The current Axes, if any. None are made, so that a call that fails leaves no figure."""
     plt = sys.modules.get("matplotlib.pyplot")
     return plt.gca() if plt and plt.get_fignums() and plt.gcf().axes else None
-
-
-def _kept_limits(ax: Any, given: Sequence[Limits | None]) -> list[Limits | None]:
-    """3D Axes that have limits, or data other than ours, keep them."""
-    ours = [child for child in ax.get_children() if isinstance(child, Surface)]
-    has_data = not ours and ax.has_data()
-    automatic = ax.get_autoscalex_on(), ax.get_autoscaley_on(), ax.get_autoscalez_on()
-    limits = ax.get_xlim(), ax.get_ylim(), ax.get_zlim()
-    return [
-        a or (b if has_data or not auto else None)
-        for a, b, auto in zip(given, limits, automatic, strict=True)
-    ]
-
-
-def _set_view(
-    ax: Any, framing: Enclosure, given: Any, kept: Any, angles: dict[str, float], aspect: str | None
-) -> None:
-    is_first = sum(isinstance(child, Surface) for child in ax.get_children()) == 1
-    ax.set(
-        **{name: ends for name, ends in zip(("xlim", "ylim", "zlim"), given, strict=True) if ends}
-    )
-    if not all(kept):
-        ax.auto_scale_xyz(*framing.box, had_data=not is_first)
-    if angles:
-        ax.view_init(**{"elev": ax.elev, "azim": ax.azim, "roll": ax.roll, **angles})
-    sides = np.ptp([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()], axis=1)
-    own, ours = np.array(ax.get_box_aspect()), getattr(ax, "_isoplot_shape", ())
-    is_free = np.allclose(own / own[0], (1, 1, 0.75)) or np.array_equal(own, ours)
-    is_compact = sides.max() <= _MOST_OBLONG * sides.min()
-    if aspect == "equal" or aspect is None and is_free and is_compact and not any(kept):
-        ax.set_box_aspect(sides)
-        ax._isoplot_shape = np.array(ax.get_box_aspect())
-
-
-def _finish(surface: Surface, ax: Axes, formula: Formula) -> None:
-    options = surface._options
-    is_plain = options.color is None and surface._values is None and not shape_of(formula)
-    if is_plain and (surface.get_label() or surface._is_curve):
-        options.color = next_line(ax).get_color()
-    if surface._values is not None:
-        ax._current_image = surface  # type: ignore[attr-defined]  # for a bare plt.colorbar()
-    surface._update_handle()
-    surface._orbit.listen()

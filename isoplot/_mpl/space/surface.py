@@ -1,61 +1,61 @@
 """The artist that raymarches surfaces and curves in space for the pixels its Axes really has."""
 
 import math
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist, allow_rasterization
-from matplotlib.backend_bases import RendererBase
+from matplotlib.backend_bases import MouseButton, MouseEvent, RendererBase
 from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
 from ..._field.formula import Formula
 from ..._framing.box import Enclosure, shared_framing
 from ..._solve.report import SURFACE, report
-from ..._space.camera import Camera, checked_camera
-from ..._space.raymarch.projection import Projection
+from ..._space.camera import Camera, Projection, checked_camera
 from ..._space.raymarch.searched import SearchedModel
 from ..._space.scene import Scene3D, Style
 from ..._space.shading.image import shaded
 from ..._space.shading.paint import Lighting
-from ..._space.surfaces.colors import DEFAULT_COLOR
-from ..._space.surfaces.models import Model, placed
+from ..._space.surfaces.models import DEFAULT_COLOR, Model, placed
 from ..._util.arguments import number, picture_size
 from ..._util.arrays import quietly
-from ..._util.types import Array, Floats, Params
+from ..._util.types import Array, Floats
 from ..coloring import Colored
-from ..painting import draw_image
-from ..watch import ChangeDetector
+from ..painting import Keywords, draw_image
+from ..watch import DragListener, FormulaArtist
 from .axes3d import camera_of, model_on, projection_of_axes
-from .orbit import Orbit
 
-_PREVIEW_PIXELS = 60_000
-_TRIAL_SIZE = (16, 16)
-_UNSHADED: dict[str, Any] = {"shadows": False, "occlusion": False}
+_PREVIEW_PIXELS = 60_000  # in a drag, which must keep up with the mouse
+_TRIAL_SIZE = (16, 16)  # enough to show errors
+_UNSHADED: Keywords = {"shadows": False, "occlusion": False}
 _PREVIEW = _UNSHADED | {"outline": 0, "samples": 1}
+_DRAG_TURN = 180  # degrees for a drag across the Axes
+_SCROLL_ZOOM = 1.15  # for one step of the wheel
 
 
 @dataclass
 class SurfaceOptions:
-    """Those of `plot3d` that aren't properties of an `Artist`."""
+    """The options of `plot3d` that aren't properties of an `Artist`."""
 
     angles: dict[str, float]
     is_cube: bool
-    color: Any
-    backcolor: Any
+    color: object
+    backcolor: object
     linewidth: float
     lipschitz: float | None
-    shading: dict[str, Any]
+    shading: Keywords
 
 
 class _Drawn(NamedTuple):
-    key: Any  # all that the image depends on
+    key: object  # all that the image depends on
     image: Array
     owners: Array  # for each pixel, which of the group is seen there, or -1
 
 
-class Surface(Artist, Colored):
+class Surface(FormulaArtist, Colored):
     """A shaded surface, or a curve in space. Get one from `plot3d`.
 
     It is rendered at each draw that changes its size, camera or parameters. On ordinary Axes,
@@ -71,17 +71,8 @@ class Surface(Artist, Colored):
         self._formula, self._framing, self._options = formula, framing, options
         self._camera = camera
         self._kept: _Drawn | None = None
-        self._version, self._reported, self._is_curve = 0, set[str](), False
-        self._orbit, self._handle = Orbit(self), Line2D([], [])
-        self._detector: ChangeDetector | None = None
-
-    def set_params(self, params: Params | None = None, /, **values: Any) -> None:
-        """Give new `values`, or a dict `params` of them, to f. The box stays as it is."""
-        self._formula, self._detector = (
-            self._formula.with_params({**(params or {}), **values}),
-            None,
-        )
-        self.stale = True
+        self._is_curve = False
+        self._orbit, self._handle = _Orbit(self), Line2D([], [])
 
     def get_camera(self) -> Camera:
         """The camera in use. On 3D Axes, it stands in the space of their box."""
@@ -89,7 +80,7 @@ class Surface(Artist, Colored):
             return camera_of(self.axes)
         size = self.axes.bbox.size if self.axes else (1, 1)
         group = self._group() or [self]
-        framing = shared_framing([each._framing for each in group], self._is_cube(group))
+        framing = shared_framing([each._framing for each in group], _is_cube(group))
         return self._camera or framing.camera(tuple(np.maximum(size, 1)), **self._angles())
 
     def set_camera(self, camera: Camera | None) -> None:
@@ -123,7 +114,7 @@ class Surface(Artist, Colored):
         """The box that the picture fills, in display units. `renderer` is not needed."""
         return self.axes.bbox.frozen() if self.axes else Bbox.null()
 
-    def contains(self, mouseevent: Any) -> tuple[bool, dict[Any, Any]]:
+    def contains(self, mouseevent: MouseEvent) -> tuple[bool, dict[str, object]]:
         """Whether `mouseevent` is over the surface, as it was last drawn."""
         group = self._group()
         if self not in group or group[0]._kept is None or mouseevent.inaxes is not self.axes:
@@ -141,7 +132,7 @@ class Surface(Artist, Colored):
             return
         self._orbit.listen()
         for each in group:
-            each._check_unchanged()
+            each._check_unchanged(each._framing.box)
         zoom = renderer.get_image_magnification()
         corner = np.rint(np.multiply(self.axes.bbox.min, zoom))
         # The size ignores the corner's rounding, so a layout's trial draw renders the real picture.
@@ -157,9 +148,8 @@ class Surface(Artist, Colored):
             self._handle.remove()
         super().remove()
 
-    def __getstate__(self) -> dict[str, Any]:
-        state: Any = super().__getstate__()
-        return {**state, "_kept": None, "_detector": None, "_orbit": Orbit(self)}
+    def __getstate__(self) -> dict[str, object]:
+        return {**super().__getstate__(), "_kept": None, "_orbit": _Orbit(self)}
 
     @property
     def _is_on_3d_axes(self) -> bool:
@@ -170,31 +160,18 @@ class Surface(Artist, Colored):
         return [each for each in children if isinstance(each, Surface)]
 
     def _angles(self) -> dict[str, float]:
-        """Those of the automatic camera. A surface that gives none takes another's."""
+        """The automatic camera's angles. A surface that gives none takes another's."""
         automatic = (each._options.angles for each in self._siblings() if each._camera is None)
         return self._options.angles or next(filter(None, automatic), {})
 
     def _group(self) -> list["Surface"]:
         """The visible surfaces that share its camera, in the order in which they are drawn."""
 
-        def view(each: Surface) -> Any:
+        def view(each: Surface) -> object:
             return self._is_on_3d_axes or each._camera or each._angles()
 
-        shown = [
-            each for each in self._siblings() if each.get_visible() and view(each) == view(self)
-        ]
-        return sorted(shown, key=Artist.get_zorder)
-
-    @staticmethod
-    def _is_cube(group: list["Surface"]) -> bool:
-        return any(each._options.is_cube for each in group)
-
-    def _check_unchanged(self) -> None:
-        if self._detector is None:
-            self._formula = self._formula.within(self._framing.box)
-            self._detector = ChangeDetector(self._formula, self._framing.box)
-        elif self._detector.warns_of_change():
-            self._version += 1
+        shown = filter(Artist.get_visible, self._siblings())
+        return sorted((each for each in shown if view(each) == view(self)), key=Artist.get_zorder)
 
     def _placed(
         self, group: list["Surface"], size: tuple[int, int]
@@ -203,7 +180,7 @@ class Surface(Artist, Colored):
         if self._is_on_3d_axes:
             models = [model_on(self.axes, f, given) for f, _, given in parts]
             return models, projection_of_axes(self.axes, size)
-        return placed(parts, self.get_camera(), size, self._is_cube(group))
+        return placed(parts, self.get_camera(), size, _is_cube(group))
 
     def _style(self, point: float) -> Style:
         options, alpha = self._options, 1.0 if (given := self.get_alpha()) is None else given
@@ -220,9 +197,8 @@ class Surface(Artist, Colored):
         view = np.hstack([np.ravel(x) for x in projection]).round(9).tolist()
         key = size, point, is_preview, looks, models, view
         if self._kept is None or self._kept.key != key:
-            scene = Scene3D(
-                models, [each._style(point / block) for each in group], projection, coarse
-            )
+            styles = [each._style(point / block) for each in group]
+            scene = Scene3D(models, styles, projection, coarse)
             # Surfaces that share a picture share its light. The last to give an option sets it.
             shading = dict(pair for each in group for pair in each._options.shading.items())
             image = _shaded(scene, shading | _PREVIEW if is_preview else shading, point)
@@ -234,8 +210,8 @@ class Surface(Artist, Colored):
         return self._kept.image
 
     def _try_out(self) -> None:
-        """A tiny picture, so that errors come from the user's own call, and not from a draw."""
-        self._check_unchanged()
+        """Draw a tiny picture, so that errors come from the user's own call and not from a draw."""
+        self._check_unchanged(self._framing.box)
         models, projection = self._placed([self], _TRIAL_SIZE)
         if self._values is not None:
             self._fit_colors(self._values_over(models[0]))
@@ -246,14 +222,14 @@ class Surface(Artist, Colored):
     def _values_over(self, model: Model) -> Floats:
         searched = SearchedModel(model, 1 / 300, 0)
         with quietly():
-            curves = np.hstack(list(searched.curves.segments))
+            curves = np.hstack([*searched.curves])
             if model.formula.is_parametric:
                 return self._value_function()(curves[3])
             points = np.hstack([searched.samples()[:3], curves[:3]])
         return self._value_function()(*model.to_data(points))
 
     def _update_handle(self) -> None:
-        """A legend knows only lines and patches, so an empty line stands in for the surface."""
+        """Restyle the empty line that shows it in a legend, which knows only lines and patches."""
         label, handle, options = self.get_label(), self._handle, self._options
         color = self.cmap(0.5) if self._values is not None else options.color
         handle.set(label=label, color=DEFAULT_COLOR if color is None or callable(color) else color)
@@ -268,7 +244,55 @@ class Surface(Artist, Colored):
             self.axes.add_artist(handle)
 
 
-def _shaded(scene: Scene3D, shading: dict[str, Any], point: float) -> Array:
+def _is_cube(group: list[Surface]) -> bool:
+    return any(each._options.is_cube for each in group)
+
+
+def _shaded(scene: Scene3D, shading: Keywords, point: float) -> Array:
     lighting = Lighting(**{name: shading[name] for name in Lighting._fields if name in shading})
     outline = number("outline", shading.get("outline", 0)) * point
     return shaded(scene, lighting, outline, shading.get("samples", 16))
+
+
+class _Orbit(DragListener):
+    """Moves the camera of a group of surfaces, through its first. 3D Axes move their own."""
+
+    _artist: Surface
+    _last: tuple[float, float] | None = None
+
+    def _handlers(self) -> dict[str, Callable[[MouseEvent], None]]:
+        own = {"motion_notify_event": self._on_move, "scroll_event": self._on_scroll}
+        return super()._handlers() | own
+
+    def _takes(self, event: MouseEvent) -> bool:
+        return super()._takes(event) and self._artist._group()[0] is self._artist
+
+    def _on_press(self, event: MouseEvent) -> None:
+        if self._takes(event):
+            is_flat = not self._artist._is_on_3d_axes
+            turns = is_flat and event.button == MouseButton.LEFT
+            self.is_held, self._last = turns or not is_flat, (event.x, event.y) if turns else None
+
+    def _on_move(self, event: MouseEvent) -> None:
+        artist = self._artist
+        if self.is_held and self._last and artist.axes:
+            move = np.subtract(self._last, (event.x, event.y))
+            azim, elev = _DRAG_TURN * move / artist.axes.bbox.size
+            self._last = event.x, event.y
+            self._look(artist.get_camera().turned(elev=elev, azim=azim), event)
+
+    def _on_scroll(self, event: MouseEvent) -> None:
+        if self._takes(event) and not self._artist._is_on_3d_axes:
+            self._look(_zoomed(self._artist.get_camera(), _SCROLL_ZOOM**event.step), event)
+
+    def _look(self, camera: Camera, event: MouseEvent) -> None:
+        for each in self._artist._group():
+            each.set_camera(camera)
+        event.canvas.draw_idle()
+
+
+def _zoomed(camera: Camera, factor: float) -> Camera:
+    if camera.height is not None:
+        return replace(camera, height=camera.height / factor)
+    fov = 2 * math.degrees(math.atan(math.tan(math.radians(camera.fov) / 2) / factor))
+    return replace(camera, fov=min(max(fov, 1e-3), 150))

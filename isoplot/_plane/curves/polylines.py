@@ -63,7 +63,7 @@ def _spare_specks(segments: Segments) -> Mask:
 
 
 def resampled(path: list[Function], segments: Segments, view: View, step: float) -> Segments:
-    """A path's segments cut `step` px long. Along a chord the speed may vary, so t is found anew."""
+    """A path's segments cut `step` px long. Speed may vary along a chord, so t is found anew."""
     own = np.vstack([*segments[:, 2:], segments[1, :2] - segments[0, :2]])
     parts = shortened(np.concatenate([segments, [own, own]], axis=1), step)
 
@@ -142,7 +142,7 @@ def close_pairs(points: Floats, within: float) -> Indices:
 
 
 def _partners(ends: Points, is_ordered: Mask, has_levels: bool) -> list[int]:
-    """For each end, the end that it joins, or -1. Ends 2k and 2k + 1 belong to one segment."""
+    """The end that each end joins, or -1. Ends 2k and 2k + 1 belong to one segment."""
     partners = np.full(len(ends), -1)
     gaps = np.hypot(*(ends[2::2] - ends[1:-1:2]).T[:2])
     runs_on = is_ordered[:-1] & is_ordered[1:] & (gaps < _GAP)

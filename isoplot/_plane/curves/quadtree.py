@@ -14,19 +14,10 @@ from ..._search.roots import find_roots
 from ..._search.search import Search
 from ..._util.arrays import along
 from ..._util.types import Floats, Mask, Points, Segments
+from . import squares
 from .arcs import MOST_TURN, SLIGHT_TURN, WOBBLE, refined_chords, turn_of_one_arc
 from .leaves import resolve_leaves
-from .squares import (
-    CORNERS,
-    NEXT,
-    changes_sign,
-    corners_of_parts,
-    edges_of,
-    in_turn,
-    interpolated,
-    is_mixed,
-    outline,
-)
+from .squares import CORNERS, NEXT, changes_sign, corners_of_parts, edges_of, in_turn, is_mixed
 from .unresolved import are_open_in_vain, holds_both_signs, thin_unresolved, with_the_rest_of_tiles
 
 GRAIN = 0.5  # px; in so small a cell, any change of sign will do for an arc
@@ -125,7 +116,7 @@ class Quadtree(Search):
             is_open = bounds.holds_zero().reshape(parts**2, -1).T.ravel()
             continuous = bounds.continuous.reshape(parts**2, -1).T.ravel()
             pixels, crossed = batch.split(parts), continuous & changes_sign(corners).any(axis=0)
-            self._keep(interpolated(pixels.select(crossed), corners[:, crossed]))
+            self._keep(squares.interpolated(pixels.select(crossed), corners[:, crossed]))
             rest = pixels.select(is_open & ~crossed)
             hidden = np.zeros(rest.number, bool)
             if not self.budget.is_low:
@@ -200,7 +191,7 @@ class Quadtree(Search):
     def _keep_arcs(self, cells: Cells, corners: Floats, turn: Floats) -> None:
         crossed = changes_sign(corners)
         if (saddle := crossed.all(axis=0)).any():
-            self._keep(interpolated(cells.select(saddle), corners[:, saddle]))
+            self._keep(squares.interpolated(cells.select(saddle), corners[:, saddle]))
         has_arc = crossed.sum(axis=0, dtype=np.int8) == 2
         cell, edge = np.divmod(np.flatnonzero((crossed & has_arc).T), 4)
         if len(cell):
@@ -235,7 +226,7 @@ class Quadtree(Search):
 
         flat = is_flat(leaves.at(CORNERS))
         touched = flat.any(axis=0)
-        self._keep(outline(is_flat, leaves.select(touched), flat[:, touched]))
+        self._keep(squares.outline(is_flat, leaves.select(touched), flat[:, touched]))
         return touched
 
 

@@ -18,8 +18,8 @@ _NEIGHBOURS = np.array([[row * ROW + column] for row in (-1, 0, 1) for column in
 def thin_unresolved(f: Function, pixels: Cells, most: float, lines: list[Segments]) -> Cells:
     """Draw through each pixel that holds a zero, as do all around it, and return the others.
 
-    Any stroke covers such a pixel, so only the rim of a block needs finer work. A zero close to
-    the centre makes that exact; one anywhere in the pixel is accepted only in a tile that would
+    Any stroke covers such a pixel, so only the rim of a dense area needs finer work. A zero close
+    to the centre makes that exact; one anywhere in the pixel is accepted only in a tile that would
     otherwise keep more than `most` open.
     """
     for core, share in ((0.4, 0.25), (1.0, 1.0)):

@@ -1,4 +1,4 @@
-"""From pieces to pixels. Only the pixels near a piece are touched."""
+"""From segments and regions to the coverage of pixels. Only those near an edge take work."""
 
 from collections.abc import Iterable, Iterator
 
@@ -7,7 +7,8 @@ import numpy as np
 from ..._search.cells import Cells
 from ..._util.arrays import quietly
 from ..._util.types import Array, Segments
-from ..regions.area import Area
+from ..curves.polylines import simplified
+from ..regions.area import INSIDE
 from ..scene import Scene2D
 from .footprints import Pairs, nearby_pixels
 from .smoothstep import SOFTNESS, coverage, reach_of, smoothstep
@@ -51,21 +52,33 @@ def fill_into(image: Array, solids: Iterable[Cells], value: float) -> None:
         image[rows[seen], columns[seen]] = value
 
 
+@quietly()
 def filled(scene: Scene2D) -> Array:
     """The coverage of a scene's region, and of the areas over which its equations hold."""
     image = np.zeros(scene.view.size[::-1], np.float32)
     if scene.area:
-        _area_into(image, scene.area)
+        image[...] = scene.area.inside
+        flat = image.reshape(-1)
+        # A pixel's coverage only ever moves toward 1/2, so it keeps showing which side it is on.
+        for index, distance in nearby_pixels(scene.area.edge, scene.view.size, SOFTNESS / 2):
+            inside, depth = flat[index] > 0.5, np.maximum(distance, 1e-6)
+            np.minimum.at(flat, index[inside], smoothstep(depth[inside]))
+            np.maximum.at(flat, index[~inside], smoothstep(-depth[~inside]))
     fill_into(image, scene.solids, 1)
     return image
 
 
-@quietly()
-def _area_into(image: Array, area: Area) -> None:
-    image[...] = area.inside
-    flat = image.reshape(-1)
-    # A pixel's coverage only ever moves toward 1/2, so it keeps showing which side it is on.
-    for index, distance in nearby_pixels(area.edge, image.shape[::-1], SOFTNESS / 2):
-        inside, depth = flat[index] > 0.5, np.maximum(distance, 1e-6)
-        np.minimum.at(flat, index[inside], smoothstep(depth[inside]))
-        np.maximum.at(flat, index[~inside], smoothstep(-depth[~inside]))
+def rings_of(scene: Scene2D) -> list[Array]:
+    """The closed outlines, in the view's pixels, of a region and of where equations hold."""
+    if scene.solids:
+        return half_covered(filled(scene))
+    return scene.area.partition.rings.get(INSIDE, []) if scene.area else []
+
+
+def half_covered(image: Array) -> list[Array]:
+    """Closed outlines of where coverage passes 1/2. Holes run the other way round."""
+    from contourpy import contour_generator
+
+    padded = np.pad(np.pad(image, 2, mode="edge"), 1)
+    lines = contour_generator(z=padded, line_type="Separate").lines(0.5)
+    return simplified([np.asarray(line) - 2.5 for line in lines])

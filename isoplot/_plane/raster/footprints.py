@@ -104,7 +104,7 @@ def _by_columns(
 
 
 def _in_columns(table: Array, step: Array, rows: int, grid: _Grid, reach: float) -> Pairs:
-    """Each column lies `step` past the first of its segment, and `right` of that one's middle."""
+    """Near pixels in columns, each `step` past its segment's first and `right` of its middle."""
     column, right, height, slope, secant, half, overhang = table
     table[:2] += step
     height += right * slope

@@ -5,8 +5,8 @@ edges and corners stay sharp. As in Nielson's dual marching cubes, that keeps th
 """
 
 from functools import cache
-from itertools import product
-from typing import Any, NamedTuple
+from itertools import combinations_with_replacement, product
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,26 +14,22 @@ from ..._field.view import ORIGIN
 from ..._gradient.distance import distance_estimate
 from ..._search.cells import Cells
 from ..._util.arrays import chunks
-from ..._util.types import Floats, Indices, Mask, Points
+from ..._util.types import Array, Floats, Indices, Mask, Points
 from ..raymarch.normals import normals_at
 from ..surfaces.implicit import ImplicitSurface, SurfacePoints
 from ..surfaces.octree import Octree
 
-_BATCH = 32_768
+_BATCH = 32_768  # edges or vertices, which then stay in the processor's cache
 _DAMPING = 0.03  # planes that differ by under about 10 degrees are not trusted to meet
-_BENT = 0.05  # cells between a quad's diagonals, from which it is drawn through its crossing
+_TWIST = 0.05  # cells between a quad's diagonals, from which it is drawn through its crossing
 _APART = 2e-3  # of the way to its crossings; vertices that meet at a corner stay apart in float32
 
 _BITS = 2 ** np.arange(8, dtype=np.uint8)[:, None]  # corner 4x + 2y + z is inside
 _CORNERS = np.indices((2, 2, 2)).reshape(3, 8).T
 _STEPS = np.eye(3, dtype=int)
+_SQUARE = (0, 0), (1, 0), (1, 1), (0, 1)
 # The four cells around an edge along each axis, anticlockwise, as offsets of the edge in them.
-_AROUND = np.array(
-    [
-        [p * _STEPS[a - 2] + q * _STEPS[a - 1] for p, q in ((0, 0), (1, 0), (1, 1), (0, 1))]
-        for a in range(3)
-    ]
-)
+_AROUND = np.array([[p * _STEPS[a - 2] + q * _STEPS[a - 1] for p, q in _SQUARE] for a in range(3)])
 
 
 class Contour(NamedTuple):
@@ -45,28 +41,25 @@ class Contour(NamedTuple):
 
 
 class _CrossedCells(Octree):
-    """It stops a level early: the corners are needed anyway, and cost less than bounds."""
+    """A search that stops a level early: corners are needed anyway, and cost less than bounds."""
 
     leaf = 2.0
     leaf_batch = 3000
 
-    def examined(self, cells: Cells) -> tuple[Any, ...]:
-        """The places and corners of the parts in which f changes sign; and cells with none."""
+    def finish(self, cells: Cells) -> None:
+        """Keep the places and corners of the parts in which f changes sign, and other cells."""
         lattice = self.f.on_lattice(cells, 2)
         corners = np.array([lattice[i : i + 2, j : j + 2, k : k + 2] for i, j, k in _CORNERS])
-        is_mixed = _cases(corners.reshape(8, -1)) % 255 > 0
+        corners = corners.reshape(8, -1)
+        is_mixed = _cases(corners) % 255 > 0
         parts, index = cells.children(2, is_mixed)
         uncrossed = cells.corner[:, ~is_mixed.reshape(8, -1).any(axis=0)]
-        return parts.places(1).astype(np.int16), corners.reshape(8, -1).take(index, 1), uncrossed
-
-    def crossed(self) -> list[Any]:
-        self.run()
-        nothing = np.empty((3, 0), np.int16), np.empty((8, 0)), np.empty((3, 0))
-        return [np.hstack(part) for part in zip(nothing, *self.found, strict=True)]
+        self.found.append((parts.places(1).astype(np.int16), corners.take(index, 1), uncrossed))
 
 
 def dual_contour(surface: ImplicitSurface) -> Contour:
-    places, corners, uncrossed = _CrossedCells(surface.f, surface.is_solid, None).crossed()
+    nothing = np.empty((3, 0), np.int16), np.empty((8, 0)), np.empty((3, 0))
+    places, corners, uncrossed = _CrossedCells(surface.f, surface.is_solid, None).gather(nothing)
     side = max(surface.f.view.size) + 2
     strides = np.array([side * side, side, 1])
     keys, corners = _closed(surface, strides @ places, corners, side)
@@ -78,18 +71,18 @@ def dual_contour(surface: ImplicitSurface) -> Contour:
     axis, cell, points, normals = (x[..., is_met] for x in (axis, cell, points, normals))
     patch, counts, is_ambiguous = _patches()
     firsts = np.cumsum(counts[cases]) - counts[cases]
-    quads, is_knotted = np.empty((4, len(cell)), np.int32), np.zeros(len(cell), bool)
+    quads, by_saddle = np.empty((4, len(cell)), np.int32), np.zeros(len(cell), bool)
     for k in range(4):
         offsets = _AROUND[:, k]
         other = np.searchsorted(keys, keys[cell] - (offsets @ strides)[axis])
         quads[k] = firsts[other] + patch[cases[other], axis, (offsets @ [4, 2, 1])[axis]]
-        is_knotted |= is_ambiguous[cases[other]]
+        by_saddle |= is_ambiguous[cases[other]]
     starts_inside = corners[0, cell] < 0
     quads = np.where(starts_inside, quads, quads[::-1])
     homes = np.array(np.unravel_index(np.repeat(keys, counts[cases]), [side] * 3), np.int16)
     vertices = _placed(surface, quads, points, normals, homes)
     outer_node = keys[cell] + strides[axis] * starts_inside
-    vertices, faces = _triangles(vertices, quads, points, is_knotted, outer_node)
+    vertices, faces = _triangles(vertices, quads, points, by_saddle, outer_node)
     return Contour(vertices, faces, points, normals, Cells(uncrossed, 2.0))
 
 
@@ -142,14 +135,13 @@ def _placed(
 ) -> Points:
     """The points with the least squared distance to each vertex's tangent planes."""
 
-    def total(weights: Floats | None) -> Floats:
-        return sum(np.bincount(corner, weights, homes.shape[1]) for corner in quads)  # type: ignore[return-value]
+    def total(weights: Floats | None) -> Array:
+        return sum(np.bincount(corner, weights, homes.shape[1]) for corner in quads)
 
     centres = np.array([total(x) for x in points]) / np.maximum(total(None), 1)
     heights = (normals * points).sum(axis=0)
-    gram = {
-        (j, k): total(normals[j] * normals[k].astype(float)) for j in range(3) for k in range(j, 3)
-    }
+    pairs = combinations_with_replacement(range(3), 2)
+    gram = {(j, k): total(normals[j] * normals[k].astype(float)) for j, k in pairs}
     pulls = np.array([total(normal * heights) for normal in normals])
     for part in chunks(homes.shape[1], _BATCH):
         matrix = np.array([[gram[min(j, k), max(j, k)][part] for k in range(3)] for j in range(3)])
@@ -159,18 +151,15 @@ def _placed(
         ends = np.where(move > 0, home + 1, home)
         room = np.fmin(np.abs((ends - centre) / move).min(axis=0), 1)
         if len(out := np.flatnonzero(room < 1)):
-            is_off = ~(
-                distance_estimate(*surface.f.value_and_gradient((centre + move)[:, out])) < 0.03
-            )
-            move[:, out] *= np.where(
-                is_off | (np.abs(move[:, out]).max(axis=0) > 1.5), room[out] * (1 - _APART), 1
-            )
+            off = distance_estimate(*surface.f.value_and_gradient((centre + move)[:, out]))
+            is_astray = ~(off < 0.03) | (np.abs(move[:, out]).max(axis=0) > 1.5)
+            move[:, out] *= np.where(is_astray, room[out] * (1 - _APART), 1)
         centres[:, part] += move
     return centres
 
 
 def _solved(matrix: Floats, pull: Points) -> Points:
-    """Damped least squares, repeated: firm directions converge, and weak ones hardly move."""
+    """A move by damped least squares, repeated: firm directions converge, and weak ones stay."""
     damped = matrix + _DAMPING * np.eye(3)[..., None]
     inverse = np.cross(damped[[1, 2, 0]], damped[[2, 0, 1]], axis=1)
     inverse /= (inverse[0] * damped[0]).sum(axis=0)
@@ -181,16 +170,16 @@ def _solved(matrix: Floats, pull: Points) -> Points:
 
 
 def _triangles(
-    vertices: Points, quads: Indices, points: Points, is_knotted: Mask, outer_node: Indices
+    vertices: Points, quads: Indices, points: Points, by_saddle: Mask, outer_node: Indices
 ) -> tuple[Points, Indices]:
-    """Two for a flat quad. Any other is a fan about its crossing."""
-    is_fan, is_turned = is_knotted.copy(), np.empty(len(is_knotted), bool)
+    """Vertices and faces: two faces for a flat quad, and a fan about its crossing otherwise."""
+    is_fan, is_turned = by_saddle.copy(), np.empty(len(by_saddle), bool)
     for part in chunks(len(is_fan), _BATCH):
         a, b, c, d = (vertices.take(corner, axis=1) for corner in quads[:, part])
         across = np.cross(c - a, d - b, axis=0)
         size = np.sqrt((across**2).sum(axis=0))
         gaps = [np.abs((across * (x - a)).sum(axis=0)) for x in (b, points[:, part])]
-        is_fan[part] |= ~(np.maximum(gaps[0], gaps[1] / 3) < _BENT * size)
+        is_fan[part] |= ~(np.maximum(gaps[0], gaps[1] / 3) < _TWIST * size)
         is_turned[part] = ((d - b) ** 2).sum(axis=0) < ((c - a) ** 2).sum(axis=0)
     flat = np.where(is_turned, np.roll(quads, 1, axis=0), quads)[:, ~is_fan]
     first, last = quads[:, is_fan], np.roll(quads[:, is_fan], -1, axis=0)
@@ -205,7 +194,7 @@ def _triangles(
     sums = np.array([np.bincount(middle, x) for x in vertices[:, hub[is_double]]])
     middles = sums / np.bincount(middle)
     middle += vertices.shape[1]
-    faces: list[Any] = [
+    faces: list[Array] = [
         flat[:3],
         flat[[0, 2, 3]],
         [hub[~is_double], first[~is_double], last[~is_double]],
@@ -217,31 +206,22 @@ def _triangles(
 
 @cache
 def _patches() -> tuple[Indices, Indices, Mask]:
-    """By a cell's case: each edge's patch, the number of patches, and whether a face is a saddle.
+    """Tables by a cell's case: each edge's patch, the count of patches, and if it has a saddle.
 
     An edge is told by its axis and its first corner. On a saddle the inner corners are joined.
     """
     patch, counts = np.zeros((256, 3, 8), np.int8), np.zeros(256, np.int32)
     is_ambiguous = np.zeros(256, bool)
-    faces = [
-        [
-            end * (4 >> a) + p * (4 >> (a + 1) % 3) + q * (4 >> (a + 2) % 3)
-            for p, q in ((0, 0), (1, 0), (1, 1), (0, 1))
-        ]
-        for a in range(3)
-        for end in (0, 1)
-    ]
+    faces = (np.vstack([_AROUND, _AROUND + _STEPS[:, None]]) @ [4, 2, 1]).tolist()
     for case in range(256):
         loops: list[set[tuple[int, int]]] = []
         for face in faces:
-            sides = [(face[k], face[(k + 1) % 4]) for k in range(4)]
+            sides = [sorted((face[k], face[(k + 1) % 4])) for k in range(4)]
             crossed = [(a, b) for a, b in sides if case >> a & 1 != case >> b & 1]
             is_ambiguous[case] |= len(crossed) == 4
             shift = 1 - (case >> face[0] & 1) if len(crossed) == 4 else 0
             for k in range(0, len(crossed), 2):
-                link = {
-                    (min(edge), max(edge)) for edge in (crossed[k - shift], crossed[k + 1 - shift])
-                }
+                link = {crossed[k - shift], crossed[k + 1 - shift]}
                 joined = link.union(*(loop for loop in loops if loop & link))
                 loops = [loop for loop in loops if not loop & link] + [joined]
         counts[case] = len(loops)

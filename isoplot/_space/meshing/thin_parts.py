@@ -14,9 +14,8 @@ _CHECKED = 20_000  # places, at which thin parts are looked for
 
 
 def has_thin_part(surface: ImplicitSurface, contour: Contour) -> bool:
-    return (
-        surface.is_solid and _has_thin_wall(surface.f, contour) or _has_lost_part(surface, contour)
-    )
+    has_thin_wall = surface.is_solid and _has_thin_wall(surface.f, contour)
+    return has_thin_wall or _has_lost_part(surface, contour)
 
 
 def _has_thin_wall(f: Function, contour: Contour) -> bool:
@@ -46,10 +45,7 @@ def _has_lost_part(surface: ImplicitSurface, contour: Contour) -> bool:
     points, normals = spots.points, normals_at(surface, spots)
     spans = np.array([axis.span for axis in f.view.axes])
     is_real = ((points >= spans[:, :1]) & (points <= spans[:, 1:])).all(axis=0)
-    if (
-        surface.is_solid
-    ):  # what only touches 0, like the face between stacked blocks, bounds nothing
-        is_real &= (f.values(points - 1e-3 * normals) < 0) != (
-            f.values(points + 1e-3 * normals) < 0
-        )
+    if surface.is_solid:  # what only touches 0, as between stacked blocks, bounds nothing
+        before, after = (f.values(points + step * normals) < 0 for step in (-1e-3, 1e-3))
+        is_real &= before != after
     return bool(are_far(points[:, is_real]).any())

@@ -1,7 +1,7 @@
 """Where rays meet a surface. f is sampled only where a ray crosses the slab in an octree's leaf.
 
-Bounds on the slope in a leaf show that most such spans hold no root or just one. The others are
-cut in four until they do. In a tame leaf, close samples then stand in for the bounds.
+Bounds on the gradient in a leaf show that most such spans hold no root or just one. The others are
+cut in four until they do. Where f is resolved, close samples then take the place of the bounds.
 Elsewhere, spans that are still open at a pixel's length are searched for a dip to 0.
 """
 
@@ -11,13 +11,13 @@ from ..._search.cells import Lines
 from ..._util.arrays import along, chunks, gathered
 from ..._util.types import Floats, Indices
 from ..surfaces.implicit import ImplicitSurface
-from ..surfaces.octree import PLAIN, SMOOTH, TAME
+from ..surfaces.octree import REGULAR, RESOLVED, SMOOTH
 from .span_roots import bracketed_roots, dip_roots, discontinuity_roots, touching
 from .spans import NO_ROOTS, NO_SPANS, NUDGE, Rays, Roots, Spans, next_spans
 
 _QUARTERS = np.array([[0.25], [0.5], [0.75]])
 _TRUSTED = 3  # px between samples that show every turn of a smooth f; at kinks it is 1
-_FINEST = 1 / 16  # px; in a plain leaf few spans stay open, so it is cheapest to cut them on
+_FINEST = 1 / 16  # px; in a regular leaf few spans stay open, so it is cheapest to cut them on
 _ROUNDING = 1e-11  # of f's size at a span's ends
 _SPANS = 40_000, 400_000  # in a round: enough to outweigh its calls, and few enough for memory
 _LAYER_STEPS = 500  # of the budget, for lighting a root and blending it with the others
@@ -43,7 +43,7 @@ def cast(surface: ImplicitSurface, rays: Rays, layers: int = 1) -> tuple[Roots, 
 
 
 class _Casting:
-    """Spans wait here, by kind, until there are enough of them to be worth solving."""
+    """The work on some rays. Spans wait here, by kind, until enough are there to solve."""
 
     def __init__(self, surface: ImplicitSurface, rays: Rays, layers: int) -> None:
         self._surface, self._rays, self._layers = surface, rays, layers
@@ -60,16 +60,15 @@ class _Casting:
         self._stop_at(sure.ray, sure.t[1])
         spans = spans.select(~is_sure & (spans.t[0] < self.limit.take(spans.ray)))
         spans = spans._replace(value=self._surface.f.on_lattice(Lines(spans.lines(self._rays))))
-        is_discontinuous = ~np.isfinite(
-            spans.slope[1] - spans.slope[0] + spans.value[0] + spans.value[1]
-        )
+        (a, b), (lo, hi) = spans.value, spans.slope
+        is_discontinuous = ~np.isfinite(hi - lo + a + b)
         if is_discontinuous.any():
             self._discontinuous.append(spans.select(is_discontinuous))
             spans = spans.select(~is_discontinuous)
         self._cut(spans)
 
     def _cut(self, spans: Spans) -> None:
-        """Depth first where they multiply, as in noise, so that few are held at once."""
+        """Settle spans, depth first where they multiply as in noise, so that few are held."""
         while 0 < len(spans.ray) <= _SPANS[1]:
             spans = self._quartered(self._unsettled(spans))
         for part in chunks(len(spans.ray), _SPANS[0]):
@@ -80,10 +79,8 @@ class _Casting:
         surface, budget = self._surface, self._surface.f.budget
         if is_last or surface.guard or self._layers > 1:
             self._record(bracketed_roots(surface, self._rays, self._taken(self._brackets)))
-        for waiting, roots_of in (
-            (self._dips, dip_roots),
-            (self._discontinuous, discontinuity_roots),
-        ):
+        kinds = (self._dips, dip_roots), (self._discontinuous, discontinuity_roots)
+        for waiting, roots_of in kinds:
             if not is_last and sum(len(spans.ray) for spans in waiting) < _HARD_SPANS:
                 continue
             spans = self._taken(waiting)
@@ -98,7 +95,7 @@ class _Casting:
                     self._record(roots_of(surface, self._rays, some))
 
     def _unsettled(self, spans: Spans) -> Spans:
-        """Drop those with no root, and set aside those with one, or too short to cut."""
+        """The spans to cut on. Those with one root, or too short to cut, are set aside."""
         (a, b), (lo, hi), width = spans.value, spans.slope, spans.t[1] - spans.t[0]
         # f must get to 0 and back, so it must fall by |a| and rise by |b|, or the other way round.
         down, up = np.maximum(-lo, 0), np.maximum(hi, 0)
@@ -109,16 +106,14 @@ class _Casting:
         self._stop_at(spans.ray[index], spans.t[1, index])
         index = np.flatnonzero(crossed | (needed <= (1 + 1e-6) * width) | (a == 0))
         index = index[spans.t[0, index] < self.limit.take(spans.ray[index])]
-        ray, crossed, width, down, up, trust = (
-            x.take(index) for x in (spans.ray, crossed, width, down, up, spans.trust)
-        )
+        crossed, width, down, up = (x.take(index) for x in (crossed, width, down, up))
+        ray, regularity = spans.ray.take(index), spans.regularity.take(index)
         pixels = width / self._rays.pixel.take(ray) * (not self._surface.f.budget.is_low)
         is_monotonic = np.minimum(down, up) <= 1e-9 * np.maximum(down, up)
-        ends_on_zero = (
-            crossed & (b.take(index) == 0) & (pixels < np.where(trust >= TAME, _TRUSTED, 1))
-        )
+        is_short = pixels < np.where(regularity >= RESOLVED, _TRUSTED, 1)
+        ends_on_zero = crossed & (b.take(index) == 0) & is_short
         is_bracket = crossed & (is_monotonic | (pixels < 1) | ends_on_zero)
-        is_dip = ~crossed & (pixels < np.where(trust >= PLAIN, _FINEST, 1))
+        is_dip = ~crossed & (pixels < np.where(regularity >= REGULAR, _FINEST, 1))
         self._record(touching(self._surface, self._rays, spans.select(index[ends_on_zero])))
         self._brackets.append(spans.select(index[is_bracket & ~ends_on_zero]))
         self._dips.append(spans.select(index[is_dip]))
@@ -134,11 +129,12 @@ class _Casting:
         t, value = _pieces(spans.t, inner), _pieces(spans.value, values)
         width = (t[1] - t[0]).reshape(4, -1)
         lo, hi = estimates = _slopes_from((value[1] - value[0]).reshape(4, -1) / width, spans.slope)
-        is_kinked = (spans.trust < SMOOTH) & (not self._rays.is_rough)
+        is_kinked = (spans.regularity < SMOOTH) & (not self._rays.is_rough)
         is_close = width < np.where(is_kinked, 1, _TRUSTED) * self._rays.pixel.take(spans.ray)
-        is_trusted = is_close & (spans.trust >= np.where((lo < 0) & (hi > 0), PLAIN, TAME))
+        needed = np.where((lo < 0) & (hi > 0), REGULAR, RESOLVED)
+        is_trusted = is_close & (spans.regularity >= needed)
         slope = np.where(is_trusted, estimates, spans.slope[:, None]).reshape(2, -1)
-        return Spans(np.tile(spans.ray, 4), t, value, slope, np.tile(spans.trust, 4))
+        return Spans(np.tile(spans.ray, 4), t, value, slope, np.tile(spans.regularity, 4))
 
     def _stop_at(self, ray: Indices, t: Floats) -> None:
         """Note that f has a zero before these places."""
@@ -166,16 +162,15 @@ class _Casting:
 
 
 def _cuts(spans: Spans) -> Floats:
-    """Quarters, but one is moved to where f can get nearest to 0. Between flat faces, it does."""
+    """Where to cut: at quarters, but with one where f can get nearest to 0, as at a crease."""
     (a, b), (lo, hi), width = spans.value, spans.slope, spans.t[1] - spans.t[0]
     lowest = ((b - a) / width - np.where(a > 0, hi, lo)) / (np.sign(a) * (lo - hi))
-    return np.where(
-        np.abs(lowest.clip(0.13, 0.87) - _QUARTERS) < 1 / 8, lowest.clip(0.01, 0.99), _QUARTERS
-    )
+    is_nearest = np.abs(lowest.clip(0.13, 0.87) - _QUARTERS) < 1 / 8
+    return np.where(is_nearest, lowest.clip(0.01, 0.99), _QUARTERS)
 
 
 def _slopes_from(secants: Floats, bounds: Floats) -> Floats:
-    """For each piece of a span: from the secants beside it, and past the ends from its bounds."""
+    """Bounds on each piece's slope: from the secants beside it, or at an end from `bounds`."""
     before = np.where(secants[1] > secants[0], bounds[0], bounds[1])
     after = np.where(secants[3] > secants[2], bounds[1], bounds[0])
     row = np.vstack([before, secants, after])
@@ -189,7 +184,7 @@ def _pieces(ends: Floats, inner: Floats) -> Floats:
 
 
 def nearest(ray: Indices, t: Floats, count: int) -> Indices:
-    """For each of `count` rays that has any, which of its items has the least `t`."""
+    """The index of the item with the least `t`, for each of `count` rays that has any."""
     least, winner = np.full(count, np.inf), np.full(count, -1)
     np.minimum.at(least, ray, t)
     firsts = np.flatnonzero(t == least[ray])

@@ -1,9 +1,10 @@
 """When a surface's rays are traced by compiled code, and not cast by NumPy.
 
-A compile takes a second or two, which a single picture seldom repays. So NumPy draws frames until
-they have cost as much as a compile would, unless its budget is in doubt. Work is in the budget's
-steps.
+A compile takes a second or two, which one picture seldom repays. So NumPy draws frames until they
+have cost as much as a compile, unless its budget may not last. Work is in the budget's steps.
 """
+
+import math
 
 from ..surfaces.implicit import ImplicitSurface
 from .kernel import kernel_for
@@ -27,9 +28,8 @@ def is_worth_compiling(surface: ImplicitSurface, pixels: int, rays: float) -> bo
         if surface.leaves.work < _UNPRUNED * steps.size:
             return False
         frame = max(pixels * (surface.leaves.work + _WALK), price / 40)
-        kernel.work_forgone += (
-            frame if may_exceed_budget(surface, rays) else min(frame, 0.75 * price)
-        )
+        most = math.inf if may_exceed_budget(surface, rays) else 0.75 * price
+        kernel.work_forgone += min(frame, most)
     return kernel.work_forgone >= price and surface.bound is not None
 
 

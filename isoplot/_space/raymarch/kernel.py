@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from ..._field.function import Function
 from ..._gradient.autodiff import partials
@@ -11,16 +11,16 @@ from ..._gradient.distance import distance_along
 from ..._program.arithmetic import Jax
 from ..._program.program import Inputs, Program
 from ..._util.lazy import jax, jnp
-from ..._util.types import AnyFunction, Array
+from ..._util.types import AnyFunction, Array, Sampler
+from ..camera import Projection, box_span, ray_points
 from .normals import normal_of
-from .projection import Projection, box_span, ray_points
 
 SLACK = 5e-5  # of the box's diagonal: how near the surface tracing stops, at most
 _SHORT = 150  # operations; a longer formula's normals would take too long to compile
 _KEPT_KERNELS = 24  # each takes some megabytes
 _POLISH = 1  # px from where a ray stops, within which its root may be
 _STOPPED = 1e-30  # keeps a ray that stops at once apart from one that has yet to start
-_CPU_OPTIONS: dict[str, Any] = {
+_CPU_OPTIONS: dict[str, int | str] = {
     "xla_cpu_prefer_vector_width": 512,  # if the processor has it
     "xla_disable_hlo_passes": "tree_reduction_rewriter",  # it makes two calls of a tile's `any`
 }
@@ -53,8 +53,8 @@ class March(NamedTuple):
     slack: Array
     margin: Array  # if not 0, find how deep all rays that near are clear
     diagonal: Array
-    hurry: Array  # times the turn squared, is added to each step
-    patience: Array  # the most turns
+    overstep: Array  # times the turn squared, is added to each step
+    most_turns: Array
 
 
 def has_accelerator() -> bool:
@@ -119,7 +119,7 @@ def _first_hits(
     margin = rules.margin
 
     def value(t: Array) -> Array:
-        """It unpacks the constants anew, so that a loop around it carries them as one array."""
+        """f along the rays. Constants are unpacked anew, so a loop carries them as one array."""
         inputs: Inputs = dict(enumerate(ray_points(first, heading, t)))
         return steps.run(Jax(), inputs, _unpacked(numbers)[1])[0].astype(t.dtype)
 
@@ -134,8 +134,8 @@ def _first_hits(
     t, turns = _march(value, numbers, side, far, slack)
     if not gives_normals:
         return [turns[None], jnp.where(t <= far, near + t, jnp.inf)]
-    height, slopes = partials(steps, Jax(), ray_points(first, heading, t), constants)
-    gradient = [slope * setup.step[k] + 0 * t for k, slope in enumerate(slopes)]
+    height, derivatives = partials(steps, Jax(), ray_points(first, heading, t), constants)
+    gradient = [part * setup.step[k] + 0 * t for k, part in enumerate(derivatives)]
     # A grazing ray stops well short, and Newton's step may then lead it astray.
     step = distance_along(direction, height, gradient)
     is_root = (jnp.abs(step) < _POLISH * footprint) & (t + step < far) & (margin == 0)
@@ -143,22 +143,21 @@ def _first_hits(
     has_arrived = _room(height, side, numbers) < 2 * slack  # and has not just run out of turns
     is_root &= has_arrived
     depth = jnp.where(t <= far, near + jnp.where(is_root, t + step, t), jnp.inf)
-    is_met = is_root | has_arrived & (rules.hurry > 0)
+    is_met = is_root | has_arrived & (rules.overstep > 0)
     normal = [jnp.where((t <= far) & is_met, x, jnp.nan) for x in normal_of(gradient, jnp)]
     return [turns[None], depth, *normal]
 
 
 def _in_the_box(
     numbers: Numbers, u: Array, v: Array, start: Array
-) -> tuple[Any, Any, Array, Array]:
+) -> tuple[list[Array], list[Array], Array, Array]:
     """Where rays begin, their directions, their depths there, and how far they have to go."""
     setup, margin = Setup(*numbers.setup), _unpacked(numbers)[0].margin
     projection = Projection(setup.eye, numbers.setup[1:4], setup.pixel[:2], setup.middle)
     u, v, start = (x.astype(margin.dtype) for x in (u, v, start))
     # A ray at θ to the axis has come further to the moved projection, by a factor of sec θ.
-    tan_squared = setup.pixel[1] ** 2 * (
-        (u - projection.middle[0]) ** 2 + (v - projection.middle[1]) ** 2
-    )
+    off_axis = (u - projection.middle[0]) ** 2 + (v - projection.middle[1]) ** 2
+    tan_squared = setup.pixel[1] ** 2 * off_axis
     lead = setup.pixel[2] * tan_squared / (1 + jnp.sqrt(1 + tan_squared))
     origin, direction = projection.rays(u, v, jnp)
     entry, leaving = box_span(origin, direction, [-margin] * 3, setup.extent + margin, jnp)
@@ -175,13 +174,12 @@ def _room(f: Array, side: Array, numbers: Numbers) -> Array:
     """How far a ray may safely go on, if f had the sign `side` where it began."""
     rules = _unpacked(numbers)[0]
     size = jnp.minimum(jnp.where(side == 0, jnp.abs(f), f * side), rules.ceiling)
-    return jnp.where(
-        jnp.isnan(size), rules.diagonal * 0.005, size * rules.inverse_bound - rules.margin
-    )
+    room = size * rules.inverse_bound - rules.margin
+    return jnp.where(jnp.isnan(size), rules.diagonal * 0.005, room)
 
 
 def _march(
-    value: Any, numbers: Numbers, side: Array, far: Array, slack: Array
+    value: Sampler, numbers: Numbers, side: Array, far: Array, slack: Array
 ) -> tuple[Array, Array]:
     """How far each ray goes before the surface may be within the margin and `slack`; and the turns.
 
@@ -191,11 +189,11 @@ def _march(
 
     def advance(state: tuple[Array, Array]) -> tuple[Array, Array]:
         t, turn = state
-        *_, margin, diagonal, hurry, patience = _unpacked(numbers)[0]
+        *_, margin, diagonal, overstep, most_turns = _unpacked(numbers)[0]
         room = _room(value(jnp.abs(t)), side, numbers)
-        overshoot = jnp.where(margin > 0, 0, 0.9 * slack)  # it would still land within the slack
-        stride = jnp.minimum(room + overshoot + hurry * turn * turn, 2 * diagonal)
-        goes_on = (t >= 0) & (t <= far) & (room > slack) & (turn < patience)
+        overshoot = jnp.where(margin > 0, 0, 0.9 * slack)  # it would still stop within the slack
+        stride = jnp.minimum(room + overshoot + overstep * turn * turn, 2 * diagonal)
+        goes_on = (t >= 0) & (t <= far) & (room > slack) & (turn < most_turns)
         return jnp.where(goes_on, t + stride, -jnp.abs(t) - _STOPPED), turn + 1
 
     first = jnp.zeros_like(far), jnp.zeros((), far.dtype)

@@ -42,7 +42,7 @@ def normals_at(surface: ImplicitSurface, spots: SurfacePoints) -> Points:
 
 
 def _across_wall(f: Function, points: Points, heading: Points) -> list[Floats]:
-    """At a discontinuity, the outward gradient of the distance along the ray to it."""
+    """The outward gradient, at a discontinuity, of the distance along the ray to it."""
     reach = 32 * _WALL_STEP * heading
 
     def is_inside(points: Points) -> Mask:

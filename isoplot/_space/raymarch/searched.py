@@ -13,12 +13,10 @@ from ..._search.diagnostics import Diagnostics
 from ..._solve.attempt import Attempt
 from ..._solve.driver import solve
 from ..._util.arrays import quietly
-from ..._util.types import Points
-from ..surfaces.colors import Colors
-from ..surfaces.curves import SpaceCurves, find_space_curves
-from ..surfaces.implicit import ImplicitSurface
-from ..surfaces.models import Model, colors_of
-from ..surfaces.parts import Decomposition, take_apart
+from ..._util.types import Points, Segments
+from ..surfaces.curves import find_space_curves
+from ..surfaces.implicit import Decomposition, ImplicitSurface, take_apart
+from ..surfaces.models import Colors, Model, colors_of
 from .compiling import is_traced_tightly, is_worth_compiling, may_exceed_budget
 from .normals import normals_at
 
@@ -34,11 +32,11 @@ class _KeptSearch:
     """What is kept of a model from frame to frame: its surfaces, space curves and colours."""
 
     def __init__(self, model: Model, cells: int, rays: float, pixels: int) -> None:
-        self._model, self._curves = model, dict[int, SpaceCurves]()
+        self._model, self._curves = model, dict[int, tuple[Segments, Diagnostics]]()
         self.parts = solve(partial(self._search, model.view(cells), rays), pixels)
 
     def _search(self, view: View, rays: float, attempt: Attempt) -> Decomposition:
-        """Leaves are otherwise found when a ray needs them, but a costly f's decide the plan."""
+        """Take f apart. Leaves wait until a ray needs them, but a costly f's decide the plan."""
         if self._model.formula.is_parametric:
             return Decomposition(attempt, [], [])
         parts = take_apart(self._model.formula, view, attempt, self._model.lipschitz)
@@ -51,17 +49,15 @@ class _KeptSearch:
     def colors(self) -> Colors | None:
         return colors_of(self._model)
 
-    def curves(self, units: int) -> SpaceCurves:
+    def curves(self, units: int) -> tuple[Segments, Diagnostics]:
         """The space curves in world units, found to one part in `units` of the box."""
-        if (curves := self._curves.get(units)) is None:
+        if units not in self._curves:
             model, (low, high) = self._model, np.array(self._model.corners)
-            curves = solve(
-                partial(find_space_curves, model.formula, self.parts.equations, model.view(units))
-            )
-            curves.segments[:, :3] *= (high - low).max() / units
-            curves.segments[:, :3] += low[:, None]
-            self._curves = {units: curves}
-        return curves
+            search = partial(find_space_curves, model.formula, self.parts.equations)
+            segments, diagnostics = solve(partial(search, model.view(units)))
+            segments[:, :3] = segments[:, :3] * ((high - low).max() / units) + low[:, None]
+            self._curves = {units: (segments, diagnostics)}
+        return self._curves[units]
 
 
 _kept: WeakValueDictionary[Hashable, _KeptSearch] = WeakValueDictionary()
@@ -91,15 +87,18 @@ class SearchedModel:
 
     def __init__(self, model: Model, pixel: float, pixels: int) -> None:
         side = float(np.diff(model.corners, axis=0).max())
-        self.model, self._across, self._pixels = model, side / pixel, pixels
+        self.model, self._pixels, across = model, pixels, side / pixel
         most = _CELLS[1 if pixels < _LARGE else 2]
-        wanted = 2 ** round(math.log2(max(self._across / _CELL, 1))) - 1
+        wanted = 2 ** round(math.log2(max(across / _CELL, 1))) - 1
         cells = min(max(wanted, _CELLS[0]), most)
-        self._rays = min(self._across**2, pixels)  # that meet the box
+        self._rays = min(across**2, pixels)  # that meet the box
         self.kept = _kept_search(model, cells, self._rays, pixels)
         self.attempt, self.surfaces, _ = self.kept.parts
         self.extent, self.low = model.view(cells).extent, np.array(model.corners[0])
         self.zoom = float(self.extent.max()) / side
+        finest = _FINEST_PATH if model.formula.is_parametric else _FINEST_MEETING
+        units = round(min(max(across, _CELLS[1]), finest))
+        self.curves, self._of_curves = self.kept.curves(units)
         self.begin_picture()
 
     def begin_picture(self) -> None:
@@ -111,16 +110,12 @@ class SearchedModel:
     @quietly()
     def compiled(self) -> list[ImplicitSurface]:
         """The surfaces that compiled code traces in this picture."""
-        return [
-            each for each in self.surfaces if is_worth_compiling(each, self._pixels, self._rays)
-        ]
+        return [s for s in self.surfaces if is_worth_compiling(s, self._pixels, self._rays)]
 
     @quietly()
     def may_exceed_budget(self) -> bool:
         """Whether the budget may not cover a ray for each pixel."""
-        return not self.compiled and any(
-            may_exceed_budget(surface, self._rays) for surface in self.surfaces
-        )
+        return not self.compiled and any(may_exceed_budget(s, self._rays) for s in self.surfaces)
 
     def colors(self) -> Colors | None:
         """A shape's own colours, with the budget for one painting."""
@@ -132,13 +127,8 @@ class SearchedModel:
     @property
     def diagnostics(self) -> Diagnostics:
         found = Diagnostics(undecided=any(map(_lacks_leaves, self.surfaces)))
-        found.add(self.attempt.diagnostics, self.of_rays, self.curves.diagnostics)
+        found.add(self.attempt.diagnostics, self.of_rays, self._of_curves)
         return found.add(self._colors.attempt.diagnostics) if self._colors else found
-
-    @property
-    def curves(self) -> SpaceCurves:
-        finest = _FINEST_PATH if self.model.formula.is_parametric else _FINEST_MEETING
-        return self.kept.curves(round(min(max(self._across, _CELLS[1]), finest)))
 
     def samples(self) -> Points:
         """Points all over the surfaces in world units, and below them their normals."""

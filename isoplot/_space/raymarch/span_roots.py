@@ -1,7 +1,5 @@
 """The root in a span: between its ends, at the bottom of a dip, or beside a discontinuity."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from ..._gradient.distance import distance_estimate, step_to_zero
@@ -13,12 +11,12 @@ from ..._search.roots import find_roots
 from ..._util.arrays import along, gathered, length
 from ..._util.types import Floats, Indices, Mask, Points
 from ..surfaces.implicit import ImplicitSurface
-from ..surfaces.octree import WILD
+from ..surfaces.octree import UNRESOLVED
 from .spans import NO_ROOTS, Rays, Roots, Spans
 
 _PRECISION, _ROUGH = 5e-4, 0.05  # of a root: in cells, and for a rough ray in px
 _LAST_STEPS = 4e-3, 3e-2  # of a span, for the same; the step after it is far shorter
-_SHORT = 5e-4  # cells
+_SHORT = 5e-4  # cells, which is as close as a root is placed
 _VANISHED = 1e-6  # of f's size at a span's ends
 _GRAZE = 0.6  # px within which a ray sees a line or a point of zeros
 _TURNS = 5  # a kink takes one, a parabola two, and what takes many is the probe's
@@ -29,7 +27,7 @@ _NEWTON_STEPS = 16  # toward a double zero, each halves the distance
 def bracketed_roots(
     surface: ImplicitSurface, rays: Rays, spans: Spans, is_proved: bool = False
 ) -> Roots:
-    """`is_proved` says that they have already been told from poles."""
+    """The roots of spans in which f changes sign. `is_proved` says that they are no poles."""
     (a, b), (lo, hi), width = spans.value, spans.slope, spans.t[1] - spans.t[0]
     t, is_wall = along(spans.t, a / (a - b)), np.zeros(len(a), bool)
     precision = _ROUGH * rays.pixel.take(spans.ray) if rays.is_rough else _PRECISION
@@ -52,7 +50,7 @@ def bracketed_roots(
 
 
 def discontinuity_roots(surface: ImplicitSurface, rays: Rays, spans: Spans) -> Roots:
-    """Those in spans that may hold a pole, a jump or an edge of the domain."""
+    """The roots of spans that may hold a pole, a jump or an edge of the domain."""
     if not len(spans.ray):
         return NO_ROOTS
     f = surface.f
@@ -61,14 +59,15 @@ def discontinuity_roots(surface: ImplicitSurface, rays: Rays, spans: Spans) -> R
     if not len(met):
         return NO_ROOTS
     ray, t = spans.ray[met], along(spans.t[:, met], shares[:, met])
-    narrowed = Spans(ray, t, f.values(rays.at(ray, t)), np.full_like(t, np.nan), spans.trust[met])
+    values = f.values(rays.at(ray, t))
+    narrowed = Spans(ray, t, values, np.full_like(t, np.nan), spans.regularity[met])
     crossed = np.sign(narrowed.value).prod(axis=0) < 0
     touches = touching(surface, rays, narrowed.select(~crossed))
     return gathered([touches, bracketed_roots(surface, rays, narrowed.select(crossed), True)])
 
 
 def dip_roots(surface: ImplicitSurface, rays: Rays, spans: Spans) -> Roots:
-    """Those in short, continuous spans, in which f may dip to 0 and come back."""
+    """The roots of short, continuous spans, in which f may dip to 0 and come back."""
     f = surface.f
     if f.proves:
         spans = spans.select(f.bounds(Lines(spans.lines(rays)), rounded=True).holds_zero()[0])
@@ -80,7 +79,7 @@ def dip_roots(surface: ImplicitSurface, rays: Rays, spans: Spans) -> Roots:
     near = np.flatnonzero(is_least & ~touches & ~crosses)
     touches[near] = _grazes(surface, rays.at(spans.ray[near], t[near]), rays.pixel[spans.ray[near]])
     halves = spans._replace(t=np.array([spans.t[0], t]), value=np.array([spans.value[0], value]))
-    may_turn = np.isfinite(t) | (spans.trust == WILD) & f.proves
+    may_turn = np.isfinite(t) | (spans.regularity == UNRESOLVED) & f.proves
     # Under a known bound on its slope, f hides no more in a pixel than is under a pixel wide.
     rest = spans.select(may_turn & ~(touches | crosses | is_least) & (surface.lipschitz is None))
     if f.proves and len(rest.ray):
@@ -91,14 +90,11 @@ def dip_roots(surface: ImplicitSurface, rays: Rays, spans: Spans) -> Roots:
     return gathered([found, crossing, discontinuity_roots(surface, rays, rest)])
 
 
-class _Bottoms(NamedTuple):
-    t: Floats  # NaN where |f| doesn't turn
-    value: Floats
-    is_least: Mask  # whether the tangents show that |f| gets no nearer to 0
+def _bottoms(surface: ImplicitSurface, rays: Rays, spans: Spans) -> tuple[Floats, Floats, Mask]:
+    """The t at which |f| turns, or NaN; f there; and whether tangents show that it gets no lower.
 
-
-def _bottoms(surface: ImplicitSurface, rays: Rays, spans: Spans) -> _Bottoms:
-    """Where |f| turns. The steps go in turn to where the tangents meet and the slope is 0."""
+    The steps go in turn to where the tangents meet, and to where the slope is 0.
+    """
     side, scale = np.where(spans.value[0] > 0, 1.0, -1.0), largest_size(spans.value)
 
     def sample(index: Indices, t: Floats) -> Floats:
@@ -108,26 +104,26 @@ def _bottoms(surface: ImplicitSurface, rays: Rays, spans: Spans) -> _Bottoms:
         slope = np.einsum("i...j,ij->...j", gradient, rays.direction.take(ray, 1))
         return np.array([t, *np.array([value, slope]) * (side[index] / scale[index])])
 
-    found = _Bottoms(side * np.nan, side * np.nan, np.zeros(len(side), bool))
+    (t, value), is_least = np.full((2, len(side)), np.nan), np.zeros(len(side), bool)
     first, last = sample(np.arange(len(side)), spans.t).swapaxes(0, 1)
-    is_bent = (last[2] - first[2]) * (last[0] - first[0]) > 1e-3
-    index = np.flatnonzero((first[2] < 0) & (last[2] > 0) & is_bent)
+    is_curved = (last[2] - first[2]) * (last[0] - first[0]) > 1e-3
+    index = np.flatnonzero((first[2] < 0) & (last[2] > 0) & is_curved)
     first, last = first[:, index], last[:, index]
     for turn in range(_TURNS):
         if not len(index):
             break
-        width, bend = last[0] - first[0], last[2] - first[2]
-        meeting = (first[1] - last[1] + last[2] * width) / bend
+        width, turning = last[0] - first[0], last[2] - first[2]
+        meeting = (first[1] - last[1] + last[2] * width) / turning
         is_convex = (meeting > 0) & (meeting < width)
         floor = first[1] + first[2] * meeting
-        step = -first[2] * width / bend if turn % 2 else np.where(is_convex, meeting, width / 2)
+        step = -first[2] * width / turning if turn % 2 else np.where(is_convex, meeting, width / 2)
         middle = sample(index, first[0] + step)
-        found.t[index], found.value[index] = middle[0], middle[1] * side[index] * scale[index]
-        found.is_least[index] = is_convex & (floor <= middle[1] + 1e-9) & (floor > 0.8 * middle[1])
+        t[index], value[index] = middle[0], middle[1] * side[index] * scale[index]
+        is_least[index] = is_convex & (floor <= middle[1] + 1e-9) & (floor > 0.8 * middle[1])
         first, last = np.where(middle[2] < 0, [middle, last], [first, middle])
-        going = ~found.is_least[index] & (middle[1] > _VANISHED)
+        going = ~is_least[index] & (middle[1] > _VANISHED)
         index, first, last = index[going], first[:, going], last[:, going]
-    return found
+    return t, value, is_least
 
 
 def _grazes(surface: ImplicitSurface, points: Points, pixel: Floats) -> Mask:
@@ -159,7 +155,7 @@ def _grazes(surface: ImplicitSurface, points: Points, pixel: Floats) -> Mask:
 
 
 def touching(surface: ImplicitSurface, rays: Rays, spans: Spans) -> Roots:
-    """Those of spans at whose ends f vanishes."""
+    """The roots of spans at whose far ends f vanishes."""
     # Just short of the end, the gradient is that of the side that the ray came from.
     return _allowed(surface, rays, Roots(spans.ray, spans.t[1] - _SHORT, spans.ray < 0))
 

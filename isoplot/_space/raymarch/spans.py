@@ -1,7 +1,7 @@
 """Rays, and the spans of them that lie in leaves of the octree. Lengths are in cells."""
 
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ NUDGE = np.float32(2e-3)  # cells past a face, which single precision can't mist
 
 
 class Rays(NamedTuple):
-    """The distance t along each runs from 0 to `length`."""
+    """Rays, along each of which the distance t runs from 0 to `length`."""
 
     origin: Points
     direction: Points
@@ -26,7 +26,7 @@ class Rays(NamedTuple):
     is_rough: bool = False  # whether a root may be a twentieth of a pixel out
 
     def at(self, ray: Indices, t: Floats) -> Points:
-        """`t` may have more axes, in front."""
+        """The points so far along some rays. `t` may have more axes, in front."""
         points = np.empty((3, *t.shape))
         for x, start, heading in zip(points, self.origin, self.direction, strict=True):
             np.multiply(t, heading.take(ray), out=x)
@@ -39,9 +39,9 @@ class Spans(NamedTuple):
     t: Floats  # (2, n)
     value: Floats  # (2, n)
     slope: Floats  # (2, n): bounds on df/dt
-    trust: Indices  # its leaf's
+    regularity: Indices  # of its leaf
 
-    def select(self, index: Any) -> "Spans":
+    def select(self, index: Indices) -> "Spans":
         chosen = np.flatnonzero(index) if index.dtype == bool else index
         return Spans(*(part.take(chosen, -1) for part in self))
 
@@ -54,7 +54,7 @@ class Roots(NamedTuple):
     t: Floats
     is_wall: Mask
 
-    def select(self, index: Any) -> "Roots":
+    def select(self, index: Indices) -> "Roots":
         return Roots(*(part[index] for part in self))
 
 
@@ -78,7 +78,7 @@ def clear_ahead(leaves: Leaves, rays: Rays, radius: Floats) -> Floats:
 
 
 def next_spans(leaves: Leaves, rays: Rays, active: Indices, t: Floats, most: int) -> Spans:
-    """Those in up to `most` cells for each active ray, from the first that it may meet f = 0 in.
+    """The spans in up to `most` cells of each active ray, from the first that may hold a root.
 
     This moves `t` on. A span has values only if it surely holds just one root; they are estimates.
     """
@@ -99,13 +99,13 @@ def next_spans(leaves: Leaves, rays: Rays, active: Indices, t: Floats, most: int
     change = np.where(is_sure, slope * reach, np.nan)
     spread = np.where(is_sure, np.abs(slope) / 2, spread)  # so that their chord isn't trusted
     slopes = np.array([slope - spread, slope + spread])
-    return Spans(ray, ends, np.array([-change, change]), slopes, leaves.trust.take(leaf))
+    return Spans(ray, ends, np.array([-change, change]), slopes, leaves.regularity.take(leaf))
 
 
 def _walk(
     leaves: Leaves, slabs: Floats, rays: Rays, active: Indices, t: Floats, most: int
 ) -> Iterator[list[Floats]]:
-    """For each span that meets its slab: its ray, leaf and ends, and its height and climb there."""
+    """The ray, leaf and ends of each span that meets its slab, and its height and climb there."""
     state = np.empty((10, len(active)), np.float32)
     state[:3], state[3:6] = rays.origin.take(active, 1) - ORIGIN, rays.direction.take(active, 1)
     state[3:6][np.abs(state[3:6]) < 1e-12] = 1e-12

@@ -13,10 +13,10 @@ from ..._gradient.distance import distance_along
 from ..._read.jax.scope import jax_scope
 from ..._util.arrays import chunks
 from ..._util.types import Array, Floats
+from ..camera import Projection, ray_points
 from ..surfaces.implicit import ImplicitSurface
 from .kernel import SLACK, March, Numbers, has_accelerator, kernel_for
 from .normals import normal_of
-from .projection import Projection, ray_points
 
 _LONGEST = 1600  # operations; more would take over 5 s and 400 MB to compile, and gain little
 _TURN = 0.1  # steps of the budget, for one operation in one turn of a ray
@@ -28,15 +28,15 @@ _CPU_TILES, _CPU_TILE_BYTES, _ACCELERATOR_LANES = 256, 512, 2**16
 
 
 class Round(NamedTuple):
-    """One march. It leaves open the rays that run out of turns; or all but roots, if unhurried."""
+    """One march. It leaves open rays that run out of turns; with no overstep, all but roots."""
 
     turns: float
     slack: float = 1.0  # a factor on how near the surface a ray stops
-    hurry: float = 0.0  # of the box's diagonal, times the turn squared, is added to each step
+    overstep: float = 0.0  # of the box's diagonal, times the turn squared, is added to each step
 
 
 # A tile takes as long as its slowest ray, so the few rays that graze get a second round.
-_TIGHT_ROUNDS = Round(32, hurry=3e-9), Round(math.inf, hurry=3e-9)  # none takes 1,000 turns
+_TIGHT_ROUNDS = Round(32, overstep=3e-9), Round(math.inf, overstep=3e-9)  # none takes 1,000 turns
 _LOOSE_ROUNDS = Round(160), Round(640, slack=1 / 8)  # or a slanting ray stops well short
 
 
@@ -54,7 +54,7 @@ def can_trace(surface: ImplicitSurface) -> bool:
 
 
 class Tracer:
-    """`projection` is in the units of the surface's view."""
+    """Traces rays to one surface, through a `projection` in the units of that surface's view."""
 
     def __init__(self, surface: ImplicitSurface, projection: Projection) -> None:
         self._f, self._program, self._projection = surface.f, surface.f.program, projection
@@ -113,7 +113,7 @@ class Tracer:
         return results
 
     def _numbers(self, limits: Round, reach: float) -> tuple[Numbers, float]:
-        """And the depth from which the compiled code measures."""
+        """The kernel's numbers, and the depth from which it measures."""
         projection, bound, extent = self._projection, self._bound, self._extent
         diagonal, to_centre = math.hypot(*extent), extent / 2 - projection.eye
         margin = reach * projection.footprint(math.hypot(*to_centre) + diagonal / 2)
@@ -121,8 +121,9 @@ class Tracer:
         pixel = projection.footprint(moved), projection.pixel[1], moved
         eye = projection.eye + moved * projection.axes[0]
         setup = [eye, *projection.axes, pixel, (*projection.middle, 0), extent, *self._to_data]
-        rules = bound.slack * limits.slack, margin, diagonal, limits.hurry * diagonal, limits.turns
-        march = March(1 / bound.steepness, bound.ceiling, *rules)
+        overstep = limits.overstep * diagonal
+        rules = bound.slack * limits.slack, margin, diagonal, overstep, limits.turns
+        march = March(1 / bound.constant, bound.ceiling, *rules)
         parts = setup, [*march, *self._program.constants.values()]
         return Numbers(*(np.array(part, bound.dtype) for part in parts)), moved
 

@@ -8,16 +8,15 @@ from ..._plane.raster.smoothstep import eased
 from ..._util.arrays import chunks, dot
 from ..._util.lazy import ndimage
 from ..._util.types import Floats, Points
-from ..camera import Camera
-from ..raymarch.projection import projection_of
+from ..camera import Camera, projection_of
 from ..scene import Scene3D
 
 _PENUMBRA = 0.06  # the key light's radius, as seen from the scene, in radians
-_TEXEL = 2.4  # px
-_MOST_TEXELS = 1400  # a side
-_SKY_REACH = 0.22  # world units
+_TEXEL = 2.4  # px; shadows are soft, and so need less detail than the picture
+_MOST_TEXELS = 1400  # a side, which bounds the rays from the light
+_SKY_REACH = 0.22  # world units, within which one part hides the sky from another
 _SKY_CELLS = 56  # along the longest side
-_PATCH = 0.7  # of those cells
+_PATCH = 0.7  # of those cells: the radius of surface that one point stands for
 _BATCH = 4096  # points, whose taps then stay in the processor's cache
 
 
@@ -44,16 +43,14 @@ class Shadows:
         self._texel = max(_TEXEL * scene.pixel, (high - low).max() / _MOST_TEXELS)
         self._texel = min(self._texel, (high - low).max() / 96)
         size = np.ceil((high - low) / self._texel).astype(int).tolist()
-        self._projection = projection._replace(
-            pixel=np.array([self._texel, 0]), middle=-low / self._texel
-        )
+        pixel = np.array([self._texel, 0])
+        self._projection = projection._replace(pixel=pixel, middle=-low / self._texel)
         self._depth = (scene.depth_through(self._projection, size) / self._texel).astype(np.float32)
         # For each block of 4 x 4 texels, the nearest thing that could shade it.
         padded = np.pad(self._depth, [(0, -side % 4) for side in size[::-1]], "edge")
         blocks = padded.reshape(len(padded) // 4, 4, -1, 4).min(axis=(1, 3))
-        self._nearest = ndimage.minimum_filter(
-            blocks, 2 * math.ceil(2 * _PENUMBRA / self._texel / 4) + 1
-        )
+        reach = math.ceil(2 * _PENUMBRA / self._texel / 4)
+        self._nearest = ndimage.minimum_filter(blocks, 2 * reach + 1)
 
     def reaching(self, points: Points, normals: Points) -> Floats:
         light = np.ones(points.shape[1], np.float32)
@@ -63,39 +60,36 @@ class Shadows:
         return light
 
     def _filtered(self, points: Points, normals: Points) -> Floats:
-        places = self._projection.to_picture(points + 1.5 * self._texel * normals).astype(
-            np.float32
-        )
+        lifted = points + 1.5 * self._texel * normals
+        places = self._projection.to_picture(lifted).astype(np.float32)
         places[2] /= self._texel
         forward, right, up = (self._projection.axes @ normals).astype(np.float32)
         # Taps are compared with the tangent plane, so that a slanting surface doesn't shade itself.
-        slopes = np.array([-right, up]) / np.minimum(forward, -0.15)
-        block = np.minimum(
-            np.maximum(places[:2].astype(int) // 4, 0).T, np.subtract(self._nearest.shape[::-1], 1)
-        )
+        gradient = np.array([-right, up]) / np.minimum(forward, -0.15)
+        block = (places[:2].astype(int) // 4).T.clip(0, np.subtract(self._nearest.shape[::-1], 1))
         reach = _PENUMBRA * np.maximum(places[2] - self._nearest[block[:, 1], block[:, 0]], 0) + 1
         light = np.ones(len(reach), np.float32)
         taps = _BLOCKER_TAPS * reach, _BLOCKER_TAPS[:, ::3] * 1.5
-        gaps = np.vstack([self._gaps(places, slopes, offsets) for offsets in taps])
+        gaps = np.vstack([self._gaps(places, gradient, offsets) for offsets in taps])
         distances = np.r_[np.hypot(*_BLOCKER_TAPS) * reach, np.zeros((6, len(reach)))]
         blocks = gaps * _PENUMBRA > distances / 2
         if len(shaded := np.flatnonzero(blocks.any(axis=0))):
             gap = np.where(blocks, gaps, 0)[:, shaded].sum(axis=0) / blocks[:, shaded].sum(axis=0)
             offsets = _SHADOW_TAPS * np.hypot(_PENUMBRA * gap, 1.3).astype(np.float32)
-            gaps = self._gaps(places[:, shaded], slopes[:, shaded], offsets)
+            gaps = self._gaps(places[:, shaded], gradient[:, shaded], offsets)
             light[shaded] = 1 - gaps.clip(0, 1).mean(axis=0)
         return eased(light)
 
-    def _gaps(self, places: Points, slopes: Points, offsets: Floats) -> Floats:
+    def _gaps(self, places: Points, gradient: Points, offsets: Floats) -> Floats:
         """How far in front of the tangent plane the light is stopped, at each offset."""
         (height, width), (u, v) = self._depth.shape, places[:2, None] + offsets
         row, column = v.clip(0, height - 1).astype(np.int32), u.clip(0, width - 1).astype(np.int32)
-        plane = places[2] + np.minimum(offsets[0] * slopes[0] + offsets[1] * slopes[1], 0)
+        plane = places[2] + np.minimum(offsets[0] * gradient[0] + offsets[1] * gradient[1], 0)
         return plane - self._depth.take(row * width + column)
 
 
 class Sky:
-    """In the open, a point some way along the normal is that far from the surface.
+    """Ambient occlusion. In the open, a point some way along the normal is that far away.
 
     The distance to the surface is found on a grid, from points that lie on it.
     """
@@ -108,13 +102,8 @@ class Sky:
         places = ((points - self._low) / self._cell).astype(np.float32)
         owner = np.full(shape, -1, np.int32)
         owner[tuple(np.rint(places).astype(int))] = np.arange(places.shape[1])
-        nearest = owner[
-            tuple(
-                ndimage.distance_transform_edt(
-                    owner < 0, return_distances=False, return_indices=True
-                )
-            )
-        ]
+        at = ndimage.distance_transform_edt(owner < 0, return_distances=False, return_indices=True)
+        nearest = owner[tuple(at)]
         offset = np.indices(shape, np.float32) - places.take(nearest, axis=1)
         # Each point stands for the surface around it, but not so far as to overhang a convex edge.
         height = dot(offset, normals.astype(np.float32).take(nearest, axis=1))

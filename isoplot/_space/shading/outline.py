@@ -56,7 +56,7 @@ def _breaks(scene: Scene3D, ends: Floats) -> Points:
     mismatch = partial(_mismatch, scene)
 
     def look(rows: Floats, _: Indices) -> Floats:
-        hits = scene.cast(rows[0], rows[1]).hits
+        hits = scene.cast(rows[0], rows[1])
         rows[2], rows[3:] = np.inf, np.nan
         rows[2, hits.ray], rows[3:, hits.ray] = hits.depth, hits.normal
         return rows

@@ -1,23 +1,24 @@
 """The colour of each hit: by light, by normal or by depth. Light is added up in linear RGB."""
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ..._read.jax.scope import user_scope
 from ..._util.arguments import describe, direction, rgb
 from ..._util.arrays import dot, quietly, unit
 from ..._util.color import to_linear
-from ..._util.types import Array, Floats, Points
+from ..._util.types import AnyFunction, Array, Floats, Points
+from ..raymarch.ray_caster import Hits
 from ..raymarch.searched import SearchedModel
-from ..scene import Layers, Scene3D, Style
-from ..surfaces.colors import DEFAULT_COLOR, or_default
+from ..scene import Scene3D, Style
+from ..surfaces.models import DEFAULT_COLOR, or_default
 from .light import Shadows, Sky
 
 # The colours of the hits of rays at some positions, with red, green and blue along the first axis.
-Painter = Callable[[Floats, Floats, Layers], Floats]
-
+Painter = Callable[[Floats, Floats, Hits], Floats]
 
 # Directions are (forward, right, up) of the camera, so the lights turn with it.
 _KEY = np.array([-0.55, -0.5, 0.72])
@@ -31,25 +32,24 @@ _SHOULDER = 0.8  # brighter light is eased toward 1, so that a highlight has no 
 
 class Lighting(NamedTuple):
     mode: str = "lit"
-    light: Any = None
+    light: ArrayLike | None = None
     shadows: bool = True
     occlusion: bool = True
 
 
 def painter(scene: Scene3D, lighting: Lighting) -> Painter:
-    if not isinstance(lighting.mode, str) or lighting.mode not in ("lit", "normals", "depth"):
-        raise ValueError(
-            f"mode must be 'lit', 'normals' or 'depth', but got {describe(lighting.mode)}"
-        )
-    if lighting.mode == "lit":
+    mode = lighting.mode
+    if not isinstance(mode, str) or mode not in ("lit", "normals", "depth"):
+        raise ValueError(f"mode must be 'lit', 'normals' or 'depth', but got {describe(mode)}")
+    if mode == "lit":
         return _Lit(scene, lighting)
-    if lighting.mode == "normals":
-        return lambda u, v, layers: to_linear(np.clip((layers.hits.normal + 1) / 2, 0, 1))
+    if mode == "normals":
+        return lambda u, v, hits: to_linear(np.clip((hits.normal + 1) / 2, 0, 1))
     depth = scene.picture.depth
     nearest, farthest = depth.min(), depth.max(initial=0, where=np.isfinite(depth))
 
-    def by_depth(u: Floats, v: Floats, layers: Layers) -> Floats:
-        share = np.clip((layers.hits.depth - nearest) / (farthest - nearest or 1), 0, 1)
+    def by_depth(u: Floats, v: Floats, hits: Hits) -> Floats:
+        share = np.clip((hits.depth - nearest) / (farthest - nearest or 1), 0, 1)
         return np.tile(to_linear(0.95 - 0.85 * share), (3, 1))
 
     return by_depth
@@ -64,22 +64,20 @@ class _Lit:
         self._key, self._fill, self._up = (v.astype(np.float32) for v in (key, fill, axes[2]))
         self._colors = list(map(_colors, scene.models, scene.styles))
         self._shadows = self._sky = None
-        if not (lighting.shadows or lighting.occlusion) or not any(
-            b.surfaces for b in scene.opaque
-        ):
+        casts_shade = any(model.surfaces for model in scene.opaque)
+        if not (casts_shade and (lighting.shadows or lighting.occlusion)):
             return
         seen = _seen(scene)
         if lighting.shadows and seen.size:
             self._shadows = Shadows(scene, key, seen[:3])
         if lighting.occlusion and seen.size:
-            # What is in sight makes up for thin and broken parts, which the samples miss.
-            is_solid = len(scene.opaque) == len(scene.models) and not scene.has_curves
+            # What the picture shows makes up for thin and broken parts, which the samples miss.
             samples = [model.samples() for model in scene.opaque]
-            rows = np.hstack(samples + [seen] * is_solid)
+            rows = np.hstack(samples + [seen] * scene.is_plain)
             self._sky = Sky(rows[:3], rows[3:]) if rows.size else None
 
-    def __call__(self, u: Floats, v: Floats, layers: Layers) -> Floats:
-        hits, styles = layers.hits, self._scene.styles
+    def __call__(self, u: Floats, v: Floats, hits: Hits) -> Floats:
+        styles = self._scene.styles
         point, heading = self._scene.points(u[hits.ray], v[hits.ray], hits.depth)
         heading, normal = heading.astype(np.float32), hits.normal.astype(np.float32)
         is_back = dot(normal, heading) > 0
@@ -96,7 +94,7 @@ class _Lit:
         shine = direct * _highlight(normal, heading, self._key) + ambient * _sheen(normal, heading)
         result = np.empty_like(light)
         for number, (colors, style) in enumerate(zip(self._colors, styles, strict=True)):
-            own: Any = np.flatnonzero(layers.model == number) if len(styles) > 1 else np.s_[:]
+            own: Array = np.flatnonzero(hits.model == number) if len(styles) > 1 else np.s_[:]
             if not point[0, own].size:
                 continue
             t = None if hits.t is None else hits.t[own]
@@ -128,7 +126,7 @@ def _highlight(normal: Array, heading: Array, key: Array) -> Array:
 
 
 def _sheen(normal: Array, heading: Array) -> Array:
-    """Any surface is more of a mirror at a glancing angle."""
+    """The light that is mirrored, of which any surface gives more at a glancing angle."""
     return 0.02 + 0.55 * (1 + dot(normal, heading)) ** 4
 
 
@@ -138,27 +136,26 @@ def _eased(light: Array) -> Array:
 
 
 def _colors(searched: SearchedModel, style: Style) -> Callable[[Points, Floats | None], Floats]:
-    model, colormap = searched.model, style.colormap
+    model, color, colormap = searched.model, style.color, style.colormap
     if style.backcolor is not None:
-        _fixed(style.backcolor)
+        _fixed(style.backcolor)  # which raises for a bad one, even if nothing is hit
+    if colormap and model.formula.is_parametric:
+        return lambda _, t: to_linear(colormap(t).T[:3])
     if colormap:
-        is_path = model.formula.is_parametric
-        return lambda point, t: to_linear(
-            colormap(*([t] if is_path else model.to_data(point))).T[:3]
-        )
-    if callable(style.color):
-        return lambda point, _: to_linear(or_default(_called(style.color, model.to_data(point))))
-    if style.color is None and (own := searched.colors()):
+        return lambda point, _: to_linear(colormap(*model.to_data(point)).T[:3])
+    if callable(color):
+        return lambda point, _: to_linear(or_default(_called(color, model.to_data(point))))
+    if color is None and (own := searched.colors()):
         return lambda point, _: to_linear(or_default(own(point)))
-    fixed = to_linear(DEFAULT_COLOR)[:, None] if style.color is None else _fixed(style.color)
+    fixed = to_linear(DEFAULT_COLOR)[:, None] if color is None else _fixed(color)
     return lambda *_: fixed
 
 
-def _fixed(color: Any) -> Floats:
+def _fixed(color: object) -> Floats:
     return to_linear(np.array(rgb(color), np.float32))[:, None]
 
 
-def _called(color: Callable[..., Any], point: list[Array]) -> Array:
+def _called(color: AnyFunction, point: list[Array]) -> Array:
     count = len(point[0])
     with user_scope(), quietly():
         result = color(*point)

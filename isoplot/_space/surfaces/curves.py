@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,23 +24,19 @@ from ..._util.arrays import length, unit
 from ..._util.types import Mask, Segments
 
 
-class SpaceCurves(NamedTuple):
-    segments: Segments  # with t as a fourth coordinate
-    diagnostics: Diagnostics
-
-
 def find_space_curves(
     formula: Formula, equations: Sequence[Equation], view: View, attempt: Attempt
-) -> SpaceCurves:
-    if not formula.is_parametric:
-        segments = intersection_segments(equations, view, attempt)
-        return SpaceCurves(cropped(segments, view.extent.tolist()), attempt.diagnostics)
-    (path,) = drawing_of(formula, Chart(), 0).paths
-    components, segments, *_ = attempt.follow(path, view, 1)
+) -> tuple[Segments, Diagnostics]:
+    """The segments of a formula's curves, with t as a fourth coordinate."""
+    if formula.is_parametric:
+        (path,) = drawing_of(formula, Chart(), 0).paths
+        components, segments, *_ = attempt.follow(path, view, 1)
+    else:
+        components, segments = [], intersection_segments(equations, view, attempt)
     segments = cropped(segments, view.extent.tolist())
     if components:
         segments[:, 3] = components[0].view.to_data([segments[:, 3]])[0]
-    return SpaceCurves(segments, attempt.diagnostics)
+    return segments, attempt.diagnostics
 
 
 def intersection_segments(equations: Sequence[Equation], view: View, attempt: Attempt) -> Segments:

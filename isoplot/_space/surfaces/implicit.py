@@ -1,34 +1,33 @@
-"""A surface: one factor of an equation, or a solid's boundary."""
+"""A formula in a box, taken apart into surfaces: factors of equations, and a solid's boundary."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
+from ..._field.formula import Formula
 from ..._field.function import Function
-from ..._field.view import LINEAR, Axis, Scale, View
+from ..._field.view import View
+from ..._graph.node import FALSE, ONE, TRUE, Node, apply
+from ..._graph.relations import Equation, Relation, both, depth_of, relation_of, terms_of
+from ..._graph.rewrite.canonical import canonical
+from ..._graph.rewrite.factors import Factor, factors_of
+from ..._program.program import program
 from ..._search.bisection import find_flips
+from ..._search.cells import cells_at
 from ..._search.newton import projected
 from ..._search.roots import find_roots, has_shrunk
-from ..._util.arguments import Limits
+from ..._solve.attempt import Attempt
 from ..._util.arrays import along, chunks, gathered, unit
 from ..._util.types import Floats, Mask, Points, Segments
 from .lipschitz import LipschitzBound, given_bound, proven_bound
 from .octree import LeafSearch, Leaves
 
-_BATCH = 32_768
-
-
-def view_of_box(
-    box: Sequence[Limits], sides: Floats, cells: int, scales: Sequence[Scale] = ()
-) -> View:
-    """One whose cells are cubes where the box has these `sides`, with `cells` along the longest."""
-    spans = sides / sides.max() * cells
-    axes = map(Axis, box, [(0.0, span) for span in spans.tolist()], scales or [LINEAR] * 3)
-    return View(tuple(axes), tuple(math.ceil(span - 1e-9) for span in spans))
+_BATCH = 32_768  # cells, which then stay in the processor's cache
+_PROBES = np.indices((6, 6, 6)).reshape(3, -1) / 5  # of the box; f is often largest at its rim
 
 
 class SurfacePoints(NamedTuple):
@@ -71,15 +70,15 @@ class ImplicitSurface:
     def crossings(
         self, lines: Segments, ends: Floats, precision: float = 1e-6
     ) -> tuple[Floats, Mask]:
-        """Where along each line f changes sign, given f at its `ends`; and whether it jumps."""
+        """Where along each line f changes sign, given f at its `ends`; and if it is a wall."""
         at_start, at_end = ends
-        if self.is_solid and not self.f.node.is_total:  # at a wall only bisection gets anywhere
+        if self.f.node.is_total:
+            share = find_roots(self.f.values, lines, at_start, at_end, precision)[0]
+            return share, np.zeros(len(share), bool)
+        if self.is_solid:  # at a wall only bisection gets anywhere
             share = find_flips(lambda points: self.f.values(points) < 0, lines, at_start < 0, 20)
             beside = along(lines[:, :, None], share + [[-1e-6], [1e-6]])
             residual = np.abs(self.f.values(beside)).max(axis=0)
-        elif self.f.node.is_total:
-            share = find_roots(self.f.values, lines, at_start, at_end, precision)[0]
-            return share, np.zeros(len(share), bool)
         else:
             share, residual = find_roots(self.f.values, lines, at_start, at_end, 1e-6)
         return share, ~has_shrunk(residual, at_start, at_end, 1e-6)
@@ -114,3 +113,67 @@ class ImplicitSurface:
         is_zero = (np.abs(self.f.values(points)) < 1e-6 * size) & self.allows(points)
         heading = np.nan_to_num(unit(points - centres))
         return SurfacePoints(points, heading, np.zeros(len(size), bool)).select(is_zero)
+
+
+class Decomposition(NamedTuple):
+    """What a formula comes to in one attempt."""
+
+    attempt: Attempt
+    surfaces: list[ImplicitSurface]
+    equations: Sequence[Equation]  # some of which may be pairs that meet in a curve
+
+
+def take_apart(
+    formula: Formula, view: View, attempt: Attempt, lipschitz: float | None = None
+) -> Decomposition:
+    """A formula's surfaces. With `lipschitz` it isn't factored, as that bounds no factor."""
+    relation, steps = attempt.relation(relation_of(formula.condition), view), None
+    attempt.diagnostics.overflows |= _overflows(relation, view)
+    if lipschitz is not None and view.is_linear:
+        steps = lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])
+    surfaces = _surfaces(formula, relation, view, attempt, steps)
+    return Decomposition(attempt, list(surfaces), relation.equations)
+
+
+def _overflows(relation: Relation, view: View) -> bool:
+    """Whether there is a probe at which a factor is defined and may be 0, but has no value."""
+    points = _PROBES * (np.reshape(view.size, (3, 1)) - 1)
+
+    def lost(node: Node, points: Points) -> Points:
+        (values,) = program(node).evaluate(dict(enumerate(view.to_data(points))))
+        return points[:, ~np.isfinite(np.broadcast_to(values, points.shape[1]))]
+
+    for value in (value for value in relation.values if value.has_bounds):
+        suspects = lost(canonical(value), points)
+        for factor in factors_of(value) if suspects.size else ():
+            if (own := lost(factor.value, suspects)).size:
+                bounds = Function(factor.value, view).bounds(cells_at(own, 3, 1.0))
+                if (bounds.continuous & bounds.holds_zero()).any():
+                    return True
+    return False
+
+
+def _surfaces(
+    formula: Formula, relation: Relation, view: View, attempt: Attempt, lipschitz: Floats | None
+) -> Iterator[ImplicitSurface]:
+    """A surface for each factor of each lone equation, and one for any solid."""
+    function = partial(attempt.function, view=view, exact=False)
+
+    def for_normals(f: Function, value: Node) -> Function:
+        is_own = not isinstance(formula.method, tuple) or value is formula.parts[0]
+        method = formula.method if is_own and len(relation.values) == 1 else "auto"
+        node = canonical(value)
+        return f if method == "auto" and f.node is node else function(node, method=method)
+
+    for value, guard, _ in (each for each in relation.equations if not each.others):
+        for factor in factors_of(value) if lipschitz is None else [Factor(canonical(value))]:
+            f, kept = function(factor.value), both(guard, factor.guard)
+            allowed = None if kept is TRUE else function(canonical(kept))
+            yield ImplicitSurface(f, for_normals(f, value), allowed, lipschitz=lipschitz)
+    if relation.area is not FALSE:
+        depth = depth_of(relation.area)
+        if not depth.is_total and all(term.name != "less" for term in terms_of(relation.area)):
+            depth = depth - 1e-300  # a step function may rest on 0, which is then inside
+        f = function(canonical(apply("where", apply("isnan", depth), ONE, depth)))
+        product = for_normals(f, f.node if formula.method == "auto" else depth)
+        yield ImplicitSurface(f, product, is_solid=True, lipschitz=lipschitz)

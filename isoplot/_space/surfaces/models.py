@@ -1,25 +1,30 @@
-"""A model is one formula in its box, placed in the world in which a camera stands."""
+"""A model is one formula in its box, placed in the world of a camera; and a shape's own colours."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol, runtime_checkable
+from threading import Lock
+from typing import NamedTuple, Protocol, runtime_checkable
 
 import numpy as np
 
 from ..._field.formula import Formula
-from ..._field.view import Scale, View
+from ..._field.function import Function
+from ..._field.view import LINEAR, Axis, Scale, View
 from ..._graph.node import Node
+from ..._solve.attempt import Attempt
 from ..._util.arguments import Limits, positive
+from ..._util.lazy import spatial
 from ..._util.types import Array, Floats, Points
-from ..camera import Camera
-from ..raymarch.projection import Projection, projection_of
-from .colors import Colors
-from .implicit import view_of_box
+from ..camera import Camera, Projection, projection_of
 
 Box = tuple[Limits, ...]
 
-_COLOR_CELLS = 31
+DEFAULT_COLOR = np.array([0.33, 0.58, 0.85], np.float32)
+_CELLS = 31  # along the box, in which a long formula of colour is pruned
+_EFFORT = 0.5  # of a picture's budget
+_SHARE = 1 / 3  # of what is left of the budget, for one batch of points
+_FEWEST = 500  # points, which take less than the calls for them
 
 
 @runtime_checkable
@@ -29,7 +34,7 @@ class KnownShape(Protocol):
     @property
     def bounds(self) -> tuple[Limits, ...]: ...
 
-    def lipschitz(self, box: Any = None) -> float: ...
+    def lipschitz(self, box: Sequence[Limits] | None = None) -> float: ...
 
     @property
     def _color(self) -> Node | None: ...
@@ -42,7 +47,7 @@ def shape_of(formula: Formula) -> KnownShape | None:
 
 
 def dimensions_of(formula: Formula) -> int:
-    """A black-box curve shows how many coordinates it has only when it is called."""
+    """How many coordinates f has, which a black-box curve shows only when it is called."""
     if formula.is_parametric and formula.stores:
         return formula.but(where=None).within([(-1, 1)]).dimensions
     return formula.dimensions
@@ -59,42 +64,39 @@ def require_three_dimensions(formula: Formula) -> None:
         )
 
 
-def lipschitz_of(formula: Formula, box: Box, lipschitz: Any = None) -> float | None:
+def lipschitz_of(formula: Formula, box: Box, lipschitz: float | None = None) -> float | None:
+    """The bound on |∇f| in a box that the user gave, or that a shape knows."""
     if lipschitz is not None:
         return positive("lipschitz", lipschitz)
-    steepness = shape.lipschitz(np.sort(box)) if (shape := shape_of(formula)) else math.inf
-    return steepness if math.isfinite(steepness) else None
+    shape = shape_of(formula)
+    bound = shape.lipschitz([(min(ends), max(ends)) for ends in box]) if shape else math.inf
+    return bound if math.isfinite(bound) else None
 
 
 @dataclass(frozen=True)
 class Model:
-    """`corners` are the world's coordinates of the box's first and second limits."""
+    """A formula in its box. `corners` are the box's first and second limits in the world."""
 
     formula: Formula
     box: Box
     corners: tuple[tuple[float, ...], tuple[float, ...]]
     lipschitz: float | None = None
-    scales: tuple[Scale, ...] = ()
+    scales: tuple[Scale, ...] = (LINEAR,) * 3
 
     def view(self, cells: int) -> View:
-        return view_of_box(self.box, np.diff(self.corners, axis=0)[0], cells, self.scales)
+        """A view whose cells are cubes in the world, with `cells` along the longest side."""
+        sides = np.diff(self.corners, axis=0)[0]
+        spans = (sides / sides.max() * cells).tolist()
+        axes = map(Axis, self.box, [(0.0, span) for span in spans], self.scales)
+        return View(tuple(axes), tuple(math.ceil(span - 1e-9) for span in spans))
 
     def to_data(self, points: Points) -> list[Floats]:
         return self.view(1).to_data(self.to_shares(points))
 
     def to_shares(self, points: Points) -> Points:
-        """From the world's units to those of the box's longest side."""
+        """Points of the world, from the box's first corner and in units of its longest side."""
         low, high = np.array(self.corners)[..., None]
         return (points - low) / (high - low).max()
-
-
-def colors_of(model: Model) -> Colors | None:
-    """A shape's own, at points in the world."""
-    shape = shape_of(model.formula)
-    if shape is None or shape._color is None:
-        return None
-    view = model.view(_COLOR_CELLS)
-    return Colors(shape._color, shape._unpacked, view, lambda x: model.to_shares(x) * _COLOR_CELLS)
 
 
 class World(NamedTuple):
@@ -121,7 +123,41 @@ def placed(
     world, models = World.around([box for _, box, _ in parts], is_cube), []
     for formula, box, given in parts:
         low, high = map(tuple, (np.transpose(box) - world.centre) * world.stretch / world.radius)
-        models.append(
-            Model(formula.within(box), box, (low, high), lipschitz_of(formula, box, given))
-        )
+        tried = formula.within(box)
+        models.append(Model(tried, box, (low, high), lipschitz_of(formula, box, given)))
     return models, projection_of(camera, world.centre, world.radius, size)
+
+
+class Colors:
+    """A shape's red, green and blue at points of the world, which are NaN where it has none."""
+
+    def __init__(self, model: Model, shape: KnownShape, node: Node) -> None:
+        self.attempt = Attempt(effort=_EFFORT)
+        self._f = Function(node, model.view(_CELLS), self.attempt.budget)
+        self._model, self._shape, self._lock = model, shape, Lock()
+
+    def __call__(self, points: Points) -> Floats:
+        """The colours at points. Those that can't be afforded take the colour of the nearest."""
+        points, before = self._model.to_shares(points) * _CELLS, math.inf
+        with self._lock:  # threads would only queue for its many calls, and each hold a batch
+            while before > 1 and 2 * (stride := self._stride(points.shape[1])) <= before:
+                # Pruning learns from these, and may then make more of them affordable.
+                values, before = self._f.values(points[:, ::stride]), stride
+        if before > 1:
+            values = values[spatial.KDTree(points[:, ::before].T).query(points.T)[1]]
+            self.attempt.diagnostics.blocky_colors = True
+        return np.array(self._shape._unpacked(values))
+
+    def _stride(self, count: int) -> int:
+        affordable = max(_SHARE * self._f.budget.steps / (self._f.cost + 1), _FEWEST)
+        return max(math.ceil(count / affordable), 1)
+
+
+def colors_of(model: Model) -> Colors | None:
+    shape = shape_of(model.formula)
+    return Colors(model, shape, shape._color) if shape and shape._color else None
+
+
+def or_default(channels: Floats) -> Floats:
+    channels = np.clip(channels, 0, 1).astype(np.float32)
+    return np.where(np.isnan(channels), DEFAULT_COLOR[:, None], channels)

@@ -1,41 +1,42 @@
-"""The search in space: the leaves that a surface may pass through, and its slopes in them."""
+"""The search in space: the leaves that a surface may pass through, and its gradient in them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
-from typing import Any
 
 import numpy as np
 
 from ..._field.function import Function
 from ..._field.view import ORIGIN
 from ..._graph.intervals.core import Interval
-from ..._search.cells import Cells, merged
-from ..._search.certify import stays_clear
+from ..._search.cells import Cells
+from ..._search.certify import may_vanish, stays_clear
 from ..._search.search import Search
 from ..._util.arrays import chunks, dot
-from ..._util.types import Floats, Indices, Mask, Points
+from ..._util.types import Array, Floats, Indices, Mask, Points
 
 Heading = tuple[int, ...]  # along each axis, the sign of some rays' direction; 0 if they differ
 
-# How far samples can be trusted in a leaf. Each grade has what those before it have.
-WILD = 0  # f may be far steeper than the corners show, so any two samples may hide a root
-TAME = 1  # it isn't
-PLAIN = 2  # there is no line or point of zeros, which a ray should graze
+# A leaf's regularity: how far samples can be trusted in it. Each grade includes those before it.
+UNRESOLVED = 0  # f may be far steeper than the corners show, so any two samples may hide a root
+RESOLVED = 1  # f is about as steep as they show
+REGULAR = 2  # there is no line or point of zeros, which a ray should graze
 SMOOTH = 3  # there is no kink
 
 _VALUES = 3  # that a ray takes for each leaf in a column of cells
 _FAR = 12  # cells; a ray skips no more at once
-_KEPT_GRIDS = 4  # for the eye's rays, the light's, and those of whole packets
+_KEPT_GRIDS = 4  # for the eye's rays, the light's, and those of packets
 _ROUNDING = 5e-5  # cells: what single precision loses over the width of a box
 _ANYWHERE = np.array([[0], [0], [0], [0], [1]])  # the slab of a leaf with a discontinuity
-_GENTLE = 0.6  # cells by which bounds on the slope let f stray from a plane
-_SHARP = 1.2  # the range of a slope over its size; a jump shows as 1.5
+_GENTLE = 0.6  # cells by which bounds on the gradient let f stray from a plane
+_SHARP = 1.2  # the range of a gradient over its size; a jump shows as 1.5
 _LOOSE = 4  # open leaves in a tile for each that is crossed, beyond which bounds are of no use
 
 
 @dataclass
 class Leaves:
+    """The smallest cells of an octree, with what rays need to know of f in them."""
+
     f: Function
     cells: Cells
     corners: Floats  # f, shaped (2, 2, 2, n)
@@ -46,7 +47,7 @@ class Leaves:
 
     @property
     def side(self) -> int:
-        """Of the cube of cells that holds them all."""
+        """The cells along each side of a cube that holds all the leaves."""
         return max(self.f.view.size) + 1
 
     @cached_property
@@ -62,13 +63,13 @@ class Leaves:
     def slabs(self) -> Floats:
         """Rows (a, b, c, d, e): f is within e of ax + by + cz + d, in a scale of the leaf's own.
 
-        That follows from the mean value theorem. Where f is smooth and bends only gently, it is as
+        That follows from the mean value theorem. Where f is smooth and gently curved, it is as
         good as a quadratic, and 27 samples give a slab several times thinner.
         """
         (gradient, half), scale = self.gradient_range.copy(), np.abs(self.change).max(axis=(0, 1))
         level, misfit = _fitted(self.corners, gradient)
         error = np.maximum(half.sum(axis=0) / 2, misfit)
-        is_gentle = (self.trust == SMOOTH) & (error < _GENTLE * scale)
+        is_gentle = (self.regularity == SMOOTH) & (error < _GENTLE * scale)
         for part in chunks(len(index := np.flatnonzero(is_gentle & (error > scale / 50))), 8192):
             values = self.f.on_lattice(self.cells.select(own := index[part]), 2)
             gradient[:, own] = _mean_gradient(values[::2, ::2, ::2])
@@ -79,12 +80,12 @@ class Leaves:
         return np.where(np.isfinite(rows).all(axis=0), rows, _ANYWHERE).astype(np.float32)
 
     @cached_property
-    def trust(self) -> Indices:
+    def regularity(self) -> Indices:
         (lo, hi), steepest = self.change, np.abs(self.change).max(axis=(0, 1))
         least, most = self.corners.min(axis=(0, 1, 2)), self.corners.max(axis=(0, 1, 2))
         rises = ((lo * np.sign(hi) >= 0) & (np.abs(lo + hi) > steepest / 4)).any(axis=0)
-        trust = np.where(rises | (least < 0) & (most > 0), PLAIN + self.is_smooth, TAME)
-        return np.where(most - least > steepest / 4, trust, WILD).astype(np.int8)
+        regularity = np.where(rises | (least < 0) & (most > 0), REGULAR + self.is_smooth, RESOLVED)
+        return np.where(most - least > steepest / 4, regularity, UNRESOLVED).astype(np.int8)
 
     @cached_property
     def grid(self) -> Callable[[Heading], Indices]:
@@ -92,7 +93,7 @@ class Leaves:
 
 
 def _grid(places: Indices, side: int, heading: Heading) -> Indices:
-    """For each cell, flat: which leaf it is, or minus the number of cells to the nearest ahead."""
+    """A flat grid of which leaf each cell is, or minus the number of cells to the nearest ahead."""
     # Dilating flat rows is several times faster, and the margin keeps them from wrapping round.
     wide = side + _FAR
     cube = np.zeros([wide] * 3, bool)
@@ -115,20 +116,16 @@ def _mean_gradient(corners: Floats) -> Floats:
 
 
 def _fitted(lattice: Floats, gradient: Floats) -> tuple[Floats, Floats]:
-    """The middle value, and the worst error, of a plane with that slope through a lattice."""
+    """The middle value, and the worst error, of a plane with that gradient through a lattice."""
     steps = np.linspace(-0.5, 0.5, len(lattice))[:, None]
-    rest = (
-        lattice
-        - steps[:, None, None] * gradient[0]
-        - steps[:, None] * gradient[1]
-        - steps * gradient[2]
-    )
+    x, y, z = steps[:, None, None], steps[:, None], steps
+    rest = lattice - x * gradient[0] - y * gradient[1] - z * gradient[2]
     level = rest.mean(axis=(0, 1, 2))
     return level, np.abs(rest - level).max(axis=(0, 1, 2))
 
 
 class Octree(Search):
-    """`lipschitz` bounds f's change over a cell along each axis. A solid's walls count too."""
+    """A search in space. `lipschitz` bounds f's change over a cell; a solid's walls count too."""
 
     tile = 8.0
     leaf_batch = 12_000
@@ -136,13 +133,16 @@ class Octree(Search):
     def __init__(self, f: Function, is_solid: bool, lipschitz: Floats | None) -> None:
         super().__init__(f)
         self.is_solid, self.lipschitz = is_solid, lipschitz
-        self.found: list[Any] = []
+        self.found: list[tuple[Array, ...]] = []  # what `finish` keeps of each batch of leaves
         self.lost = [np.empty((3, 0))]
 
+    def gather(self, nothing: tuple[Array, ...]) -> list[Array]:
+        """Search, and join the arrays of all the batches. `nothing` is an empty batch."""
+        self.run()
+        return [np.concatenate(part, -1) for part in zip(nothing, *self.found, strict=True)]
+
     def passes_discontinuities(self, cells: Cells, bounds: Interval) -> Mask:
-        return (
-            bounds.holds_zero() if self.is_solid else super().passes_discontinuities(cells, bounds)
-        )
+        return bounds.holds_zero() if self.is_solid else may_vanish(self.f, cells, bounds)
 
     def settle(self, cells: Cells, bounds: Interval) -> Mask:
         if self.lipschitz is None or cells.size <= 2:
@@ -163,30 +163,23 @@ class Octree(Search):
             is_dense[full] = (widths > _LOOSE * sizes).all(axis=1).repeat(each)
         return cells, is_dense
 
-    def finish(self, leaves: Cells) -> None:
-        self.found.append(self.examined(leaves))
-
-    def examined(self, cells: Cells) -> tuple[Any, ...]:
-        raise NotImplementedError
-
     def give_up(self, cells: Cells) -> None:
         self.lost.append(cells.at(0.5))
 
 
 class LeafSearch(Octree):
     def leaves(self) -> Leaves:
-        self.run()
-        nothing = np.empty((2, 2, 2, 0)), np.empty((2, 3, 0)), np.empty(0, bool)
-        cells, *parts = zip((Cells(self.lost[0], 1.0), *nothing), *self.found, strict=True)
-        corners, change, is_smooth = (np.concatenate(part, -1) for part in parts)
+        nothing = np.empty((3, 0)), np.empty((2, 2, 2, 0)), np.empty((2, 3, 0)), np.empty(0, bool)
+        places, corners, change, is_smooth = self.gather(nothing)
         work = _VALUES * self.f.cost * len(is_smooth) / np.sort(self.f.view.size)[1:].prod()
-        return Leaves(self.f, merged(cells), corners, change, is_smooth, np.hstack(self.lost), work)
+        undecided = np.hstack(self.lost)
+        return Leaves(self.f, Cells(places, 1.0), corners, change, is_smooth, undecided, work)
 
-    def examined(self, cells: Cells) -> tuple[Any, ...]:
-        """Those cells that their slopes don't rule out."""
+    def finish(self, cells: Cells) -> None:
+        """Keep the cells that bounds on the gradient don't rule out."""
         value, change = self.f.gradient_bounds(cells)
         corners, is_continuous = self.f.on_lattice(cells), value.continuous
-        if not self.f.proves:  # to a few samples, a pole or a jump is just a sharp turn
+        if not self.f.proves:  # to a few samples, a discontinuity is just a sharp turn
             turn = (change.hi - change.lo).max(axis=0)
             is_continuous = is_continuous & (turn <= _SHARP * change.greatest_size().max(axis=0))
         ends = np.where(is_continuous, change[:2], [[[-np.inf]], [[np.inf]]])
@@ -194,5 +187,5 @@ class LeafSearch(Octree):
             steepest = np.where(np.isnan(corners).any(axis=(0, 1, 2)), np.inf, self.lipschitz.max())
             ends = np.clip(ends, -steepest, steepest)
         kept = np.flatnonzero(~stays_clear(corners, Interval(*ends)))
-        parts = corners, ends, change.continuous.all(axis=0)
-        return cells.select(kept), *(part.take(kept, -1) for part in parts)
+        parts = cells.corner, corners, ends, change.continuous.all(axis=0)
+        self.found.append(tuple(part.take(kept, -1) for part in parts))
