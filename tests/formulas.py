@@ -152,8 +152,8 @@ def _roots(tree, lines):
         middle = (a + b) / 2
         is_same = _exact(tree, *middle) * np.sign(first) > 0
         a, b = np.where(is_same, middle, a), np.where(is_same, b, middle)
-    leap = np.abs(_exact(tree, *a) - _exact(tree, *b))
-    is_root = (leap < 1e-3 * np.maximum(abs(first), abs(last))) & (leap < 1e-2)
+    jump = np.abs(_exact(tree, *a) - _exact(tree, *b))
+    is_root = (jump < 1e-3 * np.maximum(abs(first), abs(last))) & (leap < 1e-2)
     return a[:, is_root].astype(float), row[is_root]
 
 

@@ -9,13 +9,13 @@ from .._field.drawing import in_the_plane
 from .._field.estimates import function_of
 from .._field.formula import Gradient, Variables
 from .._plane.raster.coverage import distance_into, fill_into, filled, stroke_into
-from .._plane.raster.plain import Plain, each_pixel
+from .._plane.raster.plain import PlainEstimate, each_pixel
 from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import SceneOptions, find_scene
 from .._solve.report import CURVE, report
 from .._util.arguments import Limits, positive
 from .._util.types import Params, Plottable
-from .inputs import read_flat, view_of
+from .inputs import read_2d, view_of
 
 MAX_REACH = 10_000  # px, of `width` and `reach`; the search reaches as far outside the window
 
@@ -48,9 +48,9 @@ def render(
         Coverage from 0 to 1, shaped (rows, columns), with row 0 at the top.
     """
     view, width = view_of(xlim, ylim, size), positive("width", width, most=MAX_REACH)
-    formula = read_flat(f, params, variables, gradient, where, has_window=True)
+    formula = read_2d(f, params, variables, gradient, where, has_window=True)
     if not refine:
-        return Plain(formula, view).coverage(view.size, width)
+        return PlainEstimate(formula, view).coverage(view.size, width)
 
     scene = find_scene(formula, view, SceneOptions(reach_of(width), is_fill=True))
     report(scene.diagnosed(), CURVE)
@@ -83,9 +83,9 @@ def distance(
         Distances in pixels, and inf beyond `reach`, shaped (rows, columns).
     """
     view = view_of(xlim, ylim, size)
-    formula = read_flat(f, params, variables, gradient, where, has_window=True)
+    formula = read_2d(f, params, variables, gradient, where, has_window=True)
     if not refine:
-        return Plain(formula, view).distance(view.size)
+        return PlainEstimate(formula, view).distance(view.size)
     reach = positive("reach", reach, most=MAX_REACH)
     scene = find_scene(formula, view, SceneOptions(reach))
     report(scene.diagnosed(), CURVE)
@@ -117,7 +117,7 @@ def sample(
         if f is.
     """
     view = view_of(xlim, ylim, size)
-    formula = read_flat(f, params, variables, gradient)
+    formula = read_2d(f, params, variables, gradient)
     _ = formula.parts  # as it is before a black box shows itself to be a condition
     tried = formula.within(view.window)
     formula = formula if any(store.box.gives_truth for store in tried.stores) else tried

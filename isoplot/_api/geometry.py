@@ -23,7 +23,7 @@ from .._util.arguments import Limits
 from .._util.arrays import quietly
 from .._util.lazy import shapely
 from .._util.types import Mask, Params, Plottable, Points, Segments
-from .inputs import read_flat, view_of
+from .inputs import read_2d, view_of
 
 _FINEST = 4  # cells to a pixel's side, which makes them as small as a curve's leaves
 _MOST_CELLS = 2**25  # in all, which bounds the memory that a large picture takes
@@ -54,7 +54,7 @@ def polylines(
         θ or t.
     """
     view = view_of(xlim, ylim, size)
-    formula = read_flat(f, params, variables, gradient, where, has_window=True)
+    formula = read_2d(f, params, variables, gradient, where, has_window=True)
     scene = find_scene(formula, view, SceneOptions(1))
     lines = scene.lines()
     report(scene.diagnosed(), CURVE)
@@ -83,7 +83,7 @@ def polygons(
         of f's domain.
     """
     view = view_of(xlim, ylim, size)
-    formula = read_flat(f, params, variables, gradient, where).but(filled=True)
+    formula = read_2d(f, params, variables, gradient, where).but(filled=True)
     (xlim, ylim), (width, height) = view.window, view.size
     zoom = int(np.clip(math.sqrt(_MOST_CELLS / (width * height)), 1, _FINEST))
     view = View.of_picture(xlim, ylim, (width * zoom, height * zoom))
@@ -141,7 +141,7 @@ def intersections(
         An arc that both curves share gives a warning, and no points.
     """
     view = view_of(xlim, ylim, size)
-    formulas = [read_flat(h, params_for(h, params), variables, gradient, where) for h in (f, g)]
+    formulas = [read_2d(h, params_for(h, params), variables, gradient, where) for h in (f, g)]
     require_taken(params, formulas)
     scenes = [find_scene(formula, view, SceneOptions(2)) for formula in formulas]
     with quietly():

@@ -6,7 +6,7 @@ from .._util.arguments import Limits, limits, picture_size
 from .._util.types import Params, Plottable
 
 
-def read_flat(
+def read_2d(
     f: Plottable,
     params: Params | None,
     variables: Variables,

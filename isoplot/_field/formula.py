@@ -20,6 +20,7 @@ from .._read.signatures import accepted, caller
 from .._util.arguments import Limits, describe, number
 from .._util.arrays import spread
 from .._util.types import AnyFunction, Params, Plottable, Points
+from ..isoplot._read.reading import Role, in_role
 from .wrappers import CurveWrapper, Parametric, Polar, Wrapper
 
 Gradient = str | AnyFunction
@@ -40,22 +41,20 @@ class Formula:
     reader: Reading | UserFunction
     where: "Formula | None" = None
     filled: bool = False  # a value, or a lone equation, stands for f < 0
-    extruded: bool = False  # a plane f stands in space, where it ignores z
+    role: Role = "plain"
     # The last window that f was tried in, and the formula for that window if it is another.
     _tried: list[Any] = field(default_factory=list, init=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = self.source, self.params, self.variables, self.gradient
-        return _read_again, (*arguments, self.where, self.filled, self.extruded)
+        return _read_again, (*arguments, self.where, self.filled, self.role)
 
     @cached_property
     def reading(self) -> Reading:
         """What was read, with the parameters left open where they could be."""
         reading = self.reader.reading if isinstance(self.reader, UserFunction) else self.reader
-        if self.extruded and not (reading.polar or isinstance(self.source, Polar)):
-            return replace(reading, dimensions=3, path=reading.path and (*reading.path, ZERO)[:3])
         if not isinstance(self.source, Polar):
-            return reading
+            return reading if reading.polar else in_role(reading, self.role)
         if reading.dimensions == 3:
             raise TypeError("a polar f takes θ, or θ and r; give the rest values with params=")
         return replace(reading, polar=True, explicit=False)
@@ -268,8 +267,8 @@ def _checked(
 
 
 def _read_again(*arguments: Any) -> Formula:
-    *own, where, filled, extruded = arguments
-    return _checked(*own).but(where=where, filled=filled, extruded=extruded)
+    *own, where, filled, role = arguments
+    return _checked(*own).but(where=where, filled=filled, role=role)
 
 
 def _reader(

@@ -53,7 +53,7 @@ class Enclosure(NamedTuple):
         return Camera.orbit(distance=distance, target=self.centre, **angles)
 
 
-def shared_framing(framings: Sequence[Enclosure], is_cube: bool = False) -> Enclosure:
+def shared_enclosure(framings: Sequence[Enclosure], is_cube: bool = False) -> Enclosure:
     boxes = [framing.box for framing in framings]
     world = World.around(boxes, is_cube)
 

@@ -11,7 +11,7 @@ from .._program.program import program
 from .._search.bisection import find_flips
 from .._search.roots import closest, find_roots
 from .._util.arguments import LARGEST, Limits
-from .._util.arrays import off_round
+from .._util.arrays import uneven_shares
 from .._util.types import Floats, Indices, Mask
 
 Graph = Callable[[Floats], Floats]
@@ -274,7 +274,7 @@ def _around(node: Node, features: Floats, is_endless: bool, is_positive: bool) -
 
 def _with_tails(f: Graph, low: float, high: float) -> Limits:
     """Limits that go on to each side until f levels off, or would dwarf what lies between."""
-    bottom, top = range_of(f, low + (high - low) * off_round(500))[0] or (0, 0)
+    bottom, top = range_of(f, low + (high - low) * uneven_shares(500))[0] or (0, 0)
     distances, ends = (high - low) * np.r_[np.geomspace(1 / 8, 4, 41), 40], []
     for x in (low - distances, high + distances):
         y = f(x)

@@ -17,7 +17,7 @@ from .._field.view import LINEAR, Scale, View
 from .._graph.node import UNDEFINED, Node, apply
 from .._search.parametric.following import period_of
 from .._util.arguments import Limits
-from .._util.arrays import off_round
+from .._util.arrays import uneven_shares
 from .._util.types import Floats, Mask, Points
 from .features import USUAL_REACH, graph_of, range_of, span_of_features, usual_limits
 
@@ -119,7 +119,7 @@ class Surveyor:
     ) -> tuple[Limits | None, bool]:
         """`range_of` a function of x or t. `logarithmic` tells the scales of that and its value."""
         # Off the round numbers, where a sample could fall on a pole and pass for a peak.
-        shares = off_round(120 if self.is_costly else 4000)
+        shares = uneven_shares(120 if self.is_costly else 4000)
         (t,) = View.upright([limits], [1], [_LOG if logarithmic[0] else LINEAR]).to_data([shares])
         return range_of(graph_of(node), t, logarithmic[1], closely=not self.is_costly)
 

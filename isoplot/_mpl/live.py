@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from .._field.view import View
 from .._framing.window import Framing
-from .._plane.raster.plain import Plain
+from .._plane.raster.plain import PlainEstimate
 from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import Scene2D, SceneOptions, find_scene
 from .._search.diagnostics import Diagnostics
@@ -111,7 +111,7 @@ class StrokedArtist(LiveArtist):
         else:
             screen = Screen(self._ax, renderer.get_image_magnification())
             project = None if screen.is_rectangular else screen.unproject
-            plain = Plain(self._formula, screen.view, screen.chart, project)
+            plain = PlainEstimate(self._formula, screen.view, screen.chart, project)
             image = plain.coverage(screen.size, screen.pixels(renderer, self.get_linewidth()))
             paint(renderer, screen, image, self._fill_color(), self)
         renderer.close_group(type(self).__name__.lower())
@@ -127,7 +127,9 @@ class StrokedArtist(LiveArtist):
             super()._try_out(screen)
         else:
             xlim, ylim = screen.view.window
-            Plain(self._formula, View.of_picture(xlim, ylim, _TRIAL_SIZE)).coverage(_TRIAL_SIZE, 1)
+            PlainEstimate(self._formula, View.of_picture(xlim, ylim, _TRIAL_SIZE)).coverage(
+                _TRIAL_SIZE, 1
+            )
 
     def _footprint(self, find_lines: Callable[[], list[Array]]) -> Path:
         """The path that the legend avoids and `relim` measures.

@@ -11,7 +11,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
 
-from .._api.inputs import read_flat
+from .._api.inputs import read_2d
 from .._field.drawing import Chart, drawing_of
 from .._field.formula import Formula, Gradient, Variables
 from .._framing.survey import Given
@@ -67,7 +67,7 @@ def plot(
     Returns:
         A `Curve`, or a `Region` if f holds only inequalities.
     """
-    given, formula = _limits(xlim, ylim), read_flat(f, params, variables, gradient, where)
+    given, formula = _limits(xlim, ylim), read_2d(f, params, variables, gradient, where)
     arrows = integer("arrows", arrows, most=_MOST_ARROWS) if arrows else 0
     extras = {"values": values, "arrows": arrows or None, "ends": ends or None}
     extras = {name: value for name, value in extras.items() if value is not None}
@@ -93,7 +93,7 @@ def fill(
         **style: Properties of a `Patch`, such as color, facecolor, edgecolor, alpha, hatch,
             linewidth (in points) and label.
     """
-    given, formula = _limits(xlim, ylim), read_flat(f, params, variables, gradient, where)
+    given, formula = _limits(xlim, ylim), read_2d(f, params, variables, gradient, where)
     region = _add(formula.but(filled=True), given, ax, True, style, {})
     assert isinstance(region, Region)
     return region

@@ -14,7 +14,7 @@ import numpy as np
 
 from .._graph.intervals.core import Interval
 from .._graph.operations import Operation
-from .._util.arrays import gathered, weighed_chunks
+from .._util.arrays import gathered, weighted_chunks
 from .._util.types import Array, Floats, Indices
 from .arithmetic import Arithmetic, Dual
 from .program import applied
@@ -102,7 +102,7 @@ class Tapes:
         None has many more rows times lanes than `limit`.
         """
         most = max(_IN_CACHE, min(10_000 * len(self.groups[1]), limit))
-        return weighed_chunks(self.lengths[tape], most / lanes)
+        return weighted_chunks(self.lengths[tape], most / lanes)
 
     def _in_blocks(
         self, tape: Indices, each: int, effort: float

@@ -28,7 +28,7 @@ def chunks(count: int, most: int) -> Iterator[slice]:
     return (slice(start, start + most) for start in range(0, count, max(most, 1)))
 
 
-def weighed_chunks(weights: Floats, most: float) -> Iterator[slice]:
+def weighted_chunks(weights: Floats, most: float) -> Iterator[slice]:
     """Runs of items, each of which weighs not much more than `most`."""
     totals = np.cumsum(weights)
     cuts = np.searchsorted(totals, np.arange(most, totals[-1:].sum(), most))
@@ -50,7 +50,7 @@ def spread(count: int, dimensions: int) -> Points:
     return np.outer(root ** -np.arange(1.0, dimensions + 1), np.arange(1, count + 1)) % 1
 
 
-def off_round(count: int) -> Floats:
+def uneven_shares(count: int) -> Floats:
     """0, 1 and `count` even shares between them, which miss the round ones where poles lie."""
     return np.r_[0, np.arange(0.381966, count), count] / count
 

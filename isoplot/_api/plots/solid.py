@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._framing.box import frame_surface, shared_framing, suits_a_cube
+from ..._framing.box import frame_surface, shared_enclosure, suits_a_cube
 from ..._solve.report import SURFACE, report
 from ..._space.camera import Camera, axes_of
 from ..._space.scene import Scene3D, Style
@@ -24,16 +24,17 @@ _LEAN = math.radians(20)
 class Surfaces:
     def __init__(self, request: Request) -> None:
         formulas = [
-            formula.but(extruded=dimensions_of(formula) < 3) for formula in request.formulas
+            formula.but(role="extruded") if dimensions_of(formula) < 3 else formula
+            for formula in request.formulas
         ]
         self.request = request = replace(request, formulas=formulas)
         for formula in formulas:
             require_three_dimensions(formula)
         moving = [formula for seconds in request.moments() for formula in request.at(seconds)]
         framings = [frame_surface(formula, *request.limits) for formula in moving]
-        self.box = shared_framing(framings).box
+        self.box = shared_enclosure(framings).box
         self.is_cube = suits_a_cube(request.aspect, request.limits, self.box)
-        self._framing = shared_framing(framings, self.is_cube)
+        self._framing = shared_enclosure(framings, self.is_cube)
 
     def camera(self, size: tuple[int, int], seconds: float) -> Camera:
         camera = self.request.camera or self._framing.camera(size, **self.request.angles)

@@ -13,7 +13,7 @@ from matplotlib.contour import ContourSet
 from matplotlib.ticker import LogLocator, MaxNLocator
 from numpy.typing import ArrayLike
 
-from ..._api.inputs import read_flat
+from ..._api.inputs import read_2d
 from ..._field.estimates import function_of
 from ..._field.formula import Formula, Gradient, Variables
 from ..._framing.features import keeps_growing
@@ -69,7 +69,7 @@ def contour(
         A `ContourSet`, which `colorbar` and `clabel` take, and which has `set_params`.
     """
     refuse(style, filled="shade the bands between levels with contourf")
-    formula = read_flat(f, params, variables, gradient, where)
+    formula = read_2d(f, params, variables, gradient, where)
     return _add(Contours, formula, (xlim, ylim), levels, ax, style)
 
 
@@ -96,7 +96,7 @@ def contourf(
         A filled `ContourSet`, which `colorbar` takes, and which has `set_params`.
     """
     refuse(style, filled="draw lines with contour")
-    formula = read_flat(f, params, variables, gradient, where)
+    formula = read_2d(f, params, variables, gradient, where)
     return _add(Bands, formula, (xlim, ylim), levels, ax, {**style, "filled": True})
 
 

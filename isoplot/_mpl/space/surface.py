@@ -12,7 +12,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import Bbox
 
 from ..._field.formula import Formula
-from ..._framing.box import Enclosure, shared_framing
+from ..._framing.box import Enclosure, shared_enclosure
 from ..._solve.report import SURFACE, report
 from ..._space.camera import Camera, Projection, checked_camera
 from ..._space.raymarch.searched import SearchedModel
@@ -80,7 +80,7 @@ class Surface(FormulaArtist, Colored):
             return camera_of(self.axes)
         size = self.axes.bbox.size if self.axes else (1, 1)
         group = self._group() or [self]
-        framing = shared_framing([each._framing for each in group], _is_cube(group))
+        framing = shared_enclosure([each._framing for each in group], _is_cube(group))
         return self._camera or framing.camera(tuple(np.maximum(size, 1)), **self._angles())
 
     def set_camera(self, camera: Camera | None) -> None:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._search.segments import cropped, distances_to, shortened
-from ..._util.arrays import chunks, ranks, weighed_chunks
+from ..._util.arrays import chunks, ranks, weighted_chunks
 from ..._util.lazy import spatial
 from ..._util.types import Array, Floats, Indices, Points, Segments
 
@@ -97,7 +97,7 @@ def _by_columns(
     table = np.array([first, first - u, v, slope, secant, half * secant, overhangs], np.float32)
     # Fresh memory is slow to touch, so a small job takes smaller batches.
     batch = min(int(counts.sum()) * rows // 12 + _BATCH // 2, _BATCH)
-    for part in weighed_chunks(counts, batch / rows):
+    for part in weighted_chunks(counts, batch / rows):
         segment, step = ranks(counts[part])
         columns = table[:, part].take(segment, 1)
         yield _in_columns(columns, step.astype(np.float32), rows, grid, reach)

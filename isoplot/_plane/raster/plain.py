@@ -29,7 +29,7 @@ def each_pixel(f: Callable[[list[Array]], Array], size: tuple[int, ...], dtype: 
     return image
 
 
-class Plain:
+class PlainEstimate:
     """The plain estimate |f|/|∇f|, in pixels. `unproject` maps other pixels to the view's."""
 
     def __init__(
