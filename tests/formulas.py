@@ -153,7 +153,7 @@ def _roots(tree, lines):
         is_same = _exact(tree, *middle) * np.sign(first) > 0
         a, b = np.where(is_same, middle, a), np.where(is_same, b, middle)
     jump = np.abs(_exact(tree, *a) - _exact(tree, *b))
-    is_root = (jump < 1e-3 * np.maximum(abs(first), abs(last))) & (leap < 1e-2)
+    is_root = (jump < 1e-3 * np.maximum(abs(first), abs(last))) & (jump < 1e-2)
     return a[:, is_root].astype(float), row[is_root]
 
 
