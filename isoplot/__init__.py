@@ -73,6 +73,8 @@ def __getattr__(name: str) -> _Any:
     for home, names in _HOMES.items():
         if name in names:
             return globals().setdefault(name, getattr(_import_module(home, __name__), name))
+    if name == "__version__":
+        return _import_module("importlib.metadata").version("isoplot-jax")
     if name in __all__:
         return _import_module(f".{name}", __name__)
     raise AttributeError(f"module 'isoplot' has no attribute {name!r}")
