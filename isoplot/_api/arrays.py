@@ -26,6 +26,8 @@ def render(
     ylim: Limits,
     *,
     size: tuple[int, int] = (800, 600),
+    xscale: str = "linear",
+    yscale: str = "linear",
     width: float = 2.0,
     refine: bool = True,
     where: Plottable = None,
@@ -39,6 +41,7 @@ def render(
         f: Anything that `Field` takes, or a condition.
         xlim, ylim: The window in data units, from the outer edges of the outer pixels.
         size: (width, height) in pixels.
+        xscale, yscale: How the pixels are spaced: "linear" or "log".
         width: The full width of the stroke, in pixels.
         refine: If False, use the plain estimate |f|/|∇f| at each pixel, as fractals need.
         where: A condition, as text or a callable, that limits what is drawn.
@@ -47,7 +50,10 @@ def render(
     Returns:
         Coverage from 0 to 1, shaped (rows, columns), with row 0 at the top.
     """
-    view, width = view_of(xlim, ylim, size), positive("width", width, most=MAX_REACH)
+    view, width = (
+        view_of(xlim, ylim, size, xscale, yscale),
+        positive("width", width, most=MAX_REACH),
+    )
     formula = read_2d(f, params, variables, gradient, where, has_window=True)
     if not refine:
         return PlainEstimate(formula, view).coverage(view.size, width)
@@ -65,6 +71,8 @@ def distance(
     ylim: Limits,
     *,
     size: tuple[int, int] = (800, 600),
+    xscale: str = "linear",
+    yscale: str = "linear",
     reach: float = 32.0,
     refine: bool = True,
     where: Plottable = None,
@@ -75,14 +83,14 @@ def distance(
     """Measure each pixel's distance to a curve. For a region it is 0 inside.
 
     Args:
-        f, xlim, ylim, size, where, params, variables, gradient: As for `render`.
+        f, xlim, ylim, size, xscale, yscale, where, params, variables, gradient: As for `render`.
         reach: How far to measure, in pixels.
         refine: If False, give the plain estimate |f|/|∇f|, with no limit of reach.
 
     Returns:
         Distances in pixels, and inf beyond `reach`, shaped (rows, columns).
     """
-    view = view_of(xlim, ylim, size)
+    view = view_of(xlim, ylim, size, xscale, yscale)
     formula = read_2d(f, params, variables, gradient, where, has_window=True)
     if not refine:
         return PlainEstimate(formula, view).distance(view.size)
@@ -103,6 +111,8 @@ def sample(
     ylim: Limits,
     *,
     size: tuple[int, int] = (800, 600),
+    xscale: str = "linear",
+    yscale: str = "linear",
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
@@ -110,13 +120,13 @@ def sample(
     """Evaluate f at the centre of each pixel.
 
     Args:
-        f, xlim, ylim, size, params, variables, gradient: As for `render`.
+        f, xlim, ylim, size, xscale, yscale, params, variables, gradient: As for `render`.
 
     Returns:
         The field's value, and NaN where it is undefined, shaped (rows, columns). It is complex
         if f is.
     """
-    view = view_of(xlim, ylim, size)
+    view = view_of(xlim, ylim, size, xscale, yscale)
     formula = read_2d(f, params, variables, gradient)
     _ = formula.parts  # as it is before a black box shows itself to be a condition
     tried = formula.within(view.window)

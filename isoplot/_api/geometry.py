@@ -7,9 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._field.estimates import function_of
-from .._field.formula import Gradient, Variables, params_for, require_taken
+from .._field.formula import Formula, Gradient, Variables, params_for, require_taken
 from .._field.function import Function
-from .._field.view import View
+from .._field.view import LOG, View
+from .._framing.survey import as_limits, keeping
+from .._framing.window import Framer, shared_window
 from .._graph.node import UNDEFINED, apply
 from .._graph.relations import Equation
 from .._plane.curves.branches import Branch
@@ -19,24 +21,28 @@ from .._plane.scene import Scene2D, SceneOptions, find_scene
 from .._search.diagnostics import Diagnostics
 from .._search.segments import joined
 from .._solve.report import CURVE, report
-from .._util.arguments import Limits
+from .._util.arguments import Limits, optional_limits
 from .._util.arrays import quietly
 from .._util.lazy import shapely
 from .._util.types import Mask, Params, Plottable, Points, Segments
-from .inputs import read_2d, view_of
+from .inputs import read_2d, scale_named, view_of
 
 _FINEST = 4  # cells to a pixel's side, which makes them as small as a curve's leaves
 _MOST_CELLS = 2**25  # in all, which bounds the memory that a large picture takes
+_MARGINS = np.array([-0.05, 0.05])  # of a framed window, as matplotlib adds them
+_STRAIGHT = 8  # cells; on a log scale, a longer side would bend on its way back to data units
 
 _Solution = tuple[Branch, Equation | None]  # a path has no equation, and nor has a region's edge
 
 
 def polylines(
     f: Plottable,
-    xlim: Limits,
-    ylim: Limits,
+    xlim: Limits | None = None,
+    ylim: Limits | None = None,
     *,
     size: tuple[int, int] = (800, 600),
+    xscale: str = "linear",
+    yscale: str = "linear",
     where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
@@ -45,7 +51,8 @@ def polylines(
     """Find a curve, or the outline of an area, as ordered points.
 
     Args:
-        f, xlim, ylim, where, params, variables, gradient: As for `render`.
+        f, xscale, yscale, where, params, variables, gradient: As for `render`.
+        xlim, ylim: The window in data units; by default, the one that `plot` would frame.
         size: (width, height) of the picture, in pixels, at which the lines are to look exact.
 
     Returns:
@@ -53,20 +60,37 @@ def polylines(
         and an isolated solution has one point. Each runs with f > 0 on its left, or toward larger
         θ or t.
     """
-    view = view_of(xlim, ylim, size)
     formula = read_2d(f, params, variables, gradient, where, has_window=True)
+    (formula,), view = _framed([formula], xlim, ylim, size, xscale, yscale)
     scene = find_scene(formula, view, SceneOptions(1))
     lines = scene.lines()
     report(scene.diagnosed(), CURVE)
     return [np.stack(view.to_data(line.T), axis=1) for line in lines]
 
 
+def _framed(
+    formulas: list[Formula], xlim: object, ylim: object, size: tuple[int, int], *names: str
+) -> tuple[list[Formula], View]:
+    """The formulas and their view. Limits that are missing are those that `plot` would choose."""
+    given = optional_limits(xlim, ylim)
+    scales = list(map(scale_named, "xy", names, given))
+    if not all(given):
+        framers = [Framer(each, given, [scale is LOG for scale in scales]) for each in formulas]
+        formulas = [framer.formula for framer in framers]
+        unit = View.upright(shared_window([framer.frame() for framer in framers]), (1, 1), scales)
+        margins = (a.scale[1](a.scaled_limits + _MARGINS * a.step) for a in unit.axes)
+        given = keeping(given, as_limits(np.array(list(margins))))
+    return formulas, view_of(*given, size, *names)
+
+
 def polygons(
     f: Plottable,
-    xlim: Limits,
-    ylim: Limits,
+    xlim: Limits | None = None,
+    ylim: Limits | None = None,
     *,
     size: tuple[int, int] = (800, 600),
+    xscale: str = "linear",
+    yscale: str = "linear",
     where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
@@ -75,22 +99,23 @@ def polygons(
     """Find what `fill` would fill, as shapely geometry with its holes and islands.
 
     Args:
-        f, xlim, ylim, where, params, variables, gradient: As for `render`.
+        f, xlim, ylim, xscale, yscale, where, params, variables, gradient: As for `polylines`.
         size: (width, height) of the picture, in pixels, at which the outlines are to look exact.
 
     Returns:
         A valid `shapely.MultiPolygon` in data units, closed along the window, poles and the edge
         of f's domain.
     """
-    view = view_of(xlim, ylim, size)
     formula = read_2d(f, params, variables, gradient, where).but(filled=True)
+    (formula,), view = _framed([formula], xlim, ylim, size, xscale, yscale)
     (xlim, ylim), (width, height) = view.window, view.size
     zoom = int(np.clip(math.sqrt(_MOST_CELLS / (width * height)), 1, _FINEST))
-    view = View.of_picture(xlim, ylim, (width * zoom, height * zoom))
+    view = View.of_picture(xlim, ylim, (width * zoom, height * zoom), [a.scale for a in view.axes])
     scene = find_scene(formula, view, SceneOptions(edges=False))
     report(scene.diagnostics, CURVE)
     rings = scene.area.partition.rings.get(INSIDE, []) if scene.area else []
     cut = shapely.intersection(_enclosed(rings), shapely.box(0, 0, *view.size))
+    cut = cut if view.is_linear else shapely.segmentize(cut, _STRAIGHT)
     in_data = shapely.transform(cut, lambda pixels: np.stack(view.to_data(pixels.T), axis=1))
     parts = _faces(in_data if in_data.is_valid else shapely.make_valid(in_data))
     return shapely.MultiPolygon([shapely.geometry.polygon.orient(part) for part in parts])
@@ -120,10 +145,12 @@ def _faces(shape: "shapely.Geometry") -> list["shapely.Polygon"]:
 def intersections(
     f: Plottable,
     g: Plottable,
-    xlim: Limits,
-    ylim: Limits,
+    xlim: Limits | None = None,
+    ylim: Limits | None = None,
     *,
     size: tuple[int, int] = (800, 600),
+    xscale: str = "linear",
+    yscale: str = "linear",
     where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
@@ -133,16 +160,17 @@ def intersections(
 
     Args:
         f, g: Curves of any kind. A region stands for its edge.
-        xlim, ylim, where, params, variables, gradient: As for `render`. They serve both curves.
+        xlim, ylim, xscale, yscale, where, params, variables, gradient: As for `polylines`. They
+            serve both curves.
         size: (width, height) of the picture, in pixels, at which the curves are searched.
 
     Returns:
         An array of shape (n, 2), sorted by x and then y, and refined as far as float64 allows.
         An arc that both curves share gives a warning, and no points.
     """
-    view = view_of(xlim, ylim, size)
     formulas = [read_2d(h, params_for(h, params), variables, gradient, where) for h in (f, g)]
     require_taken(params, formulas)
+    formulas, view = _framed(formulas, xlim, ylim, size, xscale, yscale)
     scenes = [find_scene(formula, view, SceneOptions(2)) for formula in formulas]
     with quietly():
         pairs = product(*map(_curves_of, scenes))
@@ -181,7 +209,7 @@ def _exact_meeting(first: _Solution, second: _Solution, view: View) -> tuple[Poi
     f, (fx, fy) = Function(a.f.node, None).value_and_gradient(data)
     g, (gx, gy) = Function(b.f.node, None).value_and_gradient(data)
     step = np.array([f * gy - g * fy, g * fx - f * gx]) / (fx * gy - fy * gx)
-    is_rounding = (np.abs(step.T / [axis.step for axis in view.axes]) < 1e-8).all(axis=1)
+    is_rounding = (np.abs(step / view.stacked_pitch(points, 1)) < 1e-8).all(axis=0)
     return np.where(is_rounding, data - step, data), arcs
 
 

@@ -21,6 +21,7 @@ TILE = 64.0  # px: the side of the largest cells
 Scale = tuple[Callable[[Array], Array], Callable[[Array], Array]]  # from data, and back to it
 
 LINEAR: Scale = np.positive, np.positive
+LOG: Scale = np.log, np.exp
 
 
 @dataclass(frozen=True)
@@ -87,8 +88,11 @@ class View:
     size: tuple[int, ...]
 
     @classmethod
-    def of_picture(cls, xlim: Limits, ylim: Limits, size: tuple[int, ...]) -> "View":
-        return cls((Axis(xlim, (0, size[0])), Axis(ylim, (size[1], 0))), size)
+    def of_picture(
+        cls, xlim: Limits, ylim: Limits, size: tuple[int, ...], scales: Sequence[Scale] = ()
+    ) -> "View":
+        across, up = scales or (LINEAR, LINEAR)
+        return cls((Axis(xlim, (0, size[0]), across), Axis(ylim, (size[1], 0), up)), size)
 
     @classmethod
     def upright(

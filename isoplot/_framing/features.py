@@ -12,7 +12,7 @@ from .._search.bisection import find_flips
 from .._search.roots import closest, find_roots
 from .._util.arguments import LARGEST, Limits
 from .._util.arrays import uneven_shares
-from .._util.types import Floats, Indices, Mask
+from .._util.types import Floats, Indices, Mask, Points
 
 Graph = Callable[[Floats], Floats]
 
@@ -32,11 +32,18 @@ class Span(NamedTuple):
 
     limits: Limits
     features: Floats
-    is_entire: bool  # f is undefined outside it
+    is_entire: bool = False  # f is undefined outside it
+    has_scale: bool = False  # the features set its width, which for a power of x none do
 
 
 def usual_limits(is_positive: bool) -> Limits:
     return (0.1, 100.0) if is_positive else (-USUAL_REACH, USUAL_REACH)
+
+
+def ladder(decades: int, is_positive: bool = False) -> Floats:
+    """Samples of every size, up to so many decades to each side of 1."""
+    sizes = np.logspace(-decades, decades, 2 * decades * _PER_DECADE + 1) * _ODD
+    return sizes if is_positive else np.r_[-sizes[::-1], sizes]
 
 
 def graph_of(node: Node) -> Graph:
@@ -53,8 +60,9 @@ def span_of_features(node: Node, decades: int, is_positive: bool, origin: float 
     Features that are huddled far from 0 are moved there for a second look; `origin` is then where
     0 has gone, which is no landmark although every power of x points to it.
     """
-    ladder = np.logspace(-decades, decades, 2 * decades * _PER_DECADE + 1) * _ODD
-    x = ladder if is_positive else np.r_[-ladder[::-1], ladder]
+    if not node.has_bounds and is_constant(node, USUAL_REACH * uneven_shares(999)):
+        return Span(usual_limits(is_positive), np.empty(0))
+    x = ladder(decades, is_positive)
     landmarks = _landmarks(node, x)
     landmarks = landmarks[~np.isclose(landmarks, origin, 1e-9, 0) & (landmarks != 0)]
     near = np.logspace(-11, -1, 10 * _PER_DECADE // 2)
@@ -64,7 +72,7 @@ def span_of_features(node: Node, decades: int, is_positive: bool, origin: float 
     if (modest := is_defined[np.abs(x) < _INTEGRAL]).any():
         is_defined &= ((x > -_INTEGRAL) | modest[0]) & ((x < _INTEGRAL) | modest[-1])
     if not is_defined.any():
-        return Span(usual_limits(is_positive), np.empty(0), False)
+        return Span(usual_limits(is_positive), np.empty(0))
     edges = _edges_of_domain(node, x, is_defined)
     zeros, turns, is_endless = _zeros_and_turns(x, bounds._replace(empty=~is_defined))
     features = np.unique(np.r_[landmarks, edges, turns])
@@ -79,18 +87,19 @@ def span_of_features(node: Node, decades: int, is_positive: bool, origin: float 
     if centre and not origin and not is_positive:
         moved = span_of_features(substitute([node], {X: X + centre})[0], decades, False, -centre)
         low, high = moved.limits
-        return Span((low + centre, high + centre), moved.features + centre, moved.is_entire)
+        return Span((low + centre, high + centre), moved.features + centre, *moved[2:])
     if len(features) == len(turns) == 1:
         features = _peak_near(graph_of(node), turns)
     is_endless |= len(edges) > 2 * _SHOWN
-    low, high = _around(node, features, is_endless, is_positive)
+    own = _around(node, features, is_endless, is_positive)
+    low, high = own or np.add(usual_limits(is_positive), features[:1].sum())
     first = -np.inf if is_defined[0] else edges[0]
     last = np.inf if is_defined[-1] else edges[-1]
     if np.isfinite(last - first) and not is_endless:
-        return Span((first, last), features, True)
+        return Span((first, last), features, True, True)
     limits = max(low, first), min(high, last)
     limits = limits if limits[0] < limits[1] else (low, high)
-    return Span(limits, features[(features >= low) & (features <= high)], False)
+    return Span(limits, features[(features >= low) & (features <= high)], False, own is not None)
 
 
 def range_of(
@@ -116,6 +125,33 @@ def range_of(
     ends = [fence if peak is None else peak for fence, peak in zip(fences, peaks, strict=True)]
     low, high = np.exp(ends) if logarithmic else ends
     return (float(low), float(high)), None not in peaks
+
+
+def is_constant(node: Node, x: Floats) -> bool:
+    """Whether rounding, and nothing else, makes a function vary over evenly spread x."""
+    if node.has_bounds:
+        lo, hi, _, empty = _bounds_at(node, x)
+        return bool(lo[~empty].max(initial=-np.inf) <= hi[~empty].min(initial=np.inf))
+    y = graph_of(node)(x)
+    turns, kinds = np.count_nonzero(np.diff(np.sign(np.diff(y)))), len(np.unique(y))
+    return bool(kinds * 2 < len(y) < turns * 10 and np.ptp(y) < 1e-6 * max(abs(y[0]), 1))
+
+
+def calm_range(y: Floats, limits: Limits) -> Limits:
+    """The part of a graph's range in which it turns or ends level; or else the end nearest to 0."""
+    steps = np.diff(y := y[~np.isnan(y)])
+    is_calm = np.abs(steps) * len(y) < 0.3 * (limits[1] - limits[0])
+    is_calm[1:-1] = steps[1:-1] * steps[:-2] <= 0
+    calm = y[:-1][is_calm & (y[:-1] >= limits[0]) & (y[:-1] <= limits[1])]
+    return (calm.min(), calm.max()) if len(calm) else (np.clip(0, *limits),) * 2
+
+
+def crossings(first: Node, second: Node) -> Points:
+    """Where two formulas' graphs cross, unless that is often, or far out along their tails."""
+    x, difference = ladder(12), first - second
+    x = _zeros_and_turns(x, _bounds_at(difference, x))[0] if difference.has_bounds else x[:0]
+    y = graph_of(first)(x := x[: _SHOWN * (len(x) <= _SHOWN)])
+    return np.array([x, y])[:, np.abs(y) > 1e-3 * np.abs(y).max(initial=1e-3)]
 
 
 def without_tails(values: Floats) -> Floats:
@@ -252,10 +288,11 @@ def _flips(x: Floats, signs: Indices, width: int = 0) -> tuple[Floats, Indices]:
     return _between(x[known[flips]], x[known[flips + 1] + width]), known[flips + 1]
 
 
-def _around(node: Node, features: Floats, is_endless: bool, is_positive: bool) -> Limits:
+def _around(node: Node, features: Floats, is_endless: bool, is_positive: bool) -> Limits | None:
+    """The range of x about some features, or None if f has no scale of its own."""
     if not len(features):
         knee = _knee(node, 0, 1) if is_positive else 0
-        return (knee / 100, knee * 100) if knee else usual_limits(is_positive)
+        return (knee / 100, knee * 100) if knee else None
     if is_endless:
         features = features[np.r_[True, np.diff(features) > _RESOLVED * np.abs(features[1:])]]
         features = features[np.argsort(np.abs(features), kind="stable")[: 2 * _SHOWN + 1]]
@@ -268,7 +305,8 @@ def _around(node: Node, features: Floats, is_endless: bool, is_positive: bool) -
     if not _are_one(low, high):
         return _with_tails(graph_of(node), low, high)
     left, right = 3 * _knee(node, low, -1), 3 * _knee(node, high, 1)
-    usual = max(left, right) or max(USUAL_REACH, 1e-6 * abs(low), high - low)
+    if not (usual := max(left, right, 1e-6 * abs(low) * (abs(low) > 1e7))):
+        return None
     return low - max(left or usual, usual / 2), high + max(right or usual, usual / 2)
 
 

@@ -5,7 +5,7 @@ parametric or polar curve needs no search, since each of its coordinates is a gr
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NamedTuple
 
@@ -13,13 +13,14 @@ import numpy as np
 
 from .._field.drawing import Path
 from .._field.formula import Formula
-from .._field.view import LINEAR, Scale, View
+from .._field.view import LINEAR, LOG, Scale, View
 from .._graph.node import UNDEFINED, Node, apply
 from .._search.parametric.following import period_of
 from .._util.arguments import Limits
 from .._util.arrays import uneven_shares
 from .._util.types import Floats, Mask, Points
-from .features import USUAL_REACH, graph_of, range_of, span_of_features, usual_limits
+from .features import USUAL_REACH, graph_of, is_constant, range_of, span_of_features, usual_limits
+from .knots import knots_of
 
 Given = Sequence[Limits | None]  # for each axis, its limits if they are known
 
@@ -27,7 +28,6 @@ _FARTHEST = 1e15  # beyond this, floats are more than a tenth apart
 _FARTHEST_COSTLY = 1e3  # for an f whose few samples must not be spread too thin
 _NEAREST = 1e-6  # a wide view is logarithmic from here out
 _WIDE: Scale = (lambda x: np.arcsinh(x / _NEAREST), lambda s: np.sinh(s) * _NEAREST)
-_LOG: Scale = np.log, np.exp
 _ZOOMS = 14  # each gains about a digit, and a float has few more
 
 
@@ -64,7 +64,7 @@ class Surveyor:
         farthest = _FARTHEST_COSTLY if self.is_costly else _FARTHEST
         pairs = list(zip(window, self.logarithmic, strict=True))
         limits = [ends or (1 / farthest if log else -farthest, farthest) for ends, log in pairs]
-        scales = [_LOG if log else LINEAR if ends else _WIDE for ends, log in pairs]
+        scales = [LOG if log else LINEAR if ends else _WIDE for ends, log in pairs]
         return View.upright(limits, [pixels] * len(limits), scales)
 
     def survey(self, window: Given, pixels: int) -> Survey:
@@ -108,7 +108,7 @@ class Surveyor:
 
     def extent_of_path(self, path: Path) -> tuple[list[Limits | None], bool]:
         """Each coordinate's range, or None where it is undefined; and whether they hold it all."""
-        domain, is_all = _shown_domain(path)
+        domain, is_all = _shown_domain(path, knots_of(self.formula)[0])
         nodes = (apply("where", path.guard, node, UNDEFINED) for node in path.components)
         pairs = zip(nodes, self.logarithmic, strict=True)
         ranges = [self.range_over(node, domain, (False, log)) for node, log in pairs]
@@ -118,10 +118,16 @@ class Surveyor:
         self, node: Node, limits: Limits, logarithmic: Sequence[bool]
     ) -> tuple[Limits | None, bool]:
         """`range_of` a function of x or t. `logarithmic` tells the scales of that and its value."""
-        # Off the round numbers, where a sample could fall on a pole and pass for a peak.
-        shares = uneven_shares(120 if self.is_costly else 4000)
-        (t,) = View.upright([limits], [1], [_LOG if logarithmic[0] else LINEAR]).to_data([shares])
-        return range_of(graph_of(node), t, logarithmic[1], closely=not self.is_costly)
+        t = self.samples_over(limits, logarithmic[0])
+        found, is_bounded = range_of(graph_of(node), t, logarithmic[1], closely=not self.is_costly)
+        if found and np.ptp(found) < 1e-3 * max(*np.abs(found), 1) and is_constant(node, t[1:-1]):
+            found = (float(np.nanmedian(graph_of(node)(t))),) * 2
+        return found, is_bounded
+
+    def samples_over(self, limits: Limits, logarithmic: bool) -> Floats:
+        """Even samples, off the round numbers, where one could fall on a pole."""
+        view = View.upright([limits], [1], [LOG if logarithmic else LINEAR])
+        return view.to_data([uneven_shares(120 if self.is_costly else 4000)])[0]
 
 
 def extent_of(points: Points) -> Floats:
@@ -138,17 +144,26 @@ def keeping(given: Given, window: Sequence[Limits]) -> list[Limits]:
     return [kept or ends for kept, ends in zip(given, window, strict=True)]
 
 
-def hull(windows: Sequence[Sequence[Limits]]) -> list[Limits]:
-    """The least window or box around several. Limits that all share stay, as they may run back."""
-    spans = zip(*windows, strict=True)
-    return [s[0] if len(set(s)) == 1 else (float(np.min(s)), float(np.max(s))) for s in spans]
+def hull(windows: Sequence[Given]) -> list[Limits]:
+    """The least window or box around several."""
+    return [span_of(axis) or (0, 0) for axis in zip(*windows, strict=True)]
 
 
-def _shown_domain(path: Path) -> tuple[Limits, bool]:
+def span_of(limits: Iterable[Limits | None]) -> Limits | None:
+    """The least limits around any that there are. Those that all share stay: they may run back."""
+    known = [ends for ends in limits if ends]
+    if len(set(known)) > 1:
+        return float(np.min(known)), float(np.max(known))
+    return known[0] if known else None
+
+
+def _shown_domain(path: Path, knots: Limits | None) -> tuple[Limits, bool]:
     """A range of t that shows a path, and whether it shows all of it."""
     low, high = path.domain
     if math.isfinite(high - low):
         return (low, high), True
+    if knots and max(low, knots[0]) < min(high, knots[1]):
+        return (max(low, knots[0]), min(high, knots[1])), True
     start = min(max(0.0, low), high)
     if period := period_of(path):
         return ((start, start + period) if start < high else (start - period, start)), True

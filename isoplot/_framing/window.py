@@ -1,20 +1,22 @@
 """The window that shows curves and regions, where the user gave none or only half of one."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from .._field.drawing import Chart, Drawing, drawing_of, in_the_plane
 from .._field.formula import Formula
 from .._field.function import Function
-from .._field.view import View
+from .._field.view import LINEAR, LOG, View
 from .._gradient.autodiff import partials
 from .._graph.node import COORDINATES, FALSE, Node
 from .._graph.relations import Equation, Relation, is_inequality, terms_of
 from .._graph.rewrite.factors import factors_of
 from .._plane.curves.ends import graphs_of
 from .._plane.curves.squares import CORNERS
+from .._plane.regions.steps import find_levels
 from .._plane.scene import SceneOptions, scene_of
 from .._program.arithmetic import Nodes
 from .._search.newton import common_zeros
@@ -25,48 +27,94 @@ from .._util.arrays import quietly, unit
 from .._util.types import Floats, Points
 from .features import (
     USUAL_REACH,
+    Span,
+    calm_range,
+    crossings,
     graph_of,
     span_of_features,
     switches_of,
     usual_limits,
     without_tails,
 )
-from .survey import Given, Survey, Surveyor, as_limits, extent_of, hull, keeping
+from .knots import knots_of, within_knots
+from .survey import Given, Survey, Surveyor, as_limits, extent_of, hull, keeping, span_of
 
 _PIXELS = 128  # a side of one look, which need only be rough
 _EFFORT = 0.02  # of a picture's budget, for one look
 _MOST_STRETCH = 4  # the ratio of spans up to which equal aspect still fills the Axes
+_MOST_STEEP = 2  # times the height that other graphs need, by which a steep one may pass them
 _MOST_LANDMARKS = 24  # a curve with more is taken to repeat without end
 _NO_POINTS = np.empty((2, 0))
 
 
-@dataclass(frozen=True, eq=False)
-class Framing:
+class Framing(NamedTuple):
     """A tight window with no margins, for one formula."""
 
-    framer: "Framer"
+    framer: "Framer | None"  # which can look at the curve again, if that has no ends
     window: list[Limits]
-    is_bounded: bool  # whether all of the curve is inside
-    core: Points  # its features, which a window should hold if it holds nothing else of it
+    is_bounded: bool = False  # all of the curve is inside
+    core: Points = _NO_POINTS  # its features, which a shared window should hold
+    has_scale: bool = False  # they set the window's size, which is otherwise just a usual one
+
+    @property
+    def rank(self) -> int:
+        """Of several curves, those that rank highest set the window."""
+        return 2 if self.is_bounded else self.has_scale
+
+    @property
+    def graph(self) -> Node | None:
+        """The g of an endless graph y = g(x), whose height depends on the range of x."""
+        return self.framer.graph if self.framer and not self.is_bounded else None
 
 
-def shared_window(framings: Sequence[Framing]) -> list[Limits]:
-    """One window for several formulas. An endless curve adds only what it needs to be seen."""
-    bounded = [each for each in framings if each.is_bounded]
-    if not bounded:
-        placed = [each for each in framings if each.core.shape[1] > 1 or each.core.any()]
-        xlim = hull([each.window for each in placed or framings])[0]
-        return hull([each.framer.across(xlim) or [xlim, each.window[1]] for each in framings])
-    window = hull([each.window for each in bounded])
+@quietly()
+def shared_window(
+    framings: Sequence[Framing], held: Given = (None, None), closed: Sequence[bool] = (False, False)
+) -> list[Limits]:
+    """One window for several formulas, and for other data that must be `held`.
+
+    It holds every bounded curve. An endless one adds its features, or what it needs to be seen;
+    but nothing along an axis that the other data has `closed`.
+    """
+    top, whole = max(f.rank for f in framings), [f.window for f in framings if f.is_bounded]
+    given = next((f.framer.given for f in framings if f.framer), (None, None))
+    fixed = [
+        given[k] or closed[k] and span_of(w[k] for w in [held, *whole]) or None for k in (0, 1)
+    ]
+    graphs = [f for f in framings if f.graph]
+    cores = [f.core for f in graphs]
+    if len(graphs) == len(framings) == 2 and not any(fixed + list(graphs[0].framer.logarithmic)):
+        cores.append(crossings(graphs[0].graph, graphs[1].graph))
+    needs = [held, *(as_limits(extent_of(points)) for points in cores if points.size)]
+    leading = [f for f in framings if f.rank == top]
+    xlim = fixed[0] or hull([*needs, *(f.window for f in leading)])[0]
+    needs = [*([held] if fixed[0] else needs), *(f.window for f in leading if not f.graph)]
+    window = [xlim, fixed[1] or _shared_heights(graphs, xlim, [y for _, y in needs if y], top < 2)]
     for each in framings:
-        if not each.is_bounded and not each.framer.is_seen(window):
-            window = keeping(each.framer.given, _reaching(window, each))
+        if each.rank < top and each.framer and not all(fixed) and not each.framer.is_seen(window):
+            window = keeping(fixed, _reaching(window, each.framer, each))
     return window
 
 
-def _reaching(window: list[Limits], framing: Framing) -> list[Limits]:
+def _shared_heights(graphs: list[Framing], xlim: Limits, needs: list[Limits], lead: bool) -> Limits:
+    """The ylim for some `needs` and graphs. If graphs `lead`, only one that is too steep is cut."""
+    framers = [each.framer for each in graphs if each.framer]
+    is_log = any(framer.logarithmic[1] for framer in framers)
+    scale, back = LOG if is_log else LINEAR
+    heights = [scale(found) for framer in framers if (found := framer.heights(xlim))]
+    spans = [whole for whole, _ in heights if lead]
+    gentlest = sorted(filter(np.ptp, spans), key=np.ptp)[:1]
+    needed = np.ravel([*map(scale, needs), *(calm for _, calm in heights), *gentlest])
+    if not needed.size:
+        return graphs[0].window[1]
+    room, every = _MOST_STEEP * np.ptp(needed), np.r_[needed, *spans]
+    low, high = back(np.clip([every.min(), every.max()], needed.min() - room, needed.max() + room))
+    return _roomy((float(low), float(high)), is_log)
+
+
+def _reaching(window: list[Limits], framer: "Framer", framing: Framing) -> list[Limits]:
     """A wider window that shows a curve: its core if that is enough, or else its own window."""
-    framer, corners = framing.framer, np.array(window)
+    corners = np.array(window)
     around = extent_of(np.hstack([corners, framing.core]))
     around += np.diff(around) / 4 * [-1, 1] * (around != corners)
     wider = as_limits(around)
@@ -75,17 +123,16 @@ def _reaching(window: list[Limits], framing: Framing) -> list[Limits]:
     return hull([window, framing.window]) if framer.is_seen(framing.window) else window
 
 
-def suits_equal_aspect(framings: Sequence[Framing], window: Sequence[Limits]) -> bool:
-    has_shape = not all(each.framer.is_graph for each in framings)
-    return has_shape and not any(framings[0].framer.logarithmic) and are_comparable(*window)
-
-
 def are_comparable(xlim: Limits, ylim: Limits) -> bool:
-    return 1 / _MOST_STRETCH <= abs((xlim[1] - xlim[0]) / (ylim[1] - ylim[0])) <= _MOST_STRETCH
+    width, height = abs(xlim[1] - xlim[0]), abs(ylim[1] - ylim[0])
+    return max(width, height) <= _MOST_STRETCH * min(width, height)
 
 
 class Framer(Surveyor):
-    """Frames one formula, or with `level` that contour of it. Given limits are kept."""
+    """Frames one formula, or with `level` that contour of it. Given limits are kept.
+
+    f is first tried within them; and along any other axis, over its knots or `near` other data.
+    """
 
     def __init__(
         self,
@@ -94,40 +141,60 @@ class Framer(Surveyor):
         logarithmic: Sequence[bool] = (False, False),
         chart: Chart | None = None,
         level: float | None = None,
+        near: Given = (None, None),
     ) -> None:
         self.given, self.logarithmic = list(given), logarithmic
-        trial = keeping(given, [(0.1, 10.0) if log else (-5.0, 5.0) for log in logarithmic])
-        self.formula, self._level = formula.within(trial), level
+        self.knots = [None, None] if formula.path or formula.reading.polar else knots_of(formula)
+        self.knots = list(map(on_scale, self.knots, logarithmic))
+        self._known = [kept or ends for kept, ends in zip(given, self.knots, strict=True)]
+        usual = [(0.1, 10.0) if log else (-5.0, 5.0) for log in logarithmic]
+        trial = keeping(self._known, keeping(near, usual))
+        self.formula, self._level = within_knots(formula).within(trial), level
         levels = () if level is None else (level,)
         self._options = SceneOptions(effort=_EFFORT, chart=chart or Chart(), levels=levels)
         self._drawing = Drawing(Relation())
         if level is None:
             self._drawing = drawing_of(self.formula, self._options.chart, USUAL_REACH)
         self.is_costly = is_costly(self.formula, trial)
-        self._graph = self._as_graph()
+        self.graph = self._as_graph()
+        self.frame, self.heights = cache(self._frame), cache(self._heights)
 
     @property
     def is_graph(self) -> bool:
-        return self._graph is not None and not self.formula.filled
+        return self.graph is not None and not self.formula.filled
+
+    @property
+    def is_shape(self) -> bool:
+        """Whether x and y are likely to be in the same units."""
+        return not (self.is_graph or any(self.knots))
 
     @quietly()
-    def frame(self) -> Framing:
+    def _frame(self) -> Framing:
+        if all(self._known):
+            return Framing(self, keeping(self._known, [(0, 0)] * 2), True)
         if self._drawing.paths:
             return self._of_paths()
-        if self._graph is not None and (self.given[0] or not self.given[1]):
-            return self._of_graph(self._graph)
-        return self._of_relation()
-
-    @quietly()
-    def across(self, xlim: Limits) -> list[Limits] | None:
-        """The window that shows a graph over `xlim`, or None for any other curve."""
-        return None if self._graph is None else [xlim, self._heights(self._graph, xlim)[0]]
+        if self.graph is not None:
+            framing = self._of_graph(self.graph)
+            if not self.given[1] or self.is_seen(framing.window):
+                return framing
+        framing = self._of_relation()
+        return framing._replace(is_bounded=framing.is_bounded or any(self.knots))
 
     def is_seen(self, window: Sequence[Limits]) -> bool:
-        return self.survey(window, _PIXELS).pixels.size > 0
+        return self.survey_far_out(window, _PIXELS).pixels.size > 0
+
+    def outline(self, framing: Framing) -> Points:
+        """Points of a bounded curve, or else all over its window."""
+        view = View.upright(framing.window, (16, 16))
+        if framing.is_bounded and not all(self.knots):
+            return self.survey(framing.window, _PIXELS).points
+        return np.array(view.to_data(np.indices((17, 17)).reshape(2, -1)))
 
     def look(self, view: View) -> Points:
-        scene = scene_of(self.formula, view, self._options)
+        scene = (find_levels if self._options.levels else scene_of)(
+            self.formula, view, self._options
+        )
         corners = [cells.at(CORNERS)[:2].reshape(2, -1).clip(0, _PIXELS) for cells in scene.solids]
         inside = np.array(np.nonzero(scene.area.inside.T)) + 0.5 if scene.area else _NO_POINTS
         # A chord may cross the whole view, with neither of its ends in it.
@@ -145,24 +212,29 @@ class Framer(Surveyor):
         graphs = graphs_of(equations[0])
         return graphs[0] if len(graphs) == len(factors_of(equations[0].value)) == 1 else None
 
-    def _heights(self, graph: Node, xlim: Limits) -> tuple[Limits, bool]:
-        """The ylim for a graph over some x, and whether that is known to hold all of it."""
-        if self.given[1]:
-            return self.given[1], False
-        limits, is_bounded = self.range_over(graph, xlim, self.logarithmic)
-        return _roomy(limits, self.logarithmic[1]), is_bounded
+    def _heights(self, xlim: Limits) -> tuple[Limits, Limits] | None:
+        """A graph's range over some x, and the part of it in which it turns or levels off."""
+        assert self.graph
+        limits = self.range_over(self.graph, xlim, self.logarithmic)[0]
+        y = graph_of(self.graph)(self.samples_over(xlim, self.logarithmic[0])[1:-1])
+        return limits and (limits, calm_range(y, limits))
 
     def _of_graph(self, graph: Node) -> Framing:
         is_log, decades = self.logarithmic[0], 30 if graph.has_bounds else 9
-        xlim, features, is_entire = self.given[0] or usual_limits(is_log), np.empty(0), False
-        if not self.given[0] and not self.is_costly:
+        span = Span(self._known[0] or usual_limits(is_log), np.empty(0), bool(self.knots[0]))
+        if not self._known[0] and not self.is_costly:
             with self.far_out():
-                xlim, features, is_entire = span_of_features(graph, decades, is_log)
-        ylim, is_bounded = self._heights(graph, xlim)
-        core = np.array([features, graph_of(graph)(features)])
-        core = core[:, (core[1] >= min(ylim)) & (core[1] <= max(ylim))]
-        is_bounded &= is_entire and self._drawing.relation.area is FALSE
-        return Framing(self, [xlim, ylim], is_bounded, core)
+                span = span_of_features(graph, decades, is_log)
+        limits, is_bounded = self.range_over(graph, span.limits, self.logarithmic)
+        window = [span.limits, self.given[1] or _roomy(limits, self.logarithmic[1])]
+        core = np.array([span.features, graph_of(graph)(span.features)])
+        if not limits or limits[0] == limits[1]:
+            core = _NO_POINTS
+        elif span.has_scale and np.ptp(self.heights(span.limits)[1]) > 0.9 * np.ptp(limits):
+            core = np.array(window)  # all of a bell or a wave is worth seeing
+        core = core[:, np.abs(core[1] - np.mean(window[1])) <= 0.51 * np.ptp(window[1])]
+        is_bounded &= span.is_entire and (self._drawing.relation.area is FALSE or any(self.knots))
+        return Framing(self, window, is_bounded, core, span.has_scale)
 
     def _of_paths(self) -> Framing:
         windows, is_bounded = [], not self._drawing.relation.equations
@@ -170,26 +242,56 @@ class Framer(Surveyor):
             ranges, is_all = self.extent_of_path(path)
             windows.append(list(map(_roomy, ranges, self.logarithmic)))
             is_bounded &= is_all
-        return Framing(self, keeping(self.given, hull(windows)), is_bounded, _NO_POINTS)
+        return Framing(self, keeping(self.given, hull(windows)), is_bounded, has_scale=True)
 
     def _of_relation(self) -> Framing:
-        free, usual = np.array([not ends for ends in self.given]), self._part_of_endless(_NO_POINTS)
+        free = np.array([not ends for ends in self._known])
+        usual = self._part_of_endless(_NO_POINTS)
         with self.far_out():
             if free.all() and self._repeats() and self.is_seen(usual):
-                return Framing(self, usual, False, _NO_POINTS)
-        seen = self.survey_far_out(self.given, _PIXELS)
-        if seen.pixels.size and not seen.open_ends[free].any():
-            return self._of_bounded(self.fitted(seen, free))
+                return Framing(self, usual)
+        seen = self.survey_far_out(self._known, _PIXELS)
+        with self.far_out():
+            if seen.pixels.size and not seen.open_ends[free].any():
+                framing = self._of_bounded(self._without_tail(self.fitted(seen, free)))
+                if not self._goes_on(seen, framing.window):
+                    return framing
         landmarks = self._landmarks(seen)
         window = _holding(self._part_of_endless(seen.points), landmarks, len(self._values) == 1)
         nearest = seen.points[:, np.argsort(np.abs(seen.points).max(axis=0))[:1]]
-        return Framing(self, window, False, landmarks if landmarks.size else nearest)
+        core = landmarks if landmarks.size else nearest
+        return Framing(self, window, False, core, bool(landmarks.size))
+
+    def _goes_on(self, seen: Survey, window: list[Limits]) -> bool:
+        """Whether a curve only seems to end, where f overflows or grows too steep for samples."""
+        if len(self._values) != 1 or self.formula.where or self._drawing.relation.area is not FALSE:
+            return False
+        f, count = Function(self._values[0], self.view(window, 1)), 16 if self.is_costly else 200
+        beside = seen.points[:, :: seen.pixels.shape[1] // count + 1] * [[0.99], [1.01]]
+        if (np.abs(f.program.at(*beside)) > 1e150).any():
+            return True
+        side, ends = np.linspace(-0.2, 1.2, count), np.array([[-0.2], [1.2]])
+        rims = [rim for k, rim in enumerate([[ends, side], [side, ends]]) if not self._known[k]]
+        signs = () if f.node.has_bounds else (np.sign(f.values(rim)) for rim in rims)
+        return any((np.abs(np.diff(each)) == 2).any() for each in signs)
+
+    def _without_tail(self, ends: Floats) -> Floats:
+        """A region's extent, less a long stretch of x over which it is too thin to see."""
+        while self._drawing.relation.area is not FALSE and np.ptp(ends, axis=1).all():
+            x, y = self.survey(as_limits(ends), _PIXELS).points
+            thick = x[np.abs(y - np.median(y)) > np.ptp(ends[1]) / 100]
+            if not len(thick) > 0 or not 0 < np.ptp(thick) < np.ptp(ends[0]) / 8:
+                break
+            ends[0] = np.clip(
+                [2 * thick.min() - thick.max(), 2 * thick.max() - thick.min()], *ends[0]
+            )
+        return ends
 
     def _of_bounded(self, ends: Floats) -> Framing:
         spare = np.ptp(ends, axis=1).max() / 2 or max(1.0, 1e-3 * np.abs(ends).max())
         axes = zip(as_limits(ends), self.logarithmic, strict=True)
         window = [(lo, hi) if lo < hi else _about(lo, spare, log) for (lo, hi), log in axes]
-        return Framing(self, keeping(self.given, window), True, ends)
+        return Framing(self, keeping(self._known, window), True, ends)
 
     @property
     def _values(self) -> Sequence[Node]:
@@ -199,7 +301,7 @@ class Framer(Surveyor):
 
     def _repeats(self) -> bool:
         """Whether signs along the rim show that a curve goes on and on, which saves a search."""
-        view = self.view(self.given, _PIXELS)
+        view = self.view(self._known, _PIXELS)
         values = [value for value in self._values if value.has_bounds]
         side, ends = np.linspace(0, _PIXELS, 512), np.array([[0.0], [_PIXELS]])
         functions = [Function(value, view) for value in values[:8]]
@@ -209,18 +311,18 @@ class Framer(Surveyor):
 
     def _part_of_endless(self, points: Points) -> list[Limits]:
         """A window about the origin that takes in the nearest part of the curve."""
-        if any(self.given):
-            axis = int(self.given[0] is not None)
-            fixed = self.given[1 - axis] or (0, 0)
+        if any(self._known):
+            axis = int(self._known[0] is not None)
+            fixed = self._known[1 - axis] or (0, 0)
             other = _spread_across(points, axis, fixed, self.logarithmic[axis])
-            return keeping(self.given, [other, other])
+            return keeping(self._known, [other, other])
         nearest = np.abs(points).max(axis=0).min() if points.size else 0
         reach = float(max(USUAL_REACH / 2, 2.5 * nearest))
         return [(0.1, 10 * reach) if log else (-reach, reach) for log in self.logarithmic]
 
     def _landmarks(self, seen: Survey) -> Points:
         """The places where the curve is level, upright, broken or else diagonal, if few."""
-        if any(self.given) or any(self.logarithmic) or self.formula.where:
+        if any(self._known) or any(self.logarithmic) or self.formula.where:
             return _NO_POINTS
         starts = seen.pixels[:, :: seen.pixels.shape[1] // 500 + 1]
         values = self._values if starts.size and len(self._values) < 4 else []
@@ -254,6 +356,11 @@ def _landmarks_of(value: Node, view: View, starts: Points) -> Points:
     return found if found.size else np.hstack([also_zero(across - up), also_zero(across + up)])
 
 
+def on_scale(limits: Limits | None, logarithmic: bool) -> Limits | None:
+    """The limits, unless a logarithmic axis can't show them."""
+    return None if limits and logarithmic and min(limits) <= 0 else limits
+
+
 def _roomy(limits: Limits | None, logarithmic: bool) -> Limits:
     """The limits, or if they are missing or equal, ones with room between them."""
     low, high = limits or (1.0 * logarithmic,) * 2
@@ -276,7 +383,7 @@ def _holding(window: list[Limits], points: Points, may_move: bool) -> list[Limit
     if may_move and np.abs(middle).max() > max(20 * size, USUAL_REACH):
         reach = 3 * size if size > 1e-6 * np.abs(middle).max() else USUAL_REACH / 2
         low, high = middle - reach, middle + reach
-    elif 1e-9 < room.max() < (high - low).min() / 100:
+    elif 1e-6 < room.max() < (high - low).min() / 100:
         low, high = least - 2 * room.max(), most + 2 * room.max()
     elif ((least < low) | (most > high)).any():
         room = np.maximum(room, room.max() / 2 * (room < (high - low) / 2))

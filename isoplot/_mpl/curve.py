@@ -20,7 +20,15 @@ from .._util.types import Floats, Indices
 from .coloring import Colored
 from .decoration import draw_arrows, draw_ends, draw_markers, stroke_in_colors
 from .live import StrokedArtist
-from .painting import drawable, fill_scene, is_smoothstep, stroke_lines, stroke_segments, with_gaps
+from .painting import (
+    compound_path,
+    drawable,
+    fill_scene,
+    is_smoothstep,
+    stroke_lines,
+    stroke_segments,
+    with_gaps,
+)
 from .screen import Screen
 
 _COLOR_STEP = 2.0  # px of one colour, which is too short to show as a step
@@ -62,20 +70,20 @@ class Curve(StrokedArtist, Line2D, Colored):
 
     def get_path(self) -> Path:
         """The curve in view, in data units, for the legend to avoid."""
-        return self._footprint(self.polylines)
+        return compound_path(self.polylines() if self._is_attached and self._refine else [])
 
     def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
         """The box around the curve in view, in display units. `renderer` is not needed."""
         if not (points := self.get_xydata()).size:
             return self._ax.bbox.frozen()
-        return _box_around(self._ax.transData.transform(points))
+        return _box_around(self.get_transform().transform(points))
 
     def contains(self, mouseevent: MouseEvent) -> tuple[bool, dict[str, Indices]]:
         """Whether `mouseevent` is within the pick radius. `ind` indexes `get_xydata`."""
         if not self.axes or mouseevent.canvas is not self._ax.figure.canvas:
             return False, {}
         radius = self.get_pickradius() * self._ax.figure.dpi / 72
-        x, y = self._ax.transData.transform(self.get_xydata()).T
+        x, y = self.get_transform().transform(self.get_xydata()).T
         with quietly():
             hits = np.asarray(segment_hits(mouseevent.x, mouseevent.y, x, y, radius), int)
         return len(hits) > 0, {"ind": hits}
@@ -154,7 +162,7 @@ class Curve(StrokedArtist, Line2D, Colored):
             draw_arrows(renderer, *self._shown(screen, scene), self._arrows, self)
         if self._has_ends:
             points, is_filled = scene.ends
-            places = self._ax.transData.transform(screen.to_data(points.T))
+            places = screen.transform.transform(screen.to_data(points.T))
             draw_ends(renderer, places, is_filled, self, self._ax)
 
 

@@ -1,29 +1,32 @@
 """What the 2D artists share: a formula that is searched afresh whenever the view changes."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import replace
 
 import numpy as np
 from matplotlib.artist import allow_rasterization
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
-from matplotlib.path import Path
+from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.transforms import Affine2D, Transform
 from matplotlib.typing import ColorType
 from numpy.typing import NDArray
 
 from .._field.view import View
-from .._framing.window import Framing
+from .._framing.knots import within_knots
 from .._plane.raster.plain import PlainEstimate
 from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import Scene2D, SceneOptions, find_scene
 from .._search.diagnostics import Diagnostics
 from .._solve.report import CURVE, gravest, report
-from .._util.types import Array
-from .painting import compound_path, paint
-from .screen import Screen
+from .._util.arguments import Limits
+from .painting import paint
+from .screen import Screen, checked_transform
 from .watch import DragListener, FormulaArtist
+from .window import Subject
 
 _LEAST_MARGIN = 8.0  # px; enough for most lines, so that a change of width needs no new search
+_VECTOR_ZOOM = 3.0  # pixels to a point, at least, at which vector output is worked out
 _TRIAL_SIZE = (32, 32)  # enough to show f's errors
 _PREVIEW_EFFORT = 1 / 16  # of the budget, while the view is being dragged
 
@@ -32,9 +35,7 @@ class LiveArtist(FormulaArtist):
     """An artist in the plane, which keeps the scene that it last found."""
 
     _options = SceneOptions()
-    _framings: tuple[Framing, ...] = ()  # what it asked of the Axes' limits
-    _anchors: Array = np.empty((0, 2))  # points that keep the Axes' data limits around it
-    _chose_aspect = False
+    _subject: Subject
     _found: tuple[Hashable, Scene2D] | None = None
     _drag: DragListener | None = None
 
@@ -42,16 +43,30 @@ class LiveArtist(FormulaArtist):
     def draw(self, renderer: RendererBase) -> None:
         """Draw on `renderer`; matplotlib calls this."""
         if self.get_visible():
-            screen = Screen.for_renderer(self._ax, renderer)
+            zoom = max(renderer.get_image_magnification(), _VECTOR_ZOOM)
+            screen = self._screen(1 if isinstance(renderer, RendererAgg) else zoom)
             self._check_unchanged(screen.view.window)
             self._draw(renderer, screen)
             self.stale = False
+
+    def get_transform(self) -> Transform:
+        """The transform from f's coordinates to the display."""
+        if not self._is_attached:
+            return super().get_transform()
+        # The last step hides `transData` from `relim`, which would take the part in view for data.
+        return (self._subject.transform or self._ax.transData) + Affine2D()
+
+    def set_transform(self, t: Transform | None) -> None:
+        """Use `t` from f's coordinates to the display."""
+        super().set_transform(t)
+        if self._is_attached:
+            self._subject = replace(self._subject, transform=checked_transform(t, self._ax))
 
     def _draw(self, renderer: RendererBase, screen: Screen) -> None:
         raise NotImplementedError
 
     def __getstate__(self) -> dict[str, object]:
-        return {**super().__getstate__(), "_found": None, "_drag": None, "_framings": ()}
+        return {**super().__getstate__(), "_found": None, "_drag": None}
 
     @property
     def _is_attached(self) -> bool:
@@ -63,6 +78,17 @@ class LiveArtist(FormulaArtist):
             raise ValueError("this artist has been removed from its Axes, so it has no view")
         return self.axes
 
+    def _screen(self, zoom: float = 1) -> Screen:
+        return self._subject.screen(self._ax, zoom)
+
+    def _check_unchanged(self, box: Sequence[Limits]) -> None:
+        if self._samples is None:
+            self._formula = within_knots(self._formula)
+        super()._check_unchanged(box)
+
+    def _search(self, view: View, options: SceneOptions) -> Scene2D:
+        return find_scene(self._formula, view, options)
+
     def _scene(self, screen: Screen, margin: float = 0) -> Scene2D:
         is_preview, key = bool(self._drag and self._drag.is_held), (screen.key, self._version)
         last, scene = self._found or (None, None)
@@ -70,7 +96,7 @@ class LiveArtist(FormulaArtist):
             return scene
         margin, effort = max(margin, _LEAST_MARGIN), _PREVIEW_EFFORT if is_preview else 1
         options = replace(self._options, margin=margin, chart=screen.chart, effort=effort)
-        scene = find_scene(self._formula, screen.view, options)
+        scene = self._search(screen.view, options)
         self._found = (key, is_preview), scene
         is_slow = scene.finder.attempt.sampling.has_surrogates or gravest(scene.diagnostics)
         if is_slow and self._drag is None:
@@ -97,7 +123,7 @@ class StrokedArtist(LiveArtist):
 
     def polylines(self) -> list[NDArray[np.float64]]:
         """The curve or the edge that is in view, in data units, as `isoplot.polylines` gives."""
-        screen = Screen(self._ax)
+        screen = self._screen()
         lines = screen.lines_of(scene := self._scene(screen))
         self._report(scene.diagnostics)
         return [screen.to_data(screen.densified(line)) for line in lines]
@@ -109,7 +135,7 @@ class StrokedArtist(LiveArtist):
             self._draw_scene(renderer, screen, scene)
             self._report(scene.diagnostics)
         else:
-            screen = Screen(self._ax, renderer.get_image_magnification())
+            screen = self._screen(renderer.get_image_magnification())
             project = None if screen.is_rectangular else screen.unproject
             plain = PlainEstimate(self._formula, screen.view, screen.chart, project)
             image = plain.coverage(screen.size, screen.pixels(renderer, self.get_linewidth()))
@@ -130,19 +156,3 @@ class StrokedArtist(LiveArtist):
             PlainEstimate(self._formula, View.of_picture(xlim, ylim, _TRIAL_SIZE)).coverage(
                 _TRIAL_SIZE, 1
             )
-
-    def _footprint(self, find_lines: Callable[[], list[Array]]) -> Path:
-        """The path that the legend avoids and `relim` measures.
-
-        It is held inside the data limits, or each `relim` would widen the view a little more.
-        """
-        if not self._is_attached:
-            return compound_path([])
-        ax, lines = self._ax, find_lines() if self._refine else []
-        corners = np.vstack([self._anchors, ax.dataLim.get_points()])
-        known = np.where(np.isfinite(corners), corners, np.nan)
-        fixed = np.array([not ax.get_autoscalex_on(), not ax.get_autoscaley_on()])
-        low = np.where(fixed, -np.inf, np.fmin.reduce(known))
-        high = np.where(fixed, np.inf, np.fmax.reduce(known))
-        held = [] if np.isnan(low).any() else [line.clip(low, high) for line in lines]
-        return compound_path([*held, *self._anchors[:, None]])

@@ -14,6 +14,7 @@ from matplotlib.transforms import IdentityTransform, TransformedPath
 from matplotlib.typing import ColorType
 
 from .._plane.raster.coverage import filled, half_covered, rings_of, stroke
+from .._plane.regions.area import INSIDE
 from .._plane.scene import Scene2D
 from .._util.types import Array, Segments
 from .screen import Screen
@@ -102,6 +103,9 @@ def draw_image(renderer: RendererBase, rgba: Array, at: Array, zoom: float, like
 
 def outlines(screen: Screen, scene: Scene2D) -> Path:
     """The outlines of a scene's areas, as one path in display units."""
+    if screen.may_tear and scene.area and not scene.solids:
+        rings = screen.projected(scene.area.partition).rings.get(INSIDE, [])
+        return compound_path(list(map(screen.to_display, rings)), closed=True)
     return compound_path([screen.line_to_display(ring) for ring in rings_of(scene)], closed=True)
 
 
@@ -139,6 +143,9 @@ def copy_style(source: Artist, target: Artist) -> None:
         target.update_from(source)
     else:
         Artist.update_from(target, source)
+    for name in ("hatch_linewidth", "hatchcolor"):  # which `update_from` leaves out
+        if hasattr(source, f"get_{name}") and hasattr(target, f"set_{name}"):
+            target.set(**{name: getattr(source, f"get_{name}")()})
     target.set(transform=IdentityTransform(), snap=False, url=source.get_url())
     target.set_figure(source.figure)
 

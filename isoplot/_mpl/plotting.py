@@ -14,6 +14,7 @@ from matplotlib.path import Path
 from .._api.inputs import read_2d
 from .._field.drawing import Chart, drawing_of
 from .._field.formula import Formula, Gradient, Variables
+from .._framing.knots import knots_of, within_knots
 from .._framing.survey import Given
 from .._graph.node import FALSE
 from .._graph.relations import terms_of
@@ -23,8 +24,8 @@ from .curve import Curve
 from .live import LiveArtist
 from .painting import Keywords
 from .region import Region
-from .screen import Screen
-from .window import Window, axes_for, choose_window, show
+from .screen import checked_transform
+from .window import Subject, axes_for
 
 _MOST_ARROWS = 10_000  # more would only thicken the line
 _FACE_OPACITY = 0.3  # so that regions show through each other
@@ -50,8 +51,7 @@ def plot(
 
     Args:
         f: Anything that `Field` takes, or a condition.
-        xlim, ylim: The view, in data units. Without them, Axes that have data or limits keep
-            their view, and others are framed around the curve.
+        xlim, ylim: The view, in data units. Without them the curve takes part in autoscaling.
         ax: The Axes to draw on; by default, the current one.
         refine: If False, use the plain estimate |f|/|∇f| at each pixel, as fractals need.
         values: A function of (x, y), or of t for a parametric curve, that gives the colour
@@ -61,8 +61,8 @@ def plot(
         ends: Whether to mark the ends and holes of a graph y = f(x) with filled and hollow dots.
         where: A condition, as text or a callable, that limits what is drawn.
         params, variables, gradient: As for `Field`.
-        **style: Properties of a `Line2D`, such as color, linewidth (in points) and label;
-            for a region, those of a `Patch`.
+        **style: Properties of a `Line2D`, such as color, linewidth (in points), label and
+            transform; for a region, those of a `Patch`.
 
     Returns:
         A `Curve`, or a `Region` if f holds only inequalities.
@@ -112,17 +112,17 @@ def _limits(xlim: object, ylim: object) -> list[Limits | None]:
 def _add(
     formula: Formula, given: Given, ax: Axes | None, refine: bool, style: Keywords, extras: Keywords
 ) -> Curve | Region:
-    refuse(style, transform="move or turn the curve inside f")
     ax = axes_for(ax)
-    window = choose_window(ax, formula, given)
-    formula = formula.within(window.limits(ax))
-    is_filled = is_region(formula)
-    if extras and (is_filled or not refine):
-        what = "f is a region" if is_filled else "refine=False finds none"
-        raise TypeError(f"{next(iter(extras))} is for a curve, but {what}")
-    artist = _region(ax, formula, style) if is_filled else _curve(ax, style, extras)
-    artist._refine = refine
-    attach(artist, formula, window, has_colors="values" in extras)
+    subject = Subject(formula, given, checked_transform(style.pop("transform", None), ax))
+    with subject.shown_on(ax) as screen:
+        formula = within_knots(formula).within(screen.view.window)
+        is_filled = is_region(formula)
+        if extras and (is_filled or not refine):
+            what = "f is a region" if is_filled else "refine=False finds none"
+            raise TypeError(f"{next(iter(extras))} is for a curve, but {what}")
+        artist = _region(ax, formula, style) if is_filled else _curve(ax, style, extras)
+        artist._refine = refine
+        attach(artist, formula, subject, has_colors="values" in extras)
     return artist
 
 
@@ -139,14 +139,17 @@ def refuse(style: Keywords, **remedies: str) -> None:
         raise TypeError(f"{name} is not supported; {remedies[name]}")
 
 
-def attach(artist: LiveArtist, formula: Formula, window: Window, has_colors: bool) -> None:
-    """Give an artist that is on an Axes its formula, and set the view."""
-    ax = artist._ax
+def attach(artist: LiveArtist, formula: Formula, subject: Subject, has_colors: bool) -> None:
+    """Give an artist that is on an Axes its formula, and try that out."""
+    ax, artist._formula, artist._subject = artist._ax, formula, subject
     try:
-        show(ax, window, artist)
-        artist._formula = formula
+        # Autoscaling adds no margin beyond given limits, nor around a table of two coordinates.
+        knots = [None] if all(subject.given) or subject.transform else knots_of(formula)
+        for k, edges in enumerate(artist.sticky_edges):
+            edges[:] = subject.given[k] or all(knots) and knots[k] or ()
+        ax.autoscale_view()
         ax.apply_aspect()  # as a draw will, which can then use the same search
-        screen = Screen(ax)
+        screen = artist._screen()
         artist._check_unchanged(screen.view.window)
         artist._try_out(screen)
     except BaseException:
@@ -158,7 +161,7 @@ def attach(artist: LiveArtist, formula: Formula, window: Window, has_colors: boo
 
 def next_line(ax: Axes, **style: Any) -> Line2D:
     """A line in the style that `ax.plot` would give next. There is no other way to ask for it."""
-    (line,) = ax.plot([], [], scalex=False, scaley=False, **style)
+    (line,) = Axes.plot(ax, [], [], scalex=False, scaley=False, **style)
     line.remove()
     return line
 

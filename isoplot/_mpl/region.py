@@ -18,7 +18,15 @@ from .._search.segments import joined
 from .._util.arrays import quietly
 from .._util.types import Segments
 from .live import StrokedArtist
-from .painting import copy_style, fill_scene, is_smoothstep, outlines, stroke_lines, stroke_segments
+from .painting import (
+    compound_path,
+    copy_style,
+    fill_scene,
+    is_smoothstep,
+    outlines,
+    stroke_lines,
+    stroke_segments,
+)
 from .screen import Screen
 
 
@@ -41,11 +49,15 @@ class Region(StrokedArtist, PathPatch):
 
     def get_path(self) -> Path:
         """The outline of the region in view, in data units, for the legend to avoid."""
-        return self._footprint(self._outlines)
+        if not (self._is_attached and self._refine):
+            return compound_path([])
+        screen = self._screen()
+        rings = (ring.clip(*screen.spans.T) for ring in rings_of(self._scene(screen)))
+        return compound_path([screen.to_data(screen.densified(ring)) for ring in rings])
 
     def get_window_extent(self, renderer: RendererBase | None = None) -> Bbox:
         """The box around the region in view, in display units. `renderer` is not needed."""
-        screen = Screen(self._ax)
+        screen = self._screen()
         path = outlines(screen, self._scene(screen)) if self._refine else None
         return path.get_extents() if path else self._ax.bbox.frozen()
 
@@ -59,21 +71,16 @@ class Region(StrokedArtist, PathPatch):
 
     def contains_points(self, points: ArrayLike, radius: float | None = None) -> NDArray[np.bool_]:
         """Whether the condition holds at `points`, in display units. `radius` is not used."""
-        screen = Screen(self._ax)
-        area, data = self._scene(screen).area, self._ax.transData.inverted().transform(points)
+        screen = self._screen()
+        area, data = self._scene(screen).area, screen.from_display(np.asarray(points, float))
         if area is None:
-            return np.zeros(len(data), bool)
+            return np.zeros(data.shape[1], bool)
         with quietly():
-            return area.holds(np.array(screen.view.to_pixels(data.T)))
+            return area.holds(np.array(screen.view.to_pixels(data)))
 
     def contains_point(self, point: ArrayLike, radius: float | None = None) -> bool:
         """Whether the condition holds at `point`, in display units. `radius` is not used."""
         return bool(self.contains_points(np.array([point]))[0])
-
-    def _outlines(self) -> list[NDArray[np.float64]]:
-        screen = Screen(self._ax)
-        rings = rings_of(self._scene(screen))
-        return [screen.to_data(screen.densified(ring.clip(*screen.spans.T))) for ring in rings]
 
     def _fill_color(self) -> ColorType:
         return self.get_facecolor()
@@ -84,6 +91,8 @@ class Region(StrokedArtist, PathPatch):
         pen = Line2D([], [], marker="None", solid_capstyle="round", solid_joinstyle="round")
         copy_style(self, pen)
         pen.set(color=self.get_edgecolor(), alpha=None, linewidth=self.get_linewidth())
+        if hasattr(self, "get_edgegapcolor"):  # from matplotlib 3.11
+            pen.set_gapcolor(self.get_edgegapcolor())
         for segments, linestyle in self._edges(scene):
             pen.set(linestyle=linestyle, antialiased=self.get_antialiased())
             if is_smoothstep(renderer, pen):

@@ -1,32 +1,25 @@
-"""Decide what an Axes shows when something is plotted on it."""
+"""How the artists in the plane take part in autoscaling, whatever the order of the calls."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.projections import PolarAxes
+from matplotlib.transforms import Bbox, Transform
+from mpl_toolkits.mplot3d import Axes3D
 
+from .._api.inputs import scale_named
 from .._field.formula import Formula
-from .._framing.survey import Given, keeping
-from .._framing.window import Framer, Framing, shared_window, suits_equal_aspect
-from .._util.arguments import Limits, describe
-from .._util.types import Array
-from .live import LiveArtist
-from .screen import chart_of, limits_of
+from .._framing.survey import Given, as_limits, extent_of, keeping, span_of
+from .._framing.window import Framer, Framing, are_comparable, on_scale, shared_window
+from .._util.arguments import describe
+from .._util.types import Floats
+from .screen import Screen, chart_of, limits_of
 
 _FRAMED_SCALES = ("linear", "log", "symlog", "asinh")  # others may have no room for a frame
-
-
-class Window(NamedTuple):
-    """What an artist asks of its Axes. Nothing changes until `show`."""
-
-    given: Given
-    framings: tuple[Framing, ...] = ()
-    framed: Given = (None, None)  # for this artist and the earlier ones together
-    equal: bool = False
-
-    def limits(self, ax: Axes) -> list[Limits]:
-        return keeping(self.given, keeping(self.framed, [ax.get_xlim(), ax.get_ylim()]))
 
 
 def axes_for(ax: Axes | None, is_flat: bool = True) -> Axes:
@@ -36,7 +29,7 @@ def axes_for(ax: Axes | None, is_flat: bool = True) -> Axes:
         ax = plt.gca()
     if not isinstance(ax, Axes):
         raise TypeError(f"ax must be a matplotlib Axes, but got {describe(ax)}")
-    if ax.name == "3d" and is_flat:
+    if isinstance(ax, Axes3D) and is_flat:
         raise TypeError(
             "ax is a 3D Axes, but a plane curve is drawn on ordinary Axes; "
             "leave out projection='3d', or use isoplot.plot3d for a surface"
@@ -44,79 +37,202 @@ def axes_for(ax: Axes | None, is_flat: bool = True) -> Axes:
     return ax
 
 
-def choose_window(
-    ax: Axes, formula: Formula, given: Given, levels: Sequence[float | None] = (None,)
-) -> Window:
-    logarithmic = [ax.get_xscale() == "log", ax.get_yscale() == "log"]
-    for name, ends, log in zip(("xlim", "ylim"), given, logarithmic, strict=True):
-        if ends and log and min(ends) <= 0:
-            raise ValueError(f"{name} must be positive on a log axis, but got {ends}")
-    kept = [given[axis] or _kept_limits(ax, axis) for axis in (0, 1)]
-    if all(kept):
-        return Window(given)
-    own = tuple(Framer(formula, kept, logarithmic, chart_of(ax), level).frame() for level in levels)
-    framings = [*(each for artist in _framers(ax) for each in artist._framings), *own]
-    window = shared_window(framings)
-    if ax.name == "polar" and window[1][1] > 0 and not logarithmic[1]:
-        window[1] = 0.0, window[1][1]
-    framed = [None if ends else span for ends, span in zip(kept, window, strict=True)]
-    is_free = all(ends is None or ends is asked for ends, asked in zip(kept, given, strict=True))
-    is_linear = ax.name == "rectilinear" and ax.get_xscale() == ax.get_yscale() == "linear"
-    equal = is_free and is_linear and suits_equal_aspect(framings, window)
-    return Window(given, own, framed, equal)
+@dataclass(eq=False)
+class Subject:
+    """What an artist is to show: a formula, with the limits and the transform given for it."""
+
+    formula: Formula
+    given: Given
+    transform: Transform | None  # from f's coordinates, unless those are the Axes' own
+    levels: Sequence[float | None] = (None,)  # the curves to frame, where None is f's own
+    fills_view: bool = False  # its levels follow the view, so it has no ends
+    _framers: dict[Hashable, list[Framer]] = field(default_factory=dict, init=False)
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_framers": {}}
+
+    @contextmanager
+    def shown_on(self, ax: Axes) -> Iterator[Screen]:
+        """Set the view for the artist, which is then made within this scope."""
+        for name, ends, is_log in zip("xy", self.given, _logarithmic(ax), strict=True):
+            scale_named(name, "log" if is_log else "linear", ends)
+        ax.set(**{f"{name}lim": ends for name, ends in zip("xy", self.given, strict=True) if ends})
+        if not isinstance(limits := ax.dataLim, DataLimits):
+            limits = ax.dataLim = DataLimits(ax)
+        limits.newcomers = [self]
+        try:
+            for event in ("xlim_changed", "ylim_changed"):
+                ax.callbacks.connect(event, limits.reconsider)
+            ax.autoscale_view()
+            if np.logical_xor(_is_automatic(ax), list(map(bool, self.given))).all():
+                limits.choose_aspect()
+            yield self.screen(ax)
+        finally:
+            limits.newcomers = []
+
+    def screen(self, ax: Axes, zoom: float = 1.0) -> Screen:
+        return Screen(ax, zoom, self.transform, lambda: self._framed((None, None), True))
+
+    def framings(self, ax: Axes, data: Given) -> list[Framing]:
+        """Its frames in the Axes' coordinates, beside other `data`."""
+        logarithmic = _logarithmic(ax)
+        given = [kept or ends for kept, ends in zip(_kept(ax), self.given, strict=True)]
+        if all(given := list(map(on_scale, given, logarithmic))):
+            return [Framing(None, given, True)]
+        if self.transform is None:
+            is_closed = all(ends or span for ends, span in zip(given, data, strict=True))
+            return self._framed(given, is_closed, *logarithmic, ax=ax, near=data)
+        to_data, moved = self.transform - ax.transData, []
+        if self.transform.contains_branch(ax.transData):  # on a map, an endless curve asks for none
+            for each in self._framed((None, None), not to_data.is_affine):
+                points = to_data.transform(each.framer.outline(each).T).T
+                if (points := points[:, np.isfinite(points).all(axis=0)]).size:
+                    moved.append(Framing(None, as_limits(extent_of(points)), each.is_bounded))
+        return moved
+
+    def _framed(
+        self, given: Given, if_bounded: bool, *log: bool, ax: Any = None, near: Given = (None, None)
+    ) -> list[Framing]:
+        """Its frames in f's coordinates. A costly f isn't searched only to see if it is bounded."""
+        if (key := (*given, *log)) not in self._framers:
+            options = self.formula, given, log or (False, False), chart_of(ax)
+            self._framers = {key: [Framer(*options, level, near) for level in self.levels]}
+        found = []
+        for framer in self._framers[key]:
+            is_endless = self.fills_view and not any(framer.knots)
+            if not (if_bounded and (is_endless or framer.is_costly and not any(framer.knots))):
+                found.append(
+                    Framing(framer, framer.frame().window) if is_endless else framer.frame()
+                )
+        return [each for each in found if each.is_bounded or not if_bounded]
 
 
-def show(ax: Axes, window: Window, artist: LiveArtist) -> None:
-    """Set the limits that were given, and let autoscaling take in those that were framed."""
-    xlim, ylim = window.given
-    if xlim:
-        ax.set_xlim(xlim)
-    if ylim:
-        ax.set_ylim(ylim)
-    if not any(window.framed):
-        return
-    earlier = [each for each in _framers(ax) if each is not artist]
-    artist._framings, artist._anchors = window.framings, _side_midpoints(*window.limits(ax))
-    if earlier and all(each._framings for each in earlier) and not _has_data(ax):
-        ax.ignore_existing_data_limits = True  # the shared frame may be smaller than the last
-        for each in earlier:
-            each._anchors = artist._anchors
-    ax.update_datalim(artist._anchors, *(ends is not None for ends in window.framed))
-    ax.autoscale_view()
-    if ax.get_aspect() == "auto" and window.equal or any(each._chose_aspect for each in earlier):
-        artist._chose_aspect = True
-        ax.set_aspect("equal" if window.equal else "auto")
+class DataLimits(Bbox):
+    """An Axes' `dataLim`. It records other data as usual, and adds our frame whenever it is read.
+
+    An endless curve's frame depends on that data, on the scales, and on any limits that are fixed.
+    """
+
+    _last: tuple[Hashable, Floats] | None = None  # a state of the Axes, and the points for it
+    _considered: Hashable = None
+    _aspect: float | None = None  # the very object that the Axes were given, if we chose it
+
+    def __init__(self, ax: Axes) -> None:
+        vars(self).update(vars(ax.dataLim.frozen()))
+        self._ax, self.newcomers = ax, list[Subject]()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**Bbox.__getstate__(self), "_last": None, "_considered": None}
+
+    def get_points(self) -> Floats:
+        if not any(_is_automatic(self._ax)):
+            return super().get_points()
+        if not self._last or self._last[0] != self._state():
+            self._last = self._state(), self._framed()
+        return self._last[1]
+
+    def ignore(self, value: bool) -> None:
+        """Have the artists measured with their present parameters, as `relim` calls this first."""
+        super().ignore(value)
+        for artist in _artists(self._ax):
+            artist._subject = replace(artist._subject, formula=artist._formula)
+
+    def reconsider(self, ax: Axes) -> None:
+        """Autoscale both axes if the state is new, since a change to one may move the other."""
+        if any(_is_automatic(ax)) and self._considered != (state := self._state()):
+            self._considered = state
+            ax._request_autoscale_view()  # type: ignore[attr-defined]
+            if ax.get_aspect() is self._aspect and all(_is_automatic(ax)):
+                self.choose_aspect()
+
+    def choose_aspect(self) -> None:
+        """Make the aspect equal if a shape sets the view, unless the user has chosen one."""
+        ax, is_ours = self._ax, self._ax.get_aspect() is self._aspect
+        if not any(_is_automatic(ax)) or ax.get_aspect() != "auto" and not is_ours:
+            return
+        window, data = keeping(_kept(ax), as_limits(self.get_points().T)), _extent_of_data([ax])
+        framings = _framings([ax], data)
+        shapes = [f for f in framings if not f.framer or f.framer.is_shape]
+        shapes = [f for f in shapes if f.rank or not any(each.rank for each in framings)]
+        if any(data) and not is_ours:
+            sizes = 0.75 * np.ptp(window, axis=1)
+            shapes = [f for f in shapes if (np.ptp(f.window, axis=1) > sizes).all()]
+        suits = shapes and ax.transData.is_affine and are_comparable(*window)
+        self._aspect = float("1") if suits else None
+        ax.set_aspect(self._aspect or "auto")
+
+    def _state(self) -> Hashable:
+        group = {*_sharing(self._ax, 0), *_sharing(self._ax, 1)}
+        parts = ((*_subjects(ax), *_kept(ax), *_logarithmic(ax), *_recorded(ax)) for ax in group)
+        return frozenset(parts), sum(len(ax.get_children()) for ax in group)
+
+    def _framed(self) -> Floats:
+        ax, groups = self._ax, [_sharing(self._ax, k) for k in (0, 1)]
+        data = [_extent_of_data(groups[k])[k] for k in (0, 1)]
+        if not (framings := _framings([ax], data)):
+            return super().get_points()
+        held = [span_of(_recorded(each)[k] for each in groups[k]) for k in (0, 1)]
+        closed = list(map(bool, data))
+        if len(groups[0]) > 1:
+            held[0], closed[0] = shared_window(_framings(groups[0], data), held, closed)[0], True
+        window = shared_window(framings, held, closed)
+        if isinstance(ax, PolarAxes) and window[1][1] > 0 and ax.get_yscale() != "log":
+            window[1] = 0.0, window[1][1]
+        return np.where(_is_automatic(ax), np.sort(window).T, super().get_points())
 
 
-def _side_midpoints(xlim: Limits, ylim: Limits) -> Array:
-    """Points that span a box, yet leave its corners free for the legend."""
-    x, y = np.mean(xlim), np.mean(ylim)
-    return np.array([(xlim[0], y), (xlim[1], y), (x, ylim[0]), (x, ylim[1])])
+def _artists(ax: Axes) -> list[Any]:
+    return [each for each in ax.get_children() if hasattr(each, "_subject")]
 
 
-def _kept_limits(ax: Axes, axis: int) -> Limits | None:
-    """The limits of an axis that is not ours to frame."""
-    automatic = (ax.get_autoscalex_on, ax.get_autoscaley_on)[axis]()
-    automatic &= ax.name == "rectilinear" or ax.name == "polar" and axis == 1
-    automatic &= (ax.get_xscale, ax.get_yscale)[axis]() in _FRAMED_SCALES
-    siblings = (ax.get_shared_x_axes, ax.get_shared_y_axes)[axis]().get_siblings(ax)
-    if automatic and (_framers(ax) or not any(map(_has_data, siblings))):
-        return None
-    return limits_of((ax.xaxis, ax.yaxis)[axis])
+def _subjects(ax: Axes) -> list[Subject]:
+    own = (artist._subject for artist in _artists(ax) if artist.get_visible())
+    return list(dict.fromkeys([*own, *getattr(ax.dataLim, "newcomers", ())]))
 
 
-def _framers(ax: Axes) -> list[LiveArtist]:
-    return [a for a in ax.get_children() if isinstance(a, LiveArtist) and a._anchors.size]
+def _framings(group: Sequence[Axes], data: Given) -> list[Framing]:
+    return [each for ax in group for s in _subjects(ax) for each in s.framings(ax, data)]
 
 
-def _has_data(ax: Axes) -> bool:
-    """Whether the Axes have others' data. `axhline` and its kin, partly in Axes units, are not."""
-    if not np.isfinite(ax.dataLim.get_points()).all():
-        return False
-    for artist in (*ax.lines, *ax.patches, *ax.collections, *ax.images):
-        if isinstance(artist, LiveArtist):
-            continue
-        offsets = getattr(artist, "get_offset_transform", artist.get_transform)()
-        if any(t.contains_branch(ax.transData) for t in (artist.get_transform(), offsets)):
-            return True
-    return False
+def _sharing(ax: Axes, axis: int) -> list[Axes]:
+    return (ax.get_shared_x_axes, ax.get_shared_y_axes)[axis]().get_siblings(ax)
+
+
+def _logarithmic(ax: Axes) -> list[bool]:
+    return [ax.get_xscale() == "log", ax.get_yscale() == "log"]
+
+
+def _is_automatic(ax: Axes) -> list[bool]:
+    """For each axis, whether it is ours to frame."""
+    across = ax.get_autoscalex_on() and not isinstance(ax, PolarAxes)
+    pairs = (across, ax.get_xscale()), (ax.get_autoscaley_on(), ax.get_yscale())
+    return [is_on and scale in _FRAMED_SCALES for is_on, scale in pairs]
+
+
+def _kept(ax: Axes) -> Given:
+    pairs = zip((ax.xaxis, ax.yaxis), _is_automatic(ax), strict=True)
+    return [None if is_automatic else limits_of(axis) for axis, is_automatic in pairs]
+
+
+def _recorded(ax: Axes, box: Bbox | None = None) -> Given:
+    """The limits of a box, or of all that matplotlib's own artists have asked to be shown."""
+    box = box or (Bbox.null() if ax.ignore_existing_data_limits else ax.dataLim)
+    low, high = Bbox.get_points(box)
+    extent = np.transpose([np.where(_logarithmic(ax) & (low <= 0), box.minpos, low), high])
+    return [ends if ends[0] <= ends[1] else None for ends in as_limits(extent)]
+
+
+def _extent_of_data(group: Sequence[Axes]) -> Given:
+    """The limits of matplotlib's own data, where they differ. `axhline` and its kin are no data."""
+    boxes = []
+    for ax in (ax for ax in group if any(_recorded(ax))):
+        box, others = Bbox.null(), [each for each in ax.collections if each not in _artists(ax)]
+        for artist in (*ax.lines, *ax.patches):
+            if (transform := artist.get_transform()).contains_branch(ax.transData):
+                path = (transform - ax.transData).transform_path(artist.get_path())
+                box.update_from_path(path, ignore=False)
+        for image in ax.images:
+            box.update_from_data_xy(np.reshape(image.get_extent(), (2, 2)).T, ignore=False)
+        boxes += [_recorded(ax, b) for b in (box, *(c.get_datalim(ax.transData) for c in others))]
+    spans = (span_of(box[k] for box in boxes) for k in (0, 1))
+    return [ends if ends and ends[0] < ends[1] else None for ends in spans]

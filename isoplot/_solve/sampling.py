@@ -9,6 +9,7 @@ from functools import cached_property, lru_cache, partial
 import numpy as np
 
 from .._field.budget import CALL, Budget
+from .._field.estimates import function_of
 from .._field.formula import Formula
 from .._field.view import TILE, Axis, View
 from .._graph.intervals.core import between
@@ -37,6 +38,8 @@ _LEAST_PREVIEW = 2000  # values, however small a share of the budget a preview g
 _MOST_FITTED = 2**19  # values, by default: however cheap they are, fitting them takes seconds
 _RAYS = 2**22  # values that a direct search takes for a picture in space
 _LOOKS = 4  # at every pixel, that a budget must cover for a search to ask f directly
+_STEPPED = 32  # pixels to a value of a default budget, up to which a stepped f is asked directly
+_NUDGE = 2e-5  # of the window: too little to cross a jump, and enough to change a smooth float32
 _RESERVE = 64  # values of a budget, for trying f and for watching it
 _PATH_SHARE = 0.7  # of a budget; the rest is for finding a path's period, and for framing it
 _FREE = 100_000  # values: a smaller budget than this can't afford a close look for framing
@@ -56,6 +59,7 @@ class Sampling:
         self._replacements: dict[Node, Node] = {}
         self._accounts: list[tuple[Account, tuple[int, ...]]] = []
         self._bars = ExitStack()
+        self.flat_share = 0.0  # of the view, in which an f whose levels are sought is constant
 
     @contextmanager
     def open(self) -> Iterator[None]:
@@ -87,6 +91,11 @@ class Sampling:
     def has_surrogates(self) -> bool:
         return bool(self._replacements)
 
+    @property
+    def is_stepped(self) -> bool:
+        """Whether f is constant in patches, so that only their borders need many values."""
+        return self.flat_share > 0.99
+
     def changed(self, node: Node) -> Node:
         return substitute([node], self._replacements)[0]
 
@@ -103,8 +112,9 @@ class Sampling:
                 self._surrogate(value, view, Levels((0.0,), partner), len(values))
 
     def prepare_levels(self, value: Node, view: View, levels: Floats) -> None:
+        self.flat_share = 0.0 if value.is_total else _flat_share(value, view)
         if self._takes(value, view):
-            self._surrogate(value, view, Levels(tuple(levels)), 1)
+            self._surrogate(value, view, Levels(tuple(levels), is_stepped=self.is_stepped), 1)
 
     def prepare_path(self, components: Sequence[Node], view: View, screen: View) -> None:
         for node, axis in zip(components, screen.axes, strict=True):
@@ -130,16 +140,18 @@ class Sampling:
         stores = stores_of(kept)
         accounts = tuple(store.account(tuple(view.window)) for store in stores)
         account, total = accounts[0], _budget_of(stores, kept, view)
+        is_given = any(store.options.budget is not None for store in stores)
         # A preview picture, as for framing or in a drag, takes a part of the budget.
         count = min(total, max(total * effort, _LEAST_PREVIEW)) - _RESERVE
         count -= account.of_others(view.size)
-        is_given = any(store.options.budget is not None for store in stores)
         for store in stores:
             self._bars.enter_context(store.progress.watching(count))
         if len(view.axes) == 3:
             # Rays are cast later, from any number of cameras, so they can't keep to a count.
             if total >= (math.inf if is_given else max(_RAYS, 2 * math.prod(view.size))):
                 return None
+        elif self.is_stepped and count * (1 if is_given else _STEPPED) > math.prod(view.size):
+            return None
         elif self._admits_direct(account, view, count, sharers):
             return self._replacements.setdefault(node, kept) if node.has_bounds else None
         account.is_interpolated = True
@@ -214,6 +226,16 @@ def is_costly(formula: Formula, window: Sequence[Limits]) -> bool:
             store.values(formula.probes(window, count), keep=True)
 
     return any(store.budget(8192, partial(try_out, store)) < _FREE for store in formula.stores)
+
+
+def _flat_share(node: Node, view: View) -> float:
+    """The share of some points in view about which f is constant. A slow f is asked for few."""
+    is_quick = all(store.is_quick for store in stores_of(node))
+    points = spread(256 if is_quick else 8, 2) * np.reshape(view.size, (2, 1))
+    here, beside = function_of(node, view).values(
+        np.stack([points, points + _NUDGE * max(view.size)], 1)
+    )
+    return np.count_nonzero(np.isfinite(here) & (here == beside)) / max(np.isfinite(here).sum(), 1)
 
 
 def _needs_samples(node: Node, view: View) -> bool:

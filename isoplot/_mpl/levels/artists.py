@@ -1,5 +1,7 @@
 """The contour sets that are computed for the view: lines at levels, and the bands between them."""
 
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import cycle
 from typing import Any
@@ -8,25 +10,32 @@ import numpy as np
 from matplotlib.backend_bases import RendererBase
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.collections import PathCollection
+from matplotlib.colorbar import Colorbar
+from matplotlib.colors import ListedColormap, to_rgba_array
 from matplotlib.contour import ContourSet
 from matplotlib.path import Path
 from matplotlib.text import Text
+from matplotlib.ticker import FixedLocator
 from matplotlib.typing import ColorType
 
+from ..._field.view import View
 from ..._graph.rewrite.canonical import canonical
 from ..._plane.curves.polylines import polylines_of
-from ..._plane.regions.partition import APRON
-from ..._plane.scene import Scene2D
+from ..._plane.regions.partition import APRON, Partition
+from ..._plane.regions.steps import find_levels
+from ..._plane.scene import Scene2D, SceneOptions
 from ..._search.segments import kept_where
+from ..._util.arguments import Limits
 from ..._util.arrays import quietly
 from ..._util.color import mixed_colors, premultiplied, straight, to_bytes
-from ..._util.lazy import ndimage
 from ..._util.types import Array, Floats, Params, Segments
 from ..live import LiveArtist
-from ..painting import compound_path, copy_style, draw_image, drawable
+from ..painting import compound_path, copy_style, draw_image
 from ..screen import Screen
 
 _UNDERLAY = 0.6  # points; a viewer blends the two sides of a border with whatever lies under it
+# A loop so small that its round joins make a dot, which a line with flat ends can't.
+_DOT = 0.01 * np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 0]])
 
 
 class LiveContourSet(LiveArtist, ContourSet):
@@ -39,15 +48,51 @@ class LiveContourSet(LiveArtist, ContourSet):
     _paths: list[Path]
     _traced: Scene2D | None = None  # the scene that the paths are of
     _is_drawing = False
+    _classes: list[float] | None = None  # the values of f so far, if they are classes
+    # Until the first draw, automatic levels follow the view: what chooses them, and its last view.
+    _choice: tuple[Callable[[Screen], tuple[Floats, str]], list[Limits]] | None = None
 
     def get_paths(self) -> list[Path]:  # type: ignore[override]
         """One path for each level or band in view, in data units."""
         if self._is_attached and not self._is_drawing:
-            self._update(Screen(self._ax))
+            self._update(self._screen())
         return self._paths
 
     def __getstate__(self) -> dict[str, object]:
-        return {**super().__getstate__(), "_traced": None}
+        return {**super().__getstate__(), "_traced": None, "_choice": None}
+
+    def _search(self, view: View, options: SceneOptions) -> Scene2D:
+        levels = np.array(self.levels, float)
+        if self.filled:  # matplotlib's lowest band holds its lower level too
+            levels[0] = np.nextafter(levels[0], -np.inf)
+        options = replace(options, levels=tuple(levels.tolist()), bands=self.filled)
+        return find_levels(self._formula.within(view.window), view, options, self._classes)
+
+    def _settle_levels(self, screen: Screen) -> None:
+        choice, self._choice = self._choice, None
+        if choice and not np.allclose(choice[1], screen.view.window, 1e-9, 0):
+            with suppress(ValueError):  # f is constant there
+                self._set_levels(choice[0](screen)[0])
+                self._version += 1
+
+    def _set_levels(self: Any, levels: Floats) -> None:
+        """Take other levels, by those steps of `ContourSet.__init__` that depend on them."""
+        is_automatic, self.levels = self.get_clim() == (self.levels[0], self.levels[-1]), levels
+        self._process_levels()
+        if self.colors is not None:
+            self.cmap = ListedColormap(np.resize(to_rgba_array(self.colors), (len(self.layers), 4)))
+        elif is_automatic:
+            self.set_clim(levels[0], levels[-1])
+        self._process_colors()
+        if not self.filled:
+            self.set_linestyle(self._process_linestyles(self._orig_linestyles))
+        if bar := self.colorbar:
+            bar.boundaries, bar.values = self._levels, self.cvalues
+            bar.update_normal(self)
+            self._mark(bar)
+
+    def _mark(self, bar: Colorbar) -> None:
+        bar.set_ticks(FixedLocator(self.levels, nbins=10))
 
     def _update(self, screen: Screen) -> None:
         if (scene := self._scene(screen)) is not self._traced:
@@ -69,24 +114,27 @@ class Bands(LiveContourSet):
         return super().clabel(*args, **{**options, "inline": False})
 
     def _draw(self, renderer: RendererBase, screen: Screen) -> None:
+        self._settle_levels(screen)
+        scene = self._scene(screen)
+        assert scene.bands
+        partition = screen.projected(scene.bands)
         self.update_scalarmappable()
         faces = np.resize(self.get_facecolor(), (len(self.layers), 4))
         renderer.open_group("bands", self.get_gid())
         if isinstance(renderer, RendererAgg) and not self.get_path_effects():
-            image = self._image(self._scene(screen), faces)
-            inner = image[APRON:-APRON, APRON:-APRON]
-            image = inner if screen.is_rectangular else _projected(image, screen)
+            image = self._image(partition, faces)[APRON:-APRON, APRON:-APRON]
             draw_image(renderer, image, (screen.left, screen.bottom), 1, self)
         else:
-            self._update(screen)
+            paths = self._outlines(partition, screen.to_display)
             if (faces[:, 3] == 1).all():  # or the background would show between two soft edges
-                self._draw_paths(renderer, self._paths, "none", faces, linewidths=_UNDERLAY)
-            self._draw_paths(renderer, self._paths, faces, "none")
+                self._draw_paths(renderer, paths, "none", faces, linewidths=_UNDERLAY)
+            self._draw_paths(renderer, paths, faces, "none")
         if any(self.hatches) or len(self.get_edgecolor()):
-            self._update(screen)
             # matplotlib 3.10 skips the hatch of a path that has neither face nor edge.
             clear, edge, width = [(0, 0, 0, 0)], self.get_edgecolor(), self.get_linewidth()
-            for path, hatch in zip(self._paths, cycle(self.hatches)):
+            for path, hatch in zip(
+                self._outlines(partition, screen.to_display), cycle(self.hatches)
+            ):
                 self._draw_paths(renderer, [path], clear, edge, hatch=hatch, linewidths=width)
         renderer.close_group("bands")
 
@@ -95,28 +143,28 @@ class Bands(LiveContourSet):
     ) -> None:
         proxy = PathCollection(paths, facecolors=face, edgecolors=edge, joinstyle="round", **style)
         copy_style(self, proxy)
-        proxy.set(transform=self._ax.transData, alpha=None)
-        proxy.set_hatch_linewidth(self.get_hatch_linewidth())
+        proxy.set_alpha(None)
         proxy.draw(renderer)
 
     @property
-    def _labels(self) -> range:
+    def _labels(self) -> Sequence[int]:
         """The labels of the bands. A value's label is the number of levels below it."""
         first = 0 if self.extend in ("min", "both") else 1
         return range(first, first + len(self.layers))
 
     def _paths_of(self, screen: Screen, scene: Scene2D) -> list[Path]:
         assert scene.bands
-        rings = (scene.bands.rings.get(label, []) for label in self._labels)
-        bands = ([screen.to_data(screen.densified(r[::-1])) for r in each] for each in rings)
-        return [compound_path(band, closed=True) for band in bands]
+        return self._outlines(scene.bands, lambda ring: screen.to_data(screen.densified(ring)))
 
-    def _image(self, scene: Scene2D, faces: Floats) -> Array:
+    def _outlines(self, partition: Partition, placed: Callable[[Array], Array]) -> list[Path]:
+        bands = (partition.rings.get(label, []) for label in self._labels)
+        return [compound_path([placed(ring[::-1]) for ring in band], closed=True) for band in bands]
+
+    def _image(self, partition: Partition, faces: Floats) -> Array:
         """An image of the bands, in which a pixel that a border cuts has both their colours."""
-        partition = scene.bands
-        assert partition
-        palette = np.zeros((4, len(self.levels) + 2), np.float32)  # the last is for no band
-        palette[:, self._labels] = faces.T
+        most = max([int(partition.padded.max()), *self._labels])
+        palette = np.zeros((4, most + 2), np.float32)  # the last is for no band
+        palette[:, self._labels] = faces.T[:, : len(self._labels)]
         labels, height = partition.padded.ravel(), partition.padded.shape[1]
         words = to_bytes(palette).view(np.uint32)  # entire pixels are four times as fast to look up
         image = words.take(partition.padded.T, mode="wrap")[..., None].view(np.uint8)
@@ -128,18 +176,6 @@ class Bands(LiveContourSet):
         mixed = straight(mixed_colors(below, above, weights[order]))
         image[own % height, own // height] = to_bytes(mixed)
         return image
-
-
-def _projected(image: Array, screen: Screen) -> Array:
-    """An image of the view and its apron, as it lies on the raster of polar or map Axes."""
-    rows, columns = np.indices(screen.size[::-1], sparse=True)
-    with quietly():
-        points = np.nan_to_num(screen.under(columns + 0.5, rows + 0.5))
-    # Each pixel takes what lies within the limits, for the Axes cut it off at their own edge.
-    places = points.clip(0.5, np.reshape(screen.view.size, (2, 1, 1)) - 0.5)[::-1] + (APRON - 0.5)
-    layers = premultiplied(np.moveaxis(image, -1, 0) / np.float32(255))
-    sampled = np.array([ndimage.map_coordinates(layer, places, order=1) for layer in layers])
-    return to_bytes(straight(sampled))
 
 
 class Contours(LiveContourSet):
@@ -158,6 +194,7 @@ class Contours(LiveContourSet):
     def clabel(self, *args: Any, **options: Any) -> list[Text]:
         """Label the levels in view. `args` and `options` are those of `ContourSet.clabel`."""
         self._ax.apply_aspect()
+        self._settle_levels(self._screen())
         self._traced = None
         self.get_paths()
         earlier = len(self.labelTexts)
@@ -168,6 +205,7 @@ class Contours(LiveContourSet):
         return labels
 
     def _draw(self, renderer: RendererBase, screen: Screen) -> None:
+        self._settle_levels(screen)
         self._traced = self._scene(screen)
         self._paths[:] = self._paths_of(screen, self._traced, renderer)
         self._is_drawing = True
@@ -180,29 +218,33 @@ class Contours(LiveContourSet):
         self, screen: Screen, scene: Scene2D, renderer: RendererBase | None = None
     ) -> list[Path]:
         (branch,), value = scene.curves[0].branches, scene.curves[0].value
-        assert value
         segments, levels = branch.segments, np.asarray(self.levels)
         if not (renderer and screen.is_rectangular):
             segments = screen.inside(segments)
         for label, spacing in self._gaps:
             if renderer and label in self.labelTexts:
-                own = segments[0, 2] == self._label_levels[self.labelTexts.index(label)]
+                level = self._label_levels[self.labelTexts.index(label)]
+                own = _nearest(levels, segments[0, 2]) == _nearest(levels, level)
                 cut = _without_label(segments[..., own], screen, label, spacing, renderer)
                 segments = np.concatenate([segments[..., ~own], cut], axis=-1)
         with quietly():
-            sign = scene.finder.function(canonical(value), levels)
+            sign = scene.finder.function(canonical(value), levels) if value else None
             lines = polylines_of([replace(branch, segments=segments)], sign, scene.diagnostics)
         self._report(scene.diagnostics)
         groups: list[list[Array]] = [[] for _ in levels]
         for line in lines:
-            level = np.abs(levels - line[0, 2]).argmin()
-            groups[level].append(screen.to_data(screen.densified(drawable(line))))
+            drawn = screen.densified(line if len(line) > 1 else line + _DOT)
+            groups[_nearest(levels, line[0, 2])].append(screen.to_data(drawn))
         return list(map(compound_path, groups))
 
     def add_label(self, x: float, y: float, rotation: float, lev: float, cvalue: ColorType) -> None:
         """Label the level `lev` at (`x`, `y`), with a `rotation` and a colour's `cvalue`."""
         super().add_label(x, y, rotation, lev, cvalue)
         self._label_levels = (*self._label_levels[: len(self.labelTexts) - 1], float(lev))
+
+
+def _nearest(levels: Floats, values: Array) -> Array:
+    return np.searchsorted((levels[:-1] + levels[1:]) / 2, values)
 
 
 def _without_label(
@@ -217,7 +259,7 @@ def _without_label(
     middle = label.get_transform().transform(label.get_position())
 
     def is_clear(points: Array) -> Array:
-        there = screen.ax.transData.transform(screen.to_data(points.T))
+        there = screen.transform.transform(screen.to_data(points.T))
         return np.hypot(*(there - middle).T) * screen.zoom > radius
 
     return kept_where(is_clear, segments)

@@ -1,40 +1,47 @@
 """The public functions that plot many levels of one function, and the choice of those levels."""
 
+from copy import deepcopy
+from functools import partial
 from inspect import signature
 from numbers import Integral
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
+from matplotlib import rcParams
 from matplotlib.axes import Axes
 from matplotlib.cbook import normalize_kwargs
+from matplotlib.cm import ScalarMappable
 from matplotlib.collections import Collection
-from matplotlib.colors import LogNorm
+from matplotlib.colors import BoundaryNorm, LogNorm, Normalize
 from matplotlib.contour import ContourSet
 from matplotlib.ticker import LogLocator, MaxNLocator
+from matplotlib.transforms import Bbox
 from numpy.typing import ArrayLike
 
 from ..._api.inputs import read_2d
 from ..._field.estimates import function_of
 from ..._field.formula import Formula, Gradient, Variables
 from ..._framing.features import keeps_growing
+from ..._framing.knots import within_knots
 from ..._framing.survey import Given
 from ..._graph.node import UNDEFINED, apply
-from ..._plane.scene import SceneOptions, find_scene
+from ..._plane.scene import SceneOptions, scene_of
 from ..._search.roots import closest
 from ..._util.arguments import LARGEST, Limits, describe, optional_limits
 from ..._util.arrays import quietly
 from ..._util.types import Array, Floats, Params, Plottable, Points
-from ..live import LiveArtist
 from ..painting import Keywords
 from ..plotting import attach, refuse
-from ..screen import Screen
-from ..window import axes_for, choose_window, show
+from ..screen import Screen, checked_transform
+from ..window import Subject, axes_for
 from .artists import Bands, Contours, LiveContourSet
+from .classes import PALETTE, Classes, labels_of
 
 Kind = TypeVar("Kind", bound=LiveContourSet)
 
 _PLURALS = {"color": "colors", "linewidth": "linewidths", "linestyle": "linestyles"}
 _MOST_LEVELS = 1000  # more could not be told apart on a screen
+_MOST_CLASSES = 40  # more integers than these are numbers
 _GRID = 200  # steps a side, of the samples from which levels are chosen
 _LOG_STEPS = (  # round numbers that cut a decade about evenly
     [1, 3],
@@ -63,13 +70,14 @@ def contour(
     Args:
         f, xlim, ylim, ax, where, params, variables, gradient: As for `plot`.
         levels: The values of f, or about how many round values to pick from those in view.
+            Without them, integers, booleans and other labels are classes, whose borders are drawn.
         **style: As for matplotlib's `contour`: cmap, norm, colors, linewidths, linestyles.
 
     Returns:
         A `ContourSet`, which `colorbar` and `clabel` take, and which has `set_params`.
     """
     refuse(style, filled="shade the bands between levels with contourf")
-    formula = read_2d(f, params, variables, gradient, where)
+    formula = read_2d(f, params, variables, gradient, where, role="values")
     return _add(Contours, formula, (xlim, ylim), levels, ax, style)
 
 
@@ -86,7 +94,7 @@ def contourf(
     gradient: Gradient = "auto",
     **style: Any,
 ) -> Bands:
-    """Fill the bands between values of f, with edges as exact as a curve.
+    """Fill the bands between values of f, with exact edges; or give each class a colour.
 
     Args:
         f, xlim, ylim, levels, ax, where, params, variables, gradient: As for `contour`.
@@ -96,7 +104,7 @@ def contourf(
         A filled `ContourSet`, which `colorbar` takes, and which has `set_params`.
     """
     refuse(style, filled="draw lines with contour")
-    formula = read_2d(f, params, variables, gradient, where)
+    formula = read_2d(f, params, variables, gradient, where, role="values")
     return _add(Bands, formula, (xlim, ylim), levels, ax, {**style, "filled": True})
 
 
@@ -104,52 +112,68 @@ def _add(
     kind: type[Kind], f: Formula, limits: Given, levels: object, ax: Axes | None, style: Keywords
 ) -> Kind:
     given, values = optional_limits(*limits), _checked_levels(levels)
-    is_filled = kind is Bands
-    if is_filled and not isinstance(values, int) and len(values) < 2:
+    if kind is Bands and not isinstance(values, int) and len(values) < 2:
         raise ValueError("contourf needs two levels or more to fill between; fill shades f < 0")
-    f.real_value("a contour")
-    refuse(style, transform="move or turn the curves inside f")
+    outer: list[Any] = [0.0] if isinstance(values, int) else np.unique(values[[0, -1]]).tolist()
+    if levels is None and "norm" not in style and f.root.is_condition and labels_of(f):
+        outer = [None]
+    else:
+        f.real_value("a contour")
     ax = axes_for(ax)
-    outer = [0.0] if isinstance(values, int) else np.unique(values[[0, -1]]).tolist()
-    window = choose_window(ax, f, given, outer)
+    transform = checked_transform(style.pop("transform", None), ax)
     style = {_PLURALS.get(k, k): v for k, v in normalize_kwargs(style, Collection).items()}
-    if style.get("norm") == "log":  # a contour set knows a log scale only by its class
-        style["norm"] = LogNorm()
-    if isinstance(values, int):
-        show(ax, window, LiveArtist())
-        values, tails = _round_levels(f, Screen(ax), values, style, covering=is_filled)
-        style = {"extend": tails, **style}
-    contours = _empty_contours(kind, ax, values, style)
-    # matplotlib's lowest band holds its lower level too.
-    lowest = np.nextafter(values[0], -np.inf) if is_filled else values[0]
-    contours._options = SceneOptions(levels=(float(lowest), *values[1:].tolist()), bands=is_filled)
-    attach(contours, f, window, has_colors=True)
+    if isinstance(norm := style.get("norm"), str):  # a contour set knows LogNorm only by its class
+        style["norm"] = LogNorm() if norm == "log" else ScalarMappable(norm).norm
+    with (subject := Subject(f, given, transform, outer, isinstance(values, int))).shown_on(
+        ax
+    ) as at:
+        f, choice = within_knots(f).within(at.view.window), None
+        if levels is None and norm is None and labels_of(f, at.view.window) is not None:
+            attach(classes := _empty_classes(ax, style), f, subject, has_colors=True)
+            if len(classes._classes or ()) <= _MOST_CLASSES:
+                return cast(Kind, classes)
+            classes.remove()
+        if isinstance(values, int):
+            choice = partial(_round_levels, f, values, style), at.view.window
+            values, tails = choice[0](at)
+            style = {"extend": tails, **style}
+        contours = _empty_contours(kind, ax, values, style)
+        contours._choice = choice if ax.get_autoscalex_on() or ax.get_autoscaley_on() else None
+        attach(contours, f, subject, has_colors=True)
+    return contours
+
+
+def _empty_classes(ax: Axes, style: Keywords) -> LiveContourSet:
+    """A set that will have a band for each class, or one path along all their borders."""
+    kind, levels = (Classes, [-0.5, 0.5]) if "filled" in style else (Contours, [0.5])
+    if all(style.get(name) is None for name in ("colors", "cmap", "vmin", "colorizer")):
+        style = {**style, "colors": PALETTE if kind is Classes else rcParams["axes.edgecolor"]}
+    contours: LiveContourSet = _empty_contours(kind, ax, np.array(levels), style)
+    contours._classes = []
     return contours
 
 
 def _empty_contours(kind: type[Kind], ax: Axes, levels: Floats, style: Keywords) -> Kind:
     """A contour set with lines that change nothing, since matplotlib fits the Axes to them."""
-    data_limits, is_empty = ax.dataLim.frozen(), ax.ignore_existing_data_limits
-    automatic = ax.get_autoscalex_on(), ax.get_autoscaley_on()
     corners = np.array([ax.get_xlim(), ax.get_ylim()]).T
+    data_limits, is_empty = ax.dataLim, ax.ignore_existing_data_limits
+    automatic = ax.get_autoscalex_on(), ax.get_autoscaley_on()
     # Before 3.11, a contour set takes no properties of a collection but those in its signature.
     own = style.keys() & signature(ContourSet).parameters.keys()
     options = {name: style[name] for name in own}
     ax.set_autoscale_on(False)
+    ax.dataLim = Bbox.null()
     try:
-        contours = kind(ax, levels, [[corners]] * (len(levels) - (kind is Bands)), **options)
+        contours = kind(ax, levels, [[corners]] * (len(levels) - ("filled" in style)), **options)
     finally:
-        ax.dataLim.set_points(data_limits.get_points())
-        ax.ignore_existing_data_limits = is_empty
+        ax.dataLim, ax.ignore_existing_data_limits = data_limits, is_empty
         ax.set(autoscalex_on=automatic[0], autoscaley_on=automatic[1])
     try:
-        contours.set(capstyle="round", joinstyle="round", snap=False)
+        contours.set(joinstyle="round", snap=False)
         contours.set(**{name: value for name, value in style.items() if name not in own})
     except BaseException:
         contours.remove()
         raise
-    contours.sticky_edges.x.clear()
-    contours.sticky_edges.y.clear()
     return contours
 
 
@@ -175,12 +199,18 @@ def _checked_levels(levels: object) -> int | Array:
 def _values_in_view(formula: Formula, screen: Screen) -> tuple[Floats, list[bool]]:
     """f on a coarse grid and at its extremes; and whether it has a pole downward, and upward."""
     options = SceneOptions(chart=screen.chart, levels=(LARGEST,), edges=False)
-    ((value, guard, _),) = find_scene(formula, screen.view, options).relation.equations
+    ((value, guard, _),) = scene_of(
+        formula.within(screen.view.window), screen.view, options
+    ).relation.equations
     f = function_of(apply("where", guard, value, UNDEFINED), screen.view)
     grid = np.indices((_GRID + 1, _GRID + 1)).reshape(2, -1) / _GRID
 
     def at(shares: Points) -> Floats:
-        return f.values([np.interp(shares[k], (0, 1), screen.spans[k]) for k in (0, 1)])
+        if screen.is_rectangular:
+            return f.values([np.interp(shares[k], (0, 1), screen.spans[k]) for k in (0, 1)])
+        points = screen.under(*(shares[k].clip(0, 1) * screen.size[k] for k in (0, 1)))
+        is_shown = (np.abs(points.T / screen.view.size - 0.5) <= 0.5).all(axis=-1).T
+        return np.where(is_shown, f.values(points), np.nan)
 
     def ever_closer(sign: int) -> Floats:
         far = grid[:, np.argsort(sign * values)[:16]]
@@ -194,28 +224,26 @@ def _values_in_view(formula: Formula, screen: Screen) -> tuple[Floats, list[bool
     return values[np.isfinite(values)], [any(map(keeps_growing, *each)) for each in (lows, highs)]
 
 
-def _round_levels(
-    formula: Formula, screen: Screen, count: int, style: Keywords, covering: bool
-) -> tuple[Floats, str]:
+def _round_levels(f: Formula, count: int, style: Keywords, screen: Screen) -> tuple[Floats, str]:
     """Round levels over f's values in view, and on which sides values are left beyond them.
 
-    With `covering`, the outer levels enclose the values, as the bands between them need.
+    They are about evenly spaced in colour. For filled bands, the outer ones enclose the values.
     """
     locator, norm = style.get("locator"), getattr(style.get("colorizer"), "norm", style.get("norm"))
     is_log = isinstance(norm, LogNorm) or isinstance(locator, LogLocator)
-    values, has_poles = _values_in_view(formula, screen)
+    (values, has_poles), covering = _values_in_view(f, screen), "filled" in style
     values = values[values > 0] if is_log else values
     if not values.size or values.min() == values.max():
         raise ValueError("f is constant or undefined in view, so it has no levels; pass levels=")
-    if is_log:
-        low, high = np.exp(_usual_range(np.log(values), tail=0.002, reach=0.3))
-    else:
-        usual = _usual_range(values, tail=0.05, reach=3)
-        low, high = np.where(has_poles, usual, (values.min(), values.max()))
-    if locator or not is_log:
+    usual = _usual_range(values, tail=0.05, reach=3)
+    low, high = np.where(has_poles, usual, (values.min(), values.max()))
+    if is_bent := is_log or norm is not None and type(norm).__call__ is not Normalize.__call__:
+        scale = deepcopy(norm or LogNorm())
+        low, high = (low, high) if isinstance(norm, BoundaryNorm) else _range_under(scale, values)
+    if locator or not is_bent:
         ticks = np.asarray((locator or MaxNLocator(count + 1)).tick_values(low, high))
     else:
-        ticks = _log_ticks(low, high, count)
+        ticks = _log_ticks(low, high, count) if is_log else _ticks_under(scale, low, high, count)
     slack = 1e-9 * (ticks if is_log else high - low)  # an extreme may be a level, but for rounding
     first = int(np.count_nonzero(ticks - slack <= low))
     last = int(np.count_nonzero(ticks + slack < high))
@@ -226,7 +254,33 @@ def _round_levels(
     if is_log and last - first > 10 and np.log10(ticks[first + 1]).round(9) % 1 == 0:
         first += np.log10(ticks[first]).round(9) % 1 != 0
     below, above = values.min() < (ticks - slack)[first], values.max() > (ticks + slack)[:last][-1]
-    return ticks[first:last], ("neither", "min", "max", "both")[covering * (below + 2 * above)]
+    levels = ticks[first:last].astype(float)
+    if covering:  # or rounding could leave a plateau blank
+        levels[0] = levels[0] if below else min(levels[0], values.min())
+        levels[-1] = levels[-1] if above else max(levels[-1], values.max())
+    return levels, ("neither", "min", "max", "both")[covering * (below + 2 * above)]
+
+
+def _range_under(norm: Normalize, values: Floats) -> Floats:
+    """The range that a norm colours, less any tails that would leave most values in one band."""
+    norm.autoscale_None(values)
+    shares = np.asarray(norm(values)).clip(0, 1)
+    for tail in (0.002, 0.01, 0.03, 0.1):
+        ends = _usual_range(shares, tail, reach=0.3)
+        if np.histogram(shares, 8, ends)[0].max() < 0.45 * len(shares):
+            break
+    return np.asarray(norm.inverse(np.array(ends if ends[0] < ends[1] else (0.0, 1.0))))
+
+
+def _ticks_under(norm: Normalize, low: float, high: float, count: int) -> Floats:
+    """Ticks that a norm spaces about evenly, each rounded as far as its neighbours allow."""
+    if isinstance(norm, BoundaryNorm):
+        return np.asarray(norm.boundaries, float)
+    ticks = np.asarray(norm.inverse(np.linspace(*norm([low, high]), count + 1)))
+    gaps = np.pad(np.diff(ticks), 1, mode="edge")
+    units = 10 ** np.floor(np.log10(np.minimum(gaps[:-1], gaps[1:]) / 2))
+    outward = np.r_[-0.499999, np.zeros(count - 1), 0.499999]
+    return np.unique(np.rint(ticks / units + outward) * units + 0.0)
 
 
 def _usual_range(values: Floats, tail: float, reach: float) -> tuple[float, float]:

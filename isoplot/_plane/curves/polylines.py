@@ -46,7 +46,8 @@ def polylines_of(
         diagnostics.dropped_specks |= not kept.all()
     is_line = (lengths(segments) > _SAME) | is_ordered & (lengths(segments) > 0)
     ends = segments[..., is_line].transpose(2, 0, 1).reshape(-1, rows)
-    chains = [ends[chain] for chain in _chains(_partners(ends, is_ordered[is_line], bool(sign)))]
+    has_levels = bool(sign) or not is_ordered.any()
+    chains = [ends[chain] for chain in _chains(_partners(ends, is_ordered[is_line], has_levels))]
     is_speck = [np.ptp(chain[:, :2], axis=0).max() < _GAP for chain in chains]
     lines = [chain for chain, speck in zip(chains, is_speck, strict=True) if not speck]
     specks = [chain.mean(axis=0) for chain, speck in zip(chains, is_speck, strict=True) if speck]

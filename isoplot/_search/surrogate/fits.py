@@ -116,7 +116,7 @@ class Fits:
         local = 2 * (point - low) / (self.high.take(leaf, axis=1) - low) - 1
         local = local.clip(-16, 16)  # far past the window, the fit of a small leaf would soar
         model, form = self.model.take(leaf, axis=1), self.form[leaf]
-        values = stencils.quadratic(model, local)
+        values = model[0] + stencils.quadratic(model - model[0], local)  # exact on a plateau
         if len(odd := np.flatnonzero(form)):
             level, scale = self.level[leaf[odd]], self.scale[leaf[odd]]
             values[odd] = through_forms(values[odd], form[odd], level, scale)

@@ -27,6 +27,7 @@ class Levels:
 
     values: tuple[float, ...]
     partner: Sampler | None = None  # of data coordinates; only where it is 0 do they matter
+    is_stepped: bool = False  # f takes no value between those of its samples
 
     forms = tuple(OUTER)
     finest = 1e-3  # px, below which no cell is worth splitting
@@ -84,6 +85,10 @@ class Levels:
         is_found = self.is_found(fits)
         is_useless, jumps = _useless_and_jumping(fits, is_found, are_roots)
         fits.form[is_useless] = np.where(jumps, FitForm.NEAREST, FitForm.LINEAR)[is_useless]
+        if self.is_stepped:
+            is_raw = fits.form != FitForm.STEP
+            fits.form[is_raw], fits.model[:, is_raw] = FitForm.NEAREST, fits.samples[:, is_raw]
+            fits.is_valley[:] = False
         tips = np.flatnonzero(fits.is_valley & is_useless & (fits.size < _TOUCH))
         lowest = np.abs(fits.samples - fits.level)[:, tips].argmin(axis=0)
         fits.model[lowest, tips] = fits.level[tips]

@@ -1,0 +1,84 @@
+"""The filled contour set for an f whose values are classes: integers, booleans or other labels."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from matplotlib import color_sequences
+from matplotlib.artist import Artist
+from matplotlib.colorbar import Colorbar
+from matplotlib.ticker import FixedFormatter, FixedLocator
+
+from ..._field.formula import Formula
+from ..._field.view import View
+from ..._plane.regions.partition import NO_LABEL
+from ..._plane.scene import Scene2D, SceneOptions
+from ..._read.callables import UserFunction
+from ..._util.arguments import Limits
+from .artists import Bands
+
+_PAIRS = color_sequences["tab20"]
+PALETTE = [*_PAIRS[::2], *_PAIRS[1::2], *color_sequences["tab20b"]]
+
+
+def labels_of(formula: Formula, window: Sequence[Limits] = ()) -> list[Any] | None:
+    """The labels that f's values index, of which integers need none; or None for other numbers."""
+    if formula.root.is_condition:
+        return None if formula.root.name == "equal" else [False, True]
+    if not isinstance(reader := formula.reader, UserFunction) or formula.reading.explicit:
+        return None
+    box = None if reader.store is None else reader.store.box
+    labels, gives_integers = getattr(box, "labels", []), getattr(box, "gives_integers", None)
+    with suppress(Exception), np.errstate(all="ignore"):
+        if gives_integers is None:
+            value = reader.call(reader.params, *formula.probes(window, 1)[:, 0])
+            gives_integers = np.asarray(value).dtype.kind in "iu"
+    return labels if labels or gives_integers else None
+
+
+class Classes(Bands):
+    """A filled contour set with a band for each class that has been in view, in order."""
+
+    _classes: list[float]
+    _labels: Sequence[int] = ()
+    _names: Sequence[str] = ()
+
+    def legend_elements(self, *args: Any, **options: Any) -> tuple[list[Artist], list[str]]:
+        """A patch and a name for each class. `args` and `options` make no difference."""
+        self.get_paths()
+        return super().legend_elements(*args, **options)[0], list(self._names)
+
+    @property
+    def colorbar(self) -> Colorbar | None:
+        """The colour bar, if there is one."""
+        return self.colorizer.colorbar
+
+    @colorbar.setter
+    def colorbar(self, bar: Any) -> None:
+        # A bar announces itself before it has an axis, so the names wait for its first ticks.
+        self.colorizer.colorbar = bar
+        if bar:
+            bar.update_ticks = partial(self._mark, bar)
+
+    def _mark(self, bar: Any) -> None:
+        vars(bar).pop("update_ticks", None)
+        bar.locator, bar.formatter = FixedLocator(self.layers), FixedFormatter(self._names)
+        bar.update_ticks()
+
+    def _search(self, view: View, options: SceneOptions) -> Scene2D:
+        scene = super()._search(view, options)
+        assert scene.bands
+        if new := set(np.unique(scene.bands.labels).tolist()) - {NO_LABEL, *self._labels}:
+            known = labels_of(self._formula, view.window)
+            names = [known[int(value)] if known else int(value) for value in self._classes]
+            self._labels = sorted([*self._labels, *new], key=lambda label: _order(names[label]))
+            self._names = [str(names[label]).replace("$", r"\$") for label in self._labels]
+            self._set_levels(np.arange(len(self._labels) + 1) - 0.5)
+        return scene
+
+
+def _order(name: Any) -> tuple[float, str]:
+    return (name if isinstance(name, Real) else np.inf), str(name)
