@@ -69,6 +69,12 @@ class Function:
     def values(self, points: Vectors) -> Floats:
         return self._less_level(self._values(points), points)
 
+    def at_data(self, data: Points) -> Floats:
+        """f at points in data units, which no point of the view may round to."""
+        return _spread(
+            self._evaluate(list(data), self.view.to_pixels(data), data[0].shape), data[0].shape
+        )
+
     def precise_values(self, points: Vectors, shake: bool = False) -> Floats:
         """f, with sums and products in twice the precision. See `Compensated`."""
         value = self._precisely(self._data(points), shake)

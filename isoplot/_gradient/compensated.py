@@ -21,7 +21,7 @@ class Compensated(Duals):
     """
 
     def __init__(self, shake: bool = False) -> None:
-        """With `shake`, each other function errs as rounding might, to show what that does."""
+        """With `shake`, other functions and constants err as rounding might, to show the effect."""
         super().__init__(Values())
         self.effort, self._shake, self._count = 20.0, shake, 0
 
@@ -29,6 +29,7 @@ class Compensated(Duals):
         if operation.name == "whole_power":
             times = OPERATIONS["multiply"]
             return raised(args[0], int(operation.order), lambda *ab: self.apply(times, [*ab]))
+        args = list(map(_shaken_constant, args)) if self._shake else args
         result = super().apply(operation, args)
         if operation.name not in _ERRORS and (operation.exact or not self._shake):
             return result
@@ -42,6 +43,14 @@ class Compensated(Duals):
     def _shaken(self, value: Array, *_: Array) -> Array:
         self._count += 1
         return value * (1e-16 * (1 + self._count * 0.618 % 1) * (-1) ** self._count)
+
+
+def _shaken_constant(value: Any) -> Any:
+    """A constant with an error, unless its few digits show it to be exact, as 3 and 0.25 are."""
+    is_rounded = type(value) is np.float64 and np.frexp(value)[0] * 2**32 % 1 > 0
+    return (
+        Dual(value, value * 2e-16 * (1 + np.frexp(value)[0] * 2**32 % 1)) if is_rounded else value
+    )
 
 
 def _sum_error(total: Array, a: Array, b: Array) -> Array:

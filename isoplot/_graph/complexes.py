@@ -15,7 +15,7 @@ from .._util.types import AnyFunction
 from .foreign import COMPLEX_FORMS, parts_of
 from .functions import Untraceable, as_condition, as_number, call
 from .intervals.arithmetic import raised
-from .node import ONE, ZERO, Node, apply, constant
+from .node import ONE, ZERO, Node, apply, constant, in_order
 
 
 @dataclass(frozen=True)
@@ -243,6 +243,17 @@ def _mirrored(name: str, f: Callable[[Complex], Complex]) -> Callable[[Complex],
     return g
 
 
+def _tan(a: Complex) -> Scalar:
+    """The tangent. On a stretch of real arguments, as of a square root, it has plain poles.
+
+    The general form is 0/0 there, on which bounds prove far less.
+    """
+    general = _mirrored("tan", _tanh)(a)
+    if not any(node.name == "maximum" for node in in_order([a.im])):
+        return general
+    return _where(call("equal", a.im, 0), call("tan", a.re), general)
+
+
 def _one_minus(a: Complex) -> Complex:
     return Complex(1 - a.re, -a.im)
 
@@ -328,7 +339,7 @@ _FUNCTIONS: dict[str, Callable[..., Scalar]] = {
     "log1p": lambda a: _log(_one_plus(a)),
     "sin": _sin,
     "cos": _cos,
-    "tan": _mirrored("tan", _tanh),
+    "tan": _tan,
     "sinc": _sinc,
     "sinh": _sinh,
     "cosh": _cosh,

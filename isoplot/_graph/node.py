@@ -10,6 +10,7 @@ from weakref import ref
 import numpy as np
 
 from .._util.arrays import quietly
+from .intervals.core import point
 from .operations import OPERATIONS, Operation, whole_power
 
 _LARGEST_WHOLE_POWER = 2**20  # which takes 20 squarings
@@ -151,13 +152,22 @@ def apply(operation: Operation | str, *operands: Operand) -> Node:
     if isinstance(operation, str):
         operation = OPERATIONS[operation]
     args = tuple([x if type(x) is Node else constant(x) for x in operands])
-    if args[0].value is not None and all(arg.value is not None for arg in args):
-        with quietly():
-            return constant(operation.numpy(*(arg.value for arg in args)))
+    is_number = args[0].value is not None and all(arg.value is not None for arg in args)
+    if is_number and (folded := _folded(operation, [arg.value for arg in args])):
+        return folded
     if (simplify := _SIMPLER.get(operation.name)) and (simpler := simplify(*args)):
         return simpler
     # The identity holds ids, not nodes: that keeps freeing a deep graph from recursing.
     return _interned((id(operation), *map(id, args)), operation, args)
+
+
+def _folded(operation: Operation, values: list[Any]) -> Node | None:
+    """An operation on constants: undefined at a pole, and None if it is too large for a float."""
+    with quietly():
+        result = operation.numpy(*values)
+        if not np.isinf(result) or not np.isfinite(values).all() or not operation.bounds:
+            return constant(result)
+        return None if operation.bounds(*map(point, values)).continuous else UNDEFINED
 
 
 def balanced(name: str, nodes: Sequence[Node]) -> Node:

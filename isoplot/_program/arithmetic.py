@@ -188,7 +188,8 @@ class PoleEnds(Sides):
         lo, hi, continuous, empty = super()._rule(operation, args)
         if operation.total or operation.selective:
             return Interval(lo, hi, continuous, empty)
-        at_pole = ~continuous & (np.isinf(lo) != np.isinf(hi))
+        # A quotient that reaches from 0 to infinity has a numerator that vanishes too.
+        at_pole = ~continuous & (np.isinf(lo) != np.isinf(hi)) & (lo != 0) & (hi != 0)
         is_second = ~continuous & (self._earlier("discontinuities", ~continuous) > 0)
         for arg in args:
             at_pole = at_pole & (arg.hi - arg.lo < self._widest * (1 + arg.least_size()))
@@ -216,6 +217,8 @@ class OnEdges(Bounds):
             lo = hi = lo if operation.name == "less" else hi
         elif operation.name == "remainder":
             lo, hi = np.where(continuous, lo, 0.0), np.where(continuous, hi, 0.0)
+        elif operation.name == "arctan2":
+            lo = np.where(args[1].hi < 0, hi, lo)
         elif operation.exact and operation.gap:  # a step, at a whole number or a half
             at_edge = operation.numpy(np.rint(args[0].lo + args[0].hi) / 2)
             lo = hi = np.where(continuous, lo, at_edge)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._util.types import AnyFunction, Array, Params
+from .bindings import Binding
 
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -43,7 +44,7 @@ def caller(f: AnyFunction, params: Collection[str], variables: Sequence[str] | N
         coordinates = tuple(name for name in positional if name not in params)[: len(variables)]
     _check_coordinates(coordinates, open_names, variables)
     given = [name in params or name in coordinates for name in positional]
-    return Caller(f, coordinates, tuple(positional[: [*given, False].index(False)]))
+    return Caller(Binding(f), coordinates, tuple(positional[: [*given, False].index(False)]))
 
 
 def accepted(f: AnyFunction, params: Params) -> dict[str, Any]:

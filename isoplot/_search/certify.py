@@ -6,11 +6,15 @@ import numpy as np
 
 from .._field.boxes import Boxes
 from .._field.function import Function
+from .._field.view import View
 from .._graph.intervals.core import Interval
 from .._util.types import Floats, Mask, Points
-from .cells import Cells, cells_at
+from .cells import Cells, Lines, cells_at
 
+FAINT = 300  # floats by which rounding may part a zero and a pole that cancel, in a hole
 NARROW = 0.01  # of f's size in a leaf; in a tiny box, a discontinuity's bounds are wider
+
+_BY_CHANCE = 1e-4  # that a box holds a number with so few digits
 
 
 def may_vanish(f: Function, boxes: Boxes, bounds: Interval, rounded: bool = False) -> Mask:
@@ -32,8 +36,8 @@ def pins_a_zero(f: Function, tiny: Boxes, scale: Floats) -> Mask:
         centre = corners.mean(axis=1, keepdims=True)
         limit = np.minimum(limit, largest_size(f.values(centre + 2048 * (corners - centre))) / 2)
     found = (sides.holds_zero() & (sides.hi - sides.lo <= limit)).any(axis=0)
-    if f.proves and len(jumps := np.flatnonzero(found & (sides.lo != sides.lo[0]).any(axis=0))):
-        found[jumps] = _least_seen(f, tiny.select(jumps)) <= 2 * limit[jumps]
+    if found.any():
+        found[found] = is_attained(f, tiny.select(found), 2 * limit[found])
     if f.proves and found.any():
         found[found] = ~is_clear_of_zero(f, tiny.select(found))
     return found
@@ -45,12 +49,38 @@ def is_clear_of_zero(f: Function, boxes: Boxes) -> Mask:
     return value.continuous & stays_clear(sure_values(f, _corners(boxes)), change)
 
 
-def _least_seen(f: Function, tiny: Boxes) -> Floats:
-    """The least |f| at a box's corners and on its discontinuity, as loose bounds invent sides."""
-    corners = _corners(tiny)
-    on_jump = f.on_edges(corners.mean(axis=1), np.ptp(corners, axis=1).max() / 2)
-    on_jump = on_jump - corners[len(f.view.axes) :, 0].sum(axis=0)  # any level
-    return np.fmin.reduce(np.abs([*f.values(corners), on_jump]))
+def is_attained(f: Function, tiny: Boxes, limit: Floats) -> Mask:
+    """Whether |f| is within a limit on the very jump or edge of its domain that a box may hold.
+
+    A value that f only nears there, as x - floor(x) nears 1, is not. A black box can't say where
+    its edge lies, so it is asked only if the box holds a round number.
+    """
+    corners, count = _corners(tiny), len(f.view.axes)
+    if f.node.has_bounds:
+        is_known = ~f.proven_bounds(tiny).continuous.ravel()
+        value = f.on_edges(corners.mean(axis=1), np.ptp(corners, axis=1).max() / 2)
+    else:
+        ends = np.array(f.view.to_data(corners))
+        middle, width = ends.mean(axis=1), np.ptp(ends, axis=1).max(axis=0)
+        digits = 10.0 ** -np.ceil(np.log10(width / _BY_CHANCE))
+        rounded = np.rint(middle * digits) / digits
+        is_round = (np.abs(rounded - middle) <= width) & (np.ptp(ends, axis=1) > 0)
+        is_known, value = is_round.any(axis=0), f.at_data(np.where(is_round, rounded, middle))
+    return ~is_known | (np.abs(value - corners[count:, 0].sum(axis=0)) <= limit)  # less any level
+
+
+def bounds_at(f: Function, points: Points) -> Interval:
+    """Bounds on f at points, which allow for the rounding of each step and of the point itself."""
+    count = len(f.view.axes)
+    reach = np.zeros(points.shape)
+    reach[:count] = 2 * float_spacing(f.view, points)
+    return f.bounds(Lines(np.array([points - reach, points + reach])), rounded=True).select(0)
+
+
+def float_spacing(view: View, points: Points) -> Points:
+    """The least move of each coordinate, in the view's units, that changes it in the data."""
+    of_data = np.spacing(np.abs(view.to_data(points))) / np.abs(view.stacked_pitch(points, 1))
+    return np.maximum(of_data, np.spacing(float(max(view.size))))
 
 
 def _corners(boxes: Boxes) -> Points:
@@ -70,6 +100,9 @@ def rounds_to_zero(f: Function, points: Points, scale: Floats) -> Mask:
     found = f.proven_bounds(dots, rounded=True).holds_zero().ravel()
     if found.any():
         found[found] = np.abs(f.precise_values(points[:, found])) <= NARROW**2 * scale[found]
+    if found.any():
+        near = cells_at(points[:, found], len(f.view.axes), 1e-7)  # px, well above rounding
+        found[found] = is_attained(f, near, NARROW * scale[found])
     return found
 
 
@@ -142,6 +175,15 @@ def sure_values(f: Function, points: Points) -> Floats:
     dots = cells_at(points.reshape(len(points), -1), len(f.view.axes))
     lo, hi, _, empty = f.bounds(dots, rounded=True)
     return np.where(empty, np.nan, np.maximum(lo, 0) + np.minimum(hi, 0)).reshape(points.shape[1:])
+
+
+def has_overflowed(f: Function, points: Points) -> Mask:
+    """Whether a continuous f's values are lost: not finite, or 0 though bounds show otherwise."""
+    values = f.values(points)
+    is_lost, is_zero = ~np.isfinite(values), values == 0
+    if is_zero.any():
+        is_lost[is_zero] = sure_values(f, points[:, is_zero]) != 0
+    return is_lost
 
 
 def flatness(f: Function, points: Points) -> tuple[Mask, Mask]:

@@ -10,6 +10,7 @@ class Diagnostics:
 
     undecided: bool = False  # the work budget ran out
     overflows: bool = False  # f is defined somewhere, but no float can hold a step of it there
+    underflows: bool = False  # a black box gives 0 where its value is too small for a float
     misses_poles: bool = False  # samples took the place of bounds, though f may have poles
     noisy: bool = False  # rounding errors in f are larger than a pixel
     surrogate_error: float = 0.0  # a share of the window, by which a curve may be off

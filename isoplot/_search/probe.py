@@ -4,6 +4,7 @@ These lie at poles, jumps, cusps, the edge of the domain, and where f only touch
 here allow for rounding, so that noise is never taken for a change of sign.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -14,12 +15,14 @@ from .._util.arrays import along, ranks
 from .._util.types import Floats, Indices, Mask, Points, Segments
 from . import certify
 from .cells import Cells, Lines, cells_at
-from .roots import APPROACH, find_roots, shares_along, tends_to_zero
+from .roots import APPROACH, find_roots, share_left, shares_along
 from .stencils import hessians, places
 
 # In shares of a segment. Over the first, a square root shrinks to the width that `pins_a_zero`
 # asks for; the second leaves `APPROACH` room inside the segment, and is well above rounding.
 _TINY, _LEAST = 2e-5, 1e-7
+_LAST = 1e-11  # of a segment: about the spacing of floats in a picture
+_UNSURE = 0.2  # of a value, by which its extrapolation may be off
 _VANISHED = 1e-7  # of f's size at the ends: what is left of a parabola at 1/3000 of the segment
 _LARGEST = 1e300  # stands for the size of an undefined value
 _BEAM = 4  # parts of each segment that are followed, so that work doesn't grow with depth
@@ -65,13 +68,16 @@ def probe(f: Function, lines: Segments, scale: Floats, with_jumps: bool = False)
         parts, bounds, ends = _cut(f, lines, parts, with_jumps)
         crossed = (bounds.continuous | with_jumps) & (np.sign(ends).prod(axis=0) < 0)
         has_vanished = bounds.hi - bounds.lo <= _VANISHED * scale[parts.owner]
-        record(parts.select(crossed | has_vanished & (bounds.continuous | f.node.has_bounds)))
+        record(parts.select(crossed | has_vanished & bounds.continuous))
         parts = _likeliest(f, lines, parts, bounds, ends, ~(first[parts.owner] <= parts.start))
         if parts.width <= _tiny(f) and len(parts.owner):
             record(parts.select(certify.pins_a_zero(f, parts.of(lines), scale[parts.owner])))
             parts = parts.select(~(first[parts.owner] <= parts.start + 64 * parts.width))
     if parts.width <= _LEAST and len(parts.owner):
-        record(parts.select(_ends_at_zero(f, parts.of(lines))))
+        reaches, nears = _ends_at_zero(f, parts.of(lines))
+        record(parts.select(reaches))
+        for crossed in _last_crossings(f, lines, parts.select(nears & ~reaches)):
+            record(crossed)
     return Findings(first, last, np.isin(np.arange(len(scale)), parts.owner) & np.isnan(first))
 
 
@@ -207,14 +213,31 @@ def _likeliest(
     return parts.select(np.sort(index[ranks(np.bincount(parts.owner[index]))[1] < _BEAM]))
 
 
-def _ends_at_zero(f: Function, tiny: Lines) -> Mask:
-    """Whether f reaches 0 closer to a discontinuity than floats can get."""
-    found, beside = np.zeros(tiny.number, bool), []
+def _ends_at_zero(f: Function, tiny: Lines) -> tuple[Mask, Mask]:
+    """Whether f reaches 0 on or very near a discontinuity, and whether it tends to about 0."""
+    reaches, size, beside = np.zeros(tiny.number, bool), np.zeros(tiny.number), []
     for side in (-1, 1):
         points = along(tiny.ends[:, :, None], 0.5 + side * APPROACH)
-        values, sure = f.values(points), certify.sure_values(f, points)
-        is_clear = np.abs(values[-1] - values[-2]) > 100 * np.abs(values - sure).max(axis=0)
-        found |= tends_to_zero(values) & is_clear
-        beside.append(np.sign(sure[-1]))
-    found |= certify.runs_past_zero(f, tiny, np.sign(np.nansum(beside, axis=0)), _TINY)
-    return found & ~f.bounds(tiny).continuous[0]
+        values, error = f.values(points), np.zeros(tiny.number)
+        if f.proves:
+            lo, hi, *_ = certify.bounds_at(f, points[:, 1])
+            error = hi - lo
+        left = np.where(
+            np.abs(values[1] - values[0]) > certify.FAINT * error, share_left(values), 1
+        )
+        reaches |= left < -_UNSURE
+        size = np.fmax(size, np.abs(values[-1]) * (np.abs(left) <= _UNSURE))
+        beside.append(np.sign(certify.sure_values(f, points[:, -1])))
+    reaches |= certify.runs_past_zero(f, tiny, np.sign(np.nansum(beside, axis=0)), _TINY)
+    is_discontinuous = ~f.bounds(tiny).continuous[0]
+    if (nears := (size > 0) & is_discontinuous).any():
+        reaches[nears] |= certify.is_attained(f, tiny.select(nears), size[nears])
+    return reaches & is_discontinuous, nears
+
+
+def _last_crossings(f: Function, lines: Segments, parts: _SegmentParts) -> Iterator[_SegmentParts]:
+    """Changes of sign on the rest of the way into discontinuities, as far as floats can go."""
+    while parts.width > _LAST and len(parts.owner) and f.proves:
+        parts, bounds, ends = _cut(f, lines, parts, with_jumps=False)
+        yield parts.select(bounds.continuous & (np.sign(ends).prod(axis=0) < 0))
+        parts = _likeliest(f, lines, parts, bounds, ends, ~bounds.continuous)

@@ -95,13 +95,13 @@ def has_shrunk(residual: Floats, at_start: Floats, at_end: Floats, narrowing: fl
     return np.abs(residual) <= 2 * narrowing ** (1 / 3) * np.minimum(larger, 1e3 * smaller)
 
 
-def tends_to_zero(values: Floats) -> Mask:
-    """Whether values taken at `APPROACH` from a discontinuity in f head steadily for 0 or beyond.
+def share_left(values: Floats) -> Floats:
+    """The limit of values taken at `APPROACH` from a discontinuity, as a share of the last.
 
-    This is Aitken's extrapolation. It finds the curve down an asymptote, as of y = log(x),
-    where no float is close enough to the discontinuity to show the change of sign.
+    This is Aitken's extrapolation. A share below 0 shows the curve down an asymptote, as of
+    y = log(x), where no float is close enough to the discontinuity to show the change of sign.
     """
-    return (values[-1] + rest_of_trend(values)) / values[-1] < 0.1
+    return (values[-1] + rest_of_trend(values)) / values[-1]
 
 
 def rest_of_trend(values: Floats) -> Floats:

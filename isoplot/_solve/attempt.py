@@ -12,6 +12,7 @@ from .._graph.node import TRUE, Node
 from .._graph.relations import Relation
 from .._graph.rewrite.canonical import canonical
 from .._graph.rewrite.logarithms import without_overflow
+from .._read.callables import stores_of
 from .._search.diagnostics import Diagnostics
 from .._search.parametric.following import Polyline, follow, holds_along
 from .._search.segments import cropped, kept_where
@@ -88,6 +89,11 @@ class Attempt:
     def has_run_short(self) -> bool:
         """Whether the budget's steps were too few to finish the search."""
         return self.budget.steps < 0 or self.budget.is_low and self.diagnostics.undecided
+
+    @property
+    def has_underflowed(self) -> bool:
+        """Whether a black box has given values so small that its zeros may be underflow."""
+        return any(store.box.underflows for store in stores_of(*self._values))
 
     @property
     def has_large_steps(self) -> bool:

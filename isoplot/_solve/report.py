@@ -36,6 +36,10 @@ _MESSAGES = {
         "a step of f overflows in part of the {place}, and nothing is found there; rewrite f with "
         "logarithms, such as lgamma for log(gamma), or choose a smaller {place}"
     ),
+    "underflows": (
+        "f underflows to 0 in part of the {place}, and nothing is found there; write it with "
+        "NumPy, leave out the tiny factor, or choose a smaller {place}"
+    ),
     "noisy": (
         "rounding errors in f are larger than a pixel, so part of the {thing} may be misplaced; "
         "choose a larger {place}, or rewrite f so that large terms don't cancel"

@@ -227,9 +227,9 @@ def test_the_manuals_script_maps_values_frames_and_tiles_over_a_cluster(tmp_path
 def test_a_scalar_function_keeps_every_worker_busy_from_the_start():
     sizes = []
 
-    def submit(task, box, points):
-        sizes.append(points.shape[1])
-        return SimpleNamespace(result=partial(task, box, points))
+    def submit(task, *args):
+        sizes.append(args[-1].shape[1])
+        return SimpleNamespace(result=partial(task, *args))
 
     render(Sampled(ring, budget=1000, executor=SimpleNamespace(submit=submit)))
     assert len(sizes) > 3 and max(sizes[:3]) <= 2

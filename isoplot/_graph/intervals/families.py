@@ -31,7 +31,7 @@ def never_zero(rule: Rule) -> Rule:
 
 def short_of(rule: Rule, low: float, high: float) -> Rule:
     """The rule for a function that nears `low` and `high`, and reaches them only by rounding."""
-    inner = math.nextafter(low, high), math.nextafter(high, low)
+    inner = math.nextafter(low, high), high if high == math.inf else math.nextafter(high, low)
 
     def bounds(a: Interval) -> Interval:
         result = rule(a)

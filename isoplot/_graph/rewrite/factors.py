@@ -108,8 +108,7 @@ class _Factoring:
             partial = [base for base in bases if not base.is_total]
             return [_Case(base, tuple(b for b in partial if b is not base)) for base in bases]
         if term.name == "divide":
-            above, below = term.args
-            return None if below.name in ("tan", "gamma") else [_Case(above, (term,))]
+            return [_Case(term.args[0], (term,))]
         if term.name == "sign":
             return [_Case(term.args[0])]
         return self._inverted(term, 0.0)
@@ -148,6 +147,8 @@ class _Factoring:
         if exponent := _logarithm(term):
             return self._exponents_equal(exponent, (ONE, 0.0), level)
         a, name = term.args[0], term.name
+        if name == "arctan" and abs(level) >= math.pi / 2:  # whose tangent is finite by rounding
+            return []
         if inverse := _INVERSES.get(name) or _ODD_INVERSES.get(name):
             root = float(inverse(level))
             is_right = np.isclose(term.operation.numpy(root), level, 1e-9, 0)  # if it is in range

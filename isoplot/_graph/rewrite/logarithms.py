@@ -57,6 +57,9 @@ def _halved(a: Node, sign: Node) -> _Large:
 
 _SOURCES: dict[str, Callable[..., _Large]] = {
     "exp": lambda node, a: _Large(ONE, a),
+    "expm1": lambda node, a: _Large(
+        call("sign", a), call("maximum", a, 0) + call("log", -call("expm1", -call("absolute", a)))
+    ),
     "cosh": lambda node, a: _halved(a, ONE),
     "sinh": lambda node, a: _halved(a, -ONE),
     "gamma": lambda node, a: _Large(call("sign", node), call("gammaln", a)),

@@ -3,18 +3,21 @@
 from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from ..._field.function import Function
 from ..._field.view import View
 from ..._graph.node import COORDINATES, TRUE, Node, X, substitute
 from ..._graph.relations import both
 from ..._graph.rewrite.canonical import canonical
 from ..._graph.rewrite.factors import Factor, factors_of
-from ..._search.cells import Cells
+from ..._search.cells import Cells, cells_at
 from ..._search.newton import projected
 from ..._search.parametric.chords import find_chords
 from ..._search.parametric.following import holds_along
 from ..._search.segments import cropped, joined, kept_where
 from ..._solve.attempt import Attempt
+from ..._util.arrays import spread
 from ..._util.types import Floats, Mask, Points, Segments
 from .quadtree import EVERY_ZERO, LEAF, Focus, Quadtree
 from .squares import CORNERS, is_mixed, outline
@@ -98,7 +101,11 @@ class CurveFinder:
         search.project_arcs()
         self.attempt.diagnostics.add(search.diagnostics)
         solids = [cells for cells in search.solids if cells.number]
-        return Branch(joined(search.lines, 2 if levels is None else 3), f, solids=solids)
+        segments = joined(search.lines, 2 if levels is None else 3)
+        if solids and self.attempt.has_underflowed:
+            self.attempt.diagnostics.underflows = True
+            return Branch(segments[..., ~_border_on_underflow(f, segments)], f)
+        return Branch(segments, f, solids=solids)
 
     def _graph(self, factor: Factor) -> Branch:
         """The branch of a graph, as a path whose t is the pixel along the other axis."""
@@ -111,3 +118,9 @@ class CurveFinder:
         self.attempt.diagnostics.add(diagnostics)
         segments = cropped(chords, self.view.size, self.margin + 1)
         return Branch(segments, self.function(factor.value), components)
+
+
+def _border_on_underflow(f: Function, segments: Segments) -> Mask:
+    """Whether f is 0, or next to nothing, anywhere about a pixel from each segment's middle."""
+    around = cells_at(segments.mean(axis=0), 2, 2.0).at(spread(6, 2)[..., None])
+    return (np.abs(f.values(around)) < 1e-290).any(axis=0)

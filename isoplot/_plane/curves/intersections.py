@@ -9,6 +9,7 @@ import numpy as np
 from ..._field.estimates import function_of
 from ..._field.view import View
 from ..._gradient.distance import distance_estimate
+from ..._graph.node import COORDINATES, substitute
 from ..._search.newton import common_zeros, projected, projected_on_any
 from ..._search.roots import closest, find_roots
 from ..._search.segments import distances_to, joined, left_normals, lengths, shortened
@@ -17,6 +18,7 @@ from ..._util.lazy import spatial
 from ..._util.types import Floats, Indices, Mask, Points, Segments
 from .branches import Branch
 from .polylines import close_pairs, resampled
+from .zeros import zeros_along
 
 _CLOSE = 0.3  # px: as far as a curve's segments may be from it, at a cusp
 _TIP = 1e-3  # px: how nearly the end of a curve can be reached, as that of a square root
@@ -42,7 +44,29 @@ def meet(a: Branch, b: Branch, view: View) -> tuple[Points, Segments]:
     points = pair.merged(points[:, are_clear(arcs, points)])
     points = points[:, ~(f.peaks_at(points) & g.peaks_at(points))]
     ends = _tips_that_meet(f, g, joined([arcs, np.array([points, points])]), pair.tolerance)
+    if arcs.size or pair.are_tangent(points).any():
+        exact = _by_substitution(a, b, f, g) if a.path and b.f else _by_substitution(b, a, g, f)
+        if exact is not None:
+            return np.hstack([exact, ends[:, are_clear(np.array([exact, exact]), ends)]]), joined(
+                []
+            )
     return np.hstack([points, ends]), arcs
+
+
+def _by_substitution(a: Branch, b: Branch, f: "_ImplicitForm", g: "_ImplicitForm") -> Points | None:
+    """Where a path meets an equation's curve, by the zeros of that equation along the path.
+
+    Values can't tell a flat touch, as of x¹⁰ and 0, from curves that only near each other, as
+    tanh x and 1 do. The algebra of one formula can. It is None if that doesn't apply.
+    """
+    if not (a.path and b.f and all(each.node.has_bounds for each in (*a.path, b.f))):
+        return None
+    place = {x: each.node for x, each in zip(COORDINATES, a.path, strict=False)}
+    if (t := zeros_along(substitute([b.f.node], place)[0], a.path[0].view)) is None:
+        return None
+    points = f.at(t)
+    points = points[:, np.isfinite(points).all(axis=0)]
+    return points[:, f.holds(points) & g.holds(points)]
 
 
 def _tips_that_meet(
@@ -85,6 +109,10 @@ class _Pair:
 
     def gap(self, points: Points) -> Floats:
         return self._f.distance(points) + self._g.distance(points)
+
+    def are_tangent(self, points: Points) -> Mask:
+        (a, b), (c, d) = (unit(h.value_and_gradient(points)[1]) for h in (self._f, self._g))
+        return np.abs(a * d - b * c) < 1e-3  # radians; Newton's method gets far nearer than that
 
     def are_shared(self, pieces: Segments) -> Mask:
         """Which pieces are on a shared arc, where the gap stays as it is. From a touch it grows."""
@@ -160,12 +188,12 @@ class _ImplicitForm:
         ends, change, pull = (each[:, is_tip] for each in (ends, change, pull))
 
         def shortfall(t: Points) -> Floats:
-            offset = self._at(t[0]) - ends[:2, None]
+            offset = self.at(t[0]) - ends[:2, None]
             beyond = (offset * pull[:, None]).sum(axis=0)
             return np.where(np.hypot(*offset) < _CLOSE, -beyond, np.nan)
 
         reach = np.abs(change[-1]) / np.maximum(np.hypot(*change[:2]), 1e-3)
-        return self._at(closest(shortfall, ends[-1:], reach, zooms=50)[0])
+        return self.at(closest(shortfall, ends[-1:], reach, zooms=50)[0])
 
     def distance(self, points: Points) -> Floats:
         return distance_estimate(*self.value_and_gradient(points))
@@ -192,7 +220,7 @@ class _ImplicitForm:
             return self._functions[0].value_and_gradient(points)
         pieces = self._nearest_pieces(points)
         t, is_level = self._abreast(pieces, points)
-        offset = points - self._at(t)
+        offset = points - self.at(t)
         velocity = [f.value_and_gradient([t])[1][0] for f in self._functions]
         du, dv = map(np.divide, velocity, self._view.pitch(points))
         normal = np.array(unit([-dv, du]))
@@ -207,7 +235,7 @@ class _ImplicitForm:
         best = distances_to(self._pieces[:, :2, near], points[:, None]).argmin(axis=0)
         return self._pieces[..., near[best, np.arange(len(best))]]
 
-    def _at(self, t: Floats) -> Points:
+    def at(self, t: Floats) -> Points:
         return np.array(self._view.to_pixels([f.values([t]) for f in self._functions]))
 
     def _abreast(self, pieces: Segments, points: Points) -> tuple[Floats, Mask]:
@@ -216,12 +244,12 @@ class _ImplicitForm:
         spare = np.abs(last - first) / 50  # a guard cuts a path only nearly where it should
         known = self._pieces[:, -1].min() - spare, self._pieces[:, -1].max() + spare
         ends = np.clip([2 * first - last, 2 * last - first], *known)
-        ends = np.where(np.isfinite(self._at(ends)).all(axis=0), ends, [first, last])
+        ends = np.where(np.isfinite(self.at(ends)).all(axis=0), ends, [first, last])
         heading = (pieces[1] - pieces[0])[:2]
         lines = np.array([np.vstack([t, points, heading]) for t in ends])
 
         def lead(rows: Points) -> Floats:
-            return ((self._at(rows[0]) - rows[1:3]) * rows[3:]).sum(axis=0)
+            return ((self.at(rows[0]) - rows[1:3]) * rows[3:]).sum(axis=0)
 
         before, after = lead(lines[0]), lead(lines[1])
         share, passes = 1.0 * (np.abs(after) < np.abs(before)), before * after < 0

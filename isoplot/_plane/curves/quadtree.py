@@ -205,10 +205,10 @@ class Quadtree(Search):
     def _settle_areas(self, cells: Cells, corners: Floats, bounds: Interval, smooth: Mask) -> Mask:
         """Fill cells in which the equation holds throughout, and drop those that only round to 0.
 
-        A smooth function that vanishes with its gradient at four arbitrary points is 0 between.
+        A smooth formula that vanishes with its gradient at four arbitrary points is 0 between.
         """
         settled = np.abs(corners).max(axis=0) <= _noise(bounds)
-        settled &= smooth | (cells.size == LEAF) | (bounds.hi == bounds.lo)
+        settled &= smooth & self.f.node.has_bounds | (cells.size == LEAF) | (bounds.hi == bounds.lo)
         if settled.any():
             suspects = cells.select(settled)
             flat = flatness(self.f, suspects.at(CORNERS))[1].all(axis=0)

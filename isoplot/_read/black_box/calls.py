@@ -1,17 +1,21 @@
 """Calling a function that can't be traced, so that it means what it returns for one point."""
 
+import math
+import re
 from contextlib import suppress
+from copy import copy
+from functools import cache
 
 import numpy as np
 
 from ..._util.arguments import describe
-from ..._util.arrays import quietly
 from ..._util.types import AnyFunction, Array, Points, Vectors
 from ..jax.scope import user_scope
 
 _CHECKED_POINTS = 4  # of a first batch; few, since each is one more call of f
 _SMALLEST_TRIAL = 8  # a shorter batch could have the right shape by accident
 _PLAIN = (float, np.float64)
+_PARTIAL_FUNCTIONS = "sqrt log log2 log10 log1p pow asin acos acosh atanh sin gamma lgamma fmod"
 
 
 class ResultError(TypeError, ValueError):
@@ -39,9 +43,28 @@ def wrong_shape(shape: tuple[int, ...], is_path: bool = False) -> ResultError:
 def is_undefined(error: Exception) -> bool:
     """Whether an exception only says that the function has no value at the point."""
     if isinstance(error, ValueError):
-        words = str(error)  # Python 3.14 rewords "math domain error" for each function
-        return words == "math domain error" or words.startswith("expected a ") and ", got" in words
+        return _wording(error) in _domain_errors()
     return isinstance(error, ZeroDivisionError | OverflowError)
+
+
+@cache
+def _domain_errors() -> set[str]:
+    """How this Python's `math` words its domain errors, each of which is provoked once."""
+    found = set()
+    for name in _PARTIAL_FUNCTIONS.split():
+        for args in [(x,) * count for x in (-2, -2.5, -1.0, math.inf) for count in (1, 2)]:
+            try:
+                getattr(math, name)(*args)
+            except ValueError as error:
+                found.add(_wording(error))
+            except (TypeError, OverflowError):
+                continue
+    return found
+
+
+def _wording(error: Exception) -> str:
+    """An error's message, without the number that it may end in."""
+    return re.sub(r"-?(\d[\d.e+-]*|inf|nan)$", "", str(error))
 
 
 def at_point(f: AnyFunction, point: Vectors) -> Array:
@@ -52,6 +75,8 @@ def at_point(f: AnyFunction, point: Vectors) -> Array:
         if not is_undefined(error):
             raise
         return np.nan
+    if result is np.ma.masked:
+        return np.nan
     return result if type(result) in _PLAIN else _numbers(result).squeeze()
 
 
@@ -60,12 +85,14 @@ def _numbers(result: Array) -> Array:
         result = np.broadcast_arrays(*result)
     array = np.asanyarray(result)
     if array.dtype.kind not in "biufc":
+        if array.size and all(isinstance(label, str) for label in array.flat):
+            return array.astype(str)
         if not all(hasattr(v, "__float__") or isinstance(v, complex) for v in array.flat):
             raise ResultError(f"f must return a number or a condition, but got {describe(result)}")
         array = array.astype(complex)
         return array if array.imag.any() else array.real
     if isinstance(array, np.ma.MaskedArray):
-        return np.ma.filled(*((array, False) if array.dtype == bool else (1.0 * array, np.nan)))
+        return np.ma.filled(1.0 * array, np.nan) if np.ma.is_masked(array) else array.data
     return np.asarray(array)
 
 
@@ -76,10 +103,12 @@ class BlackBox:
     """
 
     def __init__(self, f: AnyFunction, is_path: bool = False) -> None:
-        self._f, self._is_path = f, is_path
+        self.f, self._is_path = f, is_path
         self.takes_arrays: bool | None = None
         self.components = 0 if is_path else 1  # 0 until it is known
-        self.gives_truth = self.is_complex = False
+        self.gives_truth = self.gives_integers = self.is_complex = False
+        self.labels: list[str] = []  # if it gives strings; its values are then their indices
+        self._has_underflowed = self._gives_tiny = self._gives_nonzero = False
         self.precision = float(np.finfo(float).eps)
 
     def __call__(self, points: Points, finished: list[Array] | None = None) -> Array:
@@ -87,21 +116,55 @@ class BlackBox:
 
         Results for single points also go to `finished`, where an interruption leaves them.
         """
-        with user_scope(), quietly():
+        with user_scope(), np.errstate(all="ignore", under="call", call=self._note_underflow):
             if self.takes_arrays is None:
                 return self._noted(self._trial(points))
             if self.takes_arrays:
                 return self._noted(self._batch_or_loop(points))
             return self._noted(self._loop(points, finished))
 
+    @property
+    def underflows(self) -> bool:
+        """Whether its zeros may be underflow: it has been seen on the way there, or is all 0."""
+        return self._gives_tiny or self._has_underflowed and not self._gives_nonzero
+
+    def _note_underflow(self, *_: object) -> None:
+        self._has_underflowed = True
+
     def gathered(self, finished: list[Array]) -> Array:
         return self._noted(self._stacked(finished))
 
+    def holding(self, f: AnyFunction) -> "BlackBox":
+        """A copy with another f, by which the two can travel apart."""
+        box = copy(self)
+        box.f, box.labels = f, self.labels.copy()
+        return box
+
+    def adopt(self, other: "BlackBox", values: Array) -> Array:
+        """Take on what a copy has learned about f, and give its values as this box's own."""
+        learned = {name: value for name, value in vars(other).items() if value}
+        vars(self).update(learned, f=self.f, labels=self.labels, takes_arrays=other.takes_arrays)
+        if not other.labels:
+            return values
+        return self._encoded(np.array(other.labels)[values.astype(int)]) * 1.0
+
+    def _encoded(self, values: Array) -> Array:
+        """Numbers as they are, and strings as their places among the labels."""
+        if values.dtype.kind != "U":
+            return values
+        names, places = np.unique(values, return_inverse=True)
+        self.labels += [name for name in names.tolist() if name not in self.labels]
+        return np.array([*map(self.labels.index, names.tolist())])[places].reshape(values.shape)
+
     def _noted(self, values: Array) -> Array:
         self.gives_truth |= values.dtype == bool
+        self.gives_integers |= values.dtype.kind in "iu"
         self.is_complex |= values.dtype.kind == "c"
         if values.dtype.kind in "fc":
-            self.precision = max(self.precision, float(np.finfo(values.dtype).eps))
+            kind = np.finfo(values.dtype)
+            self.precision = max(self.precision, float(kind.eps))
+            self._gives_tiny |= bool(values[np.abs(values) < kind.tiny**0.9].any())
+        self._gives_nonzero |= bool(values.any())
         return values.astype(complex if values.dtype.kind == "c" else float, copy=False)
 
     def _trial(self, points: Points) -> Array:
@@ -149,7 +212,7 @@ class BlackBox:
         count = 3 if "dimension 3" in str(error) else 2
         for columns in (3, 2):
             with suppress(Exception):
-                if np.size(self._f(np.resize(x, (5, columns)))) == 5:
+                if np.size(self.f(np.resize(x, (5, columns)))) == 5:
                     takes_rows, count = True, columns
         if takes_rows:
             names = ", ".join("xyz"[:count])
@@ -167,7 +230,9 @@ class BlackBox:
         return self._loop(points)
 
     def _batch(self, points: Points) -> Array:
-        values, count = _numbers(self._f(*points.copy())), points.shape[1]
+        result, count = self.f(*points.copy()), points.shape[1]
+        self.gives_truth |= np.ma.isMaskedArray(result) and result.dtype == bool
+        values = self._encoded(_numbers(result))
         if self._is_path and values.shape in ((count, 2), (count, 3)) and count > 3:
             values = values.T
         if self._is_path and values.shape in ((2, count), (3, count)):
@@ -179,7 +244,7 @@ class BlackBox:
 
     def _loop(self, points: Points, finished: list[Array] | None = None) -> Array:
         values = [] if finished is None else finished
-        values.extend(at_point(self._f, point) for point in zip(*points.copy(), strict=True))
+        values.extend(at_point(self.f, point) for point in zip(*points.copy(), strict=True))
         return self._stacked(values)
 
     def _stacked(self, values: list[Array]) -> Array:
@@ -190,7 +255,7 @@ class BlackBox:
                 raise wrong_shape(max(shapes))
             if arrays and all(value.dtype == bool for value in arrays):
                 self.gives_truth |= len(arrays) + np.isnan(values).sum() == len(values)
-            return np.array(values)[None]
+            return self._encoded(np.array(values))[None]
         if shapes in ({(2,)}, {(3,)}):
             self.components = max(shapes)[0]
         elif arrays or not np.isnan(values).all():

@@ -8,6 +8,7 @@ from collections.abc import Callable, Generator, Hashable
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -175,19 +176,27 @@ class Store:
                 yield from self._in_tasks(points, first, last)
 
     def _collect(self, future: Future) -> Array:
-        values, traits = future.result()
-        vars(self.box).update(traits)
-        return values
+        return self.box.adopt(*future.result())
+
+    @cached_property
+    def _remote(self) -> tuple[Any, int]:
+        """What stands for f in a task, and the most tasks in a round. Dask is sent f only once."""
+        executor = self.options.executor
+        if not hasattr(executor, "nthreads"):
+            return self.box.f, _TASKS
+        threads = sum(executor.nthreads().values())
+        return executor.submit(_same, self.box.f, pure=False), 2 * threads or _TASKS
 
     def _in_tasks(self, points: Points, first: int, last: int) -> Batches:
         count, began = last - first, time.perf_counter()
+        (f, most), box = self._remote, self.box.holding(_same)
         # Until it is known whether f takes arrays, each task would spend values on a trial.
-        size = count if self.box.takes_arrays is None else -(-count // _TASKS)
+        size = count if self.box.takes_arrays is None else -(-count // most)
         tasks: deque[tuple[slice, Future]] = deque()
         try:
             for start in range(first, last, size):
                 part = slice(start, min(start + size, last))
-                future = self.options.executor.submit(_evaluate, self.box, points[:, part])
+                future = self.options.executor.submit(_evaluate, f, box, points[:, part])
                 tasks.append((part, future))
             while tasks:
                 yield tasks[0][0], self._collect(tasks[0][1])
@@ -236,10 +245,15 @@ def keys_of(points: Points) -> Indices:
     return code
 
 
-def _evaluate(box: BlackBox, points: Points) -> tuple[Array, dict[str, Any]]:
-    """The values that a worker finds, and what its copy of the box has learned about f."""
+def _evaluate(f: AnyFunction, box: BlackBox, points: Points) -> tuple[BlackBox, Array]:
+    """What a worker's copy of a box learns about f, and the values that it finds."""
+    box = box.holding(f)
     values = box(points)
-    return values, {k: v for k, v in vars(box).items() if v is not None and not k.startswith("_")}
+    return box.holding(_same), values
+
+
+def _same(value: Any) -> Any:
+    return value
 
 
 def _has_succeeded(future: Future) -> bool:

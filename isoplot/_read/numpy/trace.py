@@ -5,11 +5,13 @@ on errors, shapes and dtypes. A rule that lacks one of its options refuses it.
 """
 
 from collections.abc import Sequence
+from contextvars import ContextVar
 from functools import partial, reduce
 from typing import Any
 
 import numpy as np
 
+from ..._graph.complexes import Complex, Unordered
 from ..._graph.functions import Untraceable
 from ..._graph.node import Node, apply
 from ..._graph.tables import interpolation
@@ -31,11 +33,32 @@ from .symbol import (
     tensor_of,
 )
 
+_may_be_real = ContextVar("may_be_real", default=False)  # where the trace has complex numbers
+
 
 def trace_numpy(f: AnyFunction, inputs: list[Node]) -> Tensor:
     """What `f` returns for one point, as a tensor of scalars."""
-    with limited_trace(), checked_arrays(), quietly():
-        return tensor_of(f(*map(Symbol, inputs)))
+    _may_be_real.set(False)
+    try:
+        with limited_trace(), checked_arrays(), quietly():
+            result = tensor_of(f(*map(Symbol, inputs)))
+    except Unordered:
+        if not _may_be_real.get():
+            raise
+    else:
+        if not (_may_be_real.get() and any(isinstance(item, Complex) for item in result.flat)):
+            return result
+    raise Untraceable("whether a result of np.emath is complex depends on the coordinates")
+
+
+def _of_emath(name: str) -> AnyFunction:
+    """The rule for a function of `np.emath`, which gives complex numbers only where it must."""
+
+    def rule(a: Any, *rest: Any) -> Any:
+        _may_be_real.set(True)
+        return getattr(np, name)(a + 0j, *rest)
+
+    return rule
 
 
 def _traced(f: AnyFunction, rule: AnyFunction, *, shares: bool = False) -> AnyFunction:
@@ -263,6 +286,7 @@ _MOVERS = """
     split array_split hsplit vsplit dsplit unstack
 """
 _MOVERS_OF_ALL = "atleast_1d atleast_2d atleast_3d broadcast_arrays meshgrid"
+_EMATH = "sqrt log log2 log10 power arcsin arccos arctanh"
 _JOINERS = "stack concatenate hstack vstack dstack column_stack"
 _ON_OBJECTS = {
     1: "trace diag diagflat tril triu diff ediff1d vander matrix_power polyder",
@@ -292,7 +316,6 @@ _RULES: dict[AnyFunction, AnyFunction] = {
     np.interp: _interp,
     np.polyval: _polyval,
     np.isclose: _isclose,
-    np.fix: _elementwise("trunc"),
     np.sinc: _elementwise("sinc"),
     np.i0: _elementwise("i0"),
     np.angle: lambda z, deg=False: _elementwise("angle")(z) * (180 / np.pi if deg else 1),
@@ -314,6 +337,8 @@ TRACERS.update({f: _traced(f, rule, shares=True) for f, rule in _SHARING.items()
 TRACERS.update({f: partial(_on_ones, f) for f in _named("shape ndim size result_type")})
 TRACERS.update({f: partial(_on_ones, f) for f in (np.iscomplexobj, np.isrealobj)})
 TRACERS.update({("ufunc", name): _of_ufunc(name, rule) for name, rule in UFUNC_METHODS.items()})
+TRACERS.update(dict.fromkeys(_named("fix"), np.trunc))
+TRACERS.update({getattr(np.emath, name): _of_emath(name) for name in _EMATH.split()})
 TRACERS[np.where] = _where  # common and simple enough to need no model
 
 for _name in _METHODS.split():

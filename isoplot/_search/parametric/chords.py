@@ -2,7 +2,6 @@
 
 Its cells are ranges of t. They are culled by their bounds on the screen, and split until bounds on
 the velocity prove that the curve keeps close to a few chords. No chord spans a pole or a jump.
-Chords that rounding spoils, as beside the hole of (1 - cos x)/x², are placed again or dropped.
 """
 
 import numpy as np
@@ -12,11 +11,13 @@ from ..._field.view import TILE, Axis, View
 from ..._graph.intervals.core import Interval, between
 from ..._util.arrays import along
 from ..._util.types import Floats, Indices, Mask, Points, Segments
-from ..cells import Cells, cells_at
+from ..cells import Cells
+from ..certify import float_spacing, has_overflowed
 from ..diagnostics import Diagnostics
 from ..roots import APPROACH, rest_of_trend
 from ..search import Search
 from ..segments import joined, nearest_share
+from .rounding import denoised, outgrows_rounding
 
 SAG = 0.02  # px that a chord may stray from a smooth curve
 
@@ -32,8 +33,6 @@ _BRIDGED = 4.0  # px between the heights that it visits there, which are joined
 _FAR = 1e5  # px from the window, at which points are held so that sums of them stay precise
 _CHORD_STEPS = 4000  # of the budget, which so keeps all the chords and their copies within 1 GB
 _INK_STEPS = 30  # for each pixel within reach of a chord
-_NOISE = 0.1  # px by which rounding may move a point unseen
-_BRIDGE = 2  # of t; the strokes on its two sides close a gap so short
 
 
 def find_chords(
@@ -49,7 +48,7 @@ def find_chords(
     start = 0 if graph is None else -0.382 - TILE * np.ceil(beyond / TILE)
     search.descend(Cells(np.arange(start, side + beyond, TILE)[None], TILE))
     rows = len(components) + 1
-    chords, search.diagnostics.noisy = _denoised(components, screen, joined(search.found, rows))
+    chords, search.diagnostics.noisy = denoised(components, screen, joined(search.found, rows))
     chords = joined([_held(chords), *search.tails], rows)
     return chords[..., np.argsort(chords[:, -1].sum(axis=0), kind="stable")], search.diagnostics
 
@@ -121,16 +120,14 @@ class _PathSearch(Search):
         """Follow the curve from each side into a discontinuity, as far as its trend leads."""
         middle = leaves.corner[0] + leaves.size / 2
         # In a deep zoom, the floats of t are further apart than a leaf is wide.
-        (axis,) = self.f.view.axes
-        spacing = np.spacing(np.abs(axis.to_data(middle))) / np.abs(axis.pitch(middle))
-        width = np.maximum(leaves.size, 4 * spacing)
+        width = np.maximum(leaves.size, 4 * float_spacing(self.f.view, middle[None])[0])
         for side in (-1, 1):
             nodes = self._points(middle + side * width * APPROACH, held=False)
             rest = np.nan_to_num(rest_of_trend(nodes[:-1].swapaxes(0, 1)), nan=0.0)
             near = _held(nodes[:, -1])
             far = _held(nodes[:, -1] + np.vstack([rest, -side * width * APPROACH[-1]]))
             goes_on = np.abs(far - near)[:-1].max(axis=0) > 2 * _SPECK
-            goes_on[goes_on] = ~_is_noisy(list(self.functions), self.screen, near[-1, goes_on])
+            goes_on[goes_on] = outgrows_rounding(self.functions, self.screen, nodes[..., goes_on])
             self.tails.append(np.array([near, far])[::-side][..., goes_on])
             self._pay_for(self.tails[-1])
 
@@ -180,19 +177,26 @@ class _PathSearch(Search):
         is_smooth = np.all([value.continuous for value, _ in slopes], axis=0) & (stray <= _PROVEN)
         is_smooth &= np.abs(nodes[:-1]).max(axis=(0, 1)) < _FAR
         # A box that is a speck, or is thin and crossed from end to end, is as good a proof.
-        extent, reach = np.sort(extent, axis=0), np.abs(last - first).max(axis=0)
-        is_thin = (extent[-2] < _SPECK) & (extent[-1] < reach + _SPECK)
+        sides, reach = np.sort(extent, axis=0), np.abs(last - first).max(axis=0)
+        is_thin = (sides[-2] < _SPECK) & (sides[-1] < reach + _SPECK)
         if is_beside.any():
             is_thin |= is_beside & (np.ptp(nodes[:-1], axis=1).max(axis=0) < 2 * _SPECK)
         is_finite = np.isfinite(nodes).all(axis=(0, 1))
         settled = (is_smooth | is_thin) & is_finite
-        self._keep_runs(nodes[..., settled])
-        if self.f.proves and cells.size <= 1 and not settled.all():
-            raw = self._points(cells.lattice(1)[0], held=False)
-            overflows = ~settled & (~np.isfinite(raw)).any(axis=0).all(axis=0)
-            self.diagnostics.overflows |= overflows.any()
-            settled |= overflows
-        return settled
+        is_lost = self._have_overflowed(cells, settled, extent)
+        self._keep_runs(nodes[..., settled & ~is_lost])
+        self.diagnostics.overflows |= cells.size <= 1 and is_lost.any()
+        return np.where(is_lost, cells.size <= 1, settled)
+
+    def _have_overflowed(self, cells: Cells, settled: Mask, extent: Floats) -> Mask:
+        """Whether a coordinate is lost to overflow at both ends of each cell, and that shows."""
+        # A linear axis draws a value that has become 0 about where it belongs.
+        is_lost = ~settled & (cells.size <= 1) | (not self.screen.is_linear)
+        if (is_lost := is_lost & self.f.proves).any():
+            ends = np.array(cells.select(is_lost).lattice(1))
+            lost = [has_overflowed(f, ends).all(axis=0) for f in self.functions]
+            is_lost[is_lost] = (lost & (~settled | (extent > 1))[:, is_lost]).any(axis=0)
+        return is_lost
 
     def _keep_runs(self, nodes: Points) -> None:
         """Keep chords through as few of the five points along each cell as the sag allows."""
@@ -302,35 +306,3 @@ def _stray(chord: Points, slowest: Points, fastest: Points) -> Floats:
     heading = chord / np.maximum(np.sqrt((chord**2).sum(axis=0)), 1e-18)
     advances = np.fmin(slowest * heading, fastest * heading).sum(axis=0) > 0
     return (apart * np.where(advances, np.sqrt(np.maximum(1 - heading**2, 0)), 1)).sum(axis=0)
-
-
-def _is_noisy(components: list[Function], screen: View, t: Floats) -> Mask:
-    """Whether rounding may have moved the path's point at each t."""
-    noisy = np.zeros(len(t), bool)
-    for axis, f in zip(screen.axes, components, strict=True):
-        if f.proves and f.node.operation and len(t):
-            lo, hi, *_ = f.bounds(cells_at(t[None], 1), rounded=True)
-            near = np.clip([axis.to_pixels(lo[0]), axis.to_pixels(hi[0])], -1e3, 1e5)
-            noisy |= np.abs(near[1] - near[0]) > 2 * _NOISE
-    return noisy
-
-
-def _denoised(components: list[Function], screen: View, chords: Segments) -> tuple[Segments, bool]:
-    """Place noisy chords again in twice the precision, and drop short runs that stay noisy.
-
-    It also tells whether a longer run stays so.
-    """
-    noisy = np.flatnonzero(_is_noisy(components, screen, chords[:, -1].mean(axis=0)))
-    if not len(noisy):
-        return chords, False
-    t, chords, is_sure = chords[:, -1, noisy], chords.copy(), np.ones(len(noisy), bool)
-    for row, (axis, f) in enumerate(zip(screen.axes, components, strict=True)):
-        place, shaken = (axis.to_pixels(f.precise_values([t], shake)) for shake in (False, True))
-        is_sure &= (np.abs(place - shaken) <= 2 * _NOISE).all(axis=0)
-        chords[:, row, noisy] = np.where(np.isfinite(place), place, chords[:, row, noisy])
-    units, first = np.unique(np.floor(t.mean(axis=0)[~is_sure]), return_inverse=True)
-    lengths = np.bincount(first, np.abs(t[1] - t[0])[~is_sure], len(units))
-    is_long = (lengths > _BRIDGE) | np.isin([units - _BRIDGE, units + _BRIDGE], units).any(axis=0)
-    kept = np.ones(chords.shape[-1], bool)
-    kept[noisy[~is_sure][~is_long[first]]] = False
-    return chords[..., kept], bool(is_long.any())
