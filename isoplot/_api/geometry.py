@@ -2,6 +2,7 @@
 
 import math
 from itertools import product, zip_longest
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,6 @@ from .._field.estimates import function_of
 from .._field.formula import Formula, Gradient, Variables, params_for, require_taken
 from .._field.function import Function
 from .._field.view import LOG, View
-from .._framing.survey import as_limits, keeping
 from .._framing.window import Framer, shared_window
 from .._graph.node import UNDEFINED, apply
 from .._graph.relations import Equation
@@ -69,7 +69,7 @@ def polylines(
 
 
 def _framed(
-    formulas: list[Formula], xlim: object, ylim: object, size: tuple[int, int], *names: str
+    formulas: list[Formula], xlim: Any, ylim: Any, size: tuple[int, int], *names: str
 ) -> tuple[list[Formula], View]:
     """The formulas and their view. Limits that are missing are those that `plot` would choose."""
     given = optional_limits(xlim, ylim)
@@ -79,8 +79,8 @@ def _framed(
         formulas = [framer.formula for framer in framers]
         unit = View.upright(shared_window([framer.frame() for framer in framers]), (1, 1), scales)
         margins = (a.scale[1](a.scaled_limits + _MARGINS * a.step) for a in unit.axes)
-        given = keeping(given, as_limits(np.array(list(margins))))
-    return formulas, view_of(*given, size, *names)
+        xlim, ylim = (tuple(ends) for ends in margins)
+    return formulas, view_of(given[0] or xlim, given[1] or ylim, size, *names)
 
 
 def polygons(

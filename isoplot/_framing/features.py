@@ -140,7 +140,7 @@ def is_constant(node: Node, x: Floats) -> bool:
 def calm_range(y: Floats, limits: Limits) -> Limits:
     """The part of a graph's range in which it turns or ends level; or else the end nearest to 0."""
     steps = np.diff(y := y[~np.isnan(y)])
-    is_calm = np.abs(steps) * len(y) < 0.3 * (limits[1] - limits[0])
+    is_calm = np.abs(steps) * len(y) < 0.45 * (limits[1] - limits[0])
     is_calm[1:-1] = steps[1:-1] * steps[:-2] <= 0
     calm = y[:-1][is_calm & (y[:-1] >= limits[0]) & (y[:-1] <= limits[1])]
     return (calm.min(), calm.max()) if len(calm) else (np.clip(0, *limits),) * 2

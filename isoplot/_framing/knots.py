@@ -1,18 +1,18 @@
 """The interpolators that an f calls. The extent of their knots is f's default window."""
 
-import inspect
 from contextlib import suppress
 from functools import lru_cache, partial
 from operator import attrgetter
 from traceback import walk_tb
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
 from .._field.formula import Formula
 from .._graph.node import COORDINATES, Node, in_order
 from .._program.program import program
+from .._read.bindings import Binding
 from .._read.black_box.store import Store
 from .._read.callables import UserFunction
 from .._read.numpy.symbol import is_symbolic, symbol_of
@@ -85,7 +85,7 @@ def _calls_in(reader: object) -> list[Call]:
     """The interpolator in which a trace of a callable stops; or else those that it is, or names."""
     if not isinstance(reader, UserFunction):
         return []
-    inputs, f = list(COORDINATES[: reader.arity]), reader.call.f
+    inputs, binding = list(COORDINATES[: reader.arity]), cast(Binding, reader.call.f)
     try:
         if reader.store is not None and not reader.store.always_keeps:
             trace_numpy(partial(reader.call, reader.params), inputs)
@@ -97,9 +97,8 @@ def _calls_in(reader: object) -> list[Call]:
                 arguments = [node for symbol in symbols for node in symbol.tensor.flat]
                 if calls := _call_of(names.get("self", SimpleNamespace(**names)), arguments):
                     return calls
-    named = [getattr(f, "__self__", f), *(getattr(f, "__defaults__", None) or ())]
-    with suppress(TypeError, ValueError):  # f is no function, or reads a name that has no value
-        named += [value for scope in inspect.getclosurevars(f)[:2] for value in scope.values()]
+    named = [getattr(f := binding.f, "__self__", f), *(value for _, value in binding._bound)]
+    named += getattr(f, "__defaults__", None) or ()
     named = [each for each in named if type(each).__module__.startswith(_LIBRARIES)]
     return [c for each in named if _is_on(each, inputs, reader) for c in _call_of(each, inputs)]
 

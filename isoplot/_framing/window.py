@@ -83,8 +83,9 @@ def shared_window(
     ]
     graphs = [f for f in framings if f.graph]
     cores = [f.core for f in graphs]
-    if len(graphs) == len(framings) == 2 and not any(fixed + list(graphs[0].framer.logarithmic)):
-        cores.append(crossings(graphs[0].graph, graphs[1].graph))
+    lines = [f.graph for f in framings if f.graph and f.framer and not any(f.framer.logarithmic)]
+    if len(lines) == len(framings) == 2 and not any(fixed):
+        cores.append(crossings(*lines))
     needs = [held, *(as_limits(extent_of(points)) for points in cores if points.size)]
     leading = [f for f in framings if f.rank == top]
     xlim = fixed[0] or hull([*needs, *(f.window for f in leading)])[0]
@@ -230,8 +231,9 @@ class Framer(Surveyor):
         core = np.array([span.features, graph_of(graph)(span.features)])
         if not limits or limits[0] == limits[1]:
             core = _NO_POINTS
-        elif span.has_scale and np.ptp(self.heights(span.limits)[1]) > 0.9 * np.ptp(limits):
-            core = np.array(window)  # all of a bell or a wave is worth seeing
+        elif span.has_scale and (heights := self.heights(span.limits)):
+            is_calm = np.ptp(heights[1]) > 0.9 * np.ptp(limits)  # as all of a bell or a wave is
+            core = np.array(window) if is_calm else core
         core = core[:, np.abs(core[1] - np.mean(window[1])) <= 0.51 * np.ptp(window[1])]
         is_bounded &= span.is_entire and (self._drawing.relation.area is FALSE or any(self.knots))
         return Framing(self, window, is_bounded, core, span.has_scale)
@@ -263,7 +265,7 @@ class Framer(Surveyor):
         return Framing(self, window, False, core, bool(landmarks.size))
 
     def _goes_on(self, seen: Survey, window: list[Limits]) -> bool:
-        """Whether a curve only seems to end, where f overflows or grows too steep for samples."""
+        """Whether a curve only seems to end, as where f overflows or is too steep for samples."""
         if len(self._values) != 1 or self.formula.where or self._drawing.relation.area is not FALSE:
             return False
         f, count = Function(self._values[0], self.view(window, 1)), 16 if self.is_costly else 200
@@ -272,8 +274,11 @@ class Framer(Surveyor):
             return True
         side, ends = np.linspace(-0.2, 1.2, count), np.array([[-0.2], [1.2]])
         rims = [rim for k, rim in enumerate([[ends, side], [side, ends]]) if not self._known[k]]
-        signs = () if f.node.has_bounds else (np.sign(f.values(rim)) for rim in rims)
-        return any((np.abs(np.diff(each)) == 2).any() for each in signs)
+        if not any((np.abs(np.diff(np.sign(f.values(rim)))) == 2).any() for rim in rims):
+            return False
+        # Signs change around the window, as they do at a pole too.
+        wider = keeping(self._known, as_limits(np.array(f.view.to_data([ends[:, 0]] * 2))))
+        return not f.node.has_bounds or self.survey(wider, _PIXELS).open_ends.any()
 
     def _without_tail(self, ends: Floats) -> Floats:
         """A region's extent, less a long stretch of x over which it is too thin to see."""

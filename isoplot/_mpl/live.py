@@ -90,6 +90,8 @@ class LiveArtist(FormulaArtist):
         return find_scene(self._formula, view, options)
 
     def _scene(self, screen: Screen, margin: float = 0) -> Scene2D:
+        if self._samples is None:
+            self._check_unchanged(screen.view.window)
         is_preview, key = bool(self._drag and self._drag.is_held), (screen.key, self._version)
         last, scene = self._found or (None, None)
         if scene and last in ((key, False), (key, is_preview)) and scene.finder.margin >= margin:

@@ -78,13 +78,14 @@ class Subject:
         logarithmic = _logarithmic(ax)
         given = [kept or ends for kept, ends in zip(_kept(ax), self.given, strict=True)]
         if all(given := list(map(on_scale, given, logarithmic))):
-            return [Framing(None, given, True)]
+            return [Framing(None, list(filter(None, given)), True)]
         if self.transform is None:
             is_closed = all(ends or span for ends, span in zip(given, data, strict=True))
             return self._framed(given, is_closed, *logarithmic, ax=ax, near=data)
         to_data, moved = self.transform - ax.transData, []
         if self.transform.contains_branch(ax.transData):  # on a map, an endless curve asks for none
             for each in self._framed((None, None), not to_data.is_affine):
+                assert each.framer
                 points = to_data.transform(each.framer.outline(each).T).T
                 if (points := points[:, np.isfinite(points).all(axis=0)]).size:
                     moved.append(Framing(None, as_limits(extent_of(points)), each.is_bounded))
@@ -122,7 +123,7 @@ class DataLimits(Bbox):
         self._ax, self.newcomers = ax, list[Subject]()
 
     def __getstate__(self) -> dict[str, Any]:
-        return {**Bbox.__getstate__(self), "_last": None, "_considered": None}
+        return {**Bbox.__getstate__(self), "_last": None, "_considered": None}  # type: ignore[dict-item]
 
     def get_points(self) -> Floats:
         if not any(_is_automatic(self._ax)):
@@ -227,6 +228,7 @@ def _extent_of_data(group: Sequence[Axes]) -> Given:
     boxes = []
     for ax in (ax for ax in group if any(_recorded(ax))):
         box, others = Bbox.null(), [each for each in ax.collections if each not in _artists(ax)]
+        artist: Any
         for artist in (*ax.lines, *ax.patches):
             if (transform := artist.get_transform()).contains_branch(ax.transData):
                 path = (transform - ax.transData).transform_path(artist.get_path())

@@ -187,3 +187,38 @@ def test_the_specks_of_noise_are_thinned_and_a_curve_beside_them_is_complete(mon
     (circle,) = (line for line in lines if line[0, 0] < 1.2)
     assert np.hypot(*np.diff(circle, axis=0).T).sum() == pytest.approx(2 * np.pi, rel=1e-3)
     assert 100 < len(lines) < 2000
+
+
+def test_geometry_needs_no_window():
+    points = isoplot.intersections("x^2 + y^2 = 25", "y = x + 1")
+    assert points == pytest.approx(np.array([(-4, -3), (3, 4)]))
+    assert isoplot.intersections("y = 2^x", "y = 1024") == pytest.approx(np.array([(10, 1024)]))
+    assert isoplot.polygons("hypot(x - 900, y) < 20").area == pytest.approx(400 * np.pi, rel=1e-3)
+    (line,) = isoplot.polylines("y = x^2", (0, 30))
+    assert line[-1] == pytest.approx([30, 900], rel=1e-3)
+
+
+def test_geometry_on_log_scales():
+    logs = {"xscale": "log", "yscale": "log"}
+    points = isoplot.intersections("y = sin(ln x)", "y = 0", (1e-5, 1e5), (-2, 2), xscale="log")
+    assert np.log(points[:, 0]) == pytest.approx(np.pi * np.arange(-3, 4), abs=1e-9)
+    (loop,) = isoplot.polylines("ln(x)^2 + ln(y)^2 = 81", **logs)
+    assert np.hypot(*np.log(loop).T) == pytest.approx(9, abs=0.01)
+    shape = isoplot.polygons("y < x^2", (1, 100), (1, 1e4), **logs)
+    assert shape.area == pytest.approx(333_333 - 99, rel=1e-3)
+
+
+def test_arrays_on_log_scales():
+    window, options = ((1, 1e4), (1, 1e4)), {"size": (4, 4), "xscale": "log", "yscale": "log"}
+    values = isoplot.sample("log10(x) + 0y", *window, **options)
+    assert values[0] == pytest.approx(np.arange(4) + 0.5)
+    assert isoplot.distance("y = 1000", *window, **options)[:, 0] == pytest.approx(
+        [0.5, 0.5, 1.5, 2.5]
+    )
+    assert isoplot.render("x < 100", *window, **options).mean() == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize(("scale", "message"), [("log", "positive"), ("symlog", "'log'")])
+def test_a_scale_that_cannot_be_had_is_refused(scale, message):
+    with pytest.raises(ValueError, match=message):
+        isoplot.polylines("y = x", (-1, 1), (1, 2), xscale=scale)

@@ -104,11 +104,12 @@ def test_with_only_xlim_y_is_framed(ax):
         lambda ax: ax.set(xlim=(3, 4), ylim=(5, 6)),
     ],
 )
-def test_axes_with_data_or_limits_keep_their_view(ax, prepare):
+def test_no_endless_curve_widens_data_or_limits(ax, prepare):
     prepare(ax)
     before = view(ax)
-    isoplot.plot(CIRCLE, ax=ax)
-    isoplot.contour("x y", ax=ax)
+    isoplot.plot("y = (x - 30)^2", ax=ax)
+    isoplot.fill("x y > 900", ax=ax)
+    isoplot.contour("x^2 + y^2 - 900", ax=ax)
     ax.figure.draw_without_rendering()
     assert view(ax) == pytest.approx(before)
 

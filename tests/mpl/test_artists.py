@@ -290,9 +290,3 @@ def test_a_logit_axis_keeps_its_limits():
     ax = new_axes(xscale="logit")
     isoplot.plot("y = x", ax=ax)
     assert 0 < min(ax.get_xlim()) < max(ax.get_xlim()) < 1
-
-
-def test_a_keyword_that_would_do_nothing_is_refused():
-    ax = new_axes()
-    with pytest.raises(TypeError, match="transform is not supported"):
-        isoplot.plot(CIRCLE, ax=ax, transform=ax.transAxes)

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pytest
 from matplotlib import pyplot as plt
-from matplotlib.colors import LogNorm
+from matplotlib.colors import BoundaryNorm, LogNorm, PowerNorm, SymLogNorm
 from matplotlib.ticker import MultipleLocator
 from saving import assert_is_ring, at, colors, ink, new_axes, saved
 
@@ -186,3 +186,73 @@ def test_bad_input_is_named_and_leaves_no_artist(f, options, message):
     with pytest.raises((TypeError, ValueError), match=message):
         isoplot.contourf(f, *SQUARE, ax=ax, **options)
     assert not ax.collections
+
+
+@pytest.mark.parametrize("f", ["sin x", "z = sin x", "2 sin(x)/2 + 0y"])
+def test_an_expression_gives_its_own_values(f):
+    (path,) = isoplot.contour(f, (0, 3), (-1, 1), levels=[0.5], ax=new_axes()).get_paths()
+    assert np.sin(path.vertices[:, 0]) == pytest.approx(0.5, abs=1e-3)
+
+
+def test_a_callable_of_one_number_is_still_a_graph():
+    (path,) = isoplot.contour(np.sin, (0, 3), (0, 2), levels=[0.5], ax=new_axes()).get_paths()
+    x, y = path.vertices.T
+    assert y - np.sin(x) == pytest.approx(0.5, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("text", "norm"),
+    [
+        ("1 + x^2 + 1e6 exp(-20 (x^2 + y^2))", LogNorm()),
+        ("x^2 + y^2", LogNorm()),
+        ("sinh(5x) + 0y", SymLogNorm(1)),
+        ("sinh(5x) + 0y", "asinh"),
+        ("(x^2 + y^2)^4", PowerNorm(1 / 8)),
+    ],
+)
+def test_automatic_bands_share_the_picture_under_any_norm(text, norm):
+    bands = isoplot.contourf(text, (-2, 2), (-2, 2), norm=norm, ax=new_axes())
+    values = isoplot.sample(text, (-2, 2), (-2, 2), size=(99, 99))
+    assert np.bincount(np.searchsorted(bands.levels, values.ravel())).max() < 0.55 * values.size
+
+
+def test_a_norm_with_limits_or_boundaries_gives_the_levels():
+    def levels(norm):
+        return isoplot.contourf("exp(9x) + 0y", (-2, 2), (0, 1), norm=norm, ax=new_axes()).levels
+
+    assert levels(LogNorm(0.01, 100))[[0, -1]] == pytest.approx([0.01, 100])
+    assert levels(BoundaryNorm([1, 2, 7], 256)) == pytest.approx([1, 2, 7])
+
+
+def test_dashed_contours_have_flat_ends_and_a_point_is_still_a_dot():
+    def total(level, style):
+        ax = new_axes()
+        options = {"levels": [level], "colors": "k", "linewidths": 4, "linestyles": [style]}
+        isoplot.contour("x^2 + y^2", (-2, 2), (-2, 2), ax=ax, **options)
+        return ink(ax.figure).sum()
+
+    assert total(1, (0, (1, 1))) == pytest.approx(total(1, "-") / 2, rel=0.04)
+    assert total(0, "--") == pytest.approx(np.pi * (400 / 72) ** 2, rel=0.15)
+
+
+@pytest.mark.parametrize("kind", ["region", "bands"])
+def test_a_hatch_takes_its_width_and_colour(kind):
+    def picture(**style):
+        ax = new_axes(xlim=(1, 2), ylim=(1, 2))
+        if kind == "region":
+            isoplot.fill("x > 0", ax=ax, facecolor="w", edgecolor="k", hatch="/", **style)
+        else:
+            isoplot.contourf("x y", ax=ax, levels=[0, 9], colors="w", hatches=["/"], **style)
+        return (1 - colors(ax.figure)).sum(axis=(0, 1))
+
+    assert picture(hatch_linewidth=3) == pytest.approx(3 * picture(hatch_linewidth=1), rel=0.05)
+    if hasattr(isoplot.Region, "set_hatchcolor"):
+        red, green, _ = picture(hatchcolor="r")
+        assert red < green / 100
+
+
+@pytest.mark.skipif(not hasattr(isoplot.Region, "set_edgegapcolor"), reason="from matplotlib 3.11")
+def test_the_gaps_of_a_dashed_edge_take_their_colour():
+    ax, style = new_axes(), {"facecolor": "none", "edgecolor": "k", "edgegapcolor": "k", "lw": 2}
+    isoplot.fill("x^2 + y^2 < 1", (-2, 2), (-2, 2), ax=ax, **style)
+    assert ink(ax.figure).sum() == pytest.approx(2 * np.pi * 120 * 400 / 72, rel=0.04)

@@ -35,7 +35,7 @@ from ..screen import Screen
 
 _UNDERLAY = 0.6  # points; a viewer blends the two sides of a border with whatever lies under it
 # A loop so small that its round joins make a dot, which a line with flat ends can't.
-_DOT = 0.01 * np.array([[0, 0, 0], [1, 0, 0], [0, 1, 0], [0, 0, 0]])
+_DOT = np.resize([[0, 0, 0], [0.01, 0, 0], [0, 0.01, 0]], (7, 3))
 
 
 class LiveContourSet(LiveArtist, ContourSet):
@@ -48,7 +48,7 @@ class LiveContourSet(LiveArtist, ContourSet):
     _paths: list[Path]
     _traced: Scene2D | None = None  # the scene that the paths are of
     _is_drawing = False
-    _classes: list[float] | None = None  # the values of f so far, if they are classes
+    _classes: list[float] | None = None  # the values that the last search met, if they are classes
     # Until the first draw, automatic levels follow the view: what chooses them, and its last view.
     _choice: tuple[Callable[[Screen], tuple[Floats, str]], list[Limits]] | None = None
 
@@ -66,18 +66,20 @@ class LiveContourSet(LiveArtist, ContourSet):
         if self.filled:  # matplotlib's lowest band holds its lower level too
             levels[0] = np.nextafter(levels[0], -np.inf)
         options = replace(options, levels=tuple(levels.tolist()), bands=self.filled)
+        self._classes = None if self._classes is None else []
         return find_levels(self._formula.within(view.window), view, options, self._classes)
 
     def _settle_levels(self, screen: Screen) -> None:
         choice, self._choice = self._choice, None
         if choice and not np.allclose(choice[1], screen.view.window, 1e-9, 0):
             with suppress(ValueError):  # f is constant there
-                self._set_levels(choice[0](screen)[0])
+                self._set_levels(*choice[0](screen))
                 self._version += 1
 
-    def _set_levels(self: Any, levels: Floats) -> None:
+    def _set_levels(self: Any, levels: Floats, extend: str = "neither") -> None:
         """Take other levels, by those steps of `ContourSet.__init__` that depend on them."""
         is_automatic, self.levels = self.get_clim() == (self.levels[0], self.levels[-1]), levels
+        self.extend = extend
         self._process_levels()
         if self.colors is not None:
             self.cmap = ListedColormap(np.resize(to_rgba_array(self.colors), (len(self.layers), 4)))
@@ -87,12 +89,15 @@ class LiveContourSet(LiveArtist, ContourSet):
         if not self.filled:
             self.set_linestyle(self._process_linestyles(self._orig_linestyles))
         if bar := self.colorbar:
-            bar.boundaries, bar.values = self._levels, self.cvalues
+            bar.boundaries, bar.values, bar.extend = self._levels, self.cvalues, extend
+            bar._inside = slice(
+                int(extend in ("min", "both")), -(extend in ("max", "both")) or None
+            )
             bar.update_normal(self)
             self._mark(bar)
 
     def _mark(self, bar: Colorbar) -> None:
-        bar.set_ticks(FixedLocator(self.levels, nbins=10))
+        bar.set_ticks(FixedLocator(list(self.levels), nbins=10))
 
     def _update(self, screen: Screen) -> None:
         if (scene := self._scene(screen)) is not self._traced:
@@ -132,9 +137,8 @@ class Bands(LiveContourSet):
         if any(self.hatches) or len(self.get_edgecolor()):
             # matplotlib 3.10 skips the hatch of a path that has neither face nor edge.
             clear, edge, width = [(0, 0, 0, 0)], self.get_edgecolor(), self.get_linewidth()
-            for path, hatch in zip(
-                self._outlines(partition, screen.to_display), cycle(self.hatches)
-            ):
+            paths = self._outlines(partition, screen.to_display)
+            for path, hatch in zip(paths, cycle(self.hatches)):
                 self._draw_paths(renderer, [path], clear, edge, hatch=hatch, linewidths=width)
         renderer.close_group("bands")
 

@@ -44,6 +44,7 @@ class Classes(Bands):
 
     _classes: list[float]
     _labels: Sequence[int] = ()
+    _members: Sequence[Any] = ()
     _names: Sequence[str] = ()
 
     def legend_elements(self, *args: Any, **options: Any) -> tuple[list[Artist], list[str]]:
@@ -65,20 +66,22 @@ class Classes(Bands):
 
     def _mark(self, bar: Any) -> None:
         vars(bar).pop("update_ticks", None)
-        bar.locator, bar.formatter = FixedLocator(self.layers), FixedFormatter(self._names)
+        bar.locator, bar.formatter = FixedLocator(list(self.layers)), FixedFormatter(self._names)
         bar.update_ticks()
 
     def _search(self, view: View, options: SceneOptions) -> Scene2D:
         scene = super()._search(view, options)
         assert scene.bands
-        if new := set(np.unique(scene.bands.labels).tolist()) - {NO_LABEL, *self._labels}:
-            known = labels_of(self._formula, view.window)
-            names = [known[int(value)] if known else int(value) for value in self._classes]
-            self._labels = sorted([*self._labels, *new], key=lambda label: _order(names[label]))
-            self._names = [str(names[label]).replace("$", r"\$") for label in self._labels]
-            self._set_levels(np.arange(len(self._labels) + 1) - 0.5)
+        known = labels_of(self._formula.within(view.window), view.window)
+        met = [known[int(value)] if known else int(value) for value in self._classes]
+        shown = (met[label] for label in np.unique(scene.bands.labels) if label != NO_LABEL)
+        if new := [each for each in shown if each not in self._members]:
+            self._members = sorted([*self._members, *new], key=_order)
+            self._names = [str(each).replace("$", r"\$") for each in self._members]
+            self._set_levels(np.arange(len(self._members) + 1) - 0.5)
+        self._labels = [met.index(each) if each in met else len(met) for each in self._members]
         return scene
 
 
-def _order(name: Any) -> tuple[float, str]:
-    return (name if isinstance(name, Real) else np.inf), str(name)
+def _order(label: Any) -> tuple[Any, str]:
+    return (label if isinstance(label, Real) else np.inf), str(label)

@@ -123,7 +123,7 @@ def _add(
     transform = checked_transform(style.pop("transform", None), ax)
     style = {_PLURALS.get(k, k): v for k, v in normalize_kwargs(style, Collection).items()}
     if isinstance(norm := style.get("norm"), str):  # a contour set knows LogNorm only by its class
-        style["norm"] = LogNorm() if norm == "log" else ScalarMappable(norm).norm
+        style["norm"] = LogNorm() if norm == "log" else ScalarMappable(style["norm"]).norm
     with (subject := Subject(f, given, transform, outer, isinstance(values, int))).shown_on(
         ax
     ) as at:
@@ -136,7 +136,7 @@ def _add(
         if isinstance(values, int):
             choice = partial(_round_levels, f, values, style), at.view.window
             values, tails = choice[0](at)
-            style = {"extend": tails, **style}
+            style = {**style, "extend": tails}
         contours = _empty_contours(kind, ax, values, style)
         contours._choice = choice if ax.get_autoscalex_on() or ax.get_autoscaley_on() else None
         attach(contours, f, subject, has_colors=True)
@@ -248,7 +248,7 @@ def _round_levels(f: Formula, count: int, style: Keywords, screen: Screen) -> tu
     first = int(np.count_nonzero(ticks - slack <= low))
     last = int(np.count_nonzero(ticks + slack < high))
     if not covering and first >= last:
-        return np.array([(low + high) / 2]), "neither"
+        return np.array([(low + high) / 2]), style.get("extend", "neither")
     first, last = (max(first - 1, 0), last + 1) if covering else (first, last)
     # A colour bar marks every other one of many levels, and labels only powers of ten.
     if is_log and last - first > 10 and np.log10(ticks[first + 1]).round(9) % 1 == 0:
@@ -258,7 +258,8 @@ def _round_levels(f: Formula, count: int, style: Keywords, screen: Screen) -> tu
     if covering:  # or rounding could leave a plateau blank
         levels[0] = levels[0] if below else min(levels[0], values.min())
         levels[-1] = levels[-1] if above else max(levels[-1], values.max())
-    return levels, ("neither", "min", "max", "both")[covering * (below + 2 * above)]
+    tails = ("neither", "min", "max", "both")[covering * (below + 2 * above)]
+    return levels, style.get("extend", tails)
 
 
 def _range_under(norm: Normalize, values: Floats) -> Floats:
@@ -276,7 +277,7 @@ def _ticks_under(norm: Normalize, low: float, high: float, count: int) -> Floats
     """Ticks that a norm spaces about evenly, each rounded as far as its neighbours allow."""
     if isinstance(norm, BoundaryNorm):
         return np.asarray(norm.boundaries, float)
-    ticks = np.asarray(norm.inverse(np.linspace(*norm([low, high]), count + 1)))
+    ticks = np.asarray(norm.inverse(np.linspace(norm(low), norm(high), count + 1)))
     gaps = np.pad(np.diff(ticks), 1, mode="edge")
     units = 10 ** np.floor(np.log10(np.minimum(gaps[:-1], gaps[1:]) / 2))
     outward = np.r_[-0.499999, np.zeros(count - 1), 0.499999]

@@ -94,8 +94,8 @@ class Steps(Partition):
         """One pixel of each 4 x 4 block is tried, and then all of any block beside a difference."""
         if self.f.proves and self._classes is None:
             return super()._labelled()
-        shape = np.add(self.f.view.size, 2 * APRON)
-        index = np.indices(-(-shape // 4))
+        width, height = (side + 2 * APRON for side in self.f.view.size)
+        index = np.indices((-(-width // 4), -(-height // 4)))
         corners = 4 * index + (0.5 - APRON)
         # The pixels are staggered, so that a strip along a row or a column can't pass between them.
         guesses = self.label_at(corners + index[::-1] % 4).astype(np.int16)
@@ -104,10 +104,6 @@ class Steps(Partition):
             most = ndimage.maximum_filter(blocks.max(axis=(2, 3)), 3)
             least = ndimage.minimum_filter(blocks.min(axis=(2, 3)), 3)
             if not (chosen := ~is_done & ((most != least) | self.f.proves)).any():
-                return (
-                    blocks.swapaxes(1, 2)
-                    .reshape(4 * len(blocks), -1)[: shape[0], : shape[1]]
-                    .copy()
-                )
+                return blocks.swapaxes(1, 2).reshape(4 * len(blocks), -1)[:width, :height].copy()
             blocks[chosen] = self._each_pixel(Cells(corners[:, chosen], 3.0))
             is_done |= chosen
