@@ -19,6 +19,7 @@ from .._plane.curves.squares import CORNERS
 from .._plane.regions.steps import find_levels
 from .._plane.scene import SceneOptions, scene_of
 from .._program.arithmetic import Nodes
+from .._program.program import program
 from .._search.newton import common_zeros
 from .._search.segments import cropped, shortened
 from .._solve.sampling import is_costly
@@ -31,6 +32,7 @@ from .features import (
     calm_range,
     crossings,
     graph_of,
+    ladder,
     span_of_features,
     switches_of,
     usual_limits,
@@ -281,15 +283,18 @@ class Framer(Surveyor):
         return not f.node.has_bounds or self.survey(wider, _PIXELS).open_ends.any()
 
     def _without_tail(self, ends: Floats) -> Floats:
-        """A region's extent, less a long stretch of x over which it is too thin to see."""
-        while self._drawing.relation.area is not FALSE and np.ptp(ends, axis=1).all():
+        """An extent, less where a region runs on along the x axis but is too thin to see."""
+        area, beyond = (
+            self._drawing.relation.area,
+            ends[0] + np.ptp(ends[0]) / 8 * np.array([-1, 1]),
+        )
+        has_tail = program(area).at(beyond[:, None], ladder(200)[::100]).any()
+        while has_tail and np.ptp(ends, axis=1).all():
             x, y = self.survey(as_limits(ends), _PIXELS).points
-            thick = x[np.abs(y - np.median(y)) > np.ptp(ends[1]) / 100]
-            if not len(thick) > 0 or not 0 < np.ptp(thick) < np.ptp(ends[0]) / 8:
+            thick = x[np.abs(y) > np.ptp(ends[1]) / 100]
+            if not len(thick) or not 0 < (width := np.ptp(thick)) < np.ptp(ends[0]) / 2:
                 break
-            ends[0] = np.clip(
-                [2 * thick.min() - thick.max(), 2 * thick.max() - thick.min()], *ends[0]
-            )
+            ends[0] = np.clip([thick.min() - width / 4, thick.max() + width / 4], *ends[0])
         return ends
 
     def _of_bounded(self, ends: Floats) -> Framing:

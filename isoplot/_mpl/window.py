@@ -15,7 +15,7 @@ from .._api.inputs import scale_named
 from .._field.formula import Formula
 from .._framing.survey import Given, as_limits, extent_of, keeping, span_of
 from .._framing.window import Framer, Framing, are_comparable, on_scale, shared_window
-from .._util.arguments import describe
+from .._util.arguments import Limits, describe
 from .._util.types import Floats
 from .screen import Screen, chart_of, limits_of
 
@@ -152,7 +152,7 @@ class DataLimits(Bbox):
         if not any(_is_automatic(ax)) or ax.get_aspect() != "auto" and not is_ours:
             return
         window, data = keeping(_kept(ax), as_limits(self.get_points().T)), _extent_of_data([ax])
-        framings = _framings([ax], data)
+        framings = _framings(ax, data)
         shapes = [f for f in framings if not f.framer or f.framer.is_shape]
         shapes = [f for f in shapes if f.rank or not any(each.rank for each in framings)]
         if any(data) and not is_ours:
@@ -163,20 +163,20 @@ class DataLimits(Bbox):
         ax.set_aspect(self._aspect or "auto")
 
     def _state(self) -> Hashable:
-        group = {*_sharing(self._ax, 0), *_sharing(self._ax, 1)}
-        parts = ((*_subjects(ax), *_kept(ax), *_logarithmic(ax), *_recorded(ax)) for ax in group)
-        return frozenset(parts), sum(len(ax.get_children()) for ax in group)
+        ax, group = self._ax, _sharing(self._ax, 0) + _sharing(self._ax, 1)
+        others = b"".join(Bbox.get_points(each.dataLim).tobytes() for each in group)
+        own = *_subjects(ax), *_kept(ax), *_logarithmic(ax), _shared_xlim(ax)
+        return own, others, len(ax.get_children())
 
     def _framed(self) -> Floats:
         ax, groups = self._ax, [_sharing(self._ax, k) for k in (0, 1)]
         data = [_extent_of_data(groups[k])[k] for k in (0, 1)]
-        if not (framings := _framings([ax], data)):
+        if not (framings := _framings(ax, data)):
             return super().get_points()
         held = [span_of(_recorded(each)[k] for each in groups[k]) for k in (0, 1)]
-        closed = list(map(bool, data))
-        if len(groups[0]) > 1:
-            held[0], closed[0] = shared_window(_framings(groups[0], data), held, closed)[0], True
-        window = shared_window(framings, held, closed)
+        window = shared_window(framings, held, list(map(bool, data)))
+        if xlim := _shared_xlim(ax):
+            window[1] = shared_window(framings, [xlim, held[1]], [True, bool(data[1])])[1]
         if isinstance(ax, PolarAxes) and window[1][1] > 0 and ax.get_yscale() != "log":
             window[1] = 0.0, window[1][1]
         return np.where(_is_automatic(ax), np.sort(window).T, super().get_points())
@@ -191,8 +191,13 @@ def _subjects(ax: Axes) -> list[Subject]:
     return list(dict.fromkeys([*own, *getattr(ax.dataLim, "newcomers", ())]))
 
 
-def _framings(group: Sequence[Axes], data: Given) -> list[Framing]:
-    return [each for ax in group for s in _subjects(ax) for each in s.framings(ax, data)]
+def _framings(ax: Axes, data: Given) -> list[Framing]:
+    return [each for subject in _subjects(ax) for each in subject.framings(ax, data)]
+
+
+def _shared_xlim(ax: Axes) -> Limits | None:
+    """The limits of x, if other Axes have a say in them. Autoscaling sets them before y."""
+    return on_scale(limits_of(ax.xaxis), _logarithmic(ax)[0]) if _sharing(ax, 0)[1:] else None
 
 
 def _sharing(ax: Axes, axis: int) -> list[Axes]:

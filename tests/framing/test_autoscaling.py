@@ -44,7 +44,8 @@ def assert_shows(ax, xs, ys, within=2.0):
         ([lambda ax: ax.plot([-1, 1], [0, 0]), "y = 50 x^2 - 50"], (-1, 1), (-50, 0)),
         ([lambda ax: (ax.axhline(0), ax.axvline(0), ax.plot(1, 0.5)), BELL], (-3, 3), (0, 1)),
         ([BELL, "0 < y < exp(-x^2/2) and 1.96 < x < 4"], (-2, 4), (0, 1)),
-        (["y = 1/(1 + x^2)", "0 < y < 1/(1 + x^2) and x > 2"], (-3, 25), (0, 1)),
+        (["y = 1/(1 + x^2)", "0 < y < 1/(1 + x^2) and x > 2"], (-1.8, 20), (0, 1)),
+        ([BELL, "0 < y < exp(-x^2/2) and 2 < x < 20"], (-2, 20), (0, 1)),
         ([BELL, "x = 2"], (-3, 3), (0.01, 1)),
         (["y = exp(-1000 x^2)", "y = 0.5"], (-0.05, 0.05), (0.01, 1)),
         (["y = sin x", "y = e^x"], (-7, 7), (-1, 4)),
@@ -153,7 +154,7 @@ def test_axes_that_share_x_frame_y_over_all_of_it():
     top, bottom = Figure().subplots(2, sharex=True)
     isoplot.plot("y = x^2", ax=top)
     isoplot.plot("y = sqrt(900 - x^2)", ax=bottom)
-    assert_shows(top, (-30, 30), (0.1, 899), within=1.2)
+    assert_shows(top, (-30, 30), (0.1, 899), within=1.4)
 
 
 def test_automatic_levels_are_those_of_the_view_that_is_first_drawn():

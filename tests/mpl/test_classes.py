@@ -67,8 +67,10 @@ def test_a_class_that_comes_into_view_gets_a_colour_and_a_name():
 @pytest.mark.parametrize("wrap", [lambda f: f, opaque])
 def test_each_border_is_drawn_once_and_each_level_along_its_jumps(wrap):
     f = wrap(lambda x, y: np.where(x > 0.1, np.where(y > 0.2, 9, 5), 0))
-    (borders,) = isoplot.contour(f, *SQUARE, ax=new_axes()).get_paths()
-    assert length_of(borders) == pytest.approx(2.9, abs=0.02)
+    borders = isoplot.contour(f, *SQUARE, ax=new_axes())
+    assert list(map(length_of, borders.get_paths())) == pytest.approx([2, 0.9, 0], abs=0.02)
+    ticks = borders.figure.colorbar(borders).ax.get_yticklabels()
+    assert borders.legend_elements()[1] == [tick.get_text() for tick in ticks] == ["0", "5", "9"]
     lines = isoplot.contour(f, *SQUARE, ax=new_axes(), levels=[2, 7]).get_paths()
     assert list(map(length_of, lines)) == pytest.approx([2, 1.7], abs=0.02)
 
@@ -83,7 +85,7 @@ def test_a_jump_is_a_level_line_only_where_both_sides_are_constant():
 
 def test_a_strip_of_one_pixel_is_found():
     f = opaque(lambda x, y: 1 * (np.abs(x - 0.3) < 0.0042) * (np.abs(y) < 0.5))
-    (borders,) = isoplot.contour(f, *SQUARE, ax=new_axes()).get_paths()
+    borders, _ = isoplot.contour(f, *SQUARE, ax=new_axes()).get_paths()
     assert length_of(borders) == pytest.approx(2, abs=0.04)
 
 

@@ -222,7 +222,7 @@ class Contours(LiveContourSet):
         self, screen: Screen, scene: Scene2D, renderer: RendererBase | None = None
     ) -> list[Path]:
         (branch,), value = scene.curves[0].branches, scene.curves[0].value
-        segments, levels = branch.segments, np.asarray(self.levels)
+        segments, levels = self._at_levels(branch.segments), np.asarray(self.levels)
         if not (renderer and screen.is_rectangular):
             segments = screen.inside(segments)
         for label, spacing in self._gaps:
@@ -240,6 +240,9 @@ class Contours(LiveContourSet):
             drawn = screen.densified(line if len(line) > 1 else line + _DOT)
             groups[_nearest(levels, line[0, 2])].append(screen.to_data(drawn))
         return list(map(compound_path, groups))
+
+    def _at_levels(self, segments: Segments) -> Segments:
+        return segments
 
     def add_label(self, x: float, y: float, rotation: float, lev: float, cvalue: ColorType) -> None:
         """Label the level `lev` at (`x`, `y`), with a `rotation` and a colour's `cvalue`."""

@@ -1,4 +1,4 @@
-"""The filled contour set for an f whose values are classes: integers, booleans or other labels."""
+"""The contour sets for an f whose values are classes: integers, booleans or other labels."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,7 +18,8 @@ from ..._plane.regions.partition import NO_LABEL
 from ..._plane.scene import Scene2D, SceneOptions
 from ..._read.callables import UserFunction
 from ..._util.arguments import Limits
-from .artists import Bands
+from ..._util.types import Floats, Segments
+from .artists import Bands, Contours, LiveContourSet
 
 _PAIRS = color_sequences["tab20"]
 PALETTE = [*_PAIRS[::2], *_PAIRS[1::2], *color_sequences["tab20b"]]
@@ -39,16 +40,17 @@ def labels_of(formula: Formula, window: Sequence[Limits] = ()) -> list[Any] | No
     return labels if labels or gives_integers else None
 
 
-class Classes(Bands):
-    """A filled contour set with a band for each class that has been in view, in order."""
+class Classes(LiveContourSet):
+    """A contour set with a path for each class that has been in view, in order."""
 
+    layers: Floats
     _classes: list[float]
-    _labels: Sequence[int] = ()
+    _labels: Sequence[int] = (0,)
     _members: Sequence[Any] = ()
     _names: Sequence[str] = ()
 
     def legend_elements(self, *args: Any, **options: Any) -> tuple[list[Artist], list[str]]:
-        """A patch and a name for each class. `args` and `options` make no difference."""
+        """A handle and a name for each class. `args` and `options` make no difference."""
         self.get_paths()
         return super().legend_elements(*args, **options)[0], list(self._names)
 
@@ -78,9 +80,22 @@ class Classes(Bands):
         if new := [each for each in shown if each not in self._members]:
             self._members = sorted([*self._members, *new], key=_order)
             self._names = [str(each).replace("$", r"\$") for each in self._members]
-            self._set_levels(np.arange(len(self._members) + 1) - 0.5)
+            self._set_levels(np.arange(len(self._members) + self.filled) - self.filled / 2)
         self._labels = [met.index(each) if each in met else len(met) for each in self._members]
         return scene
+
+
+class ClassBands(Classes, Bands):
+    """The area of each class."""
+
+
+class ClassBorders(Classes, Contours):
+    """The borders, each of which belongs to one of its two classes."""
+
+    def _at_levels(self, segments: Segments) -> Segments:
+        segments = segments.copy()
+        segments[:, 2] = (segments[0, 2, :, None] == self._labels).argmax(axis=1)
+        return segments
 
 
 def _order(label: Any) -> tuple[Any, str]:

@@ -35,7 +35,7 @@ from ..plotting import attach, refuse
 from ..screen import Screen, checked_transform
 from ..window import Subject, axes_for
 from .artists import Bands, Contours, LiveContourSet
-from .classes import PALETTE, Classes, labels_of
+from .classes import PALETTE, ClassBands, ClassBorders, labels_of
 
 Kind = TypeVar("Kind", bound=LiveContourSet)
 
@@ -144,10 +144,10 @@ def _add(
 
 
 def _empty_classes(ax: Axes, style: Keywords) -> LiveContourSet:
-    """A set that will have a band for each class, or one path along all their borders."""
-    kind, levels = (Classes, [-0.5, 0.5]) if "filled" in style else (Contours, [0.5])
+    """A contour set that takes its levels from the classes that it finds."""
+    kind, levels = (ClassBands, [-0.5, 0.5]) if "filled" in style else (ClassBorders, [0.0])
     if all(style.get(name) is None for name in ("colors", "cmap", "vmin", "colorizer")):
-        style = {**style, "colors": PALETTE if kind is Classes else rcParams["axes.edgecolor"]}
+        style = {**style, "colors": PALETTE if "filled" in style else rcParams["axes.edgecolor"]}
     contours: LiveContourSet = _empty_contours(kind, ax, np.array(levels), style)
     contours._classes = []
     return contours

@@ -61,7 +61,7 @@ class Steps(Partition):
         scene.diagnostics.add(self.diagnostics)
 
     def lines(self, only_jumps: bool = False) -> Segments:
-        """The borders, with each level that they cross; or between classes, with the first."""
+        """The borders, with each level that they cross; or between classes, with one label."""
         first, second, shares = self._cracks(halvings=5)
         cracks = np.array([self._centres(first), self._centres(second)])
         low, high = np.sort([self.padded.take(first), self.padded.take(second)], axis=0)
@@ -70,14 +70,20 @@ class Steps(Partition):
             for side in (along(cracks, shares + 0.05), along(cracks, shares - 0.05)):
                 is_kept &= self.f.values(side) == self.f.values(side + [[0.003], [0.004]])
         crack, place = ranks(is_kept * (high - low if self._classes is None else 1))
-        level = low[crack] + place if self._classes is None else place
+        level = low[crack] + place
         # As in marching squares, each crossing is joined to the middle of those in its two squares.
         cracks, aside = cracks[..., crack], np.diff(cracks[:, ::-1, crack], axis=0)[0]
         corners = np.hstack([cracks[0], cracks[0] - aside])
         square = np.unique(np.r_[corners, [np.tile(level, 2)]], axis=1, return_inverse=True)[
             1
         ].ravel()
-        ends = np.tile(np.r_[along(cracks, shares[crack]), [self._levels[level]]], 2)
+        ends = np.tile(
+            np.r_[
+                along(cracks, shares[crack]),
+                [self._levels[level] if self._classes is None else level],
+            ],
+            2,
+        )
         middles = np.array([np.bincount(square, row) for row in ends[:2]]) / np.bincount(square)
         return np.array([ends, np.r_[middles[:, square], ends[2:]]])
 
