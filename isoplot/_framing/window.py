@@ -152,6 +152,7 @@ class Framer(Surveyor):
         self._known = [kept or ends for kept, ends in zip(given, self.knots, strict=True)]
         usual = [(0.1, 10.0) if log else (-5.0, 5.0) for log in logarithmic]
         trial = keeping(self._known, keeping(near, usual))
+        self._usual = self._known[0] or near[0] or usual_limits(logarithmic[0])  # for a graph
         self.formula, self._level = within_knots(formula).within(trial), level
         levels = () if level is None else (level,)
         self._options = SceneOptions(effort=_EFFORT, chart=chart or Chart(), levels=levels)
@@ -222,9 +223,15 @@ class Framer(Surveyor):
         y = graph_of(self.graph)(self.samples_over(xlim, self.logarithmic[0])[1:-1])
         return limits and (limits, calm_range(y, limits))
 
+    def _stays_low(self, xlim: Limits) -> bool:
+        """Whether a graph turns or levels off at its full height, as a bell or a wave does."""
+        spare = 0 if self.logarithmic[0] else xlim[1] - xlim[0]
+        heights = self.heights((xlim[0] - spare, xlim[1] + spare))
+        return bool(heights and np.ptp(heights[1]) > 0.9 * np.ptp(heights[0]))
+
     def _of_graph(self, graph: Node) -> Framing:
         is_log, decades = self.logarithmic[0], 30 if graph.has_bounds else 9
-        span = Span(self._known[0] or usual_limits(is_log), np.empty(0), bool(self.knots[0]))
+        span = Span(self._usual, np.empty(0), bool(self.knots[0]))
         if not self._known[0] and not self.is_costly:
             with self.far_out():
                 span = span_of_features(graph, decades, is_log)
@@ -233,9 +240,8 @@ class Framer(Surveyor):
         core = np.array([span.features, graph_of(graph)(span.features)])
         if not limits or limits[0] == limits[1]:
             core = _NO_POINTS
-        elif span.has_scale and (heights := self.heights(span.limits)):
-            is_calm = np.ptp(heights[1]) > 0.9 * np.ptp(limits)  # as all of a bell or a wave is
-            core = np.array(window) if is_calm else core
+        elif span.has_scale and self._stays_low(span.limits):
+            core = np.array(window)
         core = core[:, np.abs(core[1] - np.mean(window[1])) <= 0.51 * np.ptp(window[1])]
         is_bounded &= span.is_entire and (self._drawing.relation.area is FALSE or any(self.knots))
         return Framing(self, window, is_bounded, core, span.has_scale)

@@ -213,7 +213,7 @@ class Screen:
         return int(width), int(height)
 
 
-def chart_of(ax: Axes | None) -> Chart:
+def chart_of(ax: Axes) -> Chart:
     return Chart(float(min(ax.get_xlim())) if isinstance(ax, PolarAxes) else None)
 
 

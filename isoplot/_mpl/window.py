@@ -3,6 +3,7 @@
 from collections.abc import Hashable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -71,7 +72,7 @@ class Subject:
             limits.newcomers = []
 
     def screen(self, ax: Axes, zoom: float = 1.0) -> Screen:
-        return Screen(ax, zoom, self.transform, lambda: self._framed((None, None), True))
+        return Screen(ax, zoom, self.transform, lambda: self._framed(only_bounded=True))
 
     def framings(self, ax: Axes, data: Given) -> list[Framing]:
         """Its frames in the Axes' coordinates, beside other `data`."""
@@ -81,10 +82,10 @@ class Subject:
             return [Framing(None, list(filter(None, given)), True)]
         if self.transform is None:
             is_closed = all(ends or span for ends, span in zip(given, data, strict=True))
-            return self._framed(given, is_closed, *logarithmic, ax=ax, near=data)
+            return self._framed(is_closed, data, (*given,), (*logarithmic,), chart_of(ax))
         to_data, moved = self.transform - ax.transData, []
         if self.transform.contains_branch(ax.transData):  # on a map, an endless curve asks for none
-            for each in self._framed((None, None), not to_data.is_affine):
+            for each in self._framed(only_bounded=not to_data.is_affine):
                 assert each.framer
                 points = to_data.transform(each.framer.outline(each).T).T
                 if (points := points[:, np.isfinite(points).all(axis=0)]).size:
@@ -92,20 +93,18 @@ class Subject:
         return moved
 
     def _framed(
-        self, given: Given, if_bounded: bool, *log: bool, ax: Any = None, near: Given = (None, None)
+        self, only_bounded: bool, near: Given = (None, None), *setting: Any
     ) -> list[Framing]:
-        """Its frames in f's coordinates. A costly f isn't searched only to see if it is bounded."""
-        if (key := (*given, *log)) not in self._framers:
-            options = self.formula, given, log or (False, False), chart_of(ax)
-            self._framers = {key: [Framer(*options, level, near) for level in self.levels]}
-        found = []
-        for framer in self._framers[key]:
-            is_endless = self.fills_view and not any(framer.knots)
-            if not (if_bounded and (is_endless or framer.is_costly and not any(framer.knots))):
-                found.append(
-                    Framing(framer, framer.frame().window) if is_endless else framer.frame()
-                )
-        return [each for each in found if each.is_bounded or not if_bounded]
+        """Its frames in f's coordinates, in a `setting` of limits, scales and chart."""
+        if setting not in self._framers:
+            framer: Any = partial(Framer, self.formula, *setting)
+            self._framers = {setting: [framer(level=level, near=near) for level in self.levels]}
+        framers = self._framers[setting]
+        if self.fills_view and not any(framers[0].knots):
+            return [Framing(each, each.frame().window) for each in framers if not only_bounded]
+        if only_bounded:  # which is not worth a search of a costly f
+            framers = [each for each in framers if any(each.knots) or not each.is_costly]
+        return [each.frame() for each in framers if not only_bounded or each.frame().is_bounded]
 
 
 class DataLimits(Bbox):

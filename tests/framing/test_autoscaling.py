@@ -44,8 +44,8 @@ def assert_shows(ax, xs, ys, within=2.0):
         ([lambda ax: ax.plot([-1, 1], [0, 0]), "y = 50 x^2 - 50"], (-1, 1), (-50, 0)),
         ([lambda ax: (ax.axhline(0), ax.axvline(0), ax.plot(1, 0.5)), BELL], (-3, 3), (0, 1)),
         ([BELL, "0 < y < exp(-x^2/2) and 1.96 < x < 4"], (-2, 4), (0, 1)),
-        (["y = 1/(1 + x^2)", "0 < y < 1/(1 + x^2) and x > 2"], (-1.8, 20), (0, 1)),
-        ([BELL, "0 < y < exp(-x^2/2) and 2 < x < 20"], (-2, 20), (0, 1)),
+        (["y = 1/(1 + x^2)", "0 < y < 1/(1 + x^2) and x > 2"], (-2, 20), (0, 1)),
+        ([BELL, "0 < y < exp(-x^2/2) and 2 < x < 5.5"], (-2, 5.5), (0, 1)),
         ([BELL, "x = 2"], (-3, 3), (0.01, 1)),
         (["y = exp(-1000 x^2)", "y = 0.5"], (-0.05, 0.05), (0.01, 1)),
         (["y = sin x", "y = e^x"], (-7, 7), (-1, 4)),
@@ -126,6 +126,18 @@ def test_an_interpolator_that_refuses_other_points_ends_at_its_knots():
     for each in (ax, pickle.loads(pickle.dumps(ax.figure)).axes[0]):
         (line,) = each.lines[0].polylines()
         assert line[[0, -1], 0] == pytest.approx([1990, 2020], abs=0.1)
+
+
+@pytest.mark.parametrize("is_twin", [False, True])
+def test_a_black_box_need_only_work_near_the_data(is_twin):
+    def model(kelvin):
+        if not 250 < float(kelvin) < 450:
+            raise ValueError("out of range")
+        return kelvin / 100
+
+    ax = drawn(lambda ax: ax.plot([300, 400], [3, 4]))
+    (line,) = isoplot.plot(model, ax=ax.twinx() if is_twin else ax).polylines()
+    assert np.ptp(line[:, 0]) > 100
 
 
 def test_the_aspect_is_equal_only_while_that_suits_and_the_user_has_not_chosen():
