@@ -43,11 +43,22 @@ def test_each_class_has_a_colour_and_a_name(style, format):
         (lambda x, y: (x > 0).astype(int) - 2 * (y > 0), ["-2", "-1", "0", "1"]),
         (lambda x, y: 7 if x > y else 12, ["7", "12"]),
         (lambda x, y: (x > 0) & (y > 0), ["False", "True"]),
+        (lambda x, y: "west" if x < 0 else "east$", [r"east\$", "west"]),
         (opaque(np.less), ["False", "True"]),
     ],
 )
-def test_integers_and_booleans_are_classes_however_they_are_written(f, names):
+def test_integers_booleans_and_strings_are_classes_however_they_are_written(f, names):
     assert isoplot.contourf(f, *SQUARE, ax=new_axes()).legend_elements()[1] == names
+
+
+def test_a_name_keeps_its_colour_whichever_is_met_first():
+    ax = new_axes()
+    bands = isoplot.contourf(
+        lambda x, y, a: "b" if a * x < 0 else "a", *SQUARE, ax=ax, params={"a": 1}
+    )
+    before = at(ax, colors(ax.figure), np.array([-0.5, 0.5]), 0)
+    bands.set_params(a=-1)
+    assert np.array_equal(at(ax, colors(ax.figure), np.array([0.5, -0.5]), 0), before)
 
 
 def test_many_integers_are_numbers():

@@ -1,7 +1,6 @@
 """The contour sets for an f whose values are classes: integers, booleans or other labels."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -16,8 +15,10 @@ from ..._field.formula import Formula
 from ..._field.view import View
 from ..._plane.regions.partition import NO_LABEL
 from ..._plane.scene import Scene2D, SceneOptions
+from ..._read.black_box.calls import at_point
 from ..._read.callables import UserFunction
 from ..._util.arguments import Limits
+from ..._util.arrays import quietly
 from ..._util.types import Floats, Segments
 from .artists import Bands, Contours, LiveContourSet
 
@@ -25,19 +26,17 @@ _PAIRS = color_sequences["tab20"]
 PALETTE = [*_PAIRS[::2], *_PAIRS[1::2], *color_sequences["tab20b"]]
 
 
+@quietly()
 def labels_of(formula: Formula, window: Sequence[Limits] = ()) -> list[Any] | None:
     """The labels that f's values index, of which integers need none; or None for other numbers."""
     if formula.root.is_condition:
         return None if formula.root.name == "equal" else [False, True]
     if not isinstance(reader := formula.reader, UserFunction) or formula.reading.explicit:
         return None
-    box = None if reader.store is None else reader.store.box
-    labels, gives_integers = getattr(box, "labels", []), getattr(box, "gives_integers", None)
-    with suppress(Exception), np.errstate(all="ignore"):
-        if gives_integers is None:
-            value = reader.call(reader.params, *formula.probes(window, 1)[:, 0])
-            gives_integers = np.asarray(value).dtype.kind in "iu"
-    return labels if labels or gives_integers else None
+    if reader.store is not None:
+        return reader.store.box.labels or ([] if reader.store.box.gives_integers else None)
+    value = at_point(partial(reader.call, reader.params), formula.probes(window, 1)[:, 0])
+    return [] if np.asarray(value).dtype.kind in "iu" else None
 
 
 class Classes(LiveContourSet):
