@@ -10,6 +10,8 @@ import numpy as np
 
 from .._graph.intervals.core import Form, Interval, without_nan
 from .._graph.node import Node
+from .._graph.opaque import Opaque
+from .._program.program import program
 from .._read.black_box.store import BoxOutput
 from .._util.arrays import chunks, gathered, spread
 from .._util.types import Array, Floats, Mask, Vectors
@@ -20,6 +22,8 @@ from .view import View
 
 _SAMPLES = 40_000  # in one batch, which then stays in the processor's cache
 _SPACING = {1: 1 / 16, 2: 1.0, 3: 1.0}  # of the first samples, in the view's units, by dimension
+_COARSE_SPACING = {1: 1 / 4, 2: 8.0, 3: 2.0}  # the same, where the distance estimate culls
+_DENSE_COST = 100  # steps for one value, below which samples at every pixel take no time
 _TOO_COSTLY = 25_000  # steps; no picture could afford such values in twice the precision
 OVERSHOOT = 2  # second differences by which f may pass a sample at a turn; √|x| needs 1.4
 
@@ -38,7 +42,15 @@ class Surrogate(ABC):
 
 
 def function_of(node: Node, view: View, budget: Budget | None = None, **options: Any) -> Function:
-    return (Function if node.has_bounds else Estimated)(node, view, budget, **options)
+    kind = Function if node.has_bounds else ByDistance if _suits_distances(node) else Estimated
+    return kind(node, view, budget, **options)
+
+
+def _suits_distances(node: Node) -> bool:
+    """Whether f is too costly to sample at every pixel, and its size hints at its nearest zero."""
+    forms = [op.numpy for op in program(node).operations if not op.bounds]
+    is_graded = all(isinstance(form, Opaque) and not form.is_stepped for form in forms)
+    return is_graded and program(node).cost >= _DENSE_COST
 
 
 class Estimated(Function):
@@ -96,10 +108,10 @@ class Estimated(Function):
         wanted = min(shares, default=0) * min(self.view.size)
         return 2.0 ** math.floor(math.log2(max(wanted, _SPACING[len(self.view.axes)])))
 
-    def _lattices(self, boxes: Boxes, parts: int) -> Iterator[Floats]:
+    def _lattices(self, boxes: Boxes, parts: int, apron: int = 1) -> Iterator[Floats]:
         sides = 1 if boxes.strides() is not None else len(self.view.axes)
         for part in chunks(max(boxes.number, 1), max(_SAMPLES // (parts + 3) ** sides, 1)):
-            yield self.values(boxes.select(part).lattice(parts, apron=1)) * 1.0
+            yield self.values(boxes.select(part).lattice(parts, apron)) * 1.0
 
     def _evaluate(self, data: list[Array], points: Vectors, shape: Shape) -> Array:
         if self.node.has_bounds and self._cancels:
@@ -129,6 +141,34 @@ class Estimated(Function):
         plain = super()._evaluate(self._data(points), points, points.shape[1:])
         precise, nearby = (self._precisely(self._data(p)) for p in (points, nudged))
         return bool(np.any(np.abs(plain - precise) > 0.1 * np.abs(nearby - precise)))
+
+
+class ByDistance(Estimated):
+    """A function that is sampled from coarse to fine, and culled by the distance estimate.
+
+    A cell is kept if f changes sign in it, or if |f| at a corner is less than a step between
+    samples, at the steepest slope that was seen in the cell's parent.
+    """
+
+    def bounds(self, boxes: Boxes, parts: int = 1, *, rounded: bool = False) -> Interval:
+        if boxes.size / parts <= _SPACING[len(self.view.axes)] / 2:
+            return super().bounds(boxes, parts)
+        each = max(round(boxes.size / parts / self._spacing), 1)
+        lattices = self._lattices(boxes, parts * each, apron=0)
+        return gathered(_within_a_step(values, each) for values in lattices)
+
+    @cached_property
+    def _spacing(self) -> float:
+        return _COARSE_SPACING[len(self.view.axes)]
+
+
+def _within_a_step(values: Floats, each: int) -> Interval:
+    within = tuple(range(values.ndim - 1))
+    steps = [np.fmax.reduce(np.abs(np.diff(values, axis=k)), within) for k in within]
+    margin = np.hypot.reduce(steps)
+    lo, hi = _pooled(np.minimum, values, each) - margin, _pooled(np.maximum, values, each) + margin
+    empty = _pooled(np.logical_and, np.isnan(values), each)
+    return without_nan(Interval(lo, hi, np.isfinite(hi - lo), empty))
 
 
 def _inner(values: Floats, but: int = -1) -> Floats:

@@ -16,6 +16,7 @@ from .._gradient.compensated import Compensated
 from .._gradient.differences import differences, point_steps, scale_free_differences, view_steps
 from .._graph.intervals.core import Interval, point
 from .._graph.node import Node
+from .._graph.opaque import Opaque
 from .._program.arithmetic import SIDES, Arithmetic, Bounds, Dual, OnEdges, PoleEnds, Sides, Values
 from .._program.program import program
 from .._program.recording import EVERYTHING, tape_of
@@ -177,8 +178,9 @@ class Function:
 
     @cached_property
     def precision(self) -> float:
-        stores = stores_of(self.node)
-        return max([store.box.precision for store in stores], default=float(np.finfo(float).eps))
+        forms = (op.numpy for op in self.program.operations if isinstance(op.numpy, Opaque))
+        sources = [*forms, *(store.box for store in stores_of(self.node))]
+        return max([each.precision for each in sources], default=float(np.finfo(float).eps))
 
     def tolerance(self, pixels_from_zero: float) -> float:
         """How far from a true zero, in pixels, rounding may put one."""

@@ -16,7 +16,8 @@ from .._util.types import Array, Vectors
 
 def signed_distance(value: Array, gradient: Vectors, xp: ModuleType = np) -> Array:
     """f / |∇f|, which is 0 at a zero even if the gradient vanishes there."""
-    return xp.where(value == 0, 0.0, value / length(gradient, xp))
+    size = length(gradient, xp)
+    return value / xp.where((value != 0) | (size > 0), size, 1.0)
 
 
 def distance_estimate(value: Array, gradient: Vectors, xp: ModuleType = np) -> Array:

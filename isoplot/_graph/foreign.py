@@ -4,6 +4,7 @@ from functools import lru_cache, partial
 
 import numpy as np
 
+from .._util.arrays import remembering
 from .._util.types import AnyFunction, Array
 from .intervals.special import from_scipy
 from .operations import Operation
@@ -18,14 +19,10 @@ def parts_of(
     `kinds` has a letter for each of f's arguments: "f" for real, "i" for whole, and "c" for
     complex, which the operations take as two real ones.
     """
-    last: list[tuple[list[Array], Array]] = [([], None)]
+    at_once = remembering(lambda *reals: f(*_joined(kinds, reals)))
 
     def part(which: AnyFunction, *reals: Array) -> Array:
-        # The two parts are asked for in turn, at the same points.
-        asked, result = last[0]
-        if not asked or not all(map(partial(np.array_equal, equal_nan=True), asked, reals)):
-            result = f(*_joined(kinds, reals))
-            last[0] = list(map(np.array, reals)), result
+        result = at_once(*reals)
         return np.array(which(result if index is None else result[index]), dtype=float)
 
     name, arity = getattr(f, "__name__", "function"), len(kinds) + kinds.count("c")

@@ -142,7 +142,7 @@ FUNCTIONS: dict[str, Callable[..., Node]] = {
     "clip": lambda a, low, high: call("minimum", call("maximum", a, low), high),
     "cosine_integral_re": lambda a: call("cosine_integral", call("absolute", a)),
     "cosh_integral_re": lambda a: call("cosh_integral", call("absolute", a)),
-    "log_integral": lambda a: call("expi", call("log", a)),
+    "log_integral": lambda a: a if a is ZERO else call("expi", call("log", a)),
     "expint": lambda n, a: a ** (n - 1) * call("upper_gamma", 1 - n, a),
     "exp1": lambda a: call("upper_gamma", 0, a),
     "ndtri": lambda a: call("erfcinv", 2 * a) * -math.sqrt(2),

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import chain
 from threading import RLock
 from typing import Any
@@ -10,13 +11,21 @@ from weakref import ref
 import numpy as np
 
 from .._util.arrays import quietly
+from .._util.lazy import is_tracer
 from .intervals.core import point
 from .operations import OPERATIONS, Operation, whole_power
 
 _LARGEST_WHOLE_POWER = 2**20  # which takes 20 squarings
 _NUMBERS = float, int, np.float64
-_PARTIAL, _SAMPLED = 8, 16  # bits of `Node.traits`, above those of the coordinates
+_PARTIAL, _SAMPLED, _TRACED = 8, 16, 32  # bits of `Node.traits`, above those of the coordinates
 _CHOICES = {"minimum", "maximum", "smooth_minimum", "where", "logical_and", "logical_or"}
+
+
+@dataclass(frozen=True, eq=False)
+class Traced:
+    """The name of an input that holds its own value, which is a JAX tracer."""
+
+    value: Any
 
 
 class Node:
@@ -41,14 +50,14 @@ class Node:
         self.name: str = operation.name if operation else ""
         traits, uses = 0 if value == value else _PARTIAL, 0.0
         if key is not None:
-            traits, uses = 1 << key if key in (0, 1, 2) else 0, 1.0
+            traits, uses = 1 << key if key in (0, 1, 2) else _TRACED * (type(key) is Traced), 1.0
         elif operation:
             is_total = operation.total or self.name == "divide" and _is_factor(args[1])
             traits = (0 if is_total else _PARTIAL) | (0 if operation.bounds else _SAMPLED)
             for arg in args[:1] if self.name == "signed" else args:
                 traits |= arg.traits
                 uses = max(uses, arg.uses) if self.name in _CHOICES else uses + arg.uses
-        self.traits: int = traits  # inherited bits: one for each coordinate, _PARTIAL and _SAMPLED
+        self.traits: int = traits  # inherited bits: one for each coordinate, and those above
         self.uses: float = uses  # of the inputs, with nothing shared and each choice made
 
     @property
@@ -64,6 +73,11 @@ class Node:
     @property
     def has_bounds(self) -> bool:
         return not self.traits & _SAMPLED
+
+    @property
+    def is_traced(self) -> bool:
+        """Whether it depends on a JAX tracer, so that only JAX can compute it."""
+        return bool(self.traits & _TRACED)
 
     @property
     def is_condition(self) -> bool:
@@ -130,6 +144,8 @@ def _forget(entry: _Entry, entries: dict[Hashable, _Entry] = _entries, lock: Any
 
 
 def constant(value: Any) -> Node:
+    if type(value) not in _NUMBERS and is_tracer(value):
+        return variable(Traced(value))
     is_truth = type(value) not in _NUMBERS and np.asarray(value).dtype == bool
     value = bool(value) if is_truth else float(value)
     # As keys, 0.0 would equal -0.0, True would equal 1.0, and NaN would equal nothing.

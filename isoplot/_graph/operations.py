@@ -92,7 +92,7 @@ def _sinc_slope(x: Array) -> Array:
 
 # In NumPy and in JAX, whose own hypot guards against overflow at several times the cost.
 _HYPOTS = lambda a, b: length([a, b]), lambda a, b: jnp.sqrt(a * a + b * b)
-_COSINES = lambda a, b: a / length([a, b]), lambda a, b: a / jnp.sqrt(a * a + b * b)
+_COSINES = lambda a, b: a / length([a, b]), lambda a, b: a / jnp.maximum(_HYPOTS[1](a, b), 1e-37)
 
 _TABLE = [
     _standard("add", arithmetic.add, total=True),

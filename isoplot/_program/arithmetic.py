@@ -8,6 +8,7 @@ from .._graph.intervals.core import Interval, all_of, any_of, between, rounded_o
 from .._graph.node import Node, apply, constant
 from .._graph.operations import Operation
 from .._util.arrays import quietly
+from .._util.errors import tracer_error
 from .._util.lazy import jax, jnp
 from .._util.types import Array, Indices
 
@@ -25,6 +26,11 @@ class Arithmetic:
     @staticmethod
     def constant(value: Array) -> Any:
         return value
+
+    @staticmethod
+    def traced(value: Array) -> Any:
+        """A JAX tracer that the formula holds."""
+        raise tracer_error()
 
     def apply(self, operation: Operation, args: list[Any]) -> Any:
         raise NotImplementedError
@@ -55,7 +61,7 @@ class Values(Arithmetic):
 class Nodes(Arithmetic):
     """The arithmetic that builds a graph."""
 
-    constant = staticmethod(constant)
+    constant = traced = staticmethod(constant)
 
     def apply(self, operation: Operation, args: list[Node]) -> Node:
         return apply(operation, *args)
@@ -67,6 +73,10 @@ class Jax(Arithmetic):
     @staticmethod
     def constant(value: Array) -> float:
         return value.item()
+
+    @staticmethod
+    def traced(value: Array) -> Array:
+        return value
 
     def apply(self, operation: Operation, args: list[Array]) -> Array:
         if operation.jax:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._graph.intervals.core import Interval, point
-from .._graph.node import Node, in_order
+from .._graph.node import Node, Traced, in_order
 from .._graph.operations import Operation
 from .._util.types import AnyFunction, Array, Floats
 from .arithmetic import Arithmetic, Bounds, Values
@@ -69,7 +69,7 @@ class Program:
             self._starts[lift] = self._filled(map(lift, self.constants.values()))
         slots = self._starts[lift].copy() if constants is None else self._filled(constants)
         for slot, key in self.inputs.items():
-            slots[slot] = inputs[key]
+            slots[slot] = arithmetic.traced(key.value) if type(key) is Traced else inputs[key]
         fetch, apply, readers = slots.__getitem__, arithmetic.apply, self._readers
         for operation, args, result in self.steps:
             if operation.body:

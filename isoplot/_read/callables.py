@@ -1,24 +1,28 @@
 """Read a Python callable: trace it if that gives its true values, else keep it as a black box."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
 from .._graph.complexes import Complex, Scalar, Unordered
 from .._graph.functions import as_number
 from .._graph.node import COORDINATES, ONE, TRUE, Node, Y, apply, in_order, variable
+from .._graph.opaque import Opaque
 from .._graph.operations import Operation
 from .._program.program import program
 from .._util.arrays import quietly
+from .._util.lazy import is_tracer, jax_is_loaded
 from .._util.types import AnyFunction, Array, Params, Points
-from .black_box.calls import BlackBox, at_point, complex_result, wrong_shape
+from .black_box.calls import BlackBox, ResultError, at_point, complex_result, wrong_shape
 from .black_box.store import BoxOutput, Store
-from .jax.scope import jax_is_loaded, user_scope
-from .jax.trace import trace_jax
+from .jax.arguments import Arguments, holds_jax_arrays
+from .jax.scope import user_scope
+from .jax.trace import JaxTrace, trace_users
 from .numpy.trace import trace_numpy
 from .reading import Reading
 from .signatures import Caller, accepted, caller
@@ -34,10 +38,13 @@ class UserFunction:
     """A callable with its parameters, and the nodes for what it returns."""
 
     def __init__(self, call: Caller, params: Params, is_path: bool = False) -> None:
-        self.call, self.params, self.is_path = call, params, is_path
-        self.arity = len(call.coordinates)
+        self.call, self.params, self.is_path, self.arity = call, params, is_path, call.arity
         self.store: Store | None = None
+        self._store_for: Callable[[Params, BlackBox], Store] | None = None  # if it must be sampled
         self._traced: list[Scalar] | None = None
+        self._open: tuple[str, ...] = ()  # the parameters that are inputs of those nodes
+        self._jax: tuple[JaxTrace, Arguments] | None = None
+        self._is_sure = False  # whether the trace needs no trying
         self._parts: dict[BoxOutput, Node] = {}
 
     def traced(self, has_window: bool = False) -> "UserFunction":
@@ -45,30 +52,49 @@ class UserFunction:
 
         A long f takes long to call, so if it `has_window` it is left to be tried there.
         """
-        for names in _symbolic_choices(self.params):
-            self._traced = self._trace(names)
-            if not self._traced:
-                continue
-            if any(operation.jax for operation in _unbounded(self._nodes)):
-                return self  # a JAX `while_loop` may not end outside f's own window
-            is_long = program(*self._nodes).size >= _LONG
-            if is_long and has_window and not names:
+        for results in self._traces():
+            self._traced = results
+            nodes = self._nodes
+            # A compiled function is f itself, and a loop in it may not end outside f's window.
+            self._is_sure = any(isinstance(op.numpy, Opaque) for op in _unbounded(nodes))
+            self._is_sure |= any(map(is_tracer, self.params.values()))
+            self._is_sure |= any(node.is_traced for node in nodes)
+            is_long = program(*nodes).size >= _LONG
+            if is_long and has_window and not self._open:
                 return self
             if self.agrees(TRIAL_POINTS[: self.arity, : 1 if is_long else 3]):
                 return self
         return self.sampled()
 
-    def sampled(self, store_for: Callable[[BlackBox], Store] = Store) -> "UserFunction":
-        """The same callable as a black box."""
+    def sampled(
+        self, store_for: Callable[[Params, BlackBox], Store] | None = None
+    ) -> "UserFunction":
+        """The same callable as a black box, whose values are kept where `store_for` says."""
         other = UserFunction(self.call, self.params, self.is_path)
-        other.store = store_for(BlackBox(partial(self.call, self.params), self.is_path))
+        box, other._store_for = BlackBox(partial(self.call, self.params), self.is_path), store_for
+        other.store = store_for(self.params, box) if store_for else Store(box)
         return other
 
     def with_params(self, params: Params) -> "UserFunction":
-        """The same trace with other parameters. All that change must have been left open."""
+        """The same callable with other parameters. It is traced again only if it must be."""
         other = UserFunction(self.call, params, self.is_path)
-        other._traced = self._traced
-        return other
+        changed = [name for name, new in params.items() if new is not self.params.get(name)]
+        if self._store_for:
+            return other.sampled(self._store_for)
+        if self._jax and (arguments := Arguments.of(params, self._jax[1].names)).suits(
+            self._jax[1]
+        ):
+            if not any(map(is_tracer, arguments.arrays)) or not self._jax[0].doubles:
+                other._jax, other._is_sure = (self._jax[0], arguments), True
+                other._traced = other._results_by_jax()
+                return other
+        elif self._traced and all(
+            name in self._open and is_scalar(params[name]) for name in changed
+        ):
+            other._traced, other._open = self._traced, self._open
+            other._is_sure = any(map(is_tracer, params.values()))
+            return other
+        return other.traced()
 
     @property
     def results(self) -> list[Scalar]:
@@ -100,7 +126,7 @@ class UserFunction:
     def agrees(self, points: Points) -> bool:
         """Whether the trace gives what f gives. f may branch on its input's type, for one."""
         nodes = self._nodes
-        if stores_of(*nodes):
+        if self._is_sure or stores_of(*nodes):
             return True  # a black box inside f may be costly, or fail outside its window
         numbers = {name: np.float64(v) for name, v in self.params.items() if is_number(v)}
         inputs = dict([*numbers.items(), *enumerate(points)])
@@ -122,8 +148,8 @@ class UserFunction:
             return bool((gap <= 8 * np.nan_to_num(slack, posinf=0) + 1e-300)[differs].all())
 
     def has_changed(self) -> bool:
-        """Whether f now traces to something else, as when a variable that it reads is reset."""
-        return all(self._trace(names) != self._traced for names in _symbolic_choices(self.params))
+        """Whether f now traces to something else, as when an object that it reads is changed."""
+        return self._traced not in UserFunction(self.call, self.params, self.is_path)._traces()
 
     @property
     def _nodes(self) -> list[Node]:
@@ -143,21 +169,50 @@ class UserFunction:
             self._parts[part] = apply(part.operation(self.arity), *COORDINATES[: self.arity])
         return self._parts[part]
 
-    def _trace(self, names: tuple[str, ...]) -> list[Scalar] | None:
-        """The results with the parameters `names` left open, or None if f can't be traced so."""
-        count = self.arity
-        inputs = [*COORDINATES[:count], *map(variable, names)]
+    def _traces(self) -> Iterator[list[Scalar]]:
+        """The results by each way of tracing that works, with most parameters open first."""
+        ways = [self._by_numpy, self._by_jax] if jax_is_loaded() else [self._by_numpy]
+        if jax_is_loaded() and any(map(holds_jax_arrays, self.params.values())):
+            ways.reverse()
+        for names, way in product(_symbolic_choices(self.params), ways):
+            try:
+                yield way(names)
+            except Unordered as error:
+                raise TypeError(str(error)) from None
+            except ResultError:
+                raise
+            except Exception:
+                continue
+
+    def _by_numpy(self, names: tuple[str, ...]) -> list[Scalar]:
+        names = tuple(name for name in names if is_scalar(self.params[name]))
 
         def f(*args: Array) -> Array:
-            open_params = dict(zip(names, args[count:], strict=True))
-            return self.call({**self.params, **open_params}, *args[:count])
+            open_params = dict(zip(names, args[self.arity :], strict=True))
+            return self.call({**self.params, **open_params}, *args[: self.arity])
 
-        result = _attempt(trace_numpy, f, inputs)
-        if result is None and jax_is_loaded():
-            result = _attempt(trace_jax, f, inputs)
-        if result is not None and result.size not in ((2, 3) if self.is_path else (1,)):
+        result = trace_numpy(f, [*COORDINATES[: self.arity], *map(variable, names)])
+        self._open, self._jax = names, None
+        return self._checked(result)
+
+    def _by_jax(self, names: tuple[str, ...]) -> list[Scalar]:
+        arguments, call, arity = Arguments.of(self.params, names), self.call, self.arity
+
+        def f(*args: Array) -> Array:
+            return call(arguments.params(args[:-arity]), *args[-arity:])
+
+        self._open, self._jax = (), (trace_users(f, arguments.arrays, arity), arguments)
+        return self._results_by_jax()
+
+    def _results_by_jax(self) -> list[Scalar]:
+        assert self._jax
+        trace, arguments = self._jax
+        return self._checked(trace.results(arguments.arrays, COORDINATES[: self.arity]))
+
+    def _checked(self, result: Tensor) -> list[Scalar]:
+        if result.size not in ((2, 3) if self.is_path else (1,)):
             raise wrong_shape(result.shape, self.is_path)
-        return None if result is None else list(result.flat)
+        return list(result.flat)
 
 
 def read_gradient(gradient: AnyFunction, reading: Reading, params: Params) -> list[Node]:
@@ -206,17 +261,13 @@ def _real(value: Scalar, use: str) -> Node:
     return value
 
 
+def is_scalar(value: Any) -> bool:
+    """Whether a parameter is one real number, or a JAX tracer of one."""
+    return is_number(value) or is_tracer(value) and not value.ndim
+
+
 def _symbolic_choices(params: Params) -> list[tuple[str, ...]]:
     """Which parameters to leave open, most first. One that counts a loop must be a plain number."""
-    numbers = tuple(name for name, value in params.items() if is_number(value))
-    fractional = tuple(name for name in numbers if not isinstance(params[name], Integral))
-    return list(dict.fromkeys([numbers, fractional, ()]))
-
-
-def _attempt(trace: Callable[..., Tensor], f: AnyFunction, inputs: list[Node]) -> Tensor | None:
-    try:
-        return trace(f, inputs)
-    except Unordered as error:
-        raise TypeError(str(error)) from None
-    except Exception:
-        return None
+    fractional = tuple(name for name, value in params.items() if not isinstance(value, Integral))
+    numbers = tuple(name for name in fractional if is_scalar(params[name]))
+    return list(dict.fromkeys([tuple(params), fractional, numbers, ()]))

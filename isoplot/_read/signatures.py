@@ -2,7 +2,8 @@
 
 import inspect
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
 from inspect import Parameter
 from typing import Any
 
@@ -10,6 +11,7 @@ import numpy as np
 
 from .._util.types import AnyFunction, Array, Params
 from .bindings import Binding
+from .points import Packing, Purpose, columns_of, packing_of
 
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -20,11 +22,29 @@ class Caller:
     """Calls f with a point's coordinates, in order, and with parameters by name."""
 
     f: AnyFunction
-    coordinates: tuple[str, ...]
+    coordinates: tuple[str, ...]  # the arguments that take them
     leading: tuple[str, ...]  # the arguments that go by position
+    packing: Packing | None = None  # if one argument takes them all
+
+    @property
+    def arity(self) -> int:
+        return self.packing.width if self.packing else len(self.coordinates)
 
     def __call__(self, params: Params, *point: Array) -> Array:
-        named = {**params, **dict(zip(self.coordinates, point, strict=True))}
+        if self.packing:
+            return self.packing.call(partial(self._with, params), point)
+        return self._with(params, *point)
+
+    def packed(self, params: Params, purpose: Purpose, width: int | None) -> "Caller":
+        """The same, once it is known whether a lone argument is a number, a point or rows."""
+        if len(self.coordinates) > 1 or width == 1:
+            return self
+        assert isinstance(self.f, Binding)
+        packing = packing_of(partial(self._with, params), columns_of(self.f.f), purpose, width)
+        return replace(self, packing=packing)
+
+    def _with(self, params: Params, *args: Array) -> Array:
+        named = {**params, **dict(zip(self.coordinates, args, strict=True))}
         return self.f(*[named.pop(name) for name in self.leading], **named)
 
 

@@ -2,13 +2,13 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from functools import reduce
+from functools import partial, reduce
 from types import ModuleType
 from typing import Any, TypeVar
 
 import numpy as np
 
-from .types import Array, Floats, Indices, Points, Segments, Vectors
+from .types import AnyFunction, Array, Floats, Indices, Points, Segments, Vectors
 
 Record = TypeVar("Record", bound=tuple[Any, ...])
 
@@ -86,3 +86,17 @@ def rotation(angle: float, axis: Array) -> Array:
     """Rodrigues's matrix for `angle` degrees. Right angles come out exact."""
     cos, sin = (round(f(math.radians(angle % 360)), 15) for f in (math.cos, math.sin))
     return cos * np.eye(3) + sin * np.cross(np.eye(3), axis) + (1 - cos) * np.outer(axis, axis)
+
+
+def remembering(f: AnyFunction) -> AnyFunction:
+    """f, with its last result kept. The parts of a result are asked for in turn."""
+    last: list[tuple[list[Array], Array]] = [([], None)]
+
+    def remembered(*args: Array) -> Array:
+        asked, result = last[0]
+        if not asked or not all(map(partial(np.array_equal, equal_nan=True), asked, args)):
+            result = f(*args)
+            last[0] = list(map(np.array, args)), result
+        return result
+
+    return remembered

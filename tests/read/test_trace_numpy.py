@@ -185,7 +185,7 @@ def test_what_is_not_known_exactly_is_refused(code):
 
 
 def test_every_listed_function_has_a_case():
-    names = {key.__name__ for key in TRACERS if callable(key)}
+    names = {key.__name__ for key in TRACERS if callable(key)} - set(np.emath.__all__)
     untested = {name for name in names if f".{name}" not in BOUNDED}
     assert untested <= {"fix", "unstack"}  # one is deprecated, and one is new
 

@@ -2,13 +2,15 @@
 
 import math
 import re
-from contextlib import suppress
 from copy import copy
 from functools import cache
 
 import numpy as np
 
 from ..._util.arguments import describe
+from ..._util.arrays import quietly
+from ..._util.errors import tracer_error
+from ..._util.lazy import is_tracer, jax_is_loaded
 from ..._util.types import AnyFunction, Array, Points, Vectors
 from ..jax.scope import user_scope
 
@@ -83,6 +85,8 @@ def at_point(f: AnyFunction, point: Vectors) -> Array:
 def _numbers(result: Array) -> Array:
     if isinstance(result, tuple | list) and len(result) in (2, 3):
         result = np.broadcast_arrays(*result)
+    if is_tracer(result):
+        raise tracer_error()
     array = np.asanyarray(result)
     if array.dtype.kind not in "biufc":
         if array.size and all(isinstance(label, str) for label in array.flat):
@@ -108,6 +112,7 @@ class BlackBox:
         self.components = 0 if is_path else 1  # 0 until it is known
         self.gives_truth = self.gives_integers = self.is_complex = False
         self.labels: list[str] = []  # if it gives strings; its values are then their indices
+        self._doubles: bool | None = None  # whether any JAX in it is run in double precision
         self._has_underflowed = self._gives_tiny = self._gives_nonzero = False
         self.precision = float(np.finfo(float).eps)
 
@@ -116,7 +121,12 @@ class BlackBox:
 
         Results for single points also go to `finished`, where an interruption leaves them.
         """
-        with user_scope(), np.errstate(all="ignore", under="call", call=self._note_underflow):
+        if self._doubles is None and jax_is_loaded():
+            self._doubles = self._is_same_in_doubles(points[:, :1])
+        with (
+            user_scope(self._doubles or None),
+            np.errstate(all="ignore", under="call", call=self._note_underflow),
+        ):
             if self.takes_arrays is None:
                 return self._noted(self._trial(points))
             if self.takes_arrays:
@@ -155,6 +165,16 @@ class BlackBox:
         names, places = np.unique(values, return_inverse=True)
         self.labels += [name for name in names.tolist() if name not in self.labels]
         return np.array([*map(self.labels.index, names.tolist())])[places].reshape(values.shape)
+
+    def _is_same_in_doubles(self, point: Points) -> bool:
+        """Whether 64 bits leave f the function that it is. They change JAX's random draws."""
+        try:
+            with quietly(), user_scope(None):
+                own = at_point(self.f, point[:, 0])
+            with quietly(), user_scope():
+                return np.allclose(own, at_point(self.f, point[:, 0]), 1e-3, 1e-5, equal_nan=True)
+        except Exception:
+            return False
 
     def _noted(self, values: Array) -> Array:
         self.gives_truth |= values.dtype == bool
@@ -202,24 +222,7 @@ class BlackBox:
         except Exception as error:
             # If the batch got further than the first sign of an array, its error is the real one.
             culprit = error if _is_refusal_of_arrays(batch_error) else batch_error
-        if len(points) == 1 and not self._is_path:
-            self._refuse_rows_of_points(points[0], culprit)
         raise culprit from None
-
-    def _refuse_rows_of_points(self, x: Array, error: Exception) -> None:
-        """Refuse an f that takes one row for each point, as interpolators and fitted models do."""
-        takes_rows = any(word in str(error) for word in ("have dimension", "2D array", "2-dimen"))
-        count = 3 if "dimension 3" in str(error) else 2
-        for columns in (3, 2):
-            with suppress(Exception):
-                if np.size(self.f(np.resize(x, (5, columns)))) == 5:
-                    takes_rows, count = True, columns
-        if takes_rows:
-            names = ", ".join("xyz"[:count])
-            raise TypeError(
-                f"f seems to take one (n, {count}) array, but isoplot passes each coordinate by "
-                f"itself; use lambda {names}: f(np.c_[{names}])"
-            ) from error
 
     def _batch_or_loop(self, points: Points) -> Array:
         try:

@@ -1,17 +1,23 @@
 """The one way into JAX, which is slow to import and has settings that belong to the user."""
 
-import sys
+import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from ..._util.lazy import jax
+from ..._util.lazy import (
+    is_tracer,  # noqa
+    jax,
+    jax_is_loaded,
+)
+
+_first_process: list[int] = []  # to run compiled code
 
 
 @contextmanager
-def jax_scope() -> Iterator[None]:
-    """Turn on float64 and turn off the user's debugging checks, in this thread only."""
+def jax_scope(doubles: bool | None = True) -> Iterator[None]:
+    """Set the precision, unless it is None, and turn off debugging checks, in this thread only."""
     with (
-        jax.enable_x64(True),
+        nullcontext() if doubles is None else jax.enable_x64(doubles),
         jax.debug_nans(False),
         jax.debug_infs(False),
         jax.numpy_rank_promotion("allow"),
@@ -20,14 +26,24 @@ def jax_scope() -> Iterator[None]:
         yield
 
 
-def jax_is_loaded() -> bool:
-    return "jax" in sys.modules
-
-
-def is_tracer(value: object) -> bool:
-    return jax_is_loaded() and isinstance(value, sys.modules["jax"].core.Tracer)
-
-
-def user_scope() -> AbstractContextManager[None]:
+def user_scope(doubles: bool | None = True) -> AbstractContextManager[None]:
     """The scope for calling a user's function, which can use JAX only if it is loaded."""
-    return jax_scope() if jax_is_loaded() else nullcontext()
+    return jax_scope(doubles) if jax_is_loaded() else nullcontext()
+
+
+def is_forked() -> bool:
+    """Whether this process was forked from one that had run compiled code, and so has no JAX."""
+    return bool(_first_process) and _first_process[0] != os.getpid()
+
+
+@contextmanager
+def running(doubles: bool = True) -> Iterator[None]:
+    """The scope for running compiled code at once, even within a user's own trace."""
+    if is_forked():
+        raise RuntimeError(
+            "JAX can't run in a process that was forked after it had started; make the pool with "
+            "mp_context=multiprocessing.get_context('spawn')"
+        )
+    _first_process[:] = [os.getpid()]
+    with jax_scope(doubles), jax.ensure_compile_time_eval():
+        yield

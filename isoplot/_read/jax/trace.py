@@ -1,270 +1,227 @@
 """Trace jax.numpy code, by reading its jaxpr.
 
-A function with a step that can't be read becomes a single operation, which JAX runs and
-differentiates itself. Primitives come and go between releases, so they are matched by name.
+A formula is unrolled into scalars, which gives it bounds. A network keeps its matrix products, and
+becomes one compiled operation, as does any function with a step that can't be read.
 """
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import cache, cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from numpy.typing import DTypeLike
 
-from ..._graph.complexes import Complex, Scalar, nodes_of
-from ..._graph.functions import Untraceable, call
-from ..._graph.node import Node, apply
+from ..._graph.complexes import Complex, Scalar
+from ..._graph.functions import Untraceable
+from ..._graph.node import ONE, ZERO, Node, apply, constant, in_order
+from ..._graph.opaque import COMPILED
 from ..._graph.operations import Operation
-from ..._graph.tables import interpolation
-from ..._util.arrays import quietly
-from ..._util.lazy import jax, jnp
-from ..._util.types import AnyFunction, Array, Params
-from ..tensors import Tensor, constants, each, limited_trace, spend
-from .primitives import by_rule, chosen, dtypes_of, library_rule
-from .scope import jax_scope
+from ..._util.arrays import quietly, spread
+from ..._util.lazy import is_tracer, jax, jnp
+from ..._util.types import AnyFunction, Array
+from ..tensors import Tensor, limited_trace
+from .compiled import Compiled
+from .jaxprs import as_tensor, read_jaxpr
+from .primitives import by_rule
+from .scope import jax_scope, running
 
 if TYPE_CHECKING:
     from jax.extend.core import ClosedJaxpr, JaxprEqn
 
-_BATCHES = (256, 4096, 65536)  # padding to a few sizes keeps the compiles few
-Value = Any  # a tensor, or an array of constants that no rule has needed yet
+_LAYER = 8  # inputs and outputs, from which a matrix product is a network's hidden layer
+_LONG = 500  # nodes, from which a formula runs far faster compiled
+_ROUNDS = 30  # taken for a loop of unknown length
+_AGREEMENT = 1e-4  # of f's size; single precision errs less, unless a step magnifies its error
+_MAGNIFIERS = {"floor", "ceil", "round", "rem"}
+_RANDOM = {"random_bits", "threefry2x32"}
+_LOGIC = {
+    "lt",
+    "le",
+    "gt",
+    "ge",
+    "eq",
+    "and",
+    "or",
+    "not",
+    "reshape",
+    "squeeze",
+    "broadcast_in_dim",
+}
+# Its second argument. The first is a tracer, which marks the formula as one that only JAX can run.
+_AFTER = Operation("after", 2, lambda _, a: a, lambda _, a: a, derivatives=lambda *_: (ZERO, ONE))
 
 
 def trace_jax(f: AnyFunction, inputs: Sequence[Node]) -> Tensor:
-    """What `f` returns for one point, as a tensor of scalars."""
+    """What a function of the library's own returns for one point, in double precision."""
+    return JaxTrace(_jaxpr(f, [], len(inputs), True), len(inputs)).results([], inputs)
 
+
+def trace_users(f: AnyFunction, arrays: Sequence[Array], arity: int) -> "JaxTrace":
+    """The trace of a user's function of some arrays, and then of its coordinates.
+
+    It is in double precision, unless that would make it another function: random draws and hashes
+    depend on the precision, and a network is known only to that of its weights.
+    """
+    try:
+        own = JaxTrace(_jaxpr(f, arrays, arity, None), arity)
+    except OverflowError:  # a constant needs 64 bits
+        return JaxTrace(_jaxpr(f, arrays, arity, True), arity)
+    if own.doubles or own.is_network or own.names & _RANDOM or own.tracers(arrays):
+        return own
+    with suppress(Exception):  # code that the user has compiled may not take doubles
+        wide = JaxTrace(_jaxpr(f, arrays, arity, True), arity)
+        if not own.magnifies or _agree(own, wide, arrays):
+            return wide
+    return own
+
+
+def _jaxpr(
+    f: AnyFunction, arrays: Sequence[Array], arity: int, doubles: bool | None
+) -> "ClosedJaxpr":
     def stacked(*args: Array) -> Array:  # a new function each time, since JAX caches by identity
-        result = f(*args)
-        return jnp.asarray(result) if isinstance(result, list | tuple) else result
+        return jnp.asarray(f(*args))
 
-    with jax_scope(), quietly():
-        traced = jax.make_jaxpr(stacked)(*[jax.ShapeDtypeStruct((), np.float64)] * len(inputs))
-        try:
-            with limited_trace():
-                (result,) = _read(traced, [np.asarray(node, dtype=object) for node in inputs])
-                return _tensor(result)
-        except Untraceable:
-            return _as_one_operation(traced, inputs)
+    with jax_scope(doubles), quietly():
+        scalar = jax.ShapeDtypeStruct((), jnp.result_type(float))
+        return jax.make_jaxpr(stacked)(*arrays, *[scalar] * arity)
 
 
-def _read(closed: "ClosedJaxpr", args: Sequence[Value]) -> list[Value]:
-    jaxpr = getattr(closed, "jaxpr", closed)
-    values = dict(zip(jaxpr.invars, args, strict=True))
-    values.update(zip(jaxpr.constvars, getattr(closed, "consts", ()), strict=True))
+def _agree(own: "JaxTrace", wide: "JaxTrace", arrays: Sequence[Array]) -> bool:
+    points = 6 * spread(16, own.arity) - 3
+    a, b = (trace.values(arrays, points) for trace in (own, wide))
+    size = np.abs(b).max(initial=0, where=np.isfinite(b))
+    return np.allclose(a, b, 0, _AGREEMENT * size, equal_nan=True)
 
-    def value(atom: Any) -> Value:
-        return np.asarray(atom.val, atom.aval.dtype) if hasattr(atom, "val") else values[atom]
 
+class JaxTrace:
+    """A jaxpr of some arrays and then of `arity` coordinates, which gives nodes for any arrays."""
+
+    def __init__(self, closed: "ClosedJaxpr", arity: int) -> None:
+        self._closed, self.arity = closed, arity
+        self.doubles = closed.in_avals[-1].dtype == np.float64
+        self._equations = list(_all_equations(closed.jaxpr))
+        self.names = {equation.primitive.name for equation, _ in self._equations}
+        self._compiled = cache(self._compile)
+
+    @cached_property
+    def is_network(self) -> bool:
+        sizes = (_product_sizes(equation) for equation, _ in self._equations)
+        return any(min(size) >= _LAYER for size in sizes)
+
+    @property
+    def magnifies(self) -> bool:
+        """Whether it has a step that can make a rounding error large, as in a shader's hash."""
+        casts = (each.params.get("new_dtype", np.dtype(float)) for each, _ in self._equations)
+        return bool(self.names & _MAGNIFIERS) or any(dtype.kind in "iu" for dtype in casts)
+
+    def tracers(self, arrays: Sequence[Array]) -> list[Array]:
+        return [x for x in (*arrays, *self._closed.consts) if is_tracer(x)]
+
+    def values(self, arrays: Sequence[Array], points: Array) -> Array:
+        def at(*point: Array) -> Array:
+            return self._evaluate(self._closed.jaxpr.outvars[0], *arrays, *point)
+
+        with running(self.doubles):
+            return np.asarray(jax.jit(jax.vmap(at))(*points)) * 1.0
+
+    def results(self, arrays: Sequence[Array], inputs: Sequence[Node]) -> Tensor:
+        """What the function returns for one point, as a tensor of scalars."""
+        (output,) = self._closed.jaxpr.outvars
+        if self.doubles and not self.is_network and not self.tracers(arrays):
+            with suppress(Untraceable):
+                return self._unrolled(arrays, inputs)
+        return self._joined(output, partial(self._operations, arrays, inputs))
+
+    def _unrolled(self, arrays: Sequence[Array], inputs: Sequence[Node]) -> Tensor:
+        """The results, scalar by scalar. Long ones are noted with their compiled forms."""
+        jaxpr = self._closed.jaxpr
+        compared = self._compared(jaxpr.outvars[0])
+        kinds = zip(arrays, self._closed.in_avals, strict=False)
+        args = [np.asarray(x, aval.dtype) for x, aval in kinds]
+        args += [np.asarray(node, dtype=object) for node in inputs]
+        with jax_scope(), quietly(), limited_trace():
+            found = read_jaxpr(self._closed, args, [*jaxpr.outvars, *compared])
+            result, *parts = map(as_tensor, found)
+        for var, part in zip(compared, parts, strict=True):
+            node = part.flat[0] if part.size == 1 else None
+            if isinstance(node, Node) and len(in_order([node])) >= _LONG:
+                COMPILED[node] = self._operations(arrays, inputs, var).flat[0]
+        return result
+
+    def _comparison(self, var: Any) -> "JaxprEqn | None":
+        """The comparison or connective that gives a variable, if one does."""
+        if var.aval.dtype != bool or var.aval.size != 1:
+            return None
+        makers = (each for each in self._closed.jaxpr.eqns if var in each.outvars)
+        return next((each for each in makers if each.primitive.name in _LOGIC), None)
+
+    def _compared(self, var: Any) -> list[Any]:
+        """The variables that the final comparisons take, or else the variable itself."""
+        if (maker := self._comparison(var)) is None:
+            return [var]
+        return [each for arg in maker.invars for each in self._compared(arg)]
+
+    def _joined(self, var: Any, value_of: AnyFunction) -> Tensor:
+        """A variable's tensor. Final comparisons stay in the graph, which sees their sides."""
+        if hasattr(var, "val"):
+            return as_tensor(np.asarray(var.val))
+        if (maker := self._comparison(var)) is None:
+            return value_of(var)
+        return by_rule(maker, [self._joined(arg, value_of) for arg in maker.invars])[0]
+
+    def _operations(self, arrays: Sequence[Array], inputs: Sequence[Node], var: Any) -> Tensor:
+        """A variable's items, each as one operation."""
+        kind, tracers = var.aval.dtype.kind, self.tracers(arrays)
+
+        def node(index: tuple[int, ...], part: AnyFunction) -> Node:
+            compiled = self._compiled(var, index, part)
+            found = apply(compiled.operation(arrays, self._cost, kind in "biu"), *inputs)
+            return apply(_AFTER, constant(tracers[0]), found) if tracers else found
+
+        def item(index: tuple[int, ...]) -> Scalar:
+            real = node(index, jnp.real)
+            if kind == "c":
+                return Complex(real, node(index, jnp.imag))
+            return apply("less_equal", 0.5, real) if kind == "b" else real
+
+        items = list(map(item, np.ndindex(var.aval.shape)))
+        return np.array(items, dtype=object).reshape(var.aval.shape)
+
+    def _compile(self, var: Any, index: tuple[int, ...], part: AnyFunction) -> Compiled:
+        def f(*args: Array) -> Array:
+            return part(self._evaluate(var, *args)[index]).astype(args[-1].dtype)
+
+        return Compiled(f, self._closed.in_avals, self.arity, self.doubles)
+
+    def _evaluate(self, var: Any, *args: Array) -> Array:
+        jaxpr = self._closed.jaxpr.replace(outvars=[var])
+        return jnp.asarray(jax.core.eval_jaxpr(jaxpr, self._closed.consts, *args)[0])
+
+    @cached_property
+    def _cost(self) -> int:
+        """About how many nanoseconds one value takes, which is the unit of the work budget."""
+        items = sum(n * each.outvars[0].aval.size for each, n in self._equations if each.outvars)
+        products = sum(n * math.prod(_product_sizes(each)) for each, n in self._equations)
+        return 30 + int(items / 4 + products / 50)
+
+
+def _all_equations(jaxpr: Any, rounds: int = 1) -> Iterator[tuple["JaxprEqn", int]]:
+    """The equations at every depth, each with about how often it runs."""
     for equation in jaxpr.eqns:
-        results = _read_equation(equation, [value(atom) for atom in equation.invars])
-        values.update(zip(equation.outvars, results, strict=True))
-    return [value(atom) for atom in jaxpr.outvars]
+        yield equation, rounds
+        is_loop = equation.primitive.name == "while"
+        inner = rounds * (_ROUNDS if is_loop else equation.params.get("length", 1))
+        for value in equation.params.values():
+            for part in value if isinstance(value, tuple) else [value]:
+                if hasattr(part, "eqns"):
+                    yield from _all_equations(part, inner)
 
 
-def _read_equation(equation: "JaxprEqn", args: list[Value]) -> Sequence[Value]:
-    name, params = equation.primitive.name, equation.params
-    if name in _CALLS:
-        return _call(equation, params[_CALLS[name]], args)
-    if name in _CONTROL:
-        return _CONTROL[name](args, params)
-    if name in _INDEXED and not _are_constant(args):
-        return [_rearranged(equation, args)]
-    try:
-        return by_rule(equation, list(map(_tensor, args)))
-    except Untraceable:
-        if not _are_constant(args) or equation.effects:
-            raise
-    return _run(equation, args)
-
-
-def _is_tensor(value: Value) -> bool:
-    return isinstance(value, np.ndarray) and value.dtype == object
-
-
-def _tensor(value: Value) -> Tensor:
-    if not _is_tensor(value) and getattr(value.dtype, "kind", "?") not in "biufc":
-        raise Untraceable(f"there is no rule for {value.dtype}")
-    return value if _is_tensor(value) else constants(value)
-
-
-def _are_constant(values: Sequence[Value]) -> bool:
-    items = (item for value in values if _is_tensor(value) for item in value.flat)
-    return all(node.value is not None for item in items for node in nodes_of(item))
-
-
-def _array(value: Value, dtype: DTypeLike = float) -> Array:
-    """A constant as an array of numbers."""
-    if not _are_constant([value]):
-        raise Untraceable("an index, a table or a loop's length depends on the coordinates")
-    if not _is_tensor(value):
-        return value
-    items = [
-        complex(a.re.value, a.im.value) if isinstance(a, Complex) else a.value for a in value.flat
-    ]
-    return np.array(items).astype(dtype).reshape(value.shape)
-
-
-def _run(equation: "JaxprEqn", args: Sequence[Value]) -> list[Value]:
-    """Have JAX take a step on constants."""
-    arrays = map(_array, args, dtypes_of(equation.invars))
-    results = equation.primitive.bind(*arrays, **equation.params)
-    return results if equation.primitive.multiple_results else [results]
-
-
-def _rearranged(equation: "JaxprEqn", args: list[Value]) -> Tensor:
-    """Have JAX move serial numbers in place of the items. No fill value is mistaken for one."""
-    items: list[Scalar] = []
-    args, first = list(args), 1_000_003
-    (dtype,) = dtypes_of(equation.outvars)
-    if dtype.itemsize < 4:  # too narrow to hold the serial numbers
-        raise Untraceable(f"there is no rule for indexing an array of {dtype}")
-    for place in _INDEXED[equation.primitive.name]:
-        tensor = _tensor(args[place])
-        serials = first + len(items) + np.arange(tensor.size)
-        args[place] = serials.reshape(tensor.shape).astype(dtype)
-        items += tensor.flat
-    picks = np.real(_run(equation, args)[0]).astype(float) - first
-    if not ((picks >= 0) & (picks < len(items))).all():
-        raise Untraceable("an index is out of range")
-    return each(lambda pick: items[int(pick)], picks)
-
-
-def _call(equation: "JaxprEqn", body: "ClosedJaxpr", args: list[Value]) -> Sequence[Value]:
-    name, _, place = getattr(body, "jaxpr", body).debug_info.func_src_info.partition(" at ")
-    name = name.lstrip("_") if "jax/_src/" in place.replace("\\", "/") else ""
-    if name == "interp" and len(args) == 3:
-        return [_interp(body, *args)]
-    if not _are_constant(args) and (rule := library_rule(name, equation)):
-        return rule(*map(_tensor, args[equation.params.get("num_consts", 0) :]))
-    return _read(body, args)
-
-
-def _interp(body: "ClosedJaxpr", x: Value, knots: Value, values: Value) -> Tensor:
-    jaxpr: Any = getattr(body, "jaxpr", body)
-    avals = [atom.aval for atom in jaxpr.invars]
-    table = _array(knots, avals[1].dtype), _array(values, avals[2].dtype)
-    operation = interpolation(*table)
-    # Whether it extrapolates shows only in its values.
-    run = jax.jit(lambda x: jax.core.eval_jaxpr(jaxpr, getattr(body, "consts", ()), x, *table))
-    for far in (-1e30, 1e30):  # beyond any table, and still within float32
-        (end,) = run(np.full(avals[0].shape, far, avals[0].dtype))
-        if avals[0].dtype != float or (end != operation.numpy(far)).any():
-            raise Untraceable("there is no rule for this kind of interpolation")
-    return each(lambda a: apply(operation, call("positive", a)), _tensor(x))
-
-
-def _cond(args: list[Value], params: Params) -> list[Value]:
-    which: Node = _tensor(args[0]).item()
-    if which.value is not None:
-        return _read(params["branches"][int(which.value)], args[1:])
-    branches = [map(_tensor, _read(branch, args[1:])) for branch in params["branches"]]
-    return [each(chosen, which, *cases) for cases in zip(*branches, strict=True)]
-
-
-def _scan(args: list[Value], params: Params) -> list[Value]:
-    if "num_consts" in params:
-        fixed, carried = params["num_consts"], params["num_carry"]
-    else:
-        fixed, carried, _ = map(len, params["ft_in"].unpack())
-    if not params["length"]:
-        raise Untraceable("there is no rule for an empty scan")
-    sequences = list(map(_tensor, args[fixed + carried :]))
-    carry, rows = args[fixed : fixed + carried], []
-    order = slice(None, None, -1 if params["reverse"] else 1)
-    spend(params["length"])
-    for turn in range(params["length"])[order]:
-        items = [sequence[turn, ...] for sequence in sequences]
-        results = _read(params["jaxpr"], [*args[:fixed], *carry, *items])
-        carry = results[:carried]
-        rows.append(list(map(_tensor, results[carried:])))
-    return [*carry, *map(np.stack, zip(*rows[order], strict=True))]
-
-
-def _while(args: list[Value], params: Params) -> list[Value]:
-    first, end = params["cond_nconsts"], params["cond_nconsts"] + params["body_nconsts"]
-    carry = args[end:]
-    while _array(*_read(params["cond_jaxpr"], [*args[:first], *carry])).all():
-        spend(1)
-        carry = _read(params["body_jaxpr"], [*args[first:end], *carry])
-    return carry
-
-
-def _as_one_operation(traced: "ClosedJaxpr", inputs: Sequence[Node]) -> Tensor:
-    def node(part: AnyFunction, index: tuple[int, ...]) -> Node:
-        def component(*args: Array) -> Array:
-            (result,) = jax.core.eval_jaxpr(traced.jaxpr, traced.consts, *args)
-            return part(jnp.asarray(result)[index]).astype(float)
-
-        return apply(_operation(_in_doubles(component), len(inputs)), *inputs)
-
-    (output,) = traced.out_avals
-    result = np.empty(output.shape, dtype=object)
-    for index in np.ndindex(output.shape):
-        real = node(jnp.real, index)
-        if output.dtype.kind == "c":
-            result[index] = Complex(real, node(jnp.imag, index))
-        else:
-            result[index] = apply("less_equal", 0.5, real) if output.dtype == bool else real
-    return result
-
-
-def _operation(f: AnyFunction, arity: int) -> Operation:
-    """An operation made from a JAX function of `arity` scalars."""
-    if not _compiles(f, arity):
-        raise Untraceable("JAX can't run the function on a batch of points")
-    for mode in (jax.jacfwd, jax.grad):
-        partials = [_in_doubles(mode(f, index)) for index in range(arity)]
-        if _compiles(lambda *args, partials=partials: sum(g(*args) for g in partials), arity):
-            break
-    else:  # without a JAX form, an operation is known to need finite differences
-        return Operation("jax function", arity, _forms(f)[0])
-    steps = [Operation("jax partial", arity, *_forms(g)) for g in partials]
-
-    def derivatives(_: Node, *args: Node) -> tuple[Node, ...]:
-        return tuple(apply(step, *args) for step in steps)
-
-    return Operation("jax function", arity, *_forms(f), derivatives=derivatives)
-
-
-def _in_doubles(f: AnyFunction) -> AnyFunction:
-    return lambda *args: f(*(jnp.asarray(arg, float) for arg in args))
-
-
-def _compiles(f: AnyFunction, arity: int) -> bool:
-    """Whether JAX can batch f. It reports a missing rule in many ways, some only as it lowers."""
-    try:
-        jax.jit(jax.vmap(f)).lower(*[jax.ShapeDtypeStruct((2,), np.float64)] * arity)
-    except Exception:
-        return False
-    return True
-
-
-def _forms(f: AnyFunction) -> tuple[AnyFunction, AnyFunction]:
-    """A function of scalars as one of NumPy's arrays, and as one of JAX's."""
-    compiled = jax.jit(jax.vmap(f))
-
-    def values(*args: Array) -> Array:
-        arrays = np.broadcast_arrays(*args)
-        count = arrays[0].size
-        batch = next((size for size in _BATCHES if size >= count), _BATCHES[-1])
-        padded = np.array([np.resize(a, (-(-count // batch) or 1, batch)) for a in arrays], float)
-        with jax_scope():
-            rows = [np.asarray(compiled(*row)) for row in padded.swapaxes(0, 1)]
-        return np.concatenate(rows)[:count].reshape(arrays[0].shape)
-
-    return values, jnp.vectorize(f)
-
-
-_CALLS = {
-    "jit": "jaxpr",
-    "remat2": "jaxpr",
-    "closed_call": "call_jaxpr",
-    "custom_jvp_call": "call_jaxpr",
-    "custom_vjp_call": "call_jaxpr",
-}
-
-
-_CONTROL = {"cond": _cond, "scan": _scan, "while": _while}
-
-
-# Primitives that only move items, and which of their arguments hold those. The rest are indices.
-_INDEXED = {"gather": [0], "scatter": [0, 2], "pad": [0, 1], "dynamic_update_slice": [0, 1]}
+def _product_sizes(equation: "JaxprEqn") -> tuple[int, int]:
+    """The terms in each result of a matrix product, and the number of results; or else zeros."""
+    if equation.primitive.name != "dot_general":
+        return 0, 0
+    (summed, _), _ = equation.params["dimension_numbers"]
+    left, result = (var.aval.shape for var in (equation.invars[0], equation.outvars[0]))
+    return math.prod(left[axis] for axis in summed), math.prod(result)

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 from ..._graph.complexes import Complex, Scalar, scalar
 from ..._graph.functions import Untraceable
 from ..._graph.node import constant
+from ..._util.lazy import is_tracer
 from ..._util.types import AnyFunction, Params
 from ..dtypes import BOOL, COMPLEX, FLOAT, INT, DType, check_wide, conversion
 from ..tensors import Tensor, constants, each, elementwise, spend
@@ -137,6 +138,8 @@ def symbol_of(value: Any) -> Symbol:
         return Symbol(constant(value), _PLAIN[type(value)])
     if isinstance(value, np.ndarray) and type(value) is not np.ndarray:
         raise Untraceable(f"there is no rule for a {type(value).__name__}")
+    if is_tracer(value) and not value.ndim and value.dtype.kind == "f":
+        return Symbol(constant(value), FLOAT)
     if not is_symbolic(value):
         array = np.asarray(value)
         if array.dtype.kind not in "biufcO":

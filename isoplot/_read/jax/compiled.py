@@ -1,0 +1,78 @@
+"""One result of a jaxpr as a single operation, which JAX runs and differentiates itself."""
+
+from collections.abc import Sequence
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from ..._graph.opaque import Opaque, opaque
+from ..._graph.operations import Operation
+from ..._util.arrays import chunks
+from ..._util.lazy import jax, jnp
+from ..._util.types import AnyFunction, Array, Floats, Points
+from .scope import jax_scope, running
+
+_BATCH, _ACCELERATOR_BATCH = 2048, 2**16  # points; one size takes one compile
+
+
+class Compiled:
+    """A function of some arrays and of scalar coordinates. New arrays need no new compile."""
+
+    def __init__(self, f: AnyFunction, inputs: Sequence[Any], arity: int, doubles: bool) -> None:
+        """`inputs` give the shape and the dtype of each array, and then of each coordinate."""
+        self._f, self._inputs, self._arity, self._doubles = f, inputs, arity, doubles
+
+    def operation(self, arrays: Sequence[Array], cost: int, is_stepped: bool) -> Operation:
+        precision = float(np.finfo(self._inputs[-1].dtype).eps)
+        form = Opaque(partial(self._run, "_values", arrays), precision, is_stepped)
+        gradient = partial(self._run, "_gradients", arrays) if self._mode else None
+        return opaque(form, gradient, self._arity, cost, partial(self._in_jax, arrays))
+
+    def _at(self, arrays: Sequence[Array], point: Array) -> Array:
+        with jax_scope(self._doubles):
+            pairs = zip([*arrays, *point], self._inputs, strict=True)
+            return self._f(*(jnp.asarray(x, like.dtype) for x, like in pairs))
+
+    @cached_property
+    def _mode(self) -> AnyFunction | None:
+        """The mode of autodiff that suits it: forward for loops, reverse for custom rules."""
+        *arrays, like = self._inputs[: len(self._inputs) - self._arity + 1]
+        for mode in (jax.jacfwd, jax.jacrev):
+            try:
+                with jax_scope(self._doubles):
+                    jax.eval_shape(mode(self._at, 1), arrays, np.zeros(self._arity, like.dtype))
+            except Exception:  # JAX reports a missing rule in many ways
+                continue
+            return mode(self._at, 1)
+        return None
+
+    @cached_property
+    def _values(self) -> AnyFunction:
+        return jax.jit(jax.vmap(self._at, (None, 1), -1))
+
+    @cached_property
+    def _gradients(self) -> AnyFunction:
+        assert self._mode
+        return jax.jit(jax.vmap(self._mode, (None, 1), -1))
+
+    def _run(self, name: str, arrays: Sequence[Array], points: Points) -> Floats:
+        with running(self._doubles):
+            batch = _BATCH if jax.default_backend() == "cpu" else _ACCELERATOR_BATCH
+            count, arrays = points.shape[1], list(map(jnp.asarray, arrays))
+            padded = np.empty(
+                (len(points), count + -count % batch or batch), self._inputs[-1].dtype
+            )
+            padded[:, :count], padded[:, count:] = points, points[:, :1] if count else 0
+            f = getattr(self, name)
+            results = [f(arrays, padded[:, part]) for part in chunks(padded.shape[1], batch)]
+            return np.concatenate(results, axis=-1, dtype=float)[..., :count]
+
+    def _in_jax(self, arrays: Sequence[Array], axis: int | None) -> AnyFunction:
+        def at(*point: Array) -> Array:
+            stacked = jnp.array(point, float)
+            if axis is None or self._mode is None:
+                return self._at(arrays, stacked).astype(stacked.dtype)
+            return self._mode(arrays, stacked)[axis].astype(stacked.dtype)
+
+        return jnp.vectorize(at)

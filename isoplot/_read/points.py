@@ -1,0 +1,89 @@
+"""Functions of one argument that take a point, or rows of points. Calling them shows which."""
+
+import sys
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from .._util.arrays import quietly, spread
+from .._util.errors import warn
+from .._util.lazy import is_tracer, jnp
+from .._util.types import AnyFunction, Array, Vectors
+
+# What is to be made of f, which decides where it could be read in several ways.
+Purpose = Literal["curve", "field", "space"]
+
+_ROWS = 5  # in a trial; neither 2 nor 3, so that a shape can't be right by accident
+
+
+class Packing(NamedTuple):
+    """How coordinates go into one argument: as a point, or as rows, perhaps with named columns."""
+
+    width: int
+    is_rows: bool
+    columns: tuple[str, ...] = ()
+
+    def call(self, f: AnyFunction, coordinates: Vectors) -> Array:
+        xp = jnp if any(map(is_tracer, coordinates)) else np
+        point = xp.stack(coordinates)
+        if not self.is_rows:
+            return f(point)
+        rows = point.reshape(self.width, -1).T
+        result = f(
+            sys.modules["pandas"].DataFrame(rows, columns=self.columns) if self.columns else rows
+        )
+        result = result if hasattr(result, "reshape") else np.asarray(result)
+        return result.reshape(point.shape[1:]) if result.size == len(rows) else result
+
+
+def columns_of(f: AnyFunction) -> tuple[str, ...]:
+    """The names of the columns that a method's scikit-learn model was fitted on."""
+    names = getattr(getattr(f, "__self__", None), "feature_names_in_", ())
+    return tuple(names) if "pandas" in sys.modules else ()
+
+
+def packing_of(
+    f: Callable[[Array], Array], columns: tuple[str, ...], purpose: Purpose, width: int | None
+) -> Packing | None:
+    """How f takes a point of that `width`, or of any; and None if it takes a number."""
+    if columns:
+        return Packing(len(columns), True, columns)
+    widths = [width] if width else [3, 2] if purpose == "space" else [2, 3]
+    if _shape(f, np.empty(0)) == (0,) and not width:  # it goes item by item, and costs no value
+        return next((Packing(n, True) for n in widths if _takes_rows(f, 0, n)), None)
+    found = next(filter(None, (_packing(f, each) for each in widths)), None)
+    if width or found is None:
+        return found or (Packing(width, _shape(f, np.empty((0, width))) == (0,)) if width else None)
+    if _shape(f, np.float64(0.37)) not in ((), (1,)):
+        return found
+    with quietly():
+        is_constant = (
+            len({str(found.call(f, list(p))) for p in 9 * spread(4, found.width).T - 4}) == 1
+        )
+    if purpose == "curve" and not is_constant:
+        warn(
+            "f takes a number and also a point, and is drawn as the graph y = f(x); pass "
+            f"variables=1 for that, or variables={found.width} for a function of a point"
+        )
+    return None if purpose == "curve" or is_constant else found
+
+
+def _packing(f: Callable[[Array], Array], width: int) -> Packing | None:
+    # No rows at all are tried too, since an interpolator may refuse any point that is made up.
+    if _takes_rows(f, _ROWS, width) or _takes_rows(f, 0, width):
+        return Packing(width, True)
+    return Packing(width, False) if _shape(f, spread(1, width)[:, 0]) in ((), (1,)) else None
+
+
+def _takes_rows(f: Callable[[Array], Array], count: int, width: int) -> bool:
+    return _shape(f, spread(count, width).T) in ((count,), (count, 1))
+
+
+def _shape(f: Callable[[Array], Array], argument: Array) -> tuple[int, ...] | None:
+    """The shape of what f returns, or None if it refuses the argument."""
+    try:
+        with quietly():
+            return np.shape(f(argument))
+    except Exception:
+        return None
