@@ -10,7 +10,15 @@ import numpy as np
 from .._graph.functions import call
 from .._graph.intervals.core import Interval, between
 from .._graph.node import FALSE, TRUE, ZERO, Node, X, Y, apply, constant, substitute
-from .._graph.relations import Equation, Relation, both, either, is_inequality, relation_of
+from .._graph.relations import (
+    Equation,
+    Relation,
+    both,
+    either,
+    is_inequality,
+    relation_of,
+    terms_of,
+)
 from .._graph.rewrite.canonical import canonical
 from .._graph.rewrite.factors import Factor, factors_of
 from .._program.program import program
@@ -30,6 +38,7 @@ class Path(NamedTuple):
     components: tuple[Node, ...]
     guard: Node
     domain: Limits
+    is_polar: bool = False
 
 
 class Chart(NamedTuple):
@@ -125,12 +134,16 @@ def _of_polar(formula: Formula, chart: Chart, reach: float) -> Drawing:
     equations, is_cut_short = [], False
     for equation in relation.equations:
         guard, given = _bounds_of(equation.guard, formula.domain)
+        if given[0] == -math.inf and (ends := _negative_range(guard)):
+            is_bound = substitute([guard], {X: constant(ends[0])}) != [TRUE]  # unlike |θ| > 1
+            given = (ends[0], given[1]) if is_bound else given
         domain = _ends(given, one_turn=False)
         for factor in factors_of(equation.value):
             kept = both(guard, factor.guard)
             if not equation.others and (radii := _radii(factor)):
                 for radius in radii:
-                    path = Path(chart.place(radius), substitute([kept], {Y: radius})[0], domain)
+                    (along,) = substitute([kept], {Y: radius})
+                    path = Path(chart.place(radius), along, domain, is_polar=True)
                     paths += [] if any(_retraces(path, other) for other in paths) else [path]
                 continue
             part = Equation(factor.value, kept, equation.others)
@@ -225,6 +238,8 @@ def _turns(area: Node, domain: Limits | None, chart: Chart) -> Node:
     if area is FALSE:
         return FALSE
     rest, given = _bounds_of(area, domain)
+    if given[0] == -math.inf and (ends := _negative_range(rest)):
+        given = ends[0], min(given[1], max(ends[1], ends[0] + math.tau))
     low, high = _ends(given, one_turn=True)
     turns, shape = [], area if high - low < math.tau - 1e-9 else rest  # 1e-9 is for rounding
     for turn in range(math.ceil(min((high - low) / math.tau - 1e-9, MOST_TURNS))):
@@ -233,6 +248,23 @@ def _turns(area: Node, domain: Limits | None, chart: Chart) -> Node:
         is_full = low + (turn + 1) * math.tau <= high + 1e-9
         turns.append(placed if is_full else both(placed, call("less_equal", angle - high, 0)))
     return reduce(either, turns, FALSE)
+
+
+def _negative_range(condition: Node) -> tuple[float, ...]:
+    """The range of θ over which terms such as |θ| < 1 change, if that starts below 0.
+
+    A term that keeps changing, as cos θ > 0 does, sets no range. One with an r in it sets a range
+    only if it holds within less than a turn.
+    """
+    edges = np.linspace(-MOST_TURNS, MOST_TURNS, 8001) * math.tau - 1e-9  # a bound of 0 isn't below
+    box, found = {0: Interval(edges[:-1], edges[1:]), 1: between(1e-9, 1e300)}, []
+    for term in (term for term in terms_of(condition) if 0 in term.axes and term.has_bounds):
+        surely, possibly = (np.resize(end, 8000) for end in program(term).bound(box)[0][:2])
+        changes = edges[1:-1][np.diff(surely + possibly) != 0]
+        is_narrow = possibly.mean() < 1 / (2 * MOST_TURNS) and not possibly[[0, -1]].any()
+        if np.abs(changes).max(initial=0) < edges[-1] / 2 and (is_narrow or term.axes == [0]):
+            found += changes.tolist()
+    return (min(found), max(found)) if min(found, default=0) < -1e-6 else ()
 
 
 def _ends(given: Limits, one_turn: bool) -> Limits:

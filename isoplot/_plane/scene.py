@@ -151,7 +151,7 @@ def _find_zeros(drawing: Drawing, view: View, options: SceneOptions, attempt: At
     scene = Scene2D(finder, attempt.relation(drawing.relation, view))
     scene.curves = [_of_equation(finder, equation) for equation in scene.relation.equations]
     if drawing.outline:
-        scene.area = wound_area(finder, drawing.outline)
+        scene.area = wound_area(finder, drawing.outline, scene.relation.area)
         return scene
     if scene.relation.area is not FALSE:
         scene.area = find_area(finder, scene.relation.area, options.edge_use)

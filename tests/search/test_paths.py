@@ -120,11 +120,35 @@ def test_a_lemniscate_is_drawn_once():
         ("r < 2 and 1 < θ < 2", 2),
         ("r < 1 and -1 < θ < 1", 1),
         (Polar(lambda a, r: r < a / 4), pi**3 / 12),
+        ("r < 1 and |θ| < π/4", pi / 4),
+        ("r < 1 and θ^2 < 1", 1),
+        ("r < 1 and |θ| > 2", pi - 2),
+        ("r < 1 and |θ| < 1 and θ >= 0", 0.5),
+        ("r < 1 and θ < 1", 0.5),
+        ("r < 1 and |θ + 1| < 1 or r < 0.5", 0.75 + pi / 4),
+        ("max(r, |θ|) < 1", 1),
+        (Polar(lambda a, r: (r < 1) & (abs(a) < 1)), 1),
     ],
 )
 def test_a_polar_region_has_its_area(f, area):
     image = isoplot.render(f, (-2.5, 2.5), (-2.5, 2.5), size=(SIDE, SIDE))
     assert image.mean() * 25 == pytest.approx(area, rel=5e-3)
+
+
+@pytest.mark.parametrize(
+    ("f", "area"),
+    [
+        ("r = 1 + cos θ {0 < θ < π/2}", 1 + 3 * pi / 8),
+        ("r = 2 and |θ| < π/4", pi),
+        ("r = -2 {0 < θ < 1 or 2 < θ < 3}", 4),
+        ("r = 50 {0.1 < θ < 0.5}", 4.5 * (np.tan(0.5) - np.tan(0.1))),
+        (Polar(lambda a: 2 + 0 * a, (0, 5)), 10),
+        ("(2 cos t, 2 sin t) {0 < t < π/2}", pi - 2),
+        ("(9 cos t, 9 sin t) {0.3 < t < π + 0.3}", 18),
+    ],
+)
+def test_a_polar_arc_fills_its_sector_and_a_parametric_one_is_closed_by_a_chord(f, area):
+    assert isoplot.polygons(f, (-3, 3), (-3, 3)).area == pytest.approx(area, rel=1e-3)
 
 
 def test_polar_axes_show_all_petals():
