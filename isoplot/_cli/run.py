@@ -77,7 +77,7 @@ def _request(options: Namespace) -> Request:
     formulas = formulas_of(_equations(options.equations), params, runs_t=options.animate)
     if options.animate and not any(map(uses_t, formulas)):
         raise ValueError("--animate runs t, but no equation has a t; try 'y = sin(x - t)'")
-    if idle := [name for name in varied if not any(name in f.open_names for f in formulas)]:
+    if idle := [name for name in varied if not any(name in f.used_names for f in formulas)]:
         raise ValueError(f"--param gives several values for {idle[0]!r}, but no equation has it")
     return Request(
         [member for formula in formulas for member in family_of(formula, varied)],
@@ -93,7 +93,6 @@ def _request(options: Namespace) -> Request:
         ends=options.ends,
         grid=options.grid,
         origin=options.origin,
-        varied=list(varied),
     )
 
 

@@ -98,6 +98,8 @@ def guard_of(formula: Formula, chart: Chart | None) -> Node:
 
 def drawing_of(formula: Formula, chart: Chart, reach: float) -> Drawing:
     """The equations, area and paths of a formula. `reach` is the greatest radius in view."""
+    if formula.is_union:
+        return reduce(_united, (drawing_of(member, chart, reach) for member in formula.members))
     drawing, limit = _unlimited(formula, chart, reach), guard_of(formula, chart)
     if formula.filled and drawing.paths:
         is_polar = chart.seam is not None and formula.reading.polar
@@ -110,6 +112,14 @@ def drawing_of(formula: Formula, chart: Chart, reach: float) -> Drawing:
         (along,) = substitute([limit], dict(zip((X, Y), path.components, strict=False)))
         paths.append(path._replace(guard=both(path.guard, along)))
     return drawing._replace(relation=drawing.relation & relation_of(limit), paths=tuple(paths))
+
+
+def _united(a: Drawing, b: Drawing) -> Drawing:
+    outline = a.outline or b.outline
+    if a.outline and b.outline:
+        outline = a.outline._replace(paths=a.outline.paths + b.outline.paths)
+    is_cut_short = a.is_cut_short or b.is_cut_short
+    return Drawing(a.relation | b.relation, a.paths + b.paths, is_cut_short, outline)
 
 
 def drawing_of_levels(formula: Formula, chart: Chart) -> Drawing:

@@ -56,7 +56,7 @@ class Field:
         gradient: Gradient = "auto",
     ) -> None:
         self._formula: Formula = read(f, params, variables, gradient)
-        if self._formula.is_parametric:
+        if self._formula.is_parametric or self._formula.is_union:
             self._formula.real_value("a field")
 
     def __repr__(self) -> str:

@@ -9,24 +9,41 @@ from typing import Any
 import numpy as np
 
 from .._gradient.autodiff import is_differentiable
-from .._graph.node import ZERO, Node, apply, constant, inputs_of, substitute, variable
+from .._graph.node import (
+    FALSE,
+    ZERO,
+    Node,
+    apply,
+    balanced,
+    constant,
+    inputs_of,
+    substitute,
+    variable,
+)
 from .._graph.relations import both, value_of
 from .._program.program import program
 from .._read.black_box.calls import complex_result
 from .._read.black_box.store import Store
 from .._read.callables import UserFunction, is_number, read_gradient, stores_of
+from .._read.family import MAX_LIST, Family, Member, Place
 from .._read.reading import Reading, Role, in_role
 from .._read.signatures import accepted, caller
-from .._util.arguments import Limits, describe, number
+from .._util.arguments import Limits, describe, number, printable
 from .._util.arrays import spread
-from .._util.types import AnyFunction, Params, Plottable, Points
+from .._util.types import AnyFunction, Floats, Params, Plottable, Points
 from .wrappers import CurveWrapper, Parametric, Polar, Wrapper
 
 Gradient = str | AnyFunction
 Variables = Sequence[str] | None
+Reader = Reading | UserFunction | Family
 
 _METHODS = ("auto", "autodiff", "central", "forward")
 _PROBES = 12  # points of a window at which f is tried before it is drawn
+_LONGEST_NAME = 72  # characters, so that a legend fits 80 columns
+
+
+class Texts(tuple[str, ...]):
+    """Texts that share their definitions, as one f."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,21 +54,63 @@ class Formula:
     params: dict[str, Any]
     variables: tuple[str, ...] | None
     gradient: Gradient
-    reader: Reading | UserFunction
+    reader: Reader
     where: "Formula | None" = None
     filled: bool = False  # a value, or a lone equation, stands for f < 0
     role: Role = "plain"
+    place: Place | None = None  # which it is of its source's several curves
+    varied: tuple[str, ...] = ()  # the parameters whose values tell it from the others
     # The last window that f was tried in, and the formula for that window if it is another.
     _tried: list[Any] = field(default_factory=list, init=False)
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = self.source, self.params, self.variables, self.gradient
-        return _read_again, (*arguments, self.where, self.filled, self.role)
+        return _read_again, (
+            *arguments,
+            self.place,
+            self.where,
+            self.filled,
+            self.role,
+            self.varied,
+        )
+
+    @property
+    def is_union(self) -> bool:
+        """Whether it stands for several curves, from several statements or from a list."""
+        return isinstance(self.reader, Family) and len(self.reader.members) > 1
+
+    @property
+    def members(self) -> list["Formula"]:
+        """A formula for each of its curves, which `with_params` changes without the others."""
+        if not (self.is_union and isinstance(self.reader, Family)):
+            return [self]
+        return [
+            self.but(
+                reader=self.reader._replace(members=[member]),
+                params=self.params | member.values,
+                where=self.where and self.where.with_params(self.where._shared(member.values)),
+                place=member.place,
+                varied=(*self.varied, *member.values),
+            )
+            for member in self.reader.members
+        ]
+
+    @property
+    def label_parts(self) -> list[str]:
+        """What a legend calls a member: its statement's text, then its value from each list."""
+        member = self.reader.members[0] if isinstance(self.reader, Family) else Member({})
+        name = member.text or str(getattr(self.source, "__name__", self.source))
+        name = name if len(name) <= _LONGEST_NAME else name[: _LONGEST_NAME - 3] + "..."
+        values = (f"{key} = {self.params[key]:g}" for key in self.varied)
+        return [*map(printable, (name, *member.captions.values(), *values))]
 
     @cached_property
     def reading(self) -> Reading:
         """What was read, with the parameters left open where they could be."""
-        reading = self.reader.reading if isinstance(self.reader, UserFunction) else self.reader
+        if self.is_union:
+            return Reading(FALSE, max(member.dimensions for member in self.members))
+        source = self.reader.members[0] if isinstance(self.reader, Family) else self.reader
+        reading = source if isinstance(source, Reading) else source.reading
         if not isinstance(self.source, Polar):
             return reading if reading.polar else in_role(reading, self.role)
         if reading.dimensions == 3:
@@ -72,7 +131,13 @@ class Formula:
 
     @cached_property
     def root(self) -> Node:
-        return self.bound(self.reading.root)
+        return self.condition if self.is_union else self.bound(self.reading.root)
+
+    @cached_property
+    def points(self) -> Floats | None:
+        """The coordinates of the points that it stands for, as rows; or None if it is no points."""
+        rows = [[self.bound(node).value for node in point] for point in self.reading.points]
+        return np.array(rows, float) if rows else None
 
     @cached_property
     def path(self) -> tuple[Node, ...]:
@@ -81,6 +146,8 @@ class Formula:
     @cached_property
     def condition(self) -> Node:
         """What is drawn: where this holds, or if it is a value, where that is 0."""
+        if self.is_union:
+            return balanced("logical_or", [member._in_a_union() for member in self.members])
         root = self.root
         if self.filled and (not root.is_condition or root.name == "equal"):
             value = self.real_value("a region")
@@ -89,9 +156,18 @@ class Formula:
             return root
         return both(*(apply("equal", part, ZERO) for part in self.parts))
 
+    def _in_a_union(self) -> Node:
+        if self.reading.polar or self.is_parametric:
+            raise TypeError(
+                "a polar or parametric curve can't be joined to others here; pass it alone"
+            )
+        return self.condition if self.condition.is_condition else apply("equal", self.root, ZERO)
+
     @cached_property
     def parts(self) -> list[Node]:
         """f's value, and then its imaginary part if it has one."""
+        if self.is_union:
+            raise ValueError("f gives several curves, and so no single value; pass one of them")
         if self.is_parametric:
             raise TypeError(
                 "f is a parametric curve, which has no value at a point; draw it with plot, "
@@ -124,10 +200,24 @@ class Formula:
         return own + (self.where.stores if self.where else [])
 
     @cached_property
+    def used_names(self) -> set[Hashable]:
+        """The parameters and coordinates that what was read depends on."""
+        if self.is_union:
+            return set().union(*(member.used_names for member in self.members))
+        reading = self.reading
+        return inputs_of(reading.root, reading.imaginary or ZERO, *reading.path) | self.counts
+
+    @cached_property
+    def counts(self) -> set[str]:
+        """The parameters that count, as the bound of a sum does, and so were built in."""
+        members = self.reader.members if isinstance(self.reader, Family) else []
+        return set().union(*(member.built_in for member in members))
+
+    @cached_property
     def open_names(self) -> set[Hashable]:
         """The parameters that can change with no new reading."""
-        reading = self.reading
-        return inputs_of(reading.root, reading.imaginary or ZERO, *reading.path)
+        lists = (name for name, value in self.params.items() if isinstance(value, list))
+        return self.used_names - self.counts - {*lists}
 
     def bound(self, node: Node) -> Node:
         numbers = {name: value for name, value in self.params.items() if is_number(value)}
@@ -136,22 +226,27 @@ class Formula:
     def with_params(self, values: Params) -> "Formula":
         """The same f with other parameters. It is read again only if one was built into it."""
         where = self.where
-        if where and (shared := {name: values[name] for name in where.params if name in values}):
+        if where and (shared := where._shared(values)):
             where = where.with_params(shared)
             values = {k: v for k, v in values.items() if k in self.params or k not in shared}
         params, reader = _checked_params({**self.params, **values}), self.reader
         if not all(name in self.open_names and is_number(params[name]) for name in values):
-            unknown = [name for name in values if name not in self.params]
+            defined = reader.definitions if isinstance(reader, Family) else ()
+            unknown = [name for name in values if name not in self.params and name not in defined]
             if unknown and not isinstance(reader, UserFunction):
                 known = ", ".join(self.params) or "none"
                 raise ValueError(f"f has no parameter {unknown[0]!r}; its parameters are: {known}")
-            reader = _reader(self.source, params, self.variables)
+            reader = _reader(self.source, params, self.variables, self.place)
+            params = reader.params if isinstance(reader, Family) else params
         elif isinstance(reader, UserFunction) and values:
             reader = reader.with_params(params)
         changed = self.but(params=params, reader=reader, where=where)
         if self._tried and self._tried[1] is None and not self.stores:  # the trace still holds
             changed._tried[:] = self._tried
         return changed
+
+    def _shared(self, values: Params) -> Params:
+        return {name: values[name] for name in self.params if name in values}
 
     def but(self, **changes: Any) -> "Formula":
         """A copy with some fields changed, which works out its nodes afresh."""
@@ -212,7 +307,7 @@ def read(
         shared = {**formula.params, **(params or {})}
         names = None if callable(where) else formula.variables
         limit = read(where, params_for(where, shared) or None, names)
-        taken = {*formula.params, *(limit.params if callable(where) else limit.open_names)}
+        taken = {*formula.params, *(limit.params if callable(where) else limit.used_names)}
         unread = {name: value for name, value in shared.items() if str(name) not in taken}
         return (formula.with_params(unread) if unread else formula).but(where=limit)
     old = getattr(f, "_formula", f)
@@ -223,9 +318,9 @@ def read(
             store.forget()  # a field can't know that its black box has stayed the same
     gradient = old.gradient if gradient == "auto" else gradient
     if variables is not None:
-        old = _checked(old.source, old.params, variables, gradient)
+        old = _checked(old.source, old.params, variables, gradient, place=old.place)
     elif gradient != old.gradient:
-        old = _checked(old.source, old.params, old.variables, gradient, old.reader)
+        old = _checked(old.source, old.params, old.variables, gradient, old.place, old.reader)
     return old if params is None else old.with_params(params)
 
 
@@ -252,12 +347,16 @@ def _checked(
     params: dict[str, Any],
     variables: Variables,
     gradient: Gradient,
-    reader: Reading | UserFunction | None = None,
+    place: Place | None = None,
+    reader: Reader | None = None,
     has_window: bool = False,
 ) -> Formula:
     names, gradient = _checked_variables(variables, params), _checked_gradient(gradient)
-    formula = Formula(f, params, names, gradient, reader or _reader(f, params, names, has_window))
-    if formula.method == "autodiff" and not is_differentiable(program(formula.root).operations):
+    if not reader and isinstance(reader := _reader(f, params, names, place, has_window), Family):
+        params = reader.params
+    formula = Formula(f, params, names, gradient, reader, place=place)
+    roots = (member.root for member in formula.members)
+    if formula.method == "autodiff" and not is_differentiable(program(*roots).operations):
         raise ValueError(
             "gradient='autodiff' needs an f that can be traced, but this one is a black box; "
             "write it with NumPy or jax.numpy, or use gradient='central'"
@@ -266,23 +365,27 @@ def _checked(
 
 
 def _read_again(*arguments: Any) -> Formula:
-    *own, where, filled, role = arguments
-    return _checked(*own).but(where=where, filled=filled, role=role)
+    *own, where, filled, role, varied = arguments
+    return _checked(*own).but(where=where, filled=filled, role=role, varied=varied)
 
 
 def _reader(
-    f: Plottable, params: Params, variables: Variables, has_window: bool = False
-) -> Reading | UserFunction:
+    f: Plottable,
+    params: Params,
+    variables: Variables,
+    place: Place | None,
+    has_window: bool = False,
+) -> Reader:
     if isinstance(known := getattr(f, "_reading", None), Reading) and not (params or variables):
         return known  # an sdf shape
-    if isinstance(f, str):
+    if isinstance(f, str | Texts):
         from .._read.text import read_text
 
-        return read_text(f, _numeric(params), variables)
+        return read_text(f, _numeric(params), variables, place)
     if "sympy" in sys.modules and isinstance(f, sys.modules["sympy"].Basic):
         from .._read.sympy.expression import read_sympy
 
-        return read_sympy(f, _numeric(params), variables)
+        return read_sympy(f, _numeric(params), variables, place)
     if not callable(_innermost(f)):
         raise TypeError(
             f"f must be a function, an equation as text, a SymPy expression or a Field, but got "
@@ -311,10 +414,14 @@ def _is_near(box: list[Limits], earlier: list[Limits]) -> bool:
     )
 
 
-def _numeric(params: Params) -> list[str]:
+def _numeric(params: Params) -> dict[str, Any]:
+    """The parameters of text or SymPy, each as a float or a list of floats."""
+    found: dict[str, Any] = {}
     for name, value in params.items():
-        number(f"params[{name!r}]", value)
-    return list(params)
+        check = partial(number, f"params[{name!r}]")
+        is_list = isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1
+        found[name] = list(map(check, value[: MAX_LIST + 1])) if is_list else check(value)
+    return found
 
 
 def _checked_params(params: Params | None) -> dict[str, Any]:

@@ -12,9 +12,10 @@ from typing import Any
 import numpy as np
 
 from .._graph.blends import MIX
-from .._graph.node import ZERO, Node, apply, substitute, variable
+from .._graph.functions import Untraceable
+from .._graph.node import ONE, ZERO, Node, apply, substitute, variable
 from .._graph.operations import OPERATIONS, Derivatives, Operation
-from .._program.arithmetic import Arithmetic, Dual
+from .._program.arithmetic import Arithmetic, Dual, Nodes
 from .._program.program import Inputs, Program
 from .._read.jax.trace import trace_jax
 from .._util.lazy import jax
@@ -22,7 +23,7 @@ from .rules import CHOICES, DERIVATIVES
 
 _RESULT = "result"
 _LINEAR = ("add", "subtract", "negative")
-_NAMES = [(("argument", k), ("change", k)) for k in range(16)]  # of a tangent's inputs
+_NAMES = [(("argument", k), ("change", k)) for k in range(256)]  # of a tangent's inputs
 
 
 class Duals(Arithmetic):
@@ -70,6 +71,14 @@ def partials(steps: Program, base: Arithmetic, point: Sequence[Any], constants: 
     return value, gradient
 
 
+def partial_derivative(node: Node, by: Node) -> Node:
+    """The derivative of a formula by one of its inputs, as another formula."""
+    steps = Program([node])
+    inputs: Inputs = {key: variable(key) for key in steps.inputs.values()} | {by.key: Dual(by, ONE)}
+    (result,) = steps.run(Duals(Nodes()), inputs)
+    return result.change if type(result) is Dual else ZERO
+
+
 @lru_cache(maxsize=1024)
 def _tangent_program(operation: Operation, varying: tuple[bool, ...]) -> Program:
     return Program([_tangent(operation, varying)])
@@ -108,8 +117,8 @@ def _derivative(node: Node, index: int) -> Node:
     assert node.operation
     if written := _written_derivatives(node.operation):
         return written(node, *node.args)[index]
-    form = node.operation.jax
-    assert form
+    if not (form := node.operation.jax):
+        raise Untraceable(f"there is no rule for the derivative of {node.name}")
 
     def slope(*args: jax.Array) -> jax.Array:
         before, after = args[:index], args[index + 1 :]

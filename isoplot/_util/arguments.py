@@ -25,6 +25,11 @@ def describe(value: object) -> str:
     return f"{reprlib.repr(value)} ({type(value).__name__})"
 
 
+def printable(text: str) -> str:
+    """`text` on one line, with nothing left in it that a terminal would obey."""
+    return "".join(" " if c.isspace() else c if c.isprintable() else "?" for c in text)
+
+
 def number(name: str, value: Any) -> float:
     """`value` as a finite float."""
     try:

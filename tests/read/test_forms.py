@@ -3,18 +3,18 @@
 import numpy as np
 import pytest
 from numpy import cos, exp, pi, sin
+from readings import reading
 
 from isoplot import EquationError
 from isoplot._graph.node import TRUE, X, Y
 from isoplot._program.program import program
-from isoplot._read.text import read_text
 
 U, V = np.random.default_rng(0).uniform(-3, 3, (2, 200))
 W = U + 1j * V
 
 
 def read(text, **params):
-    return read_text(text, list(params), None)
+    return reading(text, params)
 
 
 def values(node, **params):
@@ -99,7 +99,7 @@ def test_declared_names_and_headings_are_not_polar():
     assert not read("x^2 + y^2 = r^2", r=1).polar
     assert read("r(θ) = 1 + cos θ") == read("y = 1 + cos x")
     assert read("r = t θ", t=1).polar
-    assert not read_text("r = θ", [], ("θ", "r")).polar
+    assert not reading("r = θ", {}, ("θ", "r")).polar
 
 
 CIRCLES = {

@@ -6,11 +6,11 @@ import random
 import numpy as np
 import pytest
 from numpy import cbrt, cos, exp, log, nan, sin, sqrt, where
+from readings import reading
 from scipy import special
 
 from isoplot import EquationError, Field
 from isoplot._program.program import program
-from isoplot._read.text import read_text
 from isoplot._read.text.latex import KNOWN
 
 X, Y = np.random.default_rng(0).uniform(-3, 3, (2, 200))
@@ -18,7 +18,7 @@ PARAMS = {"a": 2.0, "k": 3.0, "omega_0": 1.5, "sigma": 0.5, "x_max": 4.0}
 
 
 def root(text):
-    return read_text(text, PARAMS, None).root
+    return reading(text, PARAMS).root
 
 
 def values(node):
@@ -32,7 +32,7 @@ def lines(block):
 def assert_graph_of(text, g):
     with np.errstate(all="ignore"):
         expected = Y - g(X)
-    assert read_text(text, PARAMS, None).explicit
+    assert reading(text, PARAMS).explicit
     np.testing.assert_allclose(Field(text, params=PARAMS)(X, Y), expected, rtol=1e-10, atol=1e-11)
 
 
@@ -380,7 +380,7 @@ def test_a_refusal_names_its_cause_and_marks_it_as_typed(text):
 
 
 def test_white_space_that_looks_like_a_lost_backslash_is_still_read():
-    assert read_text("y =\tan", ["a", "n"], None).explicit
+    assert reading("y =\tan", {"a": 1, "n": 2}).explicit
 
 
 def test_a_sum_may_have_the_stated_number_of_terms():

@@ -3,11 +3,11 @@
 import numpy as np
 import pytest
 import sympy as sp
+from readings import reading
 from sympy.abc import a, k, t, w, x, y, z
 
 from isoplot import Field
 from isoplot._program.program import program
-from isoplot._read.sympy.expression import read_sympy
 
 POINTS = np.random.default_rng(0).uniform(-2.5, 2.5, (12, 2))
 X, Y = POINTS.T
@@ -59,7 +59,7 @@ SPECIAL = [
 
 @pytest.mark.parametrize("expr", SPECIAL, ids=str)
 def test_special_functions_have_their_values_and_bounds(expr):
-    root = read_sympy(sp.Lambda((x, y), expr), [], None).root
+    root = reading(sp.Lambda((x, y), expr)).root
     assert root.has_bounds
     expected = [exact(expr, p) for p in POINTS]
     np.testing.assert_allclose(program(root).evaluate({0: X, 1: Y})[0], expected, rtol=1e-9)
@@ -86,7 +86,7 @@ def test_other_functions_and_continued_ones_agree_with_sympy(expr):
 
 def test_a_root_that_is_always_real_stays_simple():
     ring = sp.sqrt(x**2 + y**2) - 1
-    plain, size = (read_sympy(e, [], None).root for e in (ring, sp.Abs(ring, evaluate=False)))
+    plain, size = (reading(e).root for e in (ring, sp.Abs(ring, evaluate=False)))
     assert (size.name, size.args) == ("absolute", (plain,))
 
 
@@ -101,14 +101,14 @@ COMPLEX = "asin acos atan asinh acosh atanh acot sec coth sign gamma zeta Ei li 
     ids=str,
 )
 def test_a_complex_result_has_both_its_parts(expr):
-    formula = read_sympy(expr, [], None)
+    formula = reading(expr)
     re, im = program(formula.root, formula.imaginary).evaluate({0: X[:4], 1: Y[:4]})
     expected = [complex(expr.subs({x: p, y: q})) for p, q in POINTS[:4]]
     np.testing.assert_allclose(re + 1j * im, expected, rtol=1e-9)
 
 
 def test_a_complex_result_of_x_alone_is_compared_with_y():
-    formula = read_sympy(sp.exp(sp.I * x), [], None)
+    formula = reading(sp.exp(sp.I * x))
     re, im = program(formula.root, formula.imaginary).evaluate({0: X, 1: Y})
     np.testing.assert_allclose(re + 1j * im, Y - np.exp(1j * X))
     assert (formula.dimensions, formula.explicit) == (2, False)
@@ -136,7 +136,7 @@ def test_gradients_are_by_autodiff_where_there_are_rules():
     ids=str,
 )
 def test_relations_agree_with_sympy(relation):
-    (truth,) = program(read_sympy(relation, [], None).root).evaluate({0: X, 1: Y})
+    (truth,) = program(reading(relation).root).evaluate({0: X, 1: Y})
     assert list(truth) == [bool(relation.subs({x: p, y: q})) for p, q in POINTS]
 
 
@@ -156,7 +156,7 @@ def test_relations_agree_with_sympy(relation):
     ],
 )
 def test_each_kind_of_object_has_its_value(expr, explicit, expected):
-    assert read_sympy(expr, [], None).explicit == explicit
+    assert reading(expr).explicit == explicit
     np.testing.assert_allclose(Field(expr)(X, Y), expected)
 
 

@@ -6,18 +6,19 @@ import re
 import numpy as np
 import pytest
 from numpy import cbrt, cos, exp, log, pi, sin, sqrt
+from readings import reading
 from scipy import special
 
 from isoplot import EquationError, Field, IsoplotWarning
 from isoplot._program.program import program
-from isoplot._read.text import read_number, read_text
+from isoplot._read.text import read_number
 from isoplot._read.text.library import FUNCTIONS, RESERVED
 
 X, Y, Z = np.random.default_rng(0).uniform(-3, 3, (3, 200))
 
 
 def values(text, variables=None, **params):
-    root = read_text(text, list(params), variables).root
+    root = reading(text, params, variables).root
     return program(root).evaluate({0: X, 1: Y, 2: Z, **params})[0]
 
 
@@ -74,7 +75,7 @@ GRAPHS = [
 
 @pytest.mark.parametrize(("text", "g"), [(text, g) for g, texts in GRAPHS for text in texts])
 def test_a_graph_is_read_in_every_spelling(text, g):
-    assert read_text(text, [], None).explicit
+    assert reading(text).explicit
     assert_graph_of(text, g)
 
 
@@ -181,7 +182,7 @@ IMPLICIT = {
 
 @pytest.mark.parametrize("text", IMPLICIT)
 def test_an_implicit_equation_has_the_difference_of_its_sides_as_its_value(text):
-    assert not read_text(text, [], None).explicit
+    assert not reading(text).explicit
     np.testing.assert_allclose(Field(text)(X, Y), IMPLICIT[text], rtol=1e-10)
 
 
@@ -218,7 +219,7 @@ def test_declared_names_come_first_and_by_case():
     assert_graph_of("root(x, n)", cbrt, n=3)
     assert_graph_of("y = x + z", lambda x: x + 2, z=2)
     np.testing.assert_allclose(values("r - sin 2θ", ("theta", "r")), Y - sin(2 * X))
-    assert read_text("k = w", [], ("k", "w", "h")).dimensions == 3
+    assert reading("k = w", {}, ("k", "w", "h")).dimensions == 3
     with pytest.raises(EquationError, match="unknown name 'A'; did you mean 'a'"):
         values("A x", a=1)
     with pytest.raises(EquationError, match="unknown name 'x'.* k, w"):
@@ -346,7 +347,7 @@ def test_any_text_is_read_or_refused_with_a_short_printable_message():
     rng, read = random.Random(1), 0
     for text in (_random_text(rng) for _ in range(6000)):
         try:
-            read_text(text, ["a"], None).path or values(text, a=2.0)
+            reading(text, {"a": 2}).path or values(text, a=2.0)
             read += 1
         except EquationError as error:
             assert len(str(error)) < 400, text

@@ -10,10 +10,9 @@ import numpy as np
 from matplotlib.colors import is_color_like
 
 from ..._field.field import Field
-from ..._field.formula import Formula, Gradient, Variables, params_for, read, require_taken
+from ..._field.formula import Formula, Gradient, Texts, Variables, params_for, read, require_taken
 from ..._field.wrappers import Parametric
-from ..._read.reading import Reading
-from ..._read.text import printable
+from ..._read.callables import UserFunction
 from ..._space.camera import Camera
 from ..._util.arguments import Limits, number, rgb
 from ..._util.types import Array, Params, Plottable
@@ -25,8 +24,6 @@ MAX_FAMILY = 200  # members, each of which is searched by itself
 BACKGROUND = np.array([0.06, 0.07, 0.09])
 
 RGB = tuple[float, float, float]
-
-_LONGEST_LABEL = 72  # characters, so that a legend fits 80 columns
 
 
 @dataclass(frozen=True)
@@ -45,7 +42,6 @@ class Request:
     ends: bool = False
     grid: bool = False
     origin: bool = False
-    varied: Sequence[str] = ()  # the parameters that tell the members of a family apart
 
     @property
     def moves(self) -> bool:
@@ -55,7 +51,7 @@ class Request:
         """The formulas, `seconds` into an animation."""
         return [
             formula.with_params({"t": number("params['t']", formula.params["t"]) + seconds})
-            if self.runs_t and "t" in formula.params
+            if self.runs_t and uses_t(formula)
             else formula
             for formula in self.formulas
         ]
@@ -76,8 +72,8 @@ class Request:
         """A label and a colour for each formula, if there are several."""
         if len(self.formulas) == 1:
             return []
-        is_family = self.varied and len({formula.source for formula in self.formulas}) == 1
-        parts = (_label_parts(formula, self.varied) for formula in self.formulas)
+        parts = [formula.label_parts for formula in self.formulas]
+        is_family = len({part[0] for part in parts}) == 1 and all(part[1:] for part in parts)
         labels = [", ".join(part[1:] if is_family else part) for part in parts]
         return list(zip(labels, self.colors(), strict=True))
 
@@ -100,11 +96,14 @@ def formulas_of(
     *,
     runs_t: bool = False,
 ) -> list[Formula]:
-    """Read one f or a list of them. With `runs_t`, a name t is a parameter that starts at 0."""
+    """A formula for each curve of one f or a list of them. Texts share their definitions.
+
+    With `runs_t`, a name t is a parameter that starts at 0.
+    """
     fs = f if isinstance(f, list | tuple) else [f]
     if not fs:
         raise ValueError("f is an empty list; pass a function or an equation, or a list of them")
-    formulas = []
+    fs, formulas = [Texts(fs)] if all(isinstance(one, str) for one in fs) else fs, []
     for one in fs:
         own = params_for(one, params) if len(fs) > 1 else params
         may_take_t = runs_t and not isinstance(one, Field | Parametric)
@@ -112,26 +111,19 @@ def formulas_of(
             own = {**(params_for(one, {"t": 0.0}) or {}), **(own or {})}
         formulas.append(read(one, own, variables, gradient, where))
     require_taken(params, formulas)
-    return formulas
+    return [member for formula in formulas for member in formula.members]
 
 
 def family_of(formula: Formula, choices: Mapping[str, Sequence[float]]) -> list[Formula]:
     """One formula for each way of choosing values for the parameters that it uses."""
-    used = {name: values for name, values in choices.items() if name in formula.open_names}
+    used = {name: values for name, values in choices.items() if name in formula.used_names}
     if (count := math.prod(map(len, used.values()))) > MAX_FAMILY:
         raise ValueError(f"a family is limited to {MAX_FAMILY} members, but this one has {count:,}")
-    rows = product(*used.values())
+    rows, formula = product(*used.values()), formula.but(varied=(*formula.varied, *used))
     return [formula.with_params(dict(zip(used, row, strict=True))) for row in rows]
 
 
 def uses_t(formula: Formula) -> bool:
     """Whether f depends on t. A callable that names t may have hidden it in a black box."""
-    is_callable = not isinstance(formula.reader, Reading)
-    return "t" in formula.open_names or is_callable and "t" in formula.params
-
-
-def _label_parts(formula: Formula, varied: Sequence[str]) -> list[str]:
-    label = printable(str(getattr(formula.source, "__name__", formula.source)).strip())
-    label = label if len(label) <= _LONGEST_LABEL else label[: _LONGEST_LABEL - 3] + "..."
-    values = [f"{name} = {formula.params[name]:g}" for name in varied if name in formula.open_names]
-    return [label, *values]
+    is_callable = isinstance(formula.reader, UserFunction)
+    return "t" in formula.used_names or is_callable and "t" in formula.params

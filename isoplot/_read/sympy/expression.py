@@ -4,7 +4,9 @@ As in text, a function of a real argument is undefined where it isn't real. But 
 and arg, and in a complex result, it has SymPy's complex value: it is *continued*.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from functools import reduce
+from typing import Any
 
 import numpy as np
 import sympy
@@ -13,8 +15,11 @@ from sympy.core.function import AppliedUndef
 from ..._graph.complexes import Complex, Scalar, Unordered, lifted, sampled, scalar
 from ..._graph.functions import Untraceable
 from ..._graph.intervals.core import Interval
-from ..._graph.node import COORDINATES, ZERO, Node, Y, Z, apply, constant, inputs_of, variable
+from ..._graph.node import COORDINATES, ONE, ZERO, Node, Y, Z, apply, constant, inputs_of, variable
 from ..._program.program import program
+from ..calculus.derivatives import DIFFERENTIAL_EQUATION, derivative, new_variable
+from ..calculus.integrals import integral
+from ..family import Family, Member, Place, members_of
 from ..reading import Reading, reading_of
 from ..text.tokens import quoted
 from .rules import CONTINUED, OF_COMPLEX, OF_REAL, RULES, SOMETIMES_COMPLEX
@@ -24,14 +29,25 @@ Subtree = tuple[sympy.Basic, bool]  # an expression, and whether it is continued
 
 
 def read_sympy(
-    expr: sympy.Basic, parameter_names: Collection[str], variables: Sequence[str] | None
-) -> Reading:
-    """The formula for `expr`, whose symbols are matched by name."""
+    expr: sympy.Basic,
+    params: Mapping[str, Any],
+    variables: Sequence[str] | None,
+    place: Place | None = None,
+) -> Family:
+    """The curves of `expr`, whose symbols are matched by name; or the one at a `place`."""
+    members = []
+    for member in members_of(params, 0, place):
+        member.reading = _reading(expr, member, variables)
+        members.append(member)
+    return Family(members)
+
+
+def _reading(expr: sympy.Basic, member: Member, variables: Sequence[str] | None) -> Reading:
     declared = 3 if len(variables or ()) == 3 else 0
     if isinstance(expr, sympy.Eq) and isinstance(expr.lhs, AppliedUndef):  # as from dsolve
         expr = sympy.Lambda(expr.lhs.args, expr.rhs)
     if isinstance(expr, sympy.Lambda):
-        arguments = [s.name for s in expr.variables if s.name not in parameter_names]
+        arguments = [s.name for s in expr.variables if s.name not in member.params]
         expr, variables = expr.expr, variables or arguments
         declared = len(variables)
         if declared > 3:
@@ -40,11 +56,12 @@ def read_sympy(
                 "give the others values with params="
             )
     names = dict(zip(variables or "xyz", COORDINATES, strict=False))
-    names |= {name: variable(name) for name in parameter_names}
+    names |= {name: variable(name) for name in member.params}
     expr = expr.as_expr() if isinstance(expr, sympy.Poly) else expr
-    root = _walked((expr, False), names)
+    root = _walked((expr, False), names, member)
     if isinstance(root, Complex):
-        root = _walked((expr, True), names)
+        member.terms = 0
+        root = _walked((expr, True), names, member)
     if isinstance(root, Node):
         return reading_of(root, declared)
     inputs = inputs_of(root.re, root.im)
@@ -53,7 +70,7 @@ def read_sympy(
     return Reading(root.re, 3 if declared == 3 or Z.key in inputs else 2, imaginary=root.im)
 
 
-def _walked(root: Subtree, names: Mapping[str, Node]) -> Scalar:
+def _walked(root: Subtree, names: Mapping[str, Node], member: Member) -> Scalar:
     """The scalar for an expression of any depth. Each shared subexpression is read once."""
     done: dict[Subtree, Scalar] = {}
     stack = [root]
@@ -64,7 +81,7 @@ def _walked(root: Subtree, names: Mapping[str, Node]) -> Scalar:
             stack += waiting
         elif stack.pop() not in done:
             args = [done[part] for part in parts]
-            result = _combined(*subtree, args) if args else _leaf(subtree[0], names)
+            result = _combined(*subtree, args) if args else _leaf(*subtree, names, member)
             done[subtree] = (
                 result.re if isinstance(result, Complex) and result.im is ZERO else result
             )
@@ -90,9 +107,15 @@ def _flat(args: Sequence[sympy.Basic]) -> list[sympy.Basic]:
     return [p for arg in args for p in (_flat(arg.args) if isinstance(arg, sympy.Tuple) else [arg])]
 
 
-def _leaf(expr: sympy.Basic, names: Mapping[str, Node]) -> Scalar:
+def _leaf(expr: sympy.Basic, continued: bool, names: Mapping[str, Node], member: Member) -> Scalar:
+    if isinstance(expr, sympy.Derivative):
+        return _derivative(expr, continued, names, member)
+    is_series = isinstance(expr, sympy.Sum | sympy.Product) and not expr.is_number
+    if is_series or isinstance(expr, sympy.Integral):
+        return _over_limits(expr, continued, names, member)
     if isinstance(expr, sympy.Symbol):
         if expr.name in names:
+            member.use(names[expr.name].key)
             return names[expr.name]
         raise ValueError(
             f"f has the symbol {quoted(expr.name)}, but the names here are {', '.join(names)}; "
@@ -101,6 +124,33 @@ def _leaf(expr: sympy.Basic, names: Mapping[str, Node]) -> Scalar:
     if expr is sympy.true or expr is sympy.false:
         return constant(bool(expr))
     return _number(expr)
+
+
+def _derivative(expr: Any, continued: bool, names: Mapping[str, Node], member: Member) -> Scalar:
+    *inner, (symbol, count) = expr.variable_count
+    body = sympy.Derivative(expr.expr, *inner) if inner else expr.expr
+    if body.has(AppliedUndef) or body.is_Symbol and body != symbol:
+        raise ValueError(DIFFERENTIAL_EQUATION)
+    at, order = (_walked((part, False), names, member) for part in (symbol, count))
+    f = _walked((body, continued), {**names, str(symbol.name): (by := new_variable())}, member)
+    return derivative(f, by, member.number(order), lifted(at).re)
+
+
+def _over_limits(expr: Any, continued: bool, names: Mapping[str, Node], member: Member) -> Scalar:
+    """The scalar for an integral, a sum or a product. Its last limits are the outermost."""
+    *inner, (symbol, *ends) = expr.limits
+    if len(ends) < 2:
+        raise ValueError("f has an indefinite Integral; give it both limits, or call .doit()")
+    low, high = (_walked((end, False), names, member) for end in ends)
+    body = type(expr)(expr.function, *inner) if inner else expr.function
+
+    def at(value: Node) -> Scalar:
+        return _walked((body, continued), {**names, symbol.name: value}, member)
+
+    if isinstance(expr, sympy.Integral):
+        return integral(at(over := new_variable()), over, low, high)
+    name, empty = ("Add", ZERO) if isinstance(expr, sympy.Sum) else ("Mul", ONE)
+    return reduce(RULES[name], (at(constant(float(n))) for n in member.indices(low, high)), empty)
 
 
 def _number(expr: sympy.Basic) -> Scalar:

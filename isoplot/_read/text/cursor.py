@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..._graph.node import Z
+from ..calculus.derivatives import DIFFERENTIAL_EQUATION
 from .library import INVERSES
 from .terms import COMPARISONS, Term
 from .tokens import (
@@ -18,6 +19,8 @@ from .tokens import (
     WIDE,
     Mistake,
     Token,
+    brief,
+    printable,
     quoted,
     too_deep,
 )
@@ -27,6 +30,8 @@ _UNEXPECTED = {
     ",": COMMA_ADVICE,
     ":": "a colon belongs in pieces, as in y = {x < 0: -x, x}",
     "_": "a subscript must come straight after a name",
+    "'": f"a prime follows a function's name, as in f'(x), and {DIFFERENTIAL_EQUATION}",
+    "...": r"write every term, or \sum_{n=1}^{8}; dots belong in a list, [1, ..., 9]",
     "over": r"this needs braces round it, as in {a \over b}",
 }
 
@@ -53,6 +58,20 @@ class Cursor:
 
     def _take(self, *kinds: str) -> Token | None:
         return self._pop() if self._tokens[self._place].kind in kinds else None
+
+    def _typed(self, start: int, end: int) -> str:
+        """The tokens from `start` up to `end`, as they were typed, for a message or a label."""
+        first, last = self._tokens[start], self._tokens[end - 1]
+        return printable(brief(first.source[first.start : last.end]))
+
+    def _end_of_bracket(self, start: int) -> int:
+        """The place of the closer for a token that opens a bracket, and for any other its own."""
+        depth = 0
+        for place in range(start, len(self._tokens)):
+            depth += (self._tokens[place].kind in OPENERS) - (self._tokens[place].kind in CLOSERS)
+            if depth <= 0:
+                break
+        return place
 
     def _take_mod(self) -> Token | None:
         """The operator of `x mod 2`, though not the function of `2 mod(x, 3)`."""
@@ -102,6 +121,14 @@ class Cursor:
         if self._next.kind in kinds and not self._next.gap:
             raise Mistake(f"this is ambiguous; write {remedy}", first, self._next)
 
+    def _two_ways(self, first: int, inner: int, split: int) -> Mistake:
+        """The mistake of `sin x/2`, where brackets from `inner` on could close at `split` or here."""
+        cuts = pairwise((first, inner, split, self._place))
+        head, body, tail = (self._typed(*cut) for cut in cuts)
+        gap = " " * bool(self._tokens[split].gap)
+        cause = f"this is ambiguous; write {head}({body}{gap}{tail}) or ({head} {body}){gap}{tail}"
+        return Mistake(cause.replace("/ ", "/"), self._tokens[first], self._at(-1))
+
     def _check_number_as_factor(self) -> None:
         r"""Refuse `x 2`, which lacks an operator, and `2\frac12`, which may be 2.5; not `x 2^x`."""
         follows_number = self._at(-1).kind == "number" and self._at(-2).kind != "^"
@@ -118,7 +145,12 @@ class Cursor:
         `x > 0 \; y > 0` is two conditions, and `y = 2x = x + x` says the same thing twice.
         """
         first, second = self._tokens[start - 1], self._next
-        if not second.is_latex or second.kind not in COMPARISONS:
+        if second.kind not in COMPARISONS:
+            return
+        for sign, operand in pairwise(self._tokens[start + 1 : self._place]):
+            if sign.kind == "-" and "\n" in sign.gap and not operand.gap:
+                raise Mistake("this line seems to start another equation", sign)
+        if not second.is_latex:
             return
         if first.kind == second.kind == "=" and not self._has_z:
             raise Mistake("keep one form of the equation, or join two with 'and' or 'or'", second)

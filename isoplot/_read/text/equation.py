@@ -1,176 +1,161 @@
-"""Reading a typed equation, from its text through its heading to its formula."""
+"""Reading typed equations, from their text through their statements to their formulas."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any
 
 from ..._graph.complexes import call_scalar
-from ..._graph.node import COORDINATES, Node, Y, variable
-from ..._util.errors import EquationError, warn
+from ..._graph.node import COORDINATES, FALSE, Node, Y
+from ..._util.errors import EquationError
+from ..._util.recursion import result_of
+from ..family import Family, Member, Place, members_of
 from ..reading import Reading
 from .forms import reading_from
-from .grammar import Parsed, parse
-from .latex import holds_latex, lost_backslash, respelled
-from .layout import laid_out
-from .library import ANGLE, FUNCTIONS, IMAGINARY_UNIT, RADIUS, RESERVED, TIME
-from .names import Vocabulary, nearest_name
-from .terms import Term, limited
-from .tokens import CASES, CLOSERS, OPENERS, Mistake, Token, characters_of, ended, tokens_of
+from .grammar import Context, Parsed, Scope
+from .latex import lost_backslash
+from .library import ANGLE, IMAGINARY_UNIT, RADIUS, TIME
+from .names import Vocabulary
+from .parser import Parser
+from .statements import Allowance, Statement, pieces_of, statement_of, tokens_in
+from .terms import Term, conjuncts
+from .tokens import CASES, Mistake, Token
+from .worksheet import Worksheet
 
 MAX_LENGTH = 20_000  # characters, so that no text takes long to read
-
-_XYZ = dict(zip("xyz", COORDINATES, strict=True))
-_FALLBACKS = {"r": RADIUS, "θ": ANGLE, "theta": ANGLE, "t": TIME}
-
-
-class _Heading(NamedTuple):
-    """The `f(x, y) =` that may open an equation, and what follows it."""
-
-    name: Token
-    coordinates: list[Token]  # the arguments that aren't parameters
-    body: list[Token]
-
-    @property
-    def hides_function(self) -> bool:
-        """Whether it could also be a call, as `Ai(x) =` could."""
-        return self.name.text.lower() in FUNCTIONS.keys() - RESERVED.keys()
-
-    @property
-    def is_of_pair(self) -> bool:
-        """Whether it names a parametric curve, as in `r(t) = (cos t, sin t)`."""
-        depth = 0
-        for token in self.body:
-            depth += (token.kind in OPENERS) - (token.kind in CLOSERS)
-            if depth == 0 or depth == 1 and token.kind == ",":
-                break
-        is_pair = token.kind == "," and self.body[0].kind in ("(", "[")
-        return is_pair and len(self.coordinates) == 1
-
-    def variables(self) -> list[str] | None:
-        """The names that it gives the coordinates, unless they are the usual ones."""
-        names = [word.text for word in self.coordinates]
-        if sorted(name.lower() for name in names) == list("xyz"[: len(names)]):
-            return None
-        if len(names) > 3 or len(set(names)) < len(names):
-            cause = "a function takes 1, 2 or 3 different coordinates; make the rest parameters"
-            raise Mistake(cause, self.coordinates[0], self.coordinates[-1])
-        return names
-
-    def resolved_body(self, names: Vocabulary) -> list[Token]:
-        """The body, which may use no coordinate that the heading lacks."""
-        body = names.resolve(self.body)
-        allowed = {token.node for token in names.resolve([*self.coordinates, body[-1]])}
-        for token in body:
-            if token.node in COORDINATES and token.node not in allowed:
-                raise Mistake("this coordinate is not among the function's arguments", token)
-        return body
+MAX_STATEMENTS = 1000  # and as many curves, each of which is searched by itself
 
 
 def read_text(
-    text: str, parameter_names: Collection[str], variables: Sequence[str] | None
-) -> Reading:
-    """The formula that `text` spells, in the given parameters and coordinates."""
-    with _explained(text):
-        tokens = _tokens(text)
-        names = _vocabulary(parameter_names, variables, _FALLBACKS)
-        declared = 3 if len(variables or ()) == 3 else 0
-        if heading := _heading_of(tokens, names):
-            try:
-                return _defined(heading, parameter_names, variables, declared)
-            except Mistake:
-                if not heading.hides_function:
-                    raise
-        parsed = _parsed(_without_arguments(names.resolve(tokens)))
-        # The "rac" of a spoilt \frac can pass for a product with r.
-        if parsed.used.keys() & {IMAGINARY_UNIT, *_FALLBACKS.values()}:
-            _check_backslashes(text)
-        return reading_from(parsed, declared)
+    texts: str | Sequence[str],
+    params: Mapping[str, Any],
+    variables: Sequence[str] | None,
+    place: Place | None = None,
+) -> Family:
+    """The curves of a text, or of texts that share their definitions; or the one at a `place`."""
+    texts = [texts] if isinstance(texts, str) else texts
+    with _explained(*texts):
+        statements = [each for text in texts for each in _statements(text, params, variables)]
+        return _family(statements, params, variables, place)
 
 
 def read_number(text: str) -> float:
     """The value of text that has no coordinates, such as -2pi."""
     with _explained(text):
-        tokens = Vocabulary({}, {}).resolve(_tokens(text))
-        parsed = parse(tokens)
-        if (value := limited(parsed.term, parsed.limits).value) is None:
+        tokens, member = Vocabulary({}, {}).resolve(tokens_in(text)), Member({})
+        parser = Parser(tokens, Context(member, {}, (), Allowance()), {})
+        if (value := result_of(parser.definition()).value) is None or member.length:
             cause = "expected a real number, but got a comparison, a pair or a complex number"
             raise Mistake(cause, tokens[0], tokens[-1])
         return value
 
 
 @contextmanager
-def _explained(text: str) -> Iterator[None]:
+def _explained(*texts: str) -> Iterator[None]:
+    for text in texts:
+        if len(text) > MAX_LENGTH:
+            raise EquationError(
+                f"the equation is too long: {len(text):,} characters, and the limit is "
+                f"{MAX_LENGTH:,}; pass a function instead"
+            )
     try:
         yield
     except Mistake as mistake:
-        raise EquationError((lost_backslash(text) or mistake).shown_in(text)) from None
+        likelier = next(filter(None, map(lost_backslash, texts)), mistake)
+        raise EquationError(likelier.shown_in(likelier.source or texts[0])) from None
 
 
-def _check_backslashes(text: str) -> None:
-    if mistake := lost_backslash(text):
-        raise mistake
-
-
-def _tokens(text: str) -> list[Token]:
-    if len(text) > MAX_LENGTH:
-        raise EquationError(
-            f"the equation is too long: {len(text):,} characters, and the limit is "
-            f"{MAX_LENGTH:,}; pass a function instead"
-        )
-    characters = characters_of(text)
-    if holds_latex(characters):
-        _check_backslashes(text)
-        tokens = ended(laid_out(tokens_of(respelled(characters))), text)
-    else:
-        tokens = ended(tokens_of(characters), text)
-    if len(tokens) == 1:
+def _statements(
+    text: str, params: Mapping[str, Any], variables: Sequence[str] | None
+) -> list[Statement]:
+    """The statements of a text. It is a single one if it can be read as one equation."""
+    pieces = [piece for piece in pieces_of(text) if piece.strip()]
+    if len(pieces) > 1:
+        with suppress(Mistake, EquationError):
+            whole = _family([statement_of(tokens_in(text), Allowance())], params, variables)
+            reading = whole.members[0].reading
+            terms = conjuncts(reading.root)
+            defines = any(term is FALSE or term.name == "equal" and not term.axes for term in terms)
+            pieces = pieces if defines or reading.points else [text]
+    allowance = Allowance()
+    found = [statement_of(each, allowance) for each in map(tokens_in, pieces) if len(each) > 1]
+    if not found:
         raise EquationError("the equation is empty; type one such as x^2 + y^2 = 1")
-    return tokens
+    return found
 
 
-def _vocabulary(
-    parameter_names: Collection[str],
+def _family(
+    statements: list[Statement],
+    params: Mapping[str, Any],
     variables: Sequence[str] | None,
-    fallbacks: Mapping[str, Node] | None = None,
-) -> Vocabulary:
-    parameters = {name: variable(name) for name in parameter_names}
-    if variables is None:
-        return Vocabulary(parameters, _XYZ, fallbacks)
-    return Vocabulary(dict(zip(variables, COORDINATES, strict=False)) | parameters, {})
+    place: Place | None = None,
+) -> Family:
+    too_many = (
+        f"a text may have {MAX_STATEMENTS:,} statements, and as many curves; plot it in parts"
+    )
+    if len(statements) > MAX_STATEMENTS:
+        raise EquationError(too_many)
+    sheet, members = Worksheet(statements, params, variables), list[Member]()
+    for number, statement in enumerate(statements):
+        if number == place[0] if place else sheet.drawn[number]:
+            for member in members_of({**sheet.numbers, **params}, number, place):
+                member.reading = _reading(sheet, statement, member, variables)
+                member.text = statement.tokens[0].source.strip()
+                members.append(member)
+        if len(members) > MAX_STATEMENTS:
+            raise EquationError(too_many)
+    if not members:
+        cause = "this defines a name, but nothing is drawn; add an equation that uses it"
+        raise Mistake(cause, statements[-1].tokens[0])
+    return Family(members, [s.name.text for s in statements if s.name and not s.arguments])
 
 
-def _defined(
-    heading: _Heading,
-    parameter_names: Collection[str],
-    variables: Sequence[str] | None,
-    declared: int,
+def _reading(
+    sheet: Worksheet, statement: Statement, member: Member, variables: Sequence[str] | None
 ) -> Reading:
-    """The function, or the parametric curve, that follows a heading."""
-    if heading.is_of_pair:
-        parameters = {name: variable(name) for name in parameter_names}
-        names = Vocabulary(parameters | {heading.coordinates[0].text: TIME}, _XYZ)
-        return reading_from(_parsed(names.resolve(heading.body)), 0)
-    names = _vocabulary(parameter_names, variables)
-    subject = names.value(heading.name.text)
-    if not subject and variables is None:
-        names = _vocabulary(parameter_names, heading.variables())
-    body = heading.resolved_body(names)
-    if subject or len(heading.coordinates) < 2:
-        reading = reading_from(_parsed(_equated(subject or Y, heading.name, body)), declared)
-    else:
-        reading = reading_from(_parsed(body), declared or len(heading.coordinates))
-    if heading.hides_function and not any(token.node in COORDINATES for token in body):
-        name = heading.name.text
-        warn(f"{name}(...) = defines a constant named {name}; swap the sides to call the function")
-    return reading
+    """The curve of an equation; or of the function, or the parametric curve, after a heading."""
+
+    def parsed(tokens: list[Token], meanings: Mapping[Token, Node]) -> Parsed:
+        scope: Scope = {word.key: (Term(node), "coordinate") for word, node in meanings.items()}
+        found = _parsed(
+            tokens, lambda t: result_of(sheet.parser(t, statement, member, scope).statement())
+        )
+        return replace(found, used={node: word for word, node in meanings.items()} | found.used)
+
+    declared, body = 3 if len(variables or ()) == 3 else 0, statement.body
+    if not (name := statement.name):
+        found = parsed(_without_arguments(body), {})
+        # The "rac" of a spoilt \frac can pass for a product with r.
+        if found.used.keys() & {IMAGINARY_UNIT, RADIUS, ANGLE, TIME} and (
+            lost := lost_backslash(body[0].source)
+        ):
+            raise lost
+        return reading_from(found, declared)
+    words = [word for word in statement.arguments if not sheet.names.is_parameter(word.text)]
+    if len(words) == 1 and statement.opens_pair and (found := parsed(body, {words[0]: TIME})).pair:
+        return reading_from(found, 0)
+    statement.check_coordinates()
+    subject = sheet.names.value(name.text)
+    meanings = _coordinates_of(words, are_named=subject in COORDINATES or variables is not None)
+    if subject not in COORDINATES and len(words) > 1:
+        return reading_from(parsed(body, meanings), declared or len(words))
+    left = replace(name, kind="value", text="")
+    meanings[left] = subject if subject and subject in COORDINATES else Y
+    return reading_from(parsed([left, replace(name, kind="="), *body], meanings), declared)
 
 
-def _equated(subject: Node, name: Token, body: list[Token]) -> list[Token]:
-    return [replace(name, kind="value", text="", node=subject), replace(name, kind="="), *body]
+def _coordinates_of(words: list[Token], are_named: bool) -> dict[Token, Node]:
+    """The coordinate that each argument stands for: its own, or else the one in its position."""
+    own = {word: node for word in words for node in COORDINATES if word.node is node}
+    if len(words) > 3 or len({word.node for word in words}) < len(words):
+        cause = "a function takes 1, 2 or 3 different coordinates; make the rest parameters"
+        raise Mistake(cause, words[0], words[-1])
+    if len(own) == len(words) and (are_named or {*own.values()} == {*COORDINATES[: len(own)]}):
+        return own
+    return dict(zip(words, COORDINATES, strict=False))
 
 
-def _parsed(tokens: list[Token]) -> Parsed:
+def _parsed(tokens: list[Token], parse: Callable[[list[Token]], Parsed]) -> Parsed:
     """What some tokens spell. With a ±, that is the union of the two readings."""
     signs = [token for token in tokens if token.kind == "±"]
     if not signs:
@@ -185,35 +170,17 @@ def _parsed(tokens: list[Token]) -> Parsed:
         raise Mistake("± needs a whole equation, such as y = ±sqrt(x)", signs[0])
     if TIME in plus.used:
         raise Mistake("a parametric curve can't have a ±; draw one for each sign", signs[0])
-    return replace(plus, term=Term(call_scalar("logical_or", plus.term.node, minus.term.node)))
-
-
-def _heading_of(tokens: list[Token], names: Vocabulary) -> _Heading | None:
-    """The heading of `g(t) = ...` or `y(x) = ...`; but `sin(x) = y` and `x(x) = y` have none."""
-    if tokens[0].text in ("y", "Y") and tokens[1].kind == "=":  # y = f(x) = ...
-        tokens = tokens[2:]
-    kinds = [token.kind for token in tokens]
-    equals = kinds.index("=") if "=" in kinds else 0
-    more_arguments = [",", "word"] * (equals // 2 - 2)
-    if kinds[:equals] != ["word", "(", "word", *more_arguments, ")"]:
-        return None
-    name, arguments = tokens[0], tokens[2:equals:2]
-    subject, inputs = names.value(name.text), [names.value(word.text) for word in arguments]
-    is_coordinate = subject in COORDINATES and subject not in inputs and inputs[0] in COORDINATES
-    is_new = not names.knows(name.text) and not nearest_name(name.text, functions=RESERVED)
-    if not (is_new or is_coordinate):
-        return None
-    coordinates = [word for word in arguments if not names.is_parameter(word.text)]
-    heading = _Heading(name, coordinates, tokens[equals + 1 :])
-    return None if name.is_latex and heading.hides_function else heading
+    union = Term(call_scalar("logical_or", plus.term.node, minus.term.node))
+    return replace(plus, term=union, points=plus.points + minus.points)
 
 
 def _without_arguments(tokens: list[Token]) -> list[Token]:
-    """Resolved tokens, in which the `x(t) =` of a parametric curve has become `x =`."""
+    """Resolved tokens, in which `x(t) =` has become `x =`, and `r(θ) =` has become `r =`."""
+    headings = {(RADIUS, ANGLE), *((coordinate, TIME) for coordinate in COORDINATES)}
     dropped: set[int] = set()
     for place, token in enumerate(tokens[:-4]):
         is_first = place == 0 or tokens[place - 1].kind in (",", "and", "row", CASES)
-        if is_first and token.node in COORDINATES and tokens[place + 2].node is TIME:
+        if is_first and (token.node, tokens[place + 2].node) in headings:
             kinds = [following.kind for following in tokens[place + 1 : place + 5]]
             dropped.update(range(place + 1, place + 4) if kinds == ["(", "value", ")", "="] else ())
     return [token for place, token in enumerate(tokens) if place not in dropped]

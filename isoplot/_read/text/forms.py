@@ -1,29 +1,41 @@
 """What a text's names make it: Cartesian, complex, polar or parametric."""
 
-from ..._graph.complexes import Complex
+from ..._graph.complexes import Complex, nodes_of
 from ..._graph.functions import call
-from ..._graph.node import COORDINATES, TRUE, Node, X, Y, Z, inputs_of, substitute
+from ..._graph.node import COORDINATES, TRUE, Node, X, Y, Z, balanced, inputs_of, substitute
 from ..reading import Reading, reading_of
 from .grammar import Parsed
-from .library import ANGLE, IMAGINARY_UNIT, RADIUS, TIME
+from .library import ANGLE, IMAGINARY_UNIT, RADIUS, TIME, VARYING
 from .terms import Term, all_of, compared, conjuncts, limited, whole_number
 from .tokens import Mistake, Token
 
 _AS_PARAMETER = "give it a value as a parameter (params=, or the command's --param)"
+_SECOND_EQUATION = "join equations with ; or 'or' to draw them all, or 'and' for where they meet"
 _COMPLEX_PARTS = {"re", "im", "real", "imag", "arg", "conj", "conjugate"}
 
 
 def reading_from(parsed: Parsed, declared: int) -> Reading:
     """What a parsed text means. `declared` is how many coordinates it is said to take, or 0."""
+    if parsed.points and not parsed.used.keys() & {*VARYING}:
+        return _points(parsed)
     if parsed.pair or TIME in parsed.used:
         return _parametric(parsed)
     if parsed.second_equation:
-        cause = "join equations with 'or' to draw them all, or with 'and' for where they meet"
-        raise Mistake(cause, parsed.second_equation)
+        raise Mistake(_SECOND_EQUATION, parsed.second_equation)
     if RADIUS in parsed.used or ANGLE in parsed.used:
         return _polar(parsed)
     _check_z_is_real(parsed)
     return _cartesian(parsed.term, parsed.limits, declared)
+
+
+def _points(parsed: Parsed) -> Reading:
+    """Points, whose root is the condition of being at one of them."""
+    assert parsed.pair
+    if len({len(point.parts) for point in parsed.points}) > 1:
+        raise Mistake("some of these points have 2 coordinates, and some 3", *parsed.pair)
+    places = [limited(point, parsed.limits).condition or TRUE for point in parsed.points]
+    parts = [nodes_of(*(limited(x, parsed.limits).node for x in p.parts)) for p in parsed.points]
+    return Reading(balanced("logical_or", places), len(parts[0]), points=tuple(map(tuple, parts)))
 
 
 def _cartesian(term: Term, limits: list[Node], declared: int) -> Reading:
@@ -66,6 +78,8 @@ def _parametric(parsed: Parsed) -> Reading:
     path, conditions = _path(conjuncts(all_of([root, *parsed.limits])))
     if len(path) < 2 or TIME.key not in inputs_of(*path):
         raise _no_path(parsed)
+    if parsed.second_equation and any(node.name == "equal" for node in conditions):
+        raise Mistake(_SECOND_EQUATION, parsed.second_equation)
     (root,) = substitute([all_of(conditions)], dict(zip(COORDINATES, path, strict=False)))
     if Z.key in inputs_of(root):
         cause = "this curve has no z; give it a third part, in t alone"
@@ -92,8 +106,8 @@ def _path(conditions: list[Node]) -> tuple[list[Node], list[Node]]:
 def _no_path(parsed: Parsed) -> Mistake:
     if TIME not in parsed.used and parsed.pair:
         cause = (
-            "a pair with a comma is a parametric curve, but this has no t that is free to vary; "
-            "write (cos t, sin t), or x = 1 and y = 2 for a point"
+            "this pair has no t that is free to vary, as a curve (cos t, sin t) has; "
+            "a point, such as (1, 2), has no x or y and stands alone"
         )
         return Mistake(cause, *parsed.pair)
     name = parsed.used[TIME]

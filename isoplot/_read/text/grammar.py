@@ -9,11 +9,10 @@ r"""The grammar, one method a rule, from the loosest binding to the tightest.
     product     signed {("*" | "/" | "%") signed | power}
     signed      ("+" | "-") signed | power
     power       atom {"!" | "°"} ["^" signed]
-    atom        number | name | list | "|" sum "|" | "√" signed | call | command | series | cases
+    atom        number | name | list | "|" sum "|" | "√" signed | call | command | cases
     list        "(" either [":" either] {"," either [":" either]} ")"
-    call        function ["_" atom] ["^" atom] (list | signed {power})
+    call        function ["_" atom] {"'"} ["^" atom] (list | signed {power})
     command     "\frac" atom atom | "\sqrt" atom | ...
-    series      ("∑" | "∏") "_" "{" name "=" sum "}" "^" atom product
     cases       "\begin{cases}" either {"," either} {"\\" either {"," either}} "\end{cases}"
 
 A rule yields the rules that it needs, and `result_of` keeps them on a list: so no text, however
@@ -21,18 +20,22 @@ deep, can overflow Python's stack.
 """
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import partial, reduce
+from typing import Any, Literal, NamedTuple
 
 from ..._graph.complexes import Scalar
 from ..._graph.functions import call
-from ..._graph.node import COORDINATES, TRUE, Node
-from ..._util.recursion import Call, result_of
+from ..._graph.node import TRUE, Node
+from ..._util.recursion import Call
+from ..family import Member
 from . import terms
 from .cursor import Cursor
-from .library import ANGLE, CONSTANTS, INVERSES, RADIUS, TIME, real_power
+from .library import CONSTANTS, INVERSES, real_power
+from .statements import Allowance, Statement
 from .terms import COMPARISONS, RESTRICTION, Piece, Term, applied, combined, joined, negated, raised
 from .tokens import (
     BAR,
@@ -47,15 +50,17 @@ from .tokens import (
     Mistake,
     Token,
     argument_count,
+    brief,
+    pointing_at,
     quoted,
 )
 
-MAX_TERMS = 2_000  # of sums and products, which are written out
-MAX_REREAD = 100_000  # tokens in all those terms, so that no text takes long to read
-
 _ENCLOSING_FUNCTIONS = {"|": "abs", BAR: "abs", "⌊": "floor", "⌈": "ceil"}
 _UNCLEAR_AFTER_DIVISOR = ("value", "function", "(", "number", *COMMANDS)
-_VARYING = (*COORDINATES, RADIUS, ANGLE, TIME)
+
+# What a name is. How text is read depends on that, and never on the value that the name has.
+Kind = Literal["constant", "index", "parameter", "coordinate"]
+Scope = dict[Hashable, tuple[Term, Kind]]  # of arguments, indices and variables of integration
 
 
 @dataclass
@@ -68,21 +73,33 @@ class Parsed:
     functions: set[str] = field(default_factory=set)
     pair: tuple[Token, Token] | None = None  # the brackets of the last (a, b)
     second_equation: Token | None = None  # the comma before it
+    points: list[Term] = field(default_factory=list)  # its clauses, if all of them are pairs
 
 
-def parse(tokens: Sequence[Token]) -> Parsed:
-    """What some tokens spell, once their words are resolved."""
-    return result_of(_Parser(tokens).statement())
+class Context(NamedTuple):
+    """What a statement is read with, beside its tokens."""
+
+    member: Member
+    definitions: Mapping[Any, list[Statement]]  # by the node that stands for the name
+    varying: Container[Any]  # the coordinates, and the names that are defined by them
+    allowance: Allowance
 
 
-class _Parser(Cursor):
-    def __init__(self, tokens: Sequence[Token]) -> None:
+class Grammar(Cursor):
+    """The rules for resolved tokens. `Parser` adds those for calculus, lists and definitions."""
+
+    def __init__(
+        self, tokens: Sequence[Token], context: Context, scope: Scope, found: Parsed | None = None
+    ) -> None:
         super().__init__(tokens)
-        self._found = Parsed()
-        self._limits = self._found.limits
-        self._indices: dict[str, Term | None] = {}  # of the sums that are being read
-        self._terms_written = self._tokens_reread = 0
-        self._coordinate_uses = self._index_uses = 0
+        self._context, self._scope, self._found = context, scope, found or Parsed()
+        self._limits: list[Node] = []
+        self._letters: list[tuple[Hashable, Kind]] = []  # each name that has been read
+        self._bare = (
+            0,
+            0,
+            0,
+        )  # where the last call with no brackets, and its argument, start and end
 
     def statement(self) -> Call:
         clauses = [(self._next, (yield self._either()))]
@@ -91,6 +108,8 @@ class _Parser(Cursor):
             clauses.append((self._pop(), (yield self._either())))
         if self._next.kind != "end":
             raise self._unexpected()
+        self._found.limits = self._limits
+        self._found.points = [t for _, t in clauses] if all(t.parts for _, t in clauses) else []
         if len(clauses) == 1:
             return replace(self._found, term=clauses[0][1])
         conditions: list[Node] = []
@@ -155,17 +174,26 @@ class _Parser(Cursor):
         return term
 
     def _product(self, series: Token | None = None) -> Call:
-        term = factor = yield self._signed()
+        start, mark, fraction = self._place, len(self._letters), None
+        term = yield self._signed()
         while True:
             if series and series.kind == "∏":
                 self._check_after_product(series)
+            before, earlier, bare = start, mark, self._bare
+            start, mark = self._place, len(self._letters)
             if symbol := self._take("*", "/", "//", "%") or self._take_mod():
-                before, factor = factor, (yield self._signed())
-                if symbol.kind != "*" and not (before.is_constant and factor.is_constant):
+                term = combined(symbol.kind, term, (yield self._signed()), symbol)
+                if symbol.kind == "/" and bare[2] == start and self._is_literal(start, mark):
+                    raise self._two_ways(*bare)
+                if symbol.kind != "*" and not self._is_number(earlier):
                     self._refuse_touching(symbol, "a/(bc) or (a/b)c", *_UNCLEAR_AFTER_DIVISOR)
-                term = combined(symbol.kind, term, factor, symbol)
+                is_touched = symbol.kind == "/" and not self._next.gap
+                fraction = (before, start + 1, self._place) if is_touched else None
+                start += 1
             elif self._factor_follows(term):
                 factor = yield self._implied_factor()
+                if fraction and fraction[2] == start and self._kinds(mark) <= {"constant"}:
+                    raise self._two_ways(*fraction)
                 term = term if factor is RESTRICTION else combined("*", term, factor, self._next)
             else:
                 return term
@@ -175,7 +203,7 @@ class _Parser(Cursor):
         if first.kind == "number" or first.kind == r"\frac":
             self._check_number_as_factor()
         if "\n" in first.gap:
-            cause = "an operator is missing between lines; join equations with 'or' or 'and'"
+            cause = "an operator is missing between lines; close any bracket before a new statement"
             raise Mistake(cause, first)
         factor = yield self._power()
         is_aside = first.kind == "(" and first.is_latex
@@ -215,30 +243,52 @@ class _Parser(Cursor):
         if kind == "number":
             return terms.literal(self._pop())
         if kind == "value":
-            return self._named(self._pop())
+            return (yield self._named(self._pop()))
         if kind in _ATOMS:
             return (yield _ATOMS[kind](self))
+        if kind in ("...", "'"):
+            raise self._unexpected()
         if kind == "end":
             raise Mistake("the equation ends too soon: a number or name should follow", self._next)
         cause = f"expected a number, a name or a bracket, but got {quoted(self._next.text)}"
         raise Mistake(cause, self._next)
 
-    def _named(self, name: Token) -> Term:
-        if index := self._indices.get(name.text):
-            self._index_uses += 1
-            return index
+    def _named(self, name: Token) -> Any:
+        self._letters.append((name.key, self._kind_of(name)))
+        if name.key in self._scope:
+            return self._scope[name.key][0]
         if not name.node:
-            cause = f"{quoted(name.text)} is an index, but stands outside its sum or product"
-            raise Mistake(f"{cause}, which ends at the first + or -; add brackets", name)
-        self._coordinate_uses += name.node in _VARYING
+            cause = f"{quoted(name.text)} stands outside its sum, product or integral"
+            raise Mistake(f"{cause}; a sum ends at the first + or -, so add brackets", name)
         self._found.used.setdefault(name.node, name)
+        with pointing_at(name):
+            self._context.member.use(getattr(name.node, "key", None))
         return Term(name.node)
 
+    def _kind_of(self, name: Token) -> Kind:
+        if name.key in self._scope:
+            return self._scope[name.key][1]
+        if name.node in self._context.varying:
+            return "coordinate"
+        return "constant" if getattr(name.node, "key", None) is None else "parameter"
+
+    def _kinds(self, mark: int) -> set[Kind]:
+        """The kinds of the names that have been read since there were `mark` of them."""
+        return {kind for _, kind in self._letters[mark:]}
+
+    def _is_number(self, mark: int) -> bool:
+        return self._kinds(mark) <= {"constant", "index"}
+
+    def _is_literal(self, start: int, mark: int) -> bool:
+        """Whether what has been read from `start` on is a number such as 2 or π, but not ln 2."""
+        has_call = any(token.kind == "function" for token in self._tokens[start : self._place])
+        return not has_call and self._kinds(mark) <= {"constant"}
+
     def _enclosed(self) -> Call:
-        opener = self._enter()
+        opener, mark = self._enter(), len(self._letters)
         term = yield self._sum()
         self._leave()
-        if opener.kind == "|" and term.is_constant:
+        if opener.kind == "|" and self._is_number(mark):
             self._refuse_touching(opener, "abs(...) for bars within bars", "value", "(")
         return applied(replace(opener, text=_ENCLOSING_FUNCTIONS[opener.kind]), [term])
 
@@ -302,72 +352,52 @@ class _Parser(Cursor):
             args.append((yield self._atom()))
         return terms.commanded(command, args)
 
-    def _series(self) -> Call:
-        """A sum or a product. Its body is read again for each term, so its index is a literal."""
-        sign = self._pop()
-        index, values = yield self._index(sign)
-        start, outside = self._place, self._indices.get(index)
-        result = empty = terms.whole_number(int(sign.kind == "∏"))
-        for value in values or [values.start]:  # an empty sum's body must still be passed over
-            self._indices[index], self._place = terms.whole_number(value), start
-            term = yield self._product(sign)
-            result = combined("*" if sign.kind == "∏" else "+", result, term, sign)
-            if value == values.start:
-                self._tokens_reread += (self._place - start) * max(len(values) - 1, 0)
-            if self._tokens_reread > MAX_REREAD:
-                cause = f"written out, the terms would have over {MAX_REREAD:,} symbols; take fewer"
-                raise Mistake(f"{cause}, or pass a function", sign)
-        self._indices[index] = outside
-        return result if values else empty
-
-    def _index(self, sign: Token) -> Call:
-        high = (yield self._bound()) if self._take("^") else None
-        if self._take("_") and self._next.kind in PLAIN_BRACKETS:
-            self._enter()
-            if (name := self._take("value")) and self._take("="):
-                low = yield self._sum()
-                self._leave()
-                if high or self._take("^") and (high := (yield self._bound())):
-                    return name.text, self._range(sign, low.value, high.value)
-        raise Mistake(r"give an index and both its bounds, as in \sum_{n=1}^{8}", sign)
-
-    def _range(self, sign: Token, low: float | None, high: float | None) -> range:
-        """The values of an index, which are counted before any is used."""
-        if low is None or high is None:
-            cause = "the bounds of a sum or product must be numbers, not parameters or coordinates"
-            raise Mistake(cause, sign)
-        if self._terms_written + max(high - low + 1, 1) > MAX_TERMS:
-            cause = f"sums and products may have {MAX_TERMS:,} terms in all; take fewer"
-            raise Mistake(f"{cause}, or pass a function", sign)
-        if not (low.is_integer() and high.is_integer()):
-            raise Mistake("the bounds of a sum or product must be whole numbers", sign)
-        self._terms_written += max(int(high - low + 1), 1)
-        return range(int(low), int(high) + 1)
-
     def _bound(self) -> Call:
         minus = self._take("-")
         term = yield self._atom()
         return negated(term) if minus else term
 
     def _call(self) -> Call:
-        name = self._pop()
+        start, name = self._place, self._pop()
         self._found.functions.add(name.text)
         subscript = (yield self._atom()) if self._take("_") else None
-        uses = self._index_uses
+        primes, mark = 0, len(self._letters)
+        while prime := self._take("'"):
+            primes += prime.text.count("prime") or 1
+        order = terms.whole_number(primes) if primes else None
         exponent = (yield self._bound()) if self._take("^") else None
-        if exponent and exponent.ratio == -1 and uses == self._index_uses:
+        if exponent and name.node and re.search(r"^\W*\(|⁽", self._typed(start + 1, self._place)):
+            order, exponent = exponent, None  # f^(3), in brackets, is the third derivative
+        if exponent and exponent.ratio == -1 and not self._kinds(mark):
             if name.text not in INVERSES:
-                cause = f"{name.text}^-1 is ambiguous; name the inverse, or divide 1 by it"
+                cause = f"{brief(name.text)}^-1 is ambiguous; name the inverse, or divide 1 by it"
                 raise Mistake(cause, name)
             name, exponent = replace(name, text=INVERSES[name.text]), None
-        term = applied(name, (yield self._arguments(name)), subscript)
+        inner, is_bare = self._place, self._next.kind not in CLOSER_OF and not name.node
+        args = yield self._arguments(name)
+        self._bare = (start, inner, self._place) if is_bare else self._bare
+        if (
+            name.text == "log"
+            and name.source[name.start] == "\\"
+            and not subscript
+            and not args[1:]
+        ):
+            cause = r"\log has base 10 in Desmos and e in papers; write \log_{10} or \ln"
+            raise Mistake(cause, name)
+        term = yield self._applied(name, args, subscript, order)
         return raised(term, exponent) if exponent else term
+
+    def _applied(
+        self, name: Token, args: list[Term], subscript: Term | None, order: Term | None
+    ) -> Call:
+        """The value of a call, or of its derivative of some `order`."""
+        raise NotImplementedError
 
     def _arguments(self, name: Token) -> Call:
         if self._next.kind in PLAIN_BRACKETS:
-            uses = self._coordinate_uses, self._index_uses
+            mark = len(self._letters)
             items = yield self._list(is_apart=True)
-            if self._coordinate_uses == uses[0] and self._index_uses > uses[1]:
+            if self._kinds(mark) & {"index", "coordinate"} == {"index"}:
                 self._check_after_multiple(name)
             return items
         if name.text in ("where", "if"):
@@ -377,31 +407,43 @@ class _Parser(Cursor):
         return [(yield self._bare_argument(name))]
 
     def _bare_argument(self, name: Token) -> Call:
-        """The 2x of `sin 2x cos y`."""
+        """The 2x of `sin 2x cos y`. Once it holds a coordinate, it ends before an exponential."""
         if self._next.kind in CLOSER_OF:
             return (yield self._atom())
-        uses = self._coordinate_uses
+        start, mark = self._place, len(self._letters)
         term = yield self._signed()
-        while (
-            self._next.kind == "value"
-            or (self._next.kind == "(" and term.is_constant)
-            or (self._next.kind in COMMANDS and uses == self._coordinate_uses)
-        ):
+        while not ((varies := "coordinate" in self._kinds(mark)) and self._exponential_follows()):
+            kind, split, middle = self._next.kind, self._place, len(self._letters)
+            is_part = kind == "(" and self._is_number(mark) or kind in COMMANDS and not varies
+            if kind != "value" and not is_part:
+                remedy = f"{name.text}(...) with its brackets"
+                if kind == "number" and self._at(1).kind == "^":
+                    raise Mistake(f"this is ambiguous; write {remedy}", name, self._next)
+                unclear = ("*", "/") if self._is_number(mark) else ("(", *COMMANDS)
+                self._refuse_touching(name, remedy, *unclear)
+                break
             term = combined("*", term, (yield self._implied_factor()), name)
-        remedy = f"{name.text}(...) with its brackets"
-        if self._next.kind == "number" and self._at(1).kind == "^":
-            raise Mistake(f"this is ambiguous; write {remedy}", name, self._next)
-        unclear = ("*", "/") if term.is_constant else ("(", *COMMANDS)
-        self._refuse_touching(name, remedy, *unclear)
+            if set(self._letters[mark:middle]) & set(self._letters[middle:]):
+                raise self._two_ways(start - 1, start, split)
         return term
+
+    def _exponential_follows(self) -> bool:
+        """Whether a power of e is next, or a power whose exponent holds a coordinate."""
+        if self._next.kind not in ("value", "number") or self._at(1).kind != "^":
+            return False
+        first = self._place + 2 + (self._at(2).kind in ("+", "-"))
+        exponent = self._tokens[first : self._end_of_bracket(first) + 1]
+        is_of_e = self._next.kind == "value" and self._next.text in "eE"
+        return is_of_e or any(
+            t.kind == "value" and self._kind_of(t) == "coordinate" for t in exponent
+        )
 
 
 _ATOMS = {
-    **dict.fromkeys(PLAIN_BRACKETS, _Parser._bracketed),
-    **dict.fromkeys(_ENCLOSING_FUNCTIONS, _Parser._enclosed),
-    **dict.fromkeys(RADICALS, _Parser._radical),
-    **dict.fromkeys(COMMANDS, _Parser._command),
-    **dict.fromkeys("∑∏", _Parser._series),
-    CASES: _Parser._cases,
-    "function": _Parser._call,
+    **dict.fromkeys(PLAIN_BRACKETS, lambda parser: parser._bracketed()),
+    **dict.fromkeys(_ENCLOSING_FUNCTIONS, Grammar._enclosed),
+    **dict.fromkeys(RADICALS, Grammar._radical),
+    **dict.fromkeys(COMMANDS, Grammar._command),
+    CASES: Grammar._cases,
+    "function": Grammar._call,
 }

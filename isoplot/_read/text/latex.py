@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
+from ..calculus.derivatives import DIFFERENTIAL_EQUATION
 from .library import FUNCTIONS, INVERSES
 from .names import GREEK
 from .tokens import BAR, BRACE, CLOSER_OF, NOTHING, WIDE, Mistake, Token, argument_count, quoted
@@ -31,6 +32,7 @@ _PHRASES = {
     r"\\right\s*>": ")",
     r"\\\\\s*\[" + _LENGTH + r"\]": "row",
     r"\^\s*(?:\\circ|\{\s*\\circ\s*\})": "°",
+    r"\^\s*\{(?:\s*\\prime){1,9}\s*\}|\^?\\prime": "'",
     r"\\not\s*=": "!=",
     r"\\in\s*(?:\\mathbb\s*(?:R|\{\s*R\s*\})|\\R\b)": "∈R",
     r"(?s:\\mathord\{\\left/.{0,400}?\\nulldelimiterspace\})": "over",  # MathType's slanted bar
@@ -38,7 +40,7 @@ _PHRASES = {
     r"\\begin\s*\{(?:array|align(?:ed)?at\*?)\}(?:\[[tcb]\])?" + _GROUP: "begin",
     r"\\begin\s*\{\w{1,20}\*?\}": "begin",
     r"\\end\s*\{\w{1,20}\*?\}": "finish",
-    r"\\operatorname\*?\s*\{\s*\w{1,20}\s*\}": "operator",
+    r"\\(?:operatorname\*?|(?:mathrm|text)(?=\{log\}))\s*\{\s*\w{1,20}\s*\}": "operator",
     r"\\(?:[a-zA-Z]+|.|\Z)": "command",
     "_(?![a-zA-Z0-9])": "_",
     r"\$": "quad",
@@ -46,16 +48,13 @@ _PHRASES = {
     r"\}": "}",
     "∑": "∑",
     "∏": "∏",
+    "∫": "∫",
     "(?s:.)": "character",
 }
 _PHRASE = re.compile("|".join(f"({pattern})" for pattern in _PHRASES), re.MULTILINE)
 _KINDS = [NOTHING, *_PHRASES.values()]
 
-_D = r"\{\s*(?:d|\\mathrm\s*\{d\}|\{?\\rm\s*\{?d\}{0,2})"
 _MISREADINGS = {
-    rf"frac\s*{_D}(?:\^\{{?\d\}}?)?\s*[a-z]?\}}\s*{_D}\s*[xyt]": (
-        "there are no derivatives in an equation"
-    ),
     r"\\\\(?:[dt]?frac|sqrt|left|right|cdot|begin)\b": "this backslash is doubled; write one",
     r"\d\{,\}\d": "a comma in a number is ambiguous; write 0.5 or 1000",
     r"\\log_(?:[01]\d|\d0)": r"this is ambiguous in LaTeX; put the base in braces, \log_{10}",
@@ -111,6 +110,8 @@ SYMBOLS = _each(
         CLOSER_OF[BRACE]: "} rbrace",
         "∑": "sum",
         "∏": "prod",
+        "∫": "int intop",
+        "...": "dots cdots ldots dotsb dotsc",
         "quad": "quad qquad hfill ( ) [ ]",
         "row": "\\ cr newline",
         "if": "forall",
@@ -133,7 +134,7 @@ WORDS = {
     **{f"var{name}": GREEK[name] for name in ("epsilon", "theta", "phi", "rho", "sigma", "kappa")},
     **{f"up{name}": GREEK[name] for name in ("pi", "theta")},
     **_each({"inf": "infty", "l": "ell", "hbar": "hbar", "e": "exponentialE"}),
-    **_each({"i": "imath imaginaryI"}),
+    **_each({"i": "imath imaginaryI", "d": "partial differentialD"}),
 }
 
 _OPERATORS = "exp ln log min max gcd lcm arg Re Im sgn sign abs floor ceil erf erfc sinc cosec"
@@ -154,10 +155,10 @@ BUILDERS = _each(
 
 REFUSALS = _each(
     {
-        "there are no integrals in an equation; pass a function": "int iint iiint oint",
-        "there are no derivatives in an equation": "partial nabla prime dot ddot",
+        r"write each integral with its limits, as in \int_0^1": "iint iiint oint",
+        "write each partial derivative, as in d/dx f(x, y)": "nabla",
+        DIFFERENTIAL_EQUATION: "dot ddot",
         "there are no limits in an equation": "lim limsup liminf sup inf",
-        r"write every term, or \sum_{n=1}^{8}": "dots cdots ldots dotsb dotsc vdots",
         "a curve needs =, or an inequality": "approx sim simeq cong propto ll gg",
         "write f(x) = ..., or one equation": "to mapsto rightarrow Rightarrow implies iff",
         "write a set as inequalities, joined by 'and' or 'or'": "cup cap setminus notin mathbb",
@@ -184,7 +185,7 @@ KNOWN = {*SYMBOLS, *WORDS, *NAMED_FUNCTIONS, *BUILDERS, "begin", "end"}
 
 
 def holds_latex(characters: Iterable[Token]) -> bool:
-    return any(character.text in "\\$∑∏" for character in characters)
+    return any(character.text in "\\$∑∏∫" for character in characters)
 
 
 def respelled(characters: Sequence[Token]) -> list[Token]:
@@ -198,7 +199,7 @@ def respelled(characters: Sequence[Token]) -> list[Token]:
 
 def lost_backslash(text: str) -> Mistake | None:
     r"""The place where Python seems to have made a control character of `\f` in `\frac`."""
-    for match in re.finditer(r"([\a\b\f\n\r\t\v])(?!e\^)([a-zA-Z]+)", text):
+    for match in re.finditer(r"([\a\b\f\n\r\t\v])(?!(?<=\n)(?:e\^|[eu]\s*[=(]))([a-zA-Z]+)", text):
         name = _ESCAPES[match[1]] + match[2]
         if name in KNOWN or name in REFUSALS or name == "tag" or match[1] in "\a\b\f\v":
             command = quoted("\\" + name)
@@ -206,7 +207,7 @@ def lost_backslash(text: str) -> Mistake | None:
                 f"Python has turned the \\{name[0]} of {command} into a control character; "
                 'write LaTeX as a raw string, r"..."'
             )
-            return Mistake(cause, Token("stray", name, *match.span()))
+            return Mistake(cause, Token("stray", name, *match.span(), source=text))
     return None
 
 

@@ -283,7 +283,7 @@ def _matters(opener: Token, group: _BraceGroup, parent: _BraceGroup, following: 
         is_delimited = not opener.gap and following != "^" and group.outer != {"(": 1}
         return is_delimited or bool(outer & {"sum", "*", "/", ",", "function"})
     is_base = following == "^" and bool(outer & {"^", "function"}) and "sum" not in outer
-    return is_base or parent.last == "/" or parent.ends_in("∑", "∏")
+    return is_base or parent.last == "/" or parent.ends_in("∑", "∏", "∫")
 
 
 def _misleads(opener: Token, group: _BraceGroup, parent: _BraceGroup, following: str) -> bool:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..._graph.complexes import Complex, Scalar, call_scalar
 from ..._graph.functions import call
-from ..._graph.node import ONE, UNDEFINED, ZERO, constant, variable
+from ..._graph.node import COORDINATES, ONE, UNDEFINED, ZERO, constant, variable
 
 
 class Builtin(NamedTuple):
@@ -30,6 +30,8 @@ IMAGINARY_UNIT = Complex(ZERO, ONE)
 
 # Placeholders, until the whole text shows what its coordinates are. No parameter has such a key.
 RADIUS, ANGLE, TIME = (variable((name,)) for name in "rθt")
+POLAR = {"r": RADIUS, "θ": ANGLE, "theta": ANGLE}
+VARYING = (*COORDINATES, RADIUS, ANGLE, TIME)
 
 
 def real_power(base: Scalar, exponent: Fraction) -> Scalar:

@@ -4,13 +4,24 @@ import re
 import string
 import unicodedata
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import pairwise
 
 from ..._graph.complexes import Scalar
-from ..._graph.node import COORDINATES, Node
-from .library import CONSTANTS, FUNCTIONS, IMAGINARY_UNIT, RESERVED, UNRESERVED, builtin
+from ..._graph.node import COORDINATES, Node, variable
+from ..calculus.derivatives import DIFFERENTIAL_EQUATION
+from .library import (
+    CONSTANTS,
+    FUNCTIONS,
+    IMAGINARY_UNIT,
+    POLAR,
+    RESERVED,
+    TIME,
+    UNRESERVED,
+    builtin,
+)
 from .tokens import PLAIN_BRACKETS, Mistake, Token, printable, quoted
 
 _LOWER_CASE = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
@@ -31,6 +42,7 @@ _ADVICE = {
     **dict.fromkeys(("for", "when", "with"), "limit a curve with 'and': y = x^2 and x > 0"),
     **dict.fromkeys(("else", "otherwise"), "choose between values with {x < 0: a, b}"),
     **dict.fromkeys(("sum", "sum_", "prod", "prod_"), r"write \sum_{n=1}^{8} or \prod_{n=1}^{8}"),
+    **dict.fromkeys(("dx", "dy", "dt", "df"), "write d/dx f(x), or integral(g, t, a, b)"),
     "in": "write a range as 0 <= t <= 1, or t ∈ [0, 1]",
     "j": "the imaginary unit is i, and a parameter needs a value (params=)",
     "li": "the logarithmic integral from 0 is li, so Li(x) is li(x) - li(2)",
@@ -50,47 +62,61 @@ class Vocabulary:
         fallbacks: Mapping[str, Node] | None = None,
     ) -> None:
         self._own_names = [*coordinates, *declared]
-        self._declared = {
-            **{other: node for name, node in declared.items() for other in _spellings(name)},
-            **declared,
-        }
+        self._declared = _in_every_spelling(declared)
         self._values = {**CONSTANTS, **coordinates}
         self._fallbacks: dict[str, Scalar] = {"i": IMAGINARY_UNIT, **(fallbacks or {})}
         self._indices: set[str] = set()
+
+    @classmethod
+    def of(cls, params: Collection[str], variables: Sequence[str] | None) -> "Vocabulary":
+        parameters = {name: variable(name) for name in params}
+        if variables is None:
+            return cls(parameters, dict(zip("xyz", COORDINATES, strict=True)), POLAR | {"t": TIME})
+        return cls(dict(zip(variables, COORDINATES, strict=False)) | parameters, {})
+
+    def with_names(self, names: Mapping[str, Node], is_closed: bool = False) -> "Vocabulary":
+        """A vocabulary with more names. A closed one, as for a function, has no free r, θ or t."""
+        wider = copy(self)
+        wider._own_names = [*self._own_names, *names]
+        wider._declared = self._declared | _in_every_spelling(names)
+        wider._fallbacks = {"i": IMAGINARY_UNIT} if is_closed else self._fallbacks
+        return wider
+
+    def parts_of(self, word: str) -> list[Scalar | None]:
+        """The values that a word is a product of, with None for a function; or [] for a new word."""
+        pieces = self._known_pieces(word) or self._fallback_pieces(word) or []
+        return [self.value(piece) or self._fallbacks.get(piece) for piece in pieces]
 
     def value(self, name: str) -> Node | None:
         return self._declared.get(name) or self._values.get(name.translate(_LOWER_CASE))
 
     def is_parameter(self, name: str) -> bool:
-        return name in self._declared and self._declared[name] not in COORDINATES
+        return name in self._declared and isinstance(self._declared[name].key, str)
 
     def knows(self, word: str) -> bool:
         return self._known_pieces(word) is not None
 
     def resolve(self, tokens: Sequence[Token]) -> list[Token]:
         """The tokens, with each word replaced by the values and functions in it."""
-        self._indices = {
-            name.text
-            for script, name, equals in zip(tokens, tokens[2:], tokens[3:], strict=False)
-            if (script.kind, name.kind, equals.kind) == ("_", "word", "=")
-        }
-        is_plain = all(not t.is_latex and (t.kind != "word" or self.knows(t.text)) for t in tokens)
+        self._indices = {name.text for name in bound_names(tokens) if name.kind == "word"}
         resolved: list[Token] = []
         for place, token in enumerate(tokens):
             ahead = tokens[place + 1 : place + 4]
-            resolved += self._resolved(token, ahead, is_plain) if token.kind == "word" else [token]
+            resolved += self._resolved(token, ahead) if token.kind == "word" else [token]
         self._check_arc_prefix(resolved, {t.start for t in tokens if t.kind == "function"})
         return resolved
 
-    def _resolved(self, word: Token, ahead: Sequence[Token], is_plain: bool) -> Iterator[Token]:
+    def _resolved(self, word: Token, ahead: Sequence[Token]) -> Iterator[Token]:
         following = ahead[0]
         is_call = word.text in UNRESERVED and following.kind in PLAIN_BRACKETS
-        if is_call and not is_plain and not self.value(word.text):  # re(x + iy), even beside an r
+        if is_call and not self.value(word.text):  # re(x + iy), even beside an r
             pieces: list[str] | None = [word.text]
         else:
             pieces = self._pieces(word.text, ahead)
+        if not pieces and following.kind == "'":
+            raise Mistake(f"{quoted(word.text)} is not defined, and {DIFFERENTIAL_EQUATION}", word)
         if not pieces:
-            raise Mistake(self._unknown(word.text), word)
+            raise Mistake(self.unknown(word.text), word)
         may_be_power = pieces[-1].isdigit() and following.kind == "("
         may_be_base = len(pieces) > 1 and re.search(r"(?i)log(?!10\D)\d+\D", word.text)
         if may_be_power or may_be_base:
@@ -214,7 +240,7 @@ class Vocabulary:
                 rest = token.text[1:]
                 raise Mistake(f"a{rest} is ambiguous here; write a*{rest} or arc{rest}", token)
 
-    def _unknown(self, word: str) -> str:
+    def unknown(self, word: str) -> str:
         match = re.fullmatch(r"(\D+)([2-9])", word)
         if match and (self.value(match[1]) or self._is_fallback(match[1])):
             advice = f"did you mean {match[1]}^{match[2]} or {match[2]}{match[1]}?"
@@ -227,6 +253,13 @@ class Vocabulary:
             if names := printable(", ".join(self._own_names))[:60]:
                 advice += f"; the names here are {names}"
         return f"unknown name {quoted(word)}; {advice}"
+
+
+def bound_names(tokens: Sequence[Token]) -> Iterator[Token]:
+    """The variables of integrals, and the indices of sums."""
+    for place, token in enumerate(tokens[:-3]):
+        if token.kind == "∫" or token.kind == "_" and tokens[place + 3].kind == "=":
+            yield tokens[place + 1 + (token.kind == "_")]
 
 
 def nearest_name(
@@ -246,6 +279,10 @@ def _looks_like_parameter(word: str) -> bool:
     """Whether a function's name, such as y0 or gamma, is likelier a parameter with no value."""
     is_common = word in GREEK or re.fullmatch(r"[yik]_?[0-9]+|[jyik][nv]|[ζβ]", word.lower())
     return bool(is_common) and builtin(word.lower()) is not None
+
+
+def _in_every_spelling(names: Mapping[str, Node]) -> dict[str, Node]:
+    return {other: node for name, node in names.items() for other in _spellings(name)} | {**names}
 
 
 def _spellings(name: str) -> list[str]:

@@ -11,11 +11,11 @@ from fractions import Fraction
 from functools import partial, reduce
 from typing import NamedTuple
 
-from ..._graph.complexes import Complex, Scalar, call_scalar, nodes_of, truth_of
+from ..._graph.complexes import Complex, Scalar, call_scalar, truth_of
 from ..._graph.functions import Untraceable, as_number, call
 from ..._graph.node import COORDINATES, ONE, TRUE, UNDEFINED, Node, constant, in_order
 from .library import builtin, real_power
-from .tokens import Mistake, Token, quoted
+from .tokens import Mistake, Token, brief, quoted
 
 COMPARISONS = {
     "=": "equal",
@@ -45,10 +45,6 @@ class Term(NamedTuple):
     ratio: Fraction | None = None  # its exact value, if it is made of whole literals alone
     parts: tuple["Term", ...] = ()  # of a pair (a, b), whose node says that x = a and y = b
     misuse: Mistake | None = None  # what to say if it is taken for a value
-
-    @property
-    def is_constant(self) -> bool:
-        return all(part.value is not None for part in nodes_of(self.node))
 
     @property
     def value(self) -> float | None:
@@ -147,7 +143,7 @@ def conjuncts(condition: Node) -> list[Node]:
 
 
 def pair(parts: Sequence[Term], opener: Token, closer: Token) -> Term:
-    cause = "a comma in brackets makes a parametric curve, (X, Y) or (X, Y, Z), "
+    cause = "a comma in brackets makes a point or a parametric curve, (X, Y) or (X, Y, Z), "
     nodes = [p.node for p in parts if isinstance(p.node, Node) and not p.condition]
     if len(parts) > 3 or len(nodes) < len(parts):
         raise Mistake(cause + "whose parts are 2 or 3 real values", opener, closer)
@@ -170,16 +166,13 @@ def commanded(command: Token, args: Sequence[Term]) -> Term:
 
 def applied(name: Token, args: Sequence[Term], subscript: Term | None = None) -> Term:
     if subscript:
-        if len(args) > 1 or name.text != "log" and not name.text.startswith("bessel"):
+        if name.node or len(args) > 1 or name.text != "log" and not name.text.startswith("bessel"):
             raise Mistake("a subscript fits only a base or an order: log_2(x), J_2(x)", name)
         args = [*args, subscript] if name.text == "log" else [subscript, *args]
     function = builtin(name.text)
     assert function
     build, least, most = function
-    if not least <= len(args) <= most:
-        wanted = {least: f"{least}", math.inf: f"{least} or more"}.get(most, f"{least} or {most}")
-        plural = "s" * (most > 1)
-        raise Mistake(f"{name.text} takes {wanted} argument{plural}, but got {len(args)}", name)
+    check_count(name, len(args), least, most)
     if name.text in ("pow", "power"):
         return raised(*args)
     if name.text not in ("where", "if"):
@@ -187,6 +180,13 @@ def applied(name: Token, args: Sequence[Term], subscript: Term | None = None) ->
     if isinstance(args[0].node, Complex):
         raise Mistake(f"{name.text} needs a condition first, but got a complex number", name)
     return Term(build(*(arg.operand for arg in args)))
+
+
+def check_count(name: Token, count: int, least: int, most: float) -> None:
+    if not least <= count <= most:
+        wanted = {least: f"{least}", math.inf: f"{least} or more"}.get(most, f"{least} or {most}")
+        plural = "s" * (most > 1)
+        raise Mistake(f"{brief(name.text)} takes {wanted} argument{plural}, but got {count}", name)
 
 
 def _built(name: Token, build: Callable[..., Scalar], *args: Scalar) -> Scalar:

@@ -5,11 +5,14 @@ Pasted Unicode is brought to one spelling, and each token keeps its place in the
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ..._graph.complexes import Scalar
+from ..._graph.functions import Untraceable
+from ..._util.arguments import printable
 
 MAX_NESTING = 200  # brackets; far more than anyone types
 
@@ -30,10 +33,10 @@ COMMANDS = {
     r"\sqrt[]": r"\sqrt[n]{x}",
     r"\overline": r"\overline{x + iy}",
 }
-FACTOR_STARTS = {"number", "value", "function", "∑", "∏", *CLOSER_OF, *RADICALS, *COMMANDS}
+FACTOR_STARTS = {"number", "value", "function", *"∑∏∫∂", *CLOSER_OF, *RADICALS, *COMMANDS}
 OPENERS = {*CLOSER_OF, "begin"} - {"|"}
 CLOSERS = {*CLOSER_OF.values(), "finish"} - {"|"}
-OPERAND_ENDS = {"word", "number", "!", "°", "|", "∈R", *CLOSERS}
+OPERAND_ENDS = {"word", "number", "!", "°", "'", "|", "∈R", *CLOSERS}
 
 _LOOKALIKES = {
     **dict.fromkeys("−–—‐‑‒", "-"),
@@ -43,6 +46,8 @@ _LOOKALIKES = {
     **dict.fromkeys("≥⩾≧", ">="),
     **dict.fromkeys("∣│", "|"),
     **dict.fromkeys("\u2061\u2062", " "),  # MathML's invisible "apply" and "times"
+    **dict.fromkeys("′’", "'"),
+    "∂": " d",
     "≠": "!=",
     "ˆ": "^",
     "∞": " inf ",
@@ -65,11 +70,11 @@ _SYNONYMS = {
     "=>": ">=",
 }
 
-_SYMBOLS = [*_SYNONYMS, *RELATIONS, "//", *"+-*/%^!|,:()[]{}⌊⌋⌈⌉√∛∜±°"]
+_SYMBOLS = [*_SYNONYMS, *RELATIONS, "//", "...", *"+-*/%^!|,:()[]{}⌊⌋⌈⌉√∛∜±°'"]
 
 _TOKEN = re.compile(
     r"""(?P<gap>\s*) (?:
-        (?P<number> (?:[0-9]+(?:_[0-9]{3})*\.?[0-9]*|\.[0-9]+) (?:[eE][-+]?[0-9]+)? )
+        (?P<number> (?:[0-9]+(?:_[0-9]{3})*(?:\.(?!\.\.))?[0-9]*|\.[0-9]+) (?:[eE][-+]?[0-9]+)? )
       | (?:(?:np|numpy|jnp|jax|[mM]ath|sp|scipy|special|sympy)\.(?=[^\W\d]))*
         (?P<word> (?:_\{\w+\}|[^\W\d]) (?:_\{\w+\}|\w)* )
       | (?P<symbol> SYMBOLS )
@@ -80,10 +85,10 @@ _TOKEN = re.compile(
 )
 
 _STRAY_ADVICE = {
-    **dict.fromkeys("'′\"", "there are no derivatives or strings in an equation"),
-    **dict.fromkeys("∫∂∇", "there are no integrals or derivatives in an equation"),
+    '"': "there are no strings in an equation, and a second derivative has two primes, f''(x)",
+    "∇": "write each partial derivative, as in d/dx f(x, y)",
     "?": "choose between values with {x < 0: a, b}",
-    ";": "join several equations with 'or' or 'and'",
+    ";": "a semicolon parts statements, so close the brackets before it",
     ".": "a dot belongs in a number; multiply with *",
 }
 
@@ -104,6 +109,12 @@ class Token:
     gap: str = ""  # the white space before it
     node: Scalar | None = None  # what a "value" stands for
     is_latex: bool = False  # it is part of a text that holds LaTeX
+    source: str = ""  # the statement as it was typed
+
+    @property
+    def key(self) -> Hashable:
+        """What every spelling of a name has in common."""
+        return self.node or self.text
 
 
 class Mistake(Exception):
@@ -111,6 +122,7 @@ class Mistake(Exception):
 
     def __init__(self, cause: str, first: Token, last: Token | None = None) -> None:
         self.cause, self.start, self.end = cause, first.start, (last or first).end
+        self.source = first.source
 
     def shown_in(self, text: str) -> str:
         """The cause, then the text around the fault with a mark under it."""
@@ -120,6 +132,15 @@ class Mistake(Exception):
         fault = printable(text[start:end])
         mark = " " * _columns(before) + "^" * max(_columns(fault), 1)
         return f"{self.cause}\n    {(before + fault + after).rstrip()}\n    {mark}"
+
+
+@contextmanager
+def pointing_at(first: Token, last: Token | None = None) -> Iterator[None]:
+    """Give a place in the text to a refusal from the code that text shares with SymPy."""
+    try:
+        yield
+    except (ValueError, Untraceable) as error:
+        raise Mistake(str(error), first, last) from None
 
 
 def characters_of(text: str) -> list[Token]:
@@ -193,14 +214,12 @@ def _plain(character: str) -> str:
     return "".join(_LOOKALIKES.get(c, c) for c in unicodedata.normalize("NFKC", character))
 
 
-def printable(text: str) -> str:
-    """`text` on one line, with nothing left in it that a terminal would obey."""
-    return "".join(" " if c.isspace() else c if c.isprintable() else "?" for c in text)
+def brief(text: str) -> str:
+    return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
 
 
 def quoted(text: str) -> str:
-    short = text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "..."
-    return repr(short).replace("\\\\", "\\")
+    return repr(brief(text)).replace("\\\\", "\\")
 
 
 def _columns(text: str) -> int:

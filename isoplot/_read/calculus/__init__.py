@@ -1,0 +1,1 @@
+"""Derivatives and integrals as nodes, for text and for SymPy."""
