@@ -134,10 +134,14 @@ def _draw(plot: Plot, figure: Figure, look: Look) -> Clock:
 
 def _curves(plot: Curves, ax: Axes, look: Look) -> Clock:
     request, box = plot.request, _window(plot, look)
-    artists = []
+    artists: list[Any] = []
     for formula, color in zip(request.formulas, request.colors(), strict=True):
+        if formula.points is not None:
+            artists += ax.plot(*formula.points.T, "o", color=color, ms=4 * request.width, zorder=3)
+            continue
         ends = request.ends and not is_region(formula)
         artists.append(plot_curve(formula, *box, ax=ax, color=color, lw=request.width, ends=ends))
+    ax.set(xlim=box[0], ylim=box[1])
     ax.set_aspect("equal" if plot.equal else "auto")
     ax.grid(alpha=0.25)
     ax.set_axisbelow(True)
@@ -148,7 +152,9 @@ def _curves(plot: Curves, ax: Axes, look: Look) -> Clock:
 
 def _set_time(plot: Plot, artists: list[Any], seconds: float) -> None:
     for artist, formula in zip(artists, plot.request.at(seconds), strict=True):
-        if uses_t(formula):
+        if formula.points is not None and isinstance(plot, Curves):
+            artist.set_data(*formula.points.T)
+        elif uses_t(formula):
             artist.set_params(t=formula.params["t"])
 
 

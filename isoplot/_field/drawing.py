@@ -21,7 +21,7 @@ from .._graph.relations import (
 )
 from .._graph.rewrite.canonical import canonical
 from .._graph.rewrite.factors import Factor, factors_of
-from .._program.program import program
+from .._program.program import Inputs, program
 from .._util.arguments import Limits
 from .._util.types import Floats
 from .formula import Formula
@@ -267,7 +267,8 @@ def _negative_range(condition: Node) -> tuple[float, ...]:
     only if it holds within less than a turn.
     """
     edges = np.linspace(-MOST_TURNS, MOST_TURNS, 8001) * math.tau - 1e-9  # a bound of 0 isn't below
-    box, found = {0: Interval(edges[:-1], edges[1:]), 1: between(1e-9, 1e300)}, []
+    box: Inputs = {0: Interval(edges[:-1], edges[1:]), 1: between(1e-9, 1e300)}
+    found = []
     for term in (term for term in terms_of(condition) if 0 in term.axes and term.has_bounds):
         surely, possibly = (np.resize(end, 8000) for end in program(term).bound(box)[0][:2])
         changes = edges[1:-1][np.diff(surely + possibly) != 0]

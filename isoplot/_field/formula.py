@@ -3,24 +3,14 @@
 import sys
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property, partial, reduce
 from typing import Any
 
 import numpy as np
 
 from .._gradient.autodiff import is_differentiable
-from .._graph.node import (
-    FALSE,
-    ZERO,
-    Node,
-    apply,
-    balanced,
-    constant,
-    inputs_of,
-    substitute,
-    variable,
-)
-from .._graph.relations import both, value_of
+from .._graph.node import FALSE, ZERO, Node, apply, constant, inputs_of, substitute, variable
+from .._graph.relations import both, either, value_of
 from .._program.program import program
 from .._read.black_box.calls import complex_result
 from .._read.black_box.store import Store
@@ -65,14 +55,8 @@ class Formula:
 
     def __reduce__(self) -> tuple[Any, ...]:
         arguments = self.source, self.params, self.variables, self.gradient
-        return _read_again, (
-            *arguments,
-            self.place,
-            self.where,
-            self.filled,
-            self.role,
-            self.varied,
-        )
+        rest = self.where, self.filled, self.role, self.varied
+        return _read_again, (*arguments, self.place, *rest)
 
     @property
     def is_union(self) -> bool:
@@ -94,6 +78,10 @@ class Formula:
             )
             for member in self.reader.members
         ]
+
+    @property
+    def label(self) -> str:
+        return ", ".join(self.label_parts)
 
     @property
     def label_parts(self) -> list[str]:
@@ -147,7 +135,7 @@ class Formula:
     def condition(self) -> Node:
         """What is drawn: where this holds, or if it is a value, where that is 0."""
         if self.is_union:
-            return balanced("logical_or", [member._in_a_union() for member in self.members])
+            return reduce(either, (member._in_a_union() for member in self.members))
         root = self.root
         if self.filled and (not root.is_condition or root.name == "equal"):
             value = self.real_value("a region")
@@ -158,9 +146,7 @@ class Formula:
 
     def _in_a_union(self) -> Node:
         if self.reading.polar or self.is_parametric:
-            raise TypeError(
-                "a polar or parametric curve can't be joined to others here; pass it alone"
-            )
+            raise TypeError("a polar or parametric curve must stand alone here; pass it by itself")
         return self.condition if self.condition.is_condition else apply("equal", self.root, ZERO)
 
     @cached_property
@@ -236,7 +222,7 @@ class Formula:
             if unknown and not isinstance(reader, UserFunction):
                 known = ", ".join(self.params) or "none"
                 raise ValueError(f"f has no parameter {unknown[0]!r}; its parameters are: {known}")
-            reader = _reader(self.source, params, self.variables, self.place)
+            reader = _reader(self.source, params, self.variables, self.place, False)
             params = reader.params if isinstance(reader, Family) else params
         elif isinstance(reader, UserFunction) and values:
             reader = reader.with_params(params)
@@ -352,8 +338,9 @@ def _checked(
     has_window: bool = False,
 ) -> Formula:
     names, gradient = _checked_variables(variables, params), _checked_gradient(gradient)
-    if not reader and isinstance(reader := _reader(f, params, names, place, has_window), Family):
-        params = reader.params
+    if not reader:
+        reader = _reader(f, params, names, place, has_window)
+        params = reader.params if isinstance(reader, Family) else params
     formula = Formula(f, params, names, gradient, reader, place=place)
     roots = (member.root for member in formula.members)
     if formula.method == "autodiff" and not is_differentiable(program(*roots).operations):
@@ -370,11 +357,7 @@ def _read_again(*arguments: Any) -> Formula:
 
 
 def _reader(
-    f: Plottable,
-    params: Params,
-    variables: Variables,
-    place: Place | None,
-    has_window: bool = False,
+    f: Plottable, params: Params, variables: Variables, place: Place | None, has_window: bool
 ) -> Reader:
     if isinstance(known := getattr(f, "_reading", None), Reading) and not (params or variables):
         return known  # an sdf shape

@@ -1,4 +1,4 @@
-"""The curves of a text or a SymPy expression: one for each statement and each value of its lists."""
+"""The curves of text or of SymPy: one for each statement, and for each value of its lists."""
 
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,12 +19,12 @@ Place = tuple[int, int]  # of a curve: the number of its statement, and its posi
 class Member:
     """One curve: what it is read with, and what reading it has shown."""
 
-    params: Mapping[str, Any]  # each a number or a list of them
+    params: Mapping[Any, Any]  # each a number or a list of them
     place: Place = (0, 0)
     text: str = ""  # of its statement
     reading: Reading = Reading(ZERO, 2)
     length: int = 0  # of its lists
-    values: dict[str, float] = field(default_factory=dict)  # from the lists in `params`
+    values: dict[Any, float] = field(default_factory=dict)  # from the lists in `params`
     captions: dict[Hashable, str] = field(default_factory=dict)  # from the lists that are written
     built_in: set[Any] = field(default_factory=set)  # parameters that count, as a sum's bounds do
     terms: int = 0

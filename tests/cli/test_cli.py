@@ -149,6 +149,25 @@ def test_a_list_of_values_gives_a_family(capsys):
     assert [column[:300].argmax(), column[300:].argmax()] == pytest.approx([150, 150], abs=1)
 
 
+def test_a_list_of_values_may_count_a_sum_or_replace_a_definition(capsys):
+    assert main([r"N = 9; y = \sum_{n=1}^N x^n", "-p", "N=1,2"]) == 0
+    assert re.findall("^-- (.*)", capsys.readouterr().out, re.M) == ["N = 1", "N = 2"]
+
+
+def test_arguments_and_lines_share_their_definitions(monkeypatch, capsys):
+    feed(monkeypatch, b"f(x) = a x^2\r\n\r\ny = f(x); y = f'(x)\r\n-x\r\n")
+    assert main(["a = 2", "-", "(1, f(1))"]) == 0
+    labels = re.findall("^-- (.*)", capsys.readouterr().out, re.M)
+    assert labels == ["y = f(x)", "y = f'(x)", "-x", "(1, f(1))"]
+
+
+def test_a_point_is_a_dot_in_its_own_colour():
+    image = picture("y = 1; (1, -1)", *WINDOW, "--color=blue", "--color=red", "--bare")
+    rows, columns = np.nonzero(redness(image) > 0.5)
+    assert rows.mean() == pytest.approx(450, abs=1) and columns.mean() == pytest.approx(550, abs=1)
+    assert 6 <= np.ptp(rows) <= 12
+
+
 def feed(monkeypatch, data):
     monkeypatch.setattr(sys, "stdin", data and io.TextIOWrapper(io.BytesIO(data)))
 

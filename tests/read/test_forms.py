@@ -73,6 +73,8 @@ def test_complex_sides_are_equal_where_both_parts_are():
 
 POLAR = {
     "r = 1 - cos θ": "y = 1 - cos x",
+    "r(θ) = 1 - cos θ": "y = 1 - cos x",
+    r"r\left(\theta\right) = \theta, \theta < 9": "y = x and x < 9",
     "1 - cos(theta)": "y = 1 - cos x",
     r"r=1-\cos\left(\vartheta\right)": "y = 1 - cos x",
     "r^2 - cos 2θ": "y^2 - cos 2x = 0",
@@ -95,9 +97,9 @@ def test_polar_text_has_its_angle_as_x_and_its_radius_as_y(text):
     assert formula.root is read(POLAR[text]).root
 
 
-def test_declared_names_and_headings_are_not_polar():
+def test_declared_names_and_other_headings_are_not_polar():
     assert not read("x^2 + y^2 = r^2", r=1).polar
-    assert read("r(θ) = 1 + cos θ") == read("y = 1 + cos x")
+    assert read("r(x) = 1 + cos x") == read("f(θ) = 1 + cos θ") == read("y = 1 + cos x")
     assert read("r = t θ", t=1).polar
     assert not reading("r = θ", {}, ("θ", "r")).polar
 
@@ -167,7 +169,7 @@ REFUSED = {
     "x = t and y = x + t": "in t alone",
     "x = t and y = t or x = 1": "one parametric curve",
     "e^(it)": r"\(re\(...\), im\(...\)\)",
-    "(1, 2)": "no t",
+    "(t, t), y = x": "join equations",
     "(x, x^2)": "no t",
     "(cos θ, sin θ)": "runs in t",
     "(t, t, t, t)": "2 or 3 real",

@@ -131,6 +131,8 @@ GRAPHS = {
     """,
     lambda x: sin(x) * exp(-x): r"""
         \sin{x}e^{-x}
+        \sin x\,e^{-x}
+        \sin x\,\mathrm{e}^{-x}
         \mathrm{e}^{-x}\sin x
         {{\rm{e}}^{ - x}}\sin x
         \exp\left\{-x\right\}\sin x
@@ -147,6 +149,7 @@ GRAPHS = {
         {\log _2}x
         \log_a{x}
         log_a(x)
+        \frac{log(x)}{\ln 2}
         -\log_{1/2} x
         \log_{k-1}^1 x
         \lg x/\lg 2
@@ -307,8 +310,11 @@ REFUSED = {
     r"y = \left( \mathrm{sine}\,x \right)": ("did you mean 'sin'", "sine"),
     r"y = \left| x": (r"add '\right|'", r"\left|"),
     r"y = x_{n+1}\pi": ("unknown name", "x"),
-    r"y = \int_0^x t\,dt": ("integrals", r"\int"),
-    r"\frac{dy}{dx} = x": ("derivatives", "frac{dy}{dx"),
+    r"y = 1 + \int_0^x t": ("lacks its dt", r"\int"),
+    r"\frac{dy}{dx} = x": ("differential equation", r"\frac{dy}{dx}"),
+    r"y = 2\log x": (r"\log_{10} or \ln", r"\log"),
+    r"y = \mathrm{log}\left(x\right)": (r"\log_{10} or \ln", r"\mathrm{log}"),
+    r"y = \sin \pi x/2": ("ambiguous", r"\sin \pi x/2"),
     r"y = 1 + x + \cdots": (r"\sum", r"\cdots"),
     r"y \approx x": ("needs =", r"\approx"),
     "$y = 0{,}5x$": ("comma", "0{,}5"),
@@ -331,7 +337,6 @@ REFUSED = {
     r"y = \\frac{x}{y}": ("doubled", r"\\frac"),
     r"y = \sqrt{x}(x > 1)": ("comma", "(x > 1)"),
     r"y = x, \quad y = 2x": ("'or'", ","),
-    "y = \\sin x\ny = 2x": ("between lines", "y"),
     "y = x, 0 < x, y < 1": ("comma is ambiguous", "x, y"),
     r"\begin{align} y &= x + x \\ &= 2x \end{align}": ("derivation", "="),
     r"y = x {\displaystyle y=x}": ("twice", r"y = x {\displaystyle"),
@@ -347,7 +352,7 @@ REFUSED = {
     "y = {x, 1}": ("comma", "{x, 1}"),
     "y = x, x ∈ 1": ("interval", "∈"),
     r"y = \sum_k x": ("both its bounds", r"\sum"),
-    r"y = \sum_{n=1}^{a} x": ("not parameters", r"\sum"),
+    r"y = \sum_{n=1}^{x} x": ("numbers or parameters", r"\sum"),
     r"y = \sum_{n=0.5}^{2} x": ("whole numbers", r"\sum"),
     r"y = \sum_{n=1}^{3} x + n": ("outside its sum", "n"),
     r"y = \sum_{n=1}^{3} \sin(2n-1)x": ("ambiguous", r"\sin(2n-1)x"),
@@ -402,7 +407,7 @@ def test_what_sympy_prints_is_read_back():
         return rng.choice(binary)(expression(depth - 1), expression(rng.randrange(depth)))
 
     for expr in (expression(3) for _ in range(40)):
-        assert_graph_of(sympy.latex(expr), sympy.lambdify(x, expr, "scipy"))
+        assert_graph_of(sympy.latex(expr, ln_notation=True), sympy.lambdify(x, expr, "scipy"))
 
 
 SCRAPS = [

@@ -160,6 +160,28 @@ def test_each_kind_of_object_has_its_value(expr, explicit, expected):
     np.testing.assert_allclose(Field(expr)(X, Y), expected)
 
 
+@pytest.mark.parametrize(
+    "expr",
+    [
+        sp.Derivative(sp.tan(x * y), x, 2, y),
+        sp.Derivative(sp.Integral(sp.exp(x * t), (t, y, x**2)), x),
+        sp.Integral(t * k * y, (t, 0, k), (k, 1, x)),
+        sp.Abs(sp.Integral(sp.exp(sp.I * x * t), (t, 0, y))),
+        sp.Sum(x**k * y**w / sp.factorial(k), (w, 0, k), (k, 0, 5)),
+        sp.Product(1 - x * y / k**2, (k, 1, 6)),
+    ],
+    ids=str,
+)
+def test_calculus_agrees_with_sympy(expr):
+    expected = [complex(expr.doit().subs({x: p, y: q})).real for p, q in POINTS]
+    np.testing.assert_allclose(Field(expr)(X, Y), expected, rtol=1e-8)
+
+
+def test_a_sum_follows_its_bound():
+    field = Field(sp.Sum(x**k, (k, 0, a)), params={a: 1})
+    np.testing.assert_allclose(field.with_params(a=2)(X, Y), Y - 1 - X - X**2)
+
+
 def test_symbols_match_by_name():
     np.testing.assert_allclose(Field(sp.Eq(x * y, z))(X, Y, Z), X * Y - Z)
     field = Field(w - a * k, params={a: 2}, variables=(k, w))
@@ -180,7 +202,9 @@ def test_shared_subexpressions_are_read_once():
     [
         (a * x, "symbol 'a'.*params="),
         (sp.Max(x, sp.sin(S), evaluate=False), r"Max of a complex.*abs\(z\)"),
-        (sp.Derivative(sp.sin(x), x), r"Derivative.*doit\(\)"),
+        (sp.Integral(sp.sin(x), x), r"indefinite.*doit\(\)"),
+        (sp.Eq(sp.Function("u")(x).diff(x), x), "differential equation"),
+        (sp.Sum(x**k, (k, 0, sp.oo)), "2,000 terms"),
         (sp.Function("g")(x) + y, "SymPy 'g'"),
         (sp.DiracDelta(x), "DiracDelta"),
         (sp.ImmutableMatrix([x, y]), "Matrix"),

@@ -9,7 +9,7 @@ from numpy import cbrt, cos, exp, log, pi, sin, sqrt
 from readings import reading
 from scipy import special
 
-from isoplot import EquationError, Field, IsoplotWarning
+from isoplot import EquationError, Field
 from isoplot._program.program import program
 from isoplot._read.text import read_number
 from isoplot._read.text.library import FUNCTIONS, RESERVED
@@ -34,7 +34,7 @@ GRAPHS = [
     (lambda x: 1 - x**2, ["y\u00a0=\u20091\u200b - x^2,", "（1 － x）［1 + x］", "F(θ) = 1 - θ×θ"]),
     (lambda x: x * (x - 2), ["x(x - 2)", "(x)(x-2)", "[x - 2]x", "x·(x − 2)", "x (x - 2)"]),
     (lambda x: x / 2, ["1/2x", ".5x", "5e-1x", "½x", "x÷2", "1/2 x", "x/4 * 2", "+x/2."]),
-    (lambda x: x / 2, ["y = f(x) = x/2", "1_000x/2_000", "10^log10abs(x) sgn x / 2"]),
+    (lambda x: x / 2, ["y = f(x) = x/2", "1_000x/2_000", "10^log10abs(x) sgn(x) / 2"]),
     (lambda x: 2 * np.e * x, ["2e x", "2ex", "2xE", "2 exp(1) x"]),
     (lambda x: 2.0**-x, ["2^-x", "2^(-x)", "2⁻ˣ", "pow(2, -x)", "1/2^x"]),
     (lambda x: x * 2**x, ["x 2^x", "x2^x", "(x)2^x", "x2^{x}", "x^1 2^x", "x 4^x 2^-x"]),
@@ -43,6 +43,11 @@ GRAPHS = [
     (lambda x: sin(2 * x), ["sin 2x", "sin2x", "SIN(2X)", "Sin[2 x]", "2sinxcosx", "sin 2(x)"]),
     (lambda x: sin(x) * cos(x), ["sin x cos x", "sin(x)cos(x)", "sin x*cos x"]),
     (lambda x: sin(x) ** 2, ["sin^2(x)", "sin²x", "sin^2 x", "sin^2x", "sin(x)^2", "sin^{2}(x)"]),
+    (lambda x: sin(x) * exp(-x), ["sin x e^(-x)", "sinxe^-x", "sin x exp(-x)", "sin x E^{-x}"]),
+    (lambda x: sin(3 * x) * 2**x, ["sin 3x 2^x", "sin 3x 2^(1 + x)/2", "sin 3x e^(x ln 2)"]),
+    (lambda x: sin(2 * exp(x)), ["sin 2e^x"]),
+    (lambda x: log(x) / log(2), ["ln x/ln 2", "ln|x|/2 * 2/ln 2 + 0√x"]),
+    (lambda x: x + pi / 2, ["x + 1/2 pi", "x + 1/2*pi", "1/2x + 1/2x + π/2"]),
     (lambda x: sin(x**2), ["sin x^2", "sin x²"]),
     (lambda x: sin(x) / x + 1, ["sin x / x + 1", "sinx/x+1", "sinc(x/π) + 1"]),
     (lambda x: cos(pi * x), ["np.cos(np.pi*x)", "Math.cos(Math.PI * x)", "cos πx", "cos(pix)"]),
@@ -143,21 +148,20 @@ def test_special_functions_of_two_arguments():
     assert_graph_of("binomial(400, 2) beta(200, 1) x", lambda x: 399 * x)
 
 
-def test_a_name_that_is_also_a_product_gives_way_to_declared_names():
+def test_a_name_that_is_also_a_product_gives_way_to_declared_names_unless_it_is_called():
     airy = SPECIAL["Ai"]
-    assert_graph_of("re(x) + re^x", lambda x: 2 * np.e * x + 2 * exp(x), r=2)
-    assert_graph_of("Si(x)", lambda x: 6 * x, S=2, i=3)
-    assert_graph_of("Ei(x) + li", lambda x: 3 * np.e * x + 6, l=2, i=3)
+    assert_graph_of("re(x) + re^x", lambda x: x + 2 * exp(x), r=2)
+    assert_graph_of("Si x + bi(x)", lambda x: 18 * x, S=2, i=3, b=4)
+    assert_graph_of("Si(x) + li", lambda x: SPECIAL["Si"](x) + 6, S=2, l=2, i=3)
     assert_graph_of("A Ai(x) + AAi(x)", lambda x: 4 * airy(x), A=2)
     assert_graph_of("Ai^2(x) + Ai x", lambda x: airy(x) ** 2 + airy(x))
 
 
-def test_a_heading_may_hide_a_special_function():
-    assert_graph_of("Si(x) = x^2", np.square)
+def test_a_special_function_is_no_heading():
+    np.testing.assert_allclose(Field("Si(x) = x^2")(X, Y), SPECIAL["Si"](X) - X**2)
+    np.testing.assert_allclose(Field("Ai(x) = 0")(X, Y), SPECIAL["Ai"](X))
     np.testing.assert_allclose(Field("Si(x) = y")(X, Y), SPECIAL["Si"](X) - Y)
     np.testing.assert_allclose(Field(r"\zeta(x) = 1")(X, Y), special.zeta(X) - 1)
-    with pytest.warns(IsoplotWarning, match="swap the sides"):
-        assert_graph_of("Si(x) = 1", np.ones_like)
 
 
 IMPLICIT = {
@@ -248,12 +252,12 @@ REFUSED = {
     "y = sin(x, y)": "sin takes 1 argument, but got 2",
     "y = max(x)": "2 or more arguments",
     "y = sin": "sin is a function",
-    "y = open('notes.txt')": "strings",
+    'y = open("notes")': "strings",
     "y = x.real": "dot",
     "y = __import__": "unknown name",
     "y = (x + 1)2": "operator .* is missing",
     "y = 1 000": "operator .* is missing",
-    "y = x\ny = 2x": "between lines",
+    "y = (x\ny = 2x)": "between lines",
     "y = x 2": "operator .* is missing",
     "y = 1 000^x": "operator .* is missing",
     "x2^2 + y2^2 = 1": "unknown name 'x2'",
@@ -272,7 +276,9 @@ REFUSED = {
     "±x": "whole equation",
     **dict.fromkeys(
         ["1/xy", "1/x(x+1)", "x/2y", "e^2x", "√2x", "sin2(x)", "log2x", "sin 2*x", "sin x(x+1)"]
-        + ["2½", "|2|x|-1|", "ln^-1(x)", "±x = ±y", "sin x 2^x", "1/x2^x"],
+        + ["2½", "|2|x|-1|", "ln^-1(x)", "±x = ±y", "sin x 2^3", "1/x2^x"]
+        + ["cos x x^2", "sin xx", "sin x/2", "sin x / 2", "sin πx/2", "ln x/π", "sin^2 x/√2"]
+        + ["1/2pi", "4/3πx^3", "1/2e", "1/2√2"],
         "ambiguous",
     ),
 }
@@ -282,6 +288,13 @@ REFUSED = {
 def test_a_refusal_names_its_cause(text):
     with pytest.raises(EquationError, match=REFUSED[text]):
         Field(text)
+
+
+def test_an_ambiguous_form_is_shown_in_both_spellings():
+    with pytest.raises(EquationError, match=re.escape("sin(πx/2) or (sin πx)/2")):
+        Field("y = sin πx/2")
+    with pytest.raises(EquationError, match=re.escape("1/(2pi) or (1/2)pi")):
+        Field("y = x + 1/2pi")
 
 
 @pytest.mark.parametrize("before", ["", "x² − ", "ｘ + ", "x + " * 500, "x\t+\n"])

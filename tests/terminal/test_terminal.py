@@ -124,6 +124,14 @@ def test_a_deep_zoom_shows_limits_that_differ():
     np.testing.assert_allclose(window(text), limits, rtol=0, atol=1e-11)
 
 
+def test_each_curve_of_a_text_gets_its_colour_and_label():
+    text = printed("y = [1, -1]; (0, 0)", (-2, 2), (-2, 2), color=["r", "r", "lime"], file=Tty())
+    image = pixels(text)
+    assert image[len(image) // 2, image.shape[1] // 2].tolist() == [0, 255, 0]
+    labels = [line.partition("m ")[2] for line in text.splitlines()[-3:]]
+    assert labels == ["y = [1, -1], 1", "y = [1, -1], -1", "(0, 0)"]
+
+
 def test_several_equations_get_their_colours_and_a_printable_legend():
     equations = ["y = 1", "y =\x0b-1"]
     text = printed(equations, (-2, 2), (-2, 2), color=["red", "lime"], width=3, file=Tty())

@@ -72,7 +72,9 @@ class Curves(Flat):
         for formula, color in zip(request.at(seconds), request.colors(), strict=True):
             scene = find_scene(formula, view, SceneOptions(reach_of(request.width)))
             alpha = filled(scene) * (_AREA_ALPHA if scene.area else 1)
-            stroke_into(alpha, scene.segments, request.width)
+            stroke_into(
+                alpha, scene.segments, request.width * (1 if formula.points is None else _DOT)
+            )
             if request.ends:
                 _mark_ends(alpha, scene, request.width)
             report(scene.diagnosed(), CURVE)

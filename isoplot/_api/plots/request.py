@@ -74,7 +74,9 @@ class Request:
             return []
         parts = [formula.label_parts for formula in self.formulas]
         is_family = len({part[0] for part in parts}) == 1 and all(part[1:] for part in parts)
-        labels = [", ".join(part[1:] if is_family else part) for part in parts]
+        labels = (
+            [", ".join(p[1:]) for p in parts] if is_family else [f.label for f in self.formulas]
+        )
         return list(zip(labels, self.colors(), strict=True))
 
 

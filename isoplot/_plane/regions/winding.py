@@ -23,7 +23,7 @@ from .partition import APRON
 
 
 def wound_area(finder: CurveFinder, outline: Outline, beside: Node) -> Area:
-    """What an outline winds around in the plane, even in a view of θ and r; and an area `beside`."""
+    """What an outline winds around in the plane, whatever the view; and an area `beside` it."""
     plane = view = finder.view
     if outline.is_on_polar_axes:
         radius = max(view.window[1])

@@ -30,14 +30,14 @@ def new_variable() -> Node:
 
 
 def enclosed(roots: Sequence[Node], first: Node) -> tuple[list[Node], list[Node]]:
-    """Some nodes as functions of the inputs 0, 1, ...; and what those stand for, from `first` on."""
+    """Some nodes as functions of the inputs 0, 1, ..., and what those stand for, `first` first."""
     inputs = [node for node in in_order([first, *roots]) if node.key is not None]
     return substitute(roots, {node: variable(k) for k, node in enumerate(inputs)}), inputs
 
 
 def derivative(f: Scalar, by: Node, order: float | None, at: Node) -> Scalar:
     """The derivative of some `order` by the input `by`, where that has the value `at`."""
-    if order not in range(MAX_ORDER + 1):
+    if order is None or order not in range(MAX_ORDER + 1):
         raise ValueError(f"a derivative's order must be a whole number from 0 to {MAX_ORDER}")
     if isinstance(f, Complex):
         return Complex(*nodes_of(*(derivative(part, by, order, at) for part in nodes_of(f))))
@@ -80,7 +80,7 @@ def _break(arity: int, *orders: Node) -> Operation:
         return found
 
     def at_points(x: Array, *others: Array) -> Mask:
-        rounding = 1e-15 * np.abs(x) + 1e-150  # so that π counts as a corner of |sin x|
+        rounding = 2e-15 * np.where(x, np.abs(x), 1)  # so that π counts as a corner of |sin x|
         return may_break(Interval(x - rounding, x + rounding), *(Interval(a, a) for a in others))
 
     def in_boxes(*box: Interval) -> Interval:

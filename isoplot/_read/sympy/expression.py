@@ -5,7 +5,6 @@ and arg, and in a complex result, it has SymPy's complex value: it is *continued
 """
 
 from collections.abc import Mapping, Sequence
-from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -150,7 +149,7 @@ def _over_limits(expr: Any, continued: bool, names: Mapping[str, Node], member: 
     if isinstance(expr, sympy.Integral):
         return integral(at(over := new_variable()), over, low, high)
     name, empty = ("Add", ZERO) if isinstance(expr, sympy.Sum) else ("Mul", ONE)
-    return reduce(RULES[name], (at(constant(float(n))) for n in member.indices(low, high)), empty)
+    return RULES[name](empty, *(at(constant(float(n))) for n in member.indices(low, high)))
 
 
 def _number(expr: sympy.Basic) -> Scalar:

@@ -6,12 +6,13 @@ derivative  "d/dx" product
 """
 
 from ..._graph.complexes import Scalar, nodes_of
-from ..._graph.node import COORDINATES, Node, in_order
+from ..._graph.node import Node, in_order
 from ..._util.recursion import Call
 from ..calculus.derivatives import DIFFERENTIAL_EQUATION, derivative, new_variable
 from ..calculus.integrals import integral
 from . import terms
 from .grammar import Grammar, Kind
+from .library import VARYING
 from .notation import MISSING_DT
 from .terms import Term, combined
 from .tokens import CLOSER_OF, PLAIN_BRACKETS, Mistake, Token, pointing_at
@@ -56,7 +57,8 @@ class Calculus(Grammar):
         raise Mistake(r"give an index and both its bounds, as in \sum_{n=1}^{8}", sign)
 
     def _integral(self) -> Call:
-        sign, name, over, limits = self._pop(), self._take("value"), new_variable(), {}
+        sign, name, over = self._pop(), self._take("value"), new_variable()
+        limits: dict[str, Term] = {}
         if not name:
             raise Mistake(MISSING_DT, sign)
         if sign.text == "integral":
@@ -92,7 +94,7 @@ class Calculus(Grammar):
         start, mark = self._place, len(self._letters)
         body = yield self._with(name, Term(by), self._kind_of(name), self._product())
         letters = {key for key, _ in self._letters[mark:]}
-        if name.key not in letters and letters & {*COORDINATES}:
+        if name.key not in letters and letters & {*VARYING}:
             raise Mistake(DIFFERENTIAL_EQUATION, sign)
         after = self._end_of_bracket(start) + 1
         if (

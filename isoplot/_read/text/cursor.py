@@ -122,7 +122,7 @@ class Cursor:
             raise Mistake(f"this is ambiguous; write {remedy}", first, self._next)
 
     def _two_ways(self, first: int, inner: int, split: int) -> Mistake:
-        """The mistake of `sin x/2`, where brackets from `inner` on could close at `split` or here."""
+        """The mistake of `sin x/2`, where brackets from `inner` could close at `split` or here."""
         cuts = pairwise((first, inner, split, self._place))
         head, body, tail = (self._typed(*cut) for cut in cuts)
         gap = " " * bool(self._tokens[split].gap)

@@ -1,36 +1,35 @@
 """Reading typed equations, from their text through their statements to their formulas."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
 
 from ..._graph.complexes import call_scalar
 from ..._graph.node import COORDINATES, FALSE, Node, Y
 from ..._util.errors import EquationError
 from ..._util.recursion import result_of
+from ..._util.types import Params
 from ..family import Family, Member, Place, members_of
 from ..reading import Reading
 from .forms import reading_from
 from .grammar import Context, Parsed, Scope
-from .latex import lost_backslash
+from .latex import check_backslashes, lost_backslash
 from .library import ANGLE, IMAGINARY_UNIT, RADIUS, TIME
 from .names import Vocabulary
 from .parser import Parser
 from .statements import Allowance, Statement, pieces_of, statement_of, tokens_in
 from .terms import Term, conjuncts
 from .tokens import CASES, Mistake, Token
-from .worksheet import Worksheet
+from .worksheet import Variables, Worksheet
 
 MAX_LENGTH = 20_000  # characters, so that no text takes long to read
 MAX_STATEMENTS = 1000  # and as many curves, each of which is searched by itself
 
+_TOO_MANY = f"a text may have {MAX_STATEMENTS:,} statements, and as many curves; plot it in parts"
+
 
 def read_text(
-    texts: str | Sequence[str],
-    params: Mapping[str, Any],
-    variables: Sequence[str] | None,
-    place: Place | None = None,
+    texts: str | Sequence[str], params: Params, variables: Variables, place: Place | None = None
 ) -> Family:
     """The curves of a text, or of texts that share their definitions; or the one at a `place`."""
     texts = [texts] if isinstance(texts, str) else texts
@@ -65,9 +64,7 @@ def _explained(*texts: str) -> Iterator[None]:
         raise EquationError(likelier.shown_in(likelier.source or texts[0])) from None
 
 
-def _statements(
-    text: str, params: Mapping[str, Any], variables: Sequence[str] | None
-) -> list[Statement]:
+def _statements(text: str, params: Params, variables: Variables) -> list[Statement]:
     """The statements of a text. It is a single one if it can be read as one equation."""
     pieces = [piece for piece in pieces_of(text) if piece.strip()]
     if len(pieces) > 1:
@@ -85,58 +82,46 @@ def _statements(
 
 
 def _family(
-    statements: list[Statement],
-    params: Mapping[str, Any],
-    variables: Sequence[str] | None,
-    place: Place | None = None,
+    statements: list[Statement], params: Params, variables: Variables, place: Place | None = None
 ) -> Family:
-    too_many = (
-        f"a text may have {MAX_STATEMENTS:,} statements, and as many curves; plot it in parts"
-    )
     if len(statements) > MAX_STATEMENTS:
-        raise EquationError(too_many)
+        raise EquationError(_TOO_MANY)
     sheet, members = Worksheet(statements, params, variables), list[Member]()
     for number, statement in enumerate(statements):
         if number == place[0] if place else sheet.drawn[number]:
-            for member in members_of({**sheet.numbers, **params}, number, place):
-                member.reading = _reading(sheet, statement, member, variables)
+            for member in members_of(sheet.params, number, place):
+                member.reading = _reading(sheet, statement, member)
                 member.text = statement.tokens[0].source.strip()
                 members.append(member)
         if len(members) > MAX_STATEMENTS:
-            raise EquationError(too_many)
+            raise EquationError(_TOO_MANY)
     if not members:
         cause = "this defines a name, but nothing is drawn; add an equation that uses it"
         raise Mistake(cause, statements[-1].tokens[0])
     return Family(members, [s.name.text for s in statements if s.name and not s.arguments])
 
 
-def _reading(
-    sheet: Worksheet, statement: Statement, member: Member, variables: Sequence[str] | None
-) -> Reading:
+def _reading(sheet: Worksheet, statement: Statement, member: Member) -> Reading:
     """The curve of an equation; or of the function, or the parametric curve, after a heading."""
 
     def parsed(tokens: list[Token], meanings: Mapping[Token, Node]) -> Parsed:
         scope: Scope = {word.key: (Term(node), "coordinate") for word, node in meanings.items()}
-        found = _parsed(
-            tokens, lambda t: result_of(sheet.parser(t, statement, member, scope).statement())
-        )
+        found = _parsed(tokens, sheet.context(statement, member), scope)
         return replace(found, used={node: word for word, node in meanings.items()} | found.used)
 
-    declared, body = 3 if len(variables or ()) == 3 else 0, statement.body
+    declared, body = 3 if len(sheet.variables or ()) == 3 else 0, statement.body
     if not (name := statement.name):
         found = parsed(_without_arguments(body), {})
         # The "rac" of a spoilt \frac can pass for a product with r.
-        if found.used.keys() & {IMAGINARY_UNIT, RADIUS, ANGLE, TIME} and (
-            lost := lost_backslash(body[0].source)
-        ):
-            raise lost
+        if found.used.keys() & {IMAGINARY_UNIT, RADIUS, ANGLE, TIME}:
+            check_backslashes(body[0].source)
         return reading_from(found, declared)
     words = [word for word in statement.arguments if not sheet.names.is_parameter(word.text)]
     if len(words) == 1 and statement.opens_pair and (found := parsed(body, {words[0]: TIME})).pair:
         return reading_from(found, 0)
     statement.check_coordinates()
     subject = sheet.names.value(name.text)
-    meanings = _coordinates_of(words, are_named=subject in COORDINATES or variables is not None)
+    meanings = _coordinates_of(words, are_named=subject in COORDINATES or bool(sheet.variables))
     if subject not in COORDINATES and len(words) > 1:
         return reading_from(parsed(body, meanings), declared or len(words))
     left = replace(name, kind="value", text="")
@@ -155,15 +140,16 @@ def _coordinates_of(words: list[Token], are_named: bool) -> dict[Token, Node]:
     return dict(zip(words, COORDINATES, strict=False))
 
 
-def _parsed(tokens: list[Token], parse: Callable[[list[Token]], Parsed]) -> Parsed:
+def _parsed(tokens: list[Token], context: Context, scope: Scope) -> Parsed:
     """What some tokens spell. With a ±, that is the union of the two readings."""
     signs = [token for token in tokens if token.kind == "±"]
     if not signs:
-        return parse(tokens)
+        context.member.terms = 0
+        return result_of(Parser(tokens, context, scope).statement())
     if len(signs) > 1:
         raise Mistake("a second ± is ambiguous; join the cases with 'or'", signs[1])
     plus, minus = (
-        parse([replace(token, kind=sign) if token.kind == "±" else token for token in tokens])
+        _parsed([replace(t, kind=sign) if t.kind == "±" else t for t in tokens], context, scope)
         for sign in "+-"
     )
     if not plus.term.condition:

@@ -202,7 +202,7 @@ class Grammar(Cursor):
         first = self._next
         if first.kind == "number" or first.kind == r"\frac":
             self._check_number_as_factor()
-        if "\n" in first.gap:
+        if "\n" in first.gap and first.kind not in ("{", BRACE):
             cause = "an operator is missing between lines; close any bracket before a new statement"
             raise Mistake(cause, first)
         factor = yield self._power()

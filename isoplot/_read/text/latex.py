@@ -211,6 +211,11 @@ def lost_backslash(text: str) -> Mistake | None:
     return None
 
 
+def check_backslashes(text: str) -> None:
+    if mistake := lost_backslash(text):
+        raise mistake
+
+
 def _parts(plain: str, characters: Sequence[Token]) -> Iterator[Token]:
     is_table = r"\begin" in plain
     previous = Token(NOTHING, "", 0, 0)

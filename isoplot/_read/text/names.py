@@ -83,7 +83,7 @@ class Vocabulary:
         return wider
 
     def parts_of(self, word: str) -> list[Scalar | None]:
-        """The values that a word is a product of, with None for a function; or [] for a new word."""
+        """The values that a word is a product of, if any, with None for a function."""
         pieces = self._known_pieces(word) or self._fallback_pieces(word) or []
         return [self.value(piece) or self._fallbacks.get(piece) for piece in pieces]
 
@@ -116,7 +116,7 @@ class Vocabulary:
         if not pieces and following.kind == "'":
             raise Mistake(f"{quoted(word.text)} is not defined, and {DIFFERENTIAL_EQUATION}", word)
         if not pieces:
-            raise Mistake(self.unknown(word.text), word)
+            raise Mistake(self._unknown(word.text), word)
         may_be_power = pieces[-1].isdigit() and following.kind == "("
         may_be_base = len(pieces) > 1 and re.search(r"(?i)log(?!10\D)\d+\D", word.text)
         if may_be_power or may_be_base:
@@ -240,7 +240,7 @@ class Vocabulary:
                 rest = token.text[1:]
                 raise Mistake(f"a{rest} is ambiguous here; write a*{rest} or arc{rest}", token)
 
-    def unknown(self, word: str) -> str:
+    def _unknown(self, word: str) -> str:
         match = re.fullmatch(r"(\D+)([2-9])", word)
         if match and (self.value(match[1]) or self._is_fallback(match[1])):
             advice = f"did you mean {match[1]}^{match[2]} or {match[2]}{match[1]}?"

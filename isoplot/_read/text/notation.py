@@ -9,23 +9,27 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ..._graph.node import ONE
+from ..calculus.derivatives import DIFFERENTIAL_EQUATION
 from .library import FUNCTIONS
 from .names import GREEK, Vocabulary
-from .tokens import CLOSERS, OPENERS, Mistake, Token
+from .tokens import CLOSERS, OPENERS, Mistake, Token, quoted
 
 MISSING_DT = r"this integral lacks its dt; write \int_0^x t^2 dt, or integral(t^2, t, 0, x)"
 
-# The patterns for a derivative match tokens that are each followed by one space.
 _LETTER = rf"(?:{'|'.join(GREEK)}|[^\W\d_])(?:_[^\W_d]+|\d+)?"
-_ORDER = r"(?:\^ (?:\w+|[{(] \w+ [})]) )?"
+_DIFFERENTIAL = re.compile(rf"(\w*?)d({_LETTER})((?:d{_LETTER}){{0,2}})")
+
+_SPELLED = ("word", "number", "function")
+
+# These match tokens that are each followed by a semicolon.
+_ORDER = r"(?:\^;(?:\w+|[{(];\w+;[})]);)?"
 _DERIVATIVE = re.compile(
-    rf"""(?<![^ ]) (?P<bracket>\([ ])? (?P<frac>\\frac[ ]\{{[ ])?
-         d[ ]? (?P<order>{_ORDER.replace(" ", "[ ]")}) (?P<of>\w+[ ])? (?P<arguments>\([^()]*\)[ ])?
-         (?(frac)\}}[ ]\{{|/)[ ] (?P<by>(?:d[ ]?{_LETTER}[ ]{_ORDER.replace(" ", "[ ]")})+)
-         (?(frac)\}}[ ]) (?(bracket)\)[ ]) (?(of)(?!\())""",
+    rf"""(?<![^;]) (?P<bracket> \(; )? (?P<frac> \\frac;\{{; )?
+         d;? (?P<order> {_ORDER} ) (?P<of> \w+; )? (?P<arguments> \([^()]*\); )?
+         (?(frac) \}};\{{; | /; ) (?P<by> (?: d;?{_LETTER};{_ORDER} )+ ) (?(frac) \}}; )
+         (?(bracket) \); ) (?(of) (?!\() )""",
     re.VERBOSE,
 )
-_DIFFERENTIAL = re.compile(rf"(\w*?)d({_LETTER})((?:d{_LETTER}){{0,2}})")
 
 
 def with_calculus(tokens: Sequence[Token], names: Vocabulary) -> list[Token]:
@@ -34,33 +38,33 @@ def with_calculus(tokens: Sequence[Token], names: Vocabulary) -> list[Token]:
 
 
 def _with_derivatives(tokens: Sequence[Token], names: Vocabulary) -> Iterator[Token]:
-    spelled = "".join(
-        f"{t.text if t.kind in ('word', 'number', 'function') else t.kind} " for t in tokens
-    )
+    spelled = "".join(f"{t.text if t.kind in _SPELLED else t.kind};" for t in tokens)
     done = 0
     for match in _DERIVATIVE.finditer(spelled):
-        start, end, inner, outer = (
-            spelled.count(" ", 0, k) for k in match.span() + match.span("arguments")
-        )
-        has_operand = match["of"] or match["arguments"]
-        if names.value(match["by"].split()[0].rstrip("d")) or has_operand and names.value("d"):
+        start, end = (spelled.count(";", 0, k) for k in match.span())
+        inner, outer = (spelled.count(";", 0, k) for k in match.span("arguments"))
+        of, below = (match["of"] or "").rstrip(";"), match["by"].partition(";")[0]
+        if below != "d" and names.value(below) or (of or inner < outer) and names.value("d"):
             continue
         sign = replace(tokens[start], kind="∂", end=tokens[end - 1].end)
-        orders = re.findall(rf"d ?({_LETTER}) (?:\^\W+(\w+))?", match["by"])
-        total = str(sum(int(k[:9] or 1) for _, k in orders if k.isdecimal() or not k))
-        if (match["order"].strip("^{(}) ") or "1") not in (total, orders[0][1]):
-            raise Mistake("the orders above and below differ; write d^2/dx^2", sign)
-        parts = [
-            part for name, k in orders for part in (sign, _word(sign, name), _word(sign, k or "1"))
-        ]
-        if has_operand:
-            parts += [_word(sign, name) for name in (match["of"] or "").split()] + [
-                *tokens[inner:outer]
-            ]
-            parts = [replace(sign, kind="["), *parts, replace(sign, kind="]")]
+        if of and not names.knows(of):
+            raise Mistake(f"{quoted(of)} is not defined, and {DIFFERENTIAL_EQUATION}", sign)
+        parts = list(_signs(match, sign))
+        if operand := [_word(sign, of)] * bool(of) + [*tokens[inner:outer]]:
+            parts = [replace(sign, kind="["), *parts, *operand, replace(sign, kind="]")]
         yield from (*tokens[done:start], *parts)
         done = end
     yield from tokens[done:]
+
+
+def _signs(match: re.Match[str], sign: Token) -> Iterator[Token]:
+    """A sign, a variable and an order for each differential below the bar."""
+    orders = re.findall(rf"d;?({_LETTER});(?:\^\W+(\w+))?", match["by"])
+    total = sum(int(k[:9] or 1) for _, k in orders if k.isdecimal() or not k)
+    if (match["order"].strip("^{(});") or "1") not in (str(total), orders[0][1]):
+        raise Mistake("the orders above and below differ; write d^2/dx^2", sign)
+    for name, order in orders:
+        yield from (sign, _word(sign, name), _word(sign, order or "1"))
 
 
 def _word(place: Token, text: str) -> Token:
@@ -87,10 +91,8 @@ def _with_integrals(rest: deque[Token], names: Vocabulary) -> list[Token]:
             rest.extendleft([replace(token, text=match[3])] * bool(match[3]))
             token = replace(token, kind="d", text=f"d{match[2]}")
             if depth > outside:  # as above a fraction's bar, where it is a factor of 1
-                done[place], token = (
-                    replace(done[place], text=""),
-                    replace(token, kind="value", node=ONE),
-                )
+                done[place] = replace(done[place], text="")  # for the grammar: no dt ends it
+                token = replace(token, kind="value", node=ONE)
             elif done[-1].kind == "*":
                 done.pop()
         done.append(token)
@@ -103,12 +105,8 @@ def _differential(
     word: Token, before: Token, rest: deque[Token], names: Vocabulary
 ) -> re.Match[str] | None:
     """What stands before a differential in a word, its variable, and any further differentials."""
-    if (
-        word.kind != "word"
-        or word.text.lower() in FUNCTIONS
-        or word.text != "d"
-        and names.value(word.text)
-    ):
+    is_name = word.text != "d" and names.value(word.text) or word.text.lower() in FUNCTIONS
+    if word.kind != "word" or is_name:
         return None
     is_split = word.text.endswith("d") and rest[0].kind == "word"  # as d and θ are, in d\theta
     match = _DIFFERENTIAL.fullmatch(word.text[:200] + rest[0].text[:200] * is_split)

@@ -6,8 +6,11 @@ A definition's body is read again at each use, with its arguments standing for t
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from ..._graph.complexes import nodes_of
 from ..._graph.node import COORDINATES, constant, inputs_of
+from ..._util.arrays import quietly
 from ..._util.recursion import Call
 from ..calculus.derivatives import new_variable
 from ..family import MAX_LIST
@@ -33,6 +36,8 @@ class Parser(Calculus):
 
     def _named(self, name: Token) -> Call:
         term = yield super()._named(name)
+        if getattr(name.node, "key", None) in self._context.member.values:
+            self._refuse_touching(name, "a product with *, since a list has no index", "[")
         if name.key in self._scope or name.node not in self._context.definitions:
             return term
         return (yield self._expanded(name, []))
@@ -92,33 +97,24 @@ class Parser(Calculus):
         if len(parts) == 1 and not dots:
             return parts[0]
         nodes = tuple(node for part in parts for node in nodes_of(part.node))
-        if not any(part.parts for part in parts) and (
-            TIME.key in inputs_of(*nodes) or nodes == COORDINATES[: len(nodes)]
-        ):
+        is_pair = TIME.key in inputs_of(*nodes) or nodes == COORDINATES[: len(nodes)]
+        if is_pair and not parts[0].parts:
             self._found.pair = opener, closer
             return terms.pair(parts, opener, closer)
         with pointing_at(opener, closer):
             term, self._context.member.captions[opener] = self._context.member.item(items)
         return term
 
+    @quietly()
     def _range(self, dots: Token, given: list[Term]) -> list[tuple[Term, str]]:
         """The items of `[1, ..., 9]`, or of `[1, 3, ..., 9]`."""
         with pointing_at(dots):
             numbers = [self._context.member.number(term.number) for term in given]
         *first, last = (math.nan if number is None else number for number in numbers)
         step = first[1] - first[0] if len(first) > 1 else math.copysign(1, last - first[0])
-        values = [first[0] + k * step for k in range(MAX_LIST + 1)]
-        is_even = all(
-            math.isclose(a, b, abs_tol=1e-12) for a, b in zip(first, values, strict=False)
-        )
-        if not (is_even and step and (last - first[0]) / step >= 0):
+        values = first[0] + step * np.arange(MAX_LIST + 1)
+        is_even = np.allclose(first[: len(values)], values[: len(first)], 1e-9, 1e-9 * abs(step))
+        if not (is_even and 0 < abs(step) < math.inf and (last - first[0]) / step >= 0):
             raise Mistake("a range needs even steps toward its end, as in [1, 3, ..., 9]", dots)
-        kept = (
-            round(x, 12 - math.floor(math.log10(abs(step))))
-            for x in values
-            if (last - x) / step > -1e-9
-        )
-        return [
-            (terms.whole_number(int(x)) if x.is_integer() else Term(constant(x)), f"{x:g}")
-            for x in kept
-        ]
+        values[np.abs(values) < 1e-9 * abs(step)] = 0  # which rounding has missed
+        return [(Term(constant(x)), f"{x:g}") for x in values[(last - values) / step > -1e-9]]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from ..._graph.node import COORDINATES, Node
-from .latex import holds_latex, lost_backslash, respelled
+from .latex import check_backslashes, holds_latex, respelled
 from .layout import laid_out
 from .tokens import CLOSERS, OPENERS, Mistake, Token, characters_of, ended, tokens_of
 
@@ -78,9 +78,8 @@ def tokens_in(text: str) -> list[Token]:
     """The tokens of one statement, as typed or in LaTeX, and then its "end"."""
     try:
         characters = characters_of(text)
-        is_latex = holds_latex(characters)
-        if is_latex and (mistake := lost_backslash(text)):
-            raise mistake
+        if is_latex := holds_latex(characters):
+            check_backslashes(text)
         tokens = laid_out(tokens_of(respelled(characters))) if is_latex else tokens_of(characters)
         return [replace(token, source=text) for token in ended(tokens, text)]
     except Mistake as error:

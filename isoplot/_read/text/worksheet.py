@@ -1,7 +1,7 @@
 """Statements that share their definitions: which of them define a name, and which are drawn."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
@@ -9,8 +9,9 @@ from typing import Any
 
 from ..._graph.node import COORDINATES, Node, variable
 from ..._util.recursion import result_of
+from ..._util.types import Params
 from ..family import Member, members_of
-from .grammar import Context, Scope
+from .grammar import Context
 from .library import POLAR, RESERVED, TIME, VARYING, builtin
 from .names import Vocabulary, bound_names, nearest_name
 from .notation import with_calculus
@@ -19,74 +20,63 @@ from .statements import Statement
 from .terms import Term
 from .tokens import RELATIONS, Mistake, Token, quoted
 
+Variables = Sequence[str] | None
+
 
 class Worksheet:
     """Statements with their words resolved. A number such as `a = 2` becomes a parameter."""
 
-    def __init__(
-        self,
-        statements: list[Statement],
-        params: Mapping[str, Any],
-        variables: Sequence[str] | None,
-    ) -> None:
-        self._given = self.names = Vocabulary.of(params, variables)
-        self._params, self._has_polar = params, variables is None
+    def __init__(self, statements: list[Statement], params: Params, variables: Variables) -> None:
+        self.names, self.variables = Vocabulary.of(params, variables), variables
+        self._given, self._varying = params, {*VARYING}
         self._definitions: dict[Any, list[Statement]] = {}
-        self._polar: dict[
-            str, Node
-        ] = {}  # r and θ, if defined; they stay polar in a polar equation
+        self._polar: dict[str, Node] = {}  # a defined r or θ, as a polar equation still means it
         self._mentioned = {token.text for each in statements for token in each.tokens[1:]}
         defining = set(filter(self._defines, sorted(statements, key=self._precedence)))
         for each in statements:
             self._resolve(each, each in defining)
+        self._follow_uses()
         used = set().union(*(each.uses for each in statements))
-        self._varying = {*VARYING}
-        for node in self._in_order():
-            if any(
-                not s.arguments and s.uses & self._varying for s in self._definitions.get(node, ())
-            ):
-                self._varying.add(node)
-        self.numbers = {node.key: self._number(node) for node in self._definitions if node in used}
-        self.numbers = {name: value for name, value in self.numbers.items() if value is not None}
-        for name in self.numbers:
-            del self._definitions[variable(name)]
+        self.params = self._numbers(used) | {**params}
         self.drawn = [each not in defining or self._is_drawn(each, used) for each in statements]
 
-    def parser(
-        self, tokens: list[Token], statement: Statement, member: Member, scope: Scope
-    ) -> Parser:
-        member.terms = 0
-        context = Context(member, self._definitions, self._varying, statement.allowance)
-        return Parser(tokens, context, scope)
+    def context(self, statement: Statement, member: Member) -> Context:
+        return Context(member, self._definitions, self._varying, statement.allowance)
 
     def _precedence(self, statement: Statement) -> tuple[bool, int]:
         """New names come first, and short ones, of which a longer word may be a product."""
         name = statement.name.text if statement.name else ""
-        return bool(self._given.parts_of(name)), len(name)
+        return bool(self.names.parts_of(name)), len(name)
 
     def _defines(self, statement: Statement) -> bool:
         """Whether a statement is a definition. If it is, its name is now known."""
         if not statement.name:
             return False
         name, node = statement.name.text, variable(statement.name.text)
-        parts, is_mentioned = self.names.parts_of(name), name in self._mentioned
         if node in self._definitions and (statement.arguments or name not in POLAR):
             is_new = True
         elif statement.arguments:
-            is_slip = not is_mentioned and nearest_name(name, functions=RESERVED)
+            is_slip = name not in self._mentioned and nearest_name(name, functions=RESERVED)
             is_new = not (self.names.knows(name) or builtin(name.lower()) or is_slip)
-        elif is_new := not set(parts) & {*COORDINATES} or parts[-1] is None:
-            # With another meaning, as r, e and a parameter have, it is defined only as a number.
-            if parts and parts[-1]:
-                is_new = len(parts) == 1 or is_mentioned
-                with suppress(Mistake):
-                    is_new &= not _free(self._resolved(statement.body, self.names)) & {*VARYING}
+        else:
+            is_new = self._may_name(name, statement.body)
         if is_new:
             self.names = self.names.with_names({name: node})
-            self._polar |= {name: POLAR[name]} if name in POLAR and self._has_polar else {}
-        if is_new and name not in self._params:
+            self._polar |= {name: POLAR[name]} if name in POLAR and not self.variables else {}
+        if is_new and name not in self._given:
             self._definitions.setdefault(node, []).append(statement)
         return is_new
+
+    def _may_name(self, word: str, body: list[Token]) -> bool:
+        """Whether `word = body` defines. A word with a meaning, such as r, names only a number."""
+        parts = self.names.parts_of(word)
+        if not (parts and parts[-1]):
+            return True
+        if set(parts) & {*COORDINATES} or len(parts) > 1 and word not in self._mentioned:
+            return False
+        with suppress(Mistake):  # which is raised again once every name is known
+            return not _free(self._resolved(body, self.names)) & {*VARYING}
+        return True
 
     def _resolve(self, statement: Statement, is_definition: bool) -> None:
         """Resolve a statement's words. What only looked like a heading becomes part of its body."""
@@ -97,11 +87,7 @@ class Worksheet:
         if not (is_definition or has_subject):
             statement.name, statement.arguments, statement.body = None, [], statement.tokens
         elif words:
-            own = (
-                w.text
-                for w, node in zip(words, inputs, strict=True)
-                if not (node and node.key is not None)
-            )
+            own = (w.text for w, x in zip(words, inputs, strict=True) if not x or x.key is None)
             names = names.with_names({name: variable((name,)) for name in own}, is_closed=True)
             statement.arguments = [replace(word, node=names.value(word.text)) for word in words]
         body = self._resolved(statement.body, names)
@@ -121,32 +107,32 @@ class Worksheet:
     def _is_function(self, token: Token) -> bool:
         return token.node in self._definitions and bool(self._definitions[token.node][0].arguments)
 
-    def _in_order(self) -> list[Node]:
-        """The defined names, each after those that it uses."""
-        uses = {
-            node: set().union(*(s.uses for s in each)) for node, each in self._definitions.items()
-        }
+    def _follow_uses(self) -> None:
+        """Refuse definitions that go round in a circle, and note those that hold a coordinate."""
+        first = {node: each[0] for node, each in self._definitions.items()}
         try:
-            return list(TopologicalSorter(uses).static_order())
+            for node in TopologicalSorter({k: s.uses for k, s in first.items()}).static_order():
+                if node in first and not first[node].arguments and first[node].uses & self._varying:
+                    self._varying.add(node)
         except CycleError as error:
-            name = self._definitions[error.args[1][0]][0].name
+            name = first[error.args[1][0]].name
             assert name
-            cause = (
-                f"{quoted(name.text)} refers to itself; write out its formula, without recursion"
-            )
-            raise Mistake(f"{cause} and not as a differential equation", name) from None
+            cause = "refers to itself, as in a recursion or a differential equation; write it out"
+            raise Mistake(f"{quoted(name.text)} {cause}", name) from None
 
     def _value(self, statement: Statement, member: Member) -> Term:
-        return result_of(self.parser(statement.body, statement, member, {}).definition())
+        return result_of(Parser(statement.body, self.context(statement, member), {}).definition())
 
-    def _number(self, node: Node) -> float | list[float] | None:
-        """The number or the list that a name is defined as, if that takes no other name."""
-        statement, *others = self._definitions[node]
-        if others or statement.arguments or statement.uses:
-            return None
-        values = [self._value(statement, member).value for member in members_of({})]
-        numbers = [value for value in values if value is not None and math.isfinite(value)]
-        return None if len(numbers) < len(values) else numbers if len(numbers) > 1 else numbers[0]
+    def _numbers(self, used: set[Any]) -> dict[str, Any]:
+        """Take out of the definitions the numbers and lists in use that need no other name."""
+        found = {}
+        for node, (statement, *others) in list(self._definitions.items()):
+            if node in used and not (others or statement.arguments or statement.uses):
+                values = [self._value(statement, member).value for member in members_of({})]
+                if all(value is not None and math.isfinite(value) for value in values):
+                    found[node.key] = values if len(values) > 1 else values[0]
+                    del self._definitions[node]
+        return found
 
     def _is_drawn(self, statement: Statement, used: set[Node]) -> bool:
         """Whether a definition is drawn, as a function, a polar curve or a point is if unused."""
@@ -156,18 +142,15 @@ class Worksheet:
             return name is not statement.tokens[0]  # as in y = f(x) = x^2
         if name.text in self._polar and all(word.text in POLAR for word in statement.arguments):
             self._resolve(statement, False)
-        elif not statement.arguments:
-            if not self._value(statement, Member(self.numbers | self._params)).parts:
-                if statement.uses & self._varying:  # so its name is likelier a parameter's
-                    raise Mistake(self._given.unknown(name.text), name)
-                return False
+        elif not statement.arguments and self._value(statement, Member(self.params)).parts:
             statement.name = None
-        return True
+        elif not statement.arguments and statement.uses & self._varying:
+            advice = "a graph starts with y =, and a parameter needs a value (params=, or --param)"
+            raise Mistake(f"unknown name {quoted(name.text)}; {advice}", name)
+        return bool(statement.arguments) or not statement.name
 
 
 def _free(tokens: list[Token]) -> set[Any]:
     """The names among some tokens, but for the variables of integrals and the indices of sums."""
-    names = {
-        token.node for token in tokens if isinstance(token.node, Node) and token.node.value is None
-    }
+    names = {t.node for t in tokens if isinstance(t.node, Node) and t.node.value is None}
     return names - {token.node for token in bound_names(tokens)}
