@@ -13,6 +13,7 @@ _EXAMPLES = """\
 examples:
   isoplot "x^2 + y^2 = 1" --xlim -2 2 --ylim -2 2 -o circle.png
   isoplot "y = tan x" "y = a sin x" -p a=2 --xlim -2pi 2pi -o waves.svg
+  isoplot "f(x) = x^3 - 3x" "y = f(x)" "y = f'(x)" "(1, f(1))"
   isoplot "1 < x^2 + y^2 <= 4 and y > x"
   isoplot "r = cos(a theta)" -p a=2,3 --origin --grid -o roses.pdf
   isoplot "x^4 + y^4 + z^4 < 1" -o die.stl
@@ -81,7 +82,7 @@ def _parser() -> argparse.ArgumentParser:
 
     add = parser.add_argument_group("style").add_argument
     add("--linewidth", default="1.5", metavar="POINTS", help="pixels in the terminal (1.5)")
-    add("--color", action="append", help="a matplotlib colour; repeat it for each equation")
+    add("--color", action="append", help="a matplotlib colour; repeat it for each curve")
     add("--cmap", default="viridis", help="a height map's colour map (viridis)")
     add("--title", default="", help="text above the picture")
     add("--ends", action="store_true", help="filled and hollow dots at a graph's ends and holes")

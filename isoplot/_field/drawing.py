@@ -129,6 +129,9 @@ def drawing_of_levels(formula: Formula, chart: Chart) -> Drawing:
 
 
 def _unlimited(formula: Formula, chart: Chart, reach: float) -> Drawing:
+    if formula.points is not None and not formula.filled:  # each is a path that stands still
+        paths = (Path(tuple(map(constant, point)), TRUE, (0, 1)) for point in formula.points)
+        return Drawing(Relation(), tuple(paths))
     if formula.is_parametric:
         guard, domain = _bounds_of(relation_of(formula.root).area, formula.domain)
         return Drawing(Relation(), (Path(formula.path, guard, domain),))

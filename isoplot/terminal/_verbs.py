@@ -44,8 +44,8 @@ def show(
         aspect: "equal" or "auto". By default it is equal for an implicit curve or a height map
             whose spans are comparable.
         width: The full width of a stroke, in pixels. A character is 1 pixel wide and 2 high.
-        color: A matplotlib colour, or a list with one for each f. A single surface also takes
-            a function of (x, y, z), as in `Frame.shade`.
+        color: A matplotlib colour, or a list with one for each curve. A single surface also
+            takes a function of (x, y, z), as in `Frame.shade`.
         cmap: A matplotlib colour map or its name, for a height map.
         camera: The point of view on a surface. By default, one that shows all of it.
         where: A condition that limits a curve or region.

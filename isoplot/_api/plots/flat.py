@@ -56,13 +56,18 @@ class Flat:
 class Curves(Flat):
     def __init__(self, request: Request) -> None:
         formulas = [formula for seconds in request.moments() for formula in request.at(seconds)]
-        framers = [Framer(formula, request.limits[:2]) for formula in formulas]
+        curves = [formula for formula in formulas if formula.points is None]
+        framers = [Framer(formula, request.limits[:2]) for formula in curves or formulas]
         window = [ends for ends in request.limits[:2] if ends]
         if len(window) < 2:
             window = shared_window([framer.frame() for framer in framers])
-        spans = [(min(*span, 0), max(*span, 0)) if request.origin else span for span in window]
+        dots = [dot for f in formulas if f.points is not None for dot in f.points]
+        held = np.transpose([*np.transpose(window), *dots, *[(0, 0)] * request.origin])
+        spans = list(zip(np.nanmin(held, axis=1), np.nanmax(held, axis=1), strict=True))
         xlim, ylim = (request.limits[k] or _widened(spans[k], _MARGIN) for k in (0, 1))
-        super().__init__(request, xlim, ylim, may_be_equal=not all(f.is_graph for f in framers))
+        super().__init__(
+            request, xlim, ylim, may_be_equal=bool(curves) and not all(f.is_graph for f in framers)
+        )
 
     def picture(self, room: Size, seconds: float) -> Picture:
         box, size = self.fitted(room)

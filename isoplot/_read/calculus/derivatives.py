@@ -66,7 +66,7 @@ def _break(arity: int, *orders: Node) -> Operation:
 
     @quietly()
     def may_break(*box: Interval) -> Mask:
-        shape = np.broadcast_shapes(*(np.shape(end) for side in box for end in side[:2]))
+        shape = np.broadcast_shapes(*(np.shape(end) for side in box for end in side))
         found, low = np.zeros(shape, bool), np.broadcast_to(box[0].lo, shape)
         for bounds in bounded.bound(dict(enumerate(box))):
             found |= ~bounds.continuous

@@ -42,7 +42,7 @@ _ADVICE = {
     **dict.fromkeys(("for", "when", "with"), "limit a curve with 'and': y = x^2 and x > 0"),
     **dict.fromkeys(("else", "otherwise"), "choose between values with {x < 0: a, b}"),
     **dict.fromkeys(("sum", "sum_", "prod", "prod_"), r"write \sum_{n=1}^{8} or \prod_{n=1}^{8}"),
-    **dict.fromkeys(("dx", "dy", "dt", "df"), "write d/dx f(x), or integral(g, t, a, b)"),
+    **dict.fromkeys(("dx", "dy", "dt", "df"), "write f'(x), d/dx f(x) or integral(g, t, a, b)"),
     "in": "write a range as 0 <= t <= 1, or t ∈ [0, 1]",
     "j": "the imaginary unit is i, and a parameter needs a value (params=)",
     "li": "the logarithmic integral from 0 is li, so Li(x) is li(x) - li(2)",
