@@ -17,19 +17,17 @@ from .tokens import CLOSERS, OPENERS, Mistake, Token, quoted
 MISSING_DT = r"this integral lacks its dt; write \int_0^x t^2 dt, or integral(t^2, t, 0, x)"
 
 _LETTER = rf"(?:{'|'.join(GREEK)}|[^\W\d_])(?:_[^\W_d]+|\d+)?"
-_DIFFERENTIAL = re.compile(rf"(\w*?)d({_LETTER})((?:d{_LETTER}){{0,2}})")
+_DIFFERENTIAL = rf"(\w*?)d({_LETTER})((?:d{_LETTER}){{0,2}})"
 
 _SPELLED = ("word", "number", "function")
 
 # These match tokens that are each followed by a semicolon.
 _ORDER = r"(?:\^;(?:\w+|[{(];\w+;[})]);)?"
-_DERIVATIVE = re.compile(
-    rf"""(?<![^;]) (?P<bracket> \(; )? (?P<frac> \\frac;\{{; )?
-         d;? (?P<order> {_ORDER} ) (?P<of> \w+; )? (?P<arguments> \([^()]*\); )?
-         (?(frac) \}};\{{; | /; ) (?P<by> (?: d;?{_LETTER};{_ORDER} )+ ) (?(frac) \}}; )
-         (?(bracket) \); ) (?(of) (?!\() )""",
-    re.VERBOSE,
-)
+_DERIVATIVE = rf"""(?x)
+    (?<![^;]) (?P<bracket> \(; )? (?P<frac> \\frac;\{{; )?
+    d;? (?P<order> {_ORDER} ) (?P<of> \w+; )? (?P<arguments> \([^()]*\); )?
+    (?(frac) \}};\{{; | /; ) (?P<by> (?: d;?{_LETTER};{_ORDER} )+ ) (?(frac) \}}; )
+    (?(bracket) \); ) (?(of) (?!\() )"""
 
 
 def with_calculus(tokens: Sequence[Token], names: Vocabulary) -> list[Token]:
@@ -40,7 +38,7 @@ def with_calculus(tokens: Sequence[Token], names: Vocabulary) -> list[Token]:
 def _with_derivatives(tokens: Sequence[Token], names: Vocabulary) -> Iterator[Token]:
     spelled = "".join(f"{t.text if t.kind in _SPELLED else t.kind};" for t in tokens)
     done = 0
-    for match in _DERIVATIVE.finditer(spelled):
+    for match in re.finditer(_DERIVATIVE, spelled) if ";d" in f";{spelled}" else ():
         start, end = (spelled.count(";", 0, k) for k in match.span())
         inner, outer = (spelled.count(";", 0, k) for k in match.span("arguments"))
         of, below = (match["of"] or "").rstrip(";"), match["by"].partition(";")[0]
@@ -109,7 +107,7 @@ def _differential(
     if word.kind != "word" or is_name:
         return None
     is_split = word.text.endswith("d") and rest[0].kind == "word"  # as d and θ are, in d\theta
-    match = _DIFFERENTIAL.fullmatch(word.text[:200] + rest[0].text[:200] * is_split)
+    match = re.fullmatch(_DIFFERENTIAL, word.text[:200] + rest[0].text[:200] * is_split)
     if not match or before.kind == "^" and not match[1]:  # the d of \int_c^d y is a limit
         return None
     if is_split:
