@@ -50,7 +50,8 @@ class Member:
             return None
         self.built_in |= names
         values = {variable(k): constant(float(self.values.get(k, self.params[k]))) for k in names}
-        return float(substitute([node], values)[0].value)
+        value = substitute([node], values)[0].value
+        return None if value is None else float(value)
 
     def indices(self, first: Scalar, last: Scalar) -> range:
         """The values of a sum's index, which are counted before any is used."""

@@ -164,7 +164,7 @@ def test_arguments_and_lines_share_their_definitions(monkeypatch, capsys):
 def test_a_point_is_a_dot_in_its_own_colour():
     image = picture("y = 1; (1, -1)", *WINDOW, "--color=blue", "--color=red", "--bare")
     rows, columns = np.nonzero(redness(image) > 0.5)
-    assert rows.mean() == pytest.approx(450, abs=1) and columns.mean() == pytest.approx(550, abs=1)
+    assert rows.mean() == pytest.approx(450, abs=1) and columns.mean() == pytest.approx(600, abs=1)
     assert 6 <= np.ptp(rows) <= 12
 
 

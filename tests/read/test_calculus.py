@@ -193,6 +193,7 @@ REFUSED = {
     r"s\int_0^x s\,ds": "outside its sum, product or integral",
     r"\int_0^1\int_0^1\int_0^x s\,ds\,dt\,du": "2 deep",
     "d/dx (x^2) * x": "ambiguous",
+    r"\sum_{n=1}^{\exp(999)} x": "numbers or parameters",
     "d^2/dx x": "orders",
     "d^101/dx^101 x": "0 to 100",
     "d^60/dx^60 e^(sin x)/x": "20,000 steps",

@@ -19,7 +19,6 @@ A rule yields the rules that it needs, and `result_of` keeps them on a list: so 
 deep, can overflow Python's stack.
 """
 
-import math
 import re
 from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -231,10 +230,10 @@ class Grammar(Cursor):
         if not (caret := self._take("^")):
             return base
         is_bare = self._next.kind not in CLOSER_OF
-        term = raised(base, (yield self._signed()))
+        term = raised(base, exponent := (yield self._signed()))
         if is_bare and base.node is CONSTANTS["e"]:
             self._refuse_touching(caret, "e^(ab) or e^a*b", "value")
-        if math.isinf(term.value or 0):
+        if term.value is None and None not in (base.value, exponent.value):
             raise Mistake("this power is too large; the largest number is about 1.8e308", caret)
         return term
 
