@@ -10,6 +10,7 @@ if _TYPE_CHECKING:
     from ._api.geometry import intersections, polygons, polylines
     from ._api.surfaces import Frame, mesh, raymarch
     from ._field.field import Field
+    from ._field.grid import Grid
     from ._field.sampled import Sampled
     from ._field.wrappers import Parametric, Polar
     from ._mpl.curve import Curve
@@ -27,6 +28,7 @@ __all__ = [
     "EquationError",
     "Field",
     "Frame",
+    "Grid",
     "IsoplotWarning",
     "Parametric",
     "Polar",
@@ -56,6 +58,7 @@ _HOMES = {
     "._api.geometry": ("intersections", "polygons", "polylines"),
     "._api.surfaces": ("Frame", "mesh", "raymarch"),
     "._field.field": ("Field",),
+    "._field.grid": ("Grid",),
     "._field.sampled": ("Sampled",),
     "._field.wrappers": ("Parametric", "Polar"),
     "._mpl.curve": ("Curve",),

@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .._field.drawing import in_the_plane
-from .._field.estimates import function_of
 from .._field.formula import Gradient, Variables
 from .._plane.raster.coverage import distance_into, fill_into, filled, stroke_into
-from .._plane.raster.plain import PlainEstimate, each_pixel
+from .._plane.raster.plain import PlainEstimate, sampled_values
 from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import SceneOptions, find_scene
 from .._solve.report import CURVE, report
@@ -50,10 +49,8 @@ def render(
     Returns:
         Coverage from 0 to 1, shaped (rows, columns), with row 0 at the top.
     """
-    view, width = (
-        view_of(xlim, ylim, size, xscale, yscale),
-        positive("width", width, most=MAX_REACH),
-    )
+    view = view_of(xlim, ylim, size, xscale, yscale)
+    width = positive("width", width, most=MAX_REACH)
     formula = read_2d(f, params, variables, gradient, where, has_window=True)
     if not refine:
         return PlainEstimate(formula, view).coverage(view.size, width)
@@ -127,12 +124,9 @@ def sample(
         if f is.
     """
     view = view_of(xlim, ylim, size, xscale, yscale)
-    formula = read_2d(f, params, variables, gradient)
+    formula = read_2d(f, params, variables, gradient, purpose="field")
     _ = formula.parts  # as it is before a black box shows itself to be a condition
     tried = formula.within(view.window)
     formula = formula if any(store.box.gives_truth for store in tried.stores) else tried
-    real, *imaginary = (
-        each_pixel(function_of(node, view).values, view.size, np.float64)
-        for node in in_the_plane(formula, formula.parts)
-    )
+    real, *imaginary = (sampled_values(node, view) for node in in_the_plane(formula, formula.parts))
     return real + 1j * imaginary[0] if imaginary else real

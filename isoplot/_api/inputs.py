@@ -1,8 +1,10 @@
 """The arguments that the plane's functions share, checked and read."""
 
-from .._field.formula import Formula, Gradient, Role, Variables, read
+from .._field.formula import Formula, Gradient, Variables, read
 from .._field.view import LINEAR, LOG, Scale, View
 from .._read.callables import UserFunction
+from .._read.points import Purpose
+from .._read.reading import Role
 from .._util.arguments import Limits, describe, limits, picture_size
 from .._util.types import Params, Plottable
 
@@ -15,9 +17,10 @@ def read_2d(
     where: Plottable = None,
     has_window: bool = False,
     role: Role = "plain",
+    purpose: Purpose = "curve",
 ) -> Formula:
     """Read f, and refuse it if it has three coordinates. A callable of x is a graph in any role."""
-    formula = read(f, params, variables, gradient, where, has_window)
+    formula = read(f, params, variables, gradient, where, has_window, purpose)
     if role != "plain" and not (
         isinstance(formula.reader, UserFunction) and formula.reading.explicit
     ):

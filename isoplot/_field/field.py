@@ -2,31 +2,23 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from .._gradient.autodiff import partials
-from .._gradient.distance import distance_estimate
-from .._graph.functions import call
-from .._graph.node import COORDINATES, Node, apply
-from .._graph.operations import Operation
-from .._program.arithmetic import Jax, Nodes
-from .._program.program import program
+from .._gradient.transformable import estimate
+from .._graph.node import Node
 from .._read.callables import TRIAL_POINTS, UserFunction
-from .._read.jax.scope import is_tracer
-from .._read.numpy.symbol import Symbol, tensor_of
-from .._read.tensors import each
-from .._util.arrays import chunks, quietly, unit
+from .._read.numpy.symbol import Symbol
+from .._util.arrays import quietly, unit
 from .._util.lazy import jnp
-from .._util.types import AnyFunction, Array, Floats, Params, Plottable, Points, Vectors
+from .._util.types import AnyFunction, Array, Params, Plottable, Points, Vectors
 from .drawing import in_the_plane
 from .formula import Formula, Gradient, Variables, read
 from .function import Function
-
-_BATCH = 32_768  # points, which stay in the processor's cache
+from .inlining import as_arrays, evaluated, gradient_nodes, is_traced
 
 
 class Field:
@@ -34,14 +26,16 @@ class Field:
 
     A field reads `f` once, so passing it in place of `f` saves that work at every later call.
     Its methods take coordinates in data units that broadcast together, return NumPy arrays
-    with vectors along the last axis, and may also be used inside another f.
+    with vectors along the last axis, and may also be used inside another f, and under JAX's
+    `jit`, `vmap` and `grad`.
 
     Args:
-        f: A callable of (x), (x, y) or (x, y, z); an equation as text; a SymPy expression or
-            relation; an `isoplot.sdf` shape; or another field. The value of an explicit f(x)
-            is y - f(x); of `a = b` and `a < b`, a - b; and of `a > b`, b - a.
+        f: A callable of (x), (x, y) or (x, y, z), or of a point or rows of points; an equation as
+            text; a SymPy expression or relation; an `isoplot.sdf` shape; a `Grid`; or a field.
+            The value of f(x) is y - f(x); of `a = b` and `a < b`, a - b; and of `a > b`, b - a.
         params: Values for f's named parameters.
-        variables: The names of the coordinates, in order, where they can't be told from f.
+        variables: The names of the coordinates, in order, or their number, where these can't be
+            told from f.
         gradient: "autodiff" (JAX), "central" or "forward" differences, a callable that returns
             the partial derivatives (f' for an explicit f), or "auto", which takes autodiff
             wherever that works and central differences elsewhere.
@@ -75,7 +69,7 @@ class Field:
     def with_params(self, **values: Any) -> "Field":
         """The same field with new `values` for some parameters.
 
-        That needs no new trace or compile, unless one of them is an array or counts a loop.
+        That needs no new trace or compile, unless one counts a loop or changes its shape.
         """
         return Field(self._formula.with_params(values))
 
@@ -93,7 +87,7 @@ class Field:
 
     def distance(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """|f| / |∇f| at the `coordinates` x, y[, z]: about how far a zero is, in data units."""
-        return self._derived(coordinates, distance_estimate)
+        return self._derived(coordinates, estimate)
 
     def normal(self, *coordinates: ArrayLike) -> NDArray[np.float64]:
         """∇f / |∇f| at the points with the `coordinates` x, y[, z], along a new last axis."""
@@ -113,30 +107,27 @@ class Field:
     def _derived(self, coordinates: Vectors, combine: AnyFunction) -> Array:
         self._check(coordinates)
         f = self._function
-        if _are_traced(coordinates):
-            value, *parts = _inlined([f.node, *_gradient_nodes(f, len(coordinates))], coordinates)
+        if is_traced([f.node], coordinates):
+            value, *parts = evaluated([f.node, *gradient_nodes(f, len(coordinates))], coordinates)
             return combine(value, parts, np if isinstance(value, Symbol) else jnp)
         with quietly():
-            value, gradient = f.value_and_gradient(_arrays(coordinates))
+            value, gradient = f.value_and_gradient(as_arrays(coordinates))
             self._formula.but().real_value("a gradient")  # a black box may just have shown itself
             return np.asarray(combine(value, list(gradient), np), float)
 
 
 def values_at(formula: Formula, coordinates: Vectors, parts: Callable[..., list[Node]]) -> Array:
     """The values of a formula's real and any imaginary part, at coordinates that may be traced."""
-    if _are_traced(coordinates):
+    if is_traced([formula.root], coordinates):
         with suppress(Exception):  # the trial's points may lie outside f's domain
             formula = _tried(formula, TRIAL_POINTS)
-        real, *imaginary = _inlined(parts(formula), coordinates)
+        real, *imaginary = evaluated(parts(formula), coordinates)
         return real + 1j * imaginary[0] if imaginary else real
-    arrays = _arrays(coordinates)
-    points = np.array(arrays).reshape(len(arrays), -1)
-    nodes = parts(_tried(formula, points[:, :16]))
-    values = np.empty((len(nodes), points.shape[1]))
-    for part in chunks(points.shape[1], _BATCH):
-        values[:, part] = program(*nodes).at(*points[:, part])
-    joined = values[0] if len(values) == 1 else np.ascontiguousarray(values.T).view(complex)
-    return joined.reshape(arrays[0].shape).astype(bool if nodes[0].is_condition else joined.dtype)
+    arrays = as_arrays(coordinates)
+    nodes = parts(_tried(formula, np.array([array.flat[:16] for array in arrays])))
+    values = np.stack(evaluated(nodes, arrays), axis=-1)
+    joined = values.view(complex if len(nodes) == 2 else float)[..., 0]
+    return joined.astype(bool) if nodes[0].is_condition else joined
 
 
 def _tried(formula: Formula, points: Points) -> Formula:
@@ -147,38 +138,3 @@ def _tried(formula: Formula, points: Points) -> Formula:
     if reader.store.box.takes_arrays is None:
         reader.store.values(points[: reader.arity], keep=reader.store.always_keeps)
     return formula.but() if reader.store.box.is_complex else formula
-
-
-def _arrays(coordinates: Vectors) -> list[Floats]:
-    return list(np.broadcast_arrays(*(np.asarray(x, dtype=float) for x in coordinates)))
-
-
-def _are_traced(coordinates: Vectors) -> bool:
-    return any(isinstance(x, Symbol) or is_tracer(x) for x in coordinates)
-
-
-def _gradient_nodes(f: Function, dimensions: int) -> list[Node]:
-    point = COORDINATES[:dimensions]
-
-    def slope(axis: int, *coordinates: Array) -> Floats:
-        return f.value_and_gradient(_arrays(coordinates))[1][axis]
-
-    if isinstance(f.method, tuple):
-        return list(f.method)
-    if f.method in ("auto", "autodiff") and f.is_differentiable:
-        return partials(f.program, Nodes(), point)[1]
-    slopes = (partial(slope, axis) for axis in range(dimensions))
-    return [apply(Operation("differences", dimensions, form), *point) for form in slopes]
-
-
-def _inlined(nodes: list[Node], coordinates: Vectors) -> list[Array]:
-    """`nodes` at coordinates that belong to the trace of another function."""
-    if not any(isinstance(x, Symbol) for x in coordinates):
-        parts = program(*nodes).run(Jax(), dict(enumerate(coordinates)))
-        return jnp.broadcast_arrays(*parts, *coordinates)[: len(nodes)]
-
-    def at(node: Node, *point: Node) -> Node:
-        numbers = (call("positive", x) for x in point)
-        return program(node).run(Nodes(), dict(enumerate(numbers)))[0]
-
-    return [Symbol(each(partial(at, node), *map(tensor_of, coordinates))) for node in nodes]

@@ -4,6 +4,7 @@ import sys
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial, reduce
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -14,17 +15,20 @@ from .._graph.relations import both, either, value_of
 from .._program.program import program
 from .._read.black_box.calls import complex_result
 from .._read.black_box.store import Store
-from .._read.callables import UserFunction, is_number, read_gradient, stores_of
+from .._read.callables import UserFunction, is_scalar, read_gradient, stores_of
 from .._read.family import MAX_LIST, Family, Member, Place
+from .._read.points import Purpose
 from .._read.reading import Reading, Role, in_role
 from .._read.signatures import accepted, caller
-from .._util.arguments import Limits, describe, number, printable
+from .._util.arguments import Limits, describe, integer, number, printable
 from .._util.arrays import spread
+from .._util.lazy import is_tracer
 from .._util.types import AnyFunction, Floats, Params, Plottable, Points
+from .grid import as_function
 from .wrappers import CurveWrapper, Parametric, Polar, Wrapper
 
 Gradient = str | AnyFunction
-Variables = Sequence[str] | None
+Variables = Sequence[str] | int | None
 Reader = Reading | UserFunction | Family
 
 _METHODS = ("auto", "autodiff", "central", "forward")
@@ -42,7 +46,7 @@ class Formula:
 
     source: Plottable
     params: dict[str, Any]
-    variables: tuple[str, ...] | None
+    variables: tuple[str, ...] | int | None
     gradient: Gradient
     reader: Reader
     where: "Formula | None" = None
@@ -137,6 +141,10 @@ class Formula:
         if self.is_union:
             return reduce(either, (member._in_a_union() for member in self.members))
         root = self.root
+        if any(store.box.labels for store in stores_of(root)):
+            raise TypeError(
+                "f gives labels, which have no zeros; draw them with contourf or contour"
+            )
         if self.filled and (not root.is_condition or root.name == "equal"):
             value = self.real_value("a region")
             return apply("less_equal" if root.is_condition else "less", value, ZERO)
@@ -177,7 +185,9 @@ class Formula:
         """How the gradient is found: a method's name, or the user's own partial derivatives."""
         if not callable(self.gradient):
             return self.gradient
-        return tuple(map(self.bound, read_gradient(self.gradient, self.reading, self.params)))
+        packing = self.reader.call.packing if isinstance(self.reader, UserFunction) else None
+        parts = read_gradient(self.gradient, self.reading, self.params, packing)
+        return tuple(map(self.bound, parts))
 
     @cached_property
     def stores(self) -> list[Store]:
@@ -206,8 +216,8 @@ class Formula:
         return self.used_names - self.counts - {*lists}
 
     def bound(self, node: Node) -> Node:
-        numbers = {name: value for name, value in self.params.items() if is_number(value)}
-        return substitute([node], {variable(k): constant(float(v)) for k, v in numbers.items()})[0]
+        numbers = {name: value for name, value in self.params.items() if is_scalar(value)}
+        return substitute([node], {variable(k): constant(1.0 * v) for k, v in numbers.items()})[0]
 
     def with_params(self, values: Params) -> "Formula":
         """The same f with other parameters. It is read again only if one was built into it."""
@@ -216,16 +226,16 @@ class Formula:
             where = where.with_params(shared)
             values = {k: v for k, v in values.items() if k in self.params or k not in shared}
         params, reader = _checked_params({**self.params, **values}), self.reader
-        if not all(name in self.open_names and is_number(params[name]) for name in values):
+        if isinstance(reader, UserFunction) and params.keys() == self.params.keys():
+            reader = reader.with_params(params) if values else reader
+        elif not all(name in self.open_names and is_scalar(params[name]) for name in values):
             defined = reader.definitions if isinstance(reader, Family) else ()
             unknown = [name for name in values if name not in self.params and name not in defined]
             if unknown and not isinstance(reader, UserFunction):
                 known = ", ".join(self.params) or "none"
                 raise ValueError(f"f has no parameter {unknown[0]!r}; its parameters are: {known}")
-            reader = _reader(self.source, params, self.variables, self.place, False)
+            reader = _reader(self.source, params, self.variables, self.place)
             params = reader.params if isinstance(reader, Family) else params
-        elif isinstance(reader, UserFunction) and values:
-            reader = reader.with_params(params)
         changed = self.but(params=params, reader=reader, where=where)
         if self._tried and self._tried[1] is None and not self.stores:  # the trace still holds
             changed._tried[:] = self._tried
@@ -282,6 +292,7 @@ def read(
     gradient: Gradient = "auto",
     where: Plottable = None,
     has_window: bool = False,
+    purpose: Purpose = "curve",
 ) -> Formula:
     """Read any f, keeping what a field has already traced.
 
@@ -289,16 +300,17 @@ def read(
     `has_window`, the caller promises to use the formula only `within` one.
     """
     if where is not None:
-        formula = read(f, params_for(f, params), variables, gradient)
+        formula = read(f, params_for(f, params), variables, gradient, purpose=purpose)
         shared = {**formula.params, **(params or {})}
-        names = None if callable(where) else formula.variables
-        limit = read(where, params_for(where, shared) or None, names)
+        names = None if callable(where) or type(formula.variables) is int else formula.variables
+        limit = read(where, params_for(where, shared) or None, names, purpose=purpose)
         taken = {*formula.params, *(limit.params if callable(where) else limit.used_names)}
         unread = {name: value for name, value in shared.items() if str(name) not in taken}
         return (formula.with_params(unread) if unread else formula).but(where=limit)
     old = getattr(f, "_formula", f)
     if not isinstance(old, Formula):
-        return _checked(f, _checked_params(params), variables, gradient, has_window=has_window)
+        f, params = as_function(f), _checked_params(params)
+        return _checked(f, params, variables, gradient, has_window=has_window, purpose=purpose)
     for store in old.stores:
         if old is not f and not store.always_keeps:
             store.forget()  # a field can't know that its black box has stayed the same
@@ -336,11 +348,14 @@ def _checked(
     place: Place | None = None,
     reader: Reader | None = None,
     has_window: bool = False,
+    purpose: Purpose = "curve",
 ) -> Formula:
     names, gradient = _checked_variables(variables, params), _checked_gradient(gradient)
-    if not reader:
-        reader = _reader(f, params, names, place, has_window)
+    if reader is None:
+        reader = _reader(f, params, names, place, has_window, purpose)
         params = reader.params if isinstance(reader, Family) else params
+    if isinstance(reader, UserFunction) and names is None and len(reader.call.coordinates) == 1:
+        names = reader.arity  # so that it is read the same way again
     formula = Formula(f, params, names, gradient, reader, place=place)
     roots = (member.root for member in formula.members)
     if formula.method == "autodiff" and not is_differentiable(program(*roots).operations):
@@ -357,29 +372,41 @@ def _read_again(*arguments: Any) -> Formula:
 
 
 def _reader(
-    f: Plottable, params: Params, variables: Variables, place: Place | None, has_window: bool
+    f: Plottable,
+    params: Params,
+    variables: Variables,
+    place: Place | None,
+    has_window: bool = False,
+    purpose: Purpose = "curve",
 ) -> Reader:
     if isinstance(known := getattr(f, "_reading", None), Reading) and not (params or variables):
-        return known  # an sdf shape
+        return known  # an sdf shape or a grid
+    count, names = (variables, None) if isinstance(variables, int) else (None, variables)
+    written = tuple("xyz"[:count]) if count else names
     if isinstance(f, str | Texts):
         from .._read.text import read_text
 
-        return read_text(f, _numeric(params), variables, place)
+        return read_text(f, _numeric(params), written, place)
     if "sympy" in sys.modules and isinstance(f, sys.modules["sympy"].Basic):
         from .._read.sympy.expression import read_sympy
 
-        return read_sympy(f, _numeric(params), variables, place)
+        return read_sympy(f, _numeric(params), written, place)
     if not callable(_innermost(f)):
         raise TypeError(
             f"f must be a function, an equation as text, a SymPy expression or a Field, but got "
             f"{describe(f)}; try lambda x, y: x**2 + y**2 - 1 or 'x^2 + y^2 = 1'"
         )
-    is_path, inner = isinstance(f, Parametric), f._f if isinstance(f, CurveWrapper) else f
-    function = UserFunction(caller(_innermost(f), params, variables), params, is_path)
+    call, is_path = caller(_innermost(f), params, names, count), isinstance(f, Parametric)
+    inner = f._f if isinstance(f, CurveWrapper) else f
+    # A function that has an executor may not be able to run here.
+    if not isinstance(f, CurveWrapper) and not names and (count or not getattr(f, "_is_remote", 0)):
+        call = call.packed(params, purpose, count)
+    function = UserFunction(call, params, is_path)
     if is_path and function.arity != 1:
         raise TypeError("a parametric f takes t alone; give the rest values with params=")
     if isinstance(inner, Wrapper):
-        return function.sampled(partial(inner._store, (params, function.call.coordinates, is_path)))
+        setting = call.coordinates, call.arity, is_path
+        return function.sampled(lambda params, box: inner._store((params, *setting), box))
     return function.traced(has_window)
 
 
@@ -403,7 +430,10 @@ def _numeric(params: Params) -> dict[str, Any]:
     for name, value in params.items():
         check = partial(number, f"params[{name!r}]")
         is_list = isinstance(value, list | tuple | range) or getattr(value, "ndim", 0) == 1
-        found[name] = list(map(check, value[: MAX_LIST + 1])) if is_list else check(value)
+        if is_tracer(value) and not is_list:
+            found[name] = value
+        else:
+            found[name] = list(map(check, value[: MAX_LIST + 1])) if is_list else check(value)
     return found
 
 
@@ -414,19 +444,26 @@ def _checked_params(params: Params | None) -> dict[str, Any]:
         raise TypeError(f"params must be a dict such as {{'a': 2}}, but got {describe(params)}")
     # Keys may be SymPy symbols, and values 0-d arrays.
     return {
-        str(name): value.item() if getattr(value, "shape", None) == () else value
+        str(name): value.item() if _is_zero_dimensional(value) else value
         for name, value in params.items()
     }
 
 
-def _checked_variables(variables: Variables, params: Params) -> tuple[str, ...] | None:
+def _is_zero_dimensional(value: Any) -> bool:
+    is_numeric = getattr(getattr(value, "dtype", None), "kind", None) is not None  # no random key
+    return is_numeric and getattr(value, "shape", None) == () and not is_tracer(value)
+
+
+def _checked_variables(variables: Variables, params: Params) -> tuple[str, ...] | int | None:
     if variables is None:
         return None
+    if isinstance(variables, Integral):
+        return integer("variables", variables, least=1, most=3)
     if isinstance(variables, str):
         variables = variables.replace(",", " ").split()
     if not isinstance(variables, Sequence):
         raise TypeError(
-            f"variables must be names such as ('k', 'w'), but got {describe(variables)}"
+            f"variables must be a count, or names such as ('k', 'w'), but got {describe(variables)}"
         )
     names = tuple(map(str, variables))
     if not 1 <= len(names) <= 3 or len(set(names)) < len(names):

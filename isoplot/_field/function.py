@@ -179,7 +179,7 @@ class Function:
     @cached_property
     def precision(self) -> float:
         forms = (op.numpy for op in self.program.operations if isinstance(op.numpy, Opaque))
-        sources = [*forms, *(store.box for store in stores_of(self.node))]
+        sources: list[Any] = [*forms, *(store.box for store in stores_of(self.node))]
         return max([each.precision for each in sources], default=float(np.finfo(float).eps))
 
     def tolerance(self, pixels_from_zero: float) -> float:

@@ -143,8 +143,8 @@ def _varying_axis(name: str, coordinates: Any) -> int:
     changes = [np.ptp(array, axis).max() for axis in range(array.ndim)]
     if sorted(changes)[-2] > 1e-9 * max(changes):  # beyond rounding
         raise ValueError(
-            f"{name} varies along several axes, as on a curvilinear grid, but a Grid is rectilinear; "
-            "interpolate to one first, or pass a function such as scipy's LinearNDInterpolator"
+            f"{name} varies along several axes, as on a curvilinear grid, "
+            "but a Grid is rectilinear; pass a function such as SciPy's LinearNDInterpolator"
         )
     return int(np.argmax(changes))
 
@@ -156,9 +156,14 @@ def _axis(name: str, coordinates: Any, axis: int, shape: tuple[int, ...]) -> Flo
         row = row[tuple(slice(None) if k == axis else 0 for k in range(row.ndim))]
     if row.shape != (shape[axis],):
         raise ValueError(
-            f"{name} has the shape {row.shape}, but goes with axis {axis} of values, whose shape is "
-            f"{shape}; if the array's axes are in another order, name them, as in order='xy'"
+            f"{name} has the shape {row.shape}, but goes with axis {axis} of values, whose "
+            f"shape is {shape}; if its axes are in another order, name them, as in order='xy'"
         )
     if not (np.isfinite(row).all() and ((np.diff(row) > 0).all() or (np.diff(row) < 0).all())):
         raise ValueError(f"{name} must be finite, and must only rise or only fall; sort it first")
     return row
+
+
+def names_of(formula: Any) -> list[str]:
+    """What a formula's `DataArray`, if it is one, calls its axes and then its values."""
+    return formula.source._labels if isinstance(formula.source, Grid) else []

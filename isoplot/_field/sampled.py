@@ -53,6 +53,7 @@ class Sampled(Wrapper):
         self._f = f
         progress = None if progress is None else bool(progress)
         self._options = SampledOptions(budget, executor, progress)
+        self._is_remote = executor is not None
         self._stores: dict[Hashable, Store] = {}
 
     def __repr__(self) -> str:
@@ -60,7 +61,7 @@ class Sampled(Wrapper):
 
     def __call__(self, *coordinates: Any, **params: Any) -> Any:
         """f at the `coordinates`, with `params`, from the kept values where it has them."""
-        formula = read(self, params, [f"coordinate {k}" for k in range(len(coordinates))])
+        formula = read(self, params, len(coordinates))
         return values_at(formula, coordinates, _results)
 
     def __getstate__(self) -> dict[str, object]:

@@ -51,7 +51,8 @@ def knots_of(formula: Formula) -> list[Limits | None]:
     )
     calls = [call for form, arguments in forms for call in _call_of(form, arguments)]
     ends, x = (set[float](), set[float]()), ladder(30)
-    for call in calls + _calls_in(formula.reader):
+    calls += _calls_in(formula.reader) if isinstance(formula.reader, UserFunction) else []
+    for call in calls:
         for limits, node in zip(call.extent, call.arguments, strict=True):
             values = program(node).at(x, x, x)[0]
             order = np.flatnonzero(np.isfinite(values) & (node.axes in ([0], [1])))
@@ -67,7 +68,7 @@ def within_knots(formula: Formula) -> Formula:
     if isinstance(reader := formula.reader, UserFunction) and type(reader.store) is Store:
         for call in _calls_in(reader):
             if getattr(call.interpolator, "bounds_error", False):
-                formula = formula.but(reader=reader.sampled(_WithinKnots))
+                formula = formula.but(reader=reader.sampled(lambda _, box: _WithinKnots(box)))
                 formula.stores[0].call = call  # type: ignore[attr-defined]
     return formula
 
@@ -81,10 +82,8 @@ class _WithinKnots(Store):
 
 
 @lru_cache(maxsize=8)
-def _calls_in(reader: object) -> list[Call]:
+def _calls_in(reader: UserFunction) -> list[Call]:
     """The interpolator in which a trace of a callable stops; or else those that it is, or names."""
-    if not isinstance(reader, UserFunction):
-        return []
     inputs, binding = list(COORDINATES[: reader.arity]), cast(Binding, reader.call.f)
     try:
         if reader.store is not None and not reader.store.always_keeps:

@@ -34,7 +34,7 @@ class Duals(Arithmetic):
 
     def __init__(self, base: Arithmetic) -> None:
         self.base, self.effort = base, 4 * base.effort
-        self.constant = base.constant  # type: ignore[method-assign]
+        self.constant, self.traced = base.constant, base.traced  # type: ignore[method-assign]
 
     def apply(self, operation: Operation, args: list[Any]) -> Any:
         varying = tuple([type(arg) is Dual for arg in args])

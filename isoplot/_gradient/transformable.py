@@ -6,13 +6,17 @@ whole gradient. Here such a slope counts as 0.
 """
 
 from functools import lru_cache, partial
+from types import ModuleType
 from typing import Any
+
+import numpy as np
 
 from .._graph.operations import Operation
 from .._program.arithmetic import Dual, Jax
 from .._util.lazy import jax, jnp
-from .._util.types import AnyFunction, Array
+from .._util.types import AnyFunction, Array, Vectors
 from .autodiff import Duals, is_differentiable
+from .distance import distance_estimate, signed_distance
 
 
 class Transformable(Jax):
@@ -27,7 +31,7 @@ class Transformable(Jax):
 
 
 def with_finite_slopes(f: AnyFunction, slope: AnyFunction | None = None) -> AnyFunction:
-    """An elementwise function, whose slope by argument k is `slope(k, *args)` where that is finite."""
+    """An elementwise f, whose slope by argument k is `slope(k, *args)` where that is finite."""
     guarded, slope = jax.custom_jvp(f), slope or partial(_slope_by_jax, f)
 
     @guarded.defjvp
@@ -51,3 +55,11 @@ def _step(operation: Operation) -> AnyFunction:
         return Duals(Jax()).apply(operation, [*args[:k], Dual(args[k], 1.0), *args[k + 1 :]]).change
 
     return with_finite_slopes(lambda *args: Jax().apply(operation, [*args]), slope)
+
+
+def estimate(value: Array, gradient: Vectors, xp: ModuleType) -> Array:
+    """The distance estimate, whose own gradient in JAX is finite where it is infinite or NaN."""
+    if xp is np:
+        return distance_estimate(value, gradient)
+    guarded = with_finite_slopes(lambda value, *parts: signed_distance(value, parts, jnp))
+    return jnp.abs(guarded(*jnp.broadcast_arrays(value, *gradient)))

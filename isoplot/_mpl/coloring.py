@@ -1,7 +1,5 @@
 """Colour by value: what lets `colorbar` take a curve or a surface."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from matplotlib.cm import ScalarMappable
 
@@ -20,9 +18,9 @@ class ColorFunction:
     """The function that gives the colours of `formula`, and shares its parameters and names."""
 
     def __init__(self, values: Plottable, formula: Formula) -> None:
-        names: Sequence[str] | None = formula.variables
+        names = None if isinstance(formula.variables, int) else formula.variables
         if formula.is_parametric or formula.dimensions == 3:
-            names = ["t"] if formula.is_parametric else names or ["x", "y", "z"]
+            names = ("t",) if formula.is_parametric else names or ("x", "y", "z")
         is_field = hasattr(values, "_formula")
         own = read(values, params_for(values, formula.params) or None, None if is_field else names)
         if 2 in own.root.axes and formula.dimensions < 3:

@@ -14,6 +14,7 @@ from matplotlib.path import Path
 from .._api.inputs import read_2d
 from .._field.drawing import Chart, drawing_of
 from .._field.formula import Formula, Gradient, Variables
+from .._field.grid import names_of
 from .._framing.knots import knots_of, within_knots
 from .._framing.survey import Given
 from .._graph.node import FALSE
@@ -155,6 +156,8 @@ def attach(artist: LiveArtist, formula: Formula, subject: Subject, has_colors: b
     except BaseException:
         artist.remove()
         raise
+    for axis, name in zip((ax.xaxis, ax.yaxis), names_of(formula), strict=False):
+        axis.set_label_text(axis.get_label_text() or name, parse_math=False)
     if has_colors:
         ax._current_image = artist  # type: ignore[attr-defined]  # for a bare plt.colorbar()
 

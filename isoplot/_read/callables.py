@@ -24,6 +24,7 @@ from .jax.arguments import Arguments, holds_jax_arrays
 from .jax.scope import user_scope
 from .jax.trace import JaxTrace, trace_users
 from .numpy.trace import trace_numpy
+from .points import Packing
 from .reading import Reading
 from .signatures import Caller, accepted, caller
 from .tensors import Tensor
@@ -60,9 +61,11 @@ class UserFunction:
             self._is_sure |= any(map(is_tracer, self.params.values()))
             self._is_sure |= any(node.is_traced for node in nodes)
             is_long = program(*nodes).size >= _LONG
-            if is_long and has_window and not self._open:
+            if is_long and has_window and not (self._open or self._jax):
                 return self
+            self._is_sure |= bool(is_long and self._jax)  # which would take long to compile
             if self.agrees(TRIAL_POINTS[: self.arity, : 1 if is_long else 3]):
+                self._is_sure |= bool(self._jax)  # a jaxpr is the same wherever it is run
                 return self
         return self.sampled()
 
@@ -134,7 +137,7 @@ class UserFunction:
         ours = np.array([np.broadcast_to(value, points[0].shape) for value in values], float)
         with user_scope(), quietly():
             try:
-                theirs = np.transpose([self._at(point, len(nodes)) for point in points.T])
+                theirs = np.transpose([self._parts_of(x, len(nodes)) for x in self._own(points)])
             except Exception:
                 return False
             gap = np.where(np.isfinite(theirs) | np.isfinite(ours), np.abs(ours - theirs), 0)
@@ -149,7 +152,8 @@ class UserFunction:
 
     def has_changed(self) -> bool:
         """Whether f now traces to something else, as when an object that it reads is changed."""
-        return self._traced not in UserFunction(self.call, self.params, self.is_path)._traces()
+        fresh = UserFunction(self.call, self.params, self.is_path)
+        return all(results != self._traced for results in fresh._traces())
 
     @property
     def _nodes(self) -> list[Node]:
@@ -157,8 +161,14 @@ class UserFunction:
         parts = ((r.re, r.im) if isinstance(r, Complex) else (r,) for r in self.results)
         return list(chain.from_iterable(parts))
 
-    def _at(self, point: Array, count: int) -> Array:
-        value = at_point(partial(self.call, self.params), point)
+    def _own(self, points: Points) -> Array:
+        """What f itself gives at each point."""
+        if self._jax:
+            return self._jax[0].values(self._jax[1].arrays, points)
+        return [at_point(partial(self.call, self.params), point) for point in points.T]
+
+    def _parts_of(self, value: Array, count: int) -> Array:
+        value = np.squeeze(value)
         if self.is_path or count == 1:
             return np.broadcast_to(np.where(np.imag(value) == 0, np.real(value), np.nan), count)
         return np.array([np.real(value), np.imag(value)] if np.isfinite(value) else [np.nan] * 2)
@@ -215,12 +225,15 @@ class UserFunction:
         return list(result.flat)
 
 
-def read_gradient(gradient: AnyFunction, reading: Reading, params: Params) -> list[Node]:
-    """The partial derivatives that the user's own function gives."""
+def read_gradient(
+    gradient: AnyFunction, reading: Reading, params: Params, packing: Packing | None
+) -> list[Node]:
+    """The partial derivatives that the user's own function gives. It takes what f takes."""
     params = accepted(gradient, params)
     count = 1 if reading.explicit else reading.dimensions
     try:
-        call = caller(gradient, params, [f"coordinate {k}" for k in range(count)])
+        names = [f"coordinate {k}" for k in range(1 if packing else count)]
+        call = replace(caller(gradient, params, names), packing=packing)
     except TypeError:
         raise TypeError(f"gradient must take the same {count} coordinate(s) as f") from None
 
@@ -229,6 +242,7 @@ def read_gradient(gradient: AnyFunction, reading: Reading, params: Params) -> li
 
     def component(axis: int, *args: Array, **named: object) -> Array:
         parts = gradient(*args, **named)
+        parts = parts.T if packing and packing.is_rows else parts
         found = len(parts) if isinstance(parts, list | tuple) or np.ndim(parts) else 1
         if found != count:
             raise ValueError(f"gradient must return {count} partial derivatives, not {found}")

@@ -14,6 +14,7 @@ from .._util.types import AnyFunction, Array, Vectors
 # What is to be made of f, which decides where it could be read in several ways.
 Purpose = Literal["curve", "field", "space"]
 
+_ONE_VALUE = (), (1,)
 _ROWS = 5  # in a trial; neither 2 nor 3, so that a shape can't be right by accident
 
 
@@ -50,30 +51,31 @@ def packing_of(
     if columns:
         return Packing(len(columns), True, columns)
     widths = [width] if width else [3, 2] if purpose == "space" else [2, 3]
-    if _shape(f, np.empty(0)) == (0,) and not width:  # it goes item by item, and costs no value
-        return next((Packing(n, True) for n in widths if _takes_rows(f, 0, n)), None)
-    found = next(filter(None, (_packing(f, each) for each in widths)), None)
-    if width or found is None:
-        return found or (Packing(width, _shape(f, np.empty((0, width))) == (0,)) if width else None)
-    if _shape(f, np.float64(0.37)) not in ((), (1,)):
+    # No rows at all are tried last, since an interpolator may refuse any point that is made up.
+    found = _by_points(f, widths) or next(
+        (Packing(n, True) for n in widths if _takes_rows(f, 0, n)), None
+    )
+    if width:
+        return found or Packing(width, False)
+    if found is None or _shape(f, np.float64(0.37)) not in _ONE_VALUE:
         return found
     with quietly():
-        is_constant = (
-            len({str(found.call(f, list(p))) for p in 9 * spread(4, found.width).T - 4}) == 1
-        )
-    if purpose == "curve" and not is_constant:
+        values = {str(found.call(f, list(point))) for point in 9 * spread(4, found.width).T - 4}
+    if purpose == "curve" and len(values) > 1:
         warn(
             "f takes a number and also a point, and is drawn as the graph y = f(x); pass "
             f"variables=1 for that, or variables={found.width} for a function of a point"
         )
-    return None if purpose == "curve" or is_constant else found
+    return found if purpose != "curve" and len(values) > 1 else None
 
 
-def _packing(f: Callable[[Array], Array], width: int) -> Packing | None:
-    # No rows at all are tried too, since an interpolator may refuse any point that is made up.
-    if _takes_rows(f, _ROWS, width) or _takes_rows(f, 0, width):
-        return Packing(width, True)
-    return Packing(width, False) if _shape(f, spread(1, width)[:, 0]) in ((), (1,)) else None
+def _by_points(f: Callable[[Array], Array], widths: list[int]) -> Packing | None:
+    for width in widths:
+        if (shape := _shape(f, spread(1, width)[:, 0])) == (width,):  # it goes item by item
+            return None
+        if (is_rows := _takes_rows(f, _ROWS, width)) or shape in _ONE_VALUE:
+            return Packing(width, is_rows)
+    return None
 
 
 def _takes_rows(f: Callable[[Array], Array], count: int, width: int) -> bool:

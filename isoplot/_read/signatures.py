@@ -48,13 +48,23 @@ class Caller:
         return self.f(*[named.pop(name) for name in self.leading], **named)
 
 
-def caller(f: AnyFunction, params: Collection[str], variables: Sequence[str] | None) -> Caller:
-    """Match the arguments of f to coordinates and parameters, or say why they don't match."""
+def caller(
+    f: AnyFunction,
+    params: Collection[str],
+    variables: Sequence[str] | None,
+    count: int | None = None,
+) -> Caller:
+    """Match the arguments of f to coordinates and parameters, or say why they don't match.
+
+    `variables` names the coordinates. `count` says how many they are, in one argument or several.
+    """
     arguments = _arguments(f)
     _check_names(arguments, params)
     positional = [a.name for a in arguments if a.kind in _POSITIONAL]
     required = [a for a in arguments if a.default is a.empty and a.kind not in _VARIADIC]
     open_names = [a.name for a in required if a.name not in params]
+    if count and len(set(open_names) & set(positional)) != 1:
+        variables = [f"coordinate {k}" for k in range(count)]
     if variables is None:
         coordinates = tuple(name for name in open_names if name in positional)
     elif set(variables) <= {a.name for a in arguments}:

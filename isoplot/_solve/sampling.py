@@ -11,9 +11,11 @@ import numpy as np
 from .._field.budget import CALL, Budget
 from .._field.estimates import function_of
 from .._field.formula import Formula
+from .._field.function import Function
 from .._field.view import TILE, Axis, View
 from .._graph.intervals.core import between
 from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
+from .._graph.opaque import Opaque, compiled, opaque
 from .._graph.operations import Operation
 from .._graph.relations import Relation
 from .._graph.rewrite.canonical import canonical
@@ -123,11 +125,16 @@ class Sampling:
                 self._surrogate(node, view, goal, len(components) / _PATH_SHARE)
 
     def _takes(self, node: Node, view: View) -> bool:
+        """Whether a value needs a surrogate. One whose bounds prove little is sampled directly."""
         if node in self._sampled:
             self._diagnostics.misses_poles |= not _is_continuous(node, view)
             return True
-        if _needs_samples(node, view):
+        forms = (op.numpy for op in program(node).operations if not op.bounds)
+        if not node.has_bounds and not all(isinstance(form, Opaque) for form in forms):
             return True
+        if node.has_bounds and _proves_little(node, view):
+            part = len(view.axes) == 2 and _as_graph(node) or node
+            self._replacements[part] = _as_one_operation(part)
         self._bounded.append((node, view))
         return False
 
@@ -238,12 +245,23 @@ def _flat_share(node: Node, view: View) -> float:
     return np.count_nonzero(np.isfinite(here) & (here == beside)) / max(np.isfinite(here).sum(), 1)
 
 
-def _needs_samples(node: Node, view: View) -> bool:
-    """Whether f is a black box, or a costly loop or sum whose bounds prove nothing."""
-    if not node.has_bounds or node.uses < _MANY_USES:
-        return not node.has_bounds
+def _proves_little(node: Node, view: View) -> bool:
+    """Whether f is a costly loop or sum whose bounds are far too wide."""
+    if node.uses < _MANY_USES:
+        return False
     node = canonical(node)
     return node.uses >= _MANY_USES and program(node).cost >= _COSTLY and _is_loose(node, view)
+
+
+@lru_cache(maxsize=16)
+def _as_one_operation(node: Node) -> Node:
+    """A formula without its bounds: compiled, if it was written with JAX."""
+    if not (known := compiled(node)).has_bounds:
+        return known
+    f, arity = Function(canonical(node), None), max(node.axes) + 1
+    form = Opaque(_NodeValues(f.node))
+    operation = opaque(form, lambda points: f.value_and_gradient(points)[1], arity, f.program.cost)
+    return apply(operation, *COORDINATES[:arity])
 
 
 @lru_cache(maxsize=16)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from itertools import cycle
 from typing import Any
 
@@ -18,6 +19,7 @@ from matplotlib.text import Text
 from matplotlib.ticker import FixedLocator
 from matplotlib.typing import ColorType
 
+from ..._field.grid import names_of
 from ..._field.view import View
 from ..._graph.rewrite.canonical import canonical
 from ..._plane.curves.polylines import polylines_of
@@ -60,6 +62,24 @@ class LiveContourSet(LiveArtist, ContourSet):
 
     def __getstate__(self) -> dict[str, object]:
         return {**super().__getstate__(), "_traced": None, "_choice": None}
+
+    @property
+    def colorbar(self) -> Colorbar | None:
+        """The colour bar, if there is one."""
+        return self.colorizer.colorbar
+
+    @colorbar.setter
+    def colorbar(self, bar: Any) -> None:
+        # A bar announces itself before it has an axis, so any names wait for its first ticks.
+        self.colorizer.colorbar = bar
+        if bar:
+            bar.update_ticks = partial(self._meet, bar)
+
+    def _meet(self, bar: Any) -> None:
+        del bar.update_ticks
+        if (names := names_of(self._formula)) and not bar.long_axis.get_label_text():
+            bar.set_label(names[-1], parse_math=False)
+        bar.update_ticks()
 
     def _search(self, view: View, options: SceneOptions) -> Scene2D:
         levels = np.array(self.levels, float)

@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 from matplotlib import color_sequences
 from matplotlib.artist import Artist
-from matplotlib.colorbar import Colorbar
 from matplotlib.ticker import FixedFormatter, FixedLocator
 
 from ..._field.formula import Formula
@@ -53,20 +52,11 @@ class Classes(LiveContourSet):
         self.get_paths()
         return super().legend_elements(*args, **options)[0], list(self._names)
 
-    @property
-    def colorbar(self) -> Colorbar | None:
-        """The colour bar, if there is one."""
-        return self.colorizer.colorbar
-
-    @colorbar.setter
-    def colorbar(self, bar: Any) -> None:
-        # A bar announces itself before it has an axis, so the names wait for its first ticks.
-        self.colorizer.colorbar = bar
-        if bar:
-            bar.update_ticks = partial(self._mark, bar)
+    def _meet(self, bar: Any) -> None:
+        super()._meet(bar)
+        self._mark(bar)
 
     def _mark(self, bar: Any) -> None:
-        vars(bar).pop("update_ticks", None)
         bar.locator, bar.formatter = FixedLocator(list(self.layers)), FixedFormatter(self._names)
         bar.update_ticks()
 

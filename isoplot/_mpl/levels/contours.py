@@ -77,7 +77,7 @@ def contour(
         A `ContourSet`, which `colorbar` and `clabel` take, and which has `set_params`.
     """
     refuse(style, filled="shade the bands between levels with contourf")
-    formula = read_2d(f, params, variables, gradient, where, role="values")
+    formula = read_2d(f, params, variables, gradient, where, role="values", purpose="field")
     return _add(Contours, formula, (xlim, ylim), levels, ax, style)
 
 
@@ -104,7 +104,7 @@ def contourf(
         A filled `ContourSet`, which `colorbar` takes, and which has `set_params`.
     """
     refuse(style, filled="draw lines with contour")
-    formula = read_2d(f, params, variables, gradient, where, role="values")
+    formula = read_2d(f, params, variables, gradient, where, role="values", purpose="field")
     return _add(Bands, formula, (xlim, ylim), levels, ax, {**style, "filled": True})
 
 

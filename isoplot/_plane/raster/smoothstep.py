@@ -5,8 +5,6 @@ wide that is centred on an edge. It is symmetric about its middle, so the ink ac
 up to the stroke's width.
 """
 
-import numpy as np
-
 from ..._util.types import Array
 
 SOFTNESS = 1.5  # px over which an edge fades
@@ -19,7 +17,7 @@ def eased(t: Array) -> Array:
 
 def smoothstep(depth: Array) -> Array:
     """The coverage of a pixel whose centre is `depth` px inside an edge."""
-    return eased(np.clip(depth * (1 / SOFTNESS) + 0.5, 0, 1))
+    return eased((depth * (1 / SOFTNESS) + 0.5).clip(0, 1))
 
 
 def coverage(distance: Array, width: float) -> Array:

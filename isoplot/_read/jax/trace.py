@@ -5,9 +5,9 @@ becomes one compiled operation, as does any function with a step that can't be r
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import suppress
-from functools import cache, cached_property, partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -33,6 +33,7 @@ _LAYER = 8  # inputs and outputs, from which a matrix product is a network's hid
 _LONG = 500  # nodes, from which a formula runs far faster compiled
 _ROUNDS = 30  # taken for a loop of unknown length
 _AGREEMENT = 1e-4  # of f's size; single precision errs less, unless a step magnifies its error
+_TRIALS = 6 * spread(16, 3) - 3
 _MAGNIFIERS = {"floor", "ceil", "round", "rem"}
 _RANDOM = {"random_bits", "threefry2x32"}
 _LOGIC = {
@@ -54,7 +55,7 @@ _AFTER = Operation("after", 2, lambda _, a: a, lambda _, a: a, derivatives=lambd
 
 def trace_jax(f: AnyFunction, inputs: Sequence[Node]) -> Tensor:
     """What a function of the library's own returns for one point, in double precision."""
-    return JaxTrace(_jaxpr(f, [], len(inputs), True), len(inputs)).results([], inputs)
+    return _traced(f, [], len(inputs), True).results([], inputs)
 
 
 def trace_users(f: AnyFunction, arrays: Sequence[Array], arity: int) -> "JaxTrace":
@@ -63,33 +64,32 @@ def trace_users(f: AnyFunction, arrays: Sequence[Array], arity: int) -> "JaxTrac
     It is in double precision, unless that would make it another function: random draws and hashes
     depend on the precision, and a network is known only to that of its weights.
     """
-    try:
-        own = JaxTrace(_jaxpr(f, arrays, arity, None), arity)
-    except OverflowError:  # a constant needs 64 bits
-        return JaxTrace(_jaxpr(f, arrays, arity, True), arity)
-    if own.doubles or own.is_network or own.names & _RANDOM or own.tracers(arrays):
-        return own
+    trace, expected = partial(_traced, f, arrays, arity), None
+    with suppress(OverflowError):  # a constant needs 64 bits
+        own = trace(None)
+        if own.doubles or own.is_network or own.names & _RANDOM or own.tracers(arrays):
+            return own
+        expected = own.values(arrays, _TRIALS[:arity]) if own.magnifies else None
+        del own  # while it lives, JAX goes on rounding f's NumPy arrays to single precision
     with suppress(Exception):  # code that the user has compiled may not take doubles
-        wide = JaxTrace(_jaxpr(f, arrays, arity, True), arity)
-        if not own.magnifies or _agree(own, wide, arrays):
+        wide = trace(True)
+        if expected is None or _agree(expected, wide.values(arrays, _TRIALS[:arity])):
             return wide
-    return own
+    return trace(None)
 
 
-def _jaxpr(
+def _traced(
     f: AnyFunction, arrays: Sequence[Array], arity: int, doubles: bool | None
-) -> "ClosedJaxpr":
+) -> "JaxTrace":
     def stacked(*args: Array) -> Array:  # a new function each time, since JAX caches by identity
         return jnp.asarray(f(*args))
 
     with jax_scope(doubles), quietly():
         scalar = jax.ShapeDtypeStruct((), jnp.result_type(float))
-        return jax.make_jaxpr(stacked)(*arrays, *[scalar] * arity)
+        return JaxTrace(jax.make_jaxpr(stacked)(*arrays, *[scalar] * arity), arity)
 
 
-def _agree(own: "JaxTrace", wide: "JaxTrace", arrays: Sequence[Array]) -> bool:
-    points = 6 * spread(16, own.arity) - 3
-    a, b = (trace.values(arrays, points) for trace in (own, wide))
+def _agree(a: Array, b: Array) -> bool:
     size = np.abs(b).max(initial=0, where=np.isfinite(b))
     return np.allclose(a, b, 0, _AGREEMENT * size, equal_nan=True)
 
@@ -102,7 +102,7 @@ class JaxTrace:
         self.doubles = closed.in_avals[-1].dtype == np.float64
         self._equations = list(_all_equations(closed.jaxpr))
         self.names = {equation.primitive.name for equation, _ in self._equations}
-        self._compiled = cache(self._compile)
+        self._compiled: dict[Hashable, Compiled] = {}
 
     @cached_property
     def is_network(self) -> bool:
@@ -119,6 +119,8 @@ class JaxTrace:
         return [x for x in (*arrays, *self._closed.consts) if is_tracer(x)]
 
     def values(self, arrays: Sequence[Array], points: Array) -> Array:
+        """What JAX itself gives at a few points."""
+
         def at(*point: Array) -> Array:
             return self._evaluate(self._closed.jaxpr.outvars[0], *arrays, *point)
 
@@ -175,7 +177,9 @@ class JaxTrace:
         kind, tracers = var.aval.dtype.kind, self.tracers(arrays)
 
         def node(index: tuple[int, ...], part: AnyFunction) -> Node:
-            compiled = self._compiled(var, index, part)
+            compiled = self._compiled.setdefault(
+                (var, index, part), self._compile(var, index, part)
+            )
             found = apply(compiled.operation(arrays, self._cost, kind in "biu"), *inputs)
             return apply(_AFTER, constant(tracers[0]), found) if tracers else found
 
@@ -196,7 +200,10 @@ class JaxTrace:
 
     def _evaluate(self, var: Any, *args: Array) -> Array:
         jaxpr = self._closed.jaxpr.replace(outvars=[var])
-        return jnp.asarray(jax.core.eval_jaxpr(jaxpr, self._closed.consts, *args)[0])
+        # JAX may have kept a NumPy array in the precision in which it first met it.
+        pairs = zip(self._closed.consts, jaxpr.constvars, strict=True)
+        consts = [np.array(x, v.aval.dtype) if isinstance(x, np.ndarray) else x for x, v in pairs]
+        return jnp.asarray(jax.core.eval_jaxpr(jaxpr, consts, *args)[0])
 
     @cached_property
     def _cost(self) -> int:
@@ -206,7 +213,7 @@ class JaxTrace:
         return 30 + int(items / 4 + products / 50)
 
 
-def _all_equations(jaxpr: Any, rounds: int = 1) -> Iterator[tuple["JaxprEqn", int]]:
+def _all_equations(jaxpr: Any, rounds: int = 1) -> Iterator[tuple[Any, int]]:
     """The equations at every depth, each with about how often it runs."""
     for equation in jaxpr.eqns:
         yield equation, rounds
@@ -218,7 +225,7 @@ def _all_equations(jaxpr: Any, rounds: int = 1) -> Iterator[tuple["JaxprEqn", in
                     yield from _all_equations(part, inner)
 
 
-def _product_sizes(equation: "JaxprEqn") -> tuple[int, int]:
+def _product_sizes(equation: Any) -> tuple[int, int]:
     """The terms in each result of a matrix product, and the number of results; or else zeros."""
     if equation.primitive.name != "dot_general":
         return 0, 0

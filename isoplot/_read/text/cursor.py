@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import pairwise
 
 from ..._graph.node import Z
+from ..._util.arguments import printable
 from ..calculus.derivatives import DIFFERENTIAL_EQUATION
 from .library import INVERSES
 from .terms import COMPARISONS, Term
@@ -20,7 +21,6 @@ from .tokens import (
     Mistake,
     Token,
     brief,
-    printable,
     quoted,
     too_deep,
 )

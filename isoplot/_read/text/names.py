@@ -11,6 +11,7 @@ from itertools import pairwise
 
 from ..._graph.complexes import Scalar
 from ..._graph.node import COORDINATES, Node, variable
+from ..._util.arguments import printable
 from ..calculus.derivatives import DIFFERENTIAL_EQUATION
 from .library import (
     CONSTANTS,
@@ -22,7 +23,7 @@ from .library import (
     UNRESERVED,
     builtin,
 )
-from .tokens import PLAIN_BRACKETS, Mistake, Token, printable, quoted
+from .tokens import PLAIN_BRACKETS, Mistake, Token, quoted
 
 _LOWER_CASE = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 _LONGEST_PIECE = 32  # of several names run together, so that splitting takes linear time
