@@ -47,7 +47,7 @@ _PATH_SHARE = 0.7  # of a budget; the rest is for finding a path's period, and f
 _FREE = 100_000  # values: a smaller budget than this can't afford a close look for framing
 _STEPS = 3e9  # that the default budget of a formula buys
 _COSTLY = 1000  # steps for one value, from which a sample at every pixel takes seconds
-_MANY_USES = 1000  # uses of the coordinates; each widens the bounds, and no pruning removes them
+_MANY_USES = 300  # uses of the coordinates; each widens the bounds, and no pruning removes them
 _LOOSE = 8  # times as wide as f's own range in a pixel, from which bounds prove little
 
 

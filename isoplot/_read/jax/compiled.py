@@ -1,6 +1,7 @@
 """One result of a jaxpr as a single operation, which JAX runs and differentiates itself."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property, partial
 from typing import Any
 
@@ -15,13 +16,16 @@ from .scope import jax_scope, running
 
 _BATCH, _ACCELERATOR_BATCH = 2048, 2**16  # points; one size takes one compile
 
+_FOREIGN = {"custom_vjp_call", "pure_callback", "io_callback", "ffi_call", "nextafter"}
+
 
 class Compiled:
     """A function of some arrays and of scalar coordinates. New arrays need no new compile."""
 
-    def __init__(self, f: AnyFunction, inputs: Sequence[Any], arity: int, doubles: bool) -> None:
-        """`inputs` give the shape and the dtype of each array, and then of each coordinate."""
-        self._f, self._inputs, self._arity, self._doubles = f, inputs, arity, doubles
+    def __init__(self, f: AnyFunction, inputs: Sequence[Any], arity: int, names: set[str]) -> None:
+        """`inputs` are the types of the arrays and coordinates; `names`, f's primitives."""
+        self._f, self._inputs, self._arity, self._names = f, inputs, arity, names
+        self._doubles = inputs[-1].dtype == np.float64
 
     def operation(self, arrays: Sequence[Array], cost: int, is_stepped: bool) -> Operation:
         precision = float(np.finfo(self._inputs[-1].dtype).eps)
@@ -36,15 +40,14 @@ class Compiled:
 
     @cached_property
     def _mode(self) -> AnyFunction | None:
-        """The mode of autodiff that suits it: forward for loops, reverse for custom rules."""
+        """The mode of autodiff that suits it. A loop is best forward, and all else in reverse."""
+        if not self._names & _FOREIGN:
+            return (jax.jacfwd if self._names & {"while", "scan"} else jax.grad)(self._at, 1)
         *arrays, like = self._inputs[: len(self._inputs) - self._arity + 1]
-        for mode in (jax.jacfwd, jax.jacrev):
-            try:
-                with jax_scope(self._doubles):
-                    jax.eval_shape(mode(self._at, 1), arrays, np.zeros(self._arity, like.dtype))
-            except Exception:  # JAX reports a missing rule in many ways
-                continue
-            return mode(self._at, 1)
+        for mode in (jax.jacfwd(self._at, 1), jax.grad(self._at, 1)):
+            with suppress(Exception), jax_scope(self._doubles):  # a rule is missing
+                jax.eval_shape(mode, arrays, np.zeros(self._arity, like.dtype))
+                return mode
         return None
 
     @cached_property

@@ -196,7 +196,7 @@ class JaxTrace:
         def f(*args: Array) -> Array:
             return part(self._evaluate(var, *args)[index]).astype(args[-1].dtype)
 
-        return Compiled(f, self._closed.in_avals, self.arity, self.doubles)
+        return Compiled(f, self._closed.in_avals, self.arity, self.names)
 
     def _evaluate(self, var: Any, *args: Array) -> Array:
         jaxpr = self._closed.jaxpr.replace(outvars=[var])
