@@ -15,12 +15,11 @@ from .._program.program import program
 from .._read.black_box.calls import complex_result
 from .._read.black_box.store import Store
 from .._read.callables import UserFunction, is_number, read_gradient, stores_of
-from .._read.reading import Reading
+from .._read.reading import Reading, Role, in_role
 from .._read.signatures import accepted, caller
 from .._util.arguments import Limits, describe, number
 from .._util.arrays import spread
 from .._util.types import AnyFunction, Params, Plottable, Points
-from ..isoplot._read.reading import Role, in_role
 from .wrappers import CurveWrapper, Parametric, Polar, Wrapper
 
 Gradient = str | AnyFunction
