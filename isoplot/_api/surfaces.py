@@ -8,21 +8,23 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from .._field.formula import Gradient, Variables, read
-from .._framing.box import frame_surface
+from .._framing.box import checked, frame_surface
 from .._solve.report import MESH, SURFACE, report
 from .._space.camera import Camera, checked_camera
-from .._space.meshing.triangles import find_triangles
+from .._space.meshing.triangles import MOST_TRIANGLES, TooManyTriangles, find_triangles
 from .._space.scene import Scene3D, Style
-from .._space.shading.image import shaded
+from .._space.shading.image import on_background, shaded
 from .._space.shading.paint import Lighting
-from .._space.surfaces.models import Box, World, placed, require_three_dimensions
-from .._util.arguments import Limits, integer, picture_size
+from .._space.surfaces.formulas import in_space
+from .._space.surfaces.models import Box, World, placed
+from .._util.arguments import Limits, integer, picture_size, positive
 from .._util.types import Params, Plottable
 
 if TYPE_CHECKING:
     from trimesh import Trimesh
 
 MAX_RESOLUTION = 768  # cells, which bounds a mesh's time and memory
+_TOLERANCE = 1e-3  # of the box's shortest side
 
 
 class Frame:
@@ -69,8 +71,9 @@ class Frame:
         occlusion: bool = True,
         outline: float = 0.0,
         samples: int = 16,
+        background: object = None,
     ) -> NDArray[np.uint8]:
-        """The picture, as (rows, columns, 4) sRGB with a transparent background.
+        """The picture, as (rows, columns, 4) sRGB with alpha.
 
         Args:
             mode: "lit"; "normals", which shows x, y and z as red, green and blue; or "depth",
@@ -84,6 +87,7 @@ class Frame:
             occlusion: Whether creases and hollows get less ambient light.
             outline: The width in pixels of a dark line along silhouettes and creases.
             samples: The number of rays for each pixel on an edge; 1 turns antialiasing off.
+            background: A matplotlib colour to show in place of transparency.
         """
         scene = copy(self._scene)
         scene.styles = [Style(color)]
@@ -92,7 +96,7 @@ class Frame:
         lighting = Lighting(mode, light, bool(shadows), bool(occlusion))
         image = shaded(scene, lighting, outline, samples)
         report(scene.diagnostics, SURFACE, self._reported.copy())
-        return image
+        return image if background is None else on_background(image, background)
 
     def _repr_png_(self) -> bytes:
         from PIL import Image
@@ -119,7 +123,7 @@ def raymarch(
 
     Args:
         f: Anything that `Field` takes, of three coordinates. An inequality gives the boundary
-            of the solid where it holds.
+            of the solid where it holds. A number for each (x, y) is a height, z = f(x, y).
         xlim, ylim, zlim: The box to look in, as (low, high) in data units. Those left out are
             fitted to the surface. The box cuts the surface, and adds no caps.
         size: The picture's (width, height) in pixels.
@@ -131,9 +135,8 @@ def raymarch(
         gradient: How normals are found; see `Field`.
     """
     size, camera = picture_size(size), checked_camera(camera)
-    formula = read(f, params, variables, gradient)
-    require_three_dimensions(formula)
-    framing = frame_surface(formula, xlim, ylim, zlim, for_camera=camera is None)
+    formula = in_space(read(f, params, variables, gradient))
+    framing = checked(frame_surface(formula, xlim, ylim, zlim, for_camera=camera is None))
     camera = camera or framing.camera(size)
     models, projection = placed([(formula, framing.box, lipschitz)], camera, size)
     return Frame(Scene3D(models, [Style()], projection, size), camera)
@@ -145,7 +148,8 @@ def mesh(
     ylim: Limits | None = None,
     zlim: Limits | None = None,
     *,
-    resolution: int = 128,
+    tolerance: float | None = None,
+    resolution: int | None = None,
     params: Params | None = None,
     variables: Variables = None,
     gradient: Gradient = "auto",
@@ -157,7 +161,11 @@ def mesh(
             faces outward and is closed by the box. An equation or a value is a surface,
             which faces f > 0 and has no caps.
         xlim, ylim, zlim: The box, in data units. Limits that are left out are fitted.
-        resolution: The number of cells along the box's longest side, from 2 to 768.
+        tolerance: The farthest that the mesh may lie from the surface, in data units. By default,
+            a thousandth of the box's shortest side. Cells shrink to meet it, and to keep every
+            gap and thin part, and then the mesh is simplified.
+        resolution: A fixed number of cells along the box's longest side, from 2 to 768. With no
+            `tolerance`, the mesh is not simplified.
         params, variables, gradient: As for `Field`.
 
     Returns:
@@ -165,14 +173,25 @@ def mesh(
     """
     from trimesh import Trimesh
 
-    resolution = integer("resolution", resolution, least=2, most=MAX_RESOLUTION)
+    if resolution is not None:
+        resolution = integer("resolution", resolution, least=2, most=MAX_RESOLUTION)
+    tolerance = None if tolerance is None else positive("tolerance", tolerance)
     formula = read(f, params, variables, gradient)
     if formula.is_parametric:
         raise TypeError(
             "f is a parametric curve, which has no surface to mesh; draw it with plot3d"
         )
-    require_three_dimensions(formula)
-    box = frame_surface(formula, xlim, ylim, zlim, for_camera=False).box
-    vertices, faces, colors, diagnostics = find_triangles(formula.within(box), box, resolution)
+    formula = in_space(formula)
+    box = checked(frame_surface(formula, xlim, ylim, zlim, for_camera=False)).box
+    if not (resolution or tolerance):
+        tolerance = _TOLERANCE * np.ptp(box, axis=1).min()
+    try:
+        parts, diagnostics = find_triangles(formula.within(box), box, resolution, tolerance)
+    except TooManyTriangles as error:
+        raise ValueError(
+            f"a mesh is limited to {MOST_TRIANGLES:,} triangles, and this one would have more; "
+            f"a resolution of {error.args[0]:.0f} fits, or mesh a smaller box"
+        ) from None
     report(diagnostics, MESH)
-    return Trimesh(vertices.T, faces, vertex_colors=colors, process=False)
+    meshes = [Trimesh(x.vertices.T, x.faces, vertex_colors=x.colors, process=False) for x in parts]
+    return sum(meshes[1:], meshes[0]) if meshes else Trimesh()

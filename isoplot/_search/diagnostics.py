@@ -21,6 +21,7 @@ class Diagnostics:
     shared_rays: int = 0  # px a side of the blocks that have one ray each, if that is over 1
     blocky_colors: bool = False
     thin_part: float = 0.0  # the width of a mesh's cells, if some part is thinner
+    mesh_error: float = 0.0  # how far a mesh lies from its surface, if that is over its tolerance
     # Reasons why a result is empty
     false_at_samples: bool = False
     undefined: bool = False

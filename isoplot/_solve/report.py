@@ -62,8 +62,8 @@ _MESSAGES = {
         "mesh, or blend fewer coloured parts"
     ),
     "thin_part": (
-        "a part thinner than a cell, which is {value:.3g} wide, is missing or ragged; raise the "
-        "resolution, or thicken it"
+        "a part thinner than a cell, which is {value:.3g} wide, is missing or ragged, or such a "
+        "gap is closed; mesh a smaller box, raise any resolution that you gave, or widen it"
     ),
     "false_at_samples": (
         "the picture is empty because f is a condition that can't be traced, and is false at "
@@ -81,6 +81,10 @@ _MESSAGES = {
     "no_volume": "the mesh is empty because f has no surface in the box, or none with a volume",
     "nothing_to_frame": (
         "no surface was found to frame; if f has zeros, give xlim, ylim and zlim around them"
+    ),
+    "mesh_error": (
+        "the mesh is up to about {value:.2g} from the surface, as its cells can't be made small "
+        "enough for the tolerance; give a larger tolerance, or mesh a smaller box"
     ),
 }
 

@@ -71,10 +71,12 @@ class Scene3D:
         self.pixel = float(projection.footprint(max(np.linalg.norm(projection.eye), 0.1)))
         self.models = search_models(models, self.pixel, size[0] * size[1])
         self._casters = [RayCaster(model, projection, size) for model in self.models]
+        pairs = zip(self.models, styles, strict=True)
+        curves = [model.lines() if style.width else model.curves for model, style in pairs]
         self._curve_casters = {
-            number: CurveCaster(model.curves, projection, size, max(style.width or 0, THINNEST))
-            for number, (model, style) in enumerate(zip(self.models, styles, strict=True))
-            if model.curves.size
+            number: CurveCaster(segments, projection, size, max(style.width or 0, THINNEST))
+            for number, (segments, style) in enumerate(zip(curves, styles, strict=True))
+            if segments.size
         }
         self.opaque = [self.models[k] for k, style in enumerate(styles) if style.alpha == 1]
         # If so, the first hit of each ray is all that shows.

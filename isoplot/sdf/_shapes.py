@@ -23,6 +23,8 @@ from .._util.types import Array
 from ._parts import BARE, Boundary, Complement, Offset, Painted, Part, combine, packed, unpacked
 from ._warps import Affine, Extruded, Mirrored, Repeated, Revolved, Sliced, Twisted
 
+MAX_COPIES = 1000  # about an axis, each of which is a part of the formula
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Shape:
@@ -122,6 +124,15 @@ class Shape:
                 f"got {spacing!r}; for copies that overlap, join translated ones with union"
             )
         return type(self)(Repeated(self._part, steps, counts, box.mean(axis=1)))
+
+    def repeat_polar(self, count: int) -> Self:
+        """`count` copies, evenly spaced about the z axis, or about the origin in the plane.
+
+        They may overlap. The first stays where this shape is.
+        """
+        count, size = check.integer("count", count, most=MAX_COPIES), self._dimensions
+        turns = (rotation(360 * k / count, np.eye(3)[2]) for k in range(1, count))
+        return self.union(*(self._transformed(turn[:size, :size]) for turn in turns))
 
     def bend(self, rate: float) -> Self:
         """Curl the x axis toward y, turning each point by `rate` degrees for each unit of x."""

@@ -1,7 +1,7 @@
 """Choosing the kind of plot for a request."""
 
 from ..._space.camera import checked_camera
-from ..._space.surfaces.models import dimensions_of
+from ..._space.surfaces.formulas import dimensions_of
 from ..._util.arguments import describe, positive
 from .flat import Curves, HeightMap
 from .request import Request

@@ -5,13 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..._framing.box import frame_surface, shared_enclosure, suits_a_cube
+from ..._framing.box import checked, frame_surface, shared_enclosure, suits_a_cube
 from ..._solve.report import SURFACE, report
 from ..._space.camera import Camera, axes_of
 from ..._space.scene import Scene3D, Style
 from ..._space.shading.image import shaded
 from ..._space.shading.paint import Lighting
-from ..._space.surfaces.models import dimensions_of, placed, require_three_dimensions
+from ..._space.surfaces.formulas import dimensions_of, require_three_dimensions
+from ..._space.surfaces.models import placed
 from ..._util.arrays import rotation
 from ..._util.color import mixed_colors
 from ..._util.types import Array
@@ -31,9 +32,9 @@ class Surfaces:
         for formula in formulas:
             require_three_dimensions(formula)
         moving = [formula for seconds in request.moments() for formula in request.at(seconds)]
-        framings = [frame_surface(formula, *request.limits) for formula in moving]
+        framings = [checked(frame_surface(formula, *request.limits)) for formula in moving]
         self.box = shared_enclosure(framings).box
-        self.is_cube = suits_a_cube(request.aspect, request.limits, self.box)
+        self.is_cube = suits_a_cube([request.aspect], framings)
         self._framing = shared_enclosure(framings, self.is_cube)
 
     def camera(self, size: tuple[int, int], seconds: float) -> Camera:

@@ -1,10 +1,10 @@
 """3D Axes as a box and a projection, so that a surface lines up with their artists."""
 
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axis import XAxis
+from mpl_toolkits.mplot3d import Axes3D
 
 from ..._field.formula import Formula
 from ..._field.view import LINEAR, Scale
@@ -13,27 +13,26 @@ from ..._space.camera import Camera, Projection
 from ..._space.surfaces.models import Box, Model, lipschitz_of
 from ..._util.types import Floats
 from ..screen import limits_of, scale_of
-from ..watch import FormulaArtist
-
-if TYPE_CHECKING:
-    from mpl_toolkits.mplot3d import Axes3D
-
-_MOST_OBLONG = 4  # the ratio of a framed box's sides up to which it keeps its true shape
 
 
-def model_on(ax: "Axes3D", formula: Formula, lipschitz: float | None) -> Model:
-    box, half = tuple(map(limits_of, _axes(ax))), _half_sides(ax)
+def model_on(ax: Axes3D, formula: Formula, lipschitz: float | None) -> Model:
+    box, half = limits_of_axes(ax), _half_sides(ax)
     corners = tuple((-half).tolist()), tuple(half.tolist())
     return Model(formula, box, corners, lipschitz_of(formula, box, lipschitz), tuple(_scales(ax)))
 
 
-def projection_of_axes(ax: "Axes3D", size: tuple[int, int]) -> Projection:
-    """The projection of 3D Axes, read off their matrix, for a picture of `size` over them."""
+def matrix_of(ax: Axes3D) -> Floats:
+    """The matrix with which 3D Axes project, for points of the world in place of data."""
     pairs = zip(_axes(ax), _scales(ax), strict=True)
     ends = np.array([scale[0](np.array(limits_of(axis))) for axis, scale in pairs])
     from_world = np.diag([*np.diff(ends).ravel() / (2 * _half_sides(ax)), 1.0])
     from_world[:3, 3] = ends.mean(axis=1)
-    x, y, _, w = ax.get_proj() @ from_world
+    return ax.get_proj() @ from_world
+
+
+def projection_of_axes(ax: Axes3D, size: tuple[int, int]) -> Projection:
+    """The projection of 3D Axes, read off their matrix, for a picture of `size` over them."""
+    x, y, _, w = matrix_of(ax)
     (left, bottom), (right, top) = ax.viewLim.get_points()
     u, v = (x - left * w) * size[0] / (right - left), (top * w - y) * size[1] / (top - bottom)
     if np.abs(w[:3]).max() < 1e-9 * abs(w[3]):
@@ -51,52 +50,39 @@ def projection_of_axes(ax: "Axes3D", size: tuple[int, int]) -> Projection:
     return Projection(eye, axes, np.array([0, 1 / focus]), middle)
 
 
-def camera_of(ax: "Axes3D") -> Camera:
+def camera_of(ax: Axes3D) -> Camera:
     eye, axes, (height, spread), _ = projection_of_axes(ax, (1, 1))
     fov = 2 * math.degrees(math.atan(spread / 2))
     return Camera(eye, up=axes[2], fov=fov or 30, height=height or None)
 
 
-def kept_limits(ax: "Axes3D", given: Given) -> Given:
-    """The limits that are given, or that 3D Axes have from the user or from others' data."""
-    has_data = not _count_of_ours(ax) and ax.has_data()
+def limits_of_axes(ax: Axes3D) -> Box:
+    return tuple(map(limits_of, _axes(ax)))
+
+
+def fixed_limits(ax: Axes3D) -> Given:
+    """The limits of each axis that is not autoscaled."""
     automatic = ax.get_autoscalex_on(), ax.get_autoscaley_on(), ax.get_autoscalez_on()
-    limits = ax.get_xlim(), ax.get_ylim(), ax.get_zlim()
-    axes = zip(given, limits, automatic, strict=True)
-    return [asked or (own if has_data or not is_auto else None) for asked, own, is_auto in axes]
+    return [None if on else ends for ends, on in zip(limits_of_axes(ax), automatic, strict=True)]
 
 
-def set_view(
-    ax: "Axes3D", box: Box, given: Given, kept: Given, angles: dict[str, float], aspect: str | None
-) -> None:
-    ax.set(**{f"{name}lim": ends for name, ends in zip("xyz", given, strict=True) if ends})
-    if not all(kept):
-        ax.auto_scale_xyz(*box, had_data=_count_of_ours(ax) > 1)
-    if angles:
-        ax.view_init(**{"elev": ax.elev, "azim": ax.azim, "roll": ax.roll, **angles})
-    sides = np.ptp([ax.get_xlim(), ax.get_ylim(), ax.get_zlim()], axis=1)
-    own, ours = np.array(ax.get_box_aspect()), getattr(ax, "_isoplot_shape", ())
-    is_free = np.allclose(own / own[0], (1, 1, 0.75)) or np.array_equal(own, ours)
-    is_compact = sides.max() <= _MOST_OBLONG * sides.min()
-    if aspect == "equal" or aspect is None and is_free and is_compact and not any(kept):
-        ax.set_box_aspect(sides)
-        ax._isoplot_shape = np.array(ax.get_box_aspect())
+def data_limits(ax: Axes3D) -> Given:
+    """The extent of mplot3d's own data. New Axes start with one that no data have touched."""
+    is_untouched = ax.xy_dataLim.x1 > 0 and ax.xy_dataLim.minposx == np.inf
+    spans = [*ax.xy_dataLim.get_points().T.tolist(), ax.zz_dataLim.intervalx.tolist()]
+    return [None if is_untouched or low > high else (low, high) for low, high in spans]
 
 
-def _count_of_ours(ax: "Axes3D") -> int:
-    return sum(isinstance(child, FormulaArtist) for child in ax.get_children())
-
-
-def _axes(ax: "Axes3D") -> list[XAxis]:
+def _axes(ax: Axes3D) -> list[XAxis]:
     return [ax.xaxis, ax.yaxis, ax.zaxis]
 
 
-def _scales(ax: "Axes3D") -> list[Scale]:
+def _scales(ax: Axes3D) -> list[Scale]:
     """The scale of each axis. Before matplotlib 3.11, 3D Axes take every one as linear."""
     return [scale_of(axis) if hasattr(ax, "_get_scaled_limits") else LINEAR for axis in _axes(ax)]
 
 
-def _half_sides(ax: "Axes3D") -> Floats:
+def _half_sides(ax: Axes3D) -> Floats:
     """Half of each side of the Axes' box, with its half diagonal as 1."""
     sides = np.array(ax._roll_to_vertical(ax.get_box_aspect()), float)
     return sides / np.linalg.norm(sides)

@@ -1,5 +1,8 @@
 """A formula as one mesh, cut at its box and at the condition that limits it."""
 
+import math
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -10,67 +13,125 @@ from ..._field.formula import Formula
 from ..._field.function import Function
 from ..._field.view import Axis, View
 from ..._graph.functions import call
-from ..._graph.node import COORDINATES, balanced
+from ..._graph.node import COORDINATES, Node, balanced, substitute
 from ..._graph.rewrite.canonical import canonical
 from ..._search.bisection import find_flips
 from ..._search.diagnostics import Diagnostics
 from ..._solve.attempt import Attempt
 from ..._solve.driver import solve
-from ..._util.arrays import along, chunks
+from ..._util.arrays import along, chunks, quietly, spread
 from ..._util.color import to_bytes
+from ..._util.lazy import spatial
 from ..._util.types import Indices, Mask, Points, Sampler
 from ..surfaces.implicit import ImplicitSurface, take_apart
 from ..surfaces.models import Box, Model, colors_of, or_default, shape_of
+from .accuracy import Gauge
 from .dual_contouring import Contour, dual_contour
-from .thin_parts import has_thin_part
+from .simplify import simplified
+
+MOST_TRIANGLES = 6_000_000  # of an even mesh, which then takes under 2 GB
 
 _BORDER = 2  # cells around the box, so that each edge in it has four cells around it
+_FIRST = 96  # cells along the box, from which a mesh is refined
+_MOST_REFINED = 2_000_000  # triangles, which take three times the memory to simplify
+_MOST_CELLS = 2**30, 30_000  # in the box, and along it
+_GAUGED = 8000, 30_000  # points of the surface: for an even mesh, and for one by tolerance
+_SHARE = 0.8  # of the tolerance, since the error is measured only at some points
 
 
 class Triangles(NamedTuple):
-    vertices: Points  # in data units
+    vertices: Points  # in data units; or while they are refined, in cells
     faces: Indices  # (n, 3)
-    colors: NDArray[np.uint8] | None  # RGBA for each vertex
+    colors: NDArray[np.uint8] | None = None  # RGBA for each vertex
+
+
+class TooManyTriangles(Exception):
+    """A mesh would be over the size limit. The argument is a resolution that would not."""
+
+
+class _Draft(NamedTuple):
+    """The triangles of each surface in one view, and how they measure, in its cells."""
+
+    parts: list[tuple[Triangles, Gauge]]
+    thinnest: float
+    error: float  # or 0, if it is within the tolerance
     diagnostics: Diagnostics
 
 
-def find_triangles(formula: Formula, box: Box, resolution: int) -> Triangles:
-    """The mesh of a formula, with `resolution` cells along the box's longest side."""
-    cells = np.ptp(box, axis=1) / np.ptp(box, axis=1).max() * resolution
-    axes = map(Axis, box, [(_BORDER, _BORDER + count) for count in cells.tolist()])
-    view = View(tuple(axes), tuple(np.ceil(cells + 2 * _BORDER).astype(int).tolist()))
-    return solve(partial(_search, formula, box, view), 20 * max(view.size) ** 2)
+def find_triangles(
+    formula: Formula, box: Box, resolution: int | None, tolerance: float | None
+) -> tuple[list[Triangles], Diagnostics]:
+    """A mesh for each of a formula's surfaces. With no `resolution`, its cells shrink as needed."""
+    sides = np.ptp(box, axis=1) / (longest := np.ptp(box, axis=1).max())
+    finest = resolution or min((_MOST_CELLS[0] / sides.prod()) ** (1 / 3), _MOST_CELLS[1])
+    cells = resolution or _FIRST
+    while True:
+        axes = map(Axis, box, [(_BORDER, _BORDER + count) for count in (sides * cells).tolist()])
+        view = View(tuple(axes), tuple(np.ceil(sides * cells + 2 * _BORDER).astype(int).tolist()))
+        limit = _SHARE * (tolerance or 0) * cells / longest
+        search = partial(_search, formula, view, limit)
+        parts, thinnest, error, diagnostics = solve(search, 20 * max(view.size) ** 2)
+        count = sum(len(part.faces) for part, _ in parts)
+        most = min(finest, cells * math.sqrt(_MOST_REFINED / max(count, 1)))
+        is_final = most < 1.15 * cells or diagnostics.undecided or diagnostics.surrogate_error
+        if is_final or thinnest >= 1 and not error:
+            break
+        # Errors fall with the square of a cell's size, once no part is lost.
+        wanted = 1.15 / thinnest if thinnest < 1 else 1.2 * math.sqrt(error / limit)
+        cells, parts = min(cells * np.clip(wanted, 1.4, 6), most), []
+    is_ragged = thinnest < 0.6 or any(gauge.is_partial for _, gauge in parts)
+    diagnostics.thin_part, diagnostics.no_volume = longest / cells * is_ragged, not count
+    diagnostics.mesh_error = longest / cells * error * (_SHARE * error > limit)
+    finish = partial(_finished, view, partial(_colors, formula, view, diagnostics), limit, error)
+    return [finish(part, gauge) for part, gauge in parts if len(part.faces)], diagnostics
 
 
-def _search(formula: Formula, box: Box, view: View, attempt: Attempt) -> Triangles:
+def _search(formula: Formula, view: View, limit: float, attempt: Attempt) -> _Draft:
     solid = formula.but(filled=True) if shape_of(formula) else formula
     (_, surfaces, equations), diagnostics = take_apart(solid, view, attempt), attempt.diagnostics
-    vertices, faces = [np.empty((3, 0))], [np.empty((0, 3), int)]
+    diagnostics.only_a_curve = not surfaces and any(each.others for each in equations)
+    surfaces = [_closed(each) if each.is_solid else _continued(each) for each in surfaces]
+    if (count := sum(map(_expected_triangles, surfaces))) > MOST_TRIANGLES:
+        raise TooManyTriangles(0.97 * view.extent.max() * math.sqrt(MOST_TRIANGLES / count))
+    parts, thinnest, error = [], math.inf, 0.0
     for surface in surfaces:
-        surface = _closed_by(box, surface) if surface.is_solid else surface
         contour = dual_contour(surface)
         diagnostics.undecided |= attempt.budget.is_low
-        if not (diagnostics.undecided or diagnostics.thin_part) and has_thin_part(surface, contour):
-            diagnostics.thin_part = view.axes[0].step
         own = (contour.vertices, contour.faces) if surface.is_solid else _trimmed(surface, contour)
-        faces.append(own[1] + sum(each.shape[1] for each in vertices))
-        vertices.append(own[0])
-        del contour, own
-    points, triangles = np.hstack(vertices), np.vstack(faces)
-    is_used = np.bincount(triangles.ravel(), minlength=points.shape[1]) > 0
-    points, triangles = points[:, is_used], (np.cumsum(is_used) - 1)[triangles]
-    diagnostics.no_volume = not len(triangles)
-    diagnostics.only_a_curve = not len(triangles) and any(each.others for each in equations)
-    data = np.array(view.to_data(points))
-    return Triangles(data, triangles, _colors(formula, box, data, diagnostics), diagnostics)
+        gauge = Gauge(surface, contour, _GAUGED[bool(limit)])
+        parts.append((Triangles(*own), gauge))
+        thinnest = min(thinnest, gauge.thinnest)
+        error = max(error, gauge.lost(limit), gauge.error(*own, limit)) if limit else 0
+    return _Draft(parts, thinnest, error, diagnostics)
+
+
+@quietly()
+def _finished(
+    view: View, colors_at: Sampler, limit: float, error: float, part: Triangles, gauge: Gauge
+) -> Triangles:
+    """A surface's triangles in data units: coloured, and simplified to any `limit` on the error."""
+
+    def is_close(vertices: Points, faces: Indices) -> bool:
+        return gauge.error(vertices, faces, max(limit, error) / math.sqrt(_SHARE)) == 0
+
+    (vertices, faces, _), colors = part, colors_at(part.vertices)
+    if limit:
+        # Where colours meet, triangles stay small, or one would bleed across a whole face.
+        is_fixed = colors is not None and np.ptp(colors.view(np.uint32)[faces, 0], axis=1) > 0
+        most = min(limit, gauge.thinnest / 3)
+        vertices, faces = simplified(vertices, faces, is_fixed, most, is_close)
+    is_used = np.bincount(faces.ravel(), minlength=vertices.shape[1]) > 0
+    vertices, faces = vertices[:, is_used], (np.cumsum(is_used) - 1)[faces]
+    if colors is not None:
+        colors = colors[spatial.KDTree(part.vertices.T).query(vertices.T)[1] if limit else is_used]
+    return Triangles(np.array(view.to_data(vertices)), faces, colors)
 
 
 def _colors(
-    formula: Formula, box: Box, points: Points, diagnostics: Diagnostics
+    formula: Formula, view: View, diagnostics: Diagnostics, points: Points
 ) -> NDArray[np.uint8] | None:
-    low, high = map(tuple, np.transpose(box).tolist())
-    colors = colors_of(Model(formula, box, (low, high)))
-    if colors is None or not points.size:
+    low, high = zip(*(axis.span for axis in view.axes), strict=True)
+    if (colors := colors_of(Model(formula, tuple(view.window), (low, high)))) is None:
         return None
     rgba = np.full((points.shape[1], 4), 255, np.uint8)
     for part in chunks(len(rgba), 65_536):
@@ -79,17 +140,47 @@ def _colors(
     return rgba
 
 
-def _closed_by(box: Box, solid: ImplicitSurface) -> ImplicitSurface:
-    """A solid, cut off by the walls of its box."""
-    axes = zip(COORDINATES, box, strict=True)
-    walls = balanced("maximum", [wall for x, (low, high) in axes for wall in (low - x, x - high)])
+def _expected_triangles(surface: ImplicitSurface) -> float:
+    """About how many triangles a surface will have, from a sample of the cells' edges."""
+    size = np.reshape(surface.f.view.size, (3, 1))
+    count = int(3000 * size.prod() / MOST_TRIANGLES) + 1  # of which 500 are crossed, at the limit
+    starts = spread(count, 3) * (size - 1)
+    ends = (starts, starts + np.resize(np.eye(3), (count, 3)).T)
+    before, after = (surface.f.values(each) for each in ends)
+    return 6.3 * size.prod() * np.mean(np.sign(before) * np.sign(after) < 0)
 
-    def closed(f: Function) -> Function:
+
+def _changed(surface: ImplicitSurface, change: Callable[[Node], Node]) -> ImplicitSurface:
+    def changed(f: Function) -> Function:
         method = f.method if isinstance(f.method, str) else "auto"
-        return type(f)(canonical(call("maximum", f.node, walls)), f.view, f.budget, method=method)
+        return type(f)(canonical(change(f.node)), f.view, f.budget, method=method)
 
-    f = closed(solid.f)
-    return ImplicitSurface(f, f if solid.product is solid.f else closed(solid.product), None, True)
+    f = changed(surface.f)
+    return replace(
+        surface, f=f, product=f if surface.product is surface.f else changed(surface.product)
+    )
+
+
+def _closed(solid: ImplicitSurface) -> ImplicitSurface:
+    """A solid, cut off by the walls of its box."""
+    axes = zip(COORDINATES, solid.f.view.window, strict=True)
+    walls = balanced("maximum", [wall for x, (low, high) in axes for wall in (low - x, x - high)])
+    return _changed(solid, lambda node: call("maximum", node, walls))
+
+
+def _continued(sheet: ImplicitSurface) -> ImplicitSurface:
+    """A sheet whose f, if it ends at a wall of the box, goes on past it by a point reflection."""
+    view = sheet.f.view
+    outside = (1.2 * spread(2000, 3) - 0.1).clip(0, 1) * (view.extent[:, None] + _BORDER)
+    inside = outside.clip(_BORDER + 1e-6, view.extent[:, None] - 1e-6)
+    if (
+        sheet.f.node.is_total
+        or not (np.isnan(sheet.f.values(outside)) > np.isnan(sheet.f.values(inside))).any()
+    ):
+        return sheet
+    nearest = {x: call("clip", x, *ends) for x, ends in zip(COORDINATES, view.window, strict=True)}
+    mirrored = {x: 2 * place - x for x, place in nearest.items()}
+    return _changed(sheet, lambda f: 2 * substitute([f], nearest)[0] - substitute([f], mirrored)[0])
 
 
 def _trimmed(surface: ImplicitSurface, contour: Contour) -> tuple[Points, Indices]:

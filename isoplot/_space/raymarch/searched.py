@@ -10,10 +10,12 @@ import numpy as np
 
 from ..._field.view import View
 from ..._search.diagnostics import Diagnostics
+from ..._search.segments import joined
 from ..._solve.attempt import Attempt
 from ..._solve.driver import solve
 from ..._util.arrays import quietly
 from ..._util.types import Points, Segments
+from ..surfaces.bare import bare_segments
 from ..surfaces.curves import find_space_curves
 from ..surfaces.implicit import Decomposition, ImplicitSurface, take_apart
 from ..surfaces.models import Colors, Model, colors_of
@@ -48,6 +50,12 @@ class _KeptSearch:
     @cached_property
     def colors(self) -> Colors | None:
         return colors_of(self._model)
+
+    @cached_property
+    @quietly()
+    def bare(self) -> Segments:
+        """The curves and points of the zero set that lie in no surface, in cells."""
+        return joined(map(bare_segments, self.parts.surfaces), 4)
 
     def curves(self, units: int) -> tuple[Segments, Diagnostics]:
         """The space curves in world units, found to one part in `units` of the box."""
@@ -116,6 +124,11 @@ class SearchedModel:
     def may_exceed_budget(self) -> bool:
         """Whether the budget may not cover a ray for each pixel."""
         return not self.compiled and any(may_exceed_budget(s, self._rays) for s in self.surfaces)
+
+    def lines(self) -> Segments:
+        """The space curves, and with them the bare curves and points of the surfaces."""
+        bare = self.kept.bare / self.zoom + np.r_[self.low, 0][:, None]
+        return joined([self.curves, bare], 4)
 
     def colors(self) -> Colors | None:
         """A shape's own colours, with the budget for one painting."""

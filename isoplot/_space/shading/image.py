@@ -3,17 +3,19 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..._search.bisection import bisections
-from ..._util.arguments import integer, number, positive
+from ..._util.arguments import integer, number, positive, rgb
 from ..._util.arrays import along, dot, quietly
 from ..._util.color import premultiplied, straight, to_bytes, to_linear, to_srgb
 from ..._util.types import Array, Floats, Indices, Mask
 from ..raymarch.ray_caster import ALL_THE_WAY, Hits, Query
 from ..scene import FAINTEST, THINNEST, Scene3D, enlarged, strips
+from .layers import Layers
 from .outline import draw_outline
 from .paint import Lighting, Painter, painter
 
@@ -27,23 +29,38 @@ _DECODED = to_linear(np.arange(256, dtype=np.float32) / 255)
 
 
 def shaded(
-    scene: Scene3D, lighting: Lighting, outline: float = 0.0, samples: int = 16
+    scene: Scene3D,
+    lighting: Lighting,
+    outline: float = 0.0,
+    samples: int = 16,
+    layers: Layers | None = None,
 ) -> NDArray[np.uint8]:
+    """The picture of a scene. What each pixel's central ray meets is added to any `layers`."""
     samples = integer("samples", samples, most=_MOST_SAMPLES)
     if number("outline", outline) != 0:
         outline = positive("outline", outline, most=_WIDEST_OUTLINE)
     with quietly():
-        image = _Shader(scene, painter(scene, lighting)).image(samples)
+        image = _Shader(scene, painter(scene, lighting), layers).image(samples)
         if outline:
             draw_outline(image, scene, outline)
     return image
 
 
+def on_background(image: Array, color: Any) -> NDArray[np.uint8]:
+    """A picture laid over a matplotlib colour."""
+    from matplotlib.colors import to_rgba
+    from PIL import Image
+
+    rgba = to_bytes(np.array([*rgb(color), to_rgba(color)[3]])).tolist()
+    below = Image.new("RGBA", image.shape[1::-1], tuple(rgba))
+    return np.array(Image.alpha_composite(below, Image.fromarray(image)))
+
+
 class _Shader:
     """Makes the sRGB picture of a scene. Until then, colours are premultiplied linear RGBA."""
 
-    def __init__(self, scene: Scene3D, paint: Painter) -> None:
-        self._scene, self._paint = scene, paint
+    def __init__(self, scene: Scene3D, paint: Painter, layers: Layers | None) -> None:
+        self._scene, self._paint, self._layers = scene, paint, layers
         self._depth, self._normals, self._model = map(np.ascontiguousarray, scene.picture)
         self._image = np.zeros((*self._depth.shape, 4), np.uint8)
         self._pixels, self._width = self._image.reshape(-1, 4), self._depth.shape[1]
@@ -76,21 +93,34 @@ class _Shader:
         if self._scene.is_plain:
             normal = np.ascontiguousarray(self._normals.reshape(-1, 3).take(place, axis=0).T)
             depth, model = self._depth.take(place), self._model.take(place)
-            rgba = self._composed(u, v, Hits(np.arange(len(u)), depth, normal, model=model))
+            hits = Hits(np.arange(len(u)), depth, normal, model=model)
         else:
-            rgba = self._look(u, v, ALL_THE_WAY)
-        self._pixels[place] = _encoded(rgba)
+            hits = self._scene.cast(u, v, Query(is_rough=True), every=True)
+        hits, light = self._shown(u, v, hits)
+        self._pixels[place] = _encoded(self._summed(hits.ray, light, len(u)))
+        if self._layers:
+            self._layers.add(u[hits.ray], v[hits.ray], hits, light)
 
     def _look(self, u: Floats, v: Floats, window: Floats) -> Floats:
         hits = self._scene.cast(u, v, Query(window, is_rough=True), not self._scene.is_plain)
-        return self._composed(u, v, hits)
+        hits, light = self._shown(u, v, hits)
+        return self._summed(hits.ray, light, len(u))
 
-    def _composed(self, u: Floats, v: Floats, hits: Hits) -> Floats:
-        """The colour of each ray, with its layers laid one over another."""
-        rgba, ray, styles = np.zeros((4, len(u)), np.float32), hits.ray, self._scene.styles
+    def _summed(self, ray: Indices, light: Floats, count: int) -> Floats:
+        """The colour of each of `count` rays, from what its hits give."""
+        if not self._scene.is_plain:
+            return np.array([np.bincount(ray, channel, count) for channel in light], float)
+        rgba = np.zeros((4, count), np.float32)
+        rgba[:, ray] = light
+        return rgba
+
+    def _shown(self, u: Floats, v: Floats, hits: Hits) -> tuple[Hits, Floats]:
+        """The hits that show, and the colour that each gives through those in front of it."""
+        ray, styles = hits.ray, self._scene.styles
         if self._scene.is_plain or not len(ray):
-            rgba[:3, ray], rgba[3, ray] = self._paint(u, v, hits) if len(ray) else 0, 1
-            return rgba
+            light = np.ones((4, len(ray)), np.float32)
+            light[:3] = self._paint(u, v, hits) if len(ray) else 0
+            return hits, light
         alpha = np.array([style.alpha for style in styles])[hits.model]
         if hits.t is not None:  # a very thin curve is drawn wider, and fainter
             widths = np.array([style.width or THINNEST for style in styles])[hits.model]
@@ -98,9 +128,9 @@ class _Shader:
         losses = np.log(np.maximum(1 - alpha, 1e-9))
         before = np.cumsum(losses) - losses
         unhidden = np.exp(before - before[np.searchsorted(ray, ray)])
-        weight, shows = alpha * unhidden, np.flatnonzero(unhidden > FAINTEST)
-        light = self._paint(u, v, hits.select(shows))
-        return np.array([np.bincount(ray[shows], x * weight[shows], len(u)) for x in (*light, 1)])
+        shows = np.flatnonzero(unhidden > FAINTEST)
+        hits, weight = hits.select(shows), (alpha * unhidden)[shows]
+        return hits, np.vstack([self._paint(u, v, hits) * weight, weight])
 
     def _smooth(self, halvings: int) -> None:
         """Give each pixel at an edge the mean colour along whichever of row and column crosses."""

@@ -15,7 +15,7 @@ from ..raymarch.ray_caster import Hits
 from ..raymarch.searched import SearchedModel
 from ..scene import Scene3D, Style
 from ..surfaces.models import DEFAULT_COLOR, or_default
-from .light import Shadows, Sky
+from .light import Shade
 
 # The colours of the hits of rays at some positions, with red, green and blue along the first axis.
 Painter = Callable[[Floats, Floats, Hits], Floats]
@@ -63,18 +63,9 @@ class _Lit:
         key, fill = np.array(unit(key)), np.array(unit(_FILL @ axes))
         self._key, self._fill, self._up = (v.astype(np.float32) for v in (key, fill, axes[2]))
         self._colors = list(map(_colors, scene.models, scene.styles))
-        self._shadows = self._sky = None
-        casts_shade = any(model.surfaces for model in scene.opaque)
-        if not (casts_shade and (lighting.shadows or lighting.occlusion)):
-            return
-        seen = _seen(scene)
-        if lighting.shadows and seen.size:
-            self._shadows = Shadows(scene, key, seen[:3])
-        if lighting.occlusion and seen.size:
-            # What the picture shows makes up for thin and broken parts, which the samples miss.
-            samples = [model.samples() for model in scene.opaque]
-            rows = np.hstack(samples + [seen] * scene.is_plain)
-            self._sky = Sky(rows[:3], rows[3:]) if rows.size else None
+        self._shade, casts_shade = None, any(model.surfaces for model in scene.opaque)
+        if casts_shade and (lighting.shadows or lighting.occlusion) and (seen := _seen(scene)).size:
+            self._shade = Shade(scene, seen, key if lighting.shadows else None, lighting.occlusion)
 
     def __call__(self, u: Floats, v: Floats, hits: Hits) -> Floats:
         styles = self._scene.styles
@@ -82,14 +73,11 @@ class _Lit:
         heading, normal = heading.astype(np.float32), hits.normal.astype(np.float32)
         is_back = dot(normal, heading) > 0
         normal *= 1 - 2 * is_back.astype(np.float32)
-        direct = np.maximum(dot(normal, self._key), 0)
-        if self._shadows:
-            direct *= self._shadows.reaching(point, normal)
-        direct = _KEY_COLOR * direct
+        lit, open_sky = self._shade.reaching(point, normal) if self._shade else (1, 1)
+        direct = _KEY_COLOR * (np.maximum(dot(normal, self._key), 0) * lit)
         ambient = _GROUND_COLOR + (_SKY_COLOR - _GROUND_COLOR) * (dot(normal, self._up) + 1) / 2
         ambient += _FILL_COLOR * np.maximum(dot(normal, self._fill), 0)
-        if self._sky:
-            ambient *= self._sky.reaching(point, normal) ** 2
+        ambient *= open_sky**2
         light = direct + ambient
         shine = direct * _highlight(normal, heading, self._key) + ambient * _sheen(normal, heading)
         result = np.empty_like(light)

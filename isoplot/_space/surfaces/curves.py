@@ -5,7 +5,6 @@ from itertools import product
 
 import numpy as np
 
-from ..._field.drawing import Chart, drawing_of
 from ..._field.formula import Formula
 from ..._field.function import Function
 from ..._field.view import View
@@ -22,6 +21,7 @@ from ..._search.segments import cropped, joined
 from ..._solve.attempt import Attempt
 from ..._util.arrays import length, unit
 from ..._util.types import Mask, Segments
+from .formulas import path_of
 
 
 def find_space_curves(
@@ -29,8 +29,7 @@ def find_space_curves(
 ) -> tuple[Segments, Diagnostics]:
     """The segments of a formula's curves, with t as a fourth coordinate."""
     if formula.is_parametric:
-        (path,) = drawing_of(formula, Chart(), 0).paths
-        components, segments, *_ = attempt.follow(path, view, 1)
+        components, segments, *_ = attempt.follow(path_of(formula), view, 1)
     else:
         components, segments = [], intersection_segments(equations, view, attempt)
     segments = cropped(segments, view.extent.tolist())

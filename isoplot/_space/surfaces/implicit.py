@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ..._field.drawing import guard_of
 from ..._field.formula import Formula
 from ..._field.function import Function
 from ..._field.view import View
@@ -23,6 +24,7 @@ from ..._search.roots import find_roots, has_shrunk
 from ..._solve.attempt import Attempt
 from ..._util.arrays import along, chunks, gathered, unit
 from ..._util.types import Floats, Mask, Points, Segments
+from .formulas import require_three_dimensions
 from .lipschitz import LipschitzBound, given_bound, proven_bound
 from .octree import LeafSearch, Leaves
 
@@ -127,7 +129,11 @@ def take_apart(
     formula: Formula, view: View, attempt: Attempt, lipschitz: float | None = None
 ) -> Decomposition:
     """A formula's surfaces. With `lipschitz` it isn't factored, as that bounds no factor."""
-    relation, steps = attempt.relation(relation_of(formula.condition), view), None
+    require_three_dimensions(formula)  # a black box, once tried, may turn out to be a condition
+    relation, steps = relation_of(formula.condition), None
+    if formula.where:
+        relation, lipschitz = relation & relation_of(guard_of(formula, None)), None
+    relation = attempt.relation(relation, view)
     attempt.diagnostics.overflows |= _overflows(relation, view)
     if lipschitz is not None and view.is_linear:
         steps = lipschitz * np.abs([axis.pitch(0.0) for axis in view.axes])

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from threading import Lock
 from typing import NamedTuple, Protocol, runtime_checkable
 
@@ -17,6 +17,7 @@ from ..._util.arguments import Limits, positive
 from ..._util.lazy import spatial
 from ..._util.types import Array, Floats, Points
 from ..camera import Camera, Projection, projection_of
+from .formulas import Level
 
 Box = tuple[Limits, ...]
 
@@ -43,25 +44,8 @@ class KnownShape(Protocol):
 
 
 def shape_of(formula: Formula) -> KnownShape | None:
-    return formula.source if isinstance(formula.source, KnownShape) else None
-
-
-def dimensions_of(formula: Formula) -> int:
-    """How many coordinates f has, which a black-box curve shows only when it is called."""
-    if formula.is_parametric and formula.stores:
-        return formula.but(where=None).within([(-1, 1)]).dimensions
-    return formula.dimensions
-
-
-def require_three_dimensions(formula: Formula) -> None:
-    if dimensions_of(formula) != 3:
-        if formula.is_parametric:
-            raise TypeError("a curve in space must give (x, y, z); draw a plane curve with plot")
-        raise TypeError(
-            "f must take three coordinates (x, y, z) to have a surface, but it takes fewer; "
-            "for a height g(x, y) pass lambda x, y, z: z - g(x, y), for a 2D shape call its "
-            "extrude or revolve, and for text without z give variables=('x', 'y', 'z')"
-        )
+    is_shape = isinstance(formula.source, KnownShape) and not isinstance(formula, Level)
+    return formula.source if is_shape else None
 
 
 def lipschitz_of(formula: Formula, box: Box, lipschitz: float | None = None) -> float | None:
@@ -89,6 +73,13 @@ class Model:
         spans = (sides / sides.max() * cells).tolist()
         axes = map(Axis, self.box, [(0.0, span) for span in spans], self.scales)
         return View(tuple(axes), tuple(math.ceil(span - 1e-9) for span in spans))
+
+    def cropped(self, centre: Floats, reach: float) -> "Model | None":
+        """The part of the model, if any, that lies within a cube of the world."""
+        corners = np.clip(centre + [[-reach], [reach]], *self.corners)
+        box = tuple(tuple(ends.tolist()) for ends in self.to_data(corners.T))
+        is_empty = (corners[0] == corners[1]).any()
+        return None if is_empty else replace(self, box=box, corners=tuple(map(tuple, corners)))
 
     def to_data(self, points: Points) -> list[Floats]:
         return self.view(1).to_data(self.to_shares(points))
