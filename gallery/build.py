@@ -47,7 +47,7 @@ SECTIONS = {
     ],
     "Fractals": ["julia_set", "mandelbulb"],
     "3D": ["donut", "bitten_sphere", "normals", "algebraic_surface", "gyroid", "sports_car"],
-    "3D at work": ["orbital", "nested_surfaces", "nanotube", "printable_part"],
+    "3D at work": ["orbital", "fitted_surface", "nested_surfaces", "nanotube", "printable_part"],
     "Terminal": ["terminal_donut", "terminal_heightmap"],
 }
 NAMES = [name for names in SECTIONS.values() for name in names]

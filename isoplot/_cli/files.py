@@ -41,7 +41,7 @@ def save_mesh(
         raise ValueError(f"nothing was written: {caught[-1].message}")
     for warning in caught:
         warn(str(warning.message))
-    if request.color or len(parts) > 1 or name.lower().endswith(".html"):
+    if request.color or len(parts) > 1 or name.lower().endswith((".glb", ".html")):
         for part, color in zip(parts, request.colors(), strict=True):
             part.visual.vertex_colors = np.rint(255 * np.array([*color, 1])).astype(np.uint8)
     with replacing(name) as draft:
@@ -58,12 +58,11 @@ def _write(model: Any, path: Path, kind: str) -> None:
     from trimesh.visual import TextureVisuals
     from trimesh.visual.material import PBRMaterial
 
-    colors = model.visual.vertex_colors.T / 255 if model.visual.defined else None
+    colors = model.visual.vertex_colors.T / 255
     model.vertices = model.vertices @ rotation(90, np.eye(3)[0])  # y is up
     model.visual = TextureVisuals(material=PBRMaterial(doubleSided=True, **_MATTE))
     if kind == "glb":
-        if colors is not None:
-            model.visual.vertex_attributes["color"] = to_bytes(to_linear(colors))
+        model.visual.vertex_attributes["color"] = to_bytes(to_linear(colors))
         model.export(path, kind)
         return
     # The viewer shows colours as they are, with a headlight that is too bright for full ones.

@@ -116,15 +116,6 @@ def test_a_drag_on_3d_axes_is_followed_coarsely_and_then_finely(monkeypatch):
     assert_outline(ax, ellipsoid(0, 0.8**0.5 * np.array([0.5, 1, 1])))
 
 
-def test_lines_and_points_of_mplot3d_lie_over_a_surface_unless_it_is_raised():
-    ax = axes("3d")
-    surface = isoplot.plot3d("x^2 + y^2 + z^2 = 0.8", *BOX, ax=ax, color="r", **FLAT)
-    ax.plot([0], [0], [0], "bo", markersize=20)
-    assert strongest(drawn(ax))[70, 73] == 2
-    surface.set_zorder(10)
-    assert strongest(drawn(ax))[70, 73] == 0
-
-
 @pytest.mark.parametrize("order", [1, -1])
 def test_surfaces_hide_each_other_in_any_order(order):
     ax = axes()

@@ -278,3 +278,20 @@ def test_many_blended_parts_mix_their_colours_as_each_pair_does():
         assert row(k + x, 0.4, 0) == pytest.approx(pair(k + x, 0.4, 0))
         expected = pytest.approx(pair.color_at(k + x, 0.4, 0), abs=1e-5, nan_ok=True)
         assert row.color_at(k + x, 0.4, 0) == expected
+
+
+@pytest.mark.parametrize("count", [1, 2, 7])
+def test_polar_copies_are_as_far_as_the_nearest_even_where_they_overlap(count):
+    x, y, z = np.random.default_rng(0).uniform(-2, 2, (3, 500))
+    centres = (1 + 0.5j) * np.exp(2j * np.pi * np.arange(count) / count)
+    nearest = np.abs(x + 1j * y - centres[:, None]).min(axis=0)
+    discs = sdf.circle(0.9).translate((1, 0.5)).repeat_polar(count)
+    balls = sdf.sphere(0.9).translate((1, 0.5, 0)).repeat_polar(count)
+    assert discs(x, y) == pytest.approx(nearest - 0.9)
+    assert balls(x, y, z) == pytest.approx(np.hypot(nearest, z) - 0.9)
+
+
+@pytest.mark.parametrize("count", [0, 2.5, 1001])
+def test_a_bad_count_of_polar_copies_is_refused(count):
+    with pytest.raises(ValueError, match="count"):
+        sdf.circle().repeat_polar(count)

@@ -191,6 +191,20 @@ def test_given_limits_are_kept_and_the_rest_fitted():
     assert box[2] == pytest.approx((-0.3, 5.3), abs=0.15)
 
 
+@pytest.mark.parametrize(
+    "f", ["z = 1/(x^2 + y^2)", "2z (x^2 + y^2) = 2", "z = -ln(x^2 + y^2)", "z = 1/(x - 0.3)"]
+)
+def test_a_pole_does_not_make_a_graph_a_needle(f):
+    low, high = frame_surface(read(f), (-2, 2), (-2, 2), None).box[2]
+    assert -12 < low < 0.2 and 2 < high < 12
+
+
+@pytest.mark.parametrize("height", [1e-4, 1, 100])
+def test_a_narrow_peak_is_held_whole_and_closely(height):
+    box = frame_surface(read(f"z = {height} exp(-30(x^2 + y^2))"), (-3, 3), (-3, 3), None).box
+    assert 1 < box[2][1] / height < 1.1 and -0.1 < box[2][0] / height < 0
+
+
 @pytest.mark.parametrize("size", [(60, 30), (30, 60)])
 def test_the_automatic_camera_shows_it_all(size):
     frame = isoplot.raymarch(BALL, size=size, params={"r": 50})
@@ -241,7 +255,7 @@ def test_a_bug_in_a_black_box_is_raised():
 @pytest.mark.parametrize(
     ("make", "kind", "words"),
     [
-        (lambda: march(lambda x, y: x), TypeError, "three coordinates"),
+        (lambda: march(lambda x, y: x < y), TypeError, "three coordinates"),
         (lambda: march(BALL, camera=(1, 2, 3)), TypeError, "camera must be a Camera"),
         (lambda: march(BALL, box=[(0, 1), (0, 1), (1, 1)]), ValueError, "zlim is empty"),
         (lambda: march(BALL, size=(0, 5)), ValueError, "size must be"),

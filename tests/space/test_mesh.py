@@ -1,10 +1,12 @@
 """Meshes against volumes, areas and topology that are known exactly."""
 
 import io
+import re
 
 import numpy as np
 import pytest
 import trimesh
+from scipy.interpolate import RegularGridInterpolator
 from scipy.spatial import KDTree
 
 import isoplot
@@ -153,6 +155,7 @@ def test_a_sharp_tip_is_not_a_thin_part(shape):
     [
         (sdf.sphere(), {"resolution": 769}, ValueError, "resolution is limited to 768"),
         (sdf.sphere(), {"resolution": 1}, ValueError, "resolution must be"),
+        (sdf.sphere(), {"tolerance": 0}, ValueError, "tolerance must be positive"),
         (sdf.circle(), {}, TypeError, "three coordinates"),
         ("(cos t, sin t, t)", {}, TypeError, "parametric"),
     ],
@@ -167,3 +170,85 @@ def test_a_mesh_goes_on_where_a_step_overflows():
     assert mesh.area == pytest.approx(8 + 8 * 2**0.5, rel=0.01)
     with pytest.warns(IsoplotWarning, match="overflows"):
         isoplot.mesh("z = ln(erfi(200x))/40000", (1, 2), (-2, 2), (-3, 3), resolution=4)
+
+
+def farthest(shape, mesh):
+    """The greatest distance from a mesh to a shape whose value is a true distance."""
+    weights = np.random.default_rng(0).dirichlet([0.5] * 3, 20)
+    return np.abs(shape(*(weights @ mesh.triangles).T)).max()
+
+
+@pytest.mark.parametrize("tolerance", [0.05, 0.004])
+@pytest.mark.parametrize("shape", [sdf.torus(3, 1), sdf.cylinder(3, 4).rotate(25, (1, 2, 3))])
+def test_a_mesh_is_within_its_tolerance_with_few_triangles(shape, tolerance):
+    mesh = isoplot.mesh(shape, tolerance=tolerance)
+    assert as_sliced(mesh).is_volume and farthest(shape, mesh) <= tolerance
+    assert len(mesh.faces) < 150 / tolerance
+
+
+def test_flat_faces_and_flat_sheets_take_few_triangles():
+    cube, sheet = isoplot.mesh(sdf.box(2)), isoplot.mesh("z = x/2", *BOX)
+    assert len(cube.faces) < 500 and cube.volume == pytest.approx(8, rel=1e-3)
+    assert len(sheet.faces) < 500 and sheet.area == pytest.approx(4 * 1.25**0.5, rel=1e-3)
+
+
+BAR = sdf.box((100, 6, 4))
+
+
+@pytest.mark.parametrize(
+    ("shape", "volume", "euler_number"),
+    [
+        (BAR - sdf.box((0.3, 9, 9)).translate((7.1, 0, 0)), 99.7 * 24, 4),
+        (BAR - sdf.box((0.3, 9, 9)).translate((-20, 0, 0)), 99.7 * 24, 4),
+        (BAR - sdf.box((0.3, 30, 9)).rotate(60), 99.4 * 24, 4),
+        (BAR - sdf.cylinder(0.25, 9).translate((3.3, 1, 0)), 2400 - np.pi / 4, 0),
+        (sdf.cylinder(1.5, 200), np.pi * 450, 2),
+    ],
+    ids=["slot", "moved slot", "slanting slot", "pinhole", "rod"],
+)
+def test_gaps_and_thin_parts_are_kept_unasked(shape, volume, euler_number):
+    read = as_sliced(isoplot.mesh(shape))
+    assert read.is_volume and read.euler_number == euler_number
+    assert read.volume == pytest.approx(volume, rel=0.003)
+
+
+@pytest.mark.parametrize(
+    "shape", [sdf.cone(1, 2), sdf.sphere(0.5).translate((0, 0, 1)) | sdf.box(1)]
+)
+def test_an_acute_edge_or_a_point_of_contact_gives_no_warning(shape):
+    assert isoplot.mesh(shape).is_volume
+
+
+def test_simplifying_keeps_each_colour_on_its_own_faces():
+    mesh = isoplot.mesh(sdf.box(1).color("r") | sdf.box(1).translate((1, 0, 0)).color("b"))
+    red = mesh.visual.vertex_colors[mesh.faces, 0]
+    areas = [mesh.area_faces[(red == level).all(axis=1)].sum() for level in (255, 0)]
+    assert len(mesh.faces) < 5000 and areas == pytest.approx([5, 5], abs=0.1)
+
+
+def test_the_size_limit_is_a_warning_for_a_tolerance(monkeypatch):
+    monkeypatch.setattr("isoplot._space.meshing.triangles._MOST_REFINED", 100_000)
+    with pytest.warns(IsoplotWarning, match="larger tolerance"):
+        assert isoplot.mesh(sdf.sphere(), tolerance=1e-6).is_volume
+    with pytest.warns(IsoplotWarning, match="gap is closed"):
+        isoplot.mesh(BAR - sdf.box((0.01, 9, 9)))
+
+
+def test_a_resolution_over_the_size_limit_is_refused_with_one_that_fits(monkeypatch):
+    monkeypatch.setattr("isoplot._space.meshing.triangles.MOST_TRIANGLES", 100_000)
+    lattice = f"{GYROID} < 0", *[(0, 12)] * 3
+    with pytest.raises(ValueError, match="fits") as refusal:
+        isoplot.mesh(*lattice, resolution=200)
+    fits = int(re.search(r"(\d+) fits", str(refusal.value))[1])
+    assert 50_000 < len(isoplot.mesh(*lattice, resolution=fits).faces) < 105_000
+
+
+def table(x, y):
+    return RegularGridInterpolator([(-1, 1)] * 2, [[-0.5, -0.5], [0.5, 0.5]])((x, y))
+
+
+@pytest.mark.parametrize(
+    "f", ["x/2 + 0 sqrt(1 - y^2) + asin(x)/1e6", isoplot.Sampled(table, budget=np.inf)]
+)
+def test_a_sheet_keeps_its_rim_where_f_ends_at_the_box(f):
+    assert isoplot.mesh(f, *BOX, resolution=16).area == pytest.approx(4 * 1.25**0.5, rel=1e-3)

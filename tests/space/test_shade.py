@@ -174,3 +174,28 @@ def test_colours_that_cost_too_much_are_blocky_and_say_so(monkeypatch):
     assert (
         np.abs(mesh.visual.vertex_colors[:, :3] - 255 * shape.color_at(*mesh.vertices.T)).mean() < 9
     )
+
+
+@pytest.mark.parametrize("eye", [(4, -5, 4), (6, -8, 2)])
+def test_light_does_not_depend_on_the_box(eye):
+    scene, camera = sdf.sphere(1).translate((0, 0, 1)) | sdf.plane(), Camera(eye, (0, 0, 0.7))
+    small, large = (
+        isoplot.raymarch(
+            scene, (-side, side), (-side, side), (-1, 3), size=(120, 90), camera=camera
+        )
+        for side in (15, 1000)
+    )
+    is_near = small.depth < 13
+    assert np.abs(small.shade() / 255 - large.shade() / 255)[is_near].mean() < 0.002
+    unshaded = large.shade(shadows=False, occlusion=False)
+    assert np.abs(unshaded / 255 - large.shade() / 255)[is_near].mean() > 0.01
+
+
+def test_a_background_takes_the_place_of_transparency():
+    frame = from_above(BALL)
+    plain, image = frame.shade() / 255, frame.shade(background="#ff8000") / 255
+    alpha = plain[..., 3:]
+    expected = alpha * plain[..., :3] + (1 - alpha) * (1, 0.5, 0)
+    assert np.abs(image[..., :3] - expected).max() < 0.01 and (image[..., 3] == 1).all()
+    with pytest.raises(ValueError, match="matplotlib colour"):
+        frame.shade(background="nope")

@@ -50,15 +50,15 @@ class Splitter:
             radius += np.resize(size * np.abs(batch.scalings[:, :2]).max(axis=(1, 2)), len(radius))
         lift = radius if has_markers else np.full(len(radius), _FLUSH)  # a marker is like a ball
         low[:2], high[:2] = low[:2] - radius, high[:2] + radius
-        u, v = along([low[:2, None], high[:2, None]], _NINE)
+        u, v = along(np.array([low, high])[:, :2, None], _NINE)
         tried = np.vstack([(self._layers.beneath(u, v, x[2]) > lift).sum(0) for x in (low, high)])
         is_odd = np.ptp(tried, axis=0) > 0
         is_odd = is_odd & (is_odd.sum() <= _MOST_CLIPPED) | ((high - low)[:2].max(axis=0) > _SMALL)
         slots, parts, done = tried[4], list[tuple[int, Batch]](), 0
-        for k in np.flatnonzero(is_odd & np.isfinite(low[2])):
+        for k in np.flatnonzero(is_odd & np.isfinite(low[2])).tolist():
             item, own = batch.select(np.array([k])), points[:, starts[k] : starts[k + 1]]
             codes, is_hollow = item.paths[0].codes, not (has_markers or item.faces[:, 3].any())
-            if is_hollow and (codes is None or codes.max() <= Path.LINETO):
+            if is_hollow and (codes is None or np.max(codes) <= Path.LINETO):
                 pieces = list(self._cut(item, own, radius[k]))
             else:
                 pieces = list(self._clipped(item, own, np.array([low[:, k], high[:, k]]), lift[k]))
@@ -74,7 +74,9 @@ class Splitter:
             points = np.insert(points, np.flatnonzero(codes == Path.MOVETO), np.nan, axis=1)
         lengths = np.r_[np.nan_to_num(np.hypot(*np.diff(points[:2]))), 0]
         vertex, step = ranks(counts := np.ceil(2 * lengths).clip(1, _LONGEST).astype(int))
-        samples = along([points[:, vertex], points[:, vertex + (step > 0)]], step / counts[vertex])
+        samples = along(
+            points[:, [vertex, vertex + (step > 0)]].swapaxes(0, 1), step / counts[vertex]
+        )
         slots = (self._layers.beneath(*samples) > radius + 0.5).sum(axis=0)
         arcs = np.cumsum((lengths / counts)[vertex]) / self._point
         (pen := copy(line.pen)).set_capstyle("butt")

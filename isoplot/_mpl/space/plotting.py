@@ -102,6 +102,8 @@ def plot3d(
     if levels is not None:
         chosen = levels_of(formula, given, levels)
         formulas, styles = [at_level(formula, x) for x in chosen], styles_of(chosen, styles[0])
+    elif "colors" in style:
+        raise TypeError("colors is for several surfaces, so it needs levels=; for one, give color")
     framings = [Framings(x, given, not (camera or isinstance(ax, Axes3D))) for x in formulas]
     surfaces = [Surface(x, camera, options, own) for x, own in zip(framings, styles, strict=True)]
     _try_out(surfaces, ax, given)

@@ -9,7 +9,7 @@ import numpy as np
 from matplotlib.artist import Artist, allow_rasterization
 from matplotlib.backend_bases import MouseButton, MouseEvent, RendererBase
 from matplotlib.lines import Line2D
-from matplotlib.transforms import Bbox
+from matplotlib.transforms import Bbox, TransformedPath
 from mpl_toolkits.mplot3d import Axes3D
 
 from ..._framing.box import Framings, shared_enclosure, suits_a_cube, with_surfaces
@@ -88,7 +88,7 @@ class Surface(FormulaArtist, Colored):
         """Give new `values`, or a dict `params` of them, to f. Fitted limits are fitted again."""
         super().set_params(params, **values)
         self._framings = Framings(self._formula, self._framings.given, self._framings.for_camera)
-        if self._is_on_3d_axes:
+        if isinstance(self.axes, Axes3D):
             self.axes.autoscale_view()
 
     def get_camera(self) -> Camera:
@@ -205,9 +205,9 @@ class Surface(FormulaArtist, Colored):
         colormap = values and (lambda *coordinates: self.to_rgba(values(*coordinates)))
         return Style(options.color, options.backcolor, alpha, options.linewidth * point, colormap)
 
-    def _size(self, renderer: RendererBase) -> tuple[int, int]:
+    def _size(self, zoom: float) -> tuple[int, int]:
         # The size ignores the corner's rounding, so a layout's trial draw renders the real picture.
-        size = np.rint(self.get_window_extent().size * renderer.get_image_magnification())
+        size = np.rint(np.multiply(self.get_window_extent().size, zoom))
         return picture_size(np.maximum(size, 1), "the size of the Axes")
 
     def _drawn(self, renderer: RendererBase, group: list["Surface"]) -> _Drawn:
@@ -216,7 +216,7 @@ class Surface(FormulaArtist, Colored):
         for each in group:
             each._check_unchanged(box or each._framings.within().box)
         zoom, is_preview = renderer.get_image_magnification(), self._group()[0]._orbit.is_held
-        size = self._size(renderer)
+        size = self._size(zoom)
         point = float(np.asarray(renderer.points_to_pixels(1))) * zoom
         block = math.ceil(math.sqrt(size[0] * size[1] / _PREVIEW_PIXELS)) if is_preview else 1
         coarse = -(-size[0] // block), -(-size[1] // block)
@@ -234,7 +234,7 @@ class Surface(FormulaArtist, Colored):
             layers = Layers(scene, matrix_of(self.axes)[2:], self._blends) if has_layers else None
             image = _shaded(scene, shading | _PREVIEW if is_preview else shading, point, layers)
             if not self._blends and any(style.alpha < 1 for style in styles):
-                page = (self.axes if self._is_on_3d_axes else self.figure).get_facecolor()
+                page = (self.axes if isinstance(self.axes, Axes3D) else self.figure).get_facecolor()
                 is_shown, image = image[..., 3] > 0, on_background(on_background(image, page), "w")
                 image[..., 3] *= is_shown
             depth, _, model = scene.picture
@@ -272,13 +272,14 @@ class Surface(FormulaArtist, Colored):
     def _show(self, renderer: RendererBase, image: Array) -> None:
         """Draw an image over the Axes, enlarged if it is a preview."""
         box, zoom = self.get_window_extent(), renderer.get_image_magnification()
-        corner, (width, height) = np.rint(box.min * zoom), self._size(renderer)
+        corner, (width, height) = np.rint(np.multiply(box.min, zoom)), self._size(zoom)
         if image.shape[:2] != (height, width):
             rows, columns = (
                 np.arange(n) * k // n for n, k in zip((height, width), image.shape[:2], strict=True)
             )
             image = image[rows][:, columns]
-        if not self._blends and self.get_clip_on() and (clip := self.get_clip_path()):
+        clip = self.get_clip_path()
+        if not self._blends and self.get_clip_on() and isinstance(clip, TransformedPath):
             # PostScript's one clip path goes to the image's own outline.
             places = np.indices(image.shape[:2])[::-1, ::-1].reshape(2, -1).T + corner + 0.5
             is_inside = clip.get_fully_transformed_path().contains_points(places / zoom)

@@ -64,7 +64,7 @@ def find_triangles(
     """A mesh for each of a formula's surfaces. With no `resolution`, its cells shrink as needed."""
     sides = np.ptp(box, axis=1) / (longest := np.ptp(box, axis=1).max())
     finest = resolution or min((_MOST_CELLS[0] / sides.prod()) ** (1 / 3), _MOST_CELLS[1])
-    cells = resolution or _FIRST
+    cells: float = resolution or _FIRST
     while True:
         axes = map(Axis, box, [(_BORDER, _BORDER + count) for count in (sides * cells).tolist()])
         view = View(tuple(axes), tuple(np.ceil(sides * cells + 2 * _BORDER).astype(int).tolist()))
@@ -115,7 +115,7 @@ def _finished(
         return gauge.error(vertices, faces, max(limit, error) / math.sqrt(_SHARE)) == 0
 
     (vertices, faces, _), colors = part, colors_at(part.vertices)
-    if limit:
+    if is_simplified := limit and len(faces) < 1.1 * _MOST_REFINED:
         # Where colours meet, triangles stay small, or one would bleed across a whole face.
         is_fixed = colors is not None and np.ptp(colors.view(np.uint32)[faces, 0], axis=1) > 0
         most = min(limit, gauge.thinnest / 3)
@@ -123,7 +123,8 @@ def _finished(
     is_used = np.bincount(faces.ravel(), minlength=vertices.shape[1]) > 0
     vertices, faces = vertices[:, is_used], (np.cumsum(is_used) - 1)[faces]
     if colors is not None:
-        colors = colors[spatial.KDTree(part.vertices.T).query(vertices.T)[1] if limit else is_used]
+        sources = spatial.KDTree(part.vertices.T).query(vertices.T)[1] if is_simplified else is_used
+        colors = colors[sources]
     return Triangles(np.array(view.to_data(vertices)), faces, colors)
 
 

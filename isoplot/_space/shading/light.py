@@ -18,8 +18,8 @@ from ..scene import Scene3D
 _PENUMBRA = 0.06  # the key light's radius, as seen from the scene, in radians
 _TEXEL = 2.8  # px; shadows are soft, and so need less detail than the picture
 _MOST_TEXELS = 1400  # a side, which bounds the rays from the light
-_SKY_REACH = 0.33  # of the subject's radius, within which one part hides the sky from another
-_SKY_CELL = 0.045  # of that radius
+_SKY_REACH = 0.4  # of the subject's radius, within which one part hides the sky from another
+_SKY_CELLS = 56  # along the longest side of a cascade
 _NEAR, _GROWTH = 3, 4  # radii that the first cascade spans, and how much larger each next one is
 _PATCH = 0.7  # of those cells: the radius of surface that one point stands for
 _BATCH = 4096  # points, whose taps then stay in the processor's cache
@@ -75,13 +75,12 @@ class Shade:
         # What the picture shows makes up for thin and broken parts, which the samples miss.
         samples = [seen] * self._scene.is_plain
         for each in self._scene.opaque:
-            is_sparse = zoom == 1 and each.zoom * reach < 20 and not each.model.formula.stores
+            is_sparse = zoom == 1 and each.zoom * reach < 25 and not each.model.formula.stores
             part = is_sparse and each.model.cropped(self._centre, reach)
             samples.append((SearchedModel(part, reach / 300, 0) if part else each).samples())
         rows = np.hstack(samples)
         rows = rows[:, length(rows[:3] - self._centre[:, None]) < reach]
-        sizes = _SKY_REACH * self._radius, _SKY_CELL * self._radius * zoom
-        return Sky(rows[:3], rows[3:], *sizes) if rows.size else None
+        return Sky(rows[:3], rows[3:], _SKY_REACH * self._radius) if rows.size else None
 
 
 class Shadows:
@@ -155,10 +154,11 @@ class Sky:
     The distance to the surface is found on a grid, from points that lie on it.
     """
 
-    def __init__(self, points: Points, normals: Points, reach: float, cell: float) -> None:
-        self._low = points.min(axis=1, keepdims=True) - reach / 2
-        self._reach, self._cell = reach, cell
-        shape = np.ceil((np.ptp(points, axis=1) + reach) / cell).astype(int) + 1
+    def __init__(self, points: Points, normals: Points, reach: float) -> None:
+        low, high = points.min(axis=1, keepdims=True), points.max(axis=1, keepdims=True)
+        self._cell = (max((high - low).max(), 2 * reach) + reach) / _SKY_CELLS
+        self._low, self._reach = low - reach / 2, reach
+        shape = np.ceil((high - low + reach) / self._cell).astype(int).ravel() + 1
         places = ((points - self._low) / self._cell).astype(np.float32)
         owner = np.full(shape, -1, np.int32)
         owner[tuple(np.rint(places).astype(int))] = np.arange(places.shape[1])

@@ -37,6 +37,8 @@ def bare_segments(surface: ImplicitSurface) -> Segments:
     nearest = np.argsort(np.abs(f.values(centres)) / scale)[:_MOST_CELLS]
     points, scale = centres[:, nearest], (scale * np.sign(corners[0, cells]))[nearest]
     points, tangents, scale = _bare_zeros(f, points, scale)
+    if not len(scale):
+        return nothing
     # More points along each tangent fill the gaps, and go on into cells that a surface crosses.
     steps = _SPACING * np.arange(-7, 8)[:, None]
     seeds = (points[:, None] + steps * tangents[:, None]).reshape(3, -1)
@@ -63,7 +65,8 @@ def _bare_zeros(f: Function, seeds: Points, scale: Floats) -> tuple[Points, Poin
     points, axes, scale = points[:, is_zero], axes[is_zero], scale[is_zero]
     around = points[:, None] + _SPACING * np.einsum("nij,jk->ikn", axes, _AROUND)
     is_bare = ~(f.values(around) / scale < -_VANISHED).any(axis=0)
-    is_bare &= ~_descended(f, points + 2 * axes[..., 1].T, scale, 1)[2]
+    beside, _, is_zero = _descended(f, points + 2 * axes[..., 1].T, scale, 1)
+    is_bare &= ~is_zero | (length(beside - points) < 1)  # or else f touches 0 on a whole sheet
     return points[:, is_bare], axes[is_bare, :, 2].T, scale[is_bare]
 
 

@@ -76,10 +76,10 @@ class Model:
 
     def cropped(self, centre: Floats, reach: float) -> "Model | None":
         """The part of the model, if any, that lies within a cube of the world."""
-        corners = np.clip(centre + [[-reach], [reach]], *self.corners)
+        low, high = corners = np.clip(centre + [[-reach], [reach]], *self.corners)
         box = tuple(tuple(ends.tolist()) for ends in self.to_data(corners.T))
-        is_empty = (corners[0] == corners[1]).any()
-        return None if is_empty else replace(self, box=box, corners=tuple(map(tuple, corners)))
+        part = replace(self, box=box, corners=(tuple(low), tuple(high)))
+        return part if (low < high).all() else None
 
     def to_data(self, points: Points) -> list[Floats]:
         return self.view(1).to_data(self.to_shares(points))
