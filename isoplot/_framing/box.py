@@ -108,7 +108,7 @@ class Framings:
         return self.found[key]
 
 
-def shared_box(surfaces: Sequence[Framings], fixed: Given, data: Given) -> tuple[Box, bool]:
+def shared_box(surfaces: Sequence[Framings], fixed: Given, data: Given) -> tuple[Given, bool]:
     """The box of some surfaces and of other `data`, and whether a surface had a say in its size.
 
     It holds the data and every bounded surface. No endless one widens the extent of the data.
@@ -121,7 +121,7 @@ def shared_box(surfaces: Sequence[Framings], fixed: Given, data: Given) -> tuple
     framings = with_surfaces([each.within(kept) for each in surfaces])
     box = _hull_of([held, *(_cut_if_steep(each, framings) for each in framings)])
     has_say = bool(bounded or surfaces and not any(has_extent))
-    return tuple(keeping(kept, keeping(box, [(0, 1)] * 3))), has_say
+    return [a or b for a, b in zip(kept, box, strict=True)], has_say
 
 
 def with_surfaces(framings: list[Enclosure]) -> list[Enclosure]:

@@ -192,6 +192,13 @@ def test_flat_faces_and_flat_sheets_take_few_triangles():
     assert len(sheet.faces) < 500 and sheet.area == pytest.approx(4 * 1.25**0.5, rel=1e-3)
 
 
+def test_crossing_sheets_and_a_vast_tolerance_give_few_triangles_too():
+    sheets = isoplot.mesh("(x - 0.1) (z - 0.2) = 0", *BOX)
+    assert len(sheets.faces) < 2000 and sheets.area == pytest.approx(8, rel=1e-3)
+    ball = isoplot.mesh(sdf.sphere(), tolerance=100)
+    assert ball.is_volume and len(ball.faces) < 2000
+
+
 BAR = sdf.box((100, 6, 4))
 
 

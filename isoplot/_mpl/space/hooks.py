@@ -19,6 +19,7 @@ from matplotlib.transforms import Bbox
 from mpl_toolkits.mplot3d import Axes3D, art3d
 
 from ..._framing.box import shared_box
+from ..._framing.survey import keeping
 from .axes3d import data_limits, fixed_limits, limits_of_axes
 from .depth import Splitter
 from .recording import Batch, recorded
@@ -45,6 +46,7 @@ class AxesHooks:
         self._shape: tuple[float, ...] = ()  # the box aspect that was chosen here, if any
         self._changes = ExitStack()
         self.artists: list[Any] = []  # during a draw, those that surfaces may hide
+        self._blank = [*ax.xy_dataLim.get_points().T.tolist(), ax.zz_dataLim.intervalx.tolist()]
         if not any(data_limits(ax)):  # mplot3d would take their first values for data
             ax.xy_dataLim, ax.zz_dataLim = Bbox.null(), Bbox.null()
         vars(ax).update(_isoplot=self, draw=self.draw, autoscale_view=self.autoscale_view)
@@ -55,7 +57,7 @@ class AxesHooks:
         framings = [each._framings for each in surfaces]
         box, suits_true_shape = shared_box(framings, self._fitted_to, data_limits(ax))
         is_log = [ax.get_xscale() == "log", ax.get_yscale() == "log", ax.get_zscale() == "log"]
-        low, high = np.transpose(box)
+        low, high = np.transpose(keeping(box, self._blank))
         corners = np.array([np.where(is_log & (low <= 0), high / _LOG_RANGE, low), high])
         with changed(ax, xy_dataLim=Bbox(corners[:, :2]), zz_dataLim=Bbox(corners[:, [2, 2]])):
             type(ax).autoscale_view(ax, *arguments, **options)

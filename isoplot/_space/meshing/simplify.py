@@ -20,7 +20,7 @@ def simplified(
 
     manifold3d takes only solids, so any rim is joined for a time to one distant point.
     """
-    from manifold3d import Manifold, Mesh64
+    import manifold3d
 
     reach, count = np.abs(vertices).max(), vertices.shape[1]
     first, last = faces.ravel(), np.roll(faces, -1, axis=1).ravel()
@@ -29,7 +29,10 @@ def simplified(
     groups = np.r_[is_fixed * np.arange(2, len(faces) + 2), np.ones(len(cone))].astype(np.uint64)
     points = np.vstack([vertices.T, reach * np.array([3, np.pi, np.e])]).copy("C")
     closed = np.vstack([faces, cone]).astype(np.uint64, "C")
-    solid = Manifold(Mesh64(points, closed, face_id=groups))
+    try:
+        solid = manifold3d.Manifold(manifold3d.Mesh64(points, closed, face_id=groups))
+    except getattr(manifold3d, "ManifoldError", ()):  # before version 4 it comes out empty
+        return vertices, faces
     for share in _SHARES:
         coarse = (simple := solid.simplify(share * tolerance)).to_mesh64()
         points, kept = np.array(coarse.vert_properties).T, np.array(coarse.tri_verts, np.intp)

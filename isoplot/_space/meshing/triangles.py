@@ -118,7 +118,7 @@ def _finished(
     if is_simplified := limit and len(faces) < 1.1 * _MOST_REFINED:
         # Where colours meet, triangles stay small, or one would bleed across a whole face.
         is_fixed = colors is not None and np.ptp(colors.view(np.uint32)[faces, 0], axis=1) > 0
-        most = min(limit, gauge.thinnest / 3)
+        most = min(limit, gauge.thinnest / 3, max(view.size) / 50)
         vertices, faces = simplified(vertices, faces, is_fixed, most, is_close)
     is_used = np.bincount(faces.ravel(), minlength=vertices.shape[1]) > 0
     vertices, faces = vertices[:, is_used], (np.cumsum(is_used) - 1)[faces]
@@ -196,8 +196,9 @@ def _trimmed(surface: ImplicitSurface, contour: Contour) -> tuple[Points, Indice
         a, b, c = (vertices[:, corner] for corner in faces[part].T)
         gradients = (f.value_and_gradient((a + b + c) / 3)[1] for f in (surface.f, surface.product))
         is_turned = np.einsum("ij,ij->j", *gradients) < 0
-        faces[part][is_turned] = faces[part][is_turned, ::-1]
-    return vertices, faces
+        # They get vertices of their own, since neighbours that face opposite ways are no manifold.
+        faces[part][is_turned] = faces[part][is_turned, ::-1] + vertices.shape[1]
+    return np.tile(vertices, 1 + (faces.max(initial=0) >= vertices.shape[1])), faces
 
 
 def _is_past(axis: int, end: float, way: int, points: Points) -> Mask:
