@@ -3,6 +3,7 @@
 import io
 import pickle
 
+import matplotlib
 import numpy as np
 import pypdfium2
 import pytest
@@ -191,11 +192,15 @@ def test_the_box_holds_the_data_and_every_bounded_surface(f, data, held, order):
     assert (margins >= 0).all() and (margins < 0.2).all()
 
 
-def test_limits_and_scales_that_are_set_later_fit_the_rest():
+def test_limits_that_are_set_later_fit_the_rest():
     isoplot.plot3d("z = x + y", ax=(ax := axes()))
     ax.set(xlim=(10, 20), ylim=(10, 20))
     saved(ax)
     assert ax.get_zlim() == pytest.approx((20, 40), abs=3)
+
+
+@pytest.mark.skipif(matplotlib.__version_info__ < (3, 11), reason="3D Axes had no log scale")
+def test_a_log_scale_that_is_set_later_holds_the_surface():
     isoplot.plot3d("z = e^(x + y)", (0, 3), (0, 3), ax=(ax := axes()))
     ax.set_zscale("log")
     saved(ax)

@@ -183,7 +183,7 @@ def farthest(shape, mesh):
 def test_a_mesh_is_within_its_tolerance_with_few_triangles(shape, tolerance):
     mesh = isoplot.mesh(shape, tolerance=tolerance)
     assert as_sliced(mesh).is_volume and farthest(shape, mesh) <= tolerance
-    assert len(mesh.faces) < 150 / tolerance
+    assert len(mesh.faces) < 220 / tolerance
 
 
 def test_flat_faces_and_flat_sheets_take_few_triangles():

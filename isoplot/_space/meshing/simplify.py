@@ -37,10 +37,7 @@ def simplified(
         coarse = (simple := solid.simplify(share * tolerance)).to_mesh64()
         points, kept = np.array(coarse.vert_properties).T, np.array(coarse.tri_verts, np.intp)
         kept = kept[(points[0, kept] < 2 * reach).all(axis=1)]
-        if (
-            len(kept)
-            and simple.genus() == solid.genus()
-            and (share == _SHARES[-1] or is_close(points, kept))
-        ):
+        is_whole = len(kept) and simple.genus() == solid.genus()
+        if is_whole and (share == _SHARES[-1] or is_close(points, kept)):
             return points, kept
     return vertices, faces

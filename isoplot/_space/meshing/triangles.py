@@ -148,6 +148,7 @@ def _expected_triangles(surface: ImplicitSurface) -> float:
     starts = spread(count, 3) * (size - 1)
     ends = (starts, starts + np.resize(np.eye(3), (count, 3)).T)
     before, after = (surface.f.values(each) for each in ends)
+    # A cell has three edges, and a crossed one gives two triangles, or now and then four.
     return 6.3 * size.prod() * np.mean(np.sign(before) * np.sign(after) < 0)
 
 
@@ -157,9 +158,8 @@ def _changed(surface: ImplicitSurface, change: Callable[[Node], Node]) -> Implic
         return type(f)(canonical(change(f.node)), f.view, f.budget, method=method)
 
     f = changed(surface.f)
-    return replace(
-        surface, f=f, product=f if surface.product is surface.f else changed(surface.product)
-    )
+    product = f if surface.product is surface.f else changed(surface.product)
+    return replace(surface, f=f, product=product)
 
 
 def _closed(solid: ImplicitSurface) -> ImplicitSurface:
@@ -171,17 +171,14 @@ def _closed(solid: ImplicitSurface) -> ImplicitSurface:
 
 def _continued(sheet: ImplicitSurface) -> ImplicitSurface:
     """A sheet whose f, if it ends at a wall of the box, goes on past it by a point reflection."""
-    view = sheet.f.view
+    f, view = sheet.f, sheet.f.view
     outside = (1.2 * spread(2000, 3) - 0.1).clip(0, 1) * (view.extent[:, None] + _BORDER)
     inside = outside.clip(_BORDER + 1e-6, view.extent[:, None] - 1e-6)
-    if (
-        sheet.f.node.is_total
-        or not (np.isnan(sheet.f.values(outside)) > np.isnan(sheet.f.values(inside))).any()
-    ):
+    if f.node.is_total or not (np.isnan(f.values(outside)) > np.isnan(f.values(inside))).any():
         return sheet
     nearest = {x: call("clip", x, *ends) for x, ends in zip(COORDINATES, view.window, strict=True)}
     mirrored = {x: 2 * place - x for x, place in nearest.items()}
-    return _changed(sheet, lambda f: 2 * substitute([f], nearest)[0] - substitute([f], mirrored)[0])
+    return _changed(sheet, lambda g: 2 * substitute([g], nearest)[0] - substitute([g], mirrored)[0])
 
 
 def _trimmed(surface: ImplicitSurface, contour: Contour) -> tuple[Points, Indices]:

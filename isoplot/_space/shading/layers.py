@@ -51,9 +51,8 @@ class Layers:
     def beneath(self, u: Floats, v: Floats, depth: Floats) -> Floats:
         """By how many pixels some points lie beneath each layer, along a new first axis."""
         (height, width), (top, below) = self._depths.shape[2:], self._spread_depths
-        row, column = (
-            np.nan_to_num(x).clip(0, n - 1).astype(int) for x, n in ((v, height), (u, width))
-        )
+        row = np.nan_to_num(v).clip(0, height - 1).astype(int)
+        column = np.nan_to_num(u).clip(0, width - 1).astype(int)
         top, below = top[:, row, column], below[:, row, column]
         return np.nan_to_num((depth - top) / (below - top), nan=-np.inf)
 
@@ -69,9 +68,8 @@ class Layers:
         for front in fronts[-2::-1]:
             # Light was added in linear RGB, but layers blend in sRGB; those in front make that up.
             own = np.where(fronts[-1] > 0, whole * front / fronts[-1], whole)
-            own[:3] = own[:3].clip(
-                sums[0][:3] - sums[0][3] + own[3], np.minimum(sums[0][:3], own[3])
-            )
+            least = sums[0][:3] - sums[0][3] + own[3]
+            own[:3] = own[:3].clip(least, np.minimum(sums[0][:3], own[3]))
             sums.insert(0, own)
         sums.insert(0, 0 * whole)
         parts = np.zeros((len(cuts) - 1, *image.shape), np.uint8)
