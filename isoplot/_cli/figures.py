@@ -59,8 +59,8 @@ def save(plot: Plot, look: Look, name: str, frames: int | None) -> None:
     kind = Path(name).suffix.lower().removeprefix(".")
     if kind not in _FORMATS:
         raise ValueError(
-            "-o must end in .png, .svg, .pdf or .gif, or for a mesh in .stl, .obj, .ply or .glb, "
-            f"but got {name!r}"
+            "-o must end in .png, .svg, .pdf or .gif, or for a mesh in .stl, .obj, .ply, .glb or "
+            f".html, but got {name!r}"
         )
     if plot.request.moves and kind != "gif":
         raise ValueError(f"an animation is saved as a .gif, but -o is {name!r}")

@@ -24,9 +24,7 @@ def is_mesh(name: str | None) -> bool:
     return Path(name or "").suffix.lower() in _MESH_SUFFIXES
 
 
-def save_mesh(
-    request: Request, name: str, resolution: int | None, tolerance: float | None = None
-) -> None:
+def save_mesh(request: Request, name: str, resolution: int | None, tolerance: float | None) -> None:
     """Write the surfaces of a request as the parts of one mesh."""
     if request.moves or request.heightmap:
         raise ValueError("a mesh is a still surface; leave out --spin, --animate and --heightmap")

@@ -63,12 +63,13 @@ def _parser() -> argparse.ArgumentParser:
     add("-p", "--param", action="append", default=[], metavar="NAME=VALUE", help=about)
 
     add = parser.add_argument_group("output").add_argument
-    about = "write a .png, .svg, .pdf or .gif, or a mesh as .stl, .obj, .ply or .glb"
+    about = "write a .png, .svg, .pdf or .gif, or a mesh as .stl, .obj, .ply, .glb or .html"
     add("-o", "--output", metavar="FILE", help=about)
     add("--show", action="store_true", help="open matplotlib's window")
     add("--size", nargs=2, metavar=("W", "H"), help="pixels (800 600), or terminal characters")
     add("--dpi", default="100", help="pixels per inch, which scales text and lines (100)")
-    add("--resolution", metavar="CELLS", help="along the longest side of a mesh's box (128)")
+    add("--tolerance", metavar="DISTANCE", help="how far a mesh may lie from the surface")
+    add("--resolution", metavar="CELLS", help="for an even mesh: along its box's longest side")
 
     add = parser.add_argument_group("view").add_argument
     ends = ("LOW", "HIGH")

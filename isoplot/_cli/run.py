@@ -28,13 +28,13 @@ def run(options: Namespace) -> None:
     request = _request(options)
     if frames and not request.moves:
         raise ValueError("--frames counts the frames of an animation; add --spin or --animate")
-    if options.resolution is not None and not is_mesh(options.output):
-        raise ValueError("--resolution is for a mesh; add -o with a .stl, .obj, .ply or .glb file")
+    if (options.resolution or options.tolerance) and not is_mesh(options.output):
+        raise ValueError("--resolution or --tolerance is for a mesh; add -o a.stl, for example")
     if options.axes and not (options.output or options.show):
         raise ValueError("--axes needs a figure; add -o or --show")
     if is_mesh(options.output):
-        resolution = _count("--resolution", options.resolution) or 128
-        save_mesh(request, options.output, resolution)
+        tolerance = None if options.tolerance is None else _number("--tolerance", options.tolerance)
+        save_mesh(request, options.output, _count("--resolution", options.resolution), tolerance)
     elif options.output is None and not options.show:
         _in_terminal(plot_of(request), options, size, frames)
     if options.show or options.output is not None and not is_mesh(options.output):

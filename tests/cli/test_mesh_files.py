@@ -43,3 +43,12 @@ def test_html_holds_the_mesh_and_fetches_nothing():
     model = trimesh.load(io.BytesIO(data), file_type="glb", force="mesh")
     assert model.extents / model.extents[0] == pytest.approx([1, 3, 1], rel=0.05)
     assert not re.search(r"<(script|link)[^>]*(src|href)=", page)
+
+
+def test_a_tolerance_sets_the_error_and_is_only_for_a_mesh(capsys):
+    assert main(["x^2 + y^2 + z^2 < 1", "--tolerance", "1/100", "-o", "a.stl"]) == 0
+    ball = trimesh.load("a.stl")
+    assert np.linalg.norm(ball.triangles_center, axis=1) == pytest.approx(1, abs=0.01)
+    assert len(ball.faces) < 5000
+    assert main(["x^2 + y^2 + z^2 < 1", "--tolerance", "0.1", "-o", "a.png"]) != 0
+    assert "is for a mesh" in capsys.readouterr().err
