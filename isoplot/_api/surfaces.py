@@ -135,7 +135,7 @@ def raymarch(
         gradient: How normals are found; see `Field`.
     """
     size, camera = picture_size(size), checked_camera(camera)
-    formula = in_space(read(f, params, variables, gradient))
+    formula = in_space(read(f, params, variables, gradient, purpose="space"))
     framing = checked(frame_surface(formula, xlim, ylim, zlim, for_camera=camera is None))
     camera = camera or framing.camera(size)
     models, projection = placed([(formula, framing.box, lipschitz)], camera, size)
@@ -176,7 +176,7 @@ def mesh(
     if resolution is not None:
         resolution = integer("resolution", resolution, least=2, most=MAX_RESOLUTION)
     tolerance = None if tolerance is None else positive("tolerance", tolerance)
-    formula = read(f, params, variables, gradient)
+    formula = read(f, params, variables, gradient, purpose="space")
     if formula.is_parametric:
         raise TypeError(
             "f is a parametric curve, which has no surface to mesh; draw it with plot3d"

@@ -70,7 +70,8 @@ class Estimated(Function):
             return super().gradient_bounds(boxes, rounded=rounded)
         each = max(round(boxes.size / self._spacing), 2)
         found = [_changes(values, each) for values in self._lattices(boxes, each)]
-        return gathered(value for value, _ in found), gathered(change for _, change in found)
+        value, change = (gathered(each) for each in zip(*found, strict=True))
+        return value._replace(continuous=value.continuous | self.node.is_total), change
 
     def side_bounds(self, boxes: Boxes, *, rounded: bool = False) -> Interval:
         if self.sees_discontinuities and boxes.size <= 1:

@@ -26,6 +26,7 @@ from .._util.arguments import Limits, optional_limits
 from .._util.arrays import length, quietly
 from .._util.types import Floats, Points
 from .features import keeps_growing, without_tails
+from .knots import knots_of
 from .survey import Given, Survey, Surveyor, as_limits, extent_of, hull, keeping
 
 _CELLS = 31  # a side of one look, as in the coarsest octree of a picture
@@ -83,6 +84,8 @@ def frame_surface(formula: Formula, *limits: object, for_camera: bool = True) ->
     A shape knows its own box, so it is searched only `for_camera`, which needs a close radius.
     """
     given = [ends and (min(ends), max(ends)) for ends in optional_limits(*limits)]
+    if not (all(given) or shape_of(formula) or formula.is_parametric):
+        given = [ends or knots for ends, knots in zip(given, knots_of(formula), strict=True)]
     if all(given):
         return _enclosure(np.array(given), np.array(given))
     with quietly():

@@ -44,18 +44,18 @@ class Call(NamedTuple):
 
 @quietly()
 def knots_of(formula: Formula) -> list[Limits | None]:
-    """For each of f's two coordinates, the range that takes what f calls over its knots."""
+    """For each of f's coordinates, the range that takes what f calls over its knots."""
     nodes = in_order([formula.root, *formula.path])
     forms = (
         (n.operation.numpy, list(n.args)) for n in nodes if n.operation and not n.operation.jax
     )
     calls = [call for form, arguments in forms for call in _call_of(form, arguments)]
-    ends, x = (set[float](), set[float]()), ladder(30)
+    ends, x = [set[float]() for _ in range(formula.dimensions)], ladder(30)
     calls += _calls_in(formula.reader) if isinstance(formula.reader, UserFunction) else []
     for call in calls:
         for limits, node in zip(call.extent, call.arguments, strict=True):
             values = program(node).at(x, x, x)[0]
-            order = np.flatnonzero(np.isfinite(values) & (node.axes in ([0], [1])))
+            order = np.flatnonzero(np.isfinite(values) & (len(node.axes) == 1))
             for way in (order, order[::-1]):
                 if len(way) and (np.diff(values[way]) >= 0).all():
                     places = np.interp(limits, values[way], x[way], np.nan, np.nan)

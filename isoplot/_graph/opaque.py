@@ -36,11 +36,12 @@ def opaque(
     gradient: Batched | None,
     arity: int,
     cost: int,
+    total: bool,
     in_jax: Callable[[int | None], Form] | None = None,
 ) -> Operation:
     """The operation. `in_jax` gives the JAX form of one partial derivative, or of f for None."""
     if gradient is None:
-        return Operation("opaque", arity, form, cost=cost)
+        return Operation("opaque", arity, form, cost=cost, total=total)
     at_once = remembering(partial(_on_arrays, gradient))
 
     def step(axis: int) -> Operation:
@@ -53,7 +54,7 @@ def opaque(
         return tuple(apply(step, *args) for step in steps)
 
     jax = in_jax(None) if in_jax else None
-    return Operation("opaque", arity, form, jax, derivatives=derivatives, cost=cost)
+    return Operation("opaque", arity, form, jax, derivatives=derivatives, cost=cost, total=total)
 
 
 def compiled(root: Node) -> Node:

@@ -7,6 +7,7 @@ from .._field.drawing import Chart
 from .._field.formula import Formula, params_for, read
 from .._field.function import Function
 from .._graph.node import X, Y, substitute
+from .._read.points import Purpose
 from .._util.arguments import describe
 from .._util.types import Array, Floats, Plottable
 from .painting import Keywords
@@ -21,8 +22,11 @@ class ColorFunction:
         names = None if isinstance(formula.variables, int) else formula.variables
         if formula.is_parametric or formula.dimensions == 3:
             names = ("t",) if formula.is_parametric else names or ("x", "y", "z")
-        is_field = hasattr(values, "_formula")
-        own = read(values, params_for(values, formula.params) or None, None if is_field else names)
+        if callable(values) and not formula.is_parametric and not formula.reading.polar:
+            names = formula.variables if isinstance(formula.variables, tuple) else None
+        purpose: Purpose = "space" if formula.dimensions == 3 else "field"
+        params = params_for(values, formula.params) or None
+        own = read(values, params, None if hasattr(values, "_formula") else names, purpose=purpose)
         if 2 in own.root.axes and formula.dimensions < 3:
             raise TypeError("values has a third coordinate, but a plane curve has only x and y")
         self._node, self._is_polar = own.real_value("values"), own.reading.polar

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from matplotlib import rcParams
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.cbook import normalize_kwargs
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
@@ -156,10 +157,16 @@ def attach(artist: LiveArtist, formula: Formula, subject: Subject, has_colors: b
     except BaseException:
         artist.remove()
         raise
-    for axis, name in zip((ax.xaxis, ax.yaxis), names_of(formula), strict=False):
-        axis.set_label_text(axis.get_label_text() or name, parse_math=False)
+    name_axes([ax.xaxis, ax.yaxis], formula)
     if has_colors:
         ax._current_image = artist  # type: ignore[attr-defined]  # for a bare plt.colorbar()
+
+
+def name_axes(axes: list[Axis], formula: Formula) -> None:
+    """Label each axis that has no label, if f is a `DataArray`."""
+    for axis, name in zip(axes, names_of(formula), strict=False):
+        if not axis.get_label_text():
+            axis.set_label_text(name, parse_math=False)
 
 
 def next_line(ax: Axes, **style: Any) -> Line2D:

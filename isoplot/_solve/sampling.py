@@ -260,7 +260,8 @@ def _as_one_operation(node: Node) -> Node:
         return known
     f, arity = Function(canonical(node), None), max(node.axes) + 1
     form = Opaque(_NodeValues(f.node))
-    operation = opaque(form, lambda points: f.value_and_gradient(points)[1], arity, f.program.cost)
+    cost, total = f.program.cost, node.is_total
+    operation = opaque(form, lambda points: f.value_and_gradient(points)[1], arity, cost, total)
     return apply(operation, *COORDINATES[:arity])
 
 

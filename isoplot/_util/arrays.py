@@ -1,6 +1,5 @@
 """Tools for arrays of vectors, of segments and of ragged runs. `xp` is numpy or jax.numpy."""
 
-import math
 from collections.abc import Iterable, Iterator
 from functools import partial, reduce
 from types import ModuleType
@@ -84,8 +83,10 @@ def dot(a: Vectors, b: Vectors) -> Array:
 
 def rotation(angle: float, axis: Array) -> Array:
     """Rodrigues's matrix for `angle` degrees. Right angles come out exact."""
-    cos, sin = (round(f(math.radians(angle % 360)), 15) for f in (math.cos, math.sin))
-    return cos * np.eye(3) + sin * np.cross(np.eye(3), axis) + (1 - cos) * np.outer(axis, axis)
+    cos, sin = (f(np.radians(angle % 360)) for f in (np.cos, np.sin))
+    cos, sin = (round(float(x), 15) if isinstance(x, float) else x for x in (cos, sin))
+    turn = cos * np.eye(3) + sin * np.cross(np.eye(3), axis) + (1 - cos) * np.outer(axis, axis)
+    return np.asarray(turn)
 
 
 def remembering(f: AnyFunction) -> AnyFunction:

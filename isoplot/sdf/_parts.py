@@ -157,11 +157,11 @@ class Combined(Part):
     smooth: float
 
     def at(self, point: Point) -> Call:
-        if self.is_union and (not self.smooth or any(islice(self._members(), _MANY, None))):
+        if self.is_union and (self._is_sharp or any(islice(self._members(), _MANY, None))):
             samples = []
             for part in self._members():
                 samples.append((yield part.at(point)))
-            if not self.smooth:
+            if self._is_sharp:
                 return _nearest(samples)
             value = yield self._blended(self, iter(samples))
             return Sample(value, _weighted(samples, self.smooth))
@@ -182,7 +182,13 @@ class Combined(Part):
         return max((yield self.a.lipschitz(box)), (yield self.b.lipschitz(box)))
 
     def _is_like(self, part: Part) -> TypeGuard["Combined"]:
-        return isinstance(part, Combined) and part.is_union and part.smooth == self.smooth
+        if not (isinstance(part, Combined) and part.is_union):
+            return False
+        return part.smooth is self.smooth or (part.smooth == self.smooth) is True
+
+    @property
+    def _is_sharp(self) -> bool:
+        return isinstance(self.smooth, float) and not self.smooth
 
     def _members(self) -> Iterator[Part]:
         """The members of this union, and of the unions like it within it, in order."""
@@ -203,7 +209,7 @@ class Combined(Part):
 
     def _joined(self, a: Array, b: Array) -> Array:
         sharp = np.minimum(a, b) if self.is_union else np.maximum(a, b)
-        if not self.smooth:
+        if self._is_sharp:
             return sharp
         fillet = np.maximum(self.smooth - abs(a - b), 0) ** 2 * (0.25 / self.smooth)
         return sharp - fillet if self.is_union else sharp + fillet
@@ -213,7 +219,7 @@ class Combined(Part):
         if not self.is_union:  # the face of a cut takes the first part's colour, if it has none
             second = chosen(second < 0, first, second)
         winner = chosen(a > b, second, first)
-        if not self.smooth or first is BARE or second is BARE:
+        if self._is_sharp or first is BARE or second is BARE:
             return winner
         args = (tensor_of(x).item() for x in (first, second, (a - b) / self.smooth))
         return chosen(abs(a - b) < self.smooth, Symbol(apply(_MIXTURE, *args)), winner)

@@ -19,6 +19,7 @@ from .._util import arguments as check
 from .._util.arguments import Limits, describe
 from .._util.lazy import shapely
 from .._util.types import Array, Plottable
+from . import _traceable as traceable
 from ._outlines import distance_to_edges, edges_of, lettering
 from ._parts import OUTWARD, Offset, Part, Primitive, norm, to_corner
 from ._shapes import Shape2D, Shape3D
@@ -39,7 +40,7 @@ def rectangle(size: ArrayLike = 1, *, radius: float = 0) -> Shape2D:
 
 def segment(start: ArrayLike, end: ArrayLike, *, radius: float = 0) -> Shape2D:
     """The points within `radius` of the line from `start` to `end`, each (x, y)."""
-    return Shape2D(Offset(_segment(start, end, 2), check.not_negative("radius", radius)))
+    return Shape2D(Offset(_segment(start, end, 2), traceable.not_negative("radius", radius)))
 
 
 def polygon(vertices: ArrayLike) -> Shape2D:
@@ -97,13 +98,14 @@ def rounded_box(size: ArrayLike = 1, radius: float = 0.1) -> Shape3D:
 
 def torus(radius: float = 1, tube_radius: float = 0.25) -> Shape3D:
     """The points within `tube_radius` of a circle of `radius` around the z axis."""
-    tube = circle(check.positive("tube_radius", tube_radius))
-    return tube.translate((check.positive("radius", radius), 0)).revolve()
+    tube = Shape2D(_ball(tube_radius, 2, "tube_radius"))
+    traceable.positive("radius", radius)
+    return tube.translate((radius, 0)).revolve()
 
 
 def capsule(start: ArrayLike, end: ArrayLike, radius: float = 0.25) -> Shape3D:
     """The points within `radius` of the line from `start` to `end`, each (x, y, z)."""
-    return Shape3D(Offset(_segment(start, end, 3), check.positive("radius", radius)))
+    return Shape3D(Offset(_segment(start, end, 3), traceable.positive("radius", radius)))
 
 
 def cylinder(radius: float = 1, height: float = 1) -> Shape3D:
@@ -119,7 +121,8 @@ def cone(radius: float = 1, height: float = 1) -> Shape3D:
 
 def ellipsoid(size: ArrayLike) -> Shape3D:
     """An ellipsoid of full `size` (x, y, z). Its value is at most the true distance."""
-    return sphere(0.5).scale(check.sizes("size", size, 3))
+    traceable.sizes("size", size, 3)
+    return sphere(0.5).scale(size)
 
 
 def plane(normal: str | ArrayLike = (0, 0, 1)) -> Shape3D:
@@ -132,7 +135,7 @@ def plane(normal: str | ArrayLike = (0, 0, 1)) -> Shape3D:
 
 def octahedron(radius: float = 1) -> Shape3D:
     """A regular octahedron with its corners on the axes, `radius` from its centre."""
-    radius = check.positive("radius", radius)
+    radius = traceable.positive("radius", radius)
     return Shape3D(Primitive(partial(_to_octahedron, radius), _centred([radius] * 3)))
 
 
@@ -161,29 +164,33 @@ def _outlined(shape: "shapely.Geometry") -> Shape2D:
     return Shape2D(Primitive(partial(distance_to_edges, edges_of(shape)), bounds))
 
 
-def _ball(radius: float, count: int) -> Part:
-    radius = check.positive("radius", radius)
+def _ball(radius: float, count: int, name: str = "radius") -> Part:
+    radius = traceable.positive(name, radius)
     return Primitive(partial(_to_ball, radius), _centred([radius] * count))
 
 
 def _block(size: object, radius: float, count: int) -> Part:
-    half_sides, radius = check.sizes("size", size, count) / 2, check.not_negative("radius", radius)
-    if radius > half_sides.min():
+    half_sides, radius = (
+        traceable.sizes("size", size, count) / 2,
+        traceable.not_negative("radius", radius),
+    )
+    if not traceable.is_traced(radius, half_sides) and radius > half_sides.min():
         raise ValueError(
             f"radius must be at most half the shortest side, {half_sides.min():g}, "
             f"but got {radius:g}"
         )
-    core = half_sides - radius
+    core = np.array([half - radius for half in half_sides])
     return Offset(Primitive(partial(_to_block, core), _centred(core)), radius)
 
 
 def _segment(start: object, end: object, count: int) -> Part:
-    ends = np.array([check.numbers("start", start, count), check.numbers("end", end, count)])
-    return Primitive(partial(_to_segment, *ends), np.sort(ends.T))
+    ends = np.array([traceable.vector("start", start, count), traceable.vector("end", end, count)])
+    bounds = ends.T if traceable.is_traced(ends) else np.sort(ends.T)
+    return Primitive(partial(_to_segment, *ends), bounds)
 
 
 def _centred(half_sides: Array) -> Array:
-    return np.outer(half_sides, OUTWARD)
+    return np.array([(-half, half) for half in half_sides])
 
 
 def _to_ball(radius: float, *point: Array) -> Array:
@@ -201,8 +208,8 @@ def _to_plane(normal: Array, *point: Array) -> Array:
 def _to_segment(start: Array, end: Array, *point: Array) -> Array:
     """The distance to a segment as one step, so that the bars of a truss are batched together."""
     chord = end - start
-    constants = np.r_[start, chord, chord / (chord @ chord or 1)].tolist()
-    return Symbol(apply(_TO_SEGMENT[len(point)], *(tensor_of(x).item() for x in point), *constants))
+    args = *point, *start, *chord, *(x / np.maximum(chord @ chord, 1e-37) for x in chord)
+    return Symbol(apply(_TO_SEGMENT[len(point)], *(tensor_of(x).item() for x in args)))
 
 
 def _segment_formula(*args: Node) -> Node:

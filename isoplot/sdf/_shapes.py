@@ -1,6 +1,5 @@
 """The shape types, whose methods are the operators."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,6 +10,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._field.field import Field
 from .._field.function import Function
+from .._graph.functions import Untraceable
 from .._graph.node import COORDINATES, Node, constant, in_order, uses_among
 from .._graph.rewrite.find_blends import with_blends
 from .._read.numpy.symbol import Symbol, tensor_of
@@ -18,8 +18,10 @@ from .._read.reading import Reading
 from .._util import arguments as check
 from .._util.arguments import Limits, describe
 from .._util.arrays import rotation
+from .._util.errors import tracer_error
 from .._util.recursion import result_of
 from .._util.types import Array
+from . import _traceable as traceable
 from ._parts import BARE, Boundary, Complement, Offset, Painted, Part, combine, packed, unpacked
 from ._warps import Affine, Extruded, Mirrored, Repeated, Revolved, Sliced, Twisted
 
@@ -44,7 +46,10 @@ class Shape:
     @property
     def bounds(self) -> tuple[Limits, ...]:
         """(low, high) along each axis, of a box that holds the shape. An end may be infinite."""
-        return tuple((float(low), float(high)) for low, high in result_of(self._part.extent(0.0)))
+        try:
+            return tuple((float(a), float(b)) for a, b in result_of(self._part.extent(0.0)))
+        except Untraceable:
+            raise tracer_error() from None
 
     def lipschitz(self, box: Sequence[Limits] | None = None) -> float:
         """A bound on |∇f|: 1 for most shapes, more once twisted or bent, and inf if unknown.
@@ -86,7 +91,7 @@ class Shape:
 
     def translate(self, offset: ArrayLike) -> Self:
         """Move by `offset`, which has a number for each axis."""
-        shift = np.array(check.numbers("offset", offset, self._dimensions))
+        shift = traceable.vector("offset", offset, self._dimensions)
         return type(self)(Affine(self._part, np.eye(self._dimensions), shift))
 
     def scale(self, factor: ArrayLike) -> Self:
@@ -94,7 +99,11 @@ class Shape:
 
         With unequal factors the value is less than the true distance, and still safe to march.
         """
-        return self._transformed(np.diag(check.sizes("factor", factor, self._dimensions)))
+        factors, zeros = (
+            traceable.sizes("factor", factor, self._dimensions),
+            [0.0] * self._dimensions,
+        )
+        return type(self)(Affine(self._part, np.eye(self._dimensions), np.array(zeros), factors))
 
     def swap_axes(self, first: str, second: str) -> Self:
         """Exchange the axes `first` and `second`, each "x", "y" or "z"."""
@@ -136,15 +145,17 @@ class Shape:
 
     def bend(self, rate: float) -> Self:
         """Curl the x axis toward y, turning each point by `rate` degrees for each unit of x."""
-        return type(self)(Twisted(self._part, math.radians(check.number("rate", rate)), 0))
+        return type(self)(Twisted(self._part, np.radians(traceable.number("rate", rate)), 0))
 
     def offset(self, distance: float) -> Self:
         """Grow by `distance` all round, which rounds corners. A negative one shrinks."""
-        return type(self)(Offset(self._part, check.number("distance", distance)))
+        return type(self)(Offset(self._part, traceable.number("distance", distance)))
 
     def shell(self, thickness: float) -> Self:
         """A hollow wall of full `thickness`, centred on this shape's boundary."""
-        return type(self)(Offset(Boundary(self._part), check.positive("thickness", thickness) / 2))
+        return type(self)(
+            Offset(Boundary(self._part), traceable.positive("thickness", thickness) / 2)
+        )
 
     def color(self, color: object) -> Self:
         """Paint the whole shape in a matplotlib `color`, which shows when it is shaded in 3D."""
@@ -191,7 +202,7 @@ class Shape:
         return [other._part for other in others]
 
     def _combined(self, others: list[Part], is_union: bool, smooth: float) -> Self:
-        parts, smooth = [self._part, *others], check.not_negative("smooth", smooth)
+        parts, smooth = [self._part, *others], traceable.not_negative("smooth", smooth)
         return type(self)(combine(parts, is_union, smooth))
 
 
@@ -206,11 +217,11 @@ class Shape2D(Shape):
 
     def rotate(self, angle: float) -> Self:
         """Turn anticlockwise about the origin by `angle` degrees."""
-        return self._transformed(rotation(check.number("angle", angle), np.eye(3)[2])[:2, :2])
+        return self._transformed(rotation(traceable.number("angle", angle), np.eye(3)[2])[:2, :2])
 
     def extrude(self, height: float) -> "Shape3D":
         """A prism of full `height` along z, centred on the xy plane."""
-        return Shape3D(Extruded(self._part, check.positive("height", height) / 2))
+        return Shape3D(Extruded(self._part, traceable.positive("height", height) / 2))
 
     def revolve(self) -> "Shape3D":
         """Sweep the half with x > 0 around the z axis: x becomes the radius, and y becomes z."""
@@ -228,13 +239,13 @@ class Shape3D(Shape):
 
     def rotate(self, angle: float, axis: str | ArrayLike = "z") -> Self:
         """Turn right-handedly by `angle` degrees about `axis`: "x", "y", "z" or a direction."""
-        turn = rotation(check.number("angle", angle), check.unit_vector("axis", axis))
+        turn = rotation(traceable.number("angle", angle), check.unit_vector("axis", axis))
         return self._transformed(turn)
 
     def twist(self, rate: float) -> Self:
         """Turn each level about the z axis, by `rate` degrees for each unit of z."""
-        return type(self)(Twisted(self._part, math.radians(check.number("rate", rate)), 2))
+        return type(self)(Twisted(self._part, np.radians(traceable.number("rate", rate)), 2))
 
     def slice(self, z: float = 0) -> Shape2D:
         """The cross-section at the height `z`."""
-        return Shape2D(Sliced(self._part, check.number("z", z)))
+        return Shape2D(Sliced(self._part, traceable.number("z", z)))

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import product
 from operator import add
 
@@ -15,33 +15,30 @@ from ._parts import OUTWARD, Box, Modified, Point, Sample, chosen, hull, norm, t
 
 @dataclass(frozen=True, eq=False)
 class Affine(Modified):
-    """`inner` at matrix @ p + shift. Its values shrink as its shortest axis does."""
+    """`inner` stretched along each axis, turned by an orthogonal matrix, and then shifted.
 
-    matrix: Array
+    Its values shrink as its shortest axis does.
+    """
+
+    turn: Array
     shift: Array
+    stretch: Array = (1.0, 1.0, 1.0)
 
     def source(self, point: Point) -> Point:
         moved = [x - shift for x, shift in zip(point, self.shift, strict=True)]
-        return [weighted_sum(row, moved) for row in self._inverse]
+        pairs = zip(self.turn.T, self.stretch, strict=False)
+        return [weighted_sum(row, moved) * (1 / factor) for row, factor in pairs]
 
     def changed(self, value: Array, point: Point) -> Array:
-        return value * self._shrink
+        return value * reduce(np.minimum, self.stretch)
 
     def extent(self, level: float) -> Call:
-        box = yield self.inner.extent(level / self._shrink)
-        return _mapped(self.matrix, box) + self.shift[:, None]
+        box = yield self.inner.extent(level / min(self.stretch))
+        return _mapped(self.turn * self.stretch[: len(box)], box) + self.shift[:, None]
 
     def lipschitz(self, box: Box) -> Call:
-        return (yield self.inner.lipschitz(_mapped(self._inverse, box - self.shift[:, None])))
-
-    @cached_property
-    def _inverse(self) -> Array:
-        return np.linalg.inv(self.matrix)
-
-    @cached_property
-    def _shrink(self) -> float:
-        least = float(np.linalg.svd(self.matrix, compute_uv=False)[-1])
-        return 1.0 if math.isclose(least, 1, rel_tol=1e-14) else least  # as for a rotation
+        inverse = (self.turn / self.stretch[: len(box)]).T
+        return (yield self.inner.lipschitz(_mapped(inverse, box - self.shift[:, None])))
 
 
 @dataclass(frozen=True, eq=False)
@@ -158,7 +155,8 @@ class Repeated(Modified):
 
 
 def weighted_sum(weights: Array, point: Point) -> Array:
-    return reduce(add, [x if w == 1 else w * x for w, x in zip(weights, point, strict=True) if w])
+    pairs = zip(weights, point, strict=True)
+    return reduce(add, [w * x for w, x in pairs if not isinstance(w, float) or w])
 
 
 def _in_cells(x: Array, spacing: float, count: float, middle: float) -> list[Array]:

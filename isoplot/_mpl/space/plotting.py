@@ -18,7 +18,7 @@ from ..._space.surfaces.formulas import at_level, in_space
 from ..._space.surfaces.models import shape_of
 from ..._util.arguments import Limits, describe, number, optional_limits, positive
 from ..._util.types import Params, Plottable
-from ..plotting import next_line
+from ..plotting import name_axes, next_line
 from ..window import axes_for
 from .axes3d import data_limits, fixed_limits
 from .hooks import AxesHooks, surfaces_on
@@ -80,7 +80,7 @@ def plot3d(
         raise ValueError("elev and azim place the automatic camera; give them or camera, not both")
     if aspect not in (None, "equal", "auto"):
         raise ValueError(f"aspect must be 'equal' or 'auto', but got {describe(aspect)}")
-    formula = in_space(read(f, params, variables, gradient, where))
+    formula = in_space(read(f, params, variables, gradient, where, purpose="space"))
     given = optional_limits(xlim, ylim, zlim)
     ax = _current_axes() if ax is None else axes_for(ax, is_flat=False)
     if isinstance(ax, Axes3D) and camera:
@@ -96,7 +96,11 @@ def plot3d(
         lipschitz=None if lipschitz is None else positive("lipschitz", lipschitz),
         shading={name: style.pop(name) for name in _SHADING if name in style},
     )
-    if formula.role == "height" and not formula.variables and style.get("cmap") is not None:
+    if (
+        formula.role == "height"
+        and not isinstance(formula.variables, tuple)
+        and style.get("cmap") is not None
+    ):
         values = "z" if values is None else values
     formulas, styles = [formula], [style | {"values": values}]
     if levels is not None:
@@ -108,6 +112,8 @@ def plot3d(
     surfaces = [Surface(x, camera, options, own) for x, own in zip(framings, styles, strict=True)]
     _try_out(surfaces, ax, given)
     _add(surfaces, axes_for(ax, is_flat=False), given, angles)
+    if isinstance(ax, Axes3D):
+        name_axes([ax.xaxis, ax.yaxis, ax.zaxis], formula)
     return surfaces[0] if levels is None else surfaces
 
 

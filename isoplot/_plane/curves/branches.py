@@ -48,7 +48,9 @@ class CurveFinder:
         """A node in the view. Away from the levels, or from 0, only its side of them is right."""
         ends = (0.0,) if levels is None else tuple(levels.tolist())
         if (node, ends) not in self._functions:
-            f = self.attempt.function(node, self.view, levels=ends, exact=not node.has_bounds)
+            # A search takes too few gradients to repay compiling them.
+            options = {"exact": False} if node.has_bounds else {"method": "central"}
+            f = self.attempt.function(node, self.view, levels=ends, **options)
             self._functions[node, ends] = f
         return self._functions[node, ends]
 

@@ -27,11 +27,13 @@ class Compiled:
         self._f, self._inputs, self._arity, self._names = f, inputs, arity, names
         self._doubles = inputs[-1].dtype == np.float64
 
-    def operation(self, arrays: Sequence[Array], cost: int, is_stepped: bool) -> Operation:
+    def operation(
+        self, arrays: Sequence[Array], cost: int, is_stepped: bool, total: bool
+    ) -> Operation:
         precision = float(np.finfo(self._inputs[-1].dtype).eps)
         form = Opaque(partial(self._run, "_values", arrays), precision, is_stepped)
         gradient = partial(self._run, "_gradients", arrays) if self._mode else None
-        return opaque(form, gradient, self._arity, cost, partial(self._in_jax, arrays))
+        return opaque(form, gradient, self._arity, cost, total, partial(self._in_jax, arrays))
 
     def _at(self, arrays: Sequence[Array], point: Array) -> Array:
         with jax_scope(self._doubles):

@@ -5,7 +5,7 @@ becomes one compiled operation, as does any function with a step that can't be r
 """
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Container, Hashable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
@@ -35,6 +35,13 @@ _ROUNDS = 30  # taken for a loop of unknown length
 _AGREEMENT = 1e-4  # of f's size; single precision errs less, unless a step magnifies its error
 _TRIALS = 6 * spread(16, 3) - 3
 _MAGNIFIERS = {"floor", "ceil", "round", "rem"}
+_TOTAL = """
+    add add_any sub mul neg max min abs square exp expm1 sin cos tanh logistic erf erfc atan
+    dot_general reduce_sum reduce_max reduce_min broadcast_in_dim reshape squeeze transpose slice
+    concatenate stack unstack split copy iota jit custom_jvp_call remat2 scan stop_gradient
+"""
+# These hold choices and quotients, between which they are continuous.
+_ACTIVATIONS = "elu celu selu leaky_relu hard_tanh softplus logaddexp soft_sign norm"
 _RANDOM = {"random_bits", "threefry2x32"}
 _LOGIC = {
     "lt",
@@ -109,6 +116,11 @@ class JaxTrace:
         sizes = (_product_sizes(equation) for equation, _ in self._equations)
         return any(min(size) >= _LAYER for size in sizes)
 
+    @cached_property
+    def is_total(self) -> bool:
+        """Whether it is made only of steps that are defined and continuous everywhere."""
+        return all(map(_is_total, _all_equations(self._closed.jaxpr, skipped=_ACTIVATIONS.split())))
+
     @property
     def magnifies(self) -> bool:
         """Whether it has a step that can make a rounding error large, as in a shader's hash."""
@@ -180,7 +192,9 @@ class JaxTrace:
             compiled = self._compiled.setdefault(
                 (var, index, part), self._compile(var, index, part)
             )
-            found = apply(compiled.operation(arrays, self._cost, kind in "biu"), *inputs)
+            found = apply(
+                compiled.operation(arrays, self._cost, kind in "biu", self.is_total), *inputs
+            )
             return apply(_AFTER, constant(tracers[0]), found) if tracers else found
 
         def item(index: tuple[int, ...]) -> Scalar:
@@ -213,16 +227,28 @@ class JaxTrace:
         return 30 + int(items / 4 + products / 50)
 
 
-def _all_equations(jaxpr: Any, rounds: int = 1) -> Iterator[tuple[Any, int]]:
-    """The equations at every depth, each with about how often it runs."""
+def _all_equations(
+    jaxpr: Any, rounds: int = 1, skipped: Container[str] = ()
+) -> Iterator[tuple[Any, int]]:
+    """The equations at every depth, each with about how often it runs; less `skipped` calls."""
     for equation in jaxpr.eqns:
+        if equation.params.get("name") in skipped:
+            continue
         yield equation, rounds
         is_loop = equation.primitive.name == "while"
         inner = rounds * (_ROUNDS if is_loop else equation.params.get("length", 1))
         for value in equation.params.values():
             for part in value if isinstance(value, tuple) else [value]:
                 if hasattr(part, "eqns"):
-                    yield from _all_equations(part, inner)
+                    yield from _all_equations(part, inner, skipped)
+
+
+def _is_total(item: tuple[Any, int]) -> bool:
+    name, params, args = item[0].primitive.name, item[0].params, item[0].invars
+    if name == "convert_element_type":
+        return args[0].aval.dtype.kind == params["new_dtype"].kind or hasattr(args[0], "val")
+    is_by_a_number = name == "div" and hasattr(args[1], "val")
+    return name in _TOTAL.split() or is_by_a_number or name == "integer_pow" and params["y"] > 0
 
 
 def _product_sizes(equation: Any) -> tuple[int, int]:

@@ -34,7 +34,9 @@ def bracketed_roots(
     # Where the slope hardly changes, the chord's root is already near enough.
     is_curved = ~(width * (hi - lo) < 4 * precision * np.maximum(lo, -hi))
     is_curved &= ~((width < 2 * precision) & np.isfinite(hi - lo))
-    is_continuous = (np.isfinite(hi - lo) | is_proved) & surface.f.proves
+    is_continuous = (np.isfinite(hi - lo) | is_proved) & (
+        surface.f.proves or surface.f.node.is_total
+    )
     is_steady = rays.is_rough | (np.abs(lo + hi) > 1.5 * (hi - lo))
     for chosen, last_step in ((is_steady, _LAST_STEPS[rays.is_rough]), (~is_steady, 1e-6)):
         if len(index := np.flatnonzero(is_curved & np.isfinite(hi - lo) & is_continuous & chosen)):

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..._gradient.distance import distance_along
-from ..._read.jax.scope import jax_scope
+from ..._read.jax.scope import is_forked, running
 from ..._util.arrays import chunks
 from ..._util.types import Array, Floats
 from ..camera import Projection, ray_points
@@ -43,11 +43,14 @@ _LOOSE_ROUNDS = Round(160), Round(640, slack=1 / 8)  # or a slanting ray stops w
 def can_trace(surface: ImplicitSurface) -> bool:
     f = surface.f
     return (
-        f.method == surface.product.method == "auto"
+        not is_forked()
+        and f.method == surface.product.method == "auto"
         and f.program.size <= _LONGEST
         and surface.guard is None
         and f.is_differentiable
-        and all(op.jax and op.bounds for op in f.program.operations)
+        and all(
+            op.jax and (op.bounds or surface.lipschitz is not None) for op in f.program.operations
+        )
         and f.view.is_linear
         and bool(f.node.axes)
     )
@@ -92,7 +95,7 @@ class Tracer:
         (tiles, lanes), count, (numbers, moved) = self._batch, len(u), self._numbers(limits, reach)
         rows = np.broadcast_arrays(u, v, start - moved)
         depth, normal = np.empty(count), np.full((3, count), np.nan, np.float32)
-        with jax_scope():
+        with running():
             for part in chunks(count, tiles * lanes):
                 if self._f.budget.is_low:
                     depth[part] = rows[2][part]

@@ -9,7 +9,8 @@ from ..._field.formula import Formula
 from ..._graph.functions import as_number
 from ..._graph.node import COORDINATES, Node, substitute
 from ..._graph.relations import both, value_of
-from ..._read.reading import Reading
+from ..._read.callables import UserFunction
+from ..._util.errors import tracer_error
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,8 +45,10 @@ def dimensions_of(formula: Formula) -> int:
 
 def in_space(formula: Formula) -> Formula:
     """A formula of three coordinates. One of two that gives a number is the height z = f(x, y)."""
-    # A callable of one argument may be meant for a point, and a shape's value is no height.
-    is_of_one = formula.reading.explicit and not isinstance(formula.reader, Reading)
+    if formula.root.is_traced:
+        raise tracer_error()
+    # Neither a callable of one number nor a shape's value is a height.
+    is_of_one = formula.reading.explicit and isinstance(formula.reader, UserFunction)
     if dimensions_of(formula) < 3 and not (is_of_one or hasattr(formula.source, "extrude")):
         gradient = "auto" if callable(formula.gradient) else formula.gradient
         formula = formula.but(role="height", gradient=gradient)

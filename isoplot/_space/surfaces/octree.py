@@ -179,7 +179,8 @@ class LeafSearch(Octree):
         """Keep the cells that bounds on the gradient don't rule out."""
         value, change = self.f.gradient_bounds(cells)
         corners, is_continuous = self.f.on_lattice(cells), value.continuous
-        if not self.f.proves:  # to a few samples, a discontinuity is just a sharp turn
+        # To a few samples, a discontinuity is just a sharp turn.
+        if not (self.f.proves or self.f.node.is_total):
             turn = (change.hi - change.lo).max(axis=0)
             is_continuous = is_continuous & (turn <= _SHARP * change.greatest_size().max(axis=0))
         ends = np.where(is_continuous, change[:2], [[[-np.inf]], [[np.inf]]])
