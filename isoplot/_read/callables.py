@@ -53,7 +53,10 @@ class UserFunction:
 
         A long f takes long to call, so if it `has_window` it is left to be tried there.
         """
+        is_false = False
         for results in self._traces():
+            if is_false and self._jax:
+                continue  # what misled NumPy's trace, such as a test of type, misleads JAX's unseen
             self._traced = results
             nodes = self._nodes
             # A compiled function is f itself, and a loop in it may not end outside f's window.
@@ -67,6 +70,7 @@ class UserFunction:
             if self.agrees(TRIAL_POINTS[: self.arity, : 1 if is_long else 3]):
                 self._is_sure |= bool(self._jax)  # a jaxpr is the same wherever it is run
                 return self
+            is_false = True
         return self.sampled()
 
     def sampled(

@@ -51,10 +51,7 @@ def packing_of(
     if columns:
         return Packing(len(columns), True, columns)
     widths = [width] if width else [3, 2] if purpose == "space" else [2, 3]
-    # No rows at all are tried last, since an interpolator may refuse any point that is made up.
-    found = _by_points(f, widths) or next(
-        (Packing(n, True) for n in widths if _takes_rows(f, 0, n)), None
-    )
+    found = _by_points(f, widths)
     if width:
         return found or Packing(width, False)
     if found is None or _shape(f, np.float64(0.37)) not in _ONE_VALUE:
@@ -71,11 +68,15 @@ def packing_of(
 
 def _by_points(f: Callable[[Array], Array], widths: list[int]) -> Packing | None:
     for width in widths:
-        if (shape := _shape(f, spread(1, width)[:, 0])) == (width,):  # it goes item by item
+        if _takes_rows(f, _ROWS, width):
+            return Packing(width, True)
+        if (shape := _shape(f, spread(1, width)[:, 0])) in _ONE_VALUE:
+            return Packing(width, False)
+        if shape == (width,):  # it goes item by item
             return None
-        if (is_rows := _takes_rows(f, _ROWS, width)) or shape in _ONE_VALUE:
-            return Packing(width, is_rows)
-    return None
+    # An interpolator may refuse every point that is made up. Its width shows with no rows at all.
+    fits = [width for width in widths if _takes_rows(f, 0, width)]
+    return Packing(fits[0], True) if fits and not _takes_rows(f, 0, 1) else None
 
 
 def _takes_rows(f: Callable[[Array], Array], count: int, width: int) -> bool:

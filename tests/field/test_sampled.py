@@ -56,6 +56,12 @@ class Recorded:
         self.points.append(point)
         return self.f(*point)
 
+    @property
+    def asks_once(self):
+        """Whether no point came twice, but the first, which tries JAX's precision."""
+        later = [point for point in self.points if point != self.points[0]]
+        return len(set(later)) == len(later) >= len(self.points) - 3
+
 
 def axes():
     figure = Figure(figsize=(2, 1.5))
@@ -69,7 +75,7 @@ def test_pictures_of_one_window_share_their_values():
     render(f)
     asked = len(box.points)
     render(f, size=(400, 300)), isoplot.polylines(f, *WINDOW), isoplot.polygons(f, *WINDOW)
-    assert len(box.points) == asked == len(set(box.points))
+    assert len(box.points) == asked and box.asks_once
 
 
 @pytest.mark.parametrize("draw", [isoplot.plot, isoplot.fill, isoplot.contour, isoplot.contourf])
@@ -260,7 +266,7 @@ def test_ctrl_c_cancels_what_is_pending_and_keeps_what_is_done():
         render(f)
     assert len(pool.futures) > 21 and all(future.cancelled() for future in pool.futures[20:])
     pool.count = math.inf
-    assert render(f).any() and len(set(box.points)) == len(box.points)
+    assert render(f).any() and box.asks_once
 
 
 def test_an_executor_needs_only_submit_result_and_cancel():
@@ -340,7 +346,7 @@ class Model:
         lambda p: p[:, 0] - p[:, 1],
     ],
 )
-def test_a_function_of_rows_is_told_the_lambda_that_mends_it(f, wrap):
-    with pytest.raises(TypeError, match=r"lambda x, y: f\(np.c_\[x, y\]\)"):
-        render(wrap(f))
-    assert render(wrap(lambda x, y: f(np.c_[x, y]))).any()
+def test_a_function_of_rows_is_drawn_as_one_of_x_and_y(f, wrap):
+    picture = render(wrap(f))
+    assert picture.any()
+    assert np.abs(picture - render(wrap(lambda x, y: f(np.c_[x, y])))).max() < 0.1

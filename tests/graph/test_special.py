@@ -79,7 +79,7 @@ def test_values_at_the_edges():
     assert call("lambertw", -1 / np.e).value == call("lambertw", -1 / np.e, -1).value == -1
     assert np.isnan(call("lambertw", 1, 1).value)
     assert call("log_integral", 0).value == 0
-    assert call("airy_bi", 200).value == np.inf
+    assert program(call("airy_bi", 200)).at(0.0)[0] == np.inf
     assert call("upper_gamma", 200, 900).value == pytest.approx(float(mp.gammainc(200, 900)))
     assert call("binom", -1, 2).value == 1
 

@@ -153,7 +153,8 @@ class BlackBox:
     def adopt(self, other: "BlackBox", values: Array) -> Array:
         """Take on what a copy has learned about f, and give its values as this box's own."""
         learned = {name: value for name, value in vars(other).items() if value}
-        vars(self).update(learned, f=self.f, labels=self.labels, takes_arrays=other.takes_arrays)
+        vars(self).update(learned, f=self.f, labels=self.labels)
+        self.takes_arrays, self._doubles = other.takes_arrays, other._doubles
         if not other.labels:
             return values
         return self._encoded(np.array(other.labels)[values.astype(int)]) * 1.0

@@ -4,11 +4,7 @@ import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-from ..._util.lazy import (
-    is_tracer,  # noqa
-    jax,
-    jax_is_loaded,
-)
+from ..._util.lazy import jax, jax_is_loaded
 
 _first_process: list[int] = []  # to run compiled code
 
@@ -45,5 +41,5 @@ def running(doubles: bool = True) -> Iterator[None]:
             "mp_context=multiprocessing.get_context('spawn')"
         )
     _first_process[:] = [os.getpid()]
-    with jax_scope(doubles), jax.ensure_compile_time_eval():
+    with jax_scope(doubles), jax.core.eval_context():
         yield

@@ -233,8 +233,8 @@ class Grammar(Cursor):
         term = raised(base, exponent := (yield self._signed()))
         if is_bare and base.node is CONSTANTS["e"]:
             self._refuse_touching(caret, "e^(ab) or e^a*b", "value")
-        if term.value is None and None not in (base.value, exponent.value):
-            raise Mistake("this power is too large; the largest number is about 1.8e308", caret)
+        if exponent.overflows:
+            raise Mistake("this exponent is too large; the largest is about 1.8e308", caret)
         return term
 
     def _atom(self) -> Call:

@@ -54,6 +54,12 @@ class Term(NamedTuple):
         return float(self.node.value)
 
     @property
+    def overflows(self) -> bool:
+        """Whether it is an operation on numbers, whose result is too large for a float."""
+        args = self.node.args if isinstance(self.node, Node) else ()
+        return bool(args) and all(arg.value is not None for arg in args)
+
+    @property
     def condition(self) -> Node | None:
         return self.node if isinstance(self.node, Node) and self.node.is_condition else None
 
