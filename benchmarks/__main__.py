@@ -2,7 +2,7 @@
 
 import argparse
 
-from . import accuracy, bands, costly, curves, formulas, large, meshes, surfaces
+from . import accuracy, bands, costly, curves, data, formulas, large, meshes, surfaces
 
 PARTS = {
     "curves": curves.report_arrays,
@@ -11,6 +11,8 @@ PARTS = {
     "bands": bands.report,
     "surfaces": surfaces.report,
     "meshes": meshes.report,
+    "data": data.report,
+    "networks": data.report_networks,
     "accuracy": accuracy.report,
     "costly": costly.report,
 }

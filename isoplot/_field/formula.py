@@ -19,7 +19,7 @@ from .._read.callables import UserFunction, is_scalar, read_gradient, stores_of
 from .._read.family import MAX_LIST, Family, Member, Place
 from .._read.points import Purpose
 from .._read.reading import Reading, Role, in_role
-from .._read.signatures import accepted, caller
+from .._read.signatures import accepted, caller, probed_caller
 from .._util.arguments import Limits, describe, integer, number, printable
 from .._util.arrays import spread
 from .._util.lazy import is_tracer
@@ -145,6 +145,8 @@ class Formula:
             raise TypeError(
                 "f gives labels, which have no zeros; draw them with contourf or contour"
             )
+        if self.reading.is_mask and root is self.reading.root:
+            return apply("less_equal", 0.5, root)
         if self.filled and (not root.is_condition or root.name == "equal"):
             value = self.real_value("a region")
             return apply("less_equal" if root.is_condition else "less", value, ZERO)
@@ -392,15 +394,17 @@ def _reader(
 
         return read_sympy(f, _numeric(params), written, place)
     if not callable(_innermost(f)):
+        example = "lambda x, y: x**2 + y**2 - 1 or 'x^2 + y^2 = 1'"
         raise TypeError(
             f"f must be a function, an equation as text, a SymPy expression or a Field, but got "
-            f"{describe(f)}; try lambda x, y: x**2 + y**2 - 1 or 'x^2 + y^2 = 1'"
+            f"{describe(f)}; try {'its method predict' if hasattr(f, 'predict') else example}"
         )
-    call, is_path = caller(_innermost(f), params, names, count), isinstance(f, Parametric)
-    inner = f._f if isinstance(f, CurveWrapper) else f
+    inner, is_path = f._f if isinstance(f, CurveWrapper) else f, isinstance(f, Parametric)
     # A function that has an executor may not be able to run here.
     if not isinstance(f, CurveWrapper) and not names and (count or not getattr(f, "_is_remote", 0)):
-        call = call.packed(params, purpose, count)
+        call = probed_caller(_innermost(f), params, purpose, count)
+    else:
+        call = caller(_innermost(f), params, names, count)
     function = UserFunction(call, params, is_path)
     if is_path and function.arity != 1:
         raise TypeError("a parametric f takes t alone; give the rest values with params=")

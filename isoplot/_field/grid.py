@@ -11,6 +11,7 @@ from .._graph.node import COORDINATES, apply
 from .._graph.splines import interpolation_on
 from .._read.reading import Reading
 from .._util.arguments import describe
+from .._util.lazy import is_tracer
 from .._util.types import Floats
 from .inlining import evaluated
 
@@ -23,7 +24,8 @@ class Grid:
     It is undefined outside its extent, and in each cell that has a NaN or masked corner.
 
     Args:
-        values: Real numbers of any dtype. They are copied.
+        values: Real numbers of any dtype, which are copied. Booleans count as 0 and 1; as f itself,
+            they stand for the region or the solid in which they are true.
         x, y, z: The coordinates, which rise or fall at any spacing: as 1-D arrays, or as
             `np.meshgrid` gives them. By default, the indices.
         order: The names of the array's axes. By default it is "yx" in the plane, as in `contour`,
@@ -58,6 +60,7 @@ class Grid:
         self._values = np.array(array.transpose(list(map(order.index, given)))[rising], order="C")
         self._axes, self._method = list(map(np.sort, axes)), method
         self._labels: list[str] = []  # of its axes and then of its values, if they have names
+        self._is_mask = np.asanyarray(values).dtype == bool
         self.nin = array.ndim
 
     def __repr__(self) -> str:
@@ -76,7 +79,7 @@ class Grid:
     @cached_property
     def _reading(self) -> Reading:
         operation = interpolation_on(self._axes, self._values, _DEGREES[self._method])
-        return Reading(apply(operation, *COORDINATES[: self.nin]), self.nin)
+        return Reading(apply(operation, *COORDINATES[: self.nin]), self.nin, is_mask=self._is_mask)
 
 
 def as_function(f: Any) -> Any:
@@ -114,6 +117,8 @@ def _label(array: Any) -> str:
 
 def _reals(name: str, values: Any) -> Floats:
     """An array as floats, with NaN where it is masked."""
+    if is_tracer(values):
+        raise TypeError(f"{name} is a JAX tracer, but a Grid can't be differentiated by its arrays")
     array = np.asanyarray(values)
     if array.dtype.kind not in "biuf" and not np.can_cast(array.dtype, float):
         remedies = {"c": "take abs, or a part", "M": "use matplotlib.dates.date2num"}

@@ -252,6 +252,10 @@ class Framer(Surveyor):
             ranges, is_all = self.extent_of_path(path)
             windows.append(list(map(_roomy, ranges, self.logarithmic)))
             is_bounded &= is_all
+        outline = self._drawing.outline
+        is_sector = outline and self.formula.reading.polar and not outline.is_on_polar_axes
+        if is_sector and not any(self.logarithmic):
+            windows.append([(0.0, 0.0)] * 2)  # the tip of a sector
         return Framing(self, keeping(self.given, hull(windows)), is_bounded, has_scale=True)
 
     def _of_relation(self) -> Framing:

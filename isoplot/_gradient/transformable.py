@@ -7,12 +7,13 @@ whole gradient. Here such a slope counts as 0.
 
 from functools import lru_cache, partial
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from .._graph.operations import Operation
 from .._program.arithmetic import Dual, Jax
+from .._util.errors import tracer_error
 from .._util.lazy import jax, jnp
 from .._util.types import AnyFunction, Array, Vectors
 from .autodiff import Duals, is_differentiable
@@ -24,6 +25,9 @@ class Transformable(Jax):
 
     def apply(self, operation: Operation, args: list[Array]) -> Array:
         is_plain = operation.exact or operation.name in ("add", "subtract", "signed")
+        if not operation.jax and not is_differentiable([operation]):
+            on_host = partial(super().apply, operation)
+            return with_finite_slopes(lambda *args: on_host([*args]), _refused)(*args)
         # A user's own JAX code may hold tracers, and is differentiated as it was written.
         if is_plain or not (operation.bounds and is_differentiable([operation])):
             return super().apply(operation, args)
@@ -43,10 +47,15 @@ def with_finite_slopes(f: AnyFunction, slope: AnyFunction | None = None) -> AnyF
     return guarded
 
 
+def _refused(*_: object) -> NoReturn:
+    raise tracer_error()
+
+
 def _slope_by_jax(f: AnyFunction, k: int, *args: Array) -> Array:
-    return jax.jvp(lambda x: f(*args[:k], x, *args[k + 1 :]), [args[k]], [jnp.ones_like(args[k])])[
-        1
-    ]
+    def along(x: Array) -> Array:
+        return f(*args[:k], x, *args[k + 1 :])
+
+    return jax.jvp(along, [args[k]], [jnp.ones_like(args[k])])[1]
 
 
 @lru_cache(maxsize=256)

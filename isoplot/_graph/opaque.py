@@ -1,13 +1,14 @@
 """A whole function as one operation. It has no bounds, but is cheap enough to sample directly."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from .._util.arrays import remembering
+from .._util.progress import Progress
 from .._util.types import Array, Floats
 from .intervals.core import Form
 from .node import Node, apply, in_order, substitute
@@ -26,9 +27,12 @@ class Opaque:
     values: Batched
     precision: float = float(np.finfo(float).eps)
     is_stepped: bool = False  # then its size says nothing of the distance to a zero
+    progress: Progress = field(default_factory=partial(Progress, "values"))
 
     def __call__(self, *args: Array) -> Floats:
-        return _on_arrays(self.values, *args)
+        values = _on_arrays(self.values, *args)
+        self.progress.advance(values.size)
+        return values
 
 
 def opaque(

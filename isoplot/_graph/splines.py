@@ -171,5 +171,5 @@ def _operation(spline: _Spline, domain: _Domain) -> Operation:
     def derivatives(_: Node, *args: Node) -> tuple[Node, ...]:
         return tuple(apply(step, *args) if step else ZERO for step in map(slope, range(count)))
 
-    values.extent = np.hstack([domain.low, domain.high])  # type: ignore[attr-defined]  # for framing
+    values.extent = [*np.hstack([domain.low, domain.high])]  # type: ignore[attr-defined]
     return Operation("grid", count, values, None, bounds, derivatives=derivatives, cost=50 * count)

@@ -17,6 +17,7 @@ from .._gradient.distance import distance_estimate
 from .._graph.node import FALSE, UNDEFINED, Node, apply
 from .._graph.relations import Equation, Relation
 from .._graph.rewrite.canonical import canonical
+from .._read.callables import stores_of
 from .._search.cells import Cells
 from .._search.diagnostics import Diagnostics
 from .._search.segments import cropped, joined, kept_where
@@ -93,6 +94,7 @@ class Scene2D:
     def diagnosed(self) -> Diagnostics:
         """The diagnostics, with any hidden reason why the scene is empty, which takes values."""
         found, values = copy(self.diagnostics), self.relation.values
+        found.solid_class = any(s.box.gives_integers for s in stores_of(*values) if self.solids)
         if self.bands or self.outline.size or self.solids or self.area and self.area.inside.any():
             return found
         found.false_at_samples = self.is_sampled_condition

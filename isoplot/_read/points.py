@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
@@ -38,20 +38,16 @@ class Packing(NamedTuple):
         return result.reshape(point.shape[1:]) if result.size == len(rows) else result
 
 
-def columns_of(f: AnyFunction) -> tuple[str, ...]:
-    """The names of the columns that a method's scikit-learn model was fitted on."""
-    names = getattr(getattr(f, "__self__", None), "feature_names_in_", ())
-    return tuple(names) if "pandas" in sys.modules else ()
-
-
 def packing_of(
-    f: Callable[[Array], Array], columns: tuple[str, ...], purpose: Purpose, width: int | None
+    f: Callable[[Array], Array], source: AnyFunction, purpose: Purpose, width: int | None
 ) -> Packing | None:
-    """How f takes a point of that `width`, or of any; and None if it takes a number."""
-    if columns:
-        return Packing(len(columns), True, columns)
-    widths = [width] if width else [3, 2] if purpose == "space" else [2, 3]
-    found = _by_points(f, widths)
+    """How f, which calls the user's `source`, takes a point of that `width`, or of any.
+
+    It is None if f takes a number.
+    """
+    if hasattr(model := getattr(source, "__self__", None), "n_features_in_"):
+        return _of_model(model)
+    found = _by_points(f, [width] if width else [3, 2] if purpose == "space" else [2, 3])
     if width:
         return found or Packing(width, False)
     if found is None or _shape(f, np.float64(0.37)) not in _ONE_VALUE:
@@ -64,6 +60,17 @@ def packing_of(
             f"variables=1 for that, or variables={found.width} for a function of a point"
         )
     return found if purpose != "curve" and len(values) > 1 else None
+
+
+def _of_model(model: Any) -> Packing:
+    """The rows that a scikit-learn model was fitted on, with the names of their columns."""
+    if (width := int(model.n_features_in_)) > 3:
+        raise TypeError(
+            f"the model takes {width} features, but a picture has 2 or 3; fit it on fewer, or fix "
+            "the others, as in lambda x, y: model.predict(np.c_[x, y, 0 * x + c, ...])"
+        )
+    names = getattr(model, "feature_names_in_", ()) if "pandas" in sys.modules else ()
+    return Packing(width, True, tuple(names))
 
 
 def _by_points(f: Callable[[Array], Array], widths: list[int]) -> Packing | None:

@@ -18,6 +18,7 @@ class Reading:
     imaginary: Node | None = None  # of a complex value, whose real part is the root
     polar: bool = False  # the coordinates X and Y stand for θ and r
     path: tuple[Node, ...] = ()  # a parametric curve, in X as t; the root is a condition on t
+    is_mask: bool = False  # the value interpolates booleans, and stands for where they are true
     points: tuple[tuple[Node, ...], ...] = ()  # the root is the condition of being at one of them
 
 

@@ -11,7 +11,7 @@ import numpy as np
 
 from .._util.types import AnyFunction, Array, Params
 from .bindings import Binding
-from .points import Packing, Purpose, columns_of, packing_of
+from .points import Packing, Purpose, packing_of
 
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
@@ -34,14 +34,6 @@ class Caller:
         if self.packing:
             return self.packing.call(partial(self._with, params), point)
         return self._with(params, *point)
-
-    def packed(self, params: Params, purpose: Purpose, width: int | None) -> "Caller":
-        """The same, once it is known whether a lone argument is a number, a point or rows."""
-        if len(self.coordinates) > 1 or width == 1:
-            return self
-        assert isinstance(self.f, Binding)
-        packing = packing_of(partial(self._with, params), columns_of(self.f.f), purpose, width)
-        return replace(self, packing=packing)
 
     def _with(self, params: Params, *args: Array) -> Array:
         named = {**params, **dict(zip(self.coordinates, args, strict=True))}
@@ -75,6 +67,21 @@ def caller(
     _check_coordinates(coordinates, open_names, variables)
     given = [name in params or name in coordinates for name in positional]
     return Caller(Binding(f), coordinates, tuple(positional[: [*given, False].index(False)]))
+
+
+def probed_caller(f: AnyFunction, params: Params, purpose: Purpose, count: int | None) -> Caller:
+    """`caller`, once calls have shown whether a lone argument is a number, a point or rows."""
+
+    def packed(call: Caller, width: int | None) -> Caller:
+        return replace(call, packing=packing_of(partial(call._with, params), f, purpose, width))
+
+    arguments = [a for a in _arguments(f) if a.default is a.empty and a.name not in params]
+    if arguments and arguments[0].kind == Parameter.VAR_POSITIONAL:  # as Flax's `apply` has
+        lone = packed(caller(f, params, None, 1), None)
+        if lone.packing and count in (None, lone.arity):
+            return lone
+    call = caller(f, params, None, count)
+    return call if len(call.coordinates) > 1 or count == 1 else packed(call, count)
 
 
 def accepted(f: AnyFunction, params: Params) -> dict[str, Any]:

@@ -23,6 +23,7 @@ class Diagnostics:
     blocky_colors: bool = False
     thin_part: float = 0.0  # the width of a mesh's cells, if some part is thinner
     mesh_error: float = 0.0  # how far a mesh lies from its surface, if that is over its tolerance
+    solid_class: bool = False  # a black box gives integers, and is 0 over an area
     # Reasons why a result is empty
     false_at_samples: bool = False
     undefined: bool = False

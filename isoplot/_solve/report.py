@@ -79,7 +79,11 @@ _MESSAGES = {
     ),
     "only_jumps": (
         "the picture is empty because f changes sign in view only by jumping, at a pole, a step "
-        "or a gap, not by 0"
+        "or a gap, not by 0; contour draws a level along the jumps of a stepped f"
+    ),
+    "solid_class": (
+        "f gives whole numbers, so all of the area in which it gives 0 is drawn; contour draws the "
+        "borders between classes, and contourf their areas"
     ),
     "only_a_curve": "the mesh is empty because two equations meet in a curve, which has no area",
     "no_volume": "the mesh is empty because f has no surface in the box, or none with a volume",

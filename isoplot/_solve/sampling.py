@@ -135,6 +135,9 @@ class Sampling:
         if node.has_bounds and _proves_little(node, view):
             part = len(view.axes) == 2 and _as_graph(node) or node
             self._replacements[part] = _as_one_operation(part)
+        for op in program(self.changed(node)).operations:
+            if isinstance(op.numpy, Opaque):
+                self._bars.enter_context(op.numpy.progress.watching(0))  # of no known total
         self._bounded.append((node, view))
         return False
 

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from .lazy import is_tracer
 from .types import Array
 
 MAX_SIDE = 32_768  # px
@@ -32,6 +33,8 @@ def printable(text: str) -> str:
 
 def number(name: str, value: Any) -> float:
     """`value` as a finite float."""
+    if is_tracer(value):
+        raise TypeError(f"{name} is a JAX tracer, but jit, vmap and grad don't pass through it")
     try:
         if isinstance(value, str | bytes | complex):
             raise TypeError

@@ -78,7 +78,7 @@ def regular_polygon(sides: int, radius: float = 1) -> Shape2D:
     sides = check.integer("sides", sides, least=3)
     angles = np.arange(sides) * (2 * np.pi / sides)
     corners = np.transpose([np.sin(angles), np.cos(angles)]).round(15)
-    return polygon(check.positive("radius", radius) * corners)
+    return polygon(corners).scale(traceable.positive("radius", radius))
 
 
 def sphere(radius: float = 1) -> Shape3D:

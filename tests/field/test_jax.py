@@ -1,7 +1,9 @@
 """Functions as JAX's users write them, and JAX's transformations through isoplot."""
 
+import math
 import subprocess
 import sys
+from functools import partial
 
 import jax
 import jax.numpy as jnp
@@ -263,3 +265,53 @@ with multiprocessing.get_context("fork").Pool(1) as pool:
         [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
     )
     assert "True" in done.stdout and "get_context('spawn')" in done.stderr
+
+
+@pytest.mark.parametrize("options", [{}, {"variables": 2}])
+def test_a_function_of_any_arguments_may_take_rows(options):
+    def apply(radius, *inputs, train=False):
+        return jnp.linalg.norm(inputs[0], axis=-1) - radius
+
+    assert_unit_circle(partial(apply, 1.0), **options)
+    assert_unit_circle(lambda *point: point[0] ** 2 + point[1] ** 2 - 1, variables=2)
+
+
+def test_a_random_key_among_the_weights_needs_no_new_trace():
+    def network(p, weights):
+        calls.append(p)
+        return jnp.tanh(jnp.tanh(p @ weights["first"]) @ weights["second"]).sum(-1)
+
+    def weights(seed):
+        key = jax.random.key(seed)
+        first, second = (jax.random.normal(key, (rows, 16)) for rows in (2, 16))
+        return {"first": first, "second": second, "key": key}
+
+    calls, point = [], jnp.array([0.3, 0.4])
+    field = Field(network, params={"weights": weights(0)})
+    calls.clear()
+    value = field.with_params(weights=weights(1))(*point)
+    assert not calls and value == pytest.approx(float(network(point, weights(1))), abs=1e-5)
+
+
+def test_a_wide_network_is_drawn_from_itself():
+    random = np.random.default_rng(0)
+    first, second = (random.normal(size=(n, 700)).astype("f4") / n**0.5 for n in (3, 700))
+
+    def f(p):
+        return jnp.linalg.norm(p) - 0.7 + jax.nn.relu(jax.nn.relu(p @ first) @ second).mean()
+
+    mesh = isoplot.mesh(f, *[(-1, 1)] * 3, resolution=24)
+    assert mesh.is_watertight and np.abs(jax.vmap(f)(mesh.vertices)).max() < 5e-3
+
+
+@pytest.mark.parametrize(
+    "loss",
+    [
+        lambda a: Field(lambda x, y: math.sin(x) - y)(a, 1.0),
+        lambda a: isoplot.Grid(a * jnp.ones((3, 3)))(0.5, 0.5),
+        lambda a: sdf.cone(a)(1.0, 1.0, 1.0),
+    ],
+)
+def test_what_has_no_gradient_says_so(loss):
+    with pytest.raises(TypeError, match="JAX tracer"):
+        jax.grad(loss)(1.0)

@@ -177,3 +177,8 @@ def test_automatic_levels_are_those_of_the_view_that_is_first_drawn():
     first, second = (drawn(*order).collections[0] for order in permutations(steps))
     assert first.levels == pytest.approx(second.levels) and first.levels[-1] > 3000
     assert first.colorbar.vmax == first.levels[-1]
+
+
+def test_a_filled_polar_arc_is_shown_with_its_tip():
+    ax = drawn(lambda ax: isoplot.fill("r = 1 and 0 < θ < 1", ax=ax))
+    assert ax.get_xlim()[0] <= 0 and ax.get_xlim()[1] >= 1

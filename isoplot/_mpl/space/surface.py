@@ -291,22 +291,22 @@ class Surface(FormulaArtist, Colored):
         """Whether the output has transparency, which PostScript lacks."""
         return self.figure.canvas.get_default_filetype() != "ps"
 
-    def _alone_within(self, limits: Given) -> tuple[list[Model], Projection]:
+    def _alone_within(self, limits: Given, aspect: str | None) -> tuple[list[Model], Projection]:
         framing, options = self._framings.within(limits), self._options
         self._check_unchanged(framing.box)
         parts = [(self._formula, framing.box, options.lipschitz)]
         camera = self._camera or framing.camera(_TRIAL_SIZE)
-        return placed(parts, camera, _TRIAL_SIZE, suits_a_cube([options.aspect], [framing]))
+        return placed(parts, camera, _TRIAL_SIZE, suits_a_cube([aspect], [framing]))
 
     def _try_out(self, limits: Given) -> None:
         """Draw a tiny picture, so that errors come from the user's own call and not from a draw."""
-        models, projection = self._alone_within(limits)
+        models, projection = self._alone_within(limits, self._options.aspect)
         scene = Scene3D(models, [self._style(0.1)], projection, _TRIAL_SIZE)
         self._is_curve = not scene.models[0].surfaces
         _shaded(scene, {"samples": 1} | self._options.shading | _UNSHADED, 1)
 
     def _values_within(self, limits: Given) -> Floats:
-        (model,), _ = self._alone_within(limits)
+        (model,), _ = self._alone_within(limits, "auto")
         searched = SearchedModel(model, 1 / 300, 0)
         with quietly():
             curves = np.hstack([*searched.lines()])

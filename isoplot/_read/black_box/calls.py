@@ -38,7 +38,8 @@ def wrong_shape(shape: tuple[int, ...], is_path: bool = False) -> ResultError:
         )
     return ResultError(
         f"f must return one number for each point, but for one point it returned shape {shape}; "
-        "plot each component by itself, or wrap a curve (x(t), y(t)) in isoplot.Parametric"
+        "choose one, as in lambda p: f(p)[..., 0], or wrap a curve (x(t), y(t)) in "
+        "isoplot.Parametric"
     )
 
 

@@ -48,9 +48,9 @@ def holds_jax_arrays(value: object) -> bool:
 def _is_array(leaf: Any, is_alone: bool) -> bool:
     """Whether a leaf can be an argument. A whole number within a tree is more likely a setting."""
     if isinstance(leaf, jax.Array | np.ndarray | np.number):
-        return getattr(leaf.dtype, "kind", "?") in "biufc"
+        return isinstance(leaf, jax.Array) or leaf.dtype.kind in "biufc"
     return isinstance(leaf, float) or is_alone and type(leaf) is int
 
 
 def _kind(array: Any) -> tuple[object, ...]:
-    return np.shape(array), jax.numpy.result_type(array)
+    return jax.typeof(array).shape, jax.typeof(array).dtype

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 _LAYER = 8  # inputs and outputs, from which a matrix product is a network's hidden layer
 _LONG = 500  # nodes, from which a formula runs far faster compiled
 _ROUNDS = 30  # taken for a loop of unknown length
+_MOST_COST = 400  # steps, at which the budget covers a picture or a mesh of any usual surface
 _AGREEMENT = 1e-4  # of f's size; single precision errs less, unless a step magnifies its error
 _TRIALS = 6 * spread(16, 3) - 3
 _MAGNIFIERS = {"floor", "ceil", "round", "rem"}
@@ -221,10 +222,13 @@ class JaxTrace:
 
     @cached_property
     def _cost(self) -> int:
-        """About how many nanoseconds one value takes, which is the unit of the work budget."""
+        """What the work budget is charged for one value: about the nanoseconds that it takes.
+
+        That is capped, since no interpolant can stand in for a large network. It is worth the wait.
+        """
         items = sum(n * each.outvars[0].aval.size for each, n in self._equations if each.outvars)
         products = sum(n * math.prod(_product_sizes(each)) for each, n in self._equations)
-        return 30 + int(items / 4 + products / 50)
+        return min(30 + int(items / 4 + products / 50), _MOST_COST)
 
 
 def _all_equations(
