@@ -34,7 +34,7 @@ _PLACES: tuple[AnyFunction, ...] = (
 )
 
 
-class Call(NamedTuple):
+class InterpolatorCall(NamedTuple):
     """One call of an interpolator."""
 
     interpolator: Any
@@ -74,7 +74,7 @@ def within_knots(formula: Formula) -> Formula:
 
 
 class _WithinKnots(Store):
-    call: Call
+    call: InterpolatorCall
 
     def values(self, points: Points, keep: bool) -> Array:
         at, (low, high) = program(*self.call.arguments).at(*points).T, self.call.extent.T
@@ -82,7 +82,7 @@ class _WithinKnots(Store):
 
 
 @lru_cache(maxsize=8)
-def _calls_in(reader: UserFunction) -> list[Call]:
+def _calls_in(reader: UserFunction) -> list[InterpolatorCall]:
     """The interpolator in which a trace of a callable stops; or else those that it is, or names."""
     inputs, binding = list(COORDINATES[: reader.arity]), cast(Binding, reader.call.f)
     try:
@@ -109,7 +109,7 @@ def _is_on(interpolator: Any, inputs: list[Node], reader: UserFunction) -> bool:
     return callable(interpolator)
 
 
-def _call_of(thing: Any, arguments: list[Node]) -> list[Call]:
+def _call_of(thing: Any, arguments: list[Node]) -> list[InterpolatorCall]:
     """The call of a thing with the first of some arguments, if it has knots."""
     for place in _PLACES:
         with suppress(AttributeError, LookupError, TypeError, ValueError):
@@ -117,5 +117,5 @@ def _call_of(thing: Any, arguments: list[Node]) -> list[Call]:
                 rows = min(np.atleast_2d(rows), np.atleast_2d(rows).T, key=len)
             extent = np.array([(np.min(row), np.max(row)) for row in rows], float)
             if len(extent) <= len(arguments) and np.isfinite(extent).all():
-                return [Call(thing, extent, arguments[: len(extent)])]
+                return [InterpolatorCall(thing, extent, arguments[: len(extent)])]
     return []

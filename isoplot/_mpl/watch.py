@@ -51,8 +51,8 @@ class FormulaArtist(Artist):
                 self._samples[number] = store, points, store.values(points, keep=True)
                 self._version += 1
                 warn(
-                    "f can't be traced, and its values have changed since it was plotted; if it "
-                    "reads a loop variable, bind that (lambda x, y, a=a: ...) or pass it in params="
+                    "f can't be traced, and its values have changed since it was plotted; give it "
+                    "a copy of any object that is changed in place, or pass that in params="
                 )
                 return
 

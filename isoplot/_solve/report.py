@@ -10,7 +10,7 @@ from .._util.errors import warn
 _VISIBLE_ERROR = 1 / 800  # of the window: about a pixel
 
 
-class Subject(NamedTuple):
+class Wording(NamedTuple):
     """The words that a warning uses for what was being found."""
 
     thing: str
@@ -18,9 +18,9 @@ class Subject(NamedTuple):
     remedy: str  # for too much work
 
 
-CURVE = Subject("curve", "window", "zoom in, simplify f, or use refine=False for a fractal")
-SURFACE = Subject("surface or curve", "box", "choose a smaller box or picture, or simplify f")
-MESH = Subject("mesh", "box", "simplify f, or lower the resolution")
+CURVE = Wording("curve", "window", "zoom in, simplify f, or use refine=False for a fractal")
+SURFACE = Wording("surface or curve", "box", "choose a smaller box or picture, or simplify f")
+MESH = Wording("mesh", "box", "simplify f, or lower the resolution")
 
 # By the fields of `Diagnostics`, with the gravest first.
 _MESSAGES = {
@@ -104,9 +104,9 @@ def gravest(diagnostics: Diagnostics) -> str | None:
     return next(found, None)
 
 
-def report(diagnostics: Diagnostics, subject: Subject, reported: set[str] | None = None) -> None:
+def report(diagnostics: Diagnostics, wording: Wording, reported: set[str] | None = None) -> None:
     """Warn of the gravest diagnostic, unless it is in `reported`, to which it is then added."""
     reported = set() if reported is None else reported
     if (name := gravest(diagnostics)) and name not in reported:
         reported.add(name)
-        warn(_MESSAGES[name].format(value=getattr(diagnostics, name), **subject._asdict()))
+        warn(_MESSAGES[name].format(value=getattr(diagnostics, name), **wording._asdict()))

@@ -269,6 +269,18 @@ def test_ctrl_c_cancels_what_is_pending_and_keeps_what_is_done():
     assert render(f).any() and box.asks_once
 
 
+def test_a_cluster_is_sent_f_once_and_gets_few_tasks():
+    def submit(job, *args, pure=True):
+        jobs.append(job)
+        args = [each.result() if isinstance(each, SimpleNamespace) else each for each in args]
+        return SimpleNamespace(result=partial(job, *args), cancel=lambda: None)
+
+    jobs = []
+    cluster = SimpleNamespace(submit=submit, nthreads=lambda: {"worker": 2})
+    assert render(Sampled(ring, budget=1000, executor=cluster)).any()
+    assert jobs.count(jobs[0]) == 1 and len(jobs) < 100
+
+
 def test_an_executor_needs_only_submit_result_and_cancel():
     def submit(*task):
         return SimpleNamespace(result=partial(*task), cancel=lambda: None)
