@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .._util.types import AnyFunction
+from .jax.scope import is_forked, without_jax
 
 _UNSET = object()
 
@@ -40,7 +41,12 @@ class Binding:
         names, changed = _names_in(f, set()), changed or {}
         self._bound = [(name, changed.get(name.name, name.value())) for name in names]
 
-    def __call__(self, *args: Any, **named: Any) -> Any:
+    def __call__(self, /, *args: Any, **named: Any) -> Any:
+        if is_forked():
+            return without_jax(partial(self._call, args, named))
+        return self._call(args, named)
+
+    def _call(self, args: tuple[Any, ...], named: dict[str, Any]) -> Any:
         if not self._bound:
             return self.f(*args, **named)
         if self._changed():

@@ -10,6 +10,7 @@ from .._util.arrays import quietly, spread
 from .._util.errors import warn
 from .._util.lazy import is_tracer, jnp
 from .._util.types import AnyFunction, Array, Vectors
+from .jax.scope import ForkError
 
 # What is to be made of f, which decides where it could be read in several ways.
 Purpose = Literal["curve", "field", "space"]
@@ -95,5 +96,7 @@ def _shape(f: Callable[[Array], Array], argument: Array) -> tuple[int, ...] | No
     try:
         with quietly():
             return np.shape(f(argument))
+    except ForkError:
+        raise
     except Exception:
         return None

@@ -247,24 +247,30 @@ def test_a_gradient_is_never_silently_zero(loss):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
 def test_a_forked_process_draws_or_raises_but_never_hangs():
     script = """
-import multiprocessing, isoplot, jax.numpy as jnp, numpy as np
+import math, multiprocessing, isoplot, jax.numpy as jnp, numpy as np
 field = isoplot.Field(lambda x, y: jnp.sort(jnp.array([x, y]))[0])
 field(1.0, 2.0)
 
 def frames(_):
     return [isoplot.raymarch(isoplot.sdf.torus(), size=(64, 48)).depth.min() for _ in range(50)][-1]
 
-def values(_):
-    return field(1.0, 2.0)
+def plain(_):
+    return isoplot.Field(lambda x, y: math.hypot(x, y))(3, 4)
+
+def values(kind):
+    try:
+        return isoplot.Field(lambda p: jnp.ones(2) @ p) if kind else field(1.0, 2.0)
+    except RuntimeError as error:
+        return str(error)
 
 with multiprocessing.get_context("fork").Pool(1) as pool:
-    print(np.isfinite(pool.map(frames, [0])))
-    pool.map(values, [0])
+    print(np.isfinite(pool.map(frames, [0])), pool.map(plain, [0])[0] == 5)
+    print(pool.map(values, [0, 1]))
 """
     done = subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, timeout=120
     )
-    assert "True" in done.stdout and "get_context('spawn')" in done.stderr
+    assert done.stdout.count("True") == done.stdout.count("get_context('spawn')") == 2
 
 
 @pytest.mark.parametrize("options", [{}, {"variables": 2}])

@@ -18,9 +18,9 @@ from ..._util.arrays import along, quietly, ranks
 from ..._util.lazy import ndimage
 from ..._util.types import Floats, Points
 from ..painting import compound_path
-from .recording import Batch
+from .recording import PathBatch
 
-Parts = Iterator[tuple[int, Batch]]  # each with its slot
+Parts = Iterator[tuple[int, PathBatch]]  # each with its slot
 
 _SMALL = 10  # px; nine samples tell whether an item up to this wide is all in one slot
 _MOST_CLIPPED = 2000  # small items of a batch; in a denser cloud, each goes whole by its middle
@@ -38,7 +38,7 @@ class Splitter:
         self._point = point * self._zoom
 
     @quietly()
-    def split(self, batch: Batch, depth: Floats) -> list[tuple[int, Batch]]:
+    def split(self, batch: PathBatch, depth: Floats) -> list[tuple[int, PathBatch]]:
         """A batch as smaller ones. Those of each slot stay in their order."""
         anchors, starts = batch.anchors()
         points = np.vstack([self._to_display.inverted().transform(anchors.T).T, depth])
@@ -54,7 +54,7 @@ class Splitter:
         tried = np.vstack([(self._layers.beneath(u, v, x[2]) > lift).sum(0) for x in (low, high)])
         is_odd = np.ptp(tried, axis=0) > 0
         is_odd = is_odd & (is_odd.sum() <= _MOST_CLIPPED) | ((high - low)[:2].max(axis=0) > _SMALL)
-        slots, parts, done = tried[4], list[tuple[int, Batch]](), 0
+        slots, parts, done = tried[4], list[tuple[int, PathBatch]](), 0
         for k in np.flatnonzero(is_odd & np.isfinite(low[2])).tolist():
             item, own = batch.select(np.array([k])), points[:, starts[k] : starts[k + 1]]
             codes, is_hollow = item.paths[0].codes, not (has_markers or item.faces[:, 3].any())
@@ -68,7 +68,7 @@ class Splitter:
                 done = k + 1
         return [*parts, *_whole(batch, slots, done, len(slots))]
 
-    def _cut(self, line: Batch, points: Points, radius: float) -> Parts:
+    def _cut(self, line: PathBatch, points: Points, radius: float) -> Parts:
         """The stretches of a line."""
         if (codes := line.paths[0].codes) is not None:
             points = np.insert(points, np.flatnonzero(codes == Path.MOVETO), np.nan, axis=1)
@@ -87,7 +87,7 @@ class Splitter:
             paths, pattern = [Path(samples[:2, run].T)], [((phase or 0) + arcs[run[0]], dashes)]
             yield slots[first], line._replace(paths=paths, dashes=pattern)
 
-    def _clipped(self, item: Batch, points: Points, extent: Floats, lift: float) -> Parts:
+    def _clipped(self, item: PathBatch, points: Points, extent: Floats, lift: float) -> Parts:
         """A marker or a flat polygon in each of its slots, clipped to the pixels of that slot."""
         first, last = np.clip(extent[:, :2] + [[-2], [3]], -self._size / 4, 1.25 * self._size) // 1
         u, v = np.meshgrid(*map(np.arange, first + 0.5, last + 1))
@@ -110,7 +110,7 @@ class Splitter:
             yield slot, item._replace(pen=pen, paths=item.paths if len(outline) else [outline])
 
 
-def _whole(batch: Batch, slots: Floats, first: int, end: int) -> Parts:
+def _whole(batch: PathBatch, slots: Floats, first: int, end: int) -> Parts:
     """A run of a batch's items, each of which lies in one slot."""
     for slot in np.unique(slots[first:end]):
         yield slot, batch.select(first + np.flatnonzero(slots[first:end] == slot))

@@ -22,7 +22,7 @@ from ..._framing.box import shared_box
 from ..._framing.survey import keeping
 from .axes3d import data_limits, fixed_limits, limits_of_axes
 from .depth import Splitter
-from .recording import Batch, recorded
+from .recording import PathBatch, recorded
 
 _MOST_OBLONG = 4  # the ratio of a framed box's sides up to which it keeps its true shape
 _FIRST_COMPUTED = 2.5  # the zorder from which mplot3d numbers collections and patches
@@ -93,7 +93,7 @@ class AxesHooks:
                     each.zorder = _FIRST_COMPUTED + rank
             type(ax).draw(ax, renderer)
 
-    def take_hidden(self, renderer: RendererBase, splitter: Splitter) -> dict[int, list[Batch]]:
+    def take_hidden(self, renderer: RendererBase, splitter: Splitter) -> dict[int, list[PathBatch]]:
         """The parts of artists that lie behind a layer, by slot. They will draw only the rest."""
         hidden = defaultdict(list)
         for artist in sorted(self.artists, key=Artist.get_zorder):
@@ -108,7 +108,7 @@ class AxesHooks:
         return hidden
 
 
-def _draw_parts(artist: Artist, parts: list[Batch], renderer: RendererBase) -> None:
+def _draw_parts(artist: Artist, parts: list[PathBatch], renderer: RendererBase) -> None:
     renderer.open_group(type(artist).__name__, artist.get_gid())
     for part in parts:
         part.draw(renderer)

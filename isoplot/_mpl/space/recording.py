@@ -16,7 +16,7 @@ from ..._util.types import Array, Floats, Indices, Points
 _PARALLAX = 1e-6  # so small that it changes no order or shape, and far above rounding
 
 
-class Batch(NamedTuple):
+class PathBatch(NamedTuple):
     """The arguments of one `draw_path_collection`. Its items take their entries in rotation."""
 
     pen: GraphicsContextBase
@@ -41,7 +41,7 @@ class Batch(NamedTuple):
         vertices = self.transform.transform(np.vstack([path.vertices for path in self.paths]))
         return (vertices + offsets).T, np.cumsum([0, *counts])
 
-    def select(self, items: Indices) -> "Batch":
+    def select(self, items: Indices) -> "PathBatch":
         def picked(entries: Array) -> Array:
             if len(entries) < 2:
                 return entries
@@ -49,7 +49,7 @@ class Batch(NamedTuple):
             return entries[index] if type(entries) is np.ndarray else [entries[k] for k in index]
 
         options = {name: picked(entries) for name, entries in self.options.items()}
-        return Batch._make([*self[:2], *map(picked, self[2:-1]), options])
+        return PathBatch._make([*self[:2], *map(picked, self[2:-1]), options])
 
     def draw(self, renderer: Any) -> None:
         (pen := renderer.new_gc()).copy_properties(self.pen)
@@ -58,7 +58,7 @@ class Batch(NamedTuple):
         pen.restore()
 
 
-def recorded(artist: Any, ax: Any, renderer: RendererBase) -> list[tuple[Batch, Floats]]:
+def recorded(artist: Any, ax: Any, renderer: RendererBase) -> list[tuple[PathBatch, Floats]]:
     """Each batch that an artist draws, with the depths of its anchors; NaN if they have none."""
     true, takes = ax.M, [_Recorder(renderer), _Recorder(renderer)]
     for parallax, recorder in zip((_PARALLAX, 0), takes, strict=True):
@@ -77,7 +77,7 @@ class _Recorder(RendererBase):
 
     def __init__(self, renderer: RendererBase) -> None:
         super().__init__()
-        self.batches: list[Batch] = []
+        self.batches: list[PathBatch] = []
         vars(self).update(points_to_pixels=renderer.points_to_pixels)
 
     def draw_path(self, gc: Any, path: Path, transform: Transform, rgbFace: Any = None) -> None:
@@ -93,7 +93,7 @@ class _Recorder(RendererBase):
         if len(paths) and len(offsets):
             (pen := GraphicsContextBase()).copy_properties(gc)
             places = np.array(scalings), to_display.transform(np.ma.filled(offsets, np.nan))
-            self.batches.append(Batch._make([pen, transform, paths, *places, *styles, options]))
+            self.batches.append(PathBatch._make([pen, transform, paths, *places, *styles, options]))
 
     def _note(self, gc: Any, *arguments: Any) -> None:
         *places, face = arguments

@@ -1,12 +1,21 @@
 """The one way into JAX, which is slow to import and has settings that belong to the user."""
 
 import os
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import Any
 
 from ..._util.lazy import jax, jax_is_loaded
 
 _first_process: list[int] = []  # to run compiled code
+_FORKED = (
+    "JAX can't run in a process that was forked after it had started; make the pool with "
+    "mp_context=multiprocessing.get_context('spawn')"
+)
+
+
+class ForkError(RuntimeError):
+    """JAX was about to run in a forked process, where it would hang."""
 
 
 @contextmanager
@@ -36,10 +45,16 @@ def is_forked() -> bool:
 def running(doubles: bool = True) -> Iterator[None]:
     """The scope for running compiled code at once, even within a user's own trace."""
     if is_forked():
-        raise RuntimeError(
-            "JAX can't run in a process that was forked after it had started; make the pool with "
-            "mp_context=multiprocessing.get_context('spawn')"
-        )
+        raise ForkError(_FORKED)
     _first_process[:] = [os.getpid()]
     with jax_scope(doubles), jax.core.eval_context():
         yield
+
+
+def without_jax(job: Callable[[], Any]) -> Any:
+    """A job's result, in a forked process. Any step of JAX's is traced and not run, and refused."""
+    results: list[Any] = []
+    with suppress(jax.errors.JAXTypeError):
+        if not jax.make_jaxpr(lambda: results.append(job()))().eqns:
+            return results[0]
+    raise ForkError(_FORKED)
