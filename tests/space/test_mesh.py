@@ -259,3 +259,17 @@ def table(x, y):
 )
 def test_a_sheet_keeps_its_rim_where_f_ends_at_the_box(f):
     assert isoplot.mesh(f, *BOX, resolution=16).area == pytest.approx(4 * 1.25**0.5, rel=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("f", "volume"),
+    [
+        ("z = sqrt(0.81 - x^2 - y^2)", 1),
+        ("2(0.81 - x^2 - y^2)^0.5 = -2z", -1),
+        (lambda x, y: np.sqrt(0.81 - x * x - y * y), 1),
+    ],
+)
+def test_a_hemisphere_keeps_its_upright_rim_and_faces_the_right_way(f, volume):
+    dome = isoplot.mesh(f, *BOX, resolution=40)
+    assert dome.area == pytest.approx(2 * np.pi * 0.81, rel=0.005)
+    assert dome.volume == pytest.approx(volume * 2 / 3 * np.pi * 0.729, rel=0.005)

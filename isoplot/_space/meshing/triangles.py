@@ -1,8 +1,6 @@
 """A formula as one mesh, cut at its box and at the condition that limits it."""
 
 import math
-from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -10,11 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..._field.formula import Formula
-from ..._field.function import Function
 from ..._field.view import Axis, View
-from ..._graph.functions import call
-from ..._graph.node import COORDINATES, Node, balanced, substitute
-from ..._graph.rewrite.canonical import canonical
 from ..._search.bisection import find_flips
 from ..._search.diagnostics import Diagnostics
 from ..._solve.attempt import Attempt
@@ -27,11 +21,11 @@ from ..surfaces.implicit import ImplicitSurface, take_apart
 from ..surfaces.models import Box, Model, colors_of, or_default, shape_of
 from .accuracy import Gauge
 from .dual_contouring import Contour, dual_contour
+from .rims import BORDER, closed, continued
 from .simplify import simplified
 
 MOST_TRIANGLES = 6_000_000  # of an even mesh, which then takes under 2 GB
 
-_BORDER = 2  # cells around the box, so that each edge in it has four cells around it
 _FIRST = 96  # cells along the box, from which a mesh is refined
 _MOST_REFINED = 2_000_000  # triangles, which take three times the memory to simplify
 _MOST_CELLS = 2**30, 30_000  # in the box, and along it
@@ -66,8 +60,8 @@ def find_triangles(
     finest = resolution or min((_MOST_CELLS[0] / sides.prod()) ** (1 / 3), _MOST_CELLS[1])
     cells: float = resolution or _FIRST
     while True:
-        axes = map(Axis, box, [(_BORDER, _BORDER + count) for count in (sides * cells).tolist()])
-        view = View(tuple(axes), tuple(np.ceil(sides * cells + 2 * _BORDER).astype(int).tolist()))
+        axes = map(Axis, box, [(BORDER, BORDER + count) for count in (sides * cells).tolist()])
+        view = View(tuple(axes), tuple(np.ceil(sides * cells + 2 * BORDER).astype(int).tolist()))
         limit = _SHARE * (tolerance or 0) * cells / longest
         search = partial(_search, formula, view, limit)
         parts, thinnest, error, diagnostics = solve(search, 20 * max(view.size) ** 2)
@@ -90,7 +84,7 @@ def _search(formula: Formula, view: View, limit: float, attempt: Attempt) -> _Dr
     solid = formula.but(filled=True) if shape_of(formula) else formula
     (_, surfaces, equations), diagnostics = take_apart(solid, view, attempt), attempt.diagnostics
     diagnostics.only_a_curve = not surfaces and any(each.others for each in equations)
-    surfaces = [_closed(each) if each.is_solid else _continued(each) for each in surfaces]
+    surfaces = [closed(each) if each.is_solid else continued(each) for each in surfaces]
     if (count := sum(map(_expected_triangles, surfaces))) > MOST_TRIANGLES:
         raise TooManyTriangles(0.97 * view.extent.max() * math.sqrt(MOST_TRIANGLES / count))
     parts, thinnest, error = [], math.inf, 0.0
@@ -150,35 +144,6 @@ def _expected_triangles(surface: ImplicitSurface) -> float:
     before, after = (surface.f.values(each) for each in ends)
     # A cell has three edges, and a crossed one gives two triangles, or now and then four.
     return 6.3 * size.prod() * np.mean(np.sign(before) * np.sign(after) < 0)
-
-
-def _changed(surface: ImplicitSurface, change: Callable[[Node], Node]) -> ImplicitSurface:
-    def changed(f: Function) -> Function:
-        method = f.method if isinstance(f.method, str) else "auto"
-        return type(f)(canonical(change(f.node)), f.view, f.budget, method=method)
-
-    f = changed(surface.f)
-    product = f if surface.product is surface.f else changed(surface.product)
-    return replace(surface, f=f, product=product)
-
-
-def _closed(solid: ImplicitSurface) -> ImplicitSurface:
-    """A solid, cut off by the walls of its box."""
-    axes = zip(COORDINATES, solid.f.view.window, strict=True)
-    walls = balanced("maximum", [wall for x, (low, high) in axes for wall in (low - x, x - high)])
-    return _changed(solid, lambda node: call("maximum", node, walls))
-
-
-def _continued(sheet: ImplicitSurface) -> ImplicitSurface:
-    """A sheet whose f, if it ends at a wall of the box, goes on past it by a point reflection."""
-    f, view = sheet.f, sheet.f.view
-    outside = (1.2 * spread(2000, 3) - 0.1).clip(0, 1) * (view.extent[:, None] + _BORDER)
-    inside = outside.clip(_BORDER + 1e-6, view.extent[:, None] - 1e-6)
-    if f.node.is_total or not (np.isnan(f.values(outside)) > np.isnan(f.values(inside))).any():
-        return sheet
-    nearest = {x: call("clip", x, *ends) for x, ends in zip(COORDINATES, view.window, strict=True)}
-    mirrored = {x: 2 * place - x for x, place in nearest.items()}
-    return _changed(sheet, lambda g: 2 * substitute([g], nearest)[0] - substitute([g], mirrored)[0])
 
 
 def _trimmed(surface: ImplicitSurface, contour: Contour) -> tuple[Points, Indices]:
