@@ -7,7 +7,7 @@ from typing import Any as _Any
 if _TYPE_CHECKING:
     from . import sdf, terminal
     from ._api.arrays import distance, render, sample
-    from ._api.geometry import intersections, polygons, polylines
+    from ._api.geometry import intersections, key_points, polygons, polylines
     from ._api.surfaces import Frame, mesh, raymarch
     from ._field.field import Field
     from ._field.grid import Grid
@@ -40,6 +40,7 @@ __all__ = [
     "distance",
     "fill",
     "intersections",
+    "key_points",
     "mesh",
     "plot",
     "plot3d",
@@ -55,7 +56,7 @@ __all__ = [
 # Names load on first use, so that `import isoplot` costs nothing and arrays need no matplotlib.
 _HOMES = {
     "._api.arrays": ("distance", "render", "sample"),
-    "._api.geometry": ("intersections", "polygons", "polylines"),
+    "._api.geometry": ("intersections", "key_points", "polygons", "polylines"),
     "._api.surfaces": ("Frame", "mesh", "raymarch"),
     "._field.field": ("Field",),
     "._field.grid": ("Grid",),

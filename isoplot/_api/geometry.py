@@ -1,38 +1,29 @@
 """The public functions that give geometry as data."""
 
 import math
-from itertools import product, zip_longest
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._field.estimates import function_of
 from .._field.formula import Formula, Gradient, Variables, params_for, require_taken
-from .._field.function import Function
 from .._field.view import LOG, View
 from .._framing.window import Framer, shared_window
-from .._graph.node import UNDEFINED, apply
-from .._graph.relations import Equation
-from .._plane.curves.branches import Branch
-from .._plane.curves.intersections import are_clear, distinct, meet
+from .._plane.points import KeyPoints, PointFinder
 from .._plane.regions.area import INSIDE
-from .._plane.scene import Scene2D, SceneOptions, find_scene
+from .._plane.scene import SceneOptions, find_scene
 from .._search.diagnostics import Diagnostics
-from .._search.segments import joined
 from .._solve.report import CURVE, report
 from .._util.arguments import Limits, optional_limits
-from .._util.arrays import quietly
 from .._util.lazy import shapely
-from .._util.types import Mask, Params, Plottable, Points, Segments
+from .._util.types import Params, Plottable, Points
 from .inputs import read_2d, scale_named, view_of
 
 _FINEST = 4  # cells to a pixel's side, which makes them as small as a curve's leaves
 _MOST_CELLS = 2**25  # in all, which bounds the memory that a large picture takes
 _MARGINS = np.array([-0.05, 0.05])  # of a framed window, as matplotlib adds them
 _STRAIGHT = 8  # cells; on a log scale, a longer side would bend on its way back to data units
-
-_Solution = tuple[Branch, Equation | None]  # a path has no equation, and nor has a region's edge
 
 
 def polylines(
@@ -75,9 +66,12 @@ def _framed(
     given = optional_limits(xlim, ylim)
     scales = list(map(scale_named, "xy", names, given))
     if not all(given):
-        framers = [Framer(each, given, [scale is LOG for scale in scales]) for each in formulas]
-        formulas = [framer.formula for framer in framers]
-        unit = View.upright(shared_window([framer.frame() for framer in framers]), (1, 1), scales)
+        logarithmic = [scale is LOG for scale in scales]
+        framers = [[Framer(each, given, logarithmic) for each in f.members] for f in formulas]
+        formulas = [
+            f if f.is_union else own[0].formula for f, own in zip(formulas, framers, strict=True)
+        ]
+        unit = View.upright(shared_window([f.frame() for f in chain(*framers)]), (1, 1), scales)
         margins = (a.scale[1](a.scaled_limits + _MARGINS * a.step) for a in unit.axes)
         xlim, ylim = (tuple(ends) for ends in margins)
     return formulas, view_of(given[0] or xlim, given[1] or ylim, size, *names)
@@ -171,53 +165,41 @@ def intersections(
     formulas = [read_2d(h, params_for(h, params), variables, gradient, where) for h in (f, g)]
     require_taken(params, formulas)
     formulas, view = _framed(formulas, xlim, ylim, size, xscale, yscale)
-    scenes = [find_scene(formula, view, SceneOptions(2)) for formula in formulas]
-    with quietly():
-        pairs = product(*map(_curves_of, scenes))
-        meetings = [_exact_meeting(first, second, view) for first, second in pairs]
-    arcs = joined(arcs for _, arcs in meetings)
-    diagnostics = Diagnostics(shared_arc=bool(arcs.size) or any(scene.solids for scene in scenes))
-    report(diagnostics.add(*(scene.diagnostics for scene in scenes)), CURVE)
-    data = np.hstack([np.empty((2, 0)), *(points for points, _ in meetings)])
-    pixels = np.array(view.to_pixels(data))
-    kept = distinct(pixels, 1e-3)  # px; several pairs of branches may find one point
-    kept = kept[are_clear(arcs, pixels[:, kept])]
-    is_in_view = np.abs(pixels.T[kept] / view.size - 0.5) <= 0.5 + 1e-9  # up to rounding
-    kept = kept[is_in_view.all(axis=1)]
-    # Points that stand one above the other may differ in x by rounding.
-    kept = kept[np.argsort(data[0, kept])]
-    column = np.cumsum(np.abs(np.diff(pixels[0, kept], prepend=np.nan)) > 1e-5)
-    return data.T[kept[np.lexsort((data[1, kept], column))]]
+    first, second = (PointFinder(find_scene(f, view, SceneOptions(2))) for f in formulas)
+    points, share_an_arc = first.crossings(second)
+    diagnostics = Diagnostics(shared_arc=share_an_arc)
+    report(diagnostics.add(first.scene.diagnostics, second.scene.diagnostics), CURVE)
+    return points
 
 
-def _curves_of(scene: Scene2D) -> list[_Solution]:
-    pairs = zip_longest(scene.curves, scene.relation.equations)
-    curves = [(branch, equation) for curve, equation in pairs for branch in curve.branches]
-    return curves + [(edge, None) for edge in (scene.area.branches if scene.area else [])]
+def key_points(
+    f: Plottable,
+    xlim: Limits | None = None,
+    ylim: Limits | None = None,
+    *,
+    size: tuple[int, int] = (800, 600),
+    xscale: str = "linear",
+    yscale: str = "linear",
+    where: Plottable = None,
+    params: Params | None = None,
+    variables: Variables = None,
+    gradient: Gradient = "auto",
+) -> KeyPoints:
+    """Find where a curve meets the axes, where it turns, and where a graph's bend changes.
 
+    Args:
+        f: A curve of any kind. A region stands for its edge.
+        xlim, ylim, xscale, yscale, where, params, variables, gradient: As for `polylines`.
+        size: (width, height) of the picture, in pixels, at which the curve is searched.
 
-def _exact_meeting(first: _Solution, second: _Solution, view: View) -> tuple[Points, Segments]:
-    """The points where two branches meet, in data units, and the arcs they share, in pixels."""
-    (a, a_equation), (b, b_equation) = first, second
-    points, arcs = meet(a, b, view)
-    for equation in filter(None, (a_equation, b_equation)):
-        points = points[:, _belong(equation, points, view)]
-    data = np.array(view.to_data(points))
-    if not (a.f and b.f and data.size):
-        return data, arcs
-    # Newton's step in data units, since a point near 0 has more digits than its pixel has.
-    f, (fx, fy) = Function(a.f.node, None).value_and_gradient(data)
-    g, (gx, gy) = Function(b.f.node, None).value_and_gradient(data)
-    step = np.array([f * gy - g * fy, g * fx - f * gx]) / (fx * gy - fy * gx)
-    is_rounding = (np.abs(step / view.stacked_pitch(points, 1)) < 1e-8).all(axis=0)
-    return np.where(is_rounding, data - step, data), arcs
-
-
-def _belong(equation: Equation, points: Points, view: View) -> Mask:
-    """Which points of a curve's closure are its own, rather than holes or open ends."""
-    f = function_of(apply("where", equation.guard, equation.value, UNDEFINED), view)
-    if not (f.proves and points.size) or f.node.is_total:
-        return np.ones(points.shape[1], bool)
-    value = f.on_edges(points, 1e-7)
-    # At a point of the curve, |f| is less than its change across a pixel.
-    return ~np.isnan(value) & ~(np.abs(value) > 1e-3 + np.hypot(*f.value_and_gradient(points)[1]))
+    Returns:
+        A named tuple of `x_intercepts`, `y_intercepts`, `maxima`, `minima` and `inflections`. Each
+        is an array of shape (n, 2), sorted by x and then y, and refined as far as float64 allows.
+        A corner may be a maximum or a minimum. An end, a pole, a hole or a flat stretch is none.
+    """
+    formula = read_2d(f, params, variables, gradient, where)
+    (formula,), view = _framed([formula], xlim, ylim, size, xscale, yscale)
+    finder = PointFinder(find_scene(formula, view, SceneOptions(2)))
+    found = KeyPoints(*map(finder.key_points, KeyPoints._fields))
+    report(finder.scene.diagnosed(), CURVE)
+    return found

@@ -165,7 +165,7 @@ class Function:
         """Values that f takes far up each side of a pole. See `PoleEnds`."""
         return self._by_sides(partial(PoleEnds, widest=widest), boxes)
 
-    def on_edges(self, points: Points, reach: float) -> Floats:
+    def on_edges(self, points: Points, reach: float | Floats) -> Floats:
         """f at points, each of which counts as on any edge, jump or pole within `reach`."""
         pairs = zip(self.view.axes, points, strict=False)
         box = [axis.interval(x - reach, x + reach) for axis, x in pairs]

@@ -64,6 +64,10 @@ class Framing(NamedTuple):
         return 2 if self.is_bounded else self.has_scale
 
     @property
+    def is_points(self) -> bool:
+        return bool(self.framer and self.framer.formula.points is not None)
+
+    @property
     def graph(self) -> Node | None:
         """The g of an endless graph y = g(x), whose height depends on the range of x."""
         return self.framer.graph if self.framer and not self.is_bounded else None
@@ -76,10 +80,15 @@ def shared_window(
     """One window for several formulas, and for other data that must be `held`.
 
     It holds every bounded curve. An endless one adds its features, or what it needs to be seen;
-    but nothing along an axis that the other data has `closed`.
+    but nothing along an axis that the other data has `closed`. Points are held, and set no scale.
     """
-    top, whole = max(f.rank for f in framings), [f.window for f in framings if f.is_bounded]
     given = next((f.framer.given for f in framings if f.framer), (None, None))
+    if dots := [as_limits(extent_of(f.core)) for f in framings if f.is_points and f.core.size]:
+        held = [span_of(axis) for axis in zip(held, *dots, strict=True)]
+        scales = next(f.framer.logarithmic for f in framings if f.framer)
+        if not (framings := [f for f in framings if not f.is_points]):
+            return keeping(given, list(map(_roomy, held, scales)))
+    top, whole = max(f.rank for f in framings), [f.window for f in framings if f.is_bounded]
     fixed = [
         given[k] or closed[k] and span_of(w[k] for w in [held, *whole]) or None for k in (0, 1)
     ]
@@ -176,6 +185,9 @@ class Framer(Surveyor):
     def _frame(self) -> Framing:
         if all(self._known):
             return Framing(self, keeping(self._known, [(0, 0)] * 2), True)
+        if (points := self.formula.points) is not None:
+            is_shown = np.isfinite(points) & ((points > 0) | np.logical_not(self.logarithmic))
+            return self._of_paths()._replace(core=points[is_shown.all(axis=1)].T)
         if self._drawing.paths:
             return self._of_paths()
         if self.graph is not None:

@@ -1,5 +1,7 @@
 """The public functions that put a curve or a region on an Axes."""
 
+from collections.abc import Sequence
+from contextlib import ExitStack
 from typing import Any
 
 import numpy as np
@@ -27,6 +29,7 @@ from .live import LiveArtist
 from .painting import Keywords
 from .region import Region
 from .screen import checked_transform
+from .styles import styles_of_members
 from .window import Subject, axes_for
 
 _MOST_ARROWS = 10_000  # more would only thicken the line
@@ -48,7 +51,7 @@ def plot(
     variables: Variables = None,
     gradient: Gradient = "auto",
     **style: Any,
-) -> Curve | Region:
+) -> Any:
     """Plot f(x, y) = 0, y = f(x), or a relation, at a constant thickness.
 
     Args:
@@ -67,13 +70,14 @@ def plot(
             transform; for a region, those of a `Patch`.
 
     Returns:
-        A `Curve`, or a `Region` if f holds only inequalities.
+        A `Curve`, or a `Region` if f holds only inequalities. Text that gives several has a list
+        of them, and then color, alpha and label may be lists too.
     """
     given, formula = _limits(xlim, ylim), read_2d(f, params, variables, gradient, where)
     arrows = integer("arrows", arrows, most=_MOST_ARROWS) if arrows else 0
     extras = {"values": values, "arrows": arrows or None, "ends": ends or None}
     extras = {name: value for name, value in extras.items() if value is not None}
-    return _add(formula, given, ax, refine, style, extras)
+    return _add(formula.members, given, ax, refine, style, extras)
 
 
 def fill(
@@ -87,18 +91,20 @@ def fill(
     variables: Variables = None,
     gradient: Gradient = "auto",
     **style: Any,
-) -> Region:
+) -> Any:
     """Shade where a condition holds, or where f < 0.
 
     Args:
         f, xlim, ylim, ax, where, params, variables, gradient: As for `plot`.
         **style: Properties of a `Patch`, such as color, facecolor, edgecolor, alpha, hatch,
             linewidth (in points) and label.
+
+    Returns:
+        A `Region`, or for text that gives several, a list of them.
     """
     given, formula = _limits(xlim, ylim), read_2d(f, params, variables, gradient, where)
-    region = _add(formula.but(filled=True), given, ax, True, style, {})
-    assert isinstance(region, Region)
-    return region
+    members = [each.but(filled=each.points is None) for each in formula.members]
+    return _add(members, given, ax, True, style, {})
 
 
 def _limits(xlim: object, ylim: object) -> list[Limits | None]:
@@ -112,20 +118,45 @@ def _limits(xlim: object, ylim: object) -> list[Limits | None]:
 
 
 def _add(
-    formula: Formula, given: Given, ax: Axes | None, refine: bool, style: Keywords, extras: Keywords
-) -> Curve | Region:
+    formulas: list[Formula], given: Given, ax: Any, refine: bool, style: Keywords, extras: Keywords
+) -> Any:
+    """An artist for each formula, all framed together; or for a lone formula, its artist."""
     ax = axes_for(ax)
-    subject = Subject(formula, given, checked_transform(style.pop("transform", None), ax))
-    with subject.shown_on(ax) as screen:
-        formula = within_knots(formula).within(screen.view.window)
-        is_filled = is_region(formula)
-        if extras and (is_filled or not refine):
-            what = "f is a region" if is_filled else "refine=False finds none"
+    transform = checked_transform(style.pop("transform", None), ax)
+    subjects = [Subject(formula, given, transform) for formula in formulas]
+    with subjects[0].shown_on(ax, *subjects[1:]) as screen, ExitStack() as on_error:
+        formulas = [within_knots(formula).within(screen.view.window) for formula in formulas]
+        kinds = [Region if is_region(formula) else Curve for formula in formulas]
+        if extras and (Curve not in kinds or not refine):
+            what = "refine=False finds none" if Curve in kinds else "f is a region"
             raise TypeError(f"{next(iter(extras))} is for a curve, but {what}")
-        artist = _region(ax, formula, style) if is_filled else _curve(ax, style, extras)
-        artist._refine = refine
-        attach(artist, formula, subject, has_colors="values" in extras)
-    return artist
+        artists: list[Any] = []
+        for f, kind, own in zip(formulas, kinds, styles_of_members(formulas, style), strict=True):
+            own = {key: value for key, value in own.items() if _takes(kind, key, kinds)}
+            artist = _region(ax, f, own) if kind is Region else _curve(ax, f, own, extras)
+            artist._refine = refine or f.points is not None
+            artists.append(artist)
+            on_error.callback(_discard, artist)
+        for artist, formula, subject in zip(artists, formulas, subjects, strict=True):
+            attach(artist, formula, subject, "values" in extras and isinstance(artist, Curve))
+        on_error.pop_all()
+    if "values" in extras and len(curves := [x for x in artists if isinstance(x, Curve)]) > 1:
+        ends = [curve.get_clim() for curve in curves]
+        curves[0].set_clim(np.min(ends), np.max(ends))
+        for curve in curves:
+            curve.norm = curves[0].norm
+    return artists if artists[1:] else artists[0]
+
+
+def _takes(kind: type, keyword: str, kinds: Sequence[type]) -> bool:
+    """Whether a keyword is for this kind of artist, as it is unless it suits only the other."""
+    suited = [each for each in kinds if hasattr(each, f"set_{keyword}")]
+    return kind in suited or not suited or keyword == "c"
+
+
+def _discard(artist: LiveArtist) -> None:
+    if artist.axes:
+        artist.remove()
 
 
 def is_region(formula: Formula) -> bool:
@@ -176,11 +207,13 @@ def next_line(ax: Axes, **style: Any) -> Line2D:
     return line
 
 
-def _curve(ax: Axes, style: Keywords, extras: Keywords) -> Curve:
+def _curve(ax: Axes, formula: Formula, style: Keywords, extras: Keywords) -> Curve:
     curve = Curve([], [])
     curve._take_colors(extras.get("values"), style)
     curve._arrows, curve._has_ends = extras.get("arrows", 0), "ends" in extras
     style = normalize_kwargs(style, Line2D)
+    if formula.points is not None:
+        style = {"marker": "o", "linestyle": "None", "zorder": Line2D.zorder + 0.5, **style}
     if style.get("linewidth") is not None:
         positive("linewidth", style["linewidth"])
     if "values" in extras:

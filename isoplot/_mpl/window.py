@@ -53,14 +53,14 @@ class Subject:
         return {**vars(self), "_framers": {}}
 
     @contextmanager
-    def shown_on(self, ax: Axes) -> Iterator[Screen]:
-        """Set the view for the artist, which is then made within this scope."""
+    def shown_on(self, ax: Axes, *others: "Subject") -> Iterator[Screen]:
+        """Set the view for the artist, and for any `others`, to be made within this scope."""
         for name, ends, is_log in zip("xy", self.given, _logarithmic(ax), strict=True):
             scale_named(name, "log" if is_log else "linear", ends)
         ax.set(**{f"{name}lim": ends for name, ends in zip("xy", self.given, strict=True) if ends})
         if not isinstance(limits := ax.dataLim, DataLimits):
             limits = ax.dataLim = DataLimits(ax)
-        limits.newcomers = [self]
+        limits.newcomers = [self, *others]
         try:
             for event in ("xlim_changed", "ylim_changed"):
                 ax.callbacks.connect(event, limits.reconsider)
@@ -151,7 +151,7 @@ class DataLimits(Bbox):
         if not any(_is_automatic(ax)) or ax.get_aspect() != "auto" and not is_ours:
             return
         window, data = keeping(_kept(ax), as_limits(self.get_points().T)), _extent_of_data([ax])
-        framings = _framings(ax, data)
+        framings = [f for f in _framings(ax, data) if not f.is_points]
         shapes = [f for f in framings if not f.framer or f.framer.is_shape]
         shapes = [f for f in shapes if f.rank or not any(each.rank for each in framings)]
         if any(data) and not is_ours:

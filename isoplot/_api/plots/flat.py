@@ -9,6 +9,7 @@ from ..._field.drawing import in_the_plane
 from ..._field.estimates import function_of
 from ..._field.formula import Formula
 from ..._field.view import View
+from ..._framing.survey import hull
 from ..._framing.window import Framer, are_comparable, shared_window
 from ..._graph.node import ZERO, Node, Y, Z, inputs_of, substitute
 from ..._plane.raster.coverage import filled, stroke_into
@@ -56,18 +57,14 @@ class Flat:
 class Curves(Flat):
     def __init__(self, request: Request) -> None:
         formulas = [formula for seconds in request.moments() for formula in request.at(seconds)]
-        curves = [formula for formula in formulas if formula.points is None]
-        framers = [Framer(formula, request.limits[:2]) for formula in curves or formulas]
+        framers = [Framer(formula, request.limits[:2]) for formula in formulas]
         window = [ends for ends in request.limits[:2] if ends]
         if len(window) < 2:
             window = shared_window([framer.frame() for framer in framers])
-        dots = [dot for f in formulas if f.points is not None for dot in f.points]
-        held = np.transpose([*np.transpose(window), *dots, *[(0, 0)] * request.origin])
-        spans = list(zip(np.nanmin(held, axis=1), np.nanmax(held, axis=1), strict=True))
+        spans = hull([window, *[[(0, 0), (0, 0)]] * request.origin])
         xlim, ylim = (request.limits[k] or _widened(spans[k], _MARGIN) for k in (0, 1))
-        super().__init__(
-            request, xlim, ylim, may_be_equal=bool(curves) and not all(f.is_graph for f in framers)
-        )
+        has_shape = any(not f.is_graph and f.formula.points is None for f in framers)
+        super().__init__(request, xlim, ylim, may_be_equal=has_shape)
 
     def picture(self, room: Size, seconds: float) -> Picture:
         box, size = self.fitted(room)

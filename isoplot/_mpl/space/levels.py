@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.cm import ScalarMappable
-from matplotlib.colors import is_color_like
 from matplotlib.ticker import MaxNLocator
 
 from ..._field.formula import Formula
@@ -15,6 +14,7 @@ from ..._framing.survey import Given
 from ..._util.arguments import integer, number
 from ..._util.arrays import quietly, spread
 from ..painting import Keywords
+from ..styles import listed, shared_out
 
 MAX_LEVELS = 50  # each is searched by itself, and no more could be told apart
 
@@ -28,8 +28,8 @@ def levels_of(formula: Formula, given: Given, levels: Any) -> list[float]:
         raise TypeError("levels need an f of (x, y, z); draw those of a height with contour")
     formula.real_value("levels")
     if not isinstance(levels, Integral):
-        integer("the number of levels", len(_listed(levels)), most=MAX_LEVELS)
-        return [number("levels", level) for level in _listed(levels)]
+        integer("the number of levels", len(listed(levels)), most=MAX_LEVELS)
+        return [number("levels", level) for level in listed(levels)]
     locator = MaxNLocator(integer("levels", levels, most=MAX_LEVELS) + 1)
     box = np.array(frame_surface(formula, *given, for_camera=False).box)
     points = box[:, :1] + spread(4000, 3) * np.diff(box)
@@ -51,12 +51,6 @@ def styles_of(levels: list[float], style: Keywords) -> list[Keywords]:
         raise TypeError("give the levels either colors or cmap, not both")
     if label is None or isinstance(label, str):
         label = [f"{label} = {level:g}" if label else f"{level:g}" for level in levels]
-    lists = {"label": label, "alpha": _listed(style.get("alpha", _ALPHA if levels[1:] else None))}
-    if wrong := [name for name, each in lists.items() if len(each) not in (1, len(levels))]:
-        raise ValueError(f"{wrong[0]} must have an entry for each of the {len(levels)} levels")
-    lists["color"] = [colors] if is_color_like(colors) else list(_listed(colors)) or [None]
-    return [style | {name: x[k % len(x)] for name, x in lists.items()} for k in range(len(levels))]
-
-
-def _listed(value: Any) -> Any:
-    return value if np.iterable(value) and not isinstance(value, str) else [value]
+    alpha = style.get("alpha", _ALPHA if levels[1:] else None)
+    style = style | {"label": label, "alpha": alpha, "color": colors}
+    return shared_out(style, len(levels), "levels")

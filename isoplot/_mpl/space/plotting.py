@@ -14,11 +14,12 @@ from ..._field.formula import Gradient, Variables, read
 from ..._framing.box import Framings, checked, shared_box
 from ..._framing.survey import Given
 from ..._space.camera import Camera, checked_camera
-from ..._space.surfaces.formulas import at_level, in_space
+from ..._space.surfaces.formulas import at_level, members_in_space
 from ..._space.surfaces.models import shape_of
 from ..._util.arguments import Limits, describe, number, optional_limits, positive
 from ..._util.types import Params, Plottable
 from ..plotting import name_axes, next_line
+from ..styles import styles_of_members
 from ..window import axes_for
 from .axes3d import data_limits, fixed_limits
 from .hooks import AxesHooks, surfaces_on
@@ -72,7 +73,7 @@ def plot3d(
             properties of an `Artist`, such as alpha, label and zorder.
 
     Returns:
-        A `Surface`; or with `levels`, a list of them.
+        A `Surface`; or with `levels`, or for text that gives several, a list of them.
     """
     named = {"elev": elev, "azim": azim}
     angles = {name: number(name, angle) for name, angle in named.items() if angle is not None}
@@ -80,7 +81,9 @@ def plot3d(
         raise ValueError("elev and azim place the automatic camera; give them or camera, not both")
     if aspect not in (None, "equal", "auto"):
         raise ValueError(f"aspect must be 'equal' or 'auto', but got {describe(aspect)}")
-    formula = in_space(read(f, params, variables, gradient, where, purpose="space"))
+    formula = read(f, params, variables, gradient, where, purpose="space")
+    formulas = members_in_space(formula)
+    formula = formula if formula.is_union else formulas[0]
     given = optional_limits(xlim, ylim, zlim)
     ax = _current_axes() if ax is None else axes_for(ax, is_flat=False)
     if isinstance(ax, Axes3D) and camera:
@@ -96,13 +99,10 @@ def plot3d(
         lipschitz=None if lipschitz is None else positive("lipschitz", lipschitz),
         shading={name: style.pop(name) for name in _SHADING if name in style},
     )
-    if (
-        formula.role == "height"
-        and not isinstance(formula.variables, tuple)
-        and style.get("cmap") is not None
-    ):
-        values = "z" if values is None else values
-    formulas, styles = [formula], [style | {"values": values}]
+    are_heights = all(x.role == "height" and not isinstance(x.variables, tuple) for x in formulas)
+    if are_heights and values is None and style.get("cmap") is not None:
+        values = "z"
+    styles = styles_of_members(formulas, style | {"values": values})
     if levels is not None:
         chosen = levels_of(formula, given, levels)
         formulas, styles = [at_level(formula, x) for x in chosen], styles_of(chosen, styles[0])
@@ -114,7 +114,7 @@ def plot3d(
     _add(surfaces, axes_for(ax, is_flat=False), given, angles)
     if isinstance(ax, Axes3D):
         name_axes([ax.xaxis, ax.yaxis, ax.zaxis], formula)
-    return surfaces[0] if levels is None else surfaces
+    return surfaces if levels is not None or formula.is_union else surfaces[0]
 
 
 def _try_out(surfaces: list[Surface], ax: Axes | None, given: Given) -> None:

@@ -57,12 +57,7 @@ def _at_discontinuities(f: Function, down: Axis) -> Floats:
     first = leaves[np.diff(leaves, prepend=-np.inf) > _NEAREST]
     last = leaves[np.diff(leaves, append=np.inf) > _NEAREST] + search.leaf
     u, reach = (first + last) / 2, (last - first) / 2 + search.leaf
-    if f.proves:
-        own = f.on_edges(u[None], reach)
-    else:  # the discontinuity of a black box is taken to be at the roundest number near it
-        ends = np.sort(f.view.to_data([np.array([u - reach, u + reach])])[0], axis=0)
-        own = Function(f.node, None).values([np.array([_roundest(*pair) for pair in ends.T])])
-    rows = [np.array([u, down.to_pixels(own), 0 * u])]
+    rows = [np.array([u, down.to_pixels(values_at_breaks(f, u, reach)), 0 * u])]
     for side in (-1, 1):
         offsets = reach + _NEAREST * APPROACH / APPROACH[-1]
         heights = down.to_pixels(f.values([u + side * offsets]))
@@ -72,9 +67,18 @@ def _at_discontinuities(f: Function, down: Axis) -> Floats:
     return np.hstack(rows)
 
 
-def _roundest(low: float, high: float) -> float:
+def values_at_breaks(f: Function, u: Floats, reach: Floats) -> Floats:
+    """f at the discontinuity within `reach` of each u, which in a black box is a round number."""
+    if f.proves:
+        return f.on_edges(u[None], reach)
+    ends = np.sort(f.view.to_data([np.array([u - reach, u + reach])])[0], axis=0)
+    return Function(f.node, None).values([np.array(list(map(roundest, *ends)))])
+
+
+def roundest(low: float, high: float) -> float:
+    """The number with the fewest digits in a range."""
     candidates = (float(f"{(low + high) / 2:.{digits}g}") for digits in range(1, 18))
-    return 0.0 if low <= 0 <= high else next(x for x in candidates if low <= x <= high)
+    return 0.0 if low <= 0 <= high else next((x for x in candidates if low <= x <= high), low)
 
 
 class _DiscontinuitySearch(Search):

@@ -56,6 +56,12 @@ def in_space(formula: Formula) -> Formula:
     return formula
 
 
+def members_in_space(formula: Formula) -> list[Formula]:
+    """Each of f's several surfaces. Beside one that has a z, an equation with none is a wall."""
+    members, has_z = formula.members, formula.is_union and formula.dimensions == 3
+    return [in_space(x.but(role="extruded") if has_z else x) for x in members]
+
+
 def require_three_dimensions(formula: Formula) -> None:
     if dimensions_of(formula) != 3:
         if formula.is_parametric:
