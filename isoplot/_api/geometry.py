@@ -165,10 +165,9 @@ def intersections(
     formulas = [read_2d(h, params_for(h, params), variables, gradient, where) for h in (f, g)]
     require_taken(params, formulas)
     formulas, view = _framed(formulas, xlim, ylim, size, xscale, yscale)
-    first, second = (PointFinder(find_scene(f, view, SceneOptions(2))) for f in formulas)
-    points, share_an_arc = first.crossings(second)
-    diagnostics = Diagnostics(shared_arc=share_an_arc)
-    report(diagnostics.add(first.scene.diagnostics, second.scene.diagnostics), CURVE)
+    first, second = (find_scene(formula, view, SceneOptions(2)) for formula in formulas)
+    points, share_an_arc = PointFinder(first).crossings(PointFinder(second))
+    report(Diagnostics(shared_arc=share_an_arc).add(first.diagnostics, second.diagnostics), CURVE)
     return points
 
 
@@ -199,7 +198,7 @@ def key_points(
     """
     formula = read_2d(f, params, variables, gradient, where)
     (formula,), view = _framed([formula], xlim, ylim, size, xscale, yscale)
-    finder = PointFinder(find_scene(formula, view, SceneOptions(2)))
-    found = KeyPoints(*map(finder.key_points, KeyPoints._fields))
-    report(finder.scene.diagnosed(), CURVE)
+    scene = find_scene(formula, view, SceneOptions(2))
+    found = KeyPoints(*map(PointFinder(scene).key_points, KeyPoints._fields))
+    report(scene.diagnosed(), CURVE)
     return found

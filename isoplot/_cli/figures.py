@@ -21,6 +21,7 @@ from .._api.plots.choice import Plot
 from .._api.plots.flat import Curves, Flat, HeightMap
 from .._api.plots.request import PERIOD, uses_t
 from .._api.plots.solid import Surfaces
+from .._mpl.marks import add_marks
 from .._mpl.plotting import is_region
 from .._mpl.plotting import plot as plot_curve
 from .._mpl.space.plotting import plot3d
@@ -136,11 +137,12 @@ def _curves(plot: Curves, ax: Axes, look: Look) -> Clock:
     request, box = plot.request, _window(plot, look)
     artists: list[Any] = []
     for formula, color in zip(request.formulas, request.colors(), strict=True):
-        if formula.points is not None:
-            artists += ax.plot(*formula.points.T, "o", color=color, ms=4 * request.width, zorder=3)
-            continue
-        ends = request.ends and not is_region(formula)
-        artists.append(plot_curve(formula, *box, ax=ax, color=color, lw=request.width, ends=ends))
+        style: dict[str, Any] = {"color": color, "lw": request.width}
+        if not is_region(formula):
+            style |= {"ends": request.ends, "markersize": 4 * request.width}
+        artists.append(plot_curve(formula, *box, ax=ax, **style))
+    if plot.marks:
+        add_marks(artists, plot.marks)
     ax.set(xlim=box[0], ylim=box[1])
     ax.set_aspect("equal" if plot.equal else "auto")
     ax.grid(alpha=0.25)
@@ -152,9 +154,7 @@ def _curves(plot: Curves, ax: Axes, look: Look) -> Clock:
 
 def _set_time(plot: Plot, artists: list[Any], seconds: float) -> None:
     for artist, formula in zip(artists, plot.request.at(seconds), strict=True):
-        if formula.points is not None and isinstance(plot, Curves):
-            artist.set_data(*formula.points.T)
-        elif uses_t(formula):
+        if uses_t(formula):
             artist.set_params(t=formula.params["t"])
 
 

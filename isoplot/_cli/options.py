@@ -87,6 +87,7 @@ def _parser() -> argparse.ArgumentParser:
     add("--cmap", default="viridis", help="a height map's colour map (viridis)")
     add("--title", default="", help="text above the picture")
     add("--ends", action="store_true", help="filled and hollow dots at a graph's ends and holes")
+    add("--marks", action="store_true", help="label roots, extrema, inflections and crossings")
     add("--grid", action="store_true", help="rule the picture like graph paper")
     add("--origin", action="store_true", help="draw the axes through (0, 0)")
     add("--axes", action="store_true", help="put a surface in a box with ticks")

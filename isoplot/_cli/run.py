@@ -91,6 +91,7 @@ def _request(options: Namespace) -> Request:
         runs_t=options.animate,
         spin=options.spin,
         ends=options.ends,
+        marks=options.marks,
         grid=options.grid,
         origin=options.origin,
     )

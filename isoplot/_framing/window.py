@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -82,13 +82,10 @@ def shared_window(
     It holds every bounded curve. An endless one adds its features, or what it needs to be seen;
     but nothing along an axis that the other data has `closed`. Points are held, and set no scale.
     """
-    given = next((f.framer.given for f in framings if f.framer), (None, None))
-    if dots := [as_limits(extent_of(f.core)) for f in framings if f.is_points and f.core.size]:
-        held = [span_of(axis) for axis in zip(held, *dots, strict=True)]
-        scales = next(f.framer.logarithmic for f in framings if f.framer)
-        if not (framings := [f for f in framings if not f.is_points]):
-            return keeping(given, list(map(_roomy, held, scales)))
+    if any(f.is_points for f in framings):
+        return _with_points(framings, held, closed)
     top, whole = max(f.rank for f in framings), [f.window for f in framings if f.is_bounded]
+    given = next((f.framer.given for f in framings if f.framer), (None, None))
     fixed = [
         given[k] or closed[k] and span_of(w[k] for w in [held, *whole]) or None for k in (0, 1)
     ]
@@ -106,6 +103,22 @@ def shared_window(
         if each.rank < top and each.framer and not all(fixed) and not each.framer.is_seen(window):
             window = keeping(fixed, _reaching(window, each.framer, each))
     return window
+
+
+def _with_points(framings: Sequence[Framing], held: Given, closed: Sequence[bool]) -> list[Limits]:
+    """A window that holds some points too, with room to see where an endless curve goes next."""
+    curves, dots = [f for f in framings if not f.is_points], [f for f in framings if f.is_points]
+    framer, points = cast(Framer, dots[0].framer), np.hstack([f.core for f in dots])
+    if not points.size:
+        return shared_window(curves, held, closed) if curves else dots[0].window
+    ends = extent_of(points)
+    if not all(f.is_bounded for f in curves) and not any(framer.logarithmic):
+        window = hull([shared_window(curves, held, closed), as_limits(ends)])
+        ends += np.outer(np.ptp(window, axis=1), [-0.25, 0.25]) * np.logical_not(closed)[:, None]
+    held = hull([held, as_limits(ends)])
+    if curves:
+        return shared_window(curves, held, closed)
+    return keeping(framer.given, list(map(_roomy, held, framer.logarithmic)))
 
 
 def _shared_heights(graphs: list[Framing], xlim: Limits, needs: list[Limits], lead: bool) -> Limits:
@@ -243,6 +256,8 @@ class Framer(Surveyor):
 
     def _of_graph(self, graph: Node) -> Framing:
         is_log, decades = self.logarithmic[0], 30 if graph.has_bounds else 9
+        if any(step.name == "integral" for step in program(graph).operations):
+            decades = 3  # farther out, quadrature over ever more waves takes seconds to fail
         span = Span(self._usual, np.empty(0), bool(self.knots[0]))
         if not self._known[0] and not self.is_costly:
             with self.far_out():

@@ -6,6 +6,7 @@ from matplotlib.backend_bases import RendererBase
 from matplotlib.collections import LineCollection, PolyCollection
 from matplotlib.colors import to_rgba
 from matplotlib.lines import Line2D
+from matplotlib.typing import ColorType
 
 from .._util.types import Array, Floats, Mask
 from .painting import copy_style, line_like, with_gaps
@@ -91,10 +92,14 @@ def draw_arrows(
 def draw_ends(
     renderer: RendererBase, points: Floats, is_filled: Mask, pen: Line2D, ax: Axes
 ) -> None:
-    backgrounds = ax.get_facecolor(), ax.figure.get_facecolor()
-    paper = next((color for color in backgrounds if to_rgba(color)[3]), "white")
     ring = min(pen.get_linewidth(), pen.get_markersize() / 4)
-    for chosen, face in ((~is_filled, paper), (is_filled, pen.get_color())):
+    for chosen, face in ((~is_filled, paper_of(ax)), (is_filled, pen.get_color())):
         dots = line_like(pen, points[chosen], linestyle="None", marker="o", fillstyle="full")
         dots.set(mfc=face, mec=pen.get_color(), mew=ring, path_effects=[])
         dots.draw(renderer)
+
+
+def paper_of(ax: Axes) -> ColorType:
+    """The colour that shows behind what is drawn on an Axes."""
+    backgrounds = ax.get_facecolor(), ax.figure.get_facecolor()
+    return next((color for color in backgrounds if to_rgba(color)[3]), "white")

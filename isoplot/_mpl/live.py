@@ -43,8 +43,7 @@ class LiveArtist(FormulaArtist):
     def draw(self, renderer: RendererBase) -> None:
         """Draw on `renderer`; matplotlib calls this."""
         if self.get_visible():
-            zoom = max(renderer.get_image_magnification(), _VECTOR_ZOOM)
-            screen = self._screen(1 if isinstance(renderer, RendererAgg) else zoom)
+            screen = self._screen_for(renderer)
             self._check_unchanged(screen.view.window)
             self._draw(renderer, screen)
             self.stale = False
@@ -80,6 +79,10 @@ class LiveArtist(FormulaArtist):
 
     def _screen(self, zoom: float = 1) -> Screen:
         return self._subject.screen(self._ax, zoom)
+
+    def _screen_for(self, renderer: RendererBase) -> Screen:
+        zoom = max(renderer.get_image_magnification(), _VECTOR_ZOOM)
+        return self._screen(1 if isinstance(renderer, RendererAgg) else zoom)
 
     def _check_unchanged(self, box: Sequence[Limits]) -> None:
         if self._samples is None:

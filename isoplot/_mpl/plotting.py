@@ -22,14 +22,16 @@ from .._framing.knots import knots_of, within_knots
 from .._framing.survey import Given
 from .._graph.node import FALSE
 from .._graph.relations import terms_of
+from .._plane.points import checked_marks
 from .._util.arguments import Limits, describe, integer, optional_limits, positive
 from .._util.types import Params, Plottable
 from .curve import Curve
 from .live import LiveArtist
+from .marks import add_marks
 from .painting import Keywords
 from .region import Region
 from .screen import checked_transform
-from .styles import styles_of_members
+from .styles import listed, styles_of_members
 from .window import Subject, axes_for
 
 _MOST_ARROWS = 10_000  # more would only thicken the line
@@ -46,6 +48,7 @@ def plot(
     values: Plottable = None,
     arrows: int = 0,
     ends: bool = False,
+    marks: bool | Sequence[str] = False,
     where: Plottable = None,
     params: Params | None = None,
     variables: Variables = None,
@@ -64,6 +67,9 @@ def plot(
         arrows: How many arrowheads to spread along what is in view. They point the way the curve
             runs: with f > 0 on its left, or toward larger θ or t.
         ends: Whether to mark the ends and holes of a graph y = f(x) with filled and hollow dots.
+        marks: True, or a list of the names in `key_points` and "intersections". Each such point
+            in view gets a dot, and its coordinates where there is room. Intersections are those
+            of the curves in f.
         where: A condition, as text or a callable, that limits what is drawn.
         params, variables, gradient: As for `Field`.
         **style: Properties of a `Line2D`, such as color, linewidth (in points), label and
@@ -77,7 +83,12 @@ def plot(
     arrows = integer("arrows", arrows, most=_MOST_ARROWS) if arrows else 0
     extras = {"values": values, "arrows": arrows or None, "ends": ends or None}
     extras = {name: value for name, value in extras.items() if value is not None}
-    return _add(formula.members, given, ax, refine, style, extras)
+    if (names := checked_marks(marks, len(formula.members))) and not refine:
+        raise TypeError("marks is for a curve, but refine=False finds none")
+    added = _add(formula.members, given, ax, refine, style, extras)
+    if names:
+        add_marks(listed(added), names)
+    return added
 
 
 def fill(

@@ -1,8 +1,10 @@
 """The points that stand out in a scene: where its curves turn, and where they meet others."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import product, zip_longest
-from typing import NamedTuple
+from itertools import combinations, product, zip_longest
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,15 +12,22 @@ from numpy.typing import NDArray
 from .._field.estimates import function_of
 from .._field.function import Function
 from .._field.view import View
-from .._graph.node import COORDINATES, UNDEFINED, X, apply
+from .._graph.node import COORDINATES, UNDEFINED, ZERO, X, apply
 from .._graph.relations import Equation
 from .._search.segments import joined
+from .._solve.attempt import Attempt
+from .._util.arguments import describe
 from .._util.arrays import quietly
+from .._util.numerals import point_label
 from .._util.types import Floats, Mask, Points, Segments
-from .curves.branches import Branch
+from .curves.branches import Branch, CurveFinder
 from .curves.intersections import are_clear, distinct, meet
 from .curves.turns import turns_of
 from .scene import Scene2D
+
+# In the order in which their labels get room.
+MARKS = ("intersections", "maxima", "minima", "x_intercepts", "y_intercepts", "inflections")
+MAX_CROSSED = 30  # curves, each pair of which is searched
 
 _Solution = tuple[Branch, Equation | None]  # a path has no equation, and nor has a region's edge
 
@@ -37,12 +46,23 @@ class PointFinder:
     """Finds the points of one scene, in data units, and keeps them."""
 
     def __init__(self, scene: Scene2D) -> None:
-        self.scene, self._view = scene, scene.view
+        self._view, self._attempt = scene.view, scene.finder.attempt
+        self._has_solids = bool(scene.solids)
         pairs = zip_longest(scene.curves, scene.relation.equations)
-        self._curves = [(each, equation) for curve, equation in pairs for each in curve.branches]
-        self._curves += [(edge, None) for edge in (scene.area.branches if scene.area else [])]
+        curves = [(each, equation) for curve, equation in pairs for each in curve.branches]
+        curves += [(edge, None) for edge in (scene.area.branches if scene.area else [])]
+        self._curves = [(self._exact(branch), equation) for branch, equation in curves]
         self.key_points, self._turns = cache(self._key_points), cache(self._find_turns)
-        self.crossings = lru_cache(maxsize=32)(self._crossings)
+        self.crossings = lru_cache(maxsize=MAX_CROSSED)(self._crossings)
+
+    def _exact(self, branch: Branch) -> Branch:
+        """A branch with f's own functions, in place of any interpolant that served to draw it."""
+
+        def own(f: Function) -> Function:
+            node = self._attempt.sampling.unchanged(f.node)
+            return f if node is f.node else function_of(node, f.view)
+
+        return replace(branch, f=branch.f and own(branch.f), path=list(map(own, branch.path)))
 
     @quietly()
     def _key_points(self, name: str) -> Floats:
@@ -57,12 +77,13 @@ class PointFinder:
     def _crossings(self, other: "PointFinder") -> tuple[Floats, bool]:
         """Where it meets another scene of the same view, and whether they share an arc or area."""
         points, arcs = _meetings(self._curves, other._curves, self._view)
-        is_shared = bool(arcs.size or self.scene.solids or other.scene.solids)
+        is_shared = bool(arcs.size or self._has_solids or other._has_solids)
         return _in_order(points, self._view), is_shared
 
     def _intercepts(self, axis: int) -> Points:
         """The points at which one coordinate is 0."""
-        view, (line,) = self._view, self.scene.finder.branches(COORDINATES[axis])
+        view = self._view
+        (line,) = CurveFinder(view, 2, Attempt()).branches(COORDINATES[axis])
         found = [np.empty((2, 0))]
         for branch, equation in self._curves:
             if axis == 0 and equation and branch.path and branch.path[0].node is X:
@@ -92,6 +113,48 @@ class PointFinder:
             found.append(rows)
         rows = np.hstack(found)
         return rows[:2], rows[2]
+
+
+def checked_marks(marks: Any, count: int) -> list[str]:
+    """The kinds of point that `marks=` asks for, on so many curves."""
+    marks = [marks] if isinstance(marks, str) else marks
+    names = list(marks) if np.iterable(marks) else list(MARKS) if marks else []
+    if wrong := [name for name in names if name not in MARKS]:
+        raise ValueError(f"marks may name {', '.join(MARKS)}, but got {describe(wrong[0])}")
+    if "intersections" in names and count > MAX_CROSSED:
+        raise ValueError(
+            f"intersections are marked among {MAX_CROSSED} curves at most, but there are {count}; "
+            "take fewer, or name other marks, as in marks=['maxima', 'minima']"
+        )
+    return [name for name in MARKS if name in names]
+
+
+def marks_of(
+    scenes: Sequence[Scene2D], names: Sequence[str], given: Sequence[Floats | None]
+) -> list[tuple[Floats, str, int | None]]:
+    """Each point to mark in some scenes of one view, its label, and its scene if it has just one.
+
+    A scene may be of points that were `given`, and those come first.
+    """
+    view = scenes[0].view
+    curves = {k: _finder_of(each) for k, each in enumerate(scenes) if given[k] is None}
+    found: list[tuple[Floats, int | None]]
+    found = [(_in_order(points.T, view), k) for k, points in enumerate(given) if points is not None]
+    for name in names:
+        if name == "intersections":
+            found += [(a.crossings(b)[0], None) for a, b in combinations(curves.values(), 2)]
+        else:
+            found += [(finder.key_points(name), k) for k, finder in curves.items()]
+    marks = [(point, owner) for points, owner in found for point in points]
+    pixels = np.array(view.to_pixels(np.reshape([point for point, _ in marks], (-1, 2)).T))
+    kept = ((marks[k], view.pitch(pixels[:, k])) for k in distinct(pixels, 0.1))
+    return [(point, point_label(point, pitches), owner) for (point, owner), pitches in kept]
+
+
+def _finder_of(scene: Scene2D) -> PointFinder:
+    """A finder that is kept with its scene, so that a redraw finds nothing anew."""
+    scene.point_finder = scene.point_finder or PointFinder(scene)
+    return scene.point_finder
 
 
 def _meetings(
@@ -134,7 +197,8 @@ def _exact_meeting(first: _Solution, second: _Solution, view: View) -> tuple[Poi
 
 def _belong(equation: Equation, points: Points, view: View) -> Mask:
     """Which points of a curve's closure are its own, rather than holes or open ends."""
-    f = function_of(apply("where", equation.guard, equation.value, UNDEFINED), view)
+    known = equation.value if equation.value.has_bounds else ZERO  # then only the guard can tell
+    f = function_of(apply("where", equation.guard, known, UNDEFINED), view)
     if not (f.proves and points.size) or f.node.is_total:
         return np.ones(points.shape[1], bool)
     value = f.on_edges(points, 1e-7)

@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import product
+from typing import Any
 
 import numpy as np
 
@@ -51,6 +52,7 @@ class Scene2D:
     area: Area | None = None
     bands: Partition | None = None
     is_sampled_condition: bool = False  # whether f is a black box that gives a truth value
+    point_finder: Any = None  # which keeps the points that have been marked
 
     @property
     def diagnostics(self) -> Diagnostics:

@@ -101,6 +101,12 @@ class Sampling:
     def changed(self, node: Node) -> Node:
         return substitute([node], self._replacements)[0]
 
+    def unchanged(self, node: Node) -> Node:
+        """A node with its integrals back. Black boxes and long formulas keep their surrogates."""
+        pairs = self._replacements.items()
+        back = {new: old for old, new in pairs if not (old.has_bounds or stores_of(old))}
+        return substitute([node], back)[0]
+
     def prepare(self, relation: Relation, view: View) -> None:
         """Find surrogates for those of a relation's values that need one."""
         values = [value for value in relation.values if self._takes(value, view)]

@@ -56,7 +56,7 @@ def _caption(request: Request, picture: Picture, seconds: float) -> list[str]:
     if request.runs_t:
         times = [formula.params["t"] for formula in request.at(seconds) if "t" in formula.params]
         parts.append(f"t = {times[0]:.2f}")
-    return parts
+    return [*parts, *picture.marks]
 
 
 def _wrapped(parts: list[str], columns: int) -> list[str]:

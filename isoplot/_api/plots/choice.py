@@ -28,6 +28,8 @@ def plot_of(request: Request) -> Plot:
         raise ValueError("where limits only curves and regions; join a condition to f with 'and'")
     if kind is not Curves and request.ends:
         raise ValueError("--ends marks the ends of a graph y = f(x), but this picture has none")
+    if kind is not Curves and request.marks:
+        raise ValueError("--marks labels points of plane curves, but this picture has none")
     if kind is Surfaces and (request.grid or request.origin):
         raise ValueError("--grid and --origin are for a flat picture; give a surface --axes")
     return kind(request)

@@ -12,6 +12,7 @@ from ..._field.view import View
 from ..._framing.survey import hull
 from ..._framing.window import Framer, are_comparable, shared_window
 from ..._graph.node import ZERO, Node, Y, Z, inputs_of, substitute
+from ..._plane.points import checked_marks, marks_of
 from ..._plane.raster.coverage import filled, stroke_into
 from ..._plane.raster.plain import each_pixel
 from ..._plane.raster.smoothstep import reach_of
@@ -27,6 +28,7 @@ Size = tuple[int, int]
 _AXIS_COLOR = (0.2, 0.22, 0.26)
 _GRID_COLOR = (0.13, 0.14, 0.17)
 _DOT = 3  # a dot's width, in widths of the stroke
+_MOST_LABELS = 20  # of marks, which a terminal lists under the picture
 _AREA_ALPHA = 0.55  # so that outlines and overlaps show
 _MARGIN = 1.1  # as matplotlib's own: 5% on each side
 _USUAL_SPAN = (-6.0, 6.0)
@@ -56,6 +58,7 @@ class Flat:
 
 class Curves(Flat):
     def __init__(self, request: Request) -> None:
+        self.marks = checked_marks(request.marks, len(request.formulas))
         formulas = [formula for seconds in request.moments() for formula in request.at(seconds)]
         framers = [Framer(formula, request.limits[:2]) for formula in formulas]
         window = [ends for ends in request.limits[:2] if ends]
@@ -71,8 +74,9 @@ class Curves(Flat):
         request, view = self.request, View.of_picture(*box, size)
         rgb = _ruled(np.full((*size[::-1], 3), BACKGROUND), view, request.grid)
         ink = np.zeros(size[::-1])
-        for formula, color in zip(request.at(seconds), request.colors(), strict=True):
-            scene = find_scene(formula, view, SceneOptions(reach_of(request.width)))
+        formulas = request.at(seconds)
+        scenes = [find_scene(f, view, SceneOptions(reach_of(request.width))) for f in formulas]
+        for formula, scene, color in zip(formulas, scenes, request.colors(), strict=True):
             alpha = filled(scene) * (_AREA_ALPHA if scene.area else 1)
             stroke_into(
                 alpha, scene.segments, request.width * (1 if formula.points is None else _DOT)
@@ -81,7 +85,13 @@ class Curves(Flat):
                 _mark_ends(alpha, scene, request.width)
             report(scene.diagnosed(), CURVE)
             rgb, ink = mixed_colors(rgb, color, alpha[..., None]), mixed_colors(ink, 1, alpha)
-        return Picture(rgb, ink, box)
+        marks = marks_of(scenes, self.marks, [f.points for f in formulas]) if self.marks else []
+        if marks:
+            dots, alpha = view.to_pixels(np.transpose([x[0] for x in marks])), np.zeros_like(ink)
+            stroke_into(alpha, np.array([dots, dots]), _DOT * request.width)
+            rgb, ink = mixed_colors(rgb, 1, alpha[..., None]), mixed_colors(ink, 1, alpha)
+        labels = sorted((*point, label) for point, label, _ in marks[:_MOST_LABELS])
+        return Picture(rgb, ink, box, marks=[label for *_, label in labels])
 
 
 class HeightMap(Flat):

@@ -40,6 +40,7 @@ class Request:
     runs_t: bool = False
     spin: bool = False
     ends: bool = False
+    marks: bool = False
     grid: bool = False
     origin: bool = False
 
@@ -87,6 +88,7 @@ class Picture(NamedTuple):
     ink: Array  # (rows, columns), from 0 to 1: how dense a character shows it without colour
     box: Sequence[Limits]
     values: Limits | None = None  # the ends of a colour map
+    marks: Sequence[str] = ()  # the coordinates of the points that are marked
 
 
 def formulas_of(
