@@ -84,6 +84,9 @@ def frame_surface(formula: Formula, *limits: object, for_camera: bool = True) ->
     A shape knows its own box, so it is searched only `for_camera`, which needs a close radius.
     """
     given = [ends and (min(ends), max(ends)) for ends in optional_limits(*limits)]
+    if (points := formula.points) is not None and points[0].size == 3 and np.isfinite(points).all():
+        spare = _MARGIN * (np.abs(points).max() or 1)
+        given = [*keeping(given, as_limits(extent_of(points.T) + [-spare, spare]))]
     if not (all(given) or shape_of(formula) or formula.is_parametric):
         given = [ends or knots for ends, knots in zip(given, knots_of(formula), strict=True)]
     if all(given):

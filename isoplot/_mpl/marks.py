@@ -87,14 +87,15 @@ class Marks(Artist):
     ) -> None:
         """Put each label on the side of its dot that hides least ink, if any side is free.
 
-        A side is free if it is inside the Axes, clear of other labels, and well away from other dots.
+        A side is free if it is inside the Axes, clear of labels, and well away from other dots.
         """
         ax: Any = self.axes
         paper = {"fc": to_rgba(paper_of(ax), 0.7), "lw": 0, "pad": 0.5}
         text = Text(size="small", ha="center", va="center", bbox=paper, usetex=False)
         copy_style(self, text)
         gap: Any = renderer.points_to_pixels(_DOT)
-        taken = [x.get_window_extent(renderer) for x in [ax.get_legend()] if x and x.get_visible()]
+        texts = [ax.get_legend(), *ax.get_xticklabels(), *ax.get_yticklabels()]
+        taken = [each.get_window_extent(renderer) for each in texts if each and each.get_visible()]
         for place, label in zip(places[:_MOST_LABELS], labels, strict=False):
             text.set_text(label)
             half = np.divide(text.get_window_extent(renderer).size, 2)

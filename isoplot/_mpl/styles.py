@@ -14,8 +14,12 @@ def styles_of_members(members: list[Formula], style: Keywords) -> list[Keywords]
     if len(members) == 1:
         return [style]
     if style.get("label") is None:
-        style = style | {"label": [each.label.replace("$", r"\$") for each in members]}
+        style = style | {"label": list(map(label_of, members))}
     return shared_out(style, len(members), "curves")
+
+
+def label_of(member: Formula) -> str:
+    return member.label.replace("$", r"\$")  # or a legend would take it for mathtext
 
 
 def shared_out(style: Keywords, count: int, items: str) -> list[Keywords]:

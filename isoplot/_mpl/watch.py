@@ -13,6 +13,7 @@ from .._read.callables import UserFunction
 from .._util.arguments import Limits
 from .._util.errors import warn
 from .._util.types import AnyFunction, Floats, Params, Points
+from .styles import label_of
 
 _POINTS = 3  # of a slow black box, that are asked for again at each draw
 
@@ -26,7 +27,10 @@ class FormulaArtist(Artist):
 
     def set_params(self, params: Params | None = None, /, **values: object) -> None:
         """Give new `values`, or a dict `params` of them, to f. The view stays as it is."""
+        has_own_label = self._formula.varied and self.get_label() == label_of(self._formula)
         self._formula = self._formula.with_params({**(params or {}), **values})
+        if has_own_label:
+            self.set_label(label_of(self._formula))
         self._version, self._samples, self.stale = self._version + 1, None, True
 
     def __getstate__(self) -> dict[str, object]:

@@ -27,7 +27,7 @@ from .scene import Scene2D
 
 # In the order in which their labels get room.
 MARKS = ("intersections", "maxima", "minima", "x_intercepts", "y_intercepts", "inflections")
-MAX_CROSSED = 30  # curves, each pair of which is searched
+MAX_CROSSED = 10  # curves; among more, pairs are searched only if `marks` names intersections
 
 _Solution = tuple[Branch, Equation | None]  # a path has no equation, and nor has a region's edge
 
@@ -118,14 +118,9 @@ class PointFinder:
 def checked_marks(marks: Any, count: int) -> list[str]:
     """The kinds of point that `marks=` asks for, on so many curves."""
     marks = [marks] if isinstance(marks, str) else marks
-    names = list(marks) if np.iterable(marks) else list(MARKS) if marks else []
+    names = list(marks) if np.iterable(marks) else MARKS[count > MAX_CROSSED :] if marks else ()
     if wrong := [name for name in names if name not in MARKS]:
         raise ValueError(f"marks may name {', '.join(MARKS)}, but got {describe(wrong[0])}")
-    if "intersections" in names and count > MAX_CROSSED:
-        raise ValueError(
-            f"intersections are marked among {MAX_CROSSED} curves at most, but there are {count}; "
-            "take fewer, or name other marks, as in marks=['maxima', 'minima']"
-        )
     return [name for name in MARKS if name in names]
 
 

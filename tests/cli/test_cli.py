@@ -168,6 +168,15 @@ def test_a_point_is_a_dot_in_its_own_colour():
     assert 6 <= np.ptp(rows) <= 12
 
 
+def test_marks_are_dots_in_a_picture_and_a_list_in_the_terminal(capsys):
+    arguments = ["y = x^2 - 1", "y = 1", "--marks", *WINDOW]
+    assert picture(*arguments, "--bare")[150, 400 + round(200 * 2**0.5)].max() < 30
+    assert main(arguments) == 0
+    labels = re.findall(r"\(.+?\)", capsys.readouterr().out)
+    assert labels == ["(−√2, 1)", "(−1, 0)", "(0, −1)", "(0, 1)", "(1, 0)", "(√2, 1)"]
+    assert main(["z = x", "--marks"]) == 2 and "--marks" in capsys.readouterr().err
+
+
 def feed(monkeypatch, data):
     monkeypatch.setattr(sys, "stdin", data and io.TextIOWrapper(io.BytesIO(data)))
 

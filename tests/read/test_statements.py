@@ -6,6 +6,7 @@ import warnings
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from numpy import cos, pi, sin
 from readings import reading
 
@@ -230,3 +231,9 @@ def test_any_text_gives_a_picture_or_an_equation_error():
         with warnings.catch_warnings(action="ignore", category=IsoplotWarning):
             ink = isoplot.render(formula, *WINDOW, size=(24, 18))
         assert ((ink >= 0) & (ink <= 1)).all(), formula.source
+    for formula in formulas[25:35]:
+        figure = Figure(figsize=(1, 1))
+        with warnings.catch_warnings(action="ignore", category=IsoplotWarning):
+            isoplot.plot(formula, ax=(ax := figure.add_subplot()), marks=True)
+            figure.draw_without_rendering()
+        assert len(ax.lines) + len(ax.patches) == len(formula.members), formula.source

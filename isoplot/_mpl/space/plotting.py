@@ -110,6 +110,9 @@ def plot3d(
         raise TypeError("colors is for several surfaces, so it needs levels=; for one, give color")
     framings = [Framings(x, given, not (camera or isinstance(ax, Axes3D))) for x in formulas]
     surfaces = [Surface(x, camera, options, own) for x, own in zip(framings, styles, strict=True)]
+    for each in surfaces:
+        if width is None and each._formula.points is not None:
+            each._options.linewidth = rcParams["lines.markersize"]
     _try_out(surfaces, ax, given)
     _add(surfaces, axes_for(ax, is_flat=False), given, angles)
     if isinstance(ax, Axes3D):

@@ -52,6 +52,7 @@ def polylines_of(
     lines = [chain for chain, speck in zip(chains, is_speck, strict=True) if not speck]
     specks = [chain.mean(axis=0) for chain, speck in zip(chains, is_speck, strict=True) if speck]
     dots = np.array([*segments[0][:, ~is_line].T, *specks]).reshape(-1, rows)
+    dots = dots[np.diff(dots[:, :2], axis=0, prepend=np.nan).any(axis=1)]  # a path may stand still
     directed = _directed(list(map(_from_the_left, lines)), sign) if sign and lines else lines
     return simplified(directed) + list(_lone(dots, lines)[:, None])
 

@@ -4,8 +4,8 @@ A sign is 0 wherever rounding leaves it in doubt. Each change is closed in on fr
 finds a corner as well as a smooth turn. If the two sides stay apart, the curve is flat there.
 """
 
-from collections.abc import Callable
-from functools import lru_cache
+from collections.abc import Callable, Iterator
+from functools import lru_cache, reduce
 
 import numpy as np
 
@@ -14,20 +14,22 @@ from ..._field.function import Function
 from ..._field.view import Axis, View
 from ..._gradient.autodiff import is_differentiable, partial_derivative
 from ..._graph.intervals.core import Interval
-from ..._graph.node import Node, X
+from ..._graph.node import Node, X, in_order
 from ..._program.program import program
+from ..._search.newton import common_zeros
 from ..._search.roots import find_roots
 from ..._search.segments import shortened
 from ..._util.arrays import along
-from ..._util.types import Array, Floats, Points, Segments
+from ..._util.types import Array, Floats, Mask, Points, Segments
 from .branches import Branch
 from .ends import roundest, values_at_breaks
+from .intersections import are_clear
 from .polylines import runs_of
 
 _REACH = 1.5  # px from an implicit curve, within which a turn is sought
 _FLAT = 4.0  # px; a turn that is in doubt over a longer way is a flat stretch
 _CLEAR = 1e-9  # px by which samples must differ, in case the terms of a black box cancel
-_ARC = np.array([wave(np.linspace(0.01, 3.13, 64)) for wave in (np.cos, np.sin)])[..., None]
+_FOLDS, _MOST_FOLDS = ("absolute", "minimum", "maximum"), 64  # the steps that make corners
 
 
 def turns_of(branch: Branch, view: View, order: int) -> tuple[Points, Floats]:
@@ -99,16 +101,42 @@ def _along_zeros(f: Function, segments: Segments) -> tuple[Points, Floats]:
     before, after = (signs(end, _CLEAR) for end in lines)
     first, last = _narrowed(signs, lines[..., (flips := before * after < 0)], before[flips])
     x = _middle(first[0], last[0], view.axes[0])
-    (x, y), below, above = landed(np.array([x, *first[1:]]))
+    (x, y), _, above = landed(middle := np.array([x, *first[1:]]))
     slopes = -before[flips] * np.sign(above) * np.sign(view.axes[0].step)
-    # No part of the curve may rise from a maximum, as one does where it crosses itself.
-    across, up = _ARC * np.reshape(
-        [np.ones_like(x), slopes * np.sign(view.axes[1].step)], (2, 1, -1)
-    )
-    u, v = view.to_pixels([x, y])
-    is_kept = (f.values([u + across, v + up]) * np.sign(above) * slopes > 0).all(axis=0)
-    is_kept &= np.sign(below) * np.sign(above) < 0
-    return np.array([x, _middle(y, y, view.axes[1])])[:, is_kept], slopes[is_kept]
+    # A sign also flips where a zero leaves the way searched, so there must be one on both sides.
+    aside = 1e-9 * np.diff(lines, axis=0)[0][:, flips]
+    ends = [landed(each)[1:] for each in (first - aside, last + aside)]
+    is_kept = (np.sign(ends).prod(axis=1) < 0).all(axis=0)
+    is_kept &= (signs(middle) == 0) | (np.abs(last[0] - first[0]) < np.abs(aside[0]))  # one flip
+    is_kept &= _are_outermost(f, np.array(view.to_pixels([x, y])), slopes, 0.01)
+    turns = np.array([x, _middle(y, y, view.axes[1]), slopes])[:, is_kept]
+    for tips in _tips(f, np.array([u, v])):
+        known = np.array([view.to_pixels(turns)] * 2)
+        turns = np.c_[turns, tips[:, are_clear(known, np.array(view.to_pixels(tips)))]]
+    return turns[:2], turns[2]
+
+
+def _tips(f: Function, starts: Points) -> Iterator[Floats]:
+    """Rows of x, y and the slope before, for corners and turns so sharp that x turns back too."""
+    folds = [reduce(Node.__sub__, step.args) for step in in_order([f.node]) if step.name in _FOLDS]
+    for node in filter(None, [*folds[:_MOST_FOLDS], _derivative(f.node, 1)]):
+        points, off = common_zeros(f, Function(node, f.view), starts, 1.0)
+        slopes = np.sign((points[1] - starts[1]) * f.view.axes[1].step)
+        moves = np.hypot(*(points - starts))
+        is_kept = (off < 1e-9) & (moves > _REACH / 4) & (moves < _REACH) & (slopes != 0)
+        is_kept[is_kept] = _are_outermost(f, points[:, is_kept], slopes[is_kept], -1e-4)
+        yield np.array([*f.view.to_data(points), slopes])[:, is_kept]
+
+
+def _are_outermost(f: Function, points: Points, slopes: Floats, least: float) -> Mask:
+    """Whether no part of f = 0 rises from a maximum, or falls from a minimum, by `least` radians.
+
+    A part does where the curve crosses itself.
+    """
+    arcs = np.outer([1, 0.05], np.exp(1j * np.linspace(least, np.pi - least, 64))).reshape(-1, 1)
+    up = slopes * np.sign(f.view.axes[1].step)
+    signs = np.sign(f.values([points[0] + arcs.real, points[1] + up * arcs.imag]))
+    return np.abs(signs.sum(axis=0)) == len(arcs)
 
 
 def _narrowed(signs: Callable[[Points], Floats], lines: Segments, before: Floats) -> Segments:
