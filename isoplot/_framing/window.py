@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -64,6 +64,10 @@ class Framing(NamedTuple):
         return 2 if self.is_bounded else self.has_scale
 
     @property
+    def is_points(self) -> bool:
+        return bool(self.framer and self.framer.formula.points is not None)
+
+    @property
     def graph(self) -> Node | None:
         """The g of an endless graph y = g(x), whose height depends on the range of x."""
         return self.framer.graph if self.framer and not self.is_bounded else None
@@ -76,8 +80,10 @@ def shared_window(
     """One window for several formulas, and for other data that must be `held`.
 
     It holds every bounded curve. An endless one adds its features, or what it needs to be seen;
-    but nothing along an axis that the other data has `closed`.
+    but nothing along an axis that the other data has `closed`. Points are held, and set no scale.
     """
+    if any(f.is_points for f in framings):
+        return _with_points(framings, held, closed)
     top, whole = max(f.rank for f in framings), [f.window for f in framings if f.is_bounded]
     given = next((f.framer.given for f in framings if f.framer), (None, None))
     fixed = [
@@ -97,6 +103,22 @@ def shared_window(
         if each.rank < top and each.framer and not all(fixed) and not each.framer.is_seen(window):
             window = keeping(fixed, _reaching(window, each.framer, each))
     return window
+
+
+def _with_points(framings: Sequence[Framing], held: Given, closed: Sequence[bool]) -> list[Limits]:
+    """A window that holds some points too, with room to see where an endless curve goes next."""
+    curves, dots = [f for f in framings if not f.is_points], [f for f in framings if f.is_points]
+    framer, points = cast(Framer, dots[0].framer), np.hstack([f.core for f in dots])
+    if not points.size:
+        return shared_window(curves, held, closed) if curves else dots[0].window
+    ends = extent_of(points)
+    if not all(f.is_bounded for f in curves) and not any(framer.logarithmic):
+        window = hull([shared_window(curves, held, closed), as_limits(ends)])
+        ends += np.outer(np.ptp(window, axis=1), [-0.25, 0.25]) * np.logical_not(closed)[:, None]
+    held = hull([held, as_limits(ends)])
+    if curves:
+        return shared_window(curves, held, closed)
+    return keeping(framer.given, list(map(_roomy, held, framer.logarithmic)))
 
 
 def _shared_heights(graphs: list[Framing], xlim: Limits, needs: list[Limits], lead: bool) -> Limits:
@@ -176,6 +198,9 @@ class Framer(Surveyor):
     def _frame(self) -> Framing:
         if all(self._known):
             return Framing(self, keeping(self._known, [(0, 0)] * 2), True)
+        if (points := self.formula.points) is not None:
+            is_shown = np.isfinite(points) & ((points > 0) | np.logical_not(self.logarithmic))
+            return self._of_paths()._replace(core=points[is_shown.all(axis=1)].T)
         if self._drawing.paths:
             return self._of_paths()
         if self.graph is not None:
@@ -231,6 +256,8 @@ class Framer(Surveyor):
 
     def _of_graph(self, graph: Node) -> Framing:
         is_log, decades = self.logarithmic[0], 30 if graph.has_bounds else 9
+        if any(step.name == "integral" for step in program(graph).operations):
+            decades = 3  # farther out, quadrature over ever more waves takes seconds to fail
         span = Span(self._usual, np.empty(0), bool(self.knots[0]))
         if not self._known[0] and not self.is_costly:
             with self.far_out():
