@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from .._field.formula import Gradient, Variables, read
 from .._framing.box import checked, frame_surface
+from .._framing.knots import within_knots
 from .._solve.report import MESH, SURFACE, report
 from .._space.camera import Camera, checked_camera
 from .._space.meshing.triangles import MOST_TRIANGLES, TooManyTriangles, find_triangles
@@ -135,7 +136,7 @@ def raymarch(
         gradient: How normals are found; see `Field`.
     """
     size, camera = picture_size(size), checked_camera(camera)
-    formula = in_space(read(f, params, variables, gradient, purpose="space"))
+    formula = in_space(within_knots(read(f, params, variables, gradient, purpose="space")))
     framing = checked(frame_surface(formula, xlim, ylim, zlim, for_camera=camera is None))
     camera = camera or framing.camera(size)
     models, projection = placed([(formula, framing.box, lipschitz)], camera, size)
@@ -176,7 +177,7 @@ def mesh(
     if resolution is not None:
         resolution = integer("resolution", resolution, least=2, most=MAX_RESOLUTION)
     tolerance = None if tolerance is None else positive("tolerance", tolerance)
-    formula = read(f, params, variables, gradient, purpose="space")
+    formula = within_knots(read(f, params, variables, gradient, purpose="space"))
     if formula.is_parametric:
         raise TypeError(
             "f is a parametric curve, which has no surface to mesh; draw it with plot3d"

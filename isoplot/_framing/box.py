@@ -10,7 +10,9 @@ import numpy as np
 from .._field.formula import Formula
 from .._field.function import Function
 from .._field.view import ORIGIN, View
+from .._graph.relations import value_of
 from .._graph.rewrite.canonical import canonical
+from .._program.program import program
 from .._search.cells import Cells
 from .._search.diagnostics import Diagnostics
 from .._solve.attempt import Attempt
@@ -23,7 +25,7 @@ from .._space.surfaces.formulas import path_of
 from .._space.surfaces.implicit import take_apart
 from .._space.surfaces.models import Box, World, lipschitz_of, shape_of
 from .._util.arguments import Limits, optional_limits
-from .._util.arrays import length, quietly
+from .._util.arrays import length, quietly, uneven_shares
 from .._util.types import Floats, Points
 from .features import keeps_growing, without_tails
 from .knots import knots_of
@@ -38,6 +40,7 @@ _USUAL_HALF_SIDE = 3.0  # of an endless surface: in data units, or in radii of a
 _MARGIN = 0.06  # of each side, so that the box doesn't clip what a look just missed
 _THINNEST_TUBE = 1e-9  # a thinner one is a line, whose radius sets no scale
 _ENOUGH_POINTS = 100  # fewer may miss the part that is farthest out
+_MOST_WAVES = 3  # across the box of a sheet that is endless along two axes
 _MOST_SLENDER = 10  # a graph's height over its base, or the reverse, up to which it keeps its shape
 
 
@@ -278,11 +281,21 @@ class _BoxFramer(Surveyor):
             half = _USUAL_HALF_SIDE * widest
         else:
             reach = 2 * widest if known.any() else 1.5 * np.abs(nearest).max()
+            reach /= max(self._waves(nearest, reach * ~known) / _MOST_WAVES, 1) if widest else 1
             half = max(_USUAL_HALF_SIDE, reach)
         middle = np.where(np.abs(nearest) < half, 0, nearest)
         low, high = _filled_in(extent, middle[:, None] + [-half, half]).T
         ends = np.transpose([np.minimum(low, high - half), np.maximum(high, low + half)])
         return np.where(known[:, None], extent, ends)
+
+    def _waves(self, centre: Floats, reach: Floats) -> float:
+        """How often a traced f rises and falls along a line that reaches so far from a centre."""
+        value = None if self.formula.is_union else value_of(self.formula.root)
+        if value is None or not value.has_bounds:
+            return 0
+        line = centre[:, None] + np.outer(reach * [1, 0.37, 0.61], 2 * uneven_shares(20_000) - 1)
+        ways = np.sign(np.diff(program(value).at(*line)[0]))
+        return np.count_nonzero(np.abs(np.diff(ways)) == 2) / 2
 
 
 def _filled_in(extent: Floats, other: Floats) -> Floats:

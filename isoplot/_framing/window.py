@@ -221,9 +221,10 @@ class Framer(Surveyor):
         return np.array(view.to_data(np.indices((17, 17)).reshape(2, -1)))
 
     def look(self, view: View) -> Points:
-        scene = (find_levels if self._options.levels else scene_of)(
-            self.formula, view, self._options
-        )
+        find = find_levels if self._options.levels else scene_of
+        scene = find(self.formula, view, self._options)
+        if self._level == 0 and scene.finder.attempt.has_underflowed:
+            return _NO_POINTS  # where a density's tail rounds to 0
         corners = [cells.at(CORNERS)[:2].reshape(2, -1).clip(0, _PIXELS) for cells in scene.solids]
         inside = np.array(np.nonzero(scene.area.inside.T)) + 0.5 if scene.area else _NO_POINTS
         # A chord may cross the whole view, with neither of its ends in it.

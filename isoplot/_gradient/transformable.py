@@ -7,7 +7,7 @@ whole gradient. Here such a slope counts as 0.
 
 from functools import lru_cache, partial
 from types import ModuleType
-from typing import Any, NoReturn
+from typing import Any
 
 import numpy as np
 
@@ -25,11 +25,8 @@ class Transformable(Jax):
 
     def apply(self, operation: Operation, args: list[Array]) -> Array:
         is_plain = operation.exact or operation.name in ("add", "subtract", "signed")
-        if not operation.jax and not is_differentiable([operation]):
-            on_host = partial(super().apply, operation)
-            return with_finite_slopes(lambda *args: on_host([*args]), _refused)(*args)
         # A user's own JAX code may hold tracers, and is differentiated as it was written.
-        if is_plain or not (operation.bounds and is_differentiable([operation])):
+        if is_plain or operation.jax and not (operation.bounds and is_differentiable([operation])):
             return super().apply(operation, args)
         return _step(operation)(*(jnp.asarray(arg, float) for arg in args))
 
@@ -47,10 +44,6 @@ def with_finite_slopes(f: AnyFunction, slope: AnyFunction | None = None) -> AnyF
     return guarded
 
 
-def _refused(*_: object) -> NoReturn:
-    raise tracer_error()
-
-
 def _slope_by_jax(f: AnyFunction, k: int, *args: Array) -> Array:
     def along(x: Array) -> Array:
         return f(*args[:k], x, *args[k + 1 :])
@@ -61,6 +54,8 @@ def _slope_by_jax(f: AnyFunction, k: int, *args: Array) -> Array:
 @lru_cache(maxsize=256)
 def _step(operation: Operation) -> AnyFunction:
     def slope(k: int, *args: Any) -> Array:
+        if not is_differentiable([operation]):
+            raise tracer_error()
         return Duals(Jax()).apply(operation, [*args[:k], Dual(args[k], 1.0), *args[k + 1 :]]).change
 
     return with_finite_slopes(lambda *args: Jax().apply(operation, [*args]), slope)

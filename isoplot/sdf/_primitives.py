@@ -99,8 +99,7 @@ def rounded_box(size: ArrayLike = 1, radius: float = 0.1) -> Shape3D:
 def torus(radius: float = 1, tube_radius: float = 0.25) -> Shape3D:
     """The points within `tube_radius` of a circle of `radius` around the z axis."""
     tube = Shape2D(_ball(tube_radius, 2, "tube_radius"))
-    traceable.positive("radius", radius)
-    return tube.translate((radius, 0)).revolve()
+    return tube.translate((traceable.positive("radius", radius), 0)).revolve()
 
 
 def capsule(start: ArrayLike, end: ArrayLike, radius: float = 0.25) -> Shape3D:
@@ -121,8 +120,7 @@ def cone(radius: float = 1, height: float = 1) -> Shape3D:
 
 def ellipsoid(size: ArrayLike) -> Shape3D:
     """An ellipsoid of full `size` (x, y, z). Its value is at most the true distance."""
-    traceable.sizes("size", size, 3)
-    return sphere(0.5).scale(size)
+    return sphere(0.5).scale(traceable.sizes("size", size, 3))
 
 
 def plane(normal: str | ArrayLike = (0, 0, 1)) -> Shape3D:

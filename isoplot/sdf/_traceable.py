@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from .._read.numpy.symbol import symbol_of
+from .._read.numpy.symbol import Symbol, symbol_of
 from .._util import arguments
 from .._util.arguments import Check
 from .._util.lazy import is_tracer
@@ -12,7 +12,11 @@ from .._util.types import Array
 
 
 def _or_traced(check: Check) -> Any:
-    return lambda name, x: symbol_of(1.0 * x) if is_tracer(x) else check(name, x)
+    def checked(name: str, x: Any) -> Any:
+        x = symbol_of(1.0 * x) if is_tracer(x) else x
+        return x if isinstance(x, Symbol) else check(name, x)
+
+    return checked
 
 
 number, positive = _or_traced(arguments.number), _or_traced(arguments.positive)

@@ -321,3 +321,8 @@ def test_a_wide_network_is_drawn_from_itself():
 def test_what_has_no_gradient_says_so(loss):
     with pytest.raises(TypeError, match="JAX tracer"):
         jax.grad(loss)(1.0)
+
+
+def test_gradients_by_a_polygons_radius_and_through_an_integral():
+    assert_slope(lambda r: sdf.regular_polygon(5, r)(1.0, 1.0), 1.0)
+    assert_slope(lambda a: Field("integral(exp(-a t^2), t, 0, x)", params={"a": a})(1.0, 1.0), 1.0)

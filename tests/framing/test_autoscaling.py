@@ -7,7 +7,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 from matplotlib.figure import Figure
-from scipy import integrate, interpolate
+from scipy import integrate, interpolate, stats
 
 import isoplot
 
@@ -121,6 +121,7 @@ def test_a_table_is_shown_with_no_margin_and_its_own_way_round():
     assert view(ax) == pytest.approx(np.array([[30, 40], [1990, 2020]]))
 
 
+@pytest.mark.filterwarnings("ignore:the budget of values")  # which goes by the clock
 def test_an_interpolator_that_refuses_other_points_ends_at_its_knots():
     ax = drawn(lambda ax: isoplot.plot(LINE, ax=ax), lambda ax: ax.plot([1900, 2100], [0, 9]))
     for each in (ax, pickle.loads(pickle.dumps(ax.figure)).axes[0]):
@@ -182,3 +183,20 @@ def test_automatic_levels_are_those_of_the_view_that_is_first_drawn():
 def test_a_filled_polar_arc_is_shown_with_its_tip():
     ax = drawn(lambda ax: isoplot.fill("r = 1 and 0 < θ < 1", ax=ax))
     assert ax.get_xlim()[0] <= 0 and ax.get_xlim()[1] >= 1
+
+
+def test_a_density_is_not_framed_by_its_underflow():
+    ax = drawn(lambda ax: isoplot.contour(stats.multivariate_normal([0, 0]).pdf, ax=ax))
+    assert np.abs(view(ax)).max() < 7
+
+
+@pytest.mark.filterwarnings("ignore:the budget of values")  # which goes by the clock
+def test_an_interpolator_that_refuses_other_points_has_a_surface():
+    table = interpolate.RegularGridInterpolator(((10, 20), (30, 40)), [[0, 0], [10, 10]])
+    assert isoplot.mesh(table, resolution=8).area == pytest.approx(100 * 2**0.5, rel=1e-3)
+
+
+@pytest.mark.parametrize(("f", "period"), [("100 sin x cos y", 6.3), ("100 sin(x/20) + 0y", 126)])
+def test_tall_waves_are_shown_a_few_at_a_time(f, period):
+    (low, high), _, heights = isoplot.raymarch(f"z = {f}", size=(8, 8)).limits
+    assert period < high - low < 4 * period and np.ptp(heights) > 190

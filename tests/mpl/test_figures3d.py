@@ -275,3 +275,9 @@ def test_a_new_camera_searches_nothing_again_however_many_surfaces(monkeypatch):
     assert drawn(ax)[..., 3].any() and not searches
     from_above(ax, "z = y")
     assert searches
+
+
+@pytest.mark.parametrize("f", ["z = 5 + x y", "5 + x y", lambda x, y: 5 + x * y])
+def test_a_colour_map_alone_colours_a_graph_by_height(f):
+    surface = isoplot.plot3d(f, (0, 1), (0, 2), cmap="terrain", ax=Figure().add_subplot())
+    assert surface.get_clim() == pytest.approx((5, 7), abs=0.2)

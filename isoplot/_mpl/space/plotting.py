@@ -12,9 +12,10 @@ from numpy.typing import ArrayLike
 
 from ..._field.formula import Gradient, Variables, read
 from ..._framing.box import Framings, checked, shared_box
+from ..._framing.knots import within_knots
 from ..._framing.survey import Given
 from ..._space.camera import Camera, checked_camera
-from ..._space.surfaces.formulas import at_level, members_in_space
+from ..._space.surfaces.formulas import at_level, is_height, members_in_space
 from ..._space.surfaces.models import shape_of
 from ..._util.arguments import Limits, describe, number, optional_limits, positive
 from ..._util.types import Params, Plottable
@@ -81,7 +82,7 @@ def plot3d(
         raise ValueError("elev and azim place the automatic camera; give them or camera, not both")
     if aspect not in (None, "equal", "auto"):
         raise ValueError(f"aspect must be 'equal' or 'auto', but got {describe(aspect)}")
-    formula = read(f, params, variables, gradient, where, purpose="space")
+    formula = within_knots(read(f, params, variables, gradient, where, purpose="space"))
     formulas = members_in_space(formula)
     formula = formula if formula.is_union else formulas[0]
     given = optional_limits(xlim, ylim, zlim)
@@ -99,7 +100,7 @@ def plot3d(
         lipschitz=None if lipschitz is None else positive("lipschitz", lipschitz),
         shading={name: style.pop(name) for name in _SHADING if name in style},
     )
-    are_heights = all(x.role == "height" and not isinstance(x.variables, tuple) for x in formulas)
+    are_heights = all(map(is_height, formulas))
     if are_heights and values is None and style.get("cmap") is not None:
         values = "z"
     styles = styles_of_members(formulas, style | {"values": values})

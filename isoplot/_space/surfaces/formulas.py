@@ -10,6 +10,7 @@ from ..._graph.functions import as_number
 from ..._graph.node import COORDINATES, Node, substitute
 from ..._graph.relations import both, value_of
 from ..._read.callables import UserFunction
+from ..._read.reading import in_role
 from ..._util.errors import tracer_error
 
 
@@ -78,3 +79,9 @@ def path_of(formula: Formula) -> Path:
     (path,) = drawing_of(formula.but(where=None), Chart(), 0).paths
     places = dict(zip(COORDINATES, path.components, strict=True))
     return path._replace(guard=both(path.guard, *substitute([guard_of(formula, None)], places)))
+
+
+def is_height(formula: Formula) -> bool:
+    """Whether a surface is z = f(x, y), with those names."""
+    is_solved = in_role(formula.reading, "values").dimensions == 2
+    return (formula.role == "height" or is_solved) and not isinstance(formula.variables, tuple)
