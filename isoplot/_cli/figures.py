@@ -137,10 +137,10 @@ def _curves(plot: Curves, ax: Axes, look: Look) -> Clock:
     request, box = plot.request, _window(plot, look)
     artists: list[Any] = []
     for formula, color in zip(request.formulas, request.colors(), strict=True):
-        style: dict[str, Any] = {"color": color, "lw": request.width}
-        if not is_region(formula):
-            style |= {"ends": request.ends, "markersize": 4 * request.width}
-        artists.append(plot_curve(formula, *box, ax=ax, **style))
+        style: dict[str, Any] = {"ends": request.ends and not is_region(formula)}
+        if formula.points is not None:
+            style = {"markersize": 4 * request.width}
+        artists.append(plot_curve(formula, *box, ax=ax, color=color, lw=request.width, **style))
     if plot.marks:
         add_marks(artists, plot.marks)
     ax.set(xlim=box[0], ylim=box[1])
