@@ -13,7 +13,7 @@ import numpy as np
 
 from .._graph.operations import Operation
 from .._program.arithmetic import Dual, Jax
-from .._util.errors import tracer_error
+from .._util.arguments import tracer_error
 from .._util.lazy import jax, jnp
 from .._util.types import AnyFunction, Array, Vectors
 from .autodiff import Duals, is_differentiable

@@ -7,8 +7,8 @@ import numpy as np
 from .._graph.intervals.core import Interval, all_of, any_of, between, rounded_outward, unbounded
 from .._graph.node import Node, apply, constant
 from .._graph.operations import Operation
+from .._util.arguments import tracer_error
 from .._util.arrays import quietly
-from .._util.errors import tracer_error
 from .._util.lazy import jax, jnp
 from .._util.types import Array, Indices
 

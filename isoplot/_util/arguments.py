@@ -173,3 +173,11 @@ def _items(name: str, value: Any, count: int, form: str) -> list[Any]:
             if len(items) == count:
                 return items
     raise kind(f"{name} must be {form}, but got {describe(value)}")
+
+
+def tracer_error() -> TypeError:
+    return TypeError(
+        "a JAX tracer has reached a search, which JAX can't follow; jit, vmap and grad pass "
+        "through a Field's methods, a shape's value, sample, and render or distance with "
+        "refine=False, if f isn't a black box"
+    )

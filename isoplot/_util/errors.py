@@ -17,14 +17,6 @@ class IsoplotWarning(UserWarning):
     __module__ = "isoplot"
 
 
-def tracer_error() -> TypeError:
-    return TypeError(
-        "a JAX tracer has reached a search, which JAX can't follow; jit, vmap and grad pass "
-        "through a Field's methods, a shape's value, sample, and render or distance with "
-        "refine=False, if f isn't a black box"
-    )
-
-
 _LIBRARIES = ("isoplot", "matplotlib")
 
 

@@ -16,9 +16,8 @@ from .._graph.rewrite.find_blends import with_blends
 from .._read.numpy.symbol import Symbol, tensor_of
 from .._read.reading import Reading
 from .._util import arguments as check
-from .._util.arguments import Limits, describe
+from .._util.arguments import Limits, describe, tracer_error
 from .._util.arrays import rotation
-from .._util.errors import tracer_error
 from .._util.recursion import result_of
 from .._util.types import Array
 from . import _traceable as traceable

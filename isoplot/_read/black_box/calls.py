@@ -7,9 +7,8 @@ from functools import cache
 
 import numpy as np
 
-from ..._util.arguments import describe
+from ..._util.arguments import describe, tracer_error
 from ..._util.arrays import quietly
-from ..._util.errors import tracer_error
 from ..._util.lazy import is_tracer, jax_is_loaded
 from ..._util.types import AnyFunction, Array, Points, Vectors
 from ..jax.scope import user_scope

@@ -11,7 +11,7 @@ from ..._graph.node import COORDINATES, Node, substitute
 from ..._graph.relations import both, value_of
 from ..._read.callables import UserFunction
 from ..._read.reading import in_role
-from ..._util.errors import tracer_error
+from ..._util.arguments import tracer_error
 
 
 @dataclass(frozen=True, eq=False)
