@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._graph.intervals.core import Form, Interval, without_nan
-from .._graph.node import Node
+from .._graph.node import Node, unbounded_forms
 from .._graph.opaque import Opaque
 from .._program.program import program
 from .._read.black_box.store import BoxOutput
@@ -48,7 +48,7 @@ def function_of(node: Node, view: View, budget: Budget | None = None, **options:
 
 def _suits_distances(node: Node) -> bool:
     """Whether f is too costly to sample at every pixel, and its size hints at its nearest zero."""
-    forms = [op.numpy for op in program(node).operations if not op.bounds]
+    forms = unbounded_forms(node)
     is_graded = all(isinstance(form, Opaque) and not form.is_stepped for form in forms)
     return is_graded and program(node).cost >= _DENSE_COST
 
@@ -100,7 +100,7 @@ class Estimated(Function):
     @cached_property
     def _forms(self) -> list[Form]:
         """The NumPy forms of the operations that have no bounds."""
-        return [op.numpy for op in self.program.operations if not op.bounds]
+        return unbounded_forms(self.node)
 
     @cached_property
     def _spacing(self) -> float:

@@ -287,3 +287,9 @@ def substitute(roots: Iterable[Node], replacements: Mapping[Node, Node]) -> list
             args = (new[arg] for arg in node.args)
             new[node] = apply(node.operation, *args) if node.operation else node
     return [new[root] for root in roots]
+
+
+def unbounded_forms(*roots: Node) -> list[Any]:
+    """The NumPy forms of the operations under some nodes that have no interval form."""
+    nodes = in_order(root for root in roots if not root.has_bounds)
+    return [node.operation.numpy for node in nodes if node.operation and not node.operation.bounds]

@@ -1,6 +1,6 @@
 """Read a Python callable: trace it if that gives its true values, else keep it as a black box."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
 from itertools import chain, product
@@ -11,9 +11,17 @@ import numpy as np
 
 from .._graph.complexes import Complex, Scalar, Unordered
 from .._graph.functions import as_number
-from .._graph.node import COORDINATES, ONE, TRUE, Node, Y, apply, in_order, variable
+from .._graph.node import (
+    COORDINATES,
+    ONE,
+    TRUE,
+    Node,
+    Y,
+    apply,
+    unbounded_forms,
+    variable,
+)
 from .._graph.opaque import Opaque
-from .._graph.operations import Operation
 from .._program.program import program
 from .._util.arrays import quietly
 from .._util.lazy import is_tracer, jax_is_loaded
@@ -60,7 +68,7 @@ class UserFunction:
             self._traced = results
             nodes = self._nodes
             # A compiled function is f itself, and a loop in it may not end outside f's window.
-            self._is_sure = any(isinstance(op.numpy, Opaque) for op in _unbounded(nodes))
+            self._is_sure = any(isinstance(form, Opaque) for form in unbounded_forms(*nodes))
             self._is_sure |= any(map(is_tracer, self.params.values()))
             self._is_sure |= any(node.is_traced for node in nodes)
             is_long = program(*nodes).size >= _LONG
@@ -259,18 +267,12 @@ def read_gradient(
 
 def stores_of(*roots: Node) -> list[Store]:
     """The stores of the black boxes under some nodes."""
-    forms = (operation.numpy for operation in _unbounded(roots))
+    forms = unbounded_forms(*roots)
     return list(dict.fromkeys(form.store for form in forms if isinstance(form, BoxOutput)))
 
 
 def is_number(value: object) -> bool:
     return isinstance(value, Real) and not isinstance(value, bool)
-
-
-def _unbounded(roots: Sequence[Node]) -> list[Operation]:
-    """The operations under some nodes that have no interval form."""
-    nodes = in_order(root for root in roots if not root.has_bounds)
-    return [node.operation for node in nodes if node.operation and not node.operation.bounds]
 
 
 def _real(value: Scalar, use: str) -> Node:

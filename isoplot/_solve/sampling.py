@@ -14,7 +14,7 @@ from .._field.formula import Formula
 from .._field.function import Function
 from .._field.view import TILE, Axis, View
 from .._graph.intervals.core import between
-from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute
+from .._graph.node import COORDINATES, Node, Y, apply, in_order, substitute, unbounded_forms
 from .._graph.opaque import Opaque, compiled, opaque
 from .._graph.operations import Operation
 from .._graph.relations import Relation
@@ -135,15 +135,15 @@ class Sampling:
         if node in self._sampled:
             self._diagnostics.misses_poles |= not _is_continuous(node, view)
             return True
-        forms = (op.numpy for op in program(node).operations if not op.bounds)
-        if not node.has_bounds and not all(isinstance(form, Opaque) for form in forms):
+        forms = unbounded_forms(node)
+        if not all(isinstance(form, Opaque) for form in forms):
             return True
         if node.has_bounds and _proves_little(node, view):
             part = len(view.axes) == 2 and _as_graph(node) or node
             self._replacements[part] = _as_one_operation(part)
-        for op in program(self.changed(node)).operations:
-            if isinstance(op.numpy, Opaque):
-                self._bars.enter_context(op.numpy.progress.watching(0))  # of no known total
+            forms = unbounded_forms(self._replacements[part])
+        for form in forms:
+            self._bars.enter_context(form.progress.watching(0))  # of no known total
         self._bounded.append((node, view))
         return False
 
