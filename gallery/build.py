@@ -1,4 +1,4 @@
-"""Render the gallery's scripts, and write the page that shows them."""
+"""Render the gallery's scripts and the manual's examples, and write the gallery's page."""
 
 import argparse
 import ast
@@ -12,7 +12,8 @@ import sys
 import tempfile
 import traceback
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import chdir, contextmanager
 from pathlib import Path
 
 import matplotlib.pyplot as plt
@@ -45,6 +46,8 @@ SECTIONS = {
         "slider",
         "animation",
     ],
+    "Data and models": ["height_map", "volume", "decision_boundary"],
+    "JAX": ["gradient_descent", "neural_field"],
     "Fractals": ["julia_set", "mandelbulb"],
     "3D": ["donut", "bitten_sphere", "normals", "algebraic_surface", "gyroid", "sports_car"],
     "3D at work": ["orbital", "fitted_surface", "nested_surfaces", "nanotube", "printable_part"],
@@ -52,13 +55,25 @@ SECTIONS = {
 }
 NAMES = [name for names in SECTIONS.values() for name in names]
 
+# A block of Python in the manual, and the name of any picture of it that directly follows.
+EXAMPLE = re.compile(
+    r"^```python\n(.*?)^```\n(?:\n!\[[^]]*\]\(\.\./gallery/manual/(\w+)\.png\))?", re.M | re.S
+)
+EXAMPLES = {
+    path.name: EXAMPLE.findall(path.read_text("utf-8"))
+    for path in sorted(GALLERY.parent.glob("docs/*.md"))
+}
+PAGES = [name for name, examples in EXAMPLES.items() if any(picture for _, picture in examples)]
+
 INTRODUCTION = """# Gallery
 
 Each picture links to the script that draws it, and each script runs alone:
-`python gallery/fan.py`. `make gallery` rebuilds this page from the scripts and their docstrings;
-`python gallery/build.py --help` lists the options.
+`python gallery/fan.py`. `make gallery` rebuilds this page from the scripts and their docstrings,
+and the manual's pictures from its examples. `python gallery/build.py --help` lists the options.
 """
 
+EXAMPLE_SCALE = 0.7  # of the dpi, since these pictures stand among text
+EXAMPLE_STYLE = {"figure.figsize": (5, 3.2), "figure.constrained_layout.use": True}
 ANIMATION_SCALE = 0.5  # of the dpi, since every frame adds to the file
 ANIMATION_COLORS = 32
 PALETTE_ERROR = 6  # of 255
@@ -76,7 +91,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     plt.switch_backend("agg")
     try:
         check_sections()
-        build(options.names or NAMES, options.dpi, options.output)
+        build(options.names or NAMES + PAGES, options.dpi, options.output)
     except GalleryError as error:
         if error.__cause__:
             traceback.print_exception(error.__cause__)
@@ -85,14 +100,17 @@ def main(arguments: Sequence[str] | None = None) -> None:
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", help="scripts to render, such as fan (default: all)")
+    parser.add_argument(
+        "names", nargs="*", help="scripts or pages, such as fan or tutorial.md (default: all)"
+    )
     parser.add_argument("--dpi", type=int, default=130, help="dots per inch (default: %(default)s)")
     parser.add_argument(
-        "-o", "--output", type=Path, default=GALLERY, help="folder for README.md and images/"
+        "-o", "--output", type=Path, default=GALLERY, help="folder for the page and the pictures"
     )
     options = parser.parse_args(arguments)
-    if unknown := [name for name in options.names if name not in NAMES]:
-        parser.error(f"no script is named {', '.join(unknown)}; choose from {', '.join(NAMES)}")
+    known = NAMES + PAGES
+    if unknown := [name for name in options.names if name not in known]:
+        parser.error(f"nothing is named {', '.join(unknown)}; choose from {', '.join(known)}")
     if options.dpi <= 0:
         parser.error(f"--dpi must be positive, but got {options.dpi}")
     return options
@@ -108,19 +126,24 @@ def check_sections() -> None:
 
 def build(names: Sequence[str], dpi: int, output: Path) -> None:
     """Render `names`, and change nothing in `output` unless all of them succeed."""
-    images = output / "images"
-    with tempfile.TemporaryDirectory() as staging, tqdm(names, unit="script") as progress:
-        pictures = {path.stem: path.name for path in images.glob("*")}
+    with tempfile.TemporaryDirectory() as folder, tqdm(names, unit="script") as progress:
+        staging = Path(folder)
+        pictures = {path.stem: path.name for path in output.glob("images/*")}
         for name in progress:
             progress.set_postfix_str(name)
+            destination = staging / ("manual" if name in PAGES else "images")
+            destination.mkdir(exist_ok=True)
             try:
-                pictures[name] = render(script_of(name), dpi, Path(staging)).name
+                if name in PAGES:
+                    illustrate(name, round(dpi * EXAMPLE_SCALE), destination)
+                else:
+                    pictures[name] = render(script_of(name), dpi, destination).name
             except (Exception, SystemExit) as error:
-                raise GalleryError(f"{name}.py failed") from error
+                raise GalleryError(f"{name} failed") from error
         text = page(pictures, output)
-        images.mkdir(parents=True, exist_ok=True)
-        for picture in Path(staging).iterdir():
-            shutil.copyfile(picture, images / picture.name)
+        for picture in staging.glob("*/*"):
+            (output / picture.parent.name).mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(picture, output / picture.relative_to(staging))
     (output / "README.md").write_text(text, encoding="utf-8")
 
 
@@ -132,12 +155,30 @@ def render(script: Path, dpi: int, folder: Path) -> Path:
     """Run `script`, and return the picture of it that is saved in `folder`."""
     if script.stem.startswith("terminal_"):
         return save_terminal(run_in_terminal(script), dpi, folder / f"{script.stem}.png")
+    with drawing(dpi):
+        variables = runpy.run_path(str(script), run_name="__main__")
+        return save_figure(list(variables.values()), dpi, folder / script.stem)
+
+
+def illustrate(name: str, dpi: int, folder: Path) -> None:
+    """Run the examples of a page that have a picture, in order, and save their figures."""
+    variables: dict[str, object] = {}
+    with tempfile.TemporaryDirectory() as scratch, chdir(scratch), plt.rc_context(EXAMPLE_STYLE):
+        for code, picture in EXAMPLES[name]:
+            if picture:
+                with drawing(dpi):
+                    exec(compile(code, name, "exec"), variables)
+                    save_figure([], dpi, folder / picture)
+
+
+@contextmanager
+def drawing(dpi: int) -> Iterator[None]:
+    """A scope in which a misleading picture is an error, and after which no figure is open."""
     with warnings.catch_warnings(), plt.rc_context({"figure.dpi": dpi}):
         warnings.simplefilter("error", IsoplotWarning)
         warnings.filterwarnings("ignore", "FigureCanvasAgg is non-interactive")
         try:
-            variables = runpy.run_path(str(script), run_name="__main__")
-            return save_figure(list(variables.values()), dpi, folder / script.stem)
+            yield
         finally:
             plt.close("all")
 

@@ -7,8 +7,11 @@ from pathlib import Path
 
 import matplotlib.pyplot as plt
 import pytest
+import trimesh
+from trimesh.viewer.notebook import scene_to_html
 
 import isoplot
+from gallery import build
 from isoplot._cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -24,16 +27,27 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plt.switch_backend("agg")
     monkeypatch.setattr(plt, "show", lambda: plt.gcf().canvas.draw())
+    # What a notebook would be given to show.
+    monkeypatch.setattr(trimesh.Trimesh, "show", lambda mesh: scene_to_html(mesh.scene()))
     yield
     plt.close("all")
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 def test_python_examples_run(page, scratch):
-    names = {}
+    names = {"__name__": "__main__"}
     for block in blocks(page, "python"):
         exec(compile(block, str(page), "exec"), names)
+        for number in plt.get_fignums():
+            plt.figure(number).canvas.draw()  # since artists find their curves only then
         plt.close("all")
+
+
+def test_each_picture_of_the_manual_comes_from_an_example():
+    drawn = [picture for examples in build.EXAMPLES.values() for _, picture in examples if picture]
+    pictures = list(ROOT.glob("gallery/manual/*"))
+    assert sorted(path.stem for path in pictures) == sorted(drawn)
+    assert max(path.stat().st_size for path in pictures) < 60_000
 
 
 def test_the_calls_in_the_tables_for_newcomers_run(scratch):

@@ -84,6 +84,21 @@ def test_rendering_one_script_keeps_the_rest_of_the_page(gallery, capsys):
     assert changed == ["elliptic_curves.png"]
 
 
+def test_a_page_of_the_manual_gets_a_picture_of_each_example_that_links_to_one(gallery):
+    examples = {
+        "red": "import isoplot\ndisc = 'x^2 + y^2 < 1'\nisoplot.fill(disc, color='r', alpha=1)",
+        "blue": "isoplot.fill(disc, color='b', alpha=1)",
+    }
+    parts = [f"```python\n{x}\n```\n\n![](../gallery/manual/{k}.png)" for k, x in examples.items()]
+    (gallery.parent / "docs").mkdir()
+    (gallery.parent / "docs" / "page.md").write_text("\n\n```python\n1 / 0\n```\n\n".join(parts))
+    run(gallery, "page.md")
+    for name, color in [("red", (255, 0, 0)), ("blue", (0, 0, 255))]:
+        with Image.open(gallery / "manual" / f"{name}.png") as image:
+            centre = image.convert("RGB").getpixel((image.width // 2, image.height // 2))
+        assert np.allclose(centre, color, atol=build.PALETTE_ERROR)
+
+
 def test_the_committed_page_is_current_and_small():
     build.check_sections()
     pictures = list(build.GALLERY.glob("images/*"))
