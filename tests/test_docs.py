@@ -26,7 +26,7 @@ def blocks(page, language):
 def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     plt.switch_backend("agg")
-    monkeypatch.setattr(plt, "show", lambda: plt.gcf().canvas.draw())
+    monkeypatch.setattr(plt, "show", lambda **_: plt.gcf().canvas.draw())
     # What a notebook would be given to show.
     monkeypatch.setattr(trimesh.Trimesh, "show", lambda mesh: scene_to_html(mesh.scene()))
     yield
