@@ -1,7 +1,7 @@
 """A fit by gradient descent
 
 `jax.grad` passes through a `Field`, so the distance from points to a curve can be a loss. Here
-a circle becomes the Cassini oval that fits some noisy points best.
+a Cassini oval starts almost round, and is fitted to some noisy points.
 """
 
 import jax
@@ -12,13 +12,13 @@ import numpy as np
 import isoplot
 
 OVAL = "((x - p)^2 + (y - q)^2) ((x + p)^2 + (y + q)^2) = b^4"
-STEPS, RATE = 120, 0.03
+STEPS, RATE = 140, 0.06
 
 rng = np.random.default_rng(0)
 z = np.sqrt(1 + 1.15 * np.exp(1j * rng.uniform(0, 2 * np.pi, 90))) * rng.choice([-1, 1], 90)
 z = z * np.exp(0.4j) + 0.03 * (rng.normal(size=90) + 1j * rng.normal(size=90))
 
-params = {"p": 0.1, "q": 0.0, "b": 0.6}
+params = {"p": 0.2, "q": -0.2, "b": 0.9}
 oval = isoplot.Field(OVAL, params=params)
 
 
@@ -28,8 +28,8 @@ def loss(params):
     return jnp.mean(oval.with_params(**params).distance(z.real, z.imag))
 
 
-fig, (left, right) = plt.subplots(1, 2, figsize=(8, 3.6), layout="constrained")
-losses, shown = [], [0, 10, 30, 50, STEPS]
+fig, (left, right) = plt.subplots(1, 2, figsize=(8, 3), layout="constrained")
+losses, shown = [], [0, 30, 50, 65, STEPS]
 for step in range(STEPS + 1):
     value, gradient = loss(params)
     losses.append(value)

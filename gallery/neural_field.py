@@ -46,7 +46,7 @@ trained, side = weights_of(state), (-1.2, 1.2)
 
 fig, (left, right) = plt.subplots(1, 2, figsize=(7, 3), layout="constrained")
 isoplot.plot3d(
-    network, side, side, (-0.6, 0.8), params={"weights": trained}, ax=left, color="tomato"
+    network, params={"weights": trained}, ax=left, color="tomato"
 )
 style = {"levels": np.linspace(-0.4, 0.4, 9), "cmap": "RdBu", "extend": "max"}
 bands = isoplot.contourf(
