@@ -12,7 +12,7 @@ import numpy as np
 import isoplot
 
 OVAL = "((x - p)^2 + (y - q)^2) ((x + p)^2 + (y + q)^2) = b^4"
-STEPS, RATE = 140, 0.06
+STEPS, RATE = 160, 0.03
 
 rng = np.random.default_rng(0)
 z = np.sqrt(1 + 1.15 * np.exp(1j * rng.uniform(0, 2 * np.pi, 90))) * rng.choice([-1, 1], 90)
@@ -29,7 +29,7 @@ def loss(params):
 
 
 fig, (left, right) = plt.subplots(1, 2, figsize=(8, 3), layout="constrained")
-losses, shown = [], [0, 30, 50, 65, STEPS]
+losses, shown = [], [0, 50, 85, 105, STEPS]
 for step in range(STEPS + 1):
     value, gradient = loss(params)
     losses.append(value)

@@ -45,8 +45,9 @@ state, _ = jax.lax.scan(step, start(weights), (np.arange(len(points)), points, d
 trained, side = weights_of(state), (-1.2, 1.2)
 
 fig, (left, right) = plt.subplots(1, 2, figsize=(7, 3), layout="constrained")
+camera = isoplot.Camera.orbit(elev=45, distance=4.8)
 isoplot.plot3d(
-    network, params={"weights": trained}, ax=left, color="tomato"
+    network, side, side, side, params={"weights": trained}, ax=left, camera=camera, color="tomato"
 )
 style = {"levels": np.linspace(-0.4, 0.4, 9), "cmap": "RdBu", "extend": "max"}
 bands = isoplot.contourf(
