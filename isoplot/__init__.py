@@ -9,6 +9,7 @@ if _TYPE_CHECKING:
     from ._api.arrays import distance, render, sample
     from ._api.geometry import intersections, key_points, polygons, polylines
     from ._api.surfaces import Frame, mesh, raymarch
+    from ._explore.explorer import Explorer, explore
     from ._field.field import Field
     from ._field.grid import Grid
     from ._field.sampled import Sampled
@@ -26,6 +27,7 @@ __all__ = [
     "Camera",
     "Curve",
     "EquationError",
+    "Explorer",
     "Field",
     "Frame",
     "Grid",
@@ -38,6 +40,7 @@ __all__ = [
     "contour",
     "contourf",
     "distance",
+    "explore",
     "fill",
     "intersections",
     "key_points",
@@ -58,6 +61,7 @@ _HOMES = {
     "._api.arrays": ("distance", "render", "sample"),
     "._api.geometry": ("intersections", "key_points", "polygons", "polylines"),
     "._api.surfaces": ("Frame", "mesh", "raymarch"),
+    "._explore.explorer": ("Explorer", "explore"),
     "._field.field": ("Field",),
     "._field.grid": ("Grid",),
     "._field.sampled": ("Sampled",),

@@ -1,7 +1,11 @@
 """What the 2D artists share: a formula that is searched afresh whenever the view changes."""
 
-from collections.abc import Callable, Hashable, Sequence
-from dataclasses import replace
+import math
+import time
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 from matplotlib.artist import allow_rasterization
@@ -29,6 +33,24 @@ _LEAST_MARGIN = 8.0  # px; enough for most lines, so that a change of width need
 _VECTOR_ZOOM = 3.0  # pixels to a point, at least, at which vector output is worked out
 _TRIAL_SIZE = (32, 32)  # enough to show f's errors
 _PREVIEW_EFFORT = 1 / 16  # of the budget, while the view is being dragged
+_SLOW_SEARCH = 0.1  # seconds, beyond which a moving curve is sketched rather than searched
+_PREVIEW_SECONDS = 0.04  # that a rough picture should take
+_LARGEST_BLOCK = 8  # px a side; a coarser picture would be hard to recognise
+
+
+@dataclass
+class Coarseness:
+    """The px a side that share a sample in rough pictures, which follows the time they take."""
+
+    block: int = 1
+
+    @contextmanager
+    def timing(self, block: int) -> Iterator[None]:
+        start = time.perf_counter()
+        yield
+        ratio = (time.perf_counter() - start) / _PREVIEW_SECONDS
+        if not 0.5 < ratio < 1.3:
+            self.block = min(math.ceil(block * min(math.sqrt(ratio), 1.5)), _LARGEST_BLOCK)
 
 
 class LiveArtist(FormulaArtist):
@@ -38,6 +60,7 @@ class LiveArtist(FormulaArtist):
     _subject: Subject
     _found: tuple[Hashable, Scene2D] | None = None
     _drag: DragListener | None = None
+    _search_seconds = 0.0
 
     @allow_rasterization
     def draw(self, renderer: RendererBase) -> None:
@@ -73,6 +96,10 @@ class LiveArtist(FormulaArtist):
         return self.axes is not None and hasattr(self, "_formula")
 
     @property
+    def _is_preview(self) -> bool:
+        return self._is_moving or bool(self._drag and self._drag.is_held)
+
+    @property
     def _ax(self) -> Axes:
         if not isinstance(self.axes, Axes):
             raise ValueError("this artist has been removed from its Axes, so it has no view")
@@ -92,14 +119,14 @@ class LiveArtist(FormulaArtist):
     def _scene(self, screen: Screen, margin: float = 0) -> Scene2D:
         if self._samples is None:
             self._check_unchanged(screen.view.window)
-        is_preview, key = bool(self._drag and self._drag.is_held), (screen.key, self._version)
+        is_preview, key = self._is_preview, (screen.key, self._version)
         last, scene = self._found or (None, None)
         if scene and last in ((key, False), (key, is_preview)) and scene.finder.margin >= margin:
             return scene
         margin, effort = max(margin, _LEAST_MARGIN), _PREVIEW_EFFORT if is_preview else 1
         options = replace(self._options, margin=margin, chart=screen.chart, effort=effort)
-        scene = self._search(screen.view, options)
-        self._found = (key, is_preview), scene
+        start, scene = time.thread_time(), self._search(screen.view, options)
+        self._found, self._search_seconds = ((key, is_preview), scene), time.thread_time() - start
         is_slow = scene.finder.attempt.sampling.has_surrogates or gravest(scene.diagnostics)
         if is_slow and self._drag is None:
             self._drag = DragListener(self)
@@ -109,7 +136,7 @@ class LiveArtist(FormulaArtist):
 
     def _report(self, diagnostics: Diagnostics) -> None:
         """Warn once of each kind of fault, but not of those in the rough pictures of a drag."""
-        if not (self._drag and self._drag.is_held):
+        if not self._is_preview:
             report(diagnostics, CURVE, self._reported)
 
     def _try_out(self, screen: Screen) -> None:
@@ -131,6 +158,9 @@ class StrokedArtist(LiveArtist):
         return [screen.to_data(screen.densified(line)) for line in lines]
 
     def _draw(self, renderer: RendererBase, screen: Screen) -> None:
+        if self._is_moving and self._search_seconds > _SLOW_SEARCH:
+            with suppress(TypeError, ValueError):  # it has no plain estimate
+                return self._sketch(renderer, screen)
         renderer.open_group(type(self).__name__.lower(), self.get_gid())
         if self._refine:
             scene = self._scene(screen, reach_of(screen.pixels(renderer, self.get_linewidth())))
@@ -143,6 +173,21 @@ class StrokedArtist(LiveArtist):
             image = plain.coverage(screen.size, screen.pixels(renderer, self.get_linewidth()))
             paint(renderer, screen, image, self._fill_color(), self)
         renderer.close_group(type(self).__name__.lower())
+
+    @cached_property
+    def _coarseness(self) -> Coarseness:
+        return Coarseness()
+
+    def _sketch(self, renderer: RendererBase, screen: Screen) -> None:
+        """Draw the plain estimate, on pixels that are large enough to make it quick."""
+        if self._formula.stores or self._formula.reading.polar:
+            raise TypeError("it would take too many values, or show only one turn")
+        with self._coarseness.timing(block := self._coarseness.block):
+            coarse, width = self._screen(1 / block), screen.pixels(renderer, self.get_linewidth())
+            image = PlainEstimate(self._formula, coarse.view).coverage(coarse.size, width / block)
+        image = image.repeat(block, 0).repeat(block, 1)
+        coarse.left, coarse.bottom, coarse.zoom = coarse.left * block, coarse.bottom * block, 1
+        paint(renderer, coarse, image, self._fill_color(), self)
 
     def _draw_scene(self, renderer: RendererBase, screen: Screen, scene: Scene2D) -> None:
         raise NotImplementedError

@@ -22,6 +22,7 @@ class FormulaArtist(Artist):
 
     _formula: Formula
     _version = 0  # which goes up whenever what was last drawn is out of date
+    _is_moving = False  # whether the explorer is changing it so fast that a rough picture will do
     _samples: list[tuple[Store, Points, Floats]] | None = None  # of each black box, as it was
 
     def set_params(self, params: Params | None = None, /, **values: object) -> None:

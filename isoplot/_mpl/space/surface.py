@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -26,13 +27,14 @@ from ..._util.arguments import number, picture_size
 from ..._util.arrays import quietly
 from ..._util.types import Array, Floats, Params
 from ..coloring import Colored
+from ..live import Coarseness
 from ..painting import Keywords, draw_image
 from ..watch import DragListener, FormulaArtist
 from .axes3d import camera_of, limits_of_axes, matrix_of, model_on, projection_of_axes
 from .depth import Splitter
 from .hooks import is_drawn
 
-_PREVIEW_PIXELS = 60_000  # in a drag, which must keep up with the mouse
+_PREVIEW_PIXELS = 60_000  # at most in a drag, which must keep up with the mouse
 _TRIAL_SIZE = (16, 16)  # enough to show errors
 _UNSHADED: Keywords = {"shadows": False, "occlusion": False}
 _PREVIEW = _UNSHADED | {"outline": 0, "samples": 1}
@@ -77,7 +79,7 @@ class Surface(FormulaArtist, Colored):
         self._options = replace(options, color=style.pop("color", None))
         self._camera = camera
         self._kept: _Drawn | None = None
-        self._is_curve = False
+        self._is_curve, self._coarseness = False, Coarseness()
         self._orbit, self._handle = _Orbit(self), Line2D([], [])
         self._take_colors(style.pop("values"), style)
         if mapping := style.pop("mapping", None):  # of levels to colours, for a colour bar
@@ -215,10 +217,12 @@ class Surface(FormulaArtist, Colored):
         box = limits_of_axes(self.axes) if self._is_on_3d_axes else None
         for each in group:
             each._check_unchanged(box or each._framings.within().box)
-        zoom, is_preview = renderer.get_image_magnification(), self._group()[0]._orbit.is_held
+        is_preview = self._is_moving or self._group()[0]._orbit.is_held
+        zoom = renderer.get_image_magnification()
         size = self._size(zoom)
         point = float(np.asarray(renderer.points_to_pixels(1))) * zoom
-        block = math.ceil(math.sqrt(size[0] * size[1] / _PREVIEW_PIXELS)) if is_preview else 1
+        least = math.ceil(math.sqrt(size[0] * size[1] / _PREVIEW_PIXELS))
+        block = max(least, self._coarseness.block) if is_preview else 1
         coarse = -(-size[0] // block), -(-size[1] // block)
         models, projection = self._placed(group, coarse)
         looks = [(each._version, each.get_alpha()) for each in group]
@@ -228,11 +232,13 @@ class Surface(FormulaArtist, Colored):
         key = size, point, is_preview, looks, models, view, has_layers, self._blends
         if self._kept is None or self._kept.key != key:
             styles = [each._style(point / block) for each in group]
-            scene = Scene3D(models, styles, projection, coarse)
             # Surfaces that share a picture share its light. The last to give an option sets it.
             shading = dict(pair for each in group for pair in each._options.shading.items())
-            layers = Layers(scene, matrix_of(self.axes)[2:], self._blends) if has_layers else None
-            image = _shaded(scene, shading | _PREVIEW if is_preview else shading, point, layers)
+            with self._coarseness.timing(block) if is_preview else nullcontext():
+                scene, layers = Scene3D(models, styles, projection, coarse), None
+                if has_layers:
+                    layers = Layers(scene, matrix_of(self.axes)[2:], self._blends)
+                image = _shaded(scene, shading | _PREVIEW if is_preview else shading, point, layers)
             if not self._blends and any(style.alpha < 1 for style in styles):
                 page = (self.axes if isinstance(self.axes, Axes3D) else self.figure).get_facecolor()
                 is_shown, image = image[..., 3] > 0, on_background(on_background(image, page), "w")

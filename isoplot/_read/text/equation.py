@@ -24,6 +24,7 @@ from .worksheet import Variables, Worksheet
 
 MAX_LENGTH = 20_000  # characters, so that no text takes long to read
 MAX_STATEMENTS = 1000  # and as many curves, each of which is searched by itself
+MAX_LETTERS = 50  # unknown ones, each of which takes another reading
 
 _TOO_MANY = f"a text may have {MAX_STATEMENTS:,} statements, and as many curves; plot it in parts"
 
@@ -36,6 +37,36 @@ def read_text(
     with _explained(*texts):
         statements = [each for text in texts for each in _statements(text, params, variables)]
         return _family(statements, params, variables, place)
+
+
+def unknown_letters(texts: Sequence[str], params: Params) -> list[str]:
+    """The letters that some texts need values for. Any other mistake ends the search."""
+    found: dict[str, float] = {}
+    while len(found) < MAX_LETTERS:
+        known = {**params, **found}
+        with suppress(EquationError), _explained(*texts):
+            try:
+                _family([s for text in texts for s in _statements(text, known, None)], known, None)
+            except Mistake as mistake:
+                found |= {name: 1.0 for name in mistake.letters if name not in known}
+        if found.keys() <= known.keys():
+            break
+    return list(found)
+
+
+def statements_in(text: str, params: Params) -> list[str]:
+    """The text of each statement, on one line."""
+    with _explained(text):
+        return [" ".join(each.tokens[0].source.split()) for each in _statements(text, params, None)]
+
+
+def number_defined(statement: str) -> str | None:
+    """The name in a statement such as `a = 2`, if it is one."""
+    with suppress(EquationError), _explained(statement):
+        read_number(statement.partition("=")[2])
+        name = statement_of(tokens_in(statement), Allowance()).name
+        return name and name.text
+    return None
 
 
 def read_number(text: str) -> float:

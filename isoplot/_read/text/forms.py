@@ -60,7 +60,7 @@ def _polar(parsed: Parsed) -> Reading:
     if any(coordinate in parsed.used for coordinate in COORDINATES):
         name = parsed.used.get(RADIUS) or parsed.used[ANGLE]
         remedy = "or write a polar equation, in r and θ with no x, y or z"
-        raise Mistake(f"{name.text!r} has no value; {_AS_PARAMETER}, {remedy}", name)
+        raise _no_value(name, remedy)
     term = parsed.term
     if not (root := term.condition):
         is_graph = isinstance(term.node, Node) and RADIUS.key not in inputs_of(term.node)
@@ -72,8 +72,8 @@ def _polar(parsed: Parsed) -> Reading:
 
 def _parametric(parsed: Parsed) -> Reading:
     if name := parsed.used.get(RADIUS) or parsed.used.get(ANGLE):
-        remedy = "a parametric curve runs in t, and a polar equation in θ"
-        raise Mistake(f"{name.text!r} has no value; {_AS_PARAMETER}: {remedy}", name)
+        remedy = "since a parametric curve runs in t, and a polar equation in θ"
+        raise _no_value(name if parsed.pair or X in parsed.used else parsed.used[TIME], remedy)
     root = parsed.term.condition or TRUE
     path, conditions = _path(conjuncts(all_of([root, *parsed.limits])))
     if len(path) < 2 or TIME.key not in inputs_of(*path):
@@ -114,4 +114,9 @@ def _no_path(parsed: Parsed) -> Mistake:
     is_complex = isinstance(parsed.term.node, Complex)
     example = "(re(...), im(...))" if is_complex else "x = cos t and y = sin t"
     remedy = f"or write one parametric curve, with x and y in {name.text} alone: {example}"
-    return Mistake(f"{name.text!r} has no value; {_AS_PARAMETER}, {remedy}", name)
+    return _no_value(name, remedy)
+
+
+def _no_value(name: Token, remedy: str) -> Mistake:
+    cause = f"{name.text!r} has no value; {_AS_PARAMETER}, {remedy}"
+    return Mistake(cause, name, letters=[name.text])

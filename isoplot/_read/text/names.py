@@ -36,6 +36,7 @@ GREEK |= {name.title(): letter.upper() for name, letter in GREEK.items()}
 _OTHER_SPELLING = GREEK | {letter: name for name, letter in GREEK.items()}
 
 _LAST_FUNCTION = re.compile(f"(.*?)({'|'.join(UNRESERVED)}|Γ)")
+_LETTER = re.compile(rf"(?=((?:{'|'.join(GREEK)}|[^\W\d_])(?:_?[0-9]+|_[^\W_]+)?))")
 _LAST_NUMBER = re.compile(r"(\D+)([2-9]|[1-9][0-9]+)")
 _SUBSCRIPTED = re.compile(r"([^_]*?(?:_[0-9]+)?)(log|[JYIK])_([^_]*)")
 
@@ -97,6 +98,23 @@ class Vocabulary:
     def knows(self, word: str) -> bool:
         return self._known_pieces(word) is not None
 
+    def letters_in(self, token: Token, is_called: bool = False) -> list[str]:
+        """The unknown letters that a word is a product of, unless it is likelier a slip."""
+        word = spaced = token.text
+        for subscript in re.findall(r"_\{(\w+)\}", token.source[token.start : token.end]):
+            spaced = spaced.replace(f"_{subscript}", f"_{subscript} ")
+        found = {*_LETTER.findall(spaced), *filter(str.isalpha, word)}
+        new = {x for x in found if not (self.value(x) or self._is_fallback(x) or self._is_power(x))}
+        wider = copy(self)
+        wider._fallbacks = {**self._fallbacks, **{name: variable(name) for name in new}}
+        if pieces := (is_called or "log_" in word) and wider._subscripted(word, is_called):
+            return [piece for piece in pieces if piece in new]
+        pieces = wider._split(word, wider._is_any_piece) or [word]
+        counts = [len(x) if x not in found and builtin(x.lower()) else 1 for x in pieces]
+        is_function = is_called and counts[-1] == 1 and sum(counts) > 2
+        is_keyword = word in _ADVICE and word[0] not in "dj"
+        return [] if is_function or is_keyword else [piece for piece in pieces if piece in new]
+
     def resolve(self, tokens: Sequence[Token]) -> list[Token]:
         """The tokens, with each word replaced by the values and functions in it."""
         self._indices = {name.text for name in bound_names(tokens) if name.kind == "word"}
@@ -117,7 +135,8 @@ class Vocabulary:
         if not pieces and following.kind == "'":
             raise Mistake(f"{quoted(word.text)} is not defined, and {DIFFERENTIAL_EQUATION}", word)
         if not pieces:
-            raise Mistake(self._unknown(word.text), word)
+            letters = self.letters_in(word, following.kind in ("(", "["))
+            raise Mistake(self._unknown(word.text), word, letters=letters)
         may_be_power = pieces[-1].isdigit() and following.kind == "("
         may_be_base = len(pieces) > 1 and re.search(r"(?i)log(?!10\D)\d+\D", word.text)
         if may_be_power or may_be_base:
@@ -241,10 +260,14 @@ class Vocabulary:
                 rest = token.text[1:]
                 raise Mistake(f"a{rest} is ambiguous here; write a*{rest} or arc{rest}", token)
 
+    def _is_power(self, word: str) -> bool:
+        """Whether a word is a power that lacks its caret, as x2 is."""
+        base = word[:-1]
+        return word[-1] in "23456789" and bool(self.value(base) or self._is_fallback(base))
+
     def _unknown(self, word: str) -> str:
-        match = re.fullmatch(r"(\D+)([2-9])", word)
-        if match and (self.value(match[1]) or self._is_fallback(match[1])):
-            advice = f"did you mean {match[1]}^{match[2]} or {match[2]}{match[1]}?"
+        if self._is_power(word):
+            advice = f"did you mean {word[:-1]}^{word[-1]} or {word[-1]}{word[:-1]}?"
         elif word.lower() in _ADVICE:
             advice = _ADVICE[word.lower()]
         elif near := nearest_name(word, self._own_names):

@@ -118,11 +118,16 @@ class Token:
 
 
 class Mistake(Exception):
-    """A cause and its place. `read_text` turns it into the `EquationError` that users see."""
+    """A cause and its place. `read_text` turns it into the `EquationError` that users see.
 
-    def __init__(self, cause: str, first: Token, last: Token | None = None) -> None:
+    It may name some `letters` that would mend it, if they were parameters.
+    """
+
+    def __init__(
+        self, cause: str, first: Token, last: Token | None = None, letters: Sequence[str] = ()
+    ) -> None:
         self.cause, self.start, self.end = cause, first.start, (last or first).end
-        self.source = first.source
+        self.source, self.letters = first.source, letters
 
     def shown_in(self, text: str) -> str:
         """The cause, then the text around the fault with a mark under it."""

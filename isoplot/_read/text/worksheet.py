@@ -146,7 +146,8 @@ class Worksheet:
             statement.name = None
         elif not statement.arguments and statement.uses & self._varying:
             advice = "a graph starts with y =, and a parameter needs a value (params=, or --param)"
-            raise Mistake(f"unknown name {quoted(name.text)}; {advice}", name)
+            letters = Vocabulary.of(self._given, self.variables).letters_in(name)
+            raise Mistake(f"unknown name {quoted(name.text)}; {advice}", name, letters=letters)
         return bool(statement.arguments) or not statement.name
 
 

@@ -1,0 +1,1 @@
+"""The explorer: a figure with sliders, zoom, a readout and equations that can be edited."""
