@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 OLDEST := $(VENV)-oldest
 QUICK_TESTS := tests/graph tests/read tests/mpl tests/api/test_geometry.py
 
-.PHONY: picture test test-oldest lint gallery benchmark
+.PHONY: picture test test-oldest test-browser lint gallery benchmark
 
 picture: $(VENV)/installed
 	$(BIN)/isoplot "x^2 + y^2 = 1" --xlim -2 2 --ylim -2 2 -o circle.png
@@ -14,6 +14,11 @@ test: $(VENV)/installed
 
 test-oldest: $(OLDEST)/installed
 	$(OLDEST)/bin/pytest -q -n auto --maxprocesses 4 $(QUICK_TESTS)
+
+# It needs Chromium on the PATH, or named by CHROMIUM, and leaves screenshots in build/browser.
+test-browser: $(VENV)/installed
+	$(BIN)/pip install --quiet --editable ".[browser]"
+	$(BIN)/python tests/explore/in_browser.py build/browser
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -2,13 +2,14 @@
 
 import argparse
 
-from . import accuracy, bands, costly, curves, formulas, large, meshes, surfaces
+from . import accuracy, bands, costly, curves, explorer, formulas, large, meshes, surfaces
 
 PARTS = {
     "curves": curves.report_arrays,
     "figures": curves.report_figures,
     "large": large.report,
     "bands": bands.report,
+    "explorer": explorer.report,
     "surfaces": surfaces.report,
     "meshes": meshes.report,
     "accuracy": accuracy.report,

@@ -42,7 +42,7 @@ def test_a_script_draws_a_picture_that_links_to_it(name, tmp_path):
     with Image.open(tmp_path / picture) as image:
         colorfulness = np.ptp(np.asarray(image.convert("RGB")), axis=2)
         assert (colorfulness > 30).mean() > 0.005  # Axes and their labels are grey
-        assert (image.n_frames > 1) == (name == "animation")
+        assert (image.n_frames > 1) == (name in ("animation", "explorer"))
 
 
 @pytest.mark.parametrize("name", build.NAMES)
