@@ -23,7 +23,9 @@ pointer = figure.text(0, 0, "➤", size=20, rotation=120, ha="left", va="top", z
 
 def mouse(name: str, place: np.ndarray, **details: int) -> None:
     pointer.set_position(place / figure.bbox.size)
-    canvas.callbacks.process(f"{name}_event", MouseEvent(f"{name}_event", canvas, *place, **details))
+    canvas.callbacks.process(
+        f"{name}_event", MouseEvent(f"{name}_event", canvas, *place, **details)
+    )
 
 
 def drag(ax: plt.Axes, *stops: float) -> Iterator[None]:

@@ -1,19 +1,16 @@
 """A plot drawn on a matplotlib figure, and sent to a file or a window."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
-from matplotlib.patches import Patch
-from matplotlib.ticker import ScalarFormatter
 from PIL import Image
 from tqdm import tqdm
 
@@ -21,10 +18,7 @@ from .._api.plots.choice import Plot
 from .._api.plots.flat import Curves, Flat, HeightMap
 from .._api.plots.request import PERIOD, uses_t
 from .._api.plots.solid import Surfaces
-from .._mpl.marks import add_marks
-from .._mpl.plotting import is_region
-from .._mpl.plotting import plot as plot_curve
-from .._mpl.space.plotting import plot3d
+from .._explore.paper import AS_TYPED, add_artists, add_legend, cross_at_origin
 from .._util.arguments import Limits
 from .files import replacing
 
@@ -34,7 +28,6 @@ MAX_GIF_PIXELS = 2**30  # in all frames together, which Pillow holds until it wr
 _FORMATS = ("png", "svg", "pdf", "gif")
 _GIF_FRAMES = 63  # a tenth of a second each
 _SHORTEST_GIF_FRAME = 2  # hundredths of a second; browsers slow down anything shorter
-_AS_TYPED: dict[str, Any] = {"parse_math": False, "usetex": False}
 _PADDING = 0.12  # inches around the Axes
 _LONGEST_MAP = 2048  # px a side at which a height map is sampled, which bounds its memory
 
@@ -80,14 +73,21 @@ def save(plot: Plot, look: Look, name: str, frames: int | None) -> None:
             figure.savefig(draft, format=kind, dpi=look.dpi)
 
 
-def open_window(plot: Plot, look: Look, frames: int | None) -> None:
+def open_window(plot: Plot, look: Look, frames: int | None, typed: Any) -> None:
+    """Show a plot: in the explorer if its texts, parameters and choices are given as `typed`."""
     from matplotlib import pyplot
     from matplotlib.animation import FuncAnimation
 
+    from .._explore.explorer import Explorer, Sheet
+
     if pyplot.get_backend().lower() == "agg":
         raise OSError("--show needs a display and Tk or Qt; use -o to write a file instead")
-    figure = pyplot.figure("isoplot", **look.figure_options())
-    clock, start = _draw(plot, figure, look), time.monotonic()
+    if typed:
+        explorer = Explorer(Sheet(*typed), plot.request, look.figure_options() | {"num": "isoplot"})
+        explorer.ax.set_title(look.title, **AS_TYPED)
+    else:
+        figure = pyplot.figure("isoplot", **look.figure_options())
+        clock, start = _draw(plot, figure, look), time.monotonic()
 
     def advance(_: int) -> tuple[()]:
         clock(time.monotonic() - start)
@@ -125,25 +125,18 @@ def _draw(plot: Plot, figure: Figure, look: Look) -> Clock:
         figure.set_layout_engine("none")
         ax.set_axis_off()
     if look.title and is_framed:
-        ax.set_title(look.title, **_AS_TYPED)
+        ax.set_title(look.title, **AS_TYPED)
     elif look.title:
-        figure.suptitle(look.title, **_AS_TYPED)
+        figure.suptitle(look.title, **AS_TYPED)
     if isinstance(plot, Surfaces):
         return _surfaces(plot, ax, look)
     return _curves(plot, ax, look) if isinstance(plot, Curves) else _height_map(plot, ax, look)
 
 
 def _curves(plot: Curves, ax: Axes, look: Look) -> Clock:
-    request, box = plot.request, _window(plot, look)
-    artists: list[Any] = []
-    for formula, color in zip(request.formulas, request.colors(), strict=True):
-        style: dict[str, Any] = {"color": color, "lw": request.width}
-        if not is_region(formula):
-            style |= {"ends": request.ends, "markersize": 4 * request.width}
-        artists.append(plot_curve(formula, *box, ax=ax, **style))
-    if plot.marks:
-        add_marks(artists, plot.marks)
-    ax.set(xlim=box[0], ylim=box[1])
+    xlim, ylim = _window(plot, look)
+    ax.set(xlim=xlim, ylim=ylim)
+    artists = add_artists(plot, ax)
     ax.set_aspect("equal" if plot.equal else "auto")
     ax.grid(alpha=0.25)
     ax.set_axisbelow(True)
@@ -173,27 +166,10 @@ def _rule(ax: Axes, plot: Flat, look: Look) -> None:
         ax.grid(which="major", color="0.45", alpha=0.6)
         ax.grid(which="minor", color="0.45", alpha=0.2, linewidth=0.5)
     if request.origin:
-        _cross_at_origin(ax, is_named=not look.bare)
-
-
-def _cross_at_origin(ax: Axes, is_named: bool) -> None:
-    """Run each axis through 0; or where that is out of view, along the nearest side."""
-    x, y = (sorted((0.0, *ends))[1] for ends in (ax.get_xlim(), ax.get_ylim()))
-    ax.spines[["top", "right"]].set_visible(False)
-    ax.spines["left"].set(position=("data", x), visible=True, zorder=1.9)
-    ax.spines["bottom"].set(position=("data", y), visible=True, zorder=1.9)
-    if x == y == 0:  # where the two zeros would be written over the axes
-        for axis in (ax.xaxis, ax.yaxis):
-            axis.set_major_formatter(_WithoutZero())
-    if is_named:
+        x, y = cross_at_origin(ax)
+    if request.origin and not look.bare:
         ax.annotate("x", (1, y), (4, 0), ax.get_yaxis_transform(), "offset points", va="center")
         ax.annotate("y", (x, 1), (0, 4), ax.get_xaxis_transform(), "offset points", ha="center")
-
-
-class _WithoutZero(ScalarFormatter):
-    def __call__(self, x: float, pos: int | None = None) -> str:
-        is_zero = abs(x) < 1e-9 * np.ptp(self.axis.get_view_interval())  # type: ignore[union-attr]
-        return "" if is_zero else super().__call__(x, pos)
 
 
 def _height_map(plot: HeightMap, ax: Axes, look: Look) -> Clock:
@@ -216,14 +192,12 @@ def _height_map(plot: HeightMap, ax: Axes, look: Look) -> Clock:
 
 
 def _surfaces(plot: Surfaces, ax: Any, look: Look) -> Clock:
-    request, aspect = plot.request, "auto" if plot.is_cube else "equal"
+    request = plot.request
     view = request.angles if look.has_box else {"camera": plot.camera(look.size, 0.0)}
-    style = {"ax": ax, "aspect": aspect, "linewidth": request.width, **view}
-    pairs = zip(request.formulas, plot.colors(), strict=True)
-    surfaces = [plot3d(formula, *plot.box, color=color, **style) for formula, color in pairs]
+    surfaces = add_artists(plot, ax, *plot.box, **view)
     if look.has_box:
         ax.set(xlabel="x", ylabel="y", zlabel="z")
-    _add_legend(plot, ax, look, [Patch(color=color) for _, color in request.legend()])
+    _add_legend(plot, ax, look, surfaces)
     azim = getattr(ax, "azim", 0)
 
     def set_time(seconds: float) -> None:
@@ -242,9 +216,7 @@ def _window(plot: Flat, look: Look) -> tuple[Limits, Limits]:
     return plot.fitted(look.size)[0] if look.bare else plot.box
 
 
-def _add_legend(plot: Plot, ax: Axes, look: Look, handles: Sequence[Artist]) -> None:
-    labels = [label for label, _ in plot.request.legend()]
-    if labels and not look.bare:
-        place: Any = "upper right" if plot.request.moves or isinstance(plot, Surfaces) else "best"
-        for text in ax.legend(handles, labels, loc=place).get_texts():
-            text.set(**_AS_TYPED)
+def _add_legend(plot: Plot, ax: Axes, look: Look, artists: list[Any]) -> None:
+    if (entries := plot.request.legend()) and not look.bare:
+        is_fixed = plot.request.moves or isinstance(plot, Surfaces)
+        add_legend(ax, artists, entries, "upper right" if is_fixed else "best")

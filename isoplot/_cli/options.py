@@ -14,6 +14,7 @@ examples:
   isoplot "x^2 + y^2 = 1" --xlim -2 2 --ylim -2 2 -o circle.png
   isoplot "y = tan x" "y = a sin x" -p a=2 --xlim -2pi 2pi -o waves.svg
   isoplot "f(x) = x^3 - 3x" "y = f(x)" "y = f'(x)" "(1, f(1))"
+  isoplot "y = a sin(b x)" --show
   isoplot "1 < x^2 + y^2 <= 4 and y > x"
   isoplot "r = cos(a theta)" -p a=2,3 --origin --grid -o roses.pdf
   isoplot "x^4 + y^4 + z^4 < 1" -o die.stl
@@ -66,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     add = parser.add_argument_group("output").add_argument
     about = "write a .png, .svg, .pdf or .gif, or a mesh as .stl, .obj, .ply, .glb or .html"
     add("-o", "--output", metavar="FILE", help=about)
-    add("--show", action="store_true", help="open matplotlib's window")
+    add("--show", action="store_true", help="open the explorer, with a slider for each letter")
     add("--size", nargs=2, metavar=("W", "H"), help="pixels (800 600), or terminal characters")
     add("--dpi", default="100", help="pixels per inch, which scales text and lines (100)")
     add("--tolerance", metavar="DISTANCE", help="how far a mesh may lie from the surface")

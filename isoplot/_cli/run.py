@@ -5,12 +5,15 @@ import signal
 import sys
 from argparse import Namespace
 from functools import partial
+from typing import Any
 
 from .._api.plots.choice import Plot, plot_of
 from .._api.plots.request import Request, family_of, formulas_of, uses_t
 from .._read.text import printable, read_number
+from .._read.text.equation import unknown_letters
 from .._util.arguments import integer, number, optional_limits, picture_size, positive
 from .._util.errors import EquationError
+from .._util.types import Params
 from ..terminal._layout import lines_of
 from ..terminal._screen import Terminal, interruptible
 from .files import is_mesh, save_mesh
@@ -25,7 +28,12 @@ _TERMINAL_FPS = 60
 def run(options: Namespace) -> None:
     size = _numbers("--size", options.size)
     frames = _count("--frames", options.frames)
-    request = _request(options)
+    texts, choices = _equations(options.equations), dict(map(_parameter, options.param))
+    params = {name: values[0] for name, values in choices.items()}
+    varied = {name: values for name, values in choices.items() if len(values) > 1}
+    is_plain = options.heightmap or options.spin or options.animate or options.bare
+    letters = unknown_letters(texts, params) if options.show and not is_plain else []
+    request = _request(options, texts, params | dict.fromkeys(letters, 1.0), varied)
     if frames and not request.moves:
         raise ValueError("--frames counts the frames of an animation; add --spin or --animate")
     if (options.resolution or options.tolerance) and not is_mesh(options.output):
@@ -38,10 +46,12 @@ def run(options: Namespace) -> None:
     elif options.output is None and not options.show:
         _in_terminal(plot_of(request), options, size, frames)
     if options.show or options.output is not None and not is_mesh(options.output):
-        _as_figure(request, options, size, frames)
+        _as_figure(request, options, size, frames, None if is_plain else (texts, params, varied))
 
 
-def _as_figure(request: Request, options: Namespace, size: object, frames: int | None) -> None:
+def _as_figure(
+    request: Request, options: Namespace, size: object, frames: int | None, typed: Any
+) -> None:
     from .figures import Look, open_window, save  # matplotlib's figures take a while to load
 
     dpi = positive("--dpi", _number("--dpi", options.dpi))
@@ -53,7 +63,7 @@ def _as_figure(request: Request, options: Namespace, size: object, frames: int |
     if options.output is not None and not is_mesh(options.output):
         save(plot, look, options.output, frames)
     if options.show:
-        open_window(plot, look, frames)
+        open_window(plot, look, frames, typed)
 
 
 def _in_terminal(plot: Plot, options: Namespace, size: object, frames: int | None) -> None:
@@ -69,12 +79,9 @@ def _in_terminal(plot: Plot, options: Namespace, size: object, frames: int | Non
         signal.signal(signal.SIGTERM, before)
 
 
-def _request(options: Namespace) -> Request:
+def _request(options: Namespace, texts: list[str], params: Params, varied: Params) -> Request:
     limits = optional_limits(*(_numbers(f"--{a}lim", getattr(options, f"{a}lim")) for a in "xyz"))
-    choices = dict(map(_parameter, options.param))
-    params = {name: values[0] for name, values in choices.items()}
-    varied = {name: values for name, values in choices.items() if len(values) > 1}
-    formulas = formulas_of(_equations(options.equations), params, runs_t=options.animate)
+    formulas = formulas_of(texts, params, runs_t=options.animate)
     if options.animate and not any(map(uses_t, formulas)):
         raise ValueError("--animate runs t, but no equation has a t; try 'y = sin(x - t)'")
     if idle := [name for name in varied if not any(name in f.used_names for f in formulas)]:

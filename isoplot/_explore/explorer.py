@@ -19,10 +19,11 @@ from .._api.plots.request import Request
 from .._api.plots.solid import Surfaces
 from .._util.arguments import Limits, optional_limits
 from .._util.types import Params, Plottable
-from .graph import Graph
+from .graph import Graph, is_undefined
 from .panel import MAX_ENTRIES, Panel
+from .paper import cross_at_origin
 from .readout import point_near
-from .sheet import Sheet, is_undefined, numbers_of, with_values
+from .sheet import Sheet, numbers_of, with_values
 
 _SIZE = 9.6, 5.6  # inches
 _WHEEL_PAUSE = 300  # ms after the wheel's last step, when the picture is made exact again
@@ -47,7 +48,7 @@ def explore(
         ranges: For a slider's name, (low, high) or (low, high, step); by default, -10 to 10.
     """
     request = Request([], optional_limits(xlim, ylim, None), width=2)
-    explorer = Explorer(Sheet(fs, params, ranges, {}), request, figsize=_SIZE)
+    explorer = Explorer(Sheet(fs, params, {}, ranges), request, {"figsize": _SIZE})
     if "ipykernel" in sys.modules and not explorer._is_live:
         install = "" if find_spec("ipympl") else "run %pip install ipympl, restart Jupyter, and "
         print(f"This is a still picture; to play with it, {install}run %matplotlib widget first.")
@@ -62,8 +63,8 @@ class Explorer:
         sliders: A matplotlib `Slider` for each number, by name.
     """
 
-    def __init__(self, sheet: Sheet, request: Request, **figure_options: Any) -> None:
-        self.figure = pyplot.figure(**figure_options, layout="none")
+    def __init__(self, sheet: Sheet, request: Request, figure_options: dict[str, Any]) -> None:
+        self.figure = pyplot.figure(**figure_options | {"layout": "none"})
         self._sheet, self._request, self._graph = sheet, request, Graph(self.figure, True)
         self._panel = Panel(self.figure, self._on_edit, self._on_slide)
         self.sliders = self._panel.sliders
@@ -120,10 +121,17 @@ class Explorer:
                 if graph is not old:
                     (old if self._graph is graph else graph).ax.remove()
         self._statements = statements
-        self._panel.offer(statements)
-        self._panel.set_sliders(numbers)
+        with changed(self.figure.canvas, draw_idle=lambda: None):  # not while it is half built
+            self._panel.offer(statements)
+            self._panel.set_sliders(numbers)
         self._state = self._values, graph.window
         self.figure.sca(self.ax)
+        if toolbar := self.figure.canvas.toolbar:  # its home is the first view that it is shown
+            view = self.ax._get_view()
+            graph.look(graph.home)
+            toolbar.update()
+            toolbar.push_current()
+            self.ax._set_view(view)
 
     @contextmanager
     def _noting(self, afresh: bool = False) -> Iterator[None]:
@@ -142,7 +150,8 @@ class Explorer:
                     self._follow_sliders()
                 for artist in self._graph.artists:
                     artist._is_moving = self._is_moving
-                self._graph.rule()
+                if self._graph.is_flat and self.ax.transData.is_affine:
+                    cross_at_origin(self.ax)
                 self._panel.lay_out()
                 note.set_text("")
                 Figure.draw(self.figure, renderer)
@@ -154,29 +163,29 @@ class Explorer:
         """Give each artist the sliders' values, unless its f fails with them or is undefined."""
         values = self._values
         for artist in self._graph.artists:
-            old = artist._formula
+            old, before = artist._formula, vars(artist) | {"_version": artist._version}
             new = {k: values[k] for k, value in numbers_of(old).items() if values[k] != value}
             artist._reported.clear()
             try:
                 if old.counts & new.keys() and old.label_parts[1:]:  # a list may change its length
-                    return self._load(self._statements)
+                    self._load(self._statements)
+                    break
                 if new:
                     artist.set_params(new)
                     artist._check_unchanged(self._graph.window)
-                    if is_undefined(artist._formula):
+                    if is_undefined(artist):
                         raise ValueError("f is undefined")
             except Exception as error:  # a user's own function may raise anything
-                artist.set_params({name: old.params[name] for name in new})
+                vars(artist).update(before)
                 setting = ", ".join(f"{name} = {value:g}" for name, value in new.items())
                 self._notes[f"with {setting}: {error}"] = None
 
-    def _on_slide(self, _: float) -> None:
-        values = self._values
+    def _on_slide(self, name: str, value: float) -> None:
         for place, entry in enumerate(self._panel.entries[: len(self._statements)]):
             if entry.text == self._statements[place]:
-                self._statements[place] = with_values(entry.text, values)
+                self._statements[place] = with_values(entry.text, {name: value})
                 entry.text_disp.set_text(self._statements[place])
-        self._redraw(any(slider.drag_active for slider in self.sliders.values()))
+        self._redraw(self.sliders[name].drag_active)
 
     def _on_edit(self, _: str) -> None:
         panel, before = self._panel, [*self._statements, ""]
@@ -242,10 +251,7 @@ class Explorer:
         if any(entry.capturekeystrokes for entry in self._panel.entries):
             return
         if event.key in rcParams["keymap.home"]:
-            self._go_home()
+            self._graph.look(self._graph.home)
+            self._redraw()
         elif event.key not in rcParams["keymap.xscale"] + rcParams["keymap.yscale"]:
             key_press_handler(event)
-
-    def _go_home(self, *_: object) -> None:
-        self._graph.look(self._graph.home)
-        self._redraw()

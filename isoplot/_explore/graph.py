@@ -1,24 +1,25 @@
 """The explorer's picture: graph paper, or a box in space, with the artists on it."""
 
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
 from matplotlib.backend_bases import MouseEvent
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
 
 from .._api.plots.flat import Curves, Flat
 from .._api.plots.solid import Surfaces
-from .._mpl.marks import add_marks
-from .._mpl.space.plotting import plot3d
-from .._util.arguments import limits
-from .paper import AS_TYPED, add_curve, cross_at_origin
+from .._graph.intervals.core import Interval
+from .._graph.relations import relation_of
+from .._program.arithmetic import Bounds
+from .._program.program import program
+from .._util.arguments import LARGEST, limits
+from .._util.arrays import quietly
+from .paper import add_artists, add_legend
 
 _PLACE = 0.42, 0.06, 0.56, 0.88  # in the figure, to the right of the panel
 _ZOOM = 1.2  # for one step of the wheel
-_SQUARE = 0.4  # inches, at least, between lines of the grid
 _MOST_LABELS = 12  # in the legend, which would otherwise hide the picture
 
 
@@ -32,6 +33,7 @@ class Graph:
             self.ax.grid(alpha=0.4)
             self.ax.set_axisbelow(True)
             self.ax.tick_params(labelsize="small")
+            self.ax.locator_params(nbins=13, steps=[1, 2, 5, 10])
         else:
             self.ax.set(xlabel="x", ylabel="y", zlabel="z")
 
@@ -41,41 +43,27 @@ class Graph:
 
     def show(self, plot: Curves | Surfaces, has_sliders: bool) -> None:
         """Replace the artists, and make the plot's view the home. An error changes nothing."""
-        home, request, artists = self._view_of(plot, has_sliders), plot.request, []
-        if not self.home:
-            self.look(home)
-        with ExitStack() as on_error:
-            for formula, color in zip(request.formulas, request.colors(), strict=True):
-                if isinstance(plot, Surfaces):
-                    own = plot.colors()[0] if len(request.formulas) == 1 else color
-                    style: Any = {"color": own, "aspect": "auto" if plot.is_cube else "equal"}
-                    artist = plot3d(formula, ax=self.ax, linewidth=request.width, **style)
-                else:
-                    artist = add_curve(formula, self.ax, color, request)
-                artists.append(artist)
-                on_error.callback(artist.remove)
-            on_error.pop_all()
-        for old in self.artists:
-            old.remove()
-        self.artists, self.home = artists, home
-        for artist, formula in zip(artists, request.formulas, strict=True):
-            artist.set_label(formula.label.replace("<lambda>", "f").lstrip("_"))
-        if isinstance(plot, Curves) and plot.marks and artists:
-            add_marks(artists, plot.marks)
-        handles = self.ax.get_legend_handles_labels()[0][:_MOST_LABELS]
-        legend = self.ax.legend(handles=handles, loc="upper right", fontsize="small")
-        legend.set_visible(bool(handles))
-        for text in legend.get_texts():
-            text.set(**AS_TYPED)
+        home, request = self._view_of(plot, has_sliders), plot.request
+        self.look({} if self.artists else home)
+        old, self.artists, self.home = self.artists, add_artists(plot, self.ax), home
+        for artist in old:
+            artist.remove()
+        entries = request.legend() or [
+            (each.label, request.colors()[0]) for each in request.formulas
+        ]
+        add_legend(self.ax, self.artists, entries[:_MOST_LABELS], "upper right")
+        self.ax.get_legend().set_visible(bool(entries))
 
     def _view_of(self, plot: Curves | Surfaces, has_sliders: bool) -> dict[str, Any]:
         """The properties of the Axes that show a plot, with room for sliders to make it grow."""
         request, spans = plot.request, np.ptp(plot.box, axis=1)
-        room = np.clip(10 / spans.max(), 1.5, 4 if self.is_flat else 1.5) if has_sliders else 1
-        box = [request.limits[k] or _scaled(ends, room) for k, ends in enumerate(plot.box)]
+        room = np.clip(10 / spans, (1, 1.5), 4) if self.is_flat else np.full(3, 1.5)
+        room = room if has_sliders else np.ones(3)
+        box = [request.limits[k] or _scaled(ends, room[k]) for k, ends in enumerate(plot.box)]
         if isinstance(plot, Surfaces):
             angles = {"elev": 30, "azim": -60, "roll": 0, **request.angles}
             return dict(zip(("xlim", "ylim", "zlim"), box, strict=True)) | {"angles": angles}
+        spans = np.ptp(box, axis=1)
         is_square = plot.equal or not any(request.limits) and spans.max() < 10 * spans.min()
         request = replace(request, aspect=request.aspect or ("equal" if is_square else "auto"))
         size = self.ax.get_position(original=True).size * self.ax.figure.bbox.size
@@ -87,20 +75,23 @@ class Graph:
         self.ax.set(**{name: value for name, value in view.items() if name != "angles"})
         vars(self.ax).update(view.get("angles", {}))
 
-    def rule(self) -> None:
-        """Fit the graph paper to the view."""
-        if self.is_flat and self.ax.transData.is_affine:
-            cross_at_origin(self.ax)
-            inches = self.ax.bbox.size / self.ax.figure.dpi
-            for axis, side in zip((self.ax.xaxis, self.ax.yaxis), inches, strict=True):
-                axis.set_major_locator(MaxNLocator(max(side // _SQUARE, 2), steps=[1, 2, 5, 10]))
-
     def zoom(self, event: MouseEvent) -> None:
         """Zoom about the pointer, or in space about the box's centre, as far as floats allow."""
         fixed = [event.xdata, event.ydata] if self.is_flat else [None] * 3
-        with suppress(ValueError):
-            places = zip("xyz", self.window, fixed, strict=False)
-            self.ax.set(**{f"{k}lim": _scaled(ends, _ZOOM**-event.step, x) for k, ends, x in places})
+        places, factor = zip("xyz", self.window, fixed, strict=False), _ZOOM**-event.step
+        with suppress(ValueError), quietly():
+            self.ax.set(**{f"{k}lim": _scaled(ends, factor, x) for k, ends, x in places})
+
+
+@quietly()
+def is_undefined(artist: Any) -> bool:
+    """Whether bounds prove that f has no value anywhere; or a black box has none in view."""
+    formula, whole_line = artist._formula, Interval(np.array([-LARGEST]), np.array([LARGEST]))
+    if formula.stores:
+        return hasattr(artist, "_scene") and artist._scene(artist._screen()).diagnosed().undefined
+    nodes = formula.path or relation_of(formula.root).values
+    bounds = program(*nodes).run(Bounds(), dict.fromkeys(range(3), whole_line))
+    return bool(bounds) and (any if formula.path else all)(np.all(each.empty) for each in bounds)
 
 
 def _scaled(ends: Any, factor: float, fixed: float | None = None) -> tuple[float, float]:

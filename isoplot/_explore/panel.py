@@ -3,6 +3,7 @@
 import math
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from matplotlib.figure import Figure
@@ -14,6 +15,7 @@ from .sheet import Range
 MAX_ENTRIES = 12  # boxes; further statements are drawn, but can't be edited
 
 _LEFT, _WIDTH, _TOP = 0.015, 0.35, 0.98  # as shares of the figure
+_ASIDE = -2, -2, 1, 1  # where a new control waits for the next draw, out of reach of clicks
 _ROW, _LINE, _LETTER = 0.4, 0.14, 0.067  # inches for a control, and for a message's line and letter
 _MESSAGE: dict[str, Any] = {"family": "monospace", "size": 8, "color": "firebrick", **AS_TYPED}
 
@@ -22,7 +24,7 @@ class Entry(TextBox):
     """A `TextBox` that scrolls, never draws the figure at once, and leaves `rcParams` alone."""
 
     def __init__(self, figure: Figure, text: str) -> None:
-        super().__init__(figure.add_axes((0, 0, 1, 1)), "", text, color="0.95", hovercolor="0.95")
+        super().__init__(figure.add_axes(_ASIDE), "", text, color="0.95", hovercolor="0.95")
         self.ax.spines[:].set_color("0.8")
         self.text_disp.set(x=0.02, clip_on=True, **AS_TYPED)
 
@@ -42,7 +44,9 @@ class Entry(TextBox):
         start = min(0.02, 0.95 - before / box.width)
         shown.set(text=text, x=start)
         ends = [(start + before / box.width, height) for height in (0.2, 0.8)]
-        self.cursor.set(segments=[ends], transform=self.ax.transAxes, visible=self.capturekeystrokes)
+        self.cursor.set(
+            segments=[ends], transform=self.ax.transAxes, visible=self.capturekeystrokes
+        )
         self.ax.figure.canvas.draw_idle()
 
 
@@ -51,8 +55,9 @@ class RoundSlider(Slider):
 
     def set_val(self, val: float) -> None:
         if self.drag_active:
-            val = round(val, (12 if self.valstep else 2) - int(math.log10(self.valmax - self.valmin) // 1))
-        super().set_val(val + 0)
+            digits = (12 if self.valstep else 2) - math.floor(math.log10(self.valmax - self.valmin))
+            val = min(max(round(val, digits) + 0.0, self.valmin), self.valmax)
+        super().set_val(val)
 
 
 class Panel:
@@ -79,15 +84,16 @@ class Panel:
             value, span = numbers.get(name, (math.nan, None))
             if not (span and old.valmin <= value <= old.valmax and old.valstep == span.step):
                 self.sliders.pop(name).disconnect_events()
+                old.active = False  # a click that ended an edit may still be on its way to it
                 old.ax.remove()
         for name, (value, (low, high, step)) in numbers.items():
             if name not in self.sliders:
-                ax = self._figure.add_axes((0, 0, 1, 1))
+                ax = self._figure.add_axes(_ASIDE)
                 style: Any = {"valinit": value, "valfmt": "%.6g", "initcolor": "none"}
                 self.sliders[name] = slider = RoundSlider(ax, name, low, high, **style)
                 slider.valstep, slider.drawon = step, False
                 slider.label.set(**AS_TYPED)
-                slider.on_changed(self._on_slide)
+                slider.on_changed(partial(self._on_slide, name))
             elif self.sliders[name].val != value:
                 self.sliders[name].set_val(value)
 

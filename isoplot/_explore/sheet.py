@@ -1,22 +1,15 @@
 """What is being explored: the functions, the typed statements, and the numbers that may vary."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from .._api.plots.request import family_of
 from .._field.formula import Formula, Texts, checked_params, params_for, read, require_taken
 from .._field.grid import as_function
-from .._graph.intervals.core import Interval
-from .._graph.relations import relation_of
-from .._program.arithmetic import Bounds
-from .._program.program import program
 from .._read.callables import UserFunction, is_number
-from .._read.text.equation import number_defined, statements_in, unknown_letters
-from .._util.arguments import LARGEST, limits, positive
-from .._util.arrays import quietly
+from .._read.text.equation import number_defined, read_number, statements_in, unknown_letters
+from .._util.arguments import describe, limits, positive
 from .._util.types import Params, Plottable
 
 
@@ -32,13 +25,18 @@ class Sheet:
     `choices` are parameters with several values, and a curve for each combination of them.
     """
 
-    def __init__(self, fs: Sequence[Plottable], params: Any, ranges: Any, choices: Params) -> None:
-        self._ranges = {k: _range(k, v) for k, v in checked_params(ranges, "ranges").items()}
+    def __init__(
+        self, fs: Sequence[Plottable], params: Any, choices: Params, ranges: Any = None
+    ) -> None:
+        if not isinstance(ranges, Mapping | None):
+            raise TypeError(
+                f"ranges must be a dict such as {{'a': (0, 1)}}, not {describe(ranges)}"
+            )
+        self._ranges = {str(name): _range(name, given) for name, given in (ranges or {}).items()}
         self._others = [as_function(f) for f in fs if not isinstance(f, str)]
         self._params, self._choices = checked_params(params), choices
         texts = [f for f in fs if isinstance(f, str)]
-        known = self._start([*self._ranges]) | self._params
-        known |= self._start(unknown_letters(texts, known))
+        known = self._for_texts(texts, self._start(self._ranges) | self._params)
         rows = [row for text in texts for row in statements_in(text, known)]
         self.statements = [with_values(row, self._params) for row in rows]
         formulas = self.read(self.statements, {})
@@ -49,18 +47,17 @@ class Sheet:
     def read(self, statements: Sequence[str], values: Params) -> list[Formula]:
         """A formula for each curve. A number that no statement defines has any of `values`."""
         texts = [text for text in statements if text.strip()]
-        defined = set(map(number_defined, texts))
         symbols = {str(s) for f in self._others for s in getattr(f, "free_symbols", ())} - {*"xyz"}
         given = self._start([*self._ranges, *sorted(symbols)]) | self._params
         given |= {name: values[name] for name in given if name in values}
-        formulas = [read(f, params_for(f, given) or None) for f in self._others]
+        written = self._for_texts([], given)
+        formulas = [read(f, params_for(f, given if callable(f) else written)) for f in self._others]
         if texts:
-            arrays = {k for f in formulas for k, value in f.params.items() if not is_number(value)}
-            given = {k: v for k, v in given.items() if k not in defined | arrays}
-            letters = self._start(unknown_letters(texts, given))
-            given |= {name: values.get(name, start) for name, start in letters.items()}
+            defined = set(map(number_defined, texts))
+            own = self._for_texts(texts, {k: v for k, v in given.items() if k not in defined})
+            own |= {name: values[name] for name in own if name in values}
             # Once r is defined, and not merely given, it keeps its meaning in a polar equation.
-            formulas.append(read(Texts(texts + ["r = 1"] * ("r" in letters)), given))
+            formulas.append(read(Texts(texts + ["r = 1"] * ("r" in own)), own))
         return [x for f in formulas for each in f.members for x in family_of(each, self._choices)]
 
     def numbers(self, formulas: Sequence[Formula]) -> dict[str, tuple[float, Range]]:
@@ -75,9 +72,20 @@ class Sheet:
             found[name] = value, Range(min(low, value), max(high, value), step)
         return found
 
-    def _start(self, names: Sequence[str]) -> dict[str, Any]:
+    def _for_texts(self, texts: Sequence[str], params: Params) -> dict[str, Any]:
+        """The parameters, less the arrays that callables take, and with the unknown letters."""
+        taken = {
+            name for f in filter(callable, self._others) for name in params_for(f, params) or ()
+        }
+        own = {
+            name: value for name, value in params.items() if is_number(value) or name not in taken
+        }
+        return own | self._start(unknown_letters(texts, own))
+
+    def _start(self, names: Iterable[str]) -> dict[str, Any]:
         """The value of each name that was given none: 1, or the nearer end of its range."""
-        return {name: sorted([1, *self._ranges.get(name, (1, 1))[:2]])[1] for name in names}
+        starts = {name: sorted([1, *self._ranges.get(name, (1, 1))[:2]])[1] for name in names}
+        return {name: start if start % 1 else int(start) for name, start in starts.items()}
 
 
 def numbers_of(formula: Formula) -> dict[str, float]:
@@ -89,18 +97,9 @@ def numbers_of(formula: Formula) -> dict[str, float]:
 
 def with_values(statement: str, values: Mapping[Any, Any]) -> str:
     """A statement such as `a = 2` with the number from `values`; any other stays as it is."""
-    value = values.get(number_defined(statement))
-    return f"{statement.partition('=')[0].strip()} = {value:.15g}" if is_number(value) else statement
-
-
-@quietly()
-def is_undefined(formula: Formula) -> bool:
-    """Whether bounds prove that f has no value anywhere."""
-    everywhere = dict.fromkeys(range(3), Interval(np.array([-LARGEST]), np.array([LARGEST])))
-    nodes = formula.path or relation_of(formula.root).values
-    bounds = program(*nodes).run(Bounds(), everywhere) if nodes else []
-    empty = [bool(np.all(each.empty)) for each in bounds]
-    return any(empty) if formula.path else bool(empty) and all(empty)
+    value, (name, _, number) = values.get(number_defined(statement)), statement.partition("=")
+    is_new = is_number(value) and value != read_number(number)
+    return f"{name.strip()} = {value:.15g}" if is_new else statement
 
 
 def _range(name: str, given: Any) -> Range:

@@ -225,7 +225,7 @@ class Formula:
         if where and (shared := where._shared(values)):
             where = where.with_params(shared)
             values = {k: v for k, v in values.items() if k in self.params or k not in shared}
-        params, reader = _checked_params({**self.params, **values}), self.reader
+        params, reader = checked_params({**self.params, **values}), self.reader
         if isinstance(reader, UserFunction) and params.keys() == self.params.keys():
             reader = reader.with_params(params) if values else reader
         elif not all(name in self.open_names and is_scalar(params[name]) for name in values):
@@ -309,7 +309,7 @@ def read(
         return (formula.with_params(unread) if unread else formula).but(where=limit)
     old = getattr(f, "_formula", f)
     if not isinstance(old, Formula):
-        f, params = as_function(f), _checked_params(params)
+        f, params = as_function(f), checked_params(params)
         return _checked(f, params, variables, gradient, has_window=has_window, purpose=purpose)
     for store in old.stores:
         if old is not f and not store.always_keeps:
@@ -437,7 +437,7 @@ def _numeric(params: Params) -> dict[str, Any]:
     return found
 
 
-def _checked_params(params: Params | None) -> dict[str, Any]:
+def checked_params(params: Params | None) -> dict[str, Any]:
     if params is None:
         return {}
     if not isinstance(params, Mapping):

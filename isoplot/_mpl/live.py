@@ -1,11 +1,8 @@
 """What the 2D artists share: a formula that is searched afresh whenever the view changes."""
 
-import math
 import time
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.artist import allow_rasterization
@@ -18,6 +15,7 @@ from numpy.typing import NDArray
 
 from .._field.view import View
 from .._framing.knots import within_knots
+from .._graph.relations import value_of
 from .._plane.raster.plain import PlainEstimate
 from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import Scene2D, SceneOptions, find_scene
@@ -34,23 +32,6 @@ _VECTOR_ZOOM = 3.0  # pixels to a point, at least, at which vector output is wor
 _TRIAL_SIZE = (32, 32)  # enough to show f's errors
 _PREVIEW_EFFORT = 1 / 16  # of the budget, while the view is being dragged
 _SLOW_SEARCH = 0.1  # seconds, beyond which a moving curve is sketched rather than searched
-_PREVIEW_SECONDS = 0.04  # that a rough picture should take
-_LARGEST_BLOCK = 8  # px a side; a coarser picture would be hard to recognise
-
-
-@dataclass
-class Coarseness:
-    """The px a side that share a sample in rough pictures, which follows the time they take."""
-
-    block: int = 1
-
-    @contextmanager
-    def timing(self, block: int) -> Iterator[None]:
-        start = time.perf_counter()
-        yield
-        ratio = (time.perf_counter() - start) / _PREVIEW_SECONDS
-        if not 0.5 < ratio < 1.3:
-            self.block = min(math.ceil(block * min(math.sqrt(ratio), 1.5)), _LARGEST_BLOCK)
 
 
 class LiveArtist(FormulaArtist):
@@ -161,36 +142,27 @@ class StrokedArtist(LiveArtist):
         return [screen.to_data(screen.densified(line)) for line in lines]
 
     def _draw(self, renderer: RendererBase, screen: Screen) -> None:
-        if self._is_moving and self._search_seconds > _SLOW_SEARCH:
-            with suppress(TypeError, ValueError):  # it has no plain estimate
-                return self._sketch(renderer, screen)
         renderer.open_group(type(self).__name__.lower(), self.get_gid())
-        if self._refine:
+        if self._refine and not self._is_sketched():
             scene = self._scene(screen, reach_of(screen.pixels(renderer, self.get_linewidth())))
             self._draw_scene(renderer, screen, scene)
             self._report(scene.diagnostics)
         else:
-            screen = self._screen(renderer.get_image_magnification())
+            block = self._block if self._is_moving else 1
+            screen = self._screen(renderer.get_image_magnification() / block)
             project = None if screen.is_rectangular else screen.unproject
-            plain = PlainEstimate(self._formula, screen.view, screen.chart, project)
-            image = plain.coverage(screen.size, screen.pixels(renderer, self.get_linewidth()))
+            with self._pacing(block):
+                plain = PlainEstimate(self._formula, screen.view, screen.chart, project)
+                image = plain.coverage(screen.size, screen.pixels(renderer, self.get_linewidth()))
+            image = image.repeat(block, 0).repeat(block, 1) if block > 1 else image
             paint(renderer, screen, image, self._fill_color(), self)
         renderer.close_group(type(self).__name__.lower())
 
-    @cached_property
-    def _coarseness(self) -> Coarseness:
-        return Coarseness()
-
-    def _sketch(self, renderer: RendererBase, screen: Screen) -> None:
-        """Draw the plain estimate, on pixels that are large enough to make it quick."""
-        if self._formula.stores or self._formula.reading.polar:
-            raise TypeError("it would take too many values, or show only one turn")
-        with self._coarseness.timing(block := self._coarseness.block):
-            coarse, width = self._screen(1 / block), screen.pixels(renderer, self.get_linewidth())
-            image = PlainEstimate(self._formula, coarse.view).coverage(coarse.size, width / block)
-        image = image.repeat(block, 0).repeat(block, 1)
-        coarse.left, coarse.bottom, coarse.zoom = coarse.left * block, coarse.bottom * block, 1
-        paint(renderer, coarse, image, self._fill_color(), self)
+    def _is_sketched(self) -> bool:
+        """Whether it is moving, and slow to search, and the plain estimate can stand in for it."""
+        f, is_slow = self._formula, self._is_moving and self._search_seconds > _SLOW_SEARCH
+        suits = is_slow and not (f.stores or f.reading.polar or f.is_parametric)
+        return suits and value_of(f.root) is not None
 
     def _draw_scene(self, renderer: RendererBase, screen: Screen, scene: Scene2D) -> None:
         raise NotImplementedError

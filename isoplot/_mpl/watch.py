@@ -1,6 +1,9 @@
 """What every artist watches: its parameters, any black box, and the mouse."""
 
+import math
+import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 
 import numpy as np
@@ -15,6 +18,8 @@ from .._util.errors import warn
 from .._util.types import AnyFunction, Floats, Params, Points
 
 _POINTS = 3  # of a slow black box, that are asked for again at each draw
+_PREVIEW_SECONDS = 0.04  # that a rough picture should take
+_LARGEST_BLOCK = 8  # px a side; a coarser picture would be hard to recognise
 
 
 class FormulaArtist(Artist):
@@ -23,6 +28,7 @@ class FormulaArtist(Artist):
     _formula: Formula
     _version = 0  # which goes up whenever what was last drawn is out of date
     _is_moving = False  # whether the explorer is changing it so fast that a rough picture will do
+    _block = 1  # px a side that share a sample in a rough picture
     _samples: list[tuple[Store, Points, Floats]] | None = None  # of each black box, as it was
 
     def set_params(self, params: Params | None = None, /, **values: object) -> None:
@@ -36,6 +42,15 @@ class FormulaArtist(Artist):
     @cached_property
     def _reported(self) -> set[str]:
         return set()
+
+    @contextmanager
+    def _pacing(self, block: int) -> Iterator[None]:
+        """Time a picture in blocks of some size, and choose one that keeps up with the mouse."""
+        start = time.perf_counter()
+        yield
+        ratio = (time.perf_counter() - start) / _PREVIEW_SECONDS
+        if block >= self._block and not 0.5 < ratio < 1.3:
+            self._block = min(math.ceil(block * min(math.sqrt(ratio), 1.5)), _LARGEST_BLOCK)
 
     def _check_unchanged(self, box: Sequence[Limits]) -> None:
         """Sample each black box the first time, and later warn if its values have changed."""

@@ -51,7 +51,8 @@ def drag(explorer, start, end, release=True):
 
 def slide(explorer, name, value, release=True):
     slider = explorer.sliders[name]
-    drag(explorer, *slider.ax.transData.transform([(slider.val, 0.5), (value, 0.5)]), release)
+    start, end = slider.ax.transData.transform([(slider.val, 0.5), (value, 0.5)])
+    drag(explorer, np.maximum(start.round(), slider.ax.bbox.min + 1), end, release)
 
 
 def retype(explorer, row, text, finish="enter"):
@@ -140,7 +141,7 @@ def test_a_slip_is_still_an_error_and_leaves_no_figure(text, message):
         ("y = ax", {"ranges": {"a": (0, 1, -1)}}, "must be positive"),
         ("y = ax", {"ranges": (0, 1)}, "ranges must be a dict"),
         (np.sin, {"params": {"a": 1}}, "params names 'a'"),
-        ("z = x; (cos t, sin t)", {}, "a curve in space"),
+        (3, {}, "f must be a function"),
     ],
 )
 def test_bad_arguments_are_refused(f, options, message):
@@ -340,7 +341,9 @@ def test_typing_triggers_no_shortcut_and_a_click_elsewhere_submits():
     assert not plt.get_fignums()
 
 
-@pytest.mark.parametrize("text", ["y = sine(x)", "y = (x", "$y = \\nope{$", "z = x; (t, t^2)"])
+@pytest.mark.parametrize(
+    "text", ["y = sine(x)", "y = (x", "$y = \\nope{$", "y = [1, 2] x + [1, 2, 3]"]
+)
 def test_a_mistake_shows_its_message_and_the_last_picture_stays(text):
     explorer = explore("y = a sin x")
     before, ax = picture(explorer), explorer.ax
@@ -392,14 +395,14 @@ def test_events_that_pile_up_cost_one_picture(monkeypatch):
 @pytest.mark.parametrize("f", ["x^2 + y^2 = a", "x^2 + y^2 < a", GYROID])
 def test_a_slow_f_is_coarse_while_the_mouse_is_down_and_then_exact(f, monkeypatch):
     monkeypatch.setattr("isoplot._mpl.live._SLOW_SEARCH", -1)
-    monkeypatch.setattr("isoplot._mpl.live._PREVIEW_SECONDS", 1e-9)
+    monkeypatch.setattr("isoplot._mpl.watch._PREVIEW_SECONDS", 1e-9)
     explorer = explore(f, xlim=(-2, 2), ylim=(-2, 2))
     for value in (0.2, 0.4, 0.6, 0.8, 1):
         slide(explorer, "a", value, release=False)
     held = colored(explorer)
     mouse(explorer, "button_release", (5, 5), button=1)
     exact = colored(explorer)
-    assert explorer._graph.artists[0]._coarseness.block == 8 and not np.array_equal(held, exact)
+    assert explorer._graph.artists[0]._block == 8 and not np.array_equal(held, exact)
     assert np.argwhere(held).mean(0) == pytest.approx(np.argwhere(exact).mean(0), abs=25)
     assert np.array_equal(exact, colored(explore(f, xlim=(-2, 2), ylim=(-2, 2))))
 

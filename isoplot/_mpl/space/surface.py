@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -27,7 +26,6 @@ from ..._util.arguments import number, picture_size
 from ..._util.arrays import quietly
 from ..._util.types import Array, Floats, Params
 from ..coloring import Colored
-from ..live import Coarseness
 from ..painting import Keywords, draw_image
 from ..watch import DragListener, FormulaArtist
 from .axes3d import camera_of, limits_of_axes, matrix_of, model_on, projection_of_axes
@@ -79,7 +77,7 @@ class Surface(FormulaArtist, Colored):
         self._options = replace(options, color=style.pop("color", None))
         self._camera = camera
         self._kept: _Drawn | None = None
-        self._is_curve, self._coarseness = False, Coarseness()
+        self._is_curve = False
         self._orbit, self._handle = _Orbit(self), Line2D([], [])
         self._take_colors(style.pop("values"), style)
         if mapping := style.pop("mapping", None):  # of levels to colours, for a colour bar
@@ -222,7 +220,7 @@ class Surface(FormulaArtist, Colored):
         size = self._size(zoom)
         point = float(np.asarray(renderer.points_to_pixels(1))) * zoom
         least = math.ceil(math.sqrt(size[0] * size[1] / _PREVIEW_PIXELS))
-        block = max(least, self._coarseness.block) if is_preview else 1
+        block = max(least, self._block) if is_preview else 1
         coarse = -(-size[0] // block), -(-size[1] // block)
         models, projection = self._placed(group, coarse)
         looks = [(each._version, each.get_alpha()) for each in group]
@@ -234,7 +232,7 @@ class Surface(FormulaArtist, Colored):
             styles = [each._style(point / block) for each in group]
             # Surfaces that share a picture share its light. The last to give an option sets it.
             shading = dict(pair for each in group for pair in each._options.shading.items())
-            with self._coarseness.timing(block) if is_preview else nullcontext():
+            with self._pacing(block):
                 scene, layers = Scene3D(models, styles, projection, coarse), None
                 if has_layers:
                     layers = Layers(scene, matrix_of(self.axes)[2:], self._blends)

@@ -42,7 +42,7 @@ def read_text(
 def unknown_letters(texts: Sequence[str], params: Params) -> list[str]:
     """The letters that some texts need values for. Any other mistake ends the search."""
     found: dict[str, float] = {}
-    while len(found) < MAX_LETTERS:
+    while texts and len(found) < MAX_LETTERS:
         known = {**params, **found}
         with suppress(EquationError), _explained(*texts):
             try:
