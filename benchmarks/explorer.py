@@ -4,7 +4,7 @@ from statistics import median
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.backend_bases import MouseEvent
+from matplotlib.backend_bases import FigureCanvasBase, MouseEvent
 
 import isoplot
 
@@ -35,17 +35,31 @@ def report() -> None:
     print_header("While the mouse is down", "Frames a second")
     for name, text in HEAVY.items():
         job = _dragging(isoplot.explore(text, **WINDOW))
-        print_row(name, f"{1 / median(seconds(job, turn) for turn in range(TURNS)):.0f}")
+        print_row(f"{name}, a slider", _rate(job))
+    print_row("gyroid, orbited", _rate(_orbiting(isoplot.explore(HEAVY["gyroid"], **WINDOW))))
     plt.close("all")
+
+
+def _rate(job: Job) -> str:
+    return f"{1 / median(seconds(job, turn) for turn in range(TURNS)):.0f}"
+
+
+def _orbiting(explorer: isoplot.Explorer) -> Job:
+    canvas, (x, y) = explorer.figure.canvas, explorer.ax.transAxes.transform((0.5, 0.5))
+    canvas.draw()
+    _send(canvas, "button_press_event", x, y)
+    return lambda turn: _send(canvas, "motion_notify_event", x + 3 * (turn + 1), y)
+
+
+def _send(canvas: FigureCanvasBase, name: str, x: float, y: float) -> None:
+    canvas.callbacks.process(name, MouseEvent(name, canvas, x, y, button=1))
 
 
 def _dragging(explorer: isoplot.Explorer) -> Job:
     """Hold the slider's handle, and give it a new value at each turn. Agg then draws at once."""
     slider, canvas = explorer.sliders["a"], explorer.figure.canvas
     canvas.draw()
-    handle = slider.ax.transData.transform((slider.val, 0.5))
-    press = MouseEvent("button_press_event", canvas, *handle, button=1)
-    canvas.callbacks.process(press.name, press)
+    _send(canvas, "button_press_event", *slider.ax.transData.transform((slider.val, 0.5)))
     return lambda turn: slider.set_val(1.1 + turn % 10 / 10)
 
 

@@ -13,11 +13,10 @@ from matplotlib.backend_bases import KeyEvent, MouseEvent
 
 import isoplot
 
+plt.rcParams["font.size"] = 14
 explorer = isoplot.explore("y = a sin(b x)", xlim=(-5, 5), ylim=(-4.6, 4.6))
 figure, canvas = explorer.figure, explorer.figure.canvas
-figure.set_size_inches(8.4, 4.5)
-for text in figure.findobj(plt.Text):
-    text.set_size(13)
+figure.set_size_inches(9, 5.25)
 pointer = figure.text(0, 0, "➤", size=20, rotation=120, ha="left", va="top", zorder=9)
 
 
@@ -43,10 +42,10 @@ def script() -> Iterator[None]:
     yield from drag(figure.axes[2], 0.7)  # the empty box
     for key in [*"x^2+y^2=9", "enter"]:
         yield canvas.callbacks.process("key_press_event", KeyEvent("key_press_event", canvas, key))
-    for angle in [*np.linspace(1.55, 1.3, 4), *[1.15] * 5]:
+    for angle in [*np.linspace(0.7, 1.1, 5), *[1.24] * 6]:
         place = explorer.ax.transData.transform((3 * np.cos(angle), 3 * np.sin(angle)))
         yield mouse("motion_notify", place)
-    for step in [1] * 5 + [0] * 4:
+    for step in [1] * 6 + [0] * 4:
         yield mouse("scroll", place, step=step)
 
 

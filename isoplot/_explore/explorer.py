@@ -64,7 +64,8 @@ class Explorer:
     """
 
     def __init__(self, sheet: Sheet, request: Request, figure_options: dict[str, Any]) -> None:
-        self.figure = pyplot.figure(**figure_options | {"layout": "none"})
+        self.figure = pyplot.figure(**figure_options)
+        self.figure.set_layout_engine("none")
         self._sheet, self._request, self._graph = sheet, request, Graph(self.figure, True)
         self._panel = Panel(self.figure, self._on_edit, self._on_slide)
         self.sliders = self._panel.sliders
@@ -77,6 +78,7 @@ class Explorer:
         except BaseException:
             pyplot.close(self.figure)
             raise
+        self._panel.lay_out()
         self._listen()
 
     @property
@@ -93,7 +95,7 @@ class Explorer:
         for name in ("button_press", "button_release", "motion_notify", "scroll", "key_press"):
             canvas.mpl_connect(f"{name}_event", getattr(self, f"_on_{name}"))
         if hasattr(canvas, "capture_scroll"):  # ipympl's
-            canvas.capture_scroll, canvas.header_visible = True, False
+            canvas.capture_scroll, canvas.toolbar_position = True, "bottom"
         style = {"boxstyle": "round", "fc": rcParams["axes.facecolor"], "ec": "0.7"}
         self._label = self.figure.text(0, 0, "", bbox=style, zorder=5, visible=False)
         self._dot = self.figure.text(0, 0, "●", ha="center", va="center_baseline", visible=False)
@@ -101,8 +103,9 @@ class Explorer:
     @property
     def _values(self) -> dict[str, float]:
         """The sliders' values. One that moves in whole steps is an int, which can count a loop."""
-        whole = {k for k, s in self.sliders.items() if (s.valstep or 0.5) % 1 == s.val % 1 == 0}
-        return {k: (int if k in whole else float)(s.val) for k, s in self.sliders.items()}
+        sliders: dict[str, Any] = self.sliders
+        whole = {k for k, s in sliders.items() if s.valstep and s.valstep % 1 == s.val % 1 == 0}
+        return {k: (int if k in whole else float)(s.val) for k, s in sliders.items()}
 
     def _load(self, statements: list[str]) -> None:
         """Show some statements, and the other functions. An error leaves all as it was."""

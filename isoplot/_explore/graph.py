@@ -63,8 +63,8 @@ class Graph:
         if isinstance(plot, Surfaces):
             angles = {"elev": 30, "azim": -60, "roll": 0, **request.angles}
             return dict(zip(("xlim", "ylim", "zlim"), box, strict=True)) | {"angles": angles}
-        spans = np.ptp(box, axis=1)
-        is_square = plot.equal or not any(request.limits) and spans.max() < 10 * spans.min()
+        width, height = np.ptp(box, axis=1)
+        is_square = plot.equal or 0.5 < width / height < (2 if all(request.limits[:2]) else 10)
         request = replace(request, aspect=request.aspect or ("equal" if is_square else "auto"))
         size = self.ax.get_position(original=True).size * self.ax.figure.bbox.size
         (xlim, ylim), _ = Flat(request, *box, may_be_equal=True).fitted(size)

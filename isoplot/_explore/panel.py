@@ -6,6 +6,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import Any
 
+from matplotlib import rcParams
 from matplotlib.figure import Figure
 from matplotlib.widgets import Slider, TextBox
 
@@ -24,8 +25,9 @@ class Entry(TextBox):
     """A `TextBox` that scrolls, never draws the figure at once, and leaves `rcParams` alone."""
 
     def __init__(self, figure: Figure, text: str) -> None:
-        super().__init__(figure.add_axes(_ASIDE), "", text, color="0.95", hovercolor="0.95")
-        self.ax.spines[:].set_color("0.8")
+        paper = rcParams["axes.facecolor"]
+        super().__init__(figure.add_axes(_ASIDE), "", text, color=paper, hovercolor=paper)
+        self.ax.spines[:].set_color("0.7")
         self.text_disp.set(x=0.02, clip_on=True, **AS_TYPED)
 
     def begin_typing(self) -> None:
@@ -40,7 +42,7 @@ class Entry(TextBox):
     def _rendercursor(self) -> None:
         box, text, shown = self.ax.bbox, self.text, self.text_disp
         shown.set_text(text[: self.cursor_index * self.capturekeystrokes])
-        before = shown.get_window_extent().width
+        before = shown.get_window_extent(self.ax.figure._get_renderer()).width  # type: ignore[union-attr]
         start = min(0.02, 0.95 - before / box.width)
         shown.set(text=text, x=start)
         ends = [(start + before / box.width, height) for height in (0.2, 0.8)]
@@ -68,7 +70,9 @@ class Panel:
         self.entries: list[Entry] = []
         self.sliders: dict[str, Slider] = {}
         self.mistaken: Entry | None = None  # the box that `mistake` stands under
-        self.mistake = figure.text(_LEFT, 0, "", va="top", backgroundcolor="w", **_MESSAGE)
+        self.mistake = figure.text(
+            _LEFT, 0, "", va="top", backgroundcolor=figure.get_facecolor(), **_MESSAGE
+        )
         self.note = figure.text(_LEFT, 0.02, "", va="bottom", **_MESSAGE)
 
     def offer(self, statements: Sequence[str]) -> None:

@@ -11,6 +11,7 @@ from .._util.numerals import point_label
 from .._util.types import Floats
 
 _REACH, _SNAP = 0.15, 0.09  # inches from a curve, and from a point that stands out on it
+_LONGEST_SEARCH = 0.5  # seconds; the key points of a slower curve would freeze the window
 
 
 def point_near(artists: list[Any], pointer: Floats) -> tuple[Floats, str] | None:
@@ -23,11 +24,12 @@ def point_near(artists: list[Any], pointer: Floats) -> tuple[Floats, str] | None
             near.append((gaps.min(), segments[..., [gaps.argmin()]], artist))
     if not (near := sorted(near, key=lambda each: each[0])[:MAX_CROSSED]):
         return None
-    scenes, given = zip(*((x._scene(screen), x._formula.points) for *_, x in near), strict=True)
-    marks = marks_of(scenes, MARKS, given)
-    gaps = np.array([np.hypot(*screen.transform.transform(x[0]) - pointer) for x in marks])
-    if marks and gaps.min() < _SNAP * dpi:
-        return marks[gaps.argmin()][:2]
+    quick = [artist for *_, artist in near if artist._search_seconds < _LONGEST_SEARCH]
+    scenes, given = [x._scene(screen) for x in quick], [x._formula.points for x in quick]
+    if marks := scenes and marks_of(scenes, MARKS, given):
+        gaps = np.hypot(*(screen.transform.transform([mark[0] for mark in marks]) - pointer).T)
+        if gaps.min() < _SNAP * dpi:
+            return marks[gaps.argmin()][:2]
     foot = along(near[0][1], nearest_share(near[0][1], place))[:, 0]
     point = screen.to_data(foot)
     return point, point_label(point, screen.view.pitch(foot))

@@ -57,7 +57,8 @@ class Sheet:
             own = self._for_texts(texts, {k: v for k, v in given.items() if k not in defined})
             own |= {name: values[name] for name in own if name in values}
             # Once r is defined, and not merely given, it keeps its meaning in a polar equation.
-            formulas.append(read(Texts(texts + ["r = 1"] * ("r" in own)), own))
+            needs_r = "r" in unknown_letters(texts, {k: v for k, v in own.items() if k != "r"})
+            formulas.append(read(Texts(texts + ["r = 1"] * needs_r), own))
         return [x for f in formulas for each in f.members for x in family_of(each, self._choices)]
 
     def numbers(self, formulas: Sequence[Formula]) -> dict[str, tuple[float, Range]]:

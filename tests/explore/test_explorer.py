@@ -183,6 +183,7 @@ def test_a_radius_with_a_slider_leaves_polar_equations_alone():
     explorer = explore("x^2 + y^2 = r^2", "r = 2 cos θ", **SQUARE)
     x, y = points(explorer, 1)
     assert list(explorer.sliders) == ["r"] and np.hypot(x - 1, y) == pytest.approx(1, abs=0.01)
+    assert len(explore(lambda x, r: r * x, "y = 1", params={"r": 2}).ax.lines) == 2
 
 
 def test_ranges_give_ends_and_steps_and_a_whole_step_can_count_a_loop():

@@ -65,7 +65,7 @@ def number_defined(statement: str) -> str | None:
     with suppress(EquationError), _explained(statement):
         read_number(statement.partition("=")[2])
         name = statement_of(tokens_in(statement), Allowance()).name
-        return name and name.text
+        return name.text if name else None
     return None
 
 
