@@ -2,7 +2,7 @@
 
 import argparse
 
-from . import accuracy, bands, costly, curves, explorer, formulas, large, meshes, surfaces
+from . import accuracy, bands, costly, curves, data, explorer, formulas, large, meshes, surfaces
 
 PARTS = {
     "curves": curves.report_arrays,
@@ -12,6 +12,8 @@ PARTS = {
     "explorer": explorer.report,
     "surfaces": surfaces.report,
     "meshes": meshes.report,
+    "data": data.report,
+    "networks": data.report_networks,
     "accuracy": accuracy.report,
     "costly": costly.report,
 }

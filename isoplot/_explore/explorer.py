@@ -197,7 +197,7 @@ class Explorer:
         try:
             if edited:
                 self._load([entry.text for entry in panel.entries] + self._statements[MAX_ENTRIES:])
-        except (TypeError, ValueError) as error:
+        except Exception as error:  # the other functions are read again too
             panel.mistaken, message = edited[0], panel.wrapped(str(error))
         panel.mistake.set_text(message)
         self._redraw()
