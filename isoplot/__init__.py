@@ -7,8 +7,9 @@ from typing import Any as _Any
 if _TYPE_CHECKING:
     from . import sdf, terminal
     from ._api.arrays import distance, render, sample
-    from ._api.geometry import intersections, polygons, polylines
+    from ._api.geometry import intersections, key_points, polygons, polylines
     from ._api.surfaces import Frame, mesh, raymarch
+    from ._explore.explorer import Explorer, explore
     from ._field.field import Field
     from ._field.grid import Grid
     from ._field.sampled import Sampled
@@ -26,6 +27,7 @@ __all__ = [
     "Camera",
     "Curve",
     "EquationError",
+    "Explorer",
     "Field",
     "Frame",
     "Grid",
@@ -38,8 +40,10 @@ __all__ = [
     "contour",
     "contourf",
     "distance",
+    "explore",
     "fill",
     "intersections",
+    "key_points",
     "mesh",
     "plot",
     "plot3d",
@@ -55,8 +59,9 @@ __all__ = [
 # Names load on first use, so that `import isoplot` costs nothing and arrays need no matplotlib.
 _HOMES = {
     "._api.arrays": ("distance", "render", "sample"),
-    "._api.geometry": ("intersections", "polygons", "polylines"),
+    "._api.geometry": ("intersections", "key_points", "polygons", "polylines"),
     "._api.surfaces": ("Frame", "mesh", "raymarch"),
+    "._explore.explorer": ("Explorer", "explore"),
     "._field.field": ("Field",),
     "._field.grid": ("Grid",),
     "._field.sampled": ("Sampled",),
