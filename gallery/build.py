@@ -28,7 +28,7 @@ from isoplot import IsoplotWarning
 GALLERY = Path(__file__).resolve().parent
 
 SECTIONS = {
-    "At a glance": ["showcase"],
+    "At a glance": ["showcase", "explorer"],
     "Why it works": ["fan", "thickness", "gradient_error"],
     "Beside `contour`": ["beside_contour", "filled_contours"],
     "Real work": [
@@ -46,6 +46,7 @@ SECTIONS = {
         "slider",
         "animation",
     ],
+    "A calculus class": ["tangent_and_taylor", "area_and_bars", "key_points"],
     "Data and models": ["height_map", "volume", "decision_boundary"],
     "JAX": ["gradient_descent", "neural_field"],
     "Fractals": ["julia_set", "mandelbulb"],
