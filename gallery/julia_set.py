@@ -32,7 +32,7 @@ fig, (whole, detail) = plt.subplots(1, 2, figsize=(11, 4.4), layout="constrained
 for ax, xlim, ylim in [(whole, (-1.5, 1.5), (-1.2, 1.2)), (detail, (0.18, 0.56), (0.12, 0.424))]:
     inside = isoplot.sample(field, xlim, ylim) < 0
     ax.imshow(inside, extent=xlim + ylim, cmap="Blues", vmax=4)
-    isoplot.plot(field, ax=ax, refine=False, where=off_poles, color="navy", linewidth=1)
+    isoplot.plot(field, xlim, ylim, ax=ax, refine=False, where=off_poles, color="navy", linewidth=1)
     ax.set(xticks=[], yticks=[])
 whole.indicate_inset_zoom(detail, edgecolor="C3", alpha=1)
 plt.show()
