@@ -28,8 +28,10 @@ def add_artists(plot: Curves | Surfaces, ax: Axes, *box: Any, **view: Any) -> li
             style: dict[str, Any] = {"ax": ax, "color": color, "lw": request.width}
             if isinstance(plot, Surfaces):
                 style |= {"aspect": "auto" if plot.is_cube else "equal", **view}
-            elif not is_region(formula):
-                style |= {"ends": request.ends, "markersize": 4 * request.width}
+            elif formula.points is not None:
+                style["markersize"] = 4 * request.width
+            else:
+                style["ends"] = request.ends and not is_region(formula)
             add = plot3d if isinstance(plot, Surfaces) else plot_curve
             artists.append(add(formula, *box, **style))
             on_error.callback(artists[-1].remove)
