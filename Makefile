@@ -2,9 +2,10 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 OLDEST := $(VENV)-oldest
+NEWEST_PYTHON ?= python3.14
 QUICK_TESTS := tests/graph tests/read tests/mpl tests/api/test_geometry.py
 
-.PHONY: picture test test-oldest test-browser lint gallery benchmark
+.PHONY: picture test test-oldest test-newest test-browser lint gallery benchmark
 
 picture: $(VENV)/installed
 	$(BIN)/isoplot "x^2 + y^2 = 1" --xlim -2 2 --ylim -2 2 -o circle.png
@@ -14,6 +15,9 @@ test: $(VENV)/installed
 
 test-oldest: $(OLDEST)/installed
 	$(OLDEST)/bin/pytest -q -n auto --maxprocesses 4 $(QUICK_TESTS)
+
+test-newest:
+	$(MAKE) test PYTHON=$(NEWEST_PYTHON) VENV=$(VENV)-newest
 
 # It needs Chromium on the PATH, or named by CHROMIUM, and leaves screenshots in build/browser.
 test-browser: $(VENV)/installed

@@ -78,7 +78,8 @@ def open_window(plot: Plot, look: Look, frames: int | None, typed: Any) -> None:
     from matplotlib import pyplot
     from matplotlib.animation import FuncAnimation
 
-    from .._explore.explorer import Explorer, Sheet
+    from .._explore.explorer import Explorer
+    from .._explore.sheet import Sheet
 
     if pyplot.get_backend().lower() == "agg":
         raise OSError("--show needs a display and Tk or Qt; use -o to write a file instead")

@@ -269,6 +269,14 @@ def test_ctrl_c_cancels_what_is_pending_and_keeps_what_is_done():
     assert render(f).any() and box.asks_once
 
 
+def test_a_figure_can_be_drawn_after_its_pool_has_closed():
+    with ThreadPoolExecutor(2) as pool:
+        curve = isoplot.plot(Sampled(ring, budget=1000, executor=pool), ax=(ax := axes()))
+    ax.set_xlim(0, 2)
+    ax.figure.canvas.draw()
+    assert np.hypot(*np.vstack(curve.polylines()).T) == pytest.approx(1, abs=0.01)
+
+
 def test_a_cluster_is_sent_f_once_and_gets_few_tasks():
     def submit(job, *args, pure=True):
         jobs.append(job)

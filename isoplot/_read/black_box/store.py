@@ -5,7 +5,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Hashable
-from concurrent.futures import Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import closing
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -135,11 +135,8 @@ class Store:
 
     def _asked(self, points: Points) -> Batches:
         """New values. Those that were finished before an exception come before it is raised."""
-        batches = (
-            self._from_this_thread(points)
-            if self.options.executor is None
-            else self._from_executor(points)
-        )
+        is_shared = _takes_tasks(self.options.executor)
+        batches = self._from_executor(points) if is_shared else self._from_this_thread(points)
         with closing(batches):
             for part, values in batches:
                 self.progress.advance(values.shape[1])
@@ -268,3 +265,14 @@ def _side_by_side(batches: list[Array]) -> Array:
     """Batches as one. A batch in which a path is nowhere defined may have too few components."""
     rows = max(map(len, batches))
     return np.hstack([b if len(b) == rows else np.resize(b, (rows, b.shape[1])) for b in batches])
+
+
+def _takes_tasks(executor: object) -> bool:
+    """Whether there is an executor that is still open. A figure is often drawn after its `with`."""
+    if not isinstance(executor, Executor):
+        return executor is not None
+    try:
+        executor.submit(int).cancel()
+    except RuntimeError as error:
+        return isinstance(error, BrokenExecutor)  # f may have crashed it, and so mustn't run here
+    return True
