@@ -21,7 +21,6 @@ from .._util.arguments import Limits, optional_limits
 from .._util.types import Params, Plottable
 from .graph import Graph, is_undefined
 from .panel import MAX_ENTRIES, Panel
-from .paper import cross_at_origin
 from .readout import point_near
 from .sheet import Sheet, numbers_of, with_values
 
@@ -151,10 +150,7 @@ class Explorer:
                 if self._state != (state := (self._values, self._graph.window)):
                     self._state, self._notes = state, {}
                     self._follow_sliders()
-                for artist in self._graph.artists:
-                    artist._is_moving = self._is_moving
-                if self._graph.is_flat and self.ax.transData.is_affine:
-                    cross_at_origin(self.ax)
+                self._graph.prepare(self._is_moving)
                 self._panel.lay_out()
                 note.set_text("")
                 Figure.draw(self.figure, renderer)

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ from .._program.arithmetic import Bounds
 from .._program.program import program
 from .._util.arguments import LARGEST, limits
 from .._util.arrays import quietly
-from .paper import add_artists, add_legend
+from .paper import add_artists, add_legend, cross_at_origin
 
 _PLACE = 0.42, 0.06, 0.56, 0.88  # in the figure, to the right of the panel
 _ZOOM = 1.2  # for one step of the wheel
@@ -36,6 +37,7 @@ class Graph:
             self.ax.locator_params(nbins=13, steps=[1, 2, 5, 10])
         else:
             self.ax.set(xlabel="x", ylabel="y", zlabel="z")
+            self.ax.locator_params(nbins=6)
 
     @property
     def window(self) -> list[tuple[float, float]]:
@@ -74,6 +76,17 @@ class Graph:
         """Take up a view, such as `home`."""
         self.ax.set(**{name: value for name, value in view.items() if name != "angles"})
         vars(self.ax).update(view.get("angles", {}))
+
+    def prepare(self, is_moving: bool) -> None:
+        """Get ready for a draw, which may be rough while things move."""
+        for artist in self.artists:
+            artist._is_moving = is_moving
+        if not self.is_flat:  # ticks and their labels take longer than a rough surface does
+            is_rough = is_moving or self.ax.button_pressed
+            for axis in (self.ax.xaxis, self.ax.yaxis, self.ax.zaxis):
+                axis.draw = (lambda renderer: None) if is_rough else partial(type(axis).draw, axis)
+        elif self.ax.transData.is_affine:
+            cross_at_origin(self.ax)
 
     def zoom(self, event: MouseEvent) -> None:
         """Zoom about the pointer, or in space about the box's centre, as far as floats allow."""
