@@ -1,5 +1,7 @@
 """Plot implicit curves, regions and surfaces, at constant thickness and right on every pixel."""
 
+# SciPy, which is imported on use, needs this. It can't be loaded once the main thread has ended.
+import concurrent.futures.thread as _thread  # noqa: F401
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 from typing import Any as _Any

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent import futures
+from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -24,7 +24,7 @@ def in_threads(
     if threads == 1 or len(parts) < 2 or not threading.main_thread().is_alive():
         yield from map(job, parts)
         return
-    pool = futures.ThreadPoolExecutor(threads - 1)
+    pool = ThreadPoolExecutor(threads - 1)
     try:
         offers = [pool.submit(job, part) for part in parts[:0:-1]]
         yield job(parts[0])

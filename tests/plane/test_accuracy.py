@@ -45,7 +45,8 @@ def test_every_pixel_of_the_stroke(name):
 @pytest.mark.parametrize("name", sorted(ENTRIES.keys() - HIDDEN_FROM_SAMPLES))
 def test_every_pixel_of_a_black_box(name):
     entry = ENTRIES[name]
-    f = as_black_box(entry.f, coordinates_of(entry.f))
+    box = as_black_box(entry.f, coordinates_of(entry.f))
+    f = isoplot.Sampled(box, budget=2**23)  # the default goes by the clock
     coverage = isoplot.render(f, entry.xlim, entry.ylim, size=SIZE, width=4)
     assert count_wrong(coverage, exact_distance(name), 4) <= 4
 
