@@ -18,7 +18,6 @@ from .._gradient.distance import distance_estimate
 from .._graph.node import FALSE, UNDEFINED, Node, apply
 from .._graph.relations import Equation, Relation
 from .._graph.rewrite.canonical import canonical
-from .._read.callables import stores_of
 from .._search.cells import Cells
 from .._search.diagnostics import Diagnostics
 from .._search.segments import cropped, joined, kept_where
@@ -53,6 +52,7 @@ class Scene2D:
     area: Area | None = None
     bands: Partition | None = None
     is_sampled_condition: bool = False  # whether f is a black box that gives a truth value
+    gives_integers: bool = False  # whether it is one that gives those
     point_finder: Any = None  # which keeps the points that have been marked
 
     @property
@@ -96,7 +96,7 @@ class Scene2D:
     def diagnosed(self) -> Diagnostics:
         """The diagnostics, with any hidden reason why the scene is empty, which takes values."""
         found, values = copy(self.diagnostics), self.relation.values
-        found.solid_class = any(s.box.gives_integers for s in stores_of(*values) if self.solids)
+        found.solid_class = self.gives_integers and bool(self.solids)
         if self.bands or self.outline.size or self.solids or self.area and self.area.inside.any():
             return found
         found.false_at_samples = self.is_sampled_condition
@@ -136,6 +136,7 @@ def find_scene(formula: Formula, view: View, options: SceneOptions) -> Scene2D:
     formula = formula.within(view.window)
     scene = scene_of(formula, view, options)
     scene.is_sampled_condition = any(store.box.gives_truth for store in formula.stores)
+    scene.gives_integers = any(store.box.gives_integers for store in formula.stores)
     return scene
 
 

@@ -61,7 +61,8 @@ def test_the_usual_slips_are_named():
             isoplot.contourf(f, *UNIT, ax=axes())
 
 
-def test_the_zeros_of_classes_point_to_contour():
+@pytest.mark.parametrize("budget", [2000, np.inf])
+def test_the_zeros_of_classes_point_to_contour(budget):
     model = LogisticRegression().fit(ROWS, 1 * (NAMES == "ash"))
     with pytest.warns(isoplot.IsoplotWarning, match="contour"):
-        isoplot.render(model.predict, *UNIT, size=(60, 60))
+        isoplot.render(isoplot.Sampled(model.predict, budget=budget), *UNIT, size=(60, 60))
