@@ -226,10 +226,10 @@ def _nominal(axis: Axis) -> Axis:
 
 def _budget_of(stores: list[Store], kept: Node, view: View) -> float:
     first, last = np.array([axis.span for axis in view.axes]).T[..., None]
-    unit = first + spread(2048, len(view.axes)) * (last - first)
 
     def try_out(count: int) -> None:
-        _NodeValues(kept)(np.array(view.to_data(unit[:, :count])))
+        points = first + spread(count, len(view.axes)) * (last - first)
+        _NodeValues(kept)(np.array(view.to_data(points)))
 
     return min(store.budget(_LEAST_DEFAULT[len(view.axes)], try_out) for store in stores)
 

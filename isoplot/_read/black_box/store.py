@@ -20,6 +20,8 @@ from .calls import BlackBox, ResultError
 
 MOST_KEPT = 2**21  # values: 32 MB, or 64 MB at most for a parametric curve in space
 
+# Values that are timed. A cheap f needs many, or the cost of a call would pass for theirs.
+_TRIALS = 64, 256, 2048, 16_384
 _SECONDS = 3.0  # that a default budget buys
 _BATCH_SECONDS = 0.2  # the most work that an interruption loses, and a progress bar's step
 _LARGEST_BATCH = 2**15  # points, which bounds the memory that one call of f takes
@@ -84,7 +86,7 @@ class Store:
         if self.options.budget is not None:
             return self.options.budget
         if self._default is None:
-            for self._tried in (64, 256, 2048):
+            for self._tried in _TRIALS:
                 try_out(self._tried)
                 # A larger trial would take a noticeable part of the budget.
                 is_slow = self._value_seconds * self._tried > _SECONDS / 500
