@@ -29,7 +29,7 @@ MOST_TRIANGLES = 6_000_000  # of an even mesh, which then takes under 2 GB
 _FIRST = 96  # cells along the box, from which a mesh is refined
 _MOST_REFINED = 2_000_000  # triangles, which take three times the memory to simplify
 _MOST_CELLS = 2**30, 30_000  # in the box, and along it
-_GAUGED = 8000, 30_000  # points of the surface: for an even mesh, and for one by tolerance
+_GAUGED = 4000, 30_000  # points of the surface: for an even mesh, and for one by tolerance
 _SHARE = 0.8  # of the tolerance, since the error is measured only at some points
 
 
