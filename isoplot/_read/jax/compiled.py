@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property, partial
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -26,6 +27,7 @@ class Compiled:
         """`inputs` are the types of the arrays and coordinates; `names`, f's primitives."""
         self._f, self._inputs, self._arity, self._names = f, inputs, arity, names
         self._doubles = inputs[-1].dtype == np.float64
+        self._lock = Lock()  # or each thread that casts rays would compile the same function
 
     def operation(
         self, arrays: Sequence[Array], cost: int, is_stepped: bool, total: bool
@@ -69,8 +71,9 @@ class Compiled:
                 (len(points), count + -count % batch or batch), self._inputs[-1].dtype
             )
             padded[:, :count], padded[:, count:] = points, points[:, :1] if count else 0
-            f = getattr(self, name)
-            results = [f(arrays, padded[:, part]) for part in chunks(padded.shape[1], batch)]
+            with self._lock:  # the calls only dispatch the work
+                f = getattr(self, name)
+                results = [f(arrays, padded[:, part]) for part in chunks(padded.shape[1], batch)]
             return np.concatenate(results, axis=-1, dtype=float)[..., :count]
 
     def _in_jax(self, arrays: Sequence[Array], axis: int | None) -> AnyFunction:
