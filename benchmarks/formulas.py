@@ -8,7 +8,7 @@ from tests.formulas import faults, random_formula, text
 
 from .timing import print_header, print_row
 
-COUNT = 2000
+COUNT = 500
 
 
 def report() -> None:

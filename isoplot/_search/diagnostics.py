@@ -16,6 +16,7 @@ class Diagnostics:
     surrogate_error: float = 0.0  # a share of the window, by which a curve may be off
     cut_short: bool = False  # a path has no end, and only some of it was followed
     dropped_specks: bool = False  # of a curve as dense as noise, when it was joined into lines
+    piled_jumps: bool = False  # too many in a pixel for each to be searched
     too_many_ends: bool = False
     sampled_ends: bool = False  # a graph's ends were looked for on a surrogate
     shared_arc: bool = False  # by two curves whose intersections were asked for

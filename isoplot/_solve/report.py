@@ -55,6 +55,9 @@ _MESSAGES = {
     "dropped_specks": (
         "parts of the curve are as dense as noise, and only some of their lines are kept; zoom in"
     ),
+    "piled_jumps": (
+        "jumps of f pile up within a pixel, so specks of the curve may be missing there; zoom in"
+    ),
     "too_many_ends": "there are too many ends for ends=True to mark, so none are marked; zoom in",
     "sampled_ends": "f has few samples, so ends=True may miss ends; give Sampled more budget",
     "shared_arc": "the curves share an arc or an area, which is left out",

@@ -178,3 +178,8 @@ def test_a_curve_between_two_poles_has_no_gap():
         return np.real(np.tan(q) / q + 4 * k * k * p * np.tan(p) / (q * q - k * k) ** 2)
 
     assert isoplot.render(lamb, (10, 12), (4, 5), size=(300, 200)).max(axis=0).min() > 0.9
+
+
+def test_jumps_that_pile_up_give_a_warning():
+    with pytest.warns(isoplot.IsoplotWarning, match="pile up"):
+        isoplot.render("x y^2 = sin(floor(2.8/y/(x + y)))", *WINDOW, size=(160, 120))

@@ -101,6 +101,7 @@ class CurveFinder:
         search = Quadtree(f, self.margin, focus)
         search.run(levels)
         search.project_arcs()
+        search.diagnostics.piled_jumps = focus is EVERY_ZERO and search.may_lack_specks()
         self.attempt.diagnostics.add(search.diagnostics)
         solids = [cells for cells in search.solids if cells.number]
         segments = joined(search.lines, 2 if levels is None else 3)

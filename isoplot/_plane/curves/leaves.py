@@ -1,5 +1,6 @@
 """The curve in the leaves of the quadtree: at poles, jumps, domain edges, cusps and touches."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,8 @@ from ..._util.types import Floats, Indices, Mask, Segments
 from .squares import connect, edges_of
 from .unresolved import neighbours_among
 
+_PILED = 12  # of a leaf's 16 parts; a single line of jumps passes through 7 at most
+
 
 class _Edges(NamedTuple):
     """The different edges of some cells, running right or down."""
@@ -22,15 +25,17 @@ class _Edges(NamedTuple):
     which: Indices  # (4, n): the edges of each cell
 
 
-def resolve_leaves(f: Function, cells: Cells) -> Segments:
+def resolve_leaves(f: Function, cells: Cells) -> tuple[Segments, Cells]:
     """The curve in leaves that bounds could not rule out, and whose corners prove nothing.
 
     A smooth leaf beside a change of sign gets no deep search: what that could find would be lost
-    in the curve which is drawn there.
+    in the curve which is drawn there. It also gives the leaves that are full of jumps, and in which
+    nothing was found: the search follows only a few of those, and so may have missed a speck.
     """
-    cells = cells.select(_survive_a_split(f, cells))
+    survives, jumps = _survive_a_split(f, cells)
+    cells, is_piled = cells.select(survives), jumps[survives] >= _PILED
     if not cells.number:
-        return edges_of(cells)[:, :, 0]
+        return edges_of(cells)[:, :, 0], cells
     scale, bounds = largest_size(f.values(cells.lattice(1))), _flat(f.bounds(cells))
     scale = np.where(scale > 0, scale, largest_size(np.array(bounds[:2])))
     edges = _each_once(edges_of(cells), scale)
@@ -47,7 +52,8 @@ def resolve_leaves(f: Function, cells: Cells) -> Segments:
     is_bounded = np.isfinite(bounds.hi - bounds.lo) & f.proves
     enclosed = unsettled & np.isnan(shares).all(axis=0) & ~(is_open & ~is_bounded)
     points = isolated_zeros(f, cells.select(enclosed), scale[enclosed])[0]
-    return np.concatenate([connect(cells, shares), np.array([points, points])], axis=-1)
+    segments = np.concatenate([connect(cells, shares), np.array([points, points])], axis=-1)
+    return segments, cells.select(enclosed & is_piled & is_bounded)
 
 
 def _at_turns(f: Function, edges: _Edges, is_smooth: Mask) -> tuple[Floats, Mask]:
@@ -70,15 +76,20 @@ def _probe_into(found: Floats, f: Function, edges: _Edges, unsettled: Mask) -> M
     return is_open[which].any(axis=0)
 
 
-def _survive_a_split(f: Function, cells: Cells) -> Mask:
-    """Whether bounds on its parts leave each leaf open. Most leaves lie only beside a zero."""
+def _survive_a_split(f: Function, cells: Cells) -> tuple[Mask, Indices]:
+    """Whether bounds on its parts leave each leaf open, and how many open parts have a jump.
+
+    Most leaves lie only beside a zero.
+    """
     bounds = f.bounds(cells, 4, rounded=True)
     parts, places = cells.children(4, bounds.holds_zero())
     bounds = Interval(*(part.take(places) for part in bounds))
     alive = may_vanish(f, parts, bounds, rounded=True)
     if f.proves and (smooth := alive & bounds.continuous).any():
         alive[smooth] = ~is_clear_of_zero(f, parts.select(smooth))
-    return np.bincount(places[alive] % cells.number, minlength=cells.number) > 0
+    count = partial(np.bincount, minlength=cells.number)
+    owners = places % cells.number
+    return count(owners[alive]) > 0, count(owners[alive & ~bounds.continuous])
 
 
 def _lie_by_a_crossing(f: Function, cells: Cells) -> Mask:

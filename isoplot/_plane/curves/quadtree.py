@@ -12,7 +12,9 @@ from ..._search.cells import Cells, Lines
 from ..._search.certify import flatness, is_mere_hole, is_resolved, is_unbounded, stays_clear
 from ..._search.roots import find_roots
 from ..._search.search import Search
+from ..._search.segments import joined, shortened
 from ..._util.arrays import along
+from ..._util.lazy import spatial
 from ..._util.types import Floats, Mask, Points, Segments
 from . import squares
 from .arcs import MOST_TURN, SLIGHT_TURN, WOBBLE, refined_chords, turn_of_one_arc
@@ -24,6 +26,7 @@ GRAIN = 0.5  # px; in so small a cell, any change of sign will do for an arc
 LEAF = 0.25  # px; so small that any point of it stands for the whole
 
 _LARGEST_ARC = 16  # px; a larger cell is split with no attempt at a proof
+_COVERED = 2  # px from a curve, within which a speck would hardly show
 _CLOSE_ENOUGH = 2e-3  # of an edge: the last step toward a root, which leaves far less error
 _TILE_STEPS = 150_000  # that bounds may take in one tile at one size
 _TILE_CELLS = (200, 1536)  # but however long or short f is, it may keep so many pixels open
@@ -56,6 +59,7 @@ class Quadtree(Search):
         self.grain, self.hides, self.skips = focus
         self.lines: list[Segments] = []
         self.solids: list[Cells] = []
+        self.piled = [np.empty((2, 0))]  # the centres of leaves that are too full of jumps
         # Two edges of each cell that holds an arc, f at their ends, and how far the arc may turn.
         self.crossed: list[tuple[Segments, Floats, Floats]] = []
 
@@ -100,7 +104,9 @@ class Quadtree(Search):
         return np.concatenate([is_resolved(self.f, batch) for batch in dense.chunks(2000)])
 
     def finish(self, leaves: Cells) -> None:
-        self._keep(resolve_leaves(self.f, leaves))
+        segments, piled = resolve_leaves(self.f, leaves)
+        self._keep(segments)
+        self.piled.append(piled.at(0.5)[:2])
         self.diagnostics.undecided |= self.budget.is_low  # which cuts a deep search short
 
     def give_up(self, cells: Cells) -> None:
@@ -133,6 +139,15 @@ class Quadtree(Search):
             chords = np.array([points[:, ::2], points[:, 1::2]])
             self._keep(refined_chords(self.f, chords, turn, self.grain - LEAF))
             self.crossed.clear()
+
+    def may_lack_specks(self) -> bool:
+        """Whether jumps pile up anywhere in view that is not covered by the curve's own stroke."""
+        piled = np.hstack(self.piled)
+        piled = piled[:, (np.abs(piled.T / self.f.view.size - 0.5) <= 0.5).all(axis=1)]
+        if not piled.size:
+            return False
+        drawn = shortened(joined(each[:, :2] for each in self.lines), 1.0).mean(axis=0)
+        return bool((spatial.KDTree(drawn.T).query(piled.T)[0] > _COVERED).any())
 
     def _keep(self, segments: Segments) -> None:
         self.budget.steps -= _SEGMENT_STEPS * segments.shape[-1]
