@@ -79,6 +79,7 @@ ANIMATION_SCALE = 0.5  # of the dpi, since every frame adds to the file
 ANIMATION_COLORS = 32
 PALETTE_ERROR = 6  # of 255
 TERMINAL = {"FORCE_COLOR": "1", "COLUMNS": "120", "LINES": "42", "PYTHONIOENCODING": "utf-8"}
+TERMINAL["PYTHON_COLORS"] = "0"  # so that a traceback stays plain
 TERMINAL_WIDTH = 5  # inches
 HALF_BLOCKS = re.compile(r"\x1b\[38;2;(\d+);(\d+);(\d+);48;2;(\d+);(\d+);(\d+)m(▀+)")
 
