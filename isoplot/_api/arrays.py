@@ -13,7 +13,6 @@ from .._plane.raster.smoothstep import reach_of
 from .._plane.scene import SceneOptions, find_scene
 from .._solve.report import CURVE, report
 from .._util.arguments import Limits, positive
-from .._util.threads import blank_picture
 from .._util.types import Params, Plottable
 from .inputs import read_2d, view_of
 
@@ -55,10 +54,10 @@ def render(
     formula = read_2d(f, params, variables, gradient, where, has_window=True)
     if not refine:
         return PlainEstimate(formula, view).coverage(view.size, width)
-    blank = blank_picture(view.size)
+
     scene = find_scene(formula, view, SceneOptions(reach_of(width), is_fill=True))
     report(scene.diagnosed(), CURVE)
-    image = filled(scene, blank())
+    image = filled(scene)
     stroke_into(image, scene.segments, width)
     return image
 

@@ -23,7 +23,6 @@ from .view import View
 _SAMPLES = 40_000  # in one batch, which then stays in the processor's cache
 _SPACING = {1: 1 / 16, 2: 1.0, 3: 1.0}  # of the first samples, in the view's units, by dimension
 _COARSE_SPACING = {1: 1 / 4, 2: 8.0, 3: 2.0}  # the same, where the distance estimate culls
-_NODES = 8  # along a cell in space, which is more than any lattice has
 _DENSE_COST = 100  # steps for one value, below which samples at every pixel take no time
 _TOO_COSTLY = 25_000  # steps; no picture could afford such values in twice the precision
 OVERSHOOT = 2  # second differences by which f may pass a sample at a turn; √|x| needs 1.4
@@ -113,10 +112,7 @@ class Estimated(Function):
     def _lattices(self, boxes: Boxes, parts: int, apron: int = 1) -> Iterator[Floats]:
         sides = 1 if boxes.strides() is not None else len(self.view.axes)
         for part in chunks(max(boxes.number, 1), max(_SAMPLES // (parts + 3) ** sides, 1)):
-            yield self._at_nodes(boxes.select(part), parts, apron) * 1.0
-
-    def _at_nodes(self, boxes: Boxes, parts: int, apron: int) -> Floats:
-        return self.values(boxes.lattice(parts, apron))
+            yield self.values(boxes.select(part).lattice(parts, apron)) * 1.0
 
     def _evaluate(self, data: list[Array], points: Vectors, shape: Shape) -> Array:
         if self.node.has_bounds and self._cancels:
@@ -161,20 +157,6 @@ class ByDistance(Estimated):
         each = max(round(boxes.size / parts / self._spacing), 1)
         lattices = self._lattices(boxes, parts * each, apron=0)
         return gathered(_within_a_step(values, each) for values in lattices)
-
-    def on_lattice(self, boxes: Boxes, parts: int = 1) -> Floats:
-        return self._at_nodes(boxes, parts, 0)
-
-    def _at_nodes(self, boxes: Boxes, parts: int, apron: int) -> Floats:
-        """f on the lattices of cells. In space most nodes are shared, and each is computed once."""
-        lattice = boxes.lattice(parts, apron)
-        if len(lattice) != 3 or len(self.view.axes) != 3 or not boxes.size:
-            return self.values(lattice)
-        x, y, z = (np.rint(each * _NODES).astype(np.int64) for each in lattice)
-        keys = (x * 2**21 + y) * 2**21 + z
-        _, first, same = np.unique(keys, return_index=True, return_inverse=True)
-        nodes = [np.broadcast_to(each, keys.shape).take(first) for each in lattice]
-        return self.values(nodes)[same].reshape(keys.shape)
 
     @cached_property
     def _spacing(self) -> float:

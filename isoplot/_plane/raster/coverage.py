@@ -53,9 +53,9 @@ def fill_into(image: Array, solids: Iterable[Cells], value: float) -> None:
 
 
 @quietly()
-def filled(scene: Scene2D, blank: Array | None = None) -> Array:
+def filled(scene: Scene2D) -> Array:
     """The coverage of a scene's region, and of the areas over which its equations hold."""
-    image = np.zeros(scene.view.size[::-1], np.float32) if blank is None else blank
+    image = np.zeros(scene.view.size[::-1], np.float32)
     if scene.area:
         image[...] = scene.area.inside
         flat = image.reshape(-1)
