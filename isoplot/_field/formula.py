@@ -359,8 +359,8 @@ def _checked(
     if isinstance(reader, UserFunction) and names is None and len(reader.call.coordinates) == 1:
         names = reader.arity  # so that it is read the same way again
     formula = Formula(f, params, names, gradient, reader, place=place)
-    roots = (member.root for member in formula.members)
-    if formula.method == "autodiff" and not is_differentiable(program(*roots).operations):
+    roots = [member.root for member in formula.members] if formula.method == "autodiff" else []
+    if roots and not is_differentiable(program(*roots).operations):
         raise ValueError(
             "gradient='autodiff' needs an f that can be traced, but this one is a black box; "
             "write it with NumPy or jax.numpy, or use gradient='central'"

@@ -29,7 +29,7 @@ from .._util.arrays import length, quietly, uneven_shares
 from .._util.types import Floats, Points
 from .features import keeps_growing, without_tails
 from .knots import knots_of
-from .survey import Given, Survey, Surveyor, as_limits, extent_of, hull, keeping
+from .survey import Given, Survey, Surveyor, as_limits, extent_of, hull, keeping, span_of
 
 _CELLS = 31  # a side of one look, as in the coarsest octree of a picture
 _SLICES = 16  # a side, of a box that may be far too wide
@@ -139,8 +139,7 @@ def with_surfaces(framings: list[Enclosure]) -> list[Enclosure]:
 
 
 def _hull_of(boxes: Sequence[Given]) -> Given:
-    spans = ([ends for ends in axis if ends] for axis in zip(*boxes, strict=True))
-    return [(float(np.min(each)), float(np.max(each))) if each else None for each in spans]
+    return list(map(span_of, zip(*boxes, strict=True)))
 
 
 def _cut_if_steep(own: Enclosure, framings: Sequence[Enclosure]) -> Box:
